@@ -1,0 +1,81 @@
+# Leaves ./perf here and everything else under $(BUILD).
+#   make SANITIZE=address,undefined BUILD=build/asan PERF=build/asan/perf
+
+VERSION := 0.1.0
+BUILD ?= build
+PERF ?= perf
+CFLAGS ?= -O2 -g
+
+WARNINGS := -Wall -Wextra -Wno-unused-parameter -Wshadow -Wstrict-prototypes -Wformat=2 \
+	-Wno-format-nonliteral -Wvla $(if $(WERROR),-Werror)
+SANITIZER_FLAGS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
+ALL_CPPFLAGS := -D_GNU_SOURCE -DPERF_VERSION='"$(VERSION)"' -iquote . -iquote util \
+	-iquote $(BUILD) $(CPPFLAGS)
+ALL_CFLAGS := -std=gnu11 -pthread -fno-omit-frame-pointer $(WARNINGS) $(SANITIZER_FLAGS) $(CFLAGS)
+LIBS := -Wl,--as-needed -ldw -lelf -ltraceevent -ljansson -lzstd -llzma -lz -l:libiberty.a -lm
+
+BUILTINS := $(sort $(wildcard builtin-*.c))
+LIBRARY_SOURCES := $(sort $(wildcard util/*/*.c arch/*/*.c))
+LIBRARY := $(BUILD)/libperfutil.a
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test-*.c))
+objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
+
+.PHONY: all clean test unit-tests bench print-flags FORCE
+.SECONDARY:
+.DELETE_ON_ERROR:
+
+all: $(PERF)
+
+$(PERF): $(call objects,perf.c $(BUILTINS)) $(LIBRARY)
+	@echo "  LD  $@"
+	@$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+
+$(LIBRARY): $(call objects,$(LIBRARY_SOURCES))
+	@rm -f $@
+	@$(AR) qcs $@ $^
+
+$(BUILD)/%.o: %.c $(BUILD)/flags | $(BUILD)/dependencies-found
+	@mkdir -p $(@D)
+	@echo "  CC  $<"
+	@$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+
+# Rewrites the target only when its text changes, so that what depends on it is not rebuilt.
+define update
+	@mkdir -p $(@D)
+	@printf '%s\n' $(1) | cmp -s - $@ || printf '%s\n' $(1) >$@
+endef
+
+$(BUILD)/flags: FORCE
+	$(call update,'$(CC) $(subst ',,$(ALL_CPPFLAGS) $(ALL_CFLAGS))')
+
+# The command table: builtin-NAME.c defines command_NAME.
+$(BUILD)/commands.inc: FORCE
+	$(call update,$(patsubst builtin_%.c,'COMMAND(%)',$(subst -,_,$(BUILTINS))))
+$(BUILD)/perf.o: $(BUILD)/commands.inc
+
+$(BUILD)/dependencies-found: scripts/packages
+	@CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' scripts/check-headers
+	@mkdir -p $(@D) && touch $@
+
+unit-tests: $(UNIT_TESTS)
+$(BUILD)/tests/unit/test-%: $(BUILD)/tests/unit/test-%.o $(LIBRARY)
+	@$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS) -lcmocka
+
+test:
+	scripts/test
+
+$(BUILD)/bench/%: $(BUILD)/bench/%.o
+	@$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^
+
+bench: $(PERF) $(patsubst %.c,$(BUILD)/%,$(wildcard bench/*.c))
+	python3 bench/run.py --perf ./$(PERF) --build $(BUILD) $(CASES)
+
+print-flags: $(BUILD)/commands.inc
+	@printf '%s\n' $(ALL_CPPFLAGS) -std=gnu11
+
+clean:
+	rm -rf $(BUILD) $(PERF)
+
+-include $(wildcard */rules.mk */*/rules.mk)
+-include $(wildcard $(BUILD)/*.d $(BUILD)/bench/*.d $(BUILD)/util/*/*.d $(BUILD)/arch/*/*.d \
+	$(BUILD)/tests/*/*.d)

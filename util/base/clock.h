@@ -1,0 +1,18 @@
+#pragma once
+
+#include <time.h>
+
+#include "base/compiler.h"
+
+static inline u64 clock_now_ns(clockid_t clock)
+{
+	struct timespec now = { 0 };
+
+	clock_gettime(clock, &now);
+	return (u64)now.tv_sec * NSEC_PER_SEC + (u64)now.tv_nsec;
+}
+
+static inline u64 monotonic_ns(void)
+{
+	return clock_now_ns(CLOCK_MONOTONIC);
+}

@@ -1,0 +1,70 @@
+/* Integer types and the compiler extensions that every file uses. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef uint8_t u8;
+typedef uint16_t u16;
+typedef uint32_t u32;
+typedef unsigned long long u64;
+typedef int32_t s32;
+typedef long long s64;
+
+/* Records in a file can start at any byte. */
+typedef u64 unaligned_u64 __attribute__((aligned(1), may_alias));
+
+#define __unaligned __attribute__((packed, may_alias))
+#define __must_check __attribute__((warn_unused_result))
+#define __printf(format_index, first) __attribute__((format(printf, format_index, first)))
+#define __cleanup(function) __attribute__((cleanup(function)))
+
+#define likely(condition) __builtin_expect(!!(condition), 1)
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+#define ALIGN_UP(value, alignment) (((value) + (alignment)-1) / (alignment) * (alignment))
+#define container_of(pointer, type, member) \
+	((type *)(void *)((char *)(pointer)-offsetof(type, member)))
+
+#define NSEC_PER_USEC 1000ULL
+#define NSEC_PER_MSEC 1000000ULL
+#define NSEC_PER_SEC 1000000000ULL
+
+/* No dense id takes this value. */
+#define NO_ID UINT32_MAX
+
+static inline u32 load_u32(const void *from)
+{
+	u32 value;
+
+	memcpy(&value, from, sizeof(value));
+	return value;
+}
+
+static inline u64 load_u64(const void *from)
+{
+	u64 value;
+
+	memcpy(&value, from, sizeof(value));
+	return value;
+}
+
+/* These cannot be told a buffer's size, or hide bad input. */
+#define BANNED(name) name##_is_banned
+#undef strcpy
+#undef strcat
+#undef sprintf
+#undef atoi
+#define strcpy(...) BANNED(strcpy)
+#define strcat(...) BANNED(strcat)
+#define sprintf(...) BANNED(sprintf)
+#define strtok(...) BANNED(strtok)
+#define atoi(...) BANNED(atoi)

@@ -1,0 +1,166 @@
+#include "base/file.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+
+#include "base/number.h"
+#include "base/text.h"
+
+#define READ_CHUNK (16UL << 10)
+#define LARGEST_WHOLE_FILE (1UL << 30)
+
+static int write_fully(int fd, const char *bytes, size_t size, const u64 *offset)
+{
+	for (size_t done = 0; done < size;) {
+		ssize_t written =
+			offset ? pwrite(fd, bytes + done, size - done, (off_t)(*offset + done)) :
+				 write(fd, bytes + done, size - done);
+
+		if (written >= 0)
+			done += (size_t)written;
+		else if (errno == EAGAIN)
+			poll(&(struct pollfd){ .fd = fd, .events = POLLOUT }, 1, -1);
+		else if (errno != EINTR)
+			return errno;
+	}
+	return 0;
+}
+
+int write_all(int fd, const void *bytes, size_t size)
+{
+	return write_fully(fd, bytes, size, NULL);
+}
+
+int pwrite_all(int fd, const void *bytes, size_t size, u64 offset)
+{
+	return write_fully(fd, bytes, size, &offset);
+}
+
+int file_read_fd(int fd, struct strbuf *contents)
+{
+	struct stat status;
+
+	if (fstat(fd, &status) == 0 && status.st_size > 0) {
+		if ((u64)status.st_size > LARGEST_WHOLE_FILE)
+			return EFBIG;
+		strbuf__reserve(contents, (size_t)status.st_size + READ_CHUNK);
+	}
+	while (contents->len <= LARGEST_WHOLE_FILE) {
+		char *end = strbuf__reserve(contents, READ_CHUNK);
+		ssize_t got = read(fd, end, contents->cap - contents->len - 1);
+
+		if (got == 0)
+			return 0;
+		if (got > 0)
+			strbuf__set_len(contents, contents->len + (size_t)got);
+		else if (errno != EINTR)
+			return errno;
+	}
+	return EFBIG;
+}
+
+struct error *file_read(const char *path, struct strbuf *contents)
+{
+	autoclose int fd = open(path, O_RDONLY | O_CLOEXEC);
+	int code = fd < 0 ? errno : file_read_fd(fd, contents);
+
+	return code ? error__system(code, "cannot read %s", path) : NULL;
+}
+
+static __printf(1, 0) char *read_value(const char *path_format, va_list arguments)
+{
+	STRBUF(path);
+	STRBUF(contents);
+	autoclose int fd = -1;
+
+	strbuf__vaddf(&path, path_format, arguments);
+	fd = open(path.data, O_RDONLY | O_CLOEXEC);
+	if (fd < 0 || file_read_fd(fd, &contents))
+		return NULL;
+	return xstrdup(text_trim(contents.data));
+}
+
+char *file_read_value(const char *path_format, ...)
+{
+	va_list arguments;
+	char *value;
+
+	va_start(arguments, path_format);
+	value = read_value(path_format, arguments);
+	va_end(arguments);
+	return value;
+}
+
+bool file_read_number(s64 *value, const char *path_format, ...)
+{
+	autofree char *text = NULL;
+	va_list arguments;
+
+	va_start(arguments, path_format);
+	text = read_value(path_format, arguments);
+	va_end(arguments);
+	return text && parse_s64(text, value);
+}
+
+int file_open_regular(const char *path, struct stat *status)
+{
+	if (stat(path, status))
+		return -1;
+	if (!S_ISREG(status->st_mode)) {
+		errno = S_ISDIR(status->st_mode) ? EISDIR : EINVAL;
+		return -1;
+	}
+	return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+}
+
+static int compare_names(const void *a, const void *b)
+{
+	return strverscmp(*(char *const *)a, *(char *const *)b);
+}
+
+int directory_list(const char *path, str_vec *names)
+{
+	DIR *directory = opendir(path);
+	const struct dirent *entry;
+
+	if (!directory)
+		return errno;
+	while ((entry = readdir(directory))) {
+		if (!str_equal(entry->d_name, ".") && !str_equal(entry->d_name, ".."))
+			vec_push(names, xstrdup(entry->d_name));
+	}
+	closedir(directory);
+	vec_sort(names, compare_names);
+	return 0;
+}
+
+int directory_create(const char *path, mode_t mode)
+{
+	autofree char *prefix = xstrdup(path);
+
+	for (char *slash = strchr(prefix, '/'); slash; slash = strchr(slash + 1, '/')) {
+		*slash = '\0';
+		if (*prefix && mkdir(prefix, mode) && errno != EEXIST)
+			return errno;
+		*slash = '/';
+	}
+	return mkdir(path, mode) && errno != EEXIST ? errno : 0;
+}
+
+const char *path_basename(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return slash && slash[1] ? slash + 1 : path;
+}
+
+char *path_dirname(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	if (!slash)
+		return xstrdup(".");
+	return xstrndup(path, slash == path ? 1 : (size_t)(slash - path));
+}

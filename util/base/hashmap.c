@@ -1,0 +1,57 @@
+#include "base/hashmap.h"
+
+#include "base/memory.h"
+
+static void grow(struct hashmap *map)
+{
+	struct hashmap old = *map;
+	size_t capacity = old.slots ? (old.mask + 1) * 2 : 16;
+
+	/* Not calloc: reading its untouched pages and then writing them would fault each twice. */
+	map->slots = xreallocarray(NULL, capacity, sizeof(*map->slots));
+	memset(map->slots, 0, capacity * sizeof(*map->slots));
+	map->mask = capacity - 1;
+	for (size_t i = 0; old.slots && i <= old.mask; i++) {
+		if (old.slots[i].id_plus_one)
+			*hashmap__probe(map, old.slots[i].key, old.slots[i].scope) = old.slots[i];
+	}
+	free(old.slots);
+}
+
+void hashmap__put(struct hashmap *map, u64 key, u32 scope, u32 id)
+{
+	struct hashmap_slot *slot;
+
+	if (unlikely(!map->slots || map->len * 8 >= map->mask * 5))
+		grow(map);
+	slot = hashmap__probe(map, key, scope);
+	map->len += !slot->id_plus_one;
+	*slot = (struct hashmap_slot){ key, scope, id + 1 };
+}
+
+void hashmap__remove(struct hashmap *map, u64 key, u32 scope)
+{
+	size_t hole;
+
+	if (hashmap__get(map, key, scope) == NO_ID)
+		return;
+	hole = (size_t)(hashmap__probe(map, key, scope) - map->slots);
+	/* Moves back each later entry that the hole would cut off from its home. */
+	for (size_t i = (hole + 1) & map->mask; map->slots[i].id_plus_one;
+	     i = (i + 1) & map->mask) {
+		size_t home = hashmap__home(map, map->slots[i].key, map->slots[i].scope);
+
+		if (((i - home) & map->mask) >= ((i - hole) & map->mask)) {
+			map->slots[hole] = map->slots[i];
+			hole = i;
+		}
+	}
+	map->slots[hole] = (struct hashmap_slot){ 0 };
+	map->len--;
+}
+
+void hashmap__free(struct hashmap *map)
+{
+	free(map->slots);
+	*map = (struct hashmap){ 0 };
+}

@@ -1,0 +1,44 @@
+#include "base/intern.h"
+
+#include "base/hash.h"
+
+/* Strings with one hash take successive scopes; @scope ends at the first free one. */
+static u32 lookup(const struct intern_table *table, const void *bytes, size_t size, u64 hash,
+		  u32 *scope)
+{
+	for (*scope = 0;; ++*scope) {
+		u32 id = hashmap__get(&table->index, hash, *scope);
+
+		if (id == NO_ID || (intern__size(table, id) == size &&
+				    (!size || memcmp(intern__bytes(table, id), bytes, size) == 0)))
+			return id;
+	}
+}
+
+u32 intern__add(struct intern_table *table, const void *bytes, size_t size)
+{
+	u64 hash = hash_bytes(bytes, size);
+	u32 scope;
+	u32 id = lookup(table, bytes, size, hash, &scope);
+
+	if (id == NO_ID) {
+		id = (u32)table->entries.len;
+		vec_push(&table->entries, { arena__copy(&table->storage, bytes, size), size });
+		hashmap__put(&table->index, hash, scope, id);
+	}
+	return id;
+}
+
+u32 intern__find(const struct intern_table *table, const void *bytes, size_t size)
+{
+	u32 scope;
+
+	return lookup(table, bytes, size, hash_bytes(bytes, size), &scope);
+}
+
+void intern__free(struct intern_table *table)
+{
+	hashmap__free(&table->index);
+	vec_free(&table->entries);
+	arena__free(&table->storage);
+}

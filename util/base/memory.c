@@ -1,0 +1,50 @@
+#include "base/memory.h"
+
+#include <stdarg.h>
+
+#include "base/strbuf.h"
+
+static void *checked(void *memory)
+{
+	if (unlikely(!memory)) {
+		fputs("perf: out of memory\n", stderr);
+		_exit(255);
+	}
+	return memory;
+}
+
+void *xmalloc(size_t size)
+{
+	return checked(malloc(size ? size : 1));
+}
+
+void *xcalloc(size_t count, size_t size)
+{
+	return checked(calloc(count ? count : 1, size ? size : 1));
+}
+
+void *xreallocarray(void *old, size_t count, size_t size)
+{
+	return checked(reallocarray(old, count ? count : 1, size ? size : 1));
+}
+
+char *xstrdup(const char *text)
+{
+	return checked(strdup(text));
+}
+
+char *xstrndup(const char *text, size_t length)
+{
+	return checked(strndup(text, length));
+}
+
+char *xasprintf(const char *format, ...)
+{
+	struct strbuf text = { 0 };
+	va_list arguments;
+
+	va_start(arguments, format);
+	strbuf__vaddf(&text, format, arguments);
+	va_end(arguments);
+	return strbuf__detach(&text);
+}

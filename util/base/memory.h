@@ -1,0 +1,46 @@
+/*
+ * Allocation and scope cleanup. Allocation never returns NULL: running out of memory ends the
+ * process with a message. A size that comes from a file is therefore bounded before it gets here.
+ */
+#pragma once
+
+#include <unistd.h>
+
+#include "base/compiler.h"
+
+void *xmalloc(size_t size) __attribute__((malloc, returns_nonnull));
+void *xcalloc(size_t count, size_t size) __attribute__((malloc, returns_nonnull));
+void *xreallocarray(void *old, size_t count, size_t size) __attribute__((returns_nonnull));
+char *xstrdup(const char *text) __attribute__((malloc, returns_nonnull));
+char *xstrndup(const char *text, size_t length) __attribute__((malloc, returns_nonnull));
+char *xasprintf(const char *format, ...) __printf(1, 2) __attribute__((malloc, returns_nonnull));
+
+static inline void free_pointer(void *pointer)
+{
+	free(*(void **)pointer);
+}
+
+static inline void close_descriptor(const int *fd)
+{
+	if (*fd >= 0)
+		close(*fd);
+}
+
+#define autofree __cleanup(free_pointer)
+#define autoclose __cleanup(close_descriptor)
+
+/* Takes ownership out of a variable, so that its cleanup does nothing. */
+#define steal(variable)                          \
+	({                                       \
+		__auto_type stolen = (variable); \
+		(variable) = NULL;               \
+		stolen;                          \
+	})
+
+static inline int steal_fd(int *fd)
+{
+	int stolen = *fd;
+
+	*fd = -1;
+	return stolen;
+}

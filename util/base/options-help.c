@@ -1,0 +1,75 @@
+/* The text of "perf COMMAND -h". */
+#include "base/options.h"
+#include "base/text.h"
+
+#define HELP_COLUMN 26
+#define HELP_WIDTH 100
+
+static void add_wrapped(struct strbuf *out, const char *help)
+{
+	size_t column = HELP_COLUMN;
+
+	while (*help) {
+		size_t length = strcspn(help, " ");
+
+		if (column > HELP_COLUMN && column + 1 + length > HELP_WIDTH) {
+			strbuf__addf(out, "\n%*s", HELP_COLUMN, "");
+			column = HELP_COLUMN;
+		} else if (column > HELP_COLUMN) {
+			strbuf__add_char(out, ' ');
+			column++;
+		}
+		strbuf__add(out, help, length);
+		column += length;
+		help = text_skip_space(help + length);
+	}
+	strbuf__add_char(out, '\n');
+}
+
+static void add_option(struct strbuf *out, const struct option *option)
+{
+	const char *argument = option->argument_name;
+	size_t start = out->len;
+
+	if (option->short_name)
+		strbuf__addf(out, "    -%c%s", option->short_name, option->long_name ? ", " : "");
+	else
+		strbuf__fill(out, ' ', 8);
+	if (option->long_name)
+		strbuf__addf(out, "--%s", option->long_name);
+	if (argument && argument[0] == '[')
+		strbuf__addf(out, "[=<%.*s>]", (int)strlen(argument) - 2, argument + 1);
+	else if (argument)
+		strbuf__addf(out, " <%s>", argument);
+	if (out->len - start > HELP_COLUMN - 2) {
+		strbuf__add_char(out, '\n');
+		start = out->len;
+	}
+	strbuf__pad(out, start, HELP_COLUMN);
+	add_wrapped(out, option->help);
+}
+
+static bool mentions(const struct option *option, const char *topic)
+{
+	if (topic[0] == '-' && topic[1] != '-')
+		return option->short_name && strchr(topic, option->short_name);
+	topic += strspn(topic, "-");
+	return (option->long_name && strstr(option->long_name, topic)) ||
+	       strcasestr(option->help, topic);
+}
+
+void options_format_help(const struct command_line *line, const char *topic, struct strbuf *out)
+{
+	__cleanup(str_vec__free) str_vec forms = { 0 };
+
+	text_split(line->usage, "\n", &forms);
+	strbuf__add_char(out, '\n');
+	vec_for_each(form, &forms)
+		strbuf__addf(out, "%7s perf %s\n", form == forms.items ? "Usage:" : "or:", *form);
+	strbuf__add_char(out, '\n');
+	for (const struct option *option = line->options; option->help; option++) {
+		if (!topic || mentions(option, topic))
+			add_option(out, option);
+	}
+	strbuf__add_char(out, '\n');
+}

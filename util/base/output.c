@@ -1,0 +1,21 @@
+#include "base/output.h"
+
+#include <errno.h>
+
+#include "base/file.h"
+
+void output__flush(struct output *output)
+{
+	if (!output->error_code)
+		output->error_code = write_all(output->fd, output->text.data, output->text.len);
+	strbuf__clear(&output->text);
+}
+
+struct error *output__finish(struct output *output)
+{
+	output__flush(output);
+	strbuf__free(&output->text);
+	if (output->error_code && output->error_code != EPIPE)
+		return error__system(output->error_code, "cannot write the output");
+	return NULL;
+}

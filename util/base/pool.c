@@ -1,0 +1,140 @@
+#include "base/pool.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+
+#include "base/number.h"
+
+#define MOST_WORKERS 64
+
+struct pool {
+	pthread_mutex_t lock;
+	pthread_cond_t queued;
+	pthread_cond_t finished;
+	struct job *first;
+	struct job **last_link;
+	VEC(pthread_t) threads;
+	unsigned int most_threads;
+	unsigned int idle;
+	bool closing;
+};
+
+unsigned int pool__default_workers(void)
+{
+	const char *setting = getenv("PERF_WORKERS");
+	cpu_set_t usable;
+	u64 threads = 1;
+
+	if (!(setting && parse_u64(setting, &threads)) &&
+	    sched_getaffinity(0, sizeof(usable), &usable) == 0)
+		threads = (u64)MIN(CPU_COUNT(&usable), 8);
+	return threads ? (unsigned int)MIN(threads - 1, MOST_WORKERS) : 0;
+}
+
+struct pool *pool__new(unsigned int workers)
+{
+	struct pool *pool = xcalloc(1, sizeof(*pool));
+
+	pthread_mutex_init(&pool->lock, NULL);
+	pthread_cond_init(&pool->queued, NULL);
+	pthread_cond_init(&pool->finished, NULL);
+	pool->last_link = &pool->first;
+	pool->most_threads = workers;
+	return pool;
+}
+
+/* Called, and returns, with the lock held. */
+static void take_and_run(struct pool *pool, struct job *job)
+{
+	if (job->state == JOB_QUEUED) {
+		struct job **link = &pool->first;
+
+		while (*link != job)
+			link = &(*link)->next;
+		*link = job->next;
+		if (!*link)
+			pool->last_link = link;
+	}
+	job->state = JOB_RUNNING;
+	pthread_mutex_unlock(&pool->lock);
+	job->run(job);
+	pthread_mutex_lock(&pool->lock);
+	job->state = JOB_DONE;
+	pthread_cond_broadcast(&pool->finished);
+}
+
+static void *work(void *argument)
+{
+	struct pool *pool = argument;
+
+	pthread_mutex_lock(&pool->lock);
+	while (!pool->closing) {
+		if (pool->first) {
+			take_and_run(pool, pool->first);
+			continue;
+		}
+		pool->idle++;
+		pthread_cond_wait(&pool->queued, &pool->lock);
+		pool->idle--;
+	}
+	pthread_mutex_unlock(&pool->lock);
+	return NULL;
+}
+
+/* A thread that cannot be started only means that jobs run when they are waited for. */
+static void start_worker(struct pool *pool)
+{
+	sigset_t blocked, previous;
+	pthread_t thread;
+
+	sigfillset(&blocked);
+	sigdelset(&blocked, SIGBUS);
+	sigdelset(&blocked, SIGSEGV);
+	pthread_sigmask(SIG_SETMASK, &blocked, &previous);
+	if (pthread_create(&thread, NULL, work, pool) == 0)
+		vec_push(&pool->threads, thread);
+	pthread_sigmask(SIG_SETMASK, &previous, NULL);
+}
+
+void pool__submit(struct pool *pool, struct job *job)
+{
+	pthread_mutex_lock(&pool->lock);
+	job->state = JOB_QUEUED;
+	job->next = NULL;
+	*pool->last_link = job;
+	pool->last_link = &job->next;
+	if (pool->idle)
+		pthread_cond_signal(&pool->queued);
+	else if (pool->threads.len < pool->most_threads)
+		start_worker(pool);
+	pthread_mutex_unlock(&pool->lock);
+}
+
+void pool__wait(struct pool *pool, struct job *job)
+{
+	pthread_mutex_lock(&pool->lock);
+	while (job->state != JOB_DONE) {
+		if (job->state != JOB_RUNNING)
+			take_and_run(pool, job);
+		else if (pool->first)
+			take_and_run(pool, pool->first);
+		else
+			pthread_cond_wait(&pool->finished, &pool->lock);
+	}
+	pthread_mutex_unlock(&pool->lock);
+}
+
+void pool__free(struct pool *pool)
+{
+	if (!pool)
+		return;
+	pthread_mutex_lock(&pool->lock);
+	pool->closing = true;
+	pthread_cond_broadcast(&pool->queued);
+	pthread_mutex_unlock(&pool->lock);
+	vec_for_each(thread, &pool->threads)
+		pthread_join(*thread, NULL);
+	vec_free(&pool->threads);
+	free(pool);
+}

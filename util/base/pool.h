@@ -1,0 +1,34 @@
+/*
+ * Runs jobs on worker threads, in the order of submission. Threads start on first need and take no
+ * signals. Only the thread that made the pool submits and waits.
+ */
+#pragma once
+
+#include "base/compiler.h"
+
+enum job_state {
+	JOB_IDLE,
+	JOB_QUEUED,
+	JOB_RUNNING,
+	JOB_DONE
+};
+
+/* Embedded in its owner, who keeps it alive until it is waited for or the pool is freed. */
+struct job {
+	void (*run)(struct job *job);
+	enum job_state state; /* guarded by the pool's lock */
+	struct job *next;
+};
+
+struct pool;
+
+/* One worker less than the usable CPUs, or $PERF_WORKERS threads in all. */
+unsigned int pool__default_workers(void);
+/* With no workers, each job runs when it is waited for. */
+struct pool *pool__new(unsigned int workers);
+/* A job that is done can be submitted again. */
+void pool__submit(struct pool *pool, struct job *job);
+/* Returns once the job has run, and runs it here if no worker has started it. */
+void pool__wait(struct pool *pool, struct job *job);
+/* Waits for the running jobs and drops the queued ones. */
+void pool__free(struct pool *pool);
