@@ -1,0 +1,22 @@
+/* struct perf_event_attr as files hold it, and the constants that older kernel headers lack. */
+#pragma once
+
+#include <linux/perf_event.h>
+
+#include "base/strbuf.h"
+
+/* perf 6.1 refuses a file with a larger attr. */
+#define ATTR_SIZE 128
+
+#define FORMAT_LOST (1ULL << 4)
+#define BRANCH_COUNTERS (1ULL << 19)
+#define CONTEXT_USER_DEFERRED ((u64)-640)
+
+/* Reads an attr of any size. Fields that it lacks are zero, and attr->size is the file's. */
+void attr__load(struct perf_event_attr *attr, const void *bytes, size_t size, bool swap);
+/* Appends ATTR_SIZE bytes. */
+void attr__store(const struct perf_event_attr *attr, struct strbuf *out);
+/* Calls @visit with the name and text of each field that is not zero, in upstream's order. */
+void attr__describe(const struct perf_event_attr *attr,
+		    void (*visit)(void *context, const char *name, const char *value),
+		    void *context);

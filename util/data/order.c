@@ -1,0 +1,110 @@
+#include "data/order.h"
+
+static void forget_released(struct order_queue *queue)
+{
+	queued_records *records = &queue->records;
+
+	if (queue->released) {
+		records->len -= queue->released;
+		memmove(records->items, records->items + queue->released,
+			records->len * sizeof(*records->items));
+		queue->released = 0;
+	}
+}
+
+void order__add_slowly(struct order_queue *queue, const struct record *record, u64 time)
+{
+	const struct record_header *header = record->header;
+
+	forget_released(queue);
+	if (record->transient) {
+		struct arena *copies = &queue->copies[queue->round % 2];
+
+		if (!queue->copied_bytes)
+			arena__reset(copies);
+		queue->copied_bytes += header->size;
+		header = memcpy(arena__alloc(copies, header->size), header, header->size);
+	}
+	vec_push(&queue->records, { time, header, record->offset });
+}
+
+static size_t run_end(const struct queued_record *records, size_t start, size_t count)
+{
+	size_t end = MIN(start + 1, count);
+
+	while (end < count && records[end - 1].time <= records[end].time)
+		end++;
+	return end;
+}
+
+static void merge_runs(const struct queued_record *from, size_t start, size_t middle, size_t end,
+		       struct queued_record *to)
+{
+	size_t left = start, right = middle;
+
+	to += start;
+	while (left < middle && right < end)
+		*to++ = from[right].time < from[left].time ? from[right++] : from[left++];
+	memcpy(to, from + left, (middle - left) * sizeof(*to));
+	memcpy(to + (middle - left), from + right, (end - right) * sizeof(*to));
+}
+
+static void sort_records(struct order_queue *queue)
+{
+	size_t count;
+
+	forget_released(queue);
+	count = queue->records.len;
+	while (run_end(queue->records.items, 0, count) < count) {
+		queued_records from = queue->records;
+
+		queue->scratch.len = 0;
+		vec_reserve(&queue->scratch, count);
+		for (size_t start = 0, end; start < count; start = end) {
+			size_t middle = run_end(from.items, start, count);
+
+			end = run_end(from.items, middle, count);
+			merge_runs(from.items, start, middle, end, queue->scratch.items);
+		}
+		queue->records = queue->scratch;
+		queue->records.len = count;
+		queue->scratch = from;
+	}
+	if (count)
+		queue->newest_time = vec_last(&queue->records).time;
+}
+
+size_t order__end_round(struct order_queue *queue)
+{
+	size_t low = 0, high;
+
+	sort_records(queue);
+	for (high = queue->records.len; low < high;) {
+		size_t middle = low + (high - low) / 2;
+
+		if (queue->records.items[middle].time <= queue->previous_round_time)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	queue->previous_round_time = queue->newest_time;
+	queue->round++;
+	queue->copied_bytes = 0;
+	queue->released = low;
+	return low;
+}
+
+size_t order__drain(struct order_queue *queue)
+{
+	sort_records(queue);
+	queue->released = queue->records.len;
+	return queue->released;
+}
+
+void order__free(struct order_queue *queue)
+{
+	vec_free(&queue->records);
+	vec_free(&queue->scratch);
+	arena__free(&queue->copies[0]);
+	arena__free(&queue->copies[1]);
+}

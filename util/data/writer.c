@@ -1,0 +1,295 @@
+#include "data/writer.h"
+
+#include <errno.h>
+#include <fcntl.h>
+
+#include "base/file.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "data/pipe-header.h"
+
+#define FILE_MODE 0600
+
+static struct error *write_failed(const struct writer *writer, int code)
+{
+	return code ? error__system(code, "cannot write %s",
+				    str_equal(writer->path, "-") ? "the output" : writer->path) :
+		      NULL;
+}
+
+static bool changes_while_recording(unsigned int feature)
+{
+	return feature == FEATURE_BUILD_ID || feature == FEATURE_SAMPLE_TIME;
+}
+
+static char *name_beside(const char *path)
+{
+	return xasprintf("%s.%d.tmp", path, getpid());
+}
+
+/* Where it can, the file has no name at all until it is published, so a kill leaves no litter. */
+static int create_unpublished(struct writer *writer)
+{
+	autofree char *folder = path_dirname(writer->path);
+	int fd = access("/proc/self/fd", X_OK) ?
+			 -1 :
+			 open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, FILE_MODE);
+
+	if (fd >= 0)
+		return fd;
+	writer->unpublished_path = name_beside(writer->path);
+	fd = open(writer->unpublished_path, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, FILE_MODE);
+	if (fd < 0)
+		free(steal(writer->unpublished_path));
+	return fd;
+}
+
+static struct error *open_output(struct writer *writer, const char *path)
+{
+	struct stat status;
+	bool exists = stat(path, &status) == 0;
+	char *link_target;
+
+	writer->path = xstrdup(path);
+	if (str_equal(path, "-")) {
+		writer->is_pipe = true;
+		writer->fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+	} else if (exists && !S_ISREG(status.st_mode)) {
+		writer->fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+		writer->is_pipe = writer->fd >= 0 && lseek(writer->fd, 0, SEEK_CUR) < 0;
+	} else {
+		link_target = exists && lstat(path, &status) == 0 && S_ISLNK(status.st_mode) ?
+				      realpath(path, NULL) :
+				      NULL;
+		if (link_target) {
+			free(writer->path);
+			writer->path = link_target;
+		}
+		writer->is_regular = true;
+		writer->fd = create_unpublished(writer);
+	}
+	if (writer->fd < 0)
+		return error__system(errno, "cannot create %s", path);
+	if (isatty(writer->fd))
+		return error__remedy(error__new("a recording is not written to a terminal"),
+				     "pipe it, or name a file with -o");
+	return NULL;
+}
+
+static void add_attrs(struct writer *writer, struct strbuf *start)
+{
+	u64 ids_offset = start->len;
+
+	evlist__for_each(evsel, writer->evlist)
+		strbuf__add(start, evsel->ids.items, evsel->ids.len * sizeof(u64));
+	writer->header.attrs.offset = start->len;
+	evlist__for_each(evsel, writer->evlist) {
+		struct file_section ids = { ids_offset, evsel->ids.len * sizeof(u64) };
+
+		attr__store(&evsel->attr, start);
+		strbuf__add(start, &ids, sizeof(ids));
+		ids_offset += ids.size;
+	}
+	writer->header.attrs.size = start->len - writer->header.attrs.offset;
+}
+
+static void add_early_features(struct writer *writer, struct strbuf *start)
+{
+	const struct feature_set *features = writer->features;
+	size_t entry_offset;
+	u64 count = 0;
+
+	for (unsigned int feature = 0; feature < FEATURE_LIMIT; feature++)
+		count += features->present[feature];
+	strbuf__add_u64(start, EARLY_FEATURES_MAGIC);
+	strbuf__add_u64(start, count);
+	entry_offset = start->len;
+	strbuf__fill(start, '\0', count * sizeof(struct early_feature));
+	for (unsigned int feature = 0; feature < FEATURE_LIMIT; feature++) {
+		const struct strbuf *payload = &features->payloads[feature];
+		struct early_feature entry = { feature, { start->len, payload->len } };
+
+		if (!features->present[feature])
+			continue;
+		memcpy(start->data + entry_offset, &entry, sizeof(entry));
+		entry_offset += sizeof(entry);
+		strbuf__add(start, payload->data, payload->len);
+		if (!changes_while_recording(feature))
+			writer->early[feature] = entry.section;
+	}
+	strbuf__fill(start, '\0', -start->len % sizeof(u64));
+}
+
+static int write_file_start(struct writer *writer)
+{
+	STRBUF(start);
+
+	writer->header.magic = FILE_MAGIC;
+	writer->header.size = sizeof(writer->header);
+	writer->header.attr_size = ATTR_SIZE + sizeof(struct file_section);
+	strbuf__fill(&start, '\0', sizeof(writer->header));
+	add_attrs(writer, &start);
+	add_early_features(writer, &start);
+	writer->header.data.offset = start.len;
+	memcpy(start.data, &writer->header, sizeof(writer->header));
+	return pwrite_all(writer->fd, start.data, start.len, 0);
+}
+
+struct error *writer__create(struct writer *writer, const char *path, const struct evlist *evlist,
+			     struct feature_set *features, int compression_level)
+{
+	*writer = (struct writer){ .evlist = evlist, .features = features };
+	TRY(open_output(writer, path));
+	if (compression_level) {
+		TRY(compressor__init(&writer->compressor, compression_level));
+		compressor__describe(&writer->compressor, 1,
+				     features__begin(features, FEATURE_COMPRESSED));
+	}
+	if (!writer->is_pipe)
+		return write_failed(writer, write_file_start(writer));
+	TRY(pipe_header__format(evlist, features, &writer->batch));
+	return write_failed(writer, write_all(writer->fd, writer->batch.data, writer->batch.len));
+}
+
+/* Adds the feature table to the batch, and the payloads that do not lie before the data. */
+static void add_trailer(struct writer *writer, struct file_header *header)
+{
+	const struct feature_set *features = writer->features;
+	u64 payloads_offset = header->data.offset + header->data.size;
+	STRBUF(payloads);
+
+	for (unsigned int feature = 0; feature < FEATURE_LIMIT; feature++)
+		payloads_offset += features->present[feature] * sizeof(struct file_section);
+	for (unsigned int feature = 0; feature < FEATURE_LIMIT; feature++) {
+		const struct strbuf *payload = &features->payloads[feature];
+		struct file_section section = writer->early[feature];
+
+		if (!features->present[feature])
+			continue;
+		if (!section.offset) {
+			section = (struct file_section){ payloads_offset + payloads.len,
+							 payload->len };
+			strbuf__add(&payloads, payload->data, payload->len);
+		}
+		strbuf__add(&writer->batch, &section, sizeof(section));
+		header->features[feature / 64] |= 1ULL << (feature % 64);
+	}
+	strbuf__add(&writer->batch, payloads.data, payloads.len);
+}
+
+/* The batch, which holds records, goes where the old table lies, with a new table after it. */
+static int commit_batch(struct writer *writer)
+{
+	struct strbuf *batch = &writer->batch;
+	struct file_header without_features = writer->header;
+	struct file_header next = writer->header;
+	u64 offset = next.data.offset + next.data.size;
+	size_t records_size = batch->len;
+	size_t overlap;
+	int code;
+
+	next.data.size += records_size;
+	add_trailer(writer, &next);
+	overlap = MIN(writer->trailer_size, batch->len);
+
+	/* Only this write needs disk space, and nothing refers to its bytes yet. */
+	code = pwrite_all(writer->fd, batch->data + overlap, batch->len - overlap,
+			  offset + overlap);
+	if (code) {
+		if (writer->is_regular &&
+		    ftruncate(writer->fd, (off_t)(offset + writer->trailer_size)))
+			log_debug("unused bytes stay at the end of %s", writer->path);
+		return code;
+	}
+	memset(without_features.features, 0, sizeof(without_features.features));
+	code = pwrite_all(writer->fd, &without_features, sizeof(without_features), 0);
+	if (!code)
+		code = pwrite_all(writer->fd, batch->data, overlap, offset);
+	if (!code)
+		code = pwrite_all(writer->fd, &next, sizeof(next), 0);
+	if (!code) {
+		writer->header = next;
+		writer->trailer_size = batch->len - records_size;
+	}
+	return code;
+}
+
+struct error *writer__append(struct writer *writer, const void *records, size_t size)
+{
+	struct strbuf *batch = &writer->batch;
+	size_t stored_size;
+
+	strbuf__clear(batch);
+	strbuf__reserve(batch, size);
+	if (writer->compressor.context)
+		TRY(compressor__add(&writer->compressor, records, size, batch));
+	else
+		strbuf__add(batch, records, size);
+	stored_size = batch->len;
+	TRY(write_failed(writer, writer->is_pipe ? write_all(writer->fd, batch->data, batch->len) :
+						   commit_batch(writer)));
+	writer->data_size += stored_size;
+	writer->uncompressed_size += size;
+	return NULL;
+}
+
+static struct error *give_temporary_name(struct writer *writer)
+{
+	autofree char *descriptor = xasprintf("/proc/self/fd/%d", writer->fd);
+	autofree char *name = name_beside(writer->path);
+
+	unlink(name);
+	if (linkat(AT_FDCWD, descriptor, AT_FDCWD, name, AT_SYMLINK_FOLLOW))
+		return error__system(errno, "cannot create %s", writer->path);
+	writer->unpublished_path = steal(name);
+	return NULL;
+}
+
+struct error *writer__publish(struct writer *writer, bool keep_old)
+{
+	autofree char *old_path = xasprintf("%s.old", writer->path);
+	struct stat status;
+
+	if (!writer->is_regular)
+		return NULL;
+	if (!writer->unpublished_path)
+		TRY(give_temporary_name(writer));
+	if (keep_old && stat(writer->path, &status) == 0 && status.st_size &&
+	    rename(writer->path, old_path))
+		return error__system(errno, "cannot keep the previous recording as %s", old_path);
+	if (rename(writer->unpublished_path, writer->path))
+		return error__system(errno, "cannot create %s", writer->path);
+	free(steal(writer->unpublished_path));
+	return NULL;
+}
+
+struct error *writer__finish(struct writer *writer)
+{
+	if (writer->is_pipe)
+		return NULL;
+	if (writer->compressor.context && writer->data_size) {
+		u64 ratio = (writer->uncompressed_size + writer->data_size / 2) / writer->data_size;
+
+		compressor__describe(&writer->compressor, (u32)ratio,
+				     features__begin(writer->features, FEATURE_COMPRESSED));
+	}
+	memset(writer->early, 0, sizeof(writer->early));
+	strbuf__clear(&writer->batch);
+	TRY(write_failed(writer, commit_batch(writer)));
+	/* Some network file systems report a failed write only now. */
+	return write_failed(writer, close(steal_fd(&writer->fd)) ? errno : 0);
+}
+
+void writer__close(struct writer *writer)
+{
+	if (!writer->path)
+		return;
+	if (writer->unpublished_path)
+		unlink(writer->unpublished_path);
+	close_descriptor(&writer->fd);
+	compressor__free(&writer->compressor);
+	strbuf__free(&writer->batch);
+	free(writer->unpublished_path);
+	free(writer->path);
+	memset(writer, 0, sizeof(*writer));
+}

@@ -1,0 +1,91 @@
+/* One event: what is asked of the kernel, or what a file says was asked. */
+#pragma once
+
+#include "abi/sample.h"
+#include "base/options.h"
+#include "base/vec.h"
+
+struct tep_event;
+
+/* Events that perf measures itself, without the kernel. */
+enum tool_event {
+	TOOL_NONE,
+	TOOL_DURATION_TIME,
+	TOOL_USER_TIME,
+	TOOL_SYSTEM_TIME
+};
+
+/* What an event's own terms, as in cycles/period=1000/, set in place of record's options. */
+struct event_terms {
+	u64 period, frequency;	   /* 0 if not given */
+	char *call_graph;	   /* as for --call-graph, or NULL */
+	char *branch_type;	   /* as for -j, or NULL */
+	u32 stack_size, max_stack; /* 0 if not given */
+	enum tristate time, inherit, overwrite;
+};
+
+struct evsel {
+	struct perf_event_attr attr;
+	struct sample_layout layout; /* call evsel__update_layout() after changing the attr */
+	char *name;		     /* as typed or as stored; NULL until evsel__name() makes one */
+	u32 index;		     /* in its evlist */
+	u64_vec ids;		     /* the kernel's, one for each CPU and thread */
+
+	struct evsel *leader; /* itself, unless it is a member of a group */
+	u32 nr_members;	      /* of a leader, itself included; they follow it in the evlist */
+	char *group_name;
+
+	struct tep_event *format; /* of a tracepoint; owned by the recording's tracing data */
+	char *tracepoint;	  /* "system:event", of one that is to be recorded */
+	char *filter;
+	char *cgroup;	/* from -G, or NULL */
+	char *pmu_name; /* of an event that names its PMU, or NULL */
+	int_vec cpus;	/* the only CPUs on which its PMU counts; empty for all */
+	char *unit;	/* or NULL */
+	double scale;	/* from a count to the unit */
+	enum tool_event tool;
+	struct event_terms terms;
+	bool sample_read;	    /* :S */
+	bool weak_group;	    /* :W */
+	bool privilege_given;	    /* the user chose :u, :k or :h */
+	bool use_highest_precision; /* lower precise_ip until the kernel accepts it */
+	bool is_default;	    /* the user named no event */
+};
+
+struct evsel *evsel__new(const struct perf_event_attr *attr, const char *name)
+	__attribute__((returns_nonnull));
+void evsel__free(struct evsel *evsel);
+const char *evsel__name(struct evsel *evsel);
+/* Takes a copy, made safe to print. */
+void evsel__set_name(struct evsel *evsel, const char *name);
+
+static inline void evsel__update_layout(struct evsel *evsel)
+{
+	sample_layout__init(&evsel->layout, &evsel->attr);
+}
+
+static inline bool evsel__is(const struct evsel *evsel, u32 type, u64 config)
+{
+	return evsel->attr.type == type && evsel->attr.config == config;
+}
+
+static inline bool evsel__is_dummy(const struct evsel *evsel)
+{
+	return evsel__is(evsel, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
+}
+
+static inline bool evsel__is_clock(const struct evsel *evsel)
+{
+	return evsel__is(evsel, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK) ||
+	       evsel__is(evsel, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK);
+}
+
+static inline bool evsel__is_leader(const struct evsel *evsel)
+{
+	return evsel->leader == evsel;
+}
+
+static inline bool evsel__samples(const struct evsel *evsel, u64 sample_type)
+{
+	return (evsel->attr.sample_type & sample_type) != 0;
+}

@@ -1,0 +1,12 @@
+/* The event language of -e. */
+#pragma once
+
+#include "base/error.h"
+#include "event/evlist.h"
+
+/* Adds the events of a comma-separated list. */
+struct error *evlist__parse(struct evlist *evlist, const char *text) __must_check;
+
+/* Option callbacks whose target is an evlist: -e, and --filter for the events of the last -e. */
+struct error *option_events(void *evlist, const char *argument);
+struct error *option_event_filter(void *evlist, const char *argument);

@@ -1,0 +1,19 @@
+/* The running kernel's tracepoints. */
+#pragma once
+
+#include "base/error.h"
+#include "base/vec.h"
+
+struct tracepoint {
+	char *name; /* "system:event" */
+	u64 id;
+};
+
+typedef VEC(struct tracepoint) tracepoint_list;
+
+/* Finds tracefs, and mounts it in its usual place if need be. @path is to be freed. */
+struct error *tracefs_find(char **path) __must_check;
+/* Adds the tracepoints that match two globs. No match is an error that names the nearest. */
+struct error *tracefs_find_events(const char *system, const char *event, tracepoint_list *found)
+	__must_check;
+void tracepoint_list__free(tracepoint_list *list);
