@@ -1,0 +1,157 @@
+/* From addresses to frames, and from call chains to stacks. */
+#include "base/hash.h"
+#include "machine/machine.h"
+
+#define CPUMODE_BITS 3
+/* The raw-chain cache starts again at this size, which is 64 MiB. */
+#define MOST_CACHED_CHAINS (2U << 20)
+
+static void assume_guest_kernel(struct machine *machine)
+{
+	struct mmap_record everything = { .path = "[guest.kernel.kallsyms]" };
+
+	machine__map(machine, PERF_RECORD_MISC_GUEST_KERNEL, &everything);
+}
+
+static const struct span *find_span(struct machine *machine, const struct thread *thread,
+				    u8 cpumode, u64 ip)
+{
+	switch (cpumode) {
+	case PERF_RECORD_MISC_USER:
+		return space__find(thread->process->space, ip);
+	case PERF_RECORD_MISC_KERNEL:
+		return space__find(machine->host.space, ip);
+	case PERF_RECORD_MISC_GUEST_KERNEL:
+		if (!machine->guest.image)
+			assume_guest_kernel(machine);
+		return space__find(machine->guest.space, ip);
+	default:
+		return NULL;
+	}
+}
+
+/* The kernel's record covers its text only; its symbols also cover init code and data. */
+static const struct map *beyond_kernel_text(const struct machine *machine, u8 cpumode, u64 ip)
+{
+	const struct map *image = machine->host.image;
+
+	if (cpumode != PERF_RECORD_MISC_KERNEL || !image || ip < image->start)
+		return NULL;
+	return dso__find_symbol(image->dso, ip) ? image : NULL;
+}
+
+static frame_id add_frame(struct machine *machine, const struct map *map, u8 cpumode, u64 ip,
+			  u32 scope)
+{
+	frame_id id = (frame_id)machine->frames.len;
+
+	if (!map)
+		map = beyond_kernel_text(machine, cpumode, ip);
+	if (map && machine->prefetch_symbols)
+		dso__prefetch(map->dso);
+	vec_push(&machine->frames, { .ip = ip, .map = map, .cpumode = cpumode });
+	hashmap__put(&machine->frame_by_address, ip, scope, id);
+	return id;
+}
+
+static inline frame_id frame_in(struct machine *machine, const struct span *span, u8 cpumode,
+				u64 ip)
+{
+	const struct map *map = span ? span->map : NULL;
+	u32 scope = (map ? map->id + 1 : 0) << CPUMODE_BITS | cpumode;
+	frame_id id = hashmap__get(&machine->frame_by_address, ip, scope);
+
+	return likely(id != NO_ID) ? id : add_frame(machine, map, cpumode, ip, scope);
+}
+
+frame_id machine__frame(struct machine *machine, const struct thread *thread, u8 cpumode, u64 ip)
+{
+	return frame_in(machine, find_span(machine, thread, cpumode, ip), cpumode, ip);
+}
+
+frame_id machine__frame_anywhere(struct machine *machine, const struct thread *thread, u8 cpumode,
+				 u64 address)
+{
+	static const u8 sides[] = { PERF_RECORD_MISC_USER, PERF_RECORD_MISC_KERNEL };
+
+	if (cpumode__is_guest(cpumode))
+		return machine__frame(machine, thread, cpumode, address);
+	for (size_t i = 0; i < ARRAY_SIZE(sides); i++) {
+		const struct span *span = find_span(machine, thread, sides[i], address);
+
+		if (span)
+			return frame_in(machine, span, sides[i], address);
+	}
+	return frame_in(machine, NULL, address >> 63 ? PERF_RECORD_MISC_KERNEL : cpumode, address);
+}
+
+/* Returns false for a value that is no marker, which means that the chain is garbage. */
+static bool enter_context(u64 marker, u8 *cpumode)
+{
+	static const struct {
+		u64 marker;
+		u8 cpumode;
+	} contexts[] = {
+		{ PERF_CONTEXT_USER, PERF_RECORD_MISC_USER },
+		{ PERF_CONTEXT_KERNEL, PERF_RECORD_MISC_KERNEL },
+		{ PERF_CONTEXT_HV, PERF_RECORD_MISC_HYPERVISOR },
+		{ PERF_CONTEXT_GUEST, PERF_RECORD_MISC_GUEST_KERNEL },
+		{ PERF_CONTEXT_GUEST_KERNEL, PERF_RECORD_MISC_GUEST_KERNEL },
+		{ PERF_CONTEXT_GUEST_USER, PERF_RECORD_MISC_GUEST_USER },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(contexts); i++) {
+		if (contexts[i].marker == marker) {
+			*cpumode = contexts[i].cpumode;
+			return true;
+		}
+	}
+	return false;
+}
+
+static stack_id resolve_chain(struct machine *machine, const struct thread *thread,
+			      const unaligned_u64 *chain, size_t length, u32 max_depth)
+{
+	u32_vec *frames = &machine->scratch;
+	u8 cpumode = PERF_RECORD_MISC_USER;
+	const struct span *span = NULL;
+
+	frames->len = 0;
+	vec_reserve(frames, length);
+	for (size_t i = 0; i < length && frames->len < max_depth; i++) {
+		u64 ip = chain[i];
+
+		if (unlikely(ip >= PERF_CONTEXT_MAX)) {
+			/* A frame-pointer walk that reads such a value has left the stack; the
+			 * frames before it stand. */
+			if (!enter_context(ip, &cpumode))
+				break;
+			span = NULL;
+			continue;
+		}
+		if (!span || ip < span->start || ip >= span->end)
+			span = find_span(machine, thread, cpumode, ip);
+		frames->items[frames->len++] = frame_in(machine, span, cpumode, ip);
+	}
+	return intern__add(&machine->stacks, frames->items, frames->len * sizeof(frame_id));
+}
+
+stack_id machine__stack(struct machine *machine, const struct thread *thread,
+			const unaligned_u64 *chain, size_t length, u32 max_depth)
+{
+	/* 96 bits of hash stand for the chain and for the address spaces that give it its meaning.
+	 */
+	struct wide_hash hash = hash_bytes_wide(chain, length * sizeof(u64));
+	u64 key =
+		hash.low ^ pack_ids(machine->host.space->version, thread->process->space->version);
+	u32 scope = (u32)hash.high ^ max_depth;
+	stack_id id = hashmap__get(&machine->stack_by_raw_chain, key, scope);
+
+	if (id == NO_ID) {
+		if (machine->stack_by_raw_chain.len >= MOST_CACHED_CHAINS)
+			hashmap__free(&machine->stack_by_raw_chain);
+		id = resolve_chain(machine, thread, chain, length, max_depth);
+		hashmap__put(&machine->stack_by_raw_chain, key, scope, id);
+	}
+	return id;
+}

@@ -1,0 +1,65 @@
+/*
+ * An address space: which file lies at each address. A forked process shares its parent's until one
+ * of them maps something. Each content has a version of its own, which caches use as their key.
+ */
+#pragma once
+
+#include "symbol/dso.h"
+
+/* Maps are interned: equal ones are one object, which lives as long as the machine. */
+struct map {
+	u64 start, end;
+	u64 offset_at_start; /* the DSO's own address of @start */
+	struct dso *dso;
+	u32 id;
+};
+
+/* What later maps have left of a map. */
+struct span {
+	u64 start, end;
+	const struct map *map;
+};
+
+struct address_space {
+	VEC(struct span) spans; /* sorted, and without overlaps */
+	u32 version;
+	u32 references;
+};
+
+static inline u64 map__dso_address(const struct map *map, u64 ip)
+{
+	return ip - map->start + map->offset_at_start;
+}
+
+struct address_space *space__new(void);
+struct address_space *space__share(struct address_space *space);
+void space__release(struct address_space *space);
+/* Maps over the range, or with a NULL @map unmaps it. Replaces *@space with a copy if it is shared.
+ */
+void space__map(struct address_space **space, u64 start, u64 end, const struct map *map,
+		u32 version);
+
+/* The index of the first span that ends after @address. */
+static inline size_t space__search(const struct address_space *space, u64 address)
+{
+	size_t low = 0;
+
+	for (size_t high = space->spans.len; low < high;) {
+		size_t middle = low + (high - low) / 2;
+
+		if (space->spans.items[middle].end <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+static inline const struct span *space__find(const struct address_space *space, u64 address)
+{
+	size_t index = space__search(space, address);
+
+	return index < space->spans.len && space->spans.items[index].start <= address ?
+		       &space->spans.items[index] :
+		       NULL;
+}

@@ -1,0 +1,64 @@
+/* The threads of a recording as they are at the current record. All zeroes is an empty table. */
+#pragma once
+
+#include "abi/record.h"
+#include "base/intern.h"
+#include "machine/space.h"
+
+/* Names a command name. */
+typedef u32 comm_id;
+
+struct process {
+	struct address_space *space;
+	u32 references;
+};
+
+struct thread {
+	s32 pid, tid;
+	comm_id comm;
+	/* Until it is named, a thread has a comm of its own, ":TID", which its first name replaces.
+	 */
+	bool is_named;
+	u64 exit_number; /* 0 while it lives */
+	struct process *process;
+};
+
+struct thread_table {
+	VEC(struct thread *) slots; /* NULL where free */
+	u32_vec free_slots;
+	struct hashmap slot_by_tid;
+	struct thread *latest;
+	int_vec exited_tids; /* a ring of the latest */
+	u64 nr_exits;
+	struct intern_table names;
+	u32_vec name_of_comm;
+	u32_vec comm_of_name;
+};
+
+struct thread *threads__get_slowly(struct thread_table *table, s32 pid, s32 tid)
+	__attribute__((returns_nonnull));
+
+/* Finds or makes a thread. The pointer lasts until the next FORK or EXIT record. */
+static inline struct thread *threads__get(struct thread_table *table, s32 pid, s32 tid)
+{
+	struct thread *latest = table->latest;
+
+	return likely(latest && latest->tid == tid && latest->pid == pid) ?
+		       latest :
+		       threads__get_slowly(table, pid, tid);
+}
+
+/* NULL if it is not known. */
+struct thread *threads__find(const struct thread_table *table, s32 tid);
+comm_id threads__comm(struct thread_table *table, const char *name);
+void threads__rename(struct thread_table *table, struct thread *thread, const char *name);
+/* Without @inherits_maps the child starts with an empty address space. */
+void threads__fork(struct thread_table *table, const struct task_record *task, bool inherits_maps);
+void threads__exit(struct thread_table *table, s32 tid);
+void threads__free(struct thread_table *table);
+
+/* Safe to print. It lives as long as the table. */
+static inline const char *threads__comm_name(const struct thread_table *table, comm_id comm)
+{
+	return intern__bytes(&table->names, table->name_of_comm.items[comm]);
+}

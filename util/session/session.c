@@ -1,0 +1,213 @@
+/* Opening a session, and the loop that reads and orders its records. */
+#include "session/session.h"
+
+#include <poll.h>
+#include <sys/utsname.h>
+
+#include "base/log.h"
+#include "base/progress.h"
+#include "base/text.h"
+#include "session/deliver.h"
+#include "symbol/buildid-cache.h"
+
+#define RECORDS_BETWEEN_PAUSES 4096
+#define PREFETCH_DISTANCE 8
+
+/* A pipe on standard input is the recording, unless it is closed with nothing in it. */
+static const char *default_input(void)
+{
+	struct pollfd input = { .fd = STDIN_FILENO, .events = POLLIN };
+	struct stat status;
+
+	if (fstat(STDIN_FILENO, &status) || !S_ISFIFO(status.st_mode))
+		return "perf.data";
+	return poll(&input, 1, -1) == 1 && input.revents & POLLIN ? "-" : "perf.data";
+}
+
+static void describe_origin(struct session *session)
+{
+	struct symbol_options *symbols = &session->symbols;
+	const char *hostname = features__string(session->features, FEATURE_HOSTNAME);
+	const struct stat *status = &session->reader.status;
+	struct utsname here = { 0 };
+
+	uname(&here);
+	*symbols = session->options->symbols;
+	session->cache_root = symbols->symfs ? xasprintf("%s/.debug", symbols->symfs) :
+					       buildid_cache__default_root();
+	symbols->cache_root = session->cache_root;
+	session->os_release = xstrdup(features__string(session->features, FEATURE_OSRELEASE));
+	symbols->os_release = session->os_release;
+	symbols->is_from_this_host = !*hostname || str_equal(hostname, here.nodename);
+	symbols->is_from_this_kernel = str_equal(symbols->os_release, here.release);
+	if (S_ISREG(status->st_mode))
+		symbols->recorded_at_ns =
+			(u64)status->st_mtim.tv_sec * NSEC_PER_SEC + (u64)status->st_mtim.tv_nsec;
+}
+
+static struct error *prepare_filters(struct session *session)
+{
+	const struct session_options *options = session->options;
+	u64 sample_type = evlist__sample_type(session->evlist);
+	struct time_range recorded;
+	bool has_times = features__sample_times(session->features, &recorded.first, &recorded.last);
+
+	if (options->cpus.len && !(sample_type & PERF_SAMPLE_CPU))
+		return error__remedy(
+			error__new("--cpu: the samples of %s do not say which CPU they are from",
+				   session->reader.name),
+			"record with --sample-cpu or -a");
+	if (options->time && !(sample_type & PERF_SAMPLE_TIME))
+		return error__new("--time: the samples of %s have no times", session->reader.name);
+	session->filters_samples = options->time || options->cpus.len;
+	if (!options->time)
+		return NULL;
+	return error__context(time_ranges__parse(&session->time_ranges, options->time,
+						 has_times ? &recorded : NULL),
+			      "--time");
+}
+
+struct error *session__open(struct session *session, const struct session_options *options,
+			    const char *path)
+{
+	struct build_id_record entry;
+	struct cursor build_ids;
+
+	memset(session, 0, sizeof(*session));
+	session->options = options;
+	session->evlist = &session->reader.recording.evlist;
+	session->features = &session->reader.recording.features;
+	machine__init(&session->machine, &session->symbols);
+	TRY(reader__open(&session->reader, path ? path : default_input(), options->force));
+	describe_origin(session);
+	build_ids = features__cursor(session->features, FEATURE_BUILD_ID);
+	while (cursor__left(&build_ids) && record__decode_build_id(&build_ids, &entry))
+		machine__add_build_id(&session->machine, &entry);
+	return prepare_filters(session);
+}
+
+void session__close(struct session *session)
+{
+	if (!session->options)
+		return;
+	machine__free(&session->machine);
+	order__free(&session->queue);
+	reader__close(&session->reader);
+	session__free_delivery(session);
+	vec_free(&session->totals.events);
+	vec_free(&session->time_ranges);
+	free(session->cache_root);
+	free(session->os_release);
+	session->options = NULL;
+}
+
+static void deliver_released(struct session *session, size_t count, struct progress *progress)
+{
+	const struct queued_record *records = session->queue.records.items;
+
+	for (size_t i = 0; i < count && !session->stop; i++) {
+		if (i + PREFETCH_DISTANCE < count)
+			__builtin_prefetch(records[i + PREFETCH_DISTANCE].header);
+		session__deliver(session, records[i].header, records[i].offset);
+		if (unlikely(i % RECORDS_BETWEEN_PAUSES == RECORDS_BETWEEN_PAUSES - 1))
+			progress__update(progress, records[i].offset);
+	}
+}
+
+static void end_round(struct session *session, u64 offset, struct progress *progress)
+{
+	deliver_released(session, order__end_round(&session->queue), progress);
+	/* What still waits was read in the round that has just ended. */
+	reader__release_before(&session->reader, session->round_start);
+	session->round_start = offset;
+	progress__update(progress, offset);
+}
+
+static void take_user_record(struct session *session, const struct record *record,
+			     struct progress *progress)
+{
+	u32 type = record->header->type;
+
+	if (type == RECORD_ATTR || type == RECORD_TRACING_DATA || type == RECORD_FEATURE)
+		session->events_changed = true;
+	session__deliver(session, record->header, record->offset);
+	if (type == RECORD_FINISHED_ROUND && reader__has_rounds(&session->reader))
+		end_round(session, record->offset, progress);
+}
+
+static void read_records(struct session *session, struct progress *progress)
+{
+	const struct evsel *first = evlist__at(session->evlist, 0);
+	/* Unless every record has a time, sorting would move samples past the mappings they need.
+	 */
+	bool sorted = !session->tool->file_order && first->attr.sample_id_all;
+	struct record record;
+
+	while (!session->stop && reader__next(&session->reader, &record)) {
+		const struct evsel *evsel;
+		u64 time;
+
+		if (unlikely(record.header->type >= RECORD_FIRST_USER_TYPE)) {
+			take_user_record(session, &record, progress);
+			continue;
+		}
+		if (unlikely(session->events_changed)) {
+			recording__complete_events(&session->reader.recording);
+			session->events_changed = false;
+		}
+		evsel = sorted ? evlist__event_of(session->evlist, record.header) : NULL;
+		time = evsel ? sample_layout__time(&evsel->layout, record.header) : 0;
+		if (time == 0 || time == ~0ULL) {
+			session__deliver(session, record.header, record.offset);
+			continue;
+		}
+		order__add(&session->queue, &record, time);
+		if (unlikely(order__is_full(&session->queue)))
+			end_round(session, record.offset, progress);
+	}
+	deliver_released(session, order__drain(&session->queue), progress);
+	session__flush_deferred(session);
+}
+
+static void warn_of_losses(const struct session *session)
+{
+	const struct session_totals *totals = &session->totals;
+	const char *name = session->reader.name;
+	u64 lost = MAX(totals->lost_in_rings, totals->lost_samples);
+
+	if (lost)
+		log_warning("%s: %llu samples (%.2f%%) were lost while recording; record with a "
+			    "larger -m or a lower -F",
+			    name, lost,
+			    100.0 * (double)lost /
+				    ((double)lost + (double)totals->records[PERF_RECORD_SAMPLE]));
+	if (totals->malformed)
+		log_warning("%s: skipped %llu damaged records, the first at offset %llu", name,
+			    totals->malformed, totals->first_malformed_offset);
+	if (totals->other_side && !session->options->side_given)
+		log_warning("%s: %llu samples are a KVM guest's and are not shown; see them with "
+			    "'perf kvm --guest'",
+			    name, totals->other_side);
+}
+
+struct error *session__run(struct session *session, struct tool *tool)
+{
+	const struct session_totals *totals = &session->totals;
+	struct progress progress = { 0 };
+
+	session->tool = tool;
+	session->machine.prefetch_symbols = tool->wants_symbols;
+	if (!tool->hide_progress)
+		progress__start(&progress, "Reading", session->reader.bytes_total);
+	read_records(session, &progress);
+	progress__finish(&progress);
+	if (session->stop)
+		return NULL;
+	TRY(reader__conclude(&session->reader));
+	if (totals->records[PERF_RECORD_SAMPLE] && !totals->good_samples)
+		return error__new(
+			"%s: damaged at offset %llu: no sample fits its event's description",
+			session->reader.name, totals->first_malformed_offset);
+	warn_of_losses(session);
+	return NULL;
+}

@@ -1,0 +1,105 @@
+/*
+ * The one pipeline from a recording to samples: read, decode, order, apply to the machine, and call
+ * the tool. Addresses are resolved only when the tool asks.
+ */
+#pragma once
+
+#include "data/order.h"
+#include "session/session-options.h"
+#include "session/time-ranges.h"
+
+/* A record on its way to the tool. All of it is valid only during the callback. */
+struct session_event {
+	const struct record_header *record;
+	u64 offset;
+	struct evsel *evsel;   /* NULL for the tool's own record types */
+	struct sample sample;  /* of another record, the fields of its sample id */
+	struct thread *thread; /* of a sample */
+};
+
+struct session;
+
+/* Embedded in a command's own state. Any callback may be NULL. */
+struct tool {
+	void (*sample)(struct tool *tool, struct session *session,
+		       const struct session_event *event);
+	/* Every other record, after the machine has seen it. */
+	void (*record)(struct tool *tool, struct session *session,
+		       const struct session_event *event);
+	bool file_order;    /* do not sort by time */
+	bool wants_symbols; /* load them in the background */
+	bool hide_progress;
+};
+
+struct event_totals {
+	u64 samples;
+	u64 lost_records; /* LOST_SAMPLES records */
+};
+
+struct session_totals {
+	u64 records[RECORD_TYPE_LIMIT];
+	VEC(struct event_totals) events; /* by the event's index */
+	u64 lost_in_rings;		 /* as LOST records count them */
+	u64 lost_samples;		 /* as LOST_SAMPLES records do */
+	u64 good_samples;
+	u64 malformed; /* too short, or of no known event */
+	u64 first_malformed_offset;
+	u64 other_side; /* samples left out as the guest's or the host's */
+};
+
+/* A copy of a sample that waits for the user half of its call chain. */
+struct deferred_sample {
+	struct record_header *record;
+	u64 offset;
+	u64 cookie;
+	s32 tid;
+};
+
+struct session {
+	const struct session_options *options;
+	struct reader reader;
+	struct evlist *evlist;
+	const struct feature_set *features;
+	struct machine machine;
+	struct session_totals totals;
+	bool stop; /* a tool sets it to end the run early */
+
+	/* Private. */
+	struct tool *tool;
+	struct symbol_options symbols;
+	char *cache_root, *os_release;
+	u64 round_start; /* an offset */
+	bool events_changed;
+	struct order_queue queue;
+	time_ranges time_ranges;
+	bool filters_samples;
+	struct hashmap previous_count_by_id;
+	u64_vec previous_counts;
+	VEC(struct deferred_sample) deferred;
+	u64_vec chain;
+};
+
+/* @options must outlive the session, which must not move. Close it even if this fails. */
+struct error *session__open(struct session *session, const struct session_options *options,
+			    const char *path) __must_check;
+/* Feeds the whole recording to the tool, and then warns of anything lost or damaged. */
+struct error *session__run(struct session *session, struct tool *tool) __must_check;
+void session__close(struct session *session);
+
+static inline frame_id session__leaf(struct session *session, const struct session_event *event)
+{
+	return machine__frame(&session->machine, event->thread, event->sample.cpumode,
+			      event->sample.ip);
+}
+
+/* The sample's call stack, however it was recorded; NO_ID if it has none. */
+stack_id session__stack(struct session *session, const struct session_event *event);
+
+static inline struct event_totals session__event_totals(const struct session *session,
+							const struct evsel *evsel)
+{
+	const struct session_totals *totals = &session->totals;
+
+	return evsel->index < totals->events.len ? totals->events.items[evsel->index] :
+						   (struct event_totals){ 0 };
+}

@@ -1,0 +1,193 @@
+#include "symbol/dso.h"
+
+#include "base/text.h"
+#include "symbol/demangle.h"
+#include "symbol/elf-file.h"
+#include "symbol/loaders.h"
+
+static const char *keep_printable(struct dso *dso, const char *text)
+{
+	STRBUF(printable);
+
+	text_add_printable(&printable, text, strlen(text));
+	return arena__strdup(&dso->storage, strbuf__str(&printable));
+}
+
+static void load_job(struct job *job)
+{
+	struct dso *dso = container_of(job, struct dso, loading);
+
+	switch (dso->kind) {
+	case DSO_FILE:
+	case DSO_VDSO:
+		dso__load_file(dso);
+		break;
+	case DSO_JIT:
+		dso__load_jit_map(dso);
+		break;
+	case DSO_KERNEL:
+		dso__load_kernel(dso);
+		break;
+	case DSO_MODULE:
+		dso__load_module(dso);
+		break;
+	case DSO_KERNEL_CODE:
+		vec_push(&dso->symbols, { .name = dso->path, .size = (u32)dso->size });
+		break;
+	case DSO_MEMORY:
+		break;
+	}
+}
+
+struct dso *dso__new(enum dso_kind kind, const char *path, const char *short_name,
+		     const struct symbol_options *options, struct pool *pool)
+{
+	struct dso *dso = xcalloc(1, sizeof(*dso));
+
+	dso->kind = kind;
+	dso->path = xstrdup(path);
+	dso->long_name = keep_printable(dso, path);
+	dso->short_name = keep_printable(dso, short_name);
+	dso->options = options;
+	dso->origin = '!';
+	dso->pool = pool;
+	dso->loading.run = load_job;
+	return dso;
+}
+
+void dso__free(struct dso *dso)
+{
+	elf_file__close(dso->binary);
+	elf_file__close(dso->debug);
+	strbuf__free(&dso->listing);
+	vec_free(&dso->symbols);
+	vec_free(&dso->stubs);
+	vec_free(&dso->found);
+	hashmap__free(&dso->symbol_by_start);
+	arena__free(&dso->storage);
+	error__free(dso->problem);
+	free(dso->reference_symbol);
+	free(dso->path);
+	free(dso);
+}
+
+void dso__prefetch(struct dso *dso)
+{
+	if (!dso->requested && dso->kind != DSO_MEMORY)
+		pool__submit(dso->pool, &dso->loading);
+	dso->requested = true;
+}
+
+void dso__load(struct dso *dso)
+{
+	if (likely(dso->ready))
+		return;
+	dso->requested = dso->ready = true;
+	pool__wait(dso->pool, &dso->loading);
+	error__warn(steal(dso->problem));
+}
+
+bool dso__link_address(struct dso *dso, u64 address, u64 *link_address)
+{
+	dso__load(dso);
+	if (dso->kind != DSO_FILE && dso->kind != DSO_VDSO) {
+		*link_address = address + dso->bias;
+		return true;
+	}
+	if (dso->binary)
+		return elf_file__address_of(dso->binary, address, link_address);
+	/* A debug file's offsets are its own. Code mostly lies as far into the file as into memory.
+	 */
+	if (!dso->debug || !dso->debug->segments.len)
+		return false;
+	*link_address = address + dso->debug->segments.items[0].address;
+	return true;
+}
+
+static void add_shown_name(const struct dso *dso, const struct symtab_entry *entry,
+			   struct strbuf *name)
+{
+	const struct symbol_options *options = dso->options;
+
+	strbuf__clear(name);
+	if (dso__is_kernel(dso) ? options->demangle_kernel : !options->no_demangle)
+		demangle_name(entry->name, options->with_parameters, name);
+	else
+		strbuf__add_str(name, entry->name);
+	if (entry->flags & SYMTAB_PLT)
+		strbuf__add_str(name, "@plt");
+}
+
+/* Of the aliases without a size, only the last is taken to reach the next symbol. */
+static int alias_rank(const struct symtab_entry *entry, bool is_last)
+{
+	bool has_extent = entry->size || is_last;
+
+	return has_extent * 4 + !(entry->flags & SYMTAB_WEAK) * 2 +
+	       !!(entry->flags & SYMTAB_GLOBAL);
+}
+
+static bool is_better_name(const struct strbuf *name, const struct strbuf *rival)
+{
+	size_t underscores = strspn(strbuf__str(name), "_");
+	size_t rival_underscores = strspn(strbuf__str(rival), "_");
+
+	return underscores != rival_underscores ? underscores < rival_underscores :
+						  name->len > rival->len;
+}
+
+/* Chooses among aliases as upstream does, so that reports name the same functions. */
+static void choose_name(const struct dso *dso, const struct symtab_match *match,
+			struct strbuf *best)
+{
+	STRBUF(name);
+	int best_rank = -1;
+
+	for (size_t i = 0; i < match->count; i++) {
+		int rank = alias_rank(&match->aliases[i], i + 1 == match->count);
+
+		if (rank < best_rank)
+			continue;
+		add_shown_name(dso, &match->aliases[i], &name);
+		if (rank > best_rank || is_better_name(&name, best)) {
+			strbuf__clear(best);
+			strbuf__add(best, name.data, name.len);
+			best_rank = rank;
+		}
+	}
+}
+
+static struct symbol *make_symbol(struct dso *dso, const struct symtab_match *match, u64 start)
+{
+	struct symbol *symbol = arena__zalloc(&dso->storage, sizeof(*symbol));
+	STRBUF(name);
+
+	choose_name(dso, match, &name);
+	symbol->name = keep_printable(dso, strbuf__str(&name));
+	symbol->name_length = (u32)strlen(symbol->name);
+	symbol->start = start;
+	symbol->end = start + (match->end - match->aliases->start);
+	symbol->dso = dso;
+	return symbol;
+}
+
+struct symbol *dso__find_symbol(struct dso *dso, u64 address)
+{
+	struct symtab_match match;
+	u64 link_address, start;
+	u32 index;
+
+	if (!dso__link_address(dso, address, &link_address))
+		return NULL;
+	if (!symtab__find(&dso->stubs, link_address, &match) &&
+	    !symtab__find(&dso->symbols, link_address, &match))
+		return NULL;
+	start = address - (link_address - match.aliases->start);
+	index = hashmap__get(&dso->symbol_by_start, start, 0);
+	if (index == NO_ID) {
+		index = (u32)dso->found.len;
+		vec_push(&dso->found, make_symbol(dso, &match, start));
+		hashmap__put(&dso->symbol_by_start, start, 0, index);
+	}
+	return dso->found.items[index];
+}

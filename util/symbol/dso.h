@@ -1,0 +1,107 @@
+/*
+ * A binary that was mapped, and its symbols. They load on first need, or ahead of it on a worker;
+ * apart from that job, only the thread that made a DSO uses it.
+ *
+ * An address here is relative to the DSO: a file offset for a file, an offset from its start for a
+ * kernel module, and the run-time address for the kernel and JIT code.
+ */
+#pragma once
+
+#include "base/arena.h"
+#include "base/build-id.h"
+#include "base/error.h"
+#include "base/hashmap.h"
+#include "base/pool.h"
+#include "base/strbuf.h"
+#include "symbol/symtab.h"
+
+struct kernel_symbol_files {
+	const char *vmlinux;
+	const char *kallsyms;
+};
+
+/* Where symbols are looked for, and how they are shown. */
+struct symbol_options {
+	const char *symfs;	/* NULL for the real root */
+	const char *cache_root; /* the build-id cache, or NULL */
+	struct kernel_symbol_files host, guest;
+	bool ignore_vmlinux;
+	bool no_demangle;
+	bool demangle_kernel;
+	bool with_parameters;
+
+	/* From the recording. */
+	const char *os_release; /* "" if it does not say */
+	bool is_from_this_host;
+	bool is_from_this_kernel; /* as far as its release tells */
+	u64 recorded_at_ns;	  /* the file's modification time, or 0 */
+};
+
+enum dso_kind {
+	DSO_FILE,
+	DSO_VDSO,
+	DSO_JIT,    /* named by /tmp/perf-PID.map */
+	DSO_MEMORY, /* the heap and the like: no symbols */
+	DSO_KERNEL,
+	DSO_MODULE,
+	DSO_KERNEL_CODE, /* one function made at run time, such as a BPF program */
+};
+
+struct symbol {
+	const char *name; /* demangled, and safe to print */
+	u32 name_length;
+	bool inlined;
+	u64 start, end;
+	struct dso *dso;
+};
+
+struct dso {
+	/* What the recording says. It is fixed once loading starts. */
+	enum dso_kind kind;
+	bool is_guest;
+	u32 id; /* in order of first mention */
+	char *path;
+	const char *long_name, *short_name; /* safe to print */
+	struct build_id build_id;
+	u64 inode, inode_generation; /* of a file without a build id */
+	char *reference_symbol;	     /* of a kernel, such as "_text" */
+	u64 load_address;	     /* of that symbol, of a module or of the vdso */
+	u64 size;		     /* of DSO_KERNEL_CODE */
+	const struct symbol_options *options;
+
+	/* What loading found. */
+	struct elf_file *binary; /* the file that ran, or NULL */
+	struct elf_file *debug;	 /* a separate file with its symbols, or NULL */
+	struct strbuf listing;	 /* the text that the symbols came from, if not from ELF */
+	symtab symbols, stubs;
+	u64 bias; /* added to an address of the kernel or a module, it gives the table's */
+	struct error *problem; /* why there are no symbols; reported on first use */
+	char origin; /* the kind of file that the symbols came from, as report -v shows it */
+
+	/* Private. */
+	struct pool *pool;
+	struct job loading;
+	bool requested, ready;
+	struct hashmap symbol_by_start;
+	VEC(struct symbol *) found;
+	struct arena storage;
+};
+
+struct dso *dso__new(enum dso_kind kind, const char *path, const char *short_name,
+		     const struct symbol_options *options, struct pool *pool);
+/* The pool must be freed first. */
+void dso__free(struct dso *dso);
+
+static inline bool dso__is_kernel(const struct dso *dso)
+{
+	return dso->kind >= DSO_KERNEL;
+}
+
+/* Starts loading in the background. */
+void dso__prefetch(struct dso *dso);
+/* Returns once it is loaded. */
+void dso__load(struct dso *dso);
+/* The same address always gives the same object, which lives as long as the DSO. Or NULL. */
+struct symbol *dso__find_symbol(struct dso *dso, u64 address);
+/* Converts to the address that the DSO's symbol table and debug information use. Loads the DSO. */
+bool dso__link_address(struct dso *dso, u64 address, u64 *link_address);

@@ -1,0 +1,180 @@
+#include "symbol/elf-file.h"
+
+#include <errno.h>
+#include <link.h>
+#include <pthread.h>
+#include <sys/auxv.h>
+
+#include "base/file.h"
+#include "base/text.h"
+
+#define HOST_ELF_DATA (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? ELFDATA2MSB : ELFDATA2LSB)
+
+static void start_libelf(void)
+{
+	elf_version(EV_CURRENT);
+}
+
+static void need_libelf(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, start_libelf);
+}
+
+static const char *section_name(const struct elf_file *file, const GElf_Shdr *header)
+{
+	const char *name = NULL;
+	size_t names;
+
+	if (elf_getshdrstrndx(file->elf, &names) == 0)
+		name = elf_strptr(file->elf, names, header->sh_name);
+	return name ? name : "";
+}
+
+static void look_for_build_id(struct elf_file *file, u64 offset, u64 size)
+{
+	size_t file_size = 0;
+	const char *bytes = elf_rawfile(file->elf, &file_size);
+
+	if (!file->build_id.size && bytes && offset <= file_size && size <= file_size - offset)
+		file->build_id = build_id__from_notes(
+			bytes + offset, size, file->header.e_ident[EI_DATA] != HOST_ELF_DATA);
+}
+
+static void survey_sections(struct elf_file *file)
+{
+	Elf_Scn *section = elf_nextscn(file->elf, NULL);
+	GElf_Shdr header;
+
+	file->has_code = !section;
+	for (; section && gelf_getshdr(section, &header);
+	     section = elf_nextscn(file->elf, section)) {
+		if (header.sh_type == SHT_NOBITS)
+			continue;
+		if (header.sh_type == SHT_SYMTAB)
+			file->symtab = section;
+		else if (header.sh_type == SHT_DYNSYM)
+			file->dynsym = section;
+		else if (header.sh_type == SHT_NOTE)
+			look_for_build_id(file, header.sh_offset, header.sh_size);
+		else if (header.sh_flags & SHF_EXECINSTR)
+			file->has_code = true;
+		else if (str_ends_with(section_name(file, &header), "debug_info"))
+			file->has_debug_info = true;
+	}
+}
+
+static void survey_segments(struct elf_file *file)
+{
+	GElf_Phdr segment;
+
+	for (int i = 0; gelf_getphdr(file->elf, i, &segment); i++) {
+		if (segment.p_type == PT_NOTE)
+			look_for_build_id(file, segment.p_offset, segment.p_filesz);
+		else if (segment.p_type == PT_LOAD)
+			vec_push(&file->segments,
+				 { segment.p_offset, segment.p_filesz, segment.p_vaddr,
+				   segment.p_memsz, (segment.p_flags & PF_X) != 0 });
+	}
+}
+
+static struct elf_file *adopt(Elf *elf, void *image, const char *path)
+{
+	struct elf_file *file = xcalloc(1, sizeof(*file));
+
+	file->elf = elf;
+	file->image = image;
+	file->path = xstrdup(path);
+	if (!elf || elf_kind(elf) != ELF_K_ELF || !gelf_getehdr(elf, &file->header)) {
+		elf_file__close(file);
+		errno = ENOEXEC;
+		return NULL;
+	}
+	survey_sections(file);
+	survey_segments(file);
+	return file;
+}
+
+struct elf_file *elf_file__from_fd(int fd, const char *path)
+{
+	struct elf_file *file;
+
+	need_libelf();
+	file = adopt(elf_begin(fd, ELF_C_READ_MMAP, NULL), NULL, path);
+	if (file) {
+		fstat(fd, &file->status);
+		elf_cntl(file->elf, ELF_C_FDREAD);
+	}
+	return file;
+}
+
+struct elf_file *elf_file__open(const char *path)
+{
+	struct stat status;
+	autoclose int fd = file_open_regular(path, &status);
+
+	return fd < 0 ? NULL : elf_file__from_fd(fd, path);
+}
+
+struct elf_file *elf_file__from_memory(void *image, size_t size, const char *name)
+{
+	need_libelf();
+	return adopt(elf_memory(image, size), image, name);
+}
+
+void elf_file__close(struct elf_file *file)
+{
+	if (!file)
+		return;
+	elf_end(file->elf);
+	vec_free(&file->segments);
+	free(file->image);
+	free(file->path);
+	free(file);
+}
+
+Elf_Scn *elf_file__section(const struct elf_file *file, const char *name, GElf_Shdr *header)
+{
+	GElf_Shdr unused;
+
+	header = header ? header : &unused;
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
+		if (gelf_getshdr(section, header) && str_equal(section_name(file, header), name))
+			return section;
+	}
+	return NULL;
+}
+
+Elf_Data *elf_file__section_bytes(const struct elf_file *file, const char *name, GElf_Shdr *header)
+{
+	Elf_Scn *section = elf_file__section(file, name, header);
+	Elf_Data *data = section ? elf_rawdata(section, NULL) : NULL;
+
+	return data && data->d_buf ? data : NULL;
+}
+
+bool elf_file__address_of(const struct elf_file *file, u64 file_offset, u64 *address)
+{
+	if (file->header.e_type == ET_REL) {
+		*address = file_offset;
+		return true;
+	}
+	vec_for_each(segment, &file->segments) {
+		if (file_offset - segment->file_offset < segment->file_size) {
+			*address = segment->address + (file_offset - segment->file_offset);
+			return true;
+		}
+	}
+	return false;
+}
+
+const void *running_vdso(size_t *size)
+{
+	// NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel passes the address as a number
+	const ElfW(Ehdr) *header = (const ElfW(Ehdr) *)getauxval(AT_SYSINFO_EHDR);
+
+	/* The section headers come last. */
+	*size = header ? header->e_shoff + (size_t)header->e_shnum * header->e_shentsize : 0;
+	return header;
+}

@@ -1,0 +1,44 @@
+/* An ELF file, mapped. It holds no descriptor. One thread uses it at a time. */
+#pragma once
+
+#include <gelf.h>
+#include <sys/stat.h>
+
+#include "base/build-id.h"
+#include "base/vec.h"
+
+struct elf_segment {
+	u64 file_offset, file_size, address, memory_size;
+	bool executable;
+};
+
+struct elf_file {
+	Elf *elf;
+	char *path;
+	void *image; /* owned, for a file that lies in memory */
+	struct stat status;
+	GElf_Ehdr header;
+	struct build_id build_id;
+	VEC(struct elf_segment) segments;
+	Elf_Scn *symtab, *dynsym; /* NULL if absent or emptied */
+	bool has_code;		  /* false for a separate debug file */
+	bool has_debug_info;
+};
+
+/* Each returns NULL, with errno set, for what cannot be read or is not ELF. */
+struct elf_file *elf_file__open(const char *path);
+struct elf_file *elf_file__from_fd(int fd, const char *path);
+/* Takes ownership of @image, which came from malloc. */
+struct elf_file *elf_file__from_memory(void *image, size_t size, const char *name);
+void elf_file__close(struct elf_file *file);
+
+/* NULL if there is no such section. @header is filled if it is not NULL. */
+Elf_Scn *elf_file__section(const struct elf_file *file, const char *name, GElf_Shdr *header);
+/* The bytes of a section as they lie in the file, or NULL. */
+Elf_Data *elf_file__section_bytes(const struct elf_file *file, const char *name, GElf_Shdr *header);
+/* The link-time address of a byte of the file. Returns false if no segment holds it. */
+bool elf_file__address_of(const struct elf_file *file, u64 file_offset, u64 *address);
+
+/* The running kernel's vdso for 64-bit programs, in this process's memory; NULL if there is none.
+ */
+const void *running_vdso(size_t *size);

@@ -1,0 +1,173 @@
+/* Names the stubs of the PLT after the functions that they jump to. */
+#include "base/hashmap.h"
+#include "symbol/elf-symbols.h"
+
+struct relocation {
+	u64 slot; /* the address of a GOT entry */
+	const char *name;
+};
+
+struct plt {
+	const struct elf_file *file;
+	const symtab *symbols;
+	VEC(struct relocation) relocations;
+	struct hashmap relocation_by_slot;
+	symtab *stubs;
+};
+
+static const char *name_at(const symtab *symbols, u64 address)
+{
+	struct symtab_match match;
+	const char *best = NULL;
+
+	if (!symtab__find(symbols, address, &match) || match.aliases->start != address)
+		return NULL;
+	/* An IFUNC's resolver has several names, and programs call the shortest. */
+	for (size_t i = 0; i < match.count; i++) {
+		if (!best || strlen(match.aliases[i].name) < strlen(best))
+			best = match.aliases[i].name;
+	}
+	return best;
+}
+
+static bool get_relocation(Elf_Data *data, const GElf_Shdr *header, int index,
+			   GElf_Rela *relocation)
+{
+	GElf_Rel without_addend;
+
+	if (header->sh_type == SHT_RELA)
+		return gelf_getrela(data, index, relocation) != NULL;
+	if (!gelf_getrel(data, index, &without_addend))
+		return false;
+	*relocation = (GElf_Rela){ without_addend.r_offset, without_addend.r_info, 0 };
+	return true;
+}
+
+static void read_relocations(struct plt *plt, const char *section_name, bool only_for_slots)
+{
+	GElf_Shdr header;
+	Elf_Scn *section = elf_file__section(plt->file, section_name, &header);
+	Elf_Data *data = section ? elf_getdata(section, NULL) : NULL;
+	struct elf_symbol_section dynamic;
+	GElf_Rela relocation;
+
+	elf_symbol_section__open(&dynamic, plt->file, plt->file->dynsym);
+	for (int i = 0; data && get_relocation(data, &header, i, &relocation); i++) {
+		u64 type = GELF_R_TYPE(relocation.r_info);
+		GElf_Sym symbol;
+		const char *name;
+
+		/* GLOB_DAT has the same number on 32-bit x86. */
+		if (only_for_slots && type != R_X86_64_GLOB_DAT && type != R_X86_64_IRELATIVE)
+			continue;
+		if (GELF_R_SYM(relocation.r_info))
+			name = elf_symbol_section__get(&dynamic, GELF_R_SYM(relocation.r_info),
+						       &symbol);
+		else
+			name = name_at(plt->symbols, (u64)relocation.r_addend);
+		hashmap__put(&plt->relocation_by_slot, relocation.r_offset, 0,
+			     (u32)plt->relocations.len);
+		vec_push(&plt->relocations, { relocation.r_offset, name });
+	}
+}
+
+static void add_stub(struct plt *plt, u64 address, u32 size, u32 relocation)
+{
+	const char *name =
+		relocation < plt->relocations.len ? plt->relocations.items[relocation].name : NULL;
+
+	if (name && *name)
+		vec_push(plt->stubs,
+			 { .start = address, .name = name, .size = size, .flags = SYMTAB_PLT });
+}
+
+/* Finds the stub's "jmp *slot", whichever linker made it and whatever comes before it. */
+static u32 find_x86_jump(const struct plt *plt, const u8 *code, size_t size, u64 address, u64 got)
+{
+	const size_t jump_size = 6;
+	bool is_64 = plt->file->header.e_machine == EM_X86_64;
+
+	for (size_t i = 0; i + jump_size <= size; i++) {
+		s64 displacement = (s32)load_u32(code + i + 2);
+		u32 relocation;
+		u64 slot;
+
+		if (code[i] == 0xff && code[i + 1] == 0x25)
+			slot = is_64 ? address + i + jump_size + (u64)displacement :
+				       (u32)displacement;
+		else if (code[i] == 0xff && code[i + 1] == 0xa3 && !is_64)
+			slot = (u32)(got + (u64)displacement);
+		else
+			continue;
+		relocation = hashmap__get(&plt->relocation_by_slot, slot, 0);
+		if (relocation != NO_ID)
+			return relocation;
+	}
+	return NO_ID;
+}
+
+/* Where the section does not say: the short stubs are a jump and two bytes of padding. */
+static u32 x86_stub_size(const GElf_Shdr *header, const Elf_Data *code)
+{
+	const u8 *bytes = code->d_buf;
+
+	if (header->sh_entsize == 8 || header->sh_entsize == 16)
+		return (u32)header->sh_entsize;
+	return code->d_size >= 8 && bytes[0] == 0xff && (bytes[6] == 0x66 || bytes[6] == 0xcc) ? 8 :
+												 16;
+}
+
+static void add_x86_stubs(struct plt *plt)
+{
+	static const char *const sections[] = { ".plt", ".plt.sec", ".plt.got", ".iplt" };
+	GElf_Shdr header;
+	u64 got = 0;
+
+	if (elf_file__section(plt->file, ".got.plt", &header) ||
+	    elf_file__section(plt->file, ".got", &header))
+		got = header.sh_addr;
+	read_relocations(plt, ".rela.dyn", true);
+	read_relocations(plt, ".rel.dyn", true);
+	for (size_t i = 0; i < ARRAY_SIZE(sections); i++) {
+		const Elf_Data *code = elf_file__section_bytes(plt->file, sections[i], &header);
+		u32 size = code ? x86_stub_size(&header, code) : 0;
+
+		for (size_t offset = 0; code && offset + size <= code->d_size; offset += size) {
+			u64 address = header.sh_addr + offset;
+
+			add_stub(plt, address, size,
+				 find_x86_jump(plt, (const u8 *)code->d_buf + offset, size, address,
+					       got));
+		}
+	}
+}
+
+/* Elsewhere the stubs follow a header, in the order of their relocations. */
+static void add_stubs_in_order(struct plt *plt, u32 header_size, u32 stub_size)
+{
+	GElf_Shdr header;
+
+	if (!elf_file__section(plt->file, ".plt", &header) ||
+	    header.sh_size < header_size + plt->relocations.len * stub_size)
+		return;
+	for (u32 i = 0; i < plt->relocations.len; i++)
+		add_stub(plt, header.sh_addr + header_size + (u64)i * stub_size, stub_size, i);
+}
+
+void elf_symbols__add_plt(const struct elf_file *file, const symtab *symbols, symtab *stubs)
+{
+	struct plt plt = { .file = file, .symbols = symbols, .stubs = stubs };
+	unsigned int machine = file->header.e_machine;
+
+	read_relocations(&plt, ".rela.plt", false);
+	read_relocations(&plt, ".rel.plt", false);
+	if (machine == EM_X86_64 || machine == EM_386)
+		add_x86_stubs(&plt);
+	else if (machine == EM_AARCH64 || machine == EM_RISCV)
+		add_stubs_in_order(&plt, 32, 16);
+	else if (machine == EM_ARM)
+		add_stubs_in_order(&plt, 20, 12);
+	symtab__sort(stubs);
+	vec_free(&plt.relocations);
+	hashmap__free(&plt.relocation_by_slot);
+}

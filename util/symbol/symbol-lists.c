@@ -1,0 +1,116 @@
+#include "symbol/symbol-lists.h"
+
+#include "base/number.h"
+#include "base/text.h"
+
+/* The kernel formats its list as it is read, which takes 60 ms in all. */
+#define MOST_LINES_BEFORE_TEXT 4096
+
+struct kallsyms_line {
+	u64 address;
+	char type;
+	const char *name;
+	const char *module; /* "" for the kernel's own */
+};
+
+static bool parse_kallsyms_line(char *text, struct kallsyms_line *line)
+{
+	const char *after_address = scan_hex(text, &line->address);
+	const char *type;
+	char *end;
+
+	if (!after_address || !is_blank(*after_address))
+		return false;
+	type = text_skip_space(after_address);
+	if (!*type || !is_blank(type[1]))
+		return false;
+	line->type = *type;
+	line->name = text_skip_space(type + 1);
+	end = text + (line->name - text) + strcspn(line->name, " \t\n");
+	line->module = text_skip_space(end);
+	*end = '\0';
+	return true;
+}
+
+static bool names_code_or_data(char type)
+{
+	int lower = type | 0x20;
+
+	return lower == 't' || lower == 'w' || lower == 'd' || lower == 'b';
+}
+
+size_t kallsyms__parse(char *text, const char *module, symtab *table)
+{
+	size_t first_bad_line = 0;
+	char *line_text;
+
+	for (size_t number = 1; (line_text = text_next_line(&text)); number++) {
+		struct kallsyms_line line;
+		bool weak;
+
+		if (!parse_kallsyms_line(line_text, &line)) {
+			/* nm lists an undefined symbol without an address. */
+			bool is_undefined =
+				strchr("Uwv", *line_text) && *line_text && is_blank(line_text[1]);
+
+			if (!first_bad_line && *line_text && *line_text != '#' && !is_undefined)
+				first_bad_line = number;
+			continue;
+		}
+		if (!line.address || !names_code_or_data(line.type) || line.name[0] == '$' ||
+		    (module ? !str_equal(line.module, module) : *line.module != '\0'))
+			continue;
+		weak = line.type == 'W';
+		vec_push(table, { .start = line.address,
+				  .name = line.name,
+				  .flags = (weak ? SYMTAB_WEAK : 0) |
+					   (!weak && line.type < 'a' ? SYMTAB_GLOBAL : 0) });
+	}
+	symtab__sort(table);
+	return first_bad_line;
+}
+
+void jit_map__parse(char *text, symtab *table)
+{
+	const char *line;
+	size_t kept = 0;
+
+	while ((line = text_next_line(&text))) {
+		u64 start = 0, size = 0;
+
+		line = scan_hex(line, &start);
+		line = line && is_blank(*line) ? scan_hex(text_skip_space(line), &size) : NULL;
+		if (line && is_blank(*line) && size)
+			vec_push(table, { .start = start,
+					  .name = text_skip_space(line),
+					  .size = (u32)MIN(size, UINT32_MAX) });
+	}
+	symtab__sort(table);
+	vec_for_each(entry, table) {
+		if (kept && table->items[kept - 1].start == entry->start)
+			kept--;
+		table->items[kept++] = *entry;
+	}
+	table->len = kept;
+}
+
+u64 running_kernel_address(const char *name)
+{
+	FILE *list = fopen("/proc/kallsyms", "re");
+	autofree char *text = NULL;
+	struct kallsyms_line line;
+	size_t capacity = 0;
+	u64 address = 0;
+
+	if (!list)
+		return 0;
+	for (int left = MOST_LINES_BEFORE_TEXT; left && getline(&text, &capacity, list) > 0;
+	     left--) {
+		if (parse_kallsyms_line(text, &line) && str_equal(line.name, name)) {
+			address = line.address;
+			break;
+		}
+	}
+	fclose(list);
+	return address;
+}

@@ -1,0 +1,16 @@
+/* Symbols listed as text. The text is cut into names in place, so it must outlive the table. */
+#pragma once
+
+#include "symbol/symtab.h"
+
+/*
+ * Reads kallsyms or System.map lines, "ADDRESS TYPE NAME [MODULE]": those of @module, given as
+ * "[name]", or with NULL the kernel's own. Returns the number of the first line that is neither
+ * that, blank nor a comment, or 0.
+ */
+size_t kallsyms__parse(char *text, const char *module, symtab *table);
+/* Reads a JIT's perf-PID.map lines, "START SIZE NAME". Of two at one address the later counts. */
+void jit_map__parse(char *text, symtab *table);
+
+/* The address of a symbol near the start of /proc/kallsyms, such as _text; 0 if it is hidden. */
+u64 running_kernel_address(const char *name);

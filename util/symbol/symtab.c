@@ -1,0 +1,95 @@
+#include "symbol/symtab.h"
+
+#include "base/text.h"
+
+#define DIGIT_BITS 11
+#define DIGIT_VALUES (1U << DIGIT_BITS)
+#define PAGE 4096
+/* How many symbols inside a larger one are stepped over to find it. */
+#define MOST_NESTED 16
+
+static void sort_by_digit(const symtab *from, struct symtab_entry *to, unsigned int shift)
+{
+	u32 position[DIGIT_VALUES + 1] = { 0 };
+
+	vec_for_each(entry, from)
+		position[(entry->start >> shift) % DIGIT_VALUES + 1]++;
+	for (size_t digit = 1; digit < DIGIT_VALUES; digit++)
+		position[digit] += position[digit - 1];
+	vec_for_each(entry, from)
+		to[position[(entry->start >> shift) % DIGIT_VALUES]++] = *entry;
+}
+
+/* A radix sort: it is stable, and several times faster than qsort on a large program's symbols. */
+void symtab__sort(symtab *table)
+{
+	autofree struct symtab_entry *spare = NULL;
+	u64 differing_bits = 0;
+	bool sorted = true;
+
+	for (size_t i = 1; i < table->len; i++) {
+		differing_bits |= table->items[i].start ^ table->items[0].start;
+		sorted &= table->items[i - 1].start <= table->items[i].start;
+	}
+	if (sorted)
+		return;
+	spare = xreallocarray(NULL, table->len, sizeof(*spare));
+	table->cap = table->len;
+	for (unsigned int shift = 0; shift < 64; shift += DIGIT_BITS) {
+		struct symtab_entry *unsorted = table->items;
+
+		if ((differing_bits >> shift) % DIGIT_VALUES == 0)
+			continue;
+		sort_by_digit(table, spare, shift);
+		table->items = spare;
+		spare = unsorted;
+	}
+}
+
+/* Describes the aliases that come just before index @after. */
+static struct symtab_match aliases_before(const symtab *table, size_t after)
+{
+	const struct symtab_entry *last = &table->items[after - 1];
+	struct symtab_match match = { last, 1, last->start + last->size };
+
+	while (match.aliases > table->items && match.aliases[-1].start == last->start) {
+		match.aliases--;
+		match.count++;
+		match.end = MAX(match.end, last->start + match.aliases->size);
+	}
+	if (match.end == last->start) {
+		match.end = after < table->len ? last[1].start : ALIGN_UP(last->start, PAGE) + PAGE;
+		if (last->room)
+			match.end = MIN(match.end, last->start + last->room);
+	}
+	return match;
+}
+
+bool symtab__find(const symtab *table, u64 address, struct symtab_match *match)
+{
+	size_t after = 0;
+
+	for (size_t high = table->len; after < high;) {
+		size_t middle = after + (high - after) / 2;
+
+		if (table->items[middle].start <= address)
+			after = middle + 1;
+		else
+			high = middle;
+	}
+	for (int tries = MOST_NESTED; tries && after; tries--, after -= match->count) {
+		*match = aliases_before(table, after);
+		if (address < match->end)
+			return true;
+	}
+	return false;
+}
+
+const struct symtab_entry *symtab__find_name(const symtab *table, const char *name)
+{
+	vec_for_each(entry, table) {
+		if (str_equal(entry->name, name))
+			return entry;
+	}
+	return NULL;
+}

@@ -1,0 +1,34 @@
+/* Symbols sorted by address. Names are not copied, and are not read until one is asked for. */
+#pragma once
+
+#include "base/vec.h"
+
+#define SYMTAB_GLOBAL 1
+#define SYMTAB_WEAK 2
+#define SYMTAB_PLT 4 /* a stub that jumps to the function of this name */
+
+struct symtab_entry {
+	u64 start;
+	const char *name;
+	u32 size;      /* 0 if the symbol does not say */
+	u32 room : 29; /* how far a symbol without a size may reach; 0 for no bound */
+	u32 flags : 3;
+};
+
+#define SYMTAB_MOST_ROOM ((1U << 29) - 1)
+
+typedef VEC(struct symtab_entry) symtab;
+
+/* The symbols that start at one address, in the order they were added. */
+struct symtab_match {
+	const struct symtab_entry *aliases;
+	size_t count;
+	u64 end;
+};
+
+/* Call it once, after the last entry is added. */
+void symtab__sort(symtab *table);
+/* A symbol without a size reaches to the next one. Returns false if none covers the address. */
+bool symtab__find(const symtab *table, u64 address, struct symtab_match *match);
+/* A linear search, for the few names that are looked up. */
+const struct symtab_entry *symtab__find_name(const symtab *table, const char *name);
