@@ -1,0 +1,42 @@
+#include "base/command.h"
+#include "base/options.h"
+#include "base/output.h"
+#include "base/version.h"
+
+/* Programs that call perf look for these lines before they use a feature. */
+static const struct {
+	const char *name;
+	bool present;
+} build_options[] = {
+	{ "dwarf", true },	{ "libelf", true },    { "libtraceevent", true },
+	{ "zlib", true },	{ "lzma", true },      { "zstd", true },
+	{ "aio", false },	{ "libslang", false }, { "libperl", false },
+	{ "libpython", false }, { "bpf", false },      { "debuginfod", false },
+	{ "libpfm4", false },
+};
+
+static int run_version(int argc, char **argv)
+{
+	bool with_options = false;
+	const struct option options[] = {
+		OPT_FLAG(0, "build-options", &with_options, "list the optional features"),
+		OPT_END,
+	};
+	const struct command_line line = { .name = "version",
+					   .usage = "version [<options>]",
+					   .options = options };
+	struct output out = { .fd = STDOUT_FILENO };
+	int status;
+
+	if (!options_parse(&line, &argc, argv, &status))
+		return status;
+	if (argc)
+		return options_usage_error(&line, error__new("unexpected argument '%s'", argv[0]));
+	strbuf__add_str(&out.text, "perf version " FULL_VERSION "\n");
+	for (size_t i = 0; with_options && i < ARRAY_SIZE(build_options); i++)
+		strbuf__addf(&out.text, "%22s: [ %-3s ]\n", build_options[i].name,
+			     build_options[i].present ? "on" : "OFF");
+	return error__report(output__finish(&out), EXIT_FAILED);
+}
+
+const struct command command_version = { "version", "Print the version", run_version };

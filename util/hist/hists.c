@@ -1,0 +1,242 @@
+/* Setting up a profile, and tallying its samples. */
+#include "hist/internal.h"
+
+#define DEFAULT_PARENT_PATTERN "^sys_|^do_page_fault"
+
+static bool has_stacks(const struct evsel *evsel)
+{
+	return evsel__samples(evsel, PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER);
+}
+
+static struct error *compile_parent_pattern(struct hists *hists)
+{
+	const char *pattern = hists->options->parent_pattern ? hists->options->parent_pattern :
+							       DEFAULT_PARENT_PATTERN;
+	autofree regex_t *regex = xmalloc(sizeof(*regex));
+	int code = regcomp(regex, pattern, REG_EXTENDED | REG_NOSUB);
+	char reason[128];
+
+	if (code) {
+		regerror(code, regex, reason, sizeof(reason));
+		return error__new("--parent: '%s' is not a regular expression: %s", pattern,
+				  reason);
+	}
+	hists->parent_regex = steal(regex);
+	return NULL;
+}
+
+struct error *hists__init(struct hists *hists, struct session *session,
+			  const struct hist_options *options)
+{
+	struct column_request request = options->columns;
+	bool any_stacks = false;
+
+	*hists = (struct hists){ .options = options,
+				 .session = session,
+				 .machine = &session->machine,
+				 .latest_context = NO_ID };
+	evlist__for_each(evsel, session->evlist)
+		any_stacks |= has_stacks(evsel) && request.mode != HIST_BRANCH;
+	hists->with_graphs = any_stacks && options->graph.style != GRAPH_NONE;
+	hists->with_children = request.children =
+		request.children && any_stacks && request.mode == HIST_NORMAL;
+	hists->filters_samples = options->only_with_parent || session->options->filter.pids.len ||
+				 session->options->filter.tids.len;
+	request.add_parent = options->parent_pattern != NULL;
+	TRY(column_layout__parse(&hists->layout, &request));
+	column_layout__hide_filtered(&hists->layout, &session->options->filter);
+	return column_layout__has_key(&hists->layout, "parent") ? compile_parent_pattern(hists) :
+								  NULL;
+}
+
+static frame_id find_parent(struct hists *hists, stack_id stack)
+{
+	bool from_root = hists__is_caller_first(hists);
+	size_t depth;
+	const frame_id *frames = machine__stack_frames(hists->machine, stack, &depth);
+
+	for (size_t i = 0; i < depth; i++) {
+		frame_id frame = frames[from_root ? depth - 1 - i : i];
+		const struct symbol *symbol = machine__symbol(hists->machine, frame);
+
+		if (symbol && regexec(hists->parent_regex, symbol->name, 0, NULL, 0) == 0)
+			return frame;
+	}
+	return NO_ID;
+}
+
+frame_id hists__parent_frame(struct hists *hists, const struct session_event *event)
+{
+	stack_id stack = session__stack(hists->session, event);
+
+	if (stack == NO_ID)
+		return NO_ID;
+	/* Stored plus two, so that 0 means that the stack is new. */
+	vec_extend_to(&hists->parent_of_stack, stack + 1, 0);
+	if (!hists->parent_of_stack.items[stack])
+		hists->parent_of_stack.items[stack] = find_parent(hists, stack) + 2;
+	return hists->parent_of_stack.items[stack] - 2;
+}
+
+static bool is_shown(struct hists *hists, const struct session_event *event)
+{
+	if (hists->parent_regex && hists->options->only_with_parent &&
+	    hists__parent_frame(hists, event) == NO_ID)
+		return false;
+	return filter__takes_task(&hists->session->options->filter, event->sample.pid,
+				  event->sample.tid);
+}
+
+static inline bool set_word(u64 *word, u64 value)
+{
+	bool changed = *word != value;
+
+	*word = value;
+	return changed;
+}
+
+/* Samples come in runs from one thread, so the context is mostly the previous one. */
+static inline u32 find_context(struct hists *hists, const struct hist_item *item)
+{
+	const struct session_event *event = item->event;
+	u64 *words = hists->latest_words;
+	size_t count = CONTEXT_FIRST_KEY;
+	bool changed = hists->latest_context == NO_ID;
+
+	changed |= set_word(&words[CONTEXT_EVENT], event->evsel->index);
+	changed |= set_word(&words[CONTEXT_COMM], event->thread->comm);
+	changed |= set_word(&words[CONTEXT_SHOWN],
+			    likely(!hists->filters_samples) || is_shown(hists, event));
+	vec_for_each(key, &hists->layout.keys) {
+		if ((*key)->capture)
+			changed |= set_word(&words[count++], (*key)->capture(hists, item));
+	}
+	if (changed)
+		hists->latest_context = intern__add(&hists->contexts, words, count * sizeof(u64));
+	return hists->latest_context;
+}
+
+void hists__tally(struct hists *hists, const struct tally *addition)
+{
+	u64 key = pack_ids(addition->leaf, addition->chain);
+	u32 index = hashmap__get(&hists->tally_index, key, addition->context);
+
+	if (unlikely(index == NO_ID)) {
+		hashmap__put(&hists->tally_index, key, addition->context, (u32)hists->tallies.len);
+		vec_push(&hists->tallies, *addition);
+		return;
+	}
+	hists->tallies.items[index].period += addition->period;
+	hists->tallies.items[index].samples += addition->samples;
+}
+
+static void add_branches(struct hists *hists, const struct session_event *event)
+{
+	const struct sample *sample = &event->sample;
+
+	for (size_t i = 0; i < sample->details->nr_branches; i++) {
+		struct hist_item item = { event, &sample->details->branches[i] };
+		u32 context = find_context(hists, &item);
+		frame_id target = machine__frame_anywhere(hists->machine, event->thread,
+							  sample->cpumode, item.branch->to);
+
+		hists__tally(hists, &(struct tally){ context, target, NO_ID, sample->tid, 1, 1 });
+	}
+}
+
+void hists__add(struct hists *hists, const struct session_event *event)
+{
+	const struct sample *sample = &event->sample;
+	enum hist_mode mode = hists->options->columns.mode;
+	struct tally tally = {
+		.chain = NO_ID, .tid = sample->tid, .period = sample->period, .samples = 1
+	};
+
+	if (unlikely(mode == HIST_BRANCH)) {
+		add_branches(hists, event);
+		return;
+	}
+	if (unlikely(mode == HIST_MEMORY))
+		tally.period = MAX(sample->details->weight, 1);
+	tally.context = find_context(hists, &(struct hist_item){ event, NULL });
+	tally.leaf = session__leaf(hists->session, event);
+	if (hists->with_children || hists->with_graphs)
+		tally.chain = session__stack(hists->session, event);
+	hists__tally(hists, &tally);
+}
+
+static void add_tables(struct hists *hists)
+{
+	const struct hist_options *options = hists->options;
+	const struct evlist *evlist = hists->session->evlist;
+
+	for (u32 index = 0; index < evlist__count(evlist);
+	     index += vec_last(&hists->tables).nr_events) {
+		struct evsel *leader = evlist__at(evlist, index);
+		struct hist_table table = { .leader = leader,
+					    .nr_events = 1,
+					    .has_stacks = has_stacks(leader) };
+
+		if (options->by_group)
+			table.nr_events =
+				options->one_group ? evlist__count(evlist) : leader->nr_members;
+		table.totals =
+			arena__zalloc(&hists->storage, table.nr_events * sizeof(*table.totals));
+		vec_push(&hists->tables, table);
+	}
+}
+
+void hists__finish(struct hists *hists)
+{
+	add_tables(hists);
+	hists__build_rows(hists);
+	vec_for_each(table, &hists->tables)
+		hists__order_rows(hists, table);
+}
+
+struct collector {
+	struct tool tool;
+	struct hists *hists;
+};
+
+static void collect_sample(struct tool *tool, struct session *session,
+			   const struct session_event *event)
+{
+	hists__add(container_of(tool, struct collector, tool)->hists, event);
+}
+
+struct error *hists__collect(struct hists *hists)
+{
+	struct collector collector = { { .sample = collect_sample }, hists };
+
+	collector.tool.wants_symbols =
+		hists->with_graphs || filter__looks_at_symbols(&hists->session->options->filter);
+	vec_for_each(key, &hists->layout.keys)
+		collector.tool.wants_symbols |= (*key)->needs_symbols;
+	TRY(session__run(hists->session, &collector.tool));
+	hists__finish(hists);
+	return NULL;
+}
+
+void hists__free(struct hists *hists)
+{
+	vec_for_each(table, &hists->tables)
+		vec_free(&table->rows);
+	vec_free(&hists->tables);
+	column_layout__free(&hists->layout);
+	intern__free(&hists->contexts);
+	vec_free(&hists->tallies);
+	hashmap__free(&hists->tally_index);
+	if (hists->parent_regex)
+		regfree(hists->parent_regex);
+	free(steal(hists->parent_regex));
+	vec_free(&hists->parent_of_stack);
+	intern__free(&hists->captured);
+	vec_free(&hists->cells);
+	intern__free(&hists->cell_keys);
+	intern__free(&hists->paths);
+	vec_free(&hists->steps);
+	vec_free(&hists->nodes);
+	attribution__free(steal(hists->attribution));
+	arena__free(&hists->storage);
+}

@@ -1,0 +1,166 @@
+/*
+ * A profile: samples merged into rows by sort keys.
+ *
+ * While the recording is read, samples are only tallied by their raw ids. hists__finish() then
+ * resolves each distinct frame once, merges the tallies into rows and orders them. One thread owns
+ * it.
+ */
+#pragma once
+
+#include <regex.h>
+
+#include "hist/columns.h"
+#include "hist/graph-options.h"
+
+struct hist_options {
+	struct column_request columns;
+	struct graph_options graph;
+	const char *parent_pattern; /* or NULL */
+	bool only_with_parent;
+	bool by_group;	/* the members of a group share a table */
+	bool one_group; /* and all events count as one group */
+	bool relative;	/* percentages are of what passes the filter */
+	bool full_paths;
+	bool show_addresses;
+	bool symbols_by_name; /* functions of one name in one DSO are one row */
+	bool nanoseconds;
+	u64 time_quantum;
+};
+
+/* A distinct value of a sort key. */
+struct cell {
+	const char *text;
+	u32 length;
+	u32 width;
+	u64 number;
+	const void *order;
+	u32 order_size;
+};
+
+/* What a row counted of one event, by the metric's stored_as. */
+struct row_counts {
+	u64 values[METRIC_SAMPLES + 1];
+};
+
+struct chain_use;
+
+struct hist_row {
+	const u32 *cells; /* one for each key of the layout */
+	frame_id frame;	  /* the first one counted here */
+	s32 tid;	  /* of the first sample */
+	u32 longest_chain;
+	u32 stamp; /* of the last stack counted, so that recursion counts once */
+	u32 nr_uses;
+	struct chain_use *uses; /* of stacks through this row, once hists__index_chains() has run */
+	struct row_counts counts[]; /* one for each event of the table */
+};
+
+struct table_total {
+	u64 period;
+	u64 samples;
+};
+
+/* The rows of one event, or of one group. */
+struct hist_table {
+	struct evsel *leader;
+	u32 nr_events;
+	bool has_stacks;
+	struct table_total *totals;  /* one for each event; what percentages are of */
+	VEC(struct hist_row *) rows; /* in output order, once finished */
+};
+
+/* Samples that agree in all their raw ids; after merging, in all that is shown of them. */
+struct tally {
+	u32 context;
+	frame_id leaf;
+	u32 chain; /* a stack id, and after merging a path; or NO_ID */
+	s32 tid;
+	u64 period;
+	u64 samples;
+};
+
+typedef VEC(struct tally) tally_list;
+
+/* A function, or an address without one, in a call graph. */
+struct graph_node {
+	const char *label;
+	u32 length;
+	u32 dso_rank;
+	u64 address;
+};
+
+/* A frame as far as the output tells frames apart. */
+struct step {
+	u32 site; /* its cells */
+	u32 node;
+	frame_id frame; /* the first of its kind */
+};
+
+struct hists {
+	const struct hist_options *options;
+	struct session *session;
+	struct machine *machine;
+	struct column_layout layout;
+	bool with_children, with_graphs;
+	VEC(struct hist_table) tables;
+
+	/* Private: tallying. */
+	struct intern_table
+		contexts; /* arrays of words: event, comm, whether it is shown, captured words */
+	u64 latest_words[MOST_SORT_KEYS + 3];
+	u32 latest_context;
+	tally_list tallies;
+	struct hashmap tally_index;
+	bool filters_samples;
+	regex_t *parent_regex;
+	u32_vec parent_of_stack;
+	struct intern_table captured; /* for keys whose value does not fit a word */
+
+	/* Private: rows and call graphs. */
+	VEC(struct cell) cells;
+	struct intern_table cell_keys;
+	struct intern_table paths; /* arrays of steps, in the graph's order */
+	VEC(struct step) steps;
+	VEC(struct graph_node) nodes;
+	struct attribution *attribution;
+	struct arena storage;
+};
+
+/* @options and the open session must outlive it, and it must not move. Free it even if this fails.
+ */
+struct error *hists__init(struct hists *hists, struct session *session,
+			  const struct hist_options *options) __must_check;
+void hists__add(struct hists *hists, const struct session_event *event);
+void hists__finish(struct hists *hists);
+/* Runs the session through hists__add(), and finishes. */
+struct error *hists__collect(struct hists *hists) __must_check;
+void hists__free(struct hists *hists);
+
+/* The first frame of the sample's stack that matches the parent pattern, or NO_ID. */
+frame_id hists__parent_frame(struct hists *hists, const struct session_event *event);
+
+static inline const struct cell *hist_row__cell(const struct hists *hists,
+						const struct hist_row *row, u32 key_index)
+{
+	return &hists->cells.items[row->cells[key_index]];
+}
+
+static inline bool hists__is_caller_first(const struct hists *hists)
+{
+	enum graph_order order = hists->options->graph.order;
+
+	return order == GRAPH_ORDER_UNSET ? hists->with_children : order == GRAPH_CALLER_FIRST;
+}
+
+int cell__compare(const struct cell *a, const struct cell *b);
+
+/* What the row weighs in the table's first event: with its callees, if those are counted. */
+static inline u64 hist_row__weight(const struct hists *hists, const struct hist_row *row)
+{
+	return row->counts[0].values[hists->with_children ? METRIC_CHILDREN : METRIC_SELF];
+}
+
+static inline double percent_of(u64 part, u64 whole)
+{
+	return whole ? 100.0 * (double)part / (double)whole : 0;
+}

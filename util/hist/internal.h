@@ -1,0 +1,64 @@
+/* Shared by the stages of hists__finish(); private to this folder. */
+#pragma once
+
+#include "hist/hists.h"
+
+enum context_word {
+	CONTEXT_EVENT,
+	CONTEXT_COMM,
+	CONTEXT_SHOWN,
+	CONTEXT_FIRST_KEY
+};
+
+/* A stack through a row: the part of its path from the row's own step on. */
+struct chain_use {
+	u32 tally;
+	u32 first_step;
+};
+
+/* What merging has learnt about a context. */
+struct scope {
+	u32 table;
+	u32 member; /* of the table's group */
+	u32 cells;  /* a tuple that starts with the table; NO_ID if the filter hides it */
+};
+
+/* Tuples of cell ids, and the caches that lead to them. */
+struct attribution {
+	struct cell_draft draft;
+	struct intern_table tuples;
+	VEC(struct scope) scopes; /* by context */
+	u32_vec sampled_site;	  /* by frame */
+	u32_vec caller_step;	  /* by frame */
+	u32_vec path_of_stack;
+	struct hashmap node_by_place;
+	struct hashmap step_by_parts;
+	u32_vec scratch;
+
+	VEC(struct hist_row *) rows;
+	struct hashmap row_by_cells;
+	u64_vec latest_row_of_site; /* the scope's tuple and the row */
+	u32 latest_stamp;
+	u32_vec group_of_node; /* for building call trees */
+};
+
+/* For a frame that the filter keeps from being a row, or from appearing in call graphs too. */
+#define HIDDEN_SITE (NO_ID - 1)
+#define SKIPPED_STEP (NO_ID - 1)
+
+/* Each resolves its argument on first sight. */
+struct scope hists__scope(struct hists *hists, u32 context);
+u32 hists__sampled_site(struct hists *hists, frame_id frame);
+u32 hists__path(struct hists *hists, stack_id stack);
+
+/* Adds to the tally with the same context, leaf and chain. */
+void hists__tally(struct hists *hists, const struct tally *addition);
+void hists__build_rows(struct hists *hists);
+void hists__order_rows(struct hists *hists, struct hist_table *table);
+void attribution__free(struct attribution *attribution);
+
+static inline const u32 *hists__path_steps(const struct hists *hists, u32 path, size_t *length)
+{
+	*length = intern__size(&hists->paths, path) / sizeof(u32);
+	return intern__bytes(&hists->paths, path);
+}

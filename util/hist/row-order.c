@@ -1,0 +1,99 @@
+/* The order of a table's rows, ties included, as upstream has it. */
+#include <bsd/sys/tree.h>
+
+#include "hist/internal.h"
+
+struct ordering {
+	const struct hists *hists;
+	const struct hist_table *table;
+};
+
+struct ranked_row {
+	RB_ENTRY(ranked_row) link;
+	struct hist_row *row;
+	const struct ordering *ordering;
+};
+
+RB_HEAD(row_tree, ranked_row);
+
+static int compare_metric(const struct ordering *ordering, const struct hist_row *a,
+			  const struct hist_row *b, enum metric_id metric)
+{
+	const struct hists *hists = ordering->hists;
+
+	for (u32 i = 0; i < ordering->table->nr_events; i++) {
+		if (a->counts[i].values[metric] != b->counts[i].values[metric])
+			return COMPARE(b->counts[i].values[metric], a->counts[i].values[metric]);
+	}
+	if (metric != METRIC_CHILDREN || !hists->with_graphs || a->tid != b->tid)
+		return 0;
+	/* At equal weight, a caller goes above its callee. */
+	if (hists__is_caller_first(hists))
+		return COMPARE(b->longest_chain, a->longest_chain);
+	return COMPARE(a->longest_chain, b->longest_chain);
+}
+
+/* Never 0: a row goes after those that it ties with. */
+static int compare_ranked(const struct ranked_row *new, const struct ranked_row *present)
+{
+	const struct hists *hists = new->ordering->hists;
+
+	vec_for_each(column, &hists->layout.order) {
+		int order = column->metric ?
+				    compare_metric(new->ordering, new->row, present->row,
+						   column->metric->stored_as) :
+				    cell__compare(
+					    hist_row__cell(hists, new->row, column->key_index),
+					    hist_row__cell(hists, present->row, column->key_index));
+
+		if (order)
+			return order;
+	}
+	return 1;
+}
+
+// NOLINTNEXTLINE: the library's own code
+RB_GENERATE_INTERNAL(row_tree, ranked_row, link, compare_ranked, __attribute__((unused)) static)
+
+/* By keys alone, and symbols by address. */
+static int compare_by_place(const void *left, const void *right, void *context)
+{
+	const struct hist_row *a = *(struct hist_row *const *)left,
+			      *b = *(struct hist_row *const *)right;
+	const struct hists *hists = context;
+
+	for (u32 i = 0; i < hists->layout.keys.len; i++) {
+		const struct cell *first = hist_row__cell(hists, a, i),
+				  *second = hist_row__cell(hists, b, i);
+
+		if (first == second)
+			continue;
+		if (hists->layout.keys.items[i]->describe == cell__describe_symbol &&
+		    first->number != second->number && memcmp(first->order, second->order, 2) == 0)
+			return COMPARE(first->number, second->number);
+		return cell__compare(first, second);
+	}
+	return 0;
+}
+
+void hists__order_rows(struct hists *hists, struct hist_table *table)
+{
+	autofree struct ranked_row *ranked = xreallocarray(NULL, table->rows.len, sizeof(*ranked));
+	const struct ordering ordering = { hists, table };
+	struct row_tree tree = RB_INITIALIZER(&tree);
+	struct ranked_row *next;
+	size_t count = 0;
+
+	/* The rule for callers compares rows of one thread only, so the order of insertion shows.
+	 */
+	if (hists->with_children && hists->with_graphs && table->rows.len)
+		qsort_r(table->rows.items, table->rows.len, sizeof(struct hist_row *),
+			compare_by_place, hists);
+	for (size_t i = 0; i < table->rows.len; i++) {
+		ranked[i] =
+			(struct ranked_row){ .row = table->rows.items[i], .ordering = &ordering };
+		RB_INSERT(row_tree, &tree, &ranked[i]);
+	}
+	RB_FOREACH(next, row_tree, &tree)
+		table->rows.items[count++] = next->row;
+}

@@ -1,0 +1,156 @@
+/* The keys that apply to every recording. */
+#include "hist/sort-key.h"
+
+#include <endian.h>
+#include <strings.h>
+
+#include "hist/hists.h"
+
+static const struct sort_key *const tables[] = { common_sort_keys, code_sort_keys };
+
+const struct sort_key *sort_key__find(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(tables); i++) {
+		for (const struct sort_key *key = tables[i]; key->name; key++) {
+			if (strncasecmp(key->name, name, strlen(name)) == 0)
+				return key;
+		}
+	}
+	return NULL;
+}
+
+void sort_key__suggest(struct suggestion *suggestion)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(tables); i++) {
+		for (const struct sort_key *key = tables[i]; key->name; key++)
+			suggestion__offer(suggestion, key->name);
+	}
+}
+
+void cell__order_by_text(struct cell_draft *cell, const char *text)
+{
+	strbuf__add(&cell->order, text, strlen(text) + 1);
+}
+
+void cell__order_by_number(struct cell_draft *cell, u64 number)
+{
+	strbuf__add_u64(&cell->order, htobe64(number));
+}
+
+void cell__describe_text(struct cell_draft *cell, const char *text)
+{
+	strbuf__add_str(&cell->text, text);
+	cell__order_by_text(cell, text);
+}
+
+/* Starts the order with a byte that puts what is unknown last. */
+static bool order_known_first(struct cell_draft *cell, const void *known)
+{
+	strbuf__add_char(&cell->order, known ? 0 : 1);
+	return known != NULL;
+}
+
+static const char *shown_dso_name(const struct hists *hists, const struct dso *dso)
+{
+	return hists->options->full_paths ? dso->long_name : dso->short_name;
+}
+
+void cell__describe_dso(struct hists *hists, u64 frame, struct cell_draft *cell)
+{
+	const struct dso *dso = frame__dso(machine__frame_at(hists->machine, (frame_id)frame));
+
+	cell__describe_text(cell, order_known_first(cell, dso) ? shown_dso_name(hists, dso) :
+								 "[unknown]");
+}
+
+void cell__describe_symbol(struct hists *hists, u64 word, struct cell_draft *cell)
+{
+	const struct symbol *symbol = machine__symbol(hists->machine, (frame_id)word);
+	const struct frame *frame = machine__frame_at(hists->machine, (frame_id)word);
+	/* As upstream has it: a caller shows its run-time address, a sample the DSO's own. */
+	u64 address = word & FRAME_OF_CALLER ? frame->ip : frame__address(frame);
+
+	if (hists->options->show_addresses)
+		strbuf__addf(&cell->text, "%-#18llx %c ", address,
+			     frame->map ? frame->map->dso->origin : '!');
+	strbuf__add(&cell->text, (char[]){ '[', cpumode__level(frame->cpumode), ']', ' ' }, 4);
+	if (!order_known_first(cell, symbol)) {
+		strbuf__add_str(&cell->text, address ? "0x" : "");
+		strbuf__add_hex(&cell->text, address, ADDRESS_DIGITS, '0');
+		cell->width = (u32)cell->text.len + (address ? 0 : 2);
+		cell->number = address;
+		cell__order_by_number(cell, address);
+		return;
+	}
+	cell__describe_text(cell, symbol->name);
+	if (symbol->inlined)
+		strbuf__add_str(&cell->text, " (inlined)");
+	cell->number = symbol->start;
+	cell__order_by_text(cell, shown_dso_name(hists, symbol->dso));
+	/* The copies of an inlined function are one row. */
+	if (!hists->options->symbols_by_name)
+		cell__order_by_number(cell, symbol->inlined ? ~0ULL : symbol->start);
+}
+
+static u64 capture_comm(struct hists *hists, const struct hist_item *item)
+{
+	return item->event->thread->comm;
+}
+
+static void describe_comm(struct hists *hists, u64 comm, struct cell_draft *cell)
+{
+	cell__describe_text(cell, threads__comm_name(&hists->machine->threads, (comm_id)comm));
+}
+
+static u64 capture_thread(struct hists *hists, const struct hist_item *item)
+{
+	return pack_ids((u32)item->event->sample.tid, item->event->thread->comm);
+}
+
+/* A thread that changes its name stays one row, under the last. */
+static void describe_thread(struct hists *hists, u64 word, struct cell_draft *cell)
+{
+	s32 tid = (s32)(word >> 32);
+
+	strbuf__addf(&cell->text, "%7d:%s", tid,
+		     threads__comm_name(&hists->machine->threads, (comm_id)word));
+	cell__order_by_number(cell, (u64)((s64)tid + 1));
+	cell->replaces_text = true;
+}
+
+static u64 capture_cpu(struct hists *hists, const struct hist_item *item)
+{
+	return (u64)(s64)item->event->sample.cpu;
+}
+
+static void describe_cpu(struct hists *hists, u64 cpu, struct cell_draft *cell)
+{
+	strbuf__addf(&cell->text, "%.3d", (s32)cpu);
+	cell__order_by_number(cell, cpu + 1);
+}
+
+static u64 capture_parent(struct hists *hists, const struct hist_item *item)
+{
+	return hists__parent_frame(hists, item->event);
+}
+
+static void describe_parent(struct hists *hists, u64 frame, struct cell_draft *cell)
+{
+	const struct symbol *parent =
+		frame == NO_ID ? NULL : machine__symbol(hists->machine, (frame_id)frame);
+
+	cell__describe_text(cell, order_known_first(cell, parent) ? parent->name : "[other]");
+}
+
+const struct sort_key common_sort_keys[] = {
+	{ "pid", "    Pid:Command", .capture = capture_thread, .describe = describe_thread },
+	{ "comm", "Command", .capture = capture_comm, .describe = describe_comm },
+	{ "dso", "Shared Object", .describe = cell__describe_dso },
+	{ "symbol", "Symbol", .describe = cell__describe_symbol, .ragged = true,
+	  .needs_symbols = true },
+	{ "parent", "Parent symbol", .capture = capture_parent, .describe = describe_parent,
+	  .needs_symbols = true },
+	{ "cpu", "CPU", .capture = capture_cpu, .describe = describe_cpu, .right_aligned = true,
+	  .never_cut = true },
+	{ .name = NULL },
+};
