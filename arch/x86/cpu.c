@@ -1,0 +1,48 @@
+#include "arch/arch.h"
+
+#include "base/memory.h"
+
+#if defined(__x86_64__) || defined(__i386__)
+
+#include <asm/perf_regs.h>
+#include <cpuid.h>
+
+char *arch_cpu_identity(void)
+{
+	unsigned int vendor[4] = { 0 }, signature, unused, family, model;
+
+	if (!__get_cpuid(0, &unused, &vendor[0], &vendor[2], &vendor[1]) ||
+	    !__get_cpuid(1, &signature, &unused, &unused, &unused))
+		return NULL;
+	family = signature >> 8 & 0xf;
+	model = signature >> 4 & 0xf;
+	if (family == 0xf)
+		family += signature >> 20 & 0xff;
+	if (family >= 6)
+		model += (signature >> 16 & 0xf) << 4;
+	return xasprintf("%s,%u,%u,%u", (const char *)vendor, family, model, signature & 0xf);
+}
+
+u64 arch_unwind_register_mask(void)
+{
+	/* A 64-bit kernel refuses to sample the data segment registers. */
+	u64 segments = 1 << PERF_REG_X86_DS | 1 << PERF_REG_X86_ES | 1 << PERF_REG_X86_FS |
+		       1 << PERF_REG_X86_GS;
+
+	return ((1ULL << (sizeof(long) == 8 ? PERF_REG_X86_64_MAX : PERF_REG_X86_32_MAX)) - 1) &
+	       ~segments;
+}
+
+#else
+
+char *arch_cpu_identity(void)
+{
+	return NULL;
+}
+
+u64 arch_unwind_register_mask(void)
+{
+	return 0;
+}
+
+#endif

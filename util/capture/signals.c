@@ -1,0 +1,53 @@
+#include "capture/signals.h"
+
+#include <errno.h>
+#include <sys/signalfd.h>
+
+#include "base/memory.h"
+
+struct error *signal_watch__open(struct signal_watch *watch)
+{
+	struct sigaction hangup;
+	sigset_t watched, blocked;
+
+	sigemptyset(&watched);
+	sigaddset(&watched, SIGINT);
+	sigaddset(&watched, SIGTERM);
+	sigaddset(&watched, SIGCHLD);
+	/* Under nohup it is ignored, and stays so. */
+	if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN)
+		sigaddset(&watched, SIGHUP);
+	/* If this were ignored, the workload's exit status would be thrown away. */
+	signal(SIGCHLD, SIG_DFL);
+
+	blocked = watched;
+	sigaddset(&blocked, SIGPIPE);
+	sigaddset(&blocked, SIGXFSZ);
+	sigprocmask(SIG_BLOCK, &blocked, &watch->original_mask);
+	watch->fd = signalfd(-1, &watched, SFD_CLOEXEC | SFD_NONBLOCK);
+	return watch->fd < 0 ? error__system(errno, "cannot watch for signals") : NULL;
+}
+
+int signal_watch__next(struct signal_watch *watch)
+{
+	struct signalfd_siginfo info;
+
+	return read(watch->fd, &info, sizeof(info)) == sizeof(info) ? (int)info.ssi_signo : 0;
+}
+
+void signal_watch__close(struct signal_watch *watch)
+{
+	close_descriptor(&watch->fd);
+	watch->fd = -1;
+}
+
+void die_of_signal(int signal_number)
+{
+	sigset_t only;
+
+	sigemptyset(&only);
+	sigaddset(&only, signal_number);
+	signal(signal_number, SIG_DFL);
+	sigprocmask(SIG_UNBLOCK, &only, NULL);
+	raise(signal_number);
+}

@@ -1,0 +1,24 @@
+/* The signals that end a measurement, taken through a descriptor so that no handler runs. */
+#pragma once
+
+#include <signal.h>
+
+#include "base/error.h"
+
+struct signal_watch {
+	int fd;			/* readable when a signal is pending */
+	sigset_t original_mask; /* for children */
+};
+
+/*
+ * Watches SIGINT, SIGTERM, SIGHUP and SIGCHLD. It also blocks SIGPIPE and SIGXFSZ, so that a failed
+ * write is an error and not death. Call it before starting any thread.
+ */
+struct error *signal_watch__open(struct signal_watch *watch) __must_check;
+/* The next pending signal, or 0. */
+int signal_watch__next(struct signal_watch *watch);
+/* The signals stay blocked. */
+void signal_watch__close(struct signal_watch *watch);
+
+/* Dies of the signal, so that a shell or a parent sees what ended us. */
+void die_of_signal(int signal_number);

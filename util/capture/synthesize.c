@@ -1,0 +1,192 @@
+#include "capture/synthesize.h"
+
+#include <sys/mman.h>
+#include <sys/utsname.h>
+
+#include "base/file.h"
+#include "base/number.h"
+#include "base/text.h"
+#include "event/target.h"
+
+/* Where /proc/iomem hides the kernel's size. Readers take the true end from its symbols. */
+#define USUAL_KERNEL_TEXT_SIZE (64ULL << 20)
+
+static void end_record(const struct synthesizer *synthesizer, size_t start)
+{
+	sample_layout__add_trailer(synthesizer->layout, &(struct sample){ 0 }, synthesizer->out);
+	record__end(synthesizer->out, start);
+}
+
+static void add_mmap(const struct synthesizer *synthesizer, u32 type, u8 cpumode,
+		     struct mmap_record *mmap)
+{
+	bool is_code = mmap->protection & PROT_EXEC;
+
+	if (synthesizer->identify && is_code)
+		synthesizer->identify(synthesizer->context, cpumode, mmap);
+	end_record(synthesizer,
+		   record__begin_mmap(synthesizer->out, type,
+				      cpumode | (is_code ? 0 : PERF_RECORD_MISC_MMAP_DATA), mmap));
+}
+
+void synthesize_comm(const struct synthesizer *synthesizer, int pid, int tid, const char *name)
+{
+	end_record(synthesizer, record__begin_comm(synthesizer->out,
+						   &(struct comm_record){ pid, tid, name, false }));
+}
+
+/* Reads a hexadecimal number and the separator after it. NULL stays NULL. */
+static const char *scan_field(const char *text, u64 *value, char separator)
+{
+	text = text ? scan_hex(text, value) : NULL;
+	return text && *text == separator ? text + 1 : NULL;
+}
+
+/* "START-END rwxp OFFSET MAJOR:MINOR INODE PATH" */
+static bool parse_maps_line(const char *line, struct mmap_record *mmap)
+{
+	u64 end = 0, major = 0, minor = 0;
+	const char *access = scan_field(scan_field(line, &mmap->start, '-'), &end, ' ');
+	char *after_inode;
+
+	if (!access || strlen(access) < 5)
+		return false;
+	line = scan_field(scan_field(scan_field(access + 5, &mmap->file_offset, ' '), &major, ':'),
+			  &minor, ' ');
+	if (!line)
+		return false;
+	mmap->length = end - mmap->start;
+	mmap->major = (u32)major;
+	mmap->minor = (u32)minor;
+	mmap->inode = strtoull(line, &after_inode, 10);
+	mmap->protection = (access[0] == 'r' ? PROT_READ : 0) |
+			   (access[1] == 'w' ? PROT_WRITE : 0) | (access[2] == 'x' ? PROT_EXEC : 0);
+	mmap->flags = access[3] == 's' ? MAP_SHARED : MAP_PRIVATE;
+	mmap->path = *text_skip_space(after_inode) ? text_skip_space(after_inode) : "//anon";
+	return true;
+}
+
+/* Returns false if there are none, as for a main thread that has exited before the others. */
+static bool add_maps(const struct synthesizer *synthesizer, int pid, int tid)
+{
+	autofree char *maps = file_read_value("/proc/%d/task/%d/maps", pid, tid);
+	char *rest = maps;
+	const char *line;
+
+	if (!maps || !*maps)
+		return false;
+	while ((line = text_next_line(&rest))) {
+		struct mmap_record mmap = { .pid = pid, .tid = pid };
+
+		if (parse_maps_line(line, &mmap) &&
+		    (mmap.protection & PROT_EXEC || synthesizer->with_data_maps))
+			add_mmap(synthesizer, PERF_RECORD_MMAP2, PERF_RECORD_MISC_USER, &mmap);
+	}
+	return true;
+}
+
+static void add_thread(const struct synthesizer *synthesizer, int pid, int tid)
+{
+	autofree char *name = file_read_value("/proc/%d/task/%d/comm", pid, tid);
+	int parent = tid == pid ? thread_status_number(pid, "PPid") : pid;
+	struct task_record task = { pid, parent, tid, parent, 0 };
+
+	if (!name)
+		return;
+	end_record(synthesizer, record__begin_task(synthesizer->out, PERF_RECORD_FORK,
+						   PERF_RECORD_MISC_FORK_EXEC, &task));
+	synthesize_comm(synthesizer, pid, tid, name);
+}
+
+void synthesize_process(const struct synthesizer *synthesizer, int pid)
+{
+	autovec int_vec tids = { 0 };
+	bool has_maps = false;
+
+	process_threads(pid, &tids);
+	add_thread(synthesizer, pid, pid);
+	vec_for_each(tid, &tids) {
+		has_maps = has_maps || add_maps(synthesizer, pid, *tid);
+		if (*tid != pid)
+			add_thread(synthesizer, pid, *tid);
+	}
+}
+
+static u64 kernel_text_size(void)
+{
+	autofree char *regions = file_read_value("/proc/iomem");
+	char *rest = regions;
+	const char *line;
+
+	while ((line = text_next_line(&rest))) {
+		u64 first = 0, last = 0;
+
+		if (str_ends_with(line, ": Kernel code") &&
+		    scan_field(scan_field(line, &first, '-'), &last, ' ') && last > first)
+			return last - first + 1;
+	}
+	return USUAL_KERNEL_TEXT_SIZE;
+}
+
+/* @listing is modules.dep, whose lines start "kernel/fs/some-name.ko.xz:". */
+static char *module_path(const char *listing, const char *folder, const char *name)
+{
+	for (const char *line = listing; line && *line;
+	     line += strcspn(line, "\n"), line += *line != '\0') {
+		size_t length = strcspn(line, ":\n");
+		const char *slash = memrchr(line, '/', length);
+		const char *base = slash ? slash + 1 : line;
+		size_t same = 0;
+
+		while (name[same] &&
+		       (base[same] == name[same] || (base[same] == '-' && name[same] == '_')))
+			same++;
+		if (!name[same] && str_starts_with(base + same, ".ko"))
+			return xasprintf("%s/%.*s", folder, (int)length, line);
+	}
+	return xasprintf("[%s]", name);
+}
+
+/* "NAME SIZE USERS DEPENDENCIES STATE ADDRESS" */
+static void add_modules(const struct synthesizer *synthesizer)
+{
+	autofree char *modules = file_read_value("/proc/modules");
+	autofree char *listing = NULL;
+	autofree char *folder = NULL;
+	struct utsname system = { 0 };
+	char *rest = modules;
+	const char *line;
+
+	uname(&system);
+	folder = xasprintf("/lib/modules/%s", system.release);
+	listing = modules ? file_read_value("%s/modules.dep", folder) : NULL;
+	while ((line = text_next_line(&rest))) {
+		__cleanup(str_vec__free) str_vec fields = { 0 };
+		struct mmap_record mmap = { .pid = -1, .protection = PROT_EXEC };
+		autofree char *path = NULL;
+
+		text_split(line, " ", &fields);
+		if (fields.len < 6 || !parse_u64(fields.items[1], &mmap.length) ||
+		    !parse_u64(fields.items[5], &mmap.start) || !mmap.start)
+			continue;
+		mmap.path = path = module_path(listing, folder, fields.items[0]);
+		mmap.build_id = build_id__of_running_module(fields.items[0]);
+		add_mmap(synthesizer, PERF_RECORD_MMAP, PERF_RECORD_MISC_KERNEL, &mmap);
+	}
+}
+
+void synthesize_kernel(const struct synthesizer *synthesizer, u64 text_address)
+{
+	struct mmap_record image = {
+		.pid = -1,
+		.start = text_address,
+		.length = text_address ? kernel_text_size() : 0,
+		.file_offset = text_address,
+		.build_id = build_id__of_running_kernel(),
+		.protection = PROT_EXEC,
+		.path = "[kernel.kallsyms]_text",
+	};
+
+	add_mmap(synthesizer, PERF_RECORD_MMAP, PERF_RECORD_MISC_KERNEL, &image);
+	add_modules(synthesizer);
+}

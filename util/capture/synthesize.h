@@ -1,0 +1,19 @@
+/* Records for what existed before the recording began, made from /proc. They carry no time. */
+#pragma once
+
+#include "event/evlist.h"
+
+struct synthesizer {
+	struct strbuf *out;
+	const struct sample_layout *layout; /* of the first event */
+	bool with_data_maps;
+	/* May fill in the build id of a file that is mapped. Optional. */
+	void (*identify)(void *context, u8 cpumode, struct mmap_record *mmap);
+	void *context;
+};
+
+void synthesize_comm(const struct synthesizer *synthesizer, int pid, int tid, const char *name);
+/* Its threads' names and its mappings. A process that is gone gives nothing. */
+void synthesize_process(const struct synthesizer *synthesizer, int pid);
+/* The kernel, whose _text lies at @text_address or 0 if that is hidden, and its modules. */
+void synthesize_kernel(const struct synthesizer *synthesizer, u64 text_address);

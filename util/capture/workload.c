@@ -1,0 +1,126 @@
+#include "capture/workload.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include "base/file.h"
+
+#define EXIT_NOT_RUN 127
+
+static int check_executable(const char *path)
+{
+	struct stat status;
+
+	if (stat(path, &status) || access(path, X_OK))
+		return errno;
+	return S_ISDIR(status.st_mode) ? EISDIR : 0;
+}
+
+/* Searches as execvp() will, so that a mistyped command fails before it costs the previous
+ * recording. */
+static struct error *check_command(const char *name)
+{
+	autofree char *folders = xstrdup(getenv("PATH") ? getenv("PATH") : "/bin:/usr/bin");
+	bool has_path = strchr(name, '/');
+	int code = has_path ? check_executable(name) : ENOENT;
+	struct error *error;
+
+	for (char *rest = has_path || !*name ? NULL : folders; rest && code;) {
+		const char *folder = strsep(&rest, ":");
+		autofree char *path = xasprintf("%s/%s", *folder ? folder : ".", name);
+
+		if (!check_executable(path))
+			code = 0;
+	}
+	if (!code)
+		return NULL;
+	error = error__system(code, "cannot run %s", name);
+	return !has_path && !check_executable(name) ?
+		       error__remedy(error, "did you mean ./%s?", name) :
+		       error;
+}
+
+static __attribute__((noreturn)) void run_child(const struct workload_setup *setup, int release_fd,
+						int failure_fd)
+{
+	char go;
+	int code;
+
+	prctl(PR_SET_NAME, "perf-exec");
+	if (setup->stdout_to_stderr)
+		dup2(STDERR_FILENO, STDOUT_FILENO);
+	/* The end of the pipe without a byte means that we gave up, or died. */
+	if (TEMP_FAILURE_RETRY(read(release_fd, &go, 1)) != 1)
+		_exit(EXIT_NOT_RUN);
+	sigprocmask(SIG_SETMASK, setup->signal_mask, NULL);
+	execvp(setup->argv[0], setup->argv);
+	code = errno;
+	(void)write_all(failure_fd, &code, sizeof(code));
+	_exit(EXIT_NOT_RUN);
+}
+
+struct error *workload__prepare(struct workload *workload, const struct workload_setup *setup)
+{
+	int release[2] = { -1, -1 }, failure[2] = { -1, -1 };
+	int pid = -1, code;
+
+	*workload = (struct workload){ .name = setup->argv[0] };
+	TRY(check_command(workload->name));
+	if (pipe2(release, O_CLOEXEC) == 0 && pipe2(failure, O_CLOEXEC) == 0)
+		pid = fork();
+	code = errno;
+	if (pid == 0) {
+		close(release[1]);
+		run_child(setup, release[0], failure[1]);
+	}
+	if (pid > 0) {
+		workload->pid = pid;
+		workload->release_fd = steal_fd(&release[1]);
+		workload->failure_fd = steal_fd(&failure[0]);
+	}
+	for (size_t end = 0; end < 2; end++) {
+		close_descriptor(&release[end]);
+		close_descriptor(&failure[end]);
+	}
+	return pid < 0 ? error__system(code, "cannot start %s", workload->name) : NULL;
+}
+
+struct error *workload__start(struct workload *workload)
+{
+	autoclose int release_fd = steal_fd(&workload->release_fd);
+	autoclose int failure_fd = steal_fd(&workload->failure_fd);
+	int code = write_all(release_fd, "", 1);
+
+	workload->started = true;
+	if (!code && TEMP_FAILURE_RETRY(read(failure_fd, &code, sizeof(code))) != sizeof(code))
+		return NULL;
+	workload__reap(workload, true);
+	return error__system(code, "cannot run %s", workload->name);
+}
+
+bool workload__reap(struct workload *workload, bool block)
+{
+	if (workload->pid && !workload->exited)
+		workload->exited =
+			TEMP_FAILURE_RETRY(wait4(workload->pid, &workload->wait_status,
+						 block ? 0 : WNOHANG, &workload->usage)) != 0;
+	return workload->exited;
+}
+
+int workload__exit_status(const struct workload *workload)
+{
+	return WIFSIGNALED(workload->wait_status) ? 128 + WTERMSIG(workload->wait_status) :
+						    WEXITSTATUS(workload->wait_status);
+}
+
+void workload__free(struct workload *workload)
+{
+	if (workload->pid && !workload->started) {
+		close(workload->release_fd);
+		close(workload->failure_fd);
+		workload__reap(workload, true);
+	}
+	workload->pid = 0;
+}

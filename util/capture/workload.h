@@ -1,0 +1,34 @@
+/* The command being measured. It is forked first and held, so that events can be opened on it. */
+#pragma once
+
+#include <signal.h>
+#include <sys/resource.h>
+
+#include "base/error.h"
+
+struct workload {
+	int pid; /* 0 if there is none */
+	const char *name;
+	bool started, exited;
+	int wait_status; /* once it has exited */
+	struct rusage usage;
+	int release_fd, failure_fd;
+};
+
+struct workload_setup {
+	char *const *argv;
+	const sigset_t *signal_mask;
+	bool stdout_to_stderr; /* when our standard output carries the recording */
+};
+
+/* Fails at once if the command cannot be found or run. Call it before starting any thread. */
+struct error *workload__prepare(struct workload *workload, const struct workload_setup *setup)
+	__must_check;
+/* Lets it run, and returns once it has been executed. */
+struct error *workload__start(struct workload *workload) __must_check;
+/* Returns whether it has exited. With @block it waits for that. */
+bool workload__reap(struct workload *workload, bool block);
+/* As a shell reports it: the exit code, or 128 plus the signal. */
+int workload__exit_status(const struct workload *workload);
+/* Ends a workload that was never started. One that runs is left running. */
+void workload__free(struct workload *workload);

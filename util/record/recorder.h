@@ -1,0 +1,15 @@
+/* One run of "perf record": opens the events, starts the workload, and drains the rings until the
+ * end. */
+#pragma once
+
+#include "record/record-options.h"
+
+struct record_result {
+	int exit_status; /* the workload's, or 0 */
+	int stop_signal; /* the signal that ended the recording, or 0 */
+};
+
+/* Says on stderr what was recorded and what was lost. After a failure the file holds what came
+ * before it. */
+struct error *recorder__run(struct record_options *options, struct record_result *result)
+	__must_check;

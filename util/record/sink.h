@@ -1,0 +1,36 @@
+/* Where drained records go: it counts them, takes hold of their binaries and commits them to the
+ * file. */
+#pragma once
+
+#include "capture/synthesize.h"
+#include "data/writer.h"
+#include "record/binaries.h"
+#include "record/record-options.h"
+
+/* Read them after sink__finish(). */
+struct sink_totals {
+	u64 samples;
+	u64 lost; /* as LOST records count them */
+	u64 throttles;
+	u64 first_time, last_time;
+};
+
+struct sink {
+	const struct record_options *options;
+	struct feature_set features; /* the caller may add to them before sink__open() */
+	struct binaries binaries;
+	struct writer writer;
+	struct sink_totals totals;
+};
+
+/* The options' events must be open by the time of sink__open(). The sink must not move. */
+void sink__init(struct sink *sink, const struct record_options *options);
+/* One that lists and caches the binaries of the records that it appends to @out. */
+struct synthesizer sink__synthesizer(struct sink *sink, struct strbuf *out);
+/* Creates the file with its first records, and only then lets it replace a previous one. */
+struct error *sink__open(struct sink *sink, const char *path, struct strbuf *first_records)
+	__must_check;
+/* Takes whole records, and leaves @records empty. */
+struct error *sink__write(struct sink *sink, struct strbuf *records) __must_check;
+struct error *sink__finish(struct sink *sink) __must_check;
+void sink__free(struct sink *sink);
