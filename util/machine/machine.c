@@ -8,6 +8,7 @@ void machine__init(struct machine *machine, const struct symbol_options *options
 {
 	*machine = (struct machine){
 		.options = options,
+		.next_change = ~0ULL,
 		.pool = pool__new(pool__default_workers()),
 		.host.space = space__new(),
 		.guest.space = space__new(),

@@ -31,6 +31,9 @@ struct machine {
 	struct thread_table threads;
 	struct kernel host, guest;
 	u32 latest_version;
+	u64 now;	 /* the time of the record being delivered */
+	u64 next_change; /* when JIT code next appears or moves */
+	struct jit_state *jit;
 
 	VEC(struct dso *) dsos;
 	struct intern_table dso_keys;	  /* in step with dsos */

@@ -9,20 +9,23 @@ void sink__init(struct sink *sink, const struct record_options *options)
 {
 	memset(sink, 0, sizeof(*sink));
 	sink->options = options;
+	sink->keep_old = true;
 	binaries__init(&sink->binaries, &sink->features, !options->no_buildid_cache);
 }
 
-static void identify(void *binaries, u8 cpumode, struct mmap_record *mmap)
+static void identify(void *context, u8 cpumode, struct mmap_record *mmap)
 {
-	binaries__note(binaries, cpumode, mmap);
+	struct sink *sink = context;
+
+	if (!sink->no_build_ids)
+		binaries__note(&sink->binaries, cpumode, mmap);
 }
 
 struct synthesizer sink__synthesizer(struct sink *sink, struct strbuf *out)
 {
 	const struct evsel *first = evlist__at(&sink->options->evlist, 0);
 
-	return (struct synthesizer){ out, &first->layout, first->attr.mmap_data, identify,
-				     &sink->binaries };
+	return (struct synthesizer){ out, &first->layout, first->attr.mmap_data, identify, sink };
 }
 
 static void store_sample_times(struct sink *sink)
@@ -49,7 +52,7 @@ struct error *sink__open(struct sink *sink, const char *path, struct strbuf *fir
 			   sink->options->compression_level));
 	record__add_empty(first_records, RECORD_FINISHED_INIT);
 	TRY(sink__write(sink, first_records));
-	return writer__publish(&sink->writer, true);
+	return writer__publish(&sink->writer, sink->keep_old);
 }
 
 static void count_sample(struct sink *sink, const struct record_header *record)
@@ -74,7 +77,7 @@ static void look_at(struct sink *sink, const struct record_header *record)
 		sink->totals.throttles++;
 	else if (record->type == PERF_RECORD_MMAP2 && record__decode_mmap(record, &mmap) &&
 		 mmap.protection & PROT_EXEC)
-		binaries__note(&sink->binaries, record__cpumode(record), &mmap);
+		identify(sink, record__cpumode(record), &mmap);
 }
 
 struct error *sink__write(struct sink *sink, struct strbuf *records)
@@ -96,6 +99,11 @@ struct error *sink__finish(struct sink *sink)
 	TRY(writer__finish(&sink->writer));
 	binaries__finish(&sink->binaries);
 	return NULL;
+}
+
+u64 sink__bytes_written(const struct sink *sink)
+{
+	return sink->writer.data_size;
 }
 
 void sink__free(struct sink *sink)

@@ -18,6 +18,8 @@ struct sink_totals {
 struct sink {
 	const struct record_options *options;
 	struct feature_set features; /* the caller may add to them before sink__open() */
+	bool no_build_ids;	     /* likewise */
+	bool keep_old; /* a previous file becomes PATH.old; true unless the caller clears it */
 	struct binaries binaries;
 	struct writer writer;
 	struct sink_totals totals;
@@ -33,4 +35,6 @@ struct error *sink__open(struct sink *sink, const char *path, struct strbuf *fir
 /* Takes whole records, and leaves @records empty. */
 struct error *sink__write(struct sink *sink, struct strbuf *records) __must_check;
 struct error *sink__finish(struct sink *sink) __must_check;
+/* The size of the records committed so far. */
+u64 sink__bytes_written(const struct sink *sink);
 void sink__free(struct sink *sink);

@@ -108,6 +108,7 @@ static void deliver_released(struct session *session, size_t count, struct progr
 	for (size_t i = 0; i < count && !session->stop; i++) {
 		if (i + PREFETCH_DISTANCE < count)
 			__builtin_prefetch(records[i + PREFETCH_DISTANCE].header);
+		session->machine.now = records[i].time;
 		session__deliver(session, records[i].header, records[i].offset);
 		if (unlikely(i % RECORDS_BETWEEN_PAUSES == RECORDS_BETWEEN_PAUSES - 1))
 			progress__update(progress, records[i].offset);
