@@ -23,6 +23,7 @@ struct elf_file {
 	Elf_Scn *symtab, *dynsym; /* NULL if absent or emptied */
 	bool has_code;		  /* false for a separate debug file */
 	bool has_debug_info;
+	VEC(void *) inflated; /* the contents of sections that were compressed */
 };
 
 /* Each returns NULL, with errno set, for what cannot be read or is not ELF. */
@@ -38,6 +39,13 @@ Elf_Scn *elf_file__section(const struct elf_file *file, const char *name, GElf_S
 Elf_Data *elf_file__section_bytes(const struct elf_file *file, const char *name, GElf_Shdr *header);
 /* The link-time address of a byte of the file. Returns false if no segment holds it. */
 bool elf_file__address_of(const struct elf_file *file, u64 file_offset, u64 *address);
+
+/* Expands the zstd sections, which libdw before 0.189 cannot read; it reads zlib ones itself. */
+void elf_file__inflate_debug_sections(struct elf_file *file);
+/* The file of symbols that a stripped binary carries in .gnu_debugdata, or NULL. */
+struct elf_file *elf_file__open_minidebuginfo(const struct elf_file *file);
+/* Like elf_file__open(), for a kernel module, which may be compressed with xz, zstd or gzip. */
+struct elf_file *elf_file__open_module(const char *path);
 
 /* The running kernel's vdso for 64-bit programs, in this process's memory; NULL if there is none.
  */

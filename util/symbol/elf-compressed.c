@@ -1,0 +1,154 @@
+/* ELF files and sections that are stored compressed. */
+#define ZLIB_CONST
+#include <errno.h>
+#include <lzma.h>
+#include <zlib.h>
+#include <zstd.h>
+
+#include "base/file.h"
+#include "symbol/elf-file.h"
+
+#define COMPRESSED_WITH_ZSTD 2 /* ELFCOMPRESS_ZSTD, which older headers lack */
+#define STEP (256UL << 10)
+#define LARGEST_FILE (1UL << 30)
+#define XZ_MEMORY_LIMIT (256UL << 20)
+#define GZIP_WINDOW (MAX_WBITS + 16)
+
+typedef bool expander(const u8 *bytes, size_t size, struct strbuf *out);
+
+static bool expand_xz(const u8 *bytes, size_t size, struct strbuf *out)
+{
+	lzma_stream stream = { .next_in = bytes, .avail_in = size };
+	lzma_ret result = lzma_stream_decoder(&stream, XZ_MEMORY_LIMIT, 0);
+
+	while (result == LZMA_OK && out->len < LARGEST_FILE) {
+		stream.next_out = (u8 *)strbuf__reserve(out, STEP);
+		stream.avail_out = STEP;
+		result = lzma_code(&stream, LZMA_FINISH);
+		strbuf__set_len(out, stream.total_out);
+	}
+	lzma_end(&stream);
+	return result == LZMA_STREAM_END;
+}
+
+static bool expand_gzip(const u8 *bytes, size_t size, struct strbuf *out)
+{
+	z_stream stream = { .next_in = bytes, .avail_in = (uInt)size };
+	int result = inflateInit2(&stream, GZIP_WINDOW);
+
+	while (result == Z_OK && out->len < LARGEST_FILE) {
+		stream.next_out = (u8 *)strbuf__reserve(out, STEP);
+		stream.avail_out = STEP;
+		result = inflate(&stream, Z_NO_FLUSH);
+		strbuf__set_len(out, stream.total_out);
+	}
+	inflateEnd(&stream);
+	return result == Z_STREAM_END;
+}
+
+static bool expand_zstd_up_to(const u8 *bytes, size_t size, u64 limit, struct strbuf *out)
+{
+	ZSTD_DCtx *context = ZSTD_createDCtx();
+	ZSTD_inBuffer input = { bytes, size, 0 };
+	bool has_more = context != NULL;
+	size_t unfinished = 1;
+
+	while (has_more && out->len <= limit) {
+		ZSTD_outBuffer output = { strbuf__reserve(out, STEP), STEP, 0 };
+
+		unfinished = ZSTD_decompressStream(context, &output, &input);
+		strbuf__set_len(out, out->len + output.pos);
+		has_more = !ZSTD_isError(unfinished) &&
+			   (input.pos < size || (unfinished && output.pos == STEP));
+	}
+	ZSTD_freeDCtx(context);
+	return !has_more && !unfinished;
+}
+
+static bool expand_zstd(const u8 *bytes, size_t size, struct strbuf *out)
+{
+	return expand_zstd_up_to(bytes, size, LARGEST_FILE, out);
+}
+
+static struct elf_file *open_compressed(const u8 *bytes, size_t size, const char *name)
+{
+	static const struct {
+		u8 magic[2];
+		expander *expand;
+	} formats[] = {
+		{ { 0xfd, '7' }, expand_xz },
+		{ { 0x1f, 0x8b }, expand_gzip },
+		{ { 0x28, 0xb5 }, expand_zstd },
+	};
+	STRBUF(image);
+
+	for (size_t i = 0; i < ARRAY_SIZE(formats) && size >= sizeof(formats[i].magic); i++) {
+		if (memcmp(bytes, formats[i].magic, sizeof(formats[i].magic)) == 0 &&
+		    formats[i].expand(bytes, size, &image)) {
+			size_t length = image.len;
+
+			return elf_file__from_memory(strbuf__detach(&image), length, name);
+		}
+	}
+	errno = ENOEXEC;
+	return NULL;
+}
+
+struct elf_file *elf_file__open_minidebuginfo(const struct elf_file *file)
+{
+	const Elf_Data *data = elf_file__section_bytes(file, ".gnu_debugdata", NULL);
+
+	return data ? open_compressed(data->d_buf, data->d_size, file->path) : NULL;
+}
+
+struct elf_file *elf_file__open_module(const char *path)
+{
+	struct stat status;
+	autoclose int fd = file_open_regular(path, &status);
+	struct elf_file *file = fd < 0 ? NULL : elf_file__from_fd(fd, path);
+	STRBUF(contents);
+
+	if (file || fd < 0 || file_read_fd(fd, &contents))
+		return file;
+	file = open_compressed((const u8 *)contents.data, contents.len, path);
+	if (file)
+		file->status = status;
+	return file;
+}
+
+static void inflate_section(struct elf_file *file, Elf_Scn *section, GElf_Shdr *header)
+{
+	size_t prefix = gelf_fsize(file->elf, ELF_T_CHDR, 1, EV_CURRENT);
+	Elf_Data *views[] = { elf_rawdata(section, NULL), elf_getdata(section, NULL) };
+	GElf_Chdr compression;
+	STRBUF(contents);
+
+	if (!views[0] || !views[1] || !gelf_getchdr(section, &compression) ||
+	    compression.ch_type != COMPRESSED_WITH_ZSTD || elf_compress(section, 0, 0) > 0)
+		return;
+	if (!expand_zstd_up_to((const u8 *)views[0]->d_buf + prefix, views[0]->d_size - prefix,
+			       compression.ch_size, &contents) ||
+	    contents.len != compression.ch_size)
+		return;
+	/* The section headers are libelf's own copy, so the file is not touched. */
+	header->sh_flags &= ~(u64)SHF_COMPRESSED;
+	header->sh_size = contents.len;
+	if (!gelf_update_shdr(section, header))
+		return;
+	for (size_t i = 0; i < ARRAY_SIZE(views); i++) {
+		views[i]->d_buf = contents.data;
+		views[i]->d_size = contents.len;
+		views[i]->d_type = ELF_T_BYTE;
+	}
+	vec_push(&file->inflated, strbuf__detach(&contents));
+}
+
+void elf_file__inflate_debug_sections(struct elf_file *file)
+{
+	GElf_Shdr header;
+
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
+		if (gelf_getshdr(section, &header) && header.sh_flags & SHF_COMPRESSED)
+			inflate_section(file, section, &header);
+	}
+}
