@@ -2,21 +2,33 @@
 
 #include <errno.h>
 #include <sys/ioctl.h>
-#include <sys/resource.h>
 #include <sys/syscall.h>
 
 #include "base/file.h"
 #include "base/log.h"
+#include "capture/attr-hook.h"
+#include "capture/fallback.h"
+#include "event/cgroup.h"
 
-static int open_one(const struct counters *counters, struct evsel *evsel, size_t slot)
+#define ATTACH_ATTEMPTS 8
+
+static struct open_call describe_call(const struct counters *counters, const struct evsel *evsel,
+				      size_t slot, int cgroup_fd)
 {
-	const struct target *target = counters->target;
-	int cpu = counters->per_cpu ? target->cpus.items[slot / target->threads.len] : -1;
-	int tid = target->threads.items[slot % target->threads.len].tid;
-	int group_fd = evsel__is_leader(evsel) ? -1 : counters__of(counters, evsel->leader)[slot];
+	return (struct open_call){
+		.attr = &evsel->attr,
+		.pid = evsel->cgroup ? cgroup_fd : counters__thread(counters, slot)->tid,
+		.cpu = counters__cpu(counters, slot),
+		.group_fd =
+			evsel__is_leader(evsel) ? -1 : counters__of(counters, evsel->leader)[slot],
+		.flags = PERF_FLAG_FD_CLOEXEC | (evsel->cgroup ? PERF_FLAG_PID_CGROUP : 0),
+	};
+}
 
-	return (int)syscall(SYS_perf_event_open, &evsel->attr, tid, cpu, group_fd,
-			    PERF_FLAG_FD_CLOEXEC);
+static bool can_count_there(const struct evsel *evsel, const struct open_call *call)
+{
+	return (evsel__is_leader(evsel) || call->group_fd >= 0) &&
+	       (call->cpu < 0 || !evsel->cpus.len || int_vec__contains(&evsel->cpus, call->cpu));
 }
 
 static void close_event(const struct counters *counters, const struct evsel *evsel)
@@ -28,108 +40,64 @@ static void close_event(const struct counters *counters, const struct evsel *evs
 	}
 }
 
-/* Returns 0 or an errno value. A thread that has exited meanwhile is left out. */
-static int open_everywhere(const struct counters *counters, struct evsel *evsel)
+/*
+ * Returns 0 or an errno value. A thread that has exited meanwhile is left out, and so is one of a
+ * user's that we may not watch, such as an ssh-agent.
+ */
+static int open_everywhere(struct counters *counters, struct evsel *evsel, int cgroup_fd)
 {
 	int *fds = counters__of(counters, evsel);
-	bool any = false;
+	int reason_for_none = 0;
+	size_t denied = 0;
 
 	for (size_t slot = 0; slot < counters__per_event(counters); slot++) {
-		fds[slot] = open_one(counters, evsel, slot);
-		if (fds[slot] < 0 && errno != ESRCH) {
-			int code = errno;
+		struct open_call call = describe_call(counters, evsel, slot, cgroup_fd);
+		int code;
 
+		if (!can_count_there(evsel, &call))
+			continue;
+		fds[slot] = (int)syscall(SYS_perf_event_open, &evsel->attr, call.pid, call.cpu,
+					 call.group_fd, call.flags);
+		code = fds[slot] < 0 ? errno : 0;
+		if (code == EACCES && counters->target->user) {
+			denied++;
+		} else if (code && code != ESRCH) {
 			close_event(counters, evsel);
 			return code;
 		}
-		any |= fds[slot] >= 0;
+		reason_for_none = denied ? EACCES : code;
 	}
-	return any ? 0 : ESRCH;
+	if (!counters__is_open(counters, evsel))
+		return reason_for_none;
+	counters->denied_threads = MAX(counters->denied_threads, denied / counters->nr_cpus);
+	return 0;
 }
 
-static bool means_unsupported(int code)
+static void split_group(struct counters *counters, struct evsel *leader)
 {
-	return code == ENOENT || code == ENODEV || code == ENXIO || code == EOPNOTSUPP;
-}
+	log_debug("the weak group of '%s' does not fit; opening its events one by one",
+		  evsel__name(leader));
+	for (u32 i = 0; i < leader->nr_members; i++) {
+		struct evsel *member = evlist__at(counters->evlist, leader->index + i);
 
-static bool raise_descriptor_limit(void)
-{
-	struct rlimit limit;
-
-	if (getrlimit(RLIMIT_NOFILE, &limit) || limit.rlim_cur == limit.rlim_max)
-		return false;
-	limit.rlim_cur = limit.rlim_max;
-	return setrlimit(RLIMIT_NOFILE, &limit) == 0;
-}
-
-/* Newest first: Linux 6.0, 5.12 and 5.1. */
-static bool drop_newest_feature(struct perf_event_attr *attr)
-{
-	if (attr->read_format & FORMAT_LOST)
-		attr->read_format &= ~FORMAT_LOST;
-	else if (attr->build_id)
-		attr->build_id = 0;
-	else if (attr->ksymbol)
-		attr->ksymbol = 0;
-	else
-		return false;
-	return true;
-}
-
-static bool limit_to_user_space(struct counters *counters, struct evsel *evsel)
-{
-	struct perf_event_attr *attr = &evsel->attr;
-	autofree char *name = NULL;
-
-	if (attr->exclude_kernel || evsel->privilege_given)
-		return false;
-	attr->exclude_kernel = attr->exclude_hv = 1;
-	attr->exclude_callchain_kernel = evsel__samples(evsel, PERF_SAMPLE_CALLCHAIN);
-	name = xasprintf(
-		"%s%su", evsel__name(evsel),
-		strchr(evsel->name + (evsel->tracepoint ? strlen(evsel->tracepoint) : 0), ':') ?
-			"" :
-			":");
-	evsel__set_name(evsel, name);
-	counters->kernel_was_denied = true;
-	return true;
-}
-
-static bool fall_back_to_clock(struct evsel *evsel)
-{
-	if (!evsel__is(evsel, PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES))
-		return false;
-	log_debug("this machine cannot sample cycles; sampling cpu-clock");
-	evsel->attr.type = PERF_TYPE_SOFTWARE;
-	evsel->attr.config = PERF_COUNT_SW_CPU_CLOCK;
-	if (evsel->use_highest_precision)
-		evsel->attr.precise_ip = 3;
-	free(steal(evsel->name));
-	return true;
-}
-
-/* Changes something that may have caused the failure. Returns false when nothing is left to try. */
-static bool adapt(struct counters *counters, struct evsel *evsel, int code, enum counter_use use)
-{
-	if (code == EMFILE)
-		return raise_descriptor_limit();
-	if (code == EACCES || code == EPERM)
-		return limit_to_user_space(counters, evsel);
-	if (evsel->use_highest_precision && evsel->attr.precise_ip &&
-	    (code == EOPNOTSUPP || code == EINVAL)) {
-		evsel->attr.precise_ip--;
-		return true;
+		close_event(counters, member);
+		member->leader = member;
+		member->attr.disabled = leader->attr.disabled;
+		member->attr.enable_on_exec = leader->attr.enable_on_exec;
+		member->attr.read_format &= ~(u64)PERF_FORMAT_GROUP;
+		if (!member->attr.sample_period) {
+			member->attr.freq = leader->attr.freq;
+			member->attr.sample_period = leader->attr.sample_period;
+		}
 	}
-	if (code == EINVAL)
-		return drop_newest_feature(&evsel->attr);
-	return use == COUNTERS_SAMPLE && means_unsupported(code) && fall_back_to_clock(evsel);
+	leader->nr_members = 1;
 }
 
 static struct error *explain_failure(const struct counters *counters, struct evsel *evsel, int code)
 {
 	struct error *error;
 
-	if (means_unsupported(code)) {
+	if (open_error_means_unsupported(code)) {
 		error = error__new("the event '%s' is not supported on this machine",
 				   evsel__name(evsel));
 		return error__remedy(
@@ -145,61 +113,164 @@ static struct error *explain_failure(const struct counters *counters, struct evs
 	return code == EMFILE ? error__remedy(error, "raise the limit with 'ulimit -n'") : error;
 }
 
-static struct error *finish_event(struct counters *counters, struct evsel *evsel,
-				  enum counter_use use)
+static bool may_stay_closed(const struct counters *counters, const struct evsel *evsel, int code)
 {
-	evsel__update_layout(evsel);
-	for (size_t slot = 0; slot < counters__per_event(counters); slot++) {
-		int fd = counters__of(counters, evsel)[slot];
-		u64 id;
+	return counters->use == COUNTERS_COUNT && evsel->nr_members == 1 &&
+	       (open_error_means_unsupported(code) || code == EINVAL);
+}
 
-		if (fd >= 0 && evsel->filter && ioctl(fd, PERF_EVENT_IOC_SET_FILTER, evsel->filter))
-			return error__system(errno, "the kernel refuses the filter '%s' for '%s'",
-					     evsel->filter, evsel__name(evsel));
-		if (fd < 0 || use != COUNTERS_SAMPLE)
-			continue;
-		if (ioctl(fd, PERF_EVENT_IOC_ID, &id))
-			return error__system(errno, "cannot get the id of '%s'",
-					     evsel__name(evsel));
-		evlist__add_id(counters->evlist, evsel, id);
+/* Sets @next to the index of the event to open next, which is an earlier one if a group was split.
+ */
+static struct error *open_event(struct counters *counters, struct evsel *evsel, u32 *next)
+{
+	autoclose int cgroup_fd = -1;
+	int code;
+
+	*next = evsel->index + 1;
+	if (evsel->tool != TOOL_NONE)
+		return NULL;
+	if (evsel->cgroup && !target__is_cpu_wide(counters->target))
+		return error__remedy(error__new("a cgroup can only be measured on whole CPUs"),
+				     "add -a or -C");
+	if (evsel->cgroup)
+		TRY(cgroup_open(evsel->cgroup, &cgroup_fd));
+	if (evsel->use_highest_precision)
+		evsel->attr.precise_ip = 3;
+	do {
+		code = open_everywhere(counters, evsel, cgroup_fd);
+		if (code == EINVAL && evsel->weak_group && !evsel__is_leader(evsel) &&
+		    !(evsel->use_highest_precision && evsel->attr.precise_ip)) {
+			*next = evsel->leader->index;
+			split_group(counters, evsel->leader);
+			return NULL;
+		}
+	} while (code && counters__fall_back(counters, evsel, code));
+	if (code && !may_stay_closed(counters, evsel, code))
+		return explain_failure(counters, evsel, code);
+	if (code)
+		log_debug("cannot count '%s': %s", evsel__name(evsel), strerror(code));
+	return NULL;
+}
+
+static struct error *open_events(struct counters *counters, struct evlist *evlist,
+				 const struct target *target, enum counter_use use)
+{
+	s64 paranoid_level = 2;
+
+	file_read_number(&paranoid_level, "/proc/sys/kernel/perf_event_paranoid");
+	*counters =
+		(struct counters){ .evlist = evlist,
+				   .target = target,
+				   .use = use,
+				   .per_cpu = use == COUNTERS_SAMPLE || target__is_cpu_wide(target),
+				   .paranoid_level = (int)paranoid_level };
+	counters->nr_cpus = counters->per_cpu ? target->cpus.len : 1;
+	vec_extend_to(&counters->fds, evlist__count(evlist) * counters__per_event(counters), 0xff);
+	for (u32 next = 0; next < evlist__count(evlist);)
+		TRY(open_event(counters, evlist__at(evlist, next), &next));
+	return NULL;
+}
+
+static struct error *finish_descriptor(struct counters *counters, struct evsel *evsel, size_t slot)
+{
+	int fd = counters__of(counters, evsel)[slot];
+	struct open_call call = describe_call(counters, evsel, slot, -1);
+	u64 id;
+
+	attr_hook__note(&call, fd);
+	if (evsel->filter && ioctl(fd, PERF_EVENT_IOC_SET_FILTER, evsel->filter))
+		return error__system(errno, "the kernel refuses the filter '%s' for '%s'",
+				     evsel->filter, evsel__name(evsel));
+	if (counters->use != COUNTERS_SAMPLE)
+		return NULL;
+	if (ioctl(fd, PERF_EVENT_IOC_ID, &id))
+		return error__system(errno, "cannot get the id of '%s'", evsel__name(evsel));
+	evlist__add_id(counters->evlist, evsel, id);
+	return NULL;
+}
+
+/* What must happen only to the descriptors that are kept. */
+static struct error *finish_events(struct counters *counters)
+{
+	evlist__for_each(evsel, counters->evlist) {
+		evsel__update_layout(evsel);
+		for (size_t slot = 0; slot < counters__per_event(counters); slot++) {
+			if (counters__of(counters, evsel)[slot] >= 0)
+				TRY(finish_descriptor(counters, evsel, slot));
+		}
 	}
+	if (counters->denied_threads)
+		log_warning("%zu threads of the user '%s' are left out, because only root may "
+			    "watch them",
+			    counters->denied_threads, counters->target->user);
 	return NULL;
 }
 
 struct error *counters__open(struct counters *counters, struct evlist *evlist,
 			     const struct target *target, enum counter_use use)
 {
-	s64 paranoid_level = 2;
+	TRY(open_events(counters, evlist, target, use));
+	return finish_events(counters);
+}
 
-	file_read_number(&paranoid_level, "/proc/sys/kernel/perf_event_paranoid");
-	*counters = (struct counters){ .evlist = evlist,
-				       .target = target,
-				       .per_cpu = use == COUNTERS_SAMPLE,
-				       .paranoid_level = (int)paranoid_level };
-	counters->nr_cpus = counters->per_cpu ? target->cpus.len : 1;
-	vec_extend_to(&counters->fds, evlist__count(evlist) * counters__per_event(counters), 0xff);
-	evlist__for_each(evsel, evlist) {
-		int code;
+/*
+ * A thread that starts while the events are being opened has inherited all of them, some or none,
+ * and nothing says which. Opening more for it could count it twice, so everything is opened afresh.
+ */
+struct error *counters__attach(struct counters *counters, struct evlist *evlist,
+			       struct target *target, int workload_pid, enum counter_use use)
+{
+	bool kernel_was_denied = false;
+	size_t newcomers = 0;
 
-		if (evsel->use_highest_precision)
-			evsel->attr.precise_ip = 3;
-		do {
-			code = open_everywhere(counters, evsel);
-		} while (code && adapt(counters, evsel, code, use));
-		if (code && !(use == COUNTERS_COUNT && means_unsupported(code)))
-			return explain_failure(counters, evsel, code);
-		TRY(finish_event(counters, evsel, use));
+	for (int attempt = 1; attempt <= ATTACH_ATTEMPTS; attempt++) {
+		TRY(target__resolve(target, workload_pid));
+		TRY(open_events(counters, evlist, target, use));
+		kernel_was_denied |= counters->kernel_was_denied;
+		newcomers = target__count_new_threads(target);
+		if (!newcomers)
+			break;
+		if (attempt < ATTACH_ATTEMPTS)
+			counters__close(counters);
+	}
+	counters->kernel_was_denied = kernel_was_denied;
+	if (newcomers)
+		log_warning("%zu threads started while perf was attaching, and may be left out",
+			    newcomers);
+	return finish_events(counters);
+}
+
+bool counters__is_open(const struct counters *counters, const struct evsel *evsel)
+{
+	for (size_t slot = 0; slot < counters__per_event(counters); slot++) {
+		if (counters__of(counters, evsel)[slot] >= 0)
+			return true;
+	}
+	return false;
+}
+
+struct error *counters__enable_event(const struct counters *counters, struct evsel *evsel,
+				     bool enable)
+{
+	for (size_t slot = 0; slot < counters__per_event(counters); slot++) {
+		int fd = counters__of(counters, evsel)[slot];
+
+		if (fd >= 0 &&
+		    ioctl(fd, enable ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0))
+			return error__system(errno, "cannot %s '%s'", enable ? "enable" : "disable",
+					     evsel__name(evsel));
 	}
 	return NULL;
 }
 
+/* A group runs while its leader does, so its members are switched on first and never off. */
 struct error *counters__enable(const struct counters *counters, bool enable)
 {
-	vec_for_each(fd, &counters->fds) {
-		if (*fd >= 0 &&
-		    ioctl(*fd, enable ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0))
-			return error__system(errno, "cannot %s the events",
-					     enable ? "enable" : "disable");
+	for (u32 left = evlist__count(counters->evlist); left; left--) {
+		struct evsel *evsel = evlist__at(counters->evlist, left - 1);
+
+		if (evsel != counters->always_on && (enable || evsel__is_leader(evsel)))
+			TRY(counters__enable_event(counters, evsel, enable));
 	}
 	return NULL;
 }

@@ -4,28 +4,42 @@
 #include "event/evlist.h"
 #include "event/target.h"
 
+enum counter_use {
+	COUNTERS_SAMPLE, /* on each CPU, with ids; every event must open */
+	COUNTERS_COUNT, /* an event that the machine lacks is left closed, unless it leads others */
+};
+
 struct counters {
 	struct evlist *evlist;
 	const struct target *target;
+	enum counter_use use;
 	size_t nr_cpus; /* 1 when the events follow their threads to any CPU */
-	bool per_cpu;
-	int_vec fds; /* -1 for a thread that was gone, or an event that is not supported */
-	bool kernel_was_denied; /* an event was limited to user space */
+	bool per_cpu;	/* when sampling, or when the target is CPU-wide */
+	/* -1 for a thread that was gone, a CPU outside evsel->cpus, a tool or unsupported event. */
+	int_vec fds;
+	const struct evsel *always_on; /* one that counters__enable() leaves alone, or NULL */
+	bool kernel_was_denied;	       /* an event was limited to user space */
+	size_t denied_threads;
 	int paranoid_level;
 };
 
-enum counter_use {
-	COUNTERS_SAMPLE, /* on each CPU, with ids; every event must open */
-	COUNTERS_COUNT,	 /* on any CPU; an event that the machine lacks is left closed */
-};
-
 /*
- * Opens the events. Their attrs and names change to what the kernel accepted: without features that
- * it lacks, in user space alone if that is all it allows, and cpu-clock for sampled cycles.
+ * Opens the events on a resolved target. Their attrs and names change to what the kernel accepted:
+ * without features that it lacks, in user space alone if that is all it allows, and cpu-clock for
+ * sampled cycles. A weak group that does not fit is split, and loses PERF_FORMAT_GROUP.
  */
 struct error *counters__open(struct counters *counters, struct evlist *evlist,
 			     const struct target *target, enum counter_use use) __must_check;
+/* Resolves the target and opens the events, without missing threads that start meanwhile. */
+struct error *counters__attach(struct counters *counters, struct evlist *evlist,
+			       struct target *target, int workload_pid, enum counter_use use)
+	__must_check;
 struct error *counters__enable(const struct counters *counters, bool enable) __must_check;
+struct error *counters__enable_event(const struct counters *counters, struct evsel *evsel,
+				     bool enable) __must_check;
+/* Whether the event has a descriptor anywhere. */
+bool counters__is_open(const struct counters *counters, const struct evsel *evsel);
+/* Also after a failure to open. */
 void counters__close(struct counters *counters);
 
 static inline size_t counters__per_event(const struct counters *counters)
@@ -33,8 +47,22 @@ static inline size_t counters__per_event(const struct counters *counters)
 	return counters->nr_cpus * counters->target->threads.len;
 }
 
-/* An event's descriptors, by CPU and then by thread. */
+/* An event's descriptors, in slots: by CPU and then by thread. */
 static inline int *counters__of(const struct counters *counters, const struct evsel *evsel)
 {
 	return counters->fds.items + evsel->index * counters__per_event(counters);
+}
+
+/* -1 for any. */
+static inline int counters__cpu(const struct counters *counters, size_t slot)
+{
+	const struct target *target = counters->target;
+
+	return counters->per_cpu ? target->cpus.items[slot / target->threads.len] : -1;
+}
+
+static inline const struct target_thread *counters__thread(const struct counters *counters,
+							   size_t slot)
+{
+	return &counters->target->threads.items[slot % counters->target->threads.len];
 }

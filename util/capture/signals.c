@@ -7,6 +7,9 @@
 
 struct error *signal_watch__open(struct signal_watch *watch)
 {
+	/* They stay blocked, so a later watch must not take its mask from the present one. */
+	static sigset_t mask_at_start;
+	static bool is_first = true;
 	struct sigaction hangup;
 	sigset_t watched, blocked;
 
@@ -17,13 +20,17 @@ struct error *signal_watch__open(struct signal_watch *watch)
 	/* Under nohup it is ignored, and stays so. */
 	if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN)
 		sigaddset(&watched, SIGHUP);
+	if (watch->with_usr2)
+		sigaddset(&watched, SIGUSR2);
 	/* If this were ignored, the workload's exit status would be thrown away. */
 	signal(SIGCHLD, SIG_DFL);
 
 	blocked = watched;
 	sigaddset(&blocked, SIGPIPE);
 	sigaddset(&blocked, SIGXFSZ);
-	sigprocmask(SIG_BLOCK, &blocked, &watch->original_mask);
+	sigprocmask(SIG_BLOCK, &blocked, is_first ? &mask_at_start : NULL);
+	is_first = false;
+	watch->original_mask = mask_at_start;
 	watch->fd = signalfd(-1, &watched, SFD_CLOEXEC | SFD_NONBLOCK);
 	return watch->fd < 0 ? error__system(errno, "cannot watch for signals") : NULL;
 }

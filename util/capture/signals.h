@@ -8,6 +8,7 @@
 struct signal_watch {
 	int fd;			/* readable when a signal is pending */
 	sigset_t original_mask; /* for children */
+	bool with_usr2;		/* set it before opening to watch SIGUSR2 too */
 };
 
 /*

@@ -5,6 +5,7 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 
 #define EXIT_NOT_RUN 127
@@ -49,6 +50,10 @@ static __attribute__((noreturn)) void run_child(const struct workload_setup *set
 	int code;
 
 	prctl(PR_SET_NAME, "perf-exec");
+	for (int fd = 0; setup->stdio && fd <= STDERR_FILENO; fd++) {
+		if (setup->stdio[fd] >= 0)
+			dup2(setup->stdio[fd], fd);
+	}
 	if (setup->stdout_to_stderr)
 		dup2(STDERR_FILENO, STDOUT_FILENO);
 	/* The end of the pipe without a byte means that we gave up, or died. */
@@ -91,8 +96,10 @@ struct error *workload__start(struct workload *workload)
 {
 	autoclose int release_fd = steal_fd(&workload->release_fd);
 	autoclose int failure_fd = steal_fd(&workload->failure_fd);
-	int code = write_all(release_fd, "", 1);
+	int code;
 
+	workload->start_ns = monotonic_ns();
+	code = write_all(release_fd, "", 1);
 	workload->started = true;
 	if (!code && TEMP_FAILURE_RETRY(read(failure_fd, &code, sizeof(code))) != sizeof(code))
 		return NULL;
@@ -102,10 +109,12 @@ struct error *workload__start(struct workload *workload)
 
 bool workload__reap(struct workload *workload, bool block)
 {
-	if (workload->pid && !workload->exited)
-		workload->exited =
-			TEMP_FAILURE_RETRY(wait4(workload->pid, &workload->wait_status,
-						 block ? 0 : WNOHANG, &workload->usage)) != 0;
+	if (workload->pid && !workload->exited &&
+	    TEMP_FAILURE_RETRY(wait4(workload->pid, &workload->wait_status, block ? 0 : WNOHANG,
+				     &workload->usage))) {
+		workload->exited = true;
+		workload->exit_ns = monotonic_ns();
+	}
 	return workload->exited;
 }
 

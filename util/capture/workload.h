@@ -12,6 +12,7 @@ struct workload {
 	bool started, exited;
 	int wait_status; /* once it has exited */
 	struct rusage usage;
+	u64 start_ns, exit_ns; /* monotonic: when it was released, and reaped */
 	int release_fd, failure_fd;
 };
 
@@ -19,6 +20,7 @@ struct workload_setup {
 	char *const *argv;
 	const sigset_t *signal_mask;
 	bool stdout_to_stderr; /* when our standard output carries the recording */
+	const int *stdio;      /* its three standard descriptors, -1 to share ours; or NULL */
 };
 
 /* Fails at once if the command cannot be found or run. Call it before starting any thread. */

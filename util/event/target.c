@@ -1,6 +1,9 @@
 #include "event/target.h"
 
+#include <pwd.h>
+
 #include "base/file.h"
+#include "base/log.h"
 #include "base/number.h"
 #include "base/text.h"
 
@@ -16,17 +19,35 @@ struct error *cpus_online(int_vec *cpus)
 	return NULL;
 }
 
-void process_threads(int pid, int_vec *tids)
+struct error *option_cpu_list(void *cpus, const char *argument)
+{
+	TRY(parse_int_list(argument, MOST_CPUS - 1, cpus));
+	return ((int_vec *)cpus)->len ? NULL : error__new("the list of CPUs is empty");
+}
+
+static void list_numbered_folders(const char *folder, int_vec *numbers)
 {
 	__cleanup(str_vec__free) str_vec names = { 0 };
-	autofree char *folder = xasprintf("/proc/%d/task", pid);
-	u64 tid;
+	u64 number;
 
 	(void)directory_list(folder, &names);
 	vec_for_each(name, &names) {
-		if (parse_u64(*name, &tid))
-			vec_push(tids, (int)tid);
+		if (parse_u64(*name, &number))
+			vec_push(numbers, (int)number);
 	}
+	int_vec__normalize(numbers);
+}
+
+void running_processes(int_vec *pids)
+{
+	list_numbered_folders("/proc", pids);
+}
+
+void process_threads(int pid, int_vec *tids)
+{
+	autofree char *folder = xasprintf("/proc/%d/task", pid);
+
+	list_numbered_folders(folder, tids);
 }
 
 int thread_status_number(int tid, const char *field)
@@ -56,19 +77,38 @@ static struct error *add_thread(struct target *target, int tid)
 	return NULL;
 }
 
-static struct error *add_process(struct target *target, int pid)
+/* Returns false if it is gone. */
+static bool add_process(struct target *target, int pid)
 {
 	autovec int_vec tids = { 0 };
 
 	process_threads(pid, &tids);
-	if (!tids.len)
-		return error__new("there is no process %d", pid);
 	vec_for_each(tid, &tids)
 		vec_push(&target->threads, { pid, *tid });
-	return NULL;
+	return tids.len;
 }
 
-struct error *target__resolve(struct target *target, int workload_pid)
+static struct error *add_user(struct target *target)
+{
+	const struct passwd *entry = getpwnam(target->user);
+	u64 uid = entry ? entry->pw_uid : 0;
+	autovec int_vec pids = { 0 };
+
+	if (!entry && !parse_u64(target->user, &uid))
+		return error__new("there is no user '%s'", target->user);
+	running_processes(&pids);
+	vec_for_each(pid, &pids) {
+		autofree char *folder = xasprintf("/proc/%d", *pid);
+		struct stat status;
+
+		if (*pid != getpid() && stat(folder, &status) == 0 && status.st_uid == uid)
+			add_process(target, *pid);
+	}
+	return target->threads.len ? NULL :
+				     error__new("the user '%s' runs no process", target->user);
+}
+
+static struct error *add_named_tasks(struct target *target)
 {
 	/* A thread's id stands for its whole process. */
 	vec_for_each(pid, &target->pids) {
@@ -77,19 +117,80 @@ struct error *target__resolve(struct target *target, int workload_pid)
 		*pid = process > 0 ? process : *pid;
 	}
 	int_vec__normalize(&target->pids);
-	vec_for_each(pid, &target->pids)
-		TRY(add_process(target, *pid));
+	vec_for_each(pid, &target->pids) {
+		if (!add_process(target, *pid))
+			return error__new("there is no process %d", *pid);
+	}
 	vec_for_each(tid, &target->tids)
 		TRY(add_thread(target, *tid));
-	if (!target__is_attached(target))
+	return NULL;
+}
+
+static struct error *choose_cpus(struct target *target)
+{
+	TRY(cpus_online(&target->cpus));
+	if (!target__is_cpu_wide(target) || !target->chosen_cpus.len)
+		return NULL;
+	vec_for_each(cpu, &target->chosen_cpus) {
+		if (!int_vec__contains(&target->cpus, *cpu))
+			return error__remedy(error__new("CPU %d is not online", *cpu),
+					     "the highest that is online is %d",
+					     vec_last(&target->cpus));
+	}
+	target->cpus.len = 0;
+	vec_for_each(cpu, &target->chosen_cpus)
+		vec_push(&target->cpus, *cpu);
+	return NULL;
+}
+
+void target__settle(struct target *target)
+{
+	if (target->user && (target->pids.len || target->tids.len)) {
+		log_warning("-p and -t override -u");
+		target->user = NULL;
+	}
+	if (target__is_attached(target) && (target->all_cpus || target->chosen_cpus.len)) {
+		log_warning("%s %s: the tasks are measured on any CPU, and nothing else is",
+			    target->user ? "-u overrides" : "-p and -t override",
+			    target->all_cpus ? "-a" : "-C");
+		target->all_cpus = false;
+		target->chosen_cpus.len = 0;
+	}
+}
+
+struct error *target__resolve(struct target *target, int workload_pid)
+{
+	target->threads.len = target->cpus.len = 0;
+	if (target->pids.len || target->tids.len)
+		TRY(add_named_tasks(target));
+	else if (target->user)
+		TRY(add_user(target));
+	else if (target__is_cpu_wide(target))
+		vec_push(&target->threads, { -1, -1 });
+	else
 		vec_push(&target->threads, { workload_pid, workload_pid });
-	return cpus_online(&target->cpus);
+	return choose_cpus(target);
+}
+
+size_t target__count_new_threads(const struct target *target)
+{
+	autovec int_vec tids = { 0 };
+	size_t known;
+
+	vec_for_each(thread, &target->threads)
+		vec_push(&tids, thread->tid);
+	int_vec__normalize(&tids);
+	known = tids.len;
+	vec_for_each(pid, &target->pids)
+		process_threads(*pid, &tids);
+	return tids.len - known;
 }
 
 void target__free(struct target *target)
 {
 	vec_free(&target->pids);
 	vec_free(&target->tids);
+	vec_free(&target->chosen_cpus);
 	vec_free(&target->threads);
 	vec_free(&target->cpus);
 }

@@ -20,7 +20,11 @@ struct call_graph_request {
 
 struct record_options {
 	const char *output;
-	char *const *command; /* or NULL */
+	char *const *command;	  /* or NULL */
+	const int *command_stdio; /* its three standard descriptors, -1 to share ours; or NULL */
+	/* Optional: called with the command forked and held, just before it is let go. */
+	struct error *(*before_start)(void *context, int pid);
+	void *context;
 	struct target target;
 	struct evlist evlist;
 	u64 frequency, period; /* 0 if not given */

@@ -47,8 +47,8 @@ static struct error *open_events(struct recorder *recorder)
 	struct record_options *options = recorder->options;
 	struct counters *counters = &recorder->counters;
 
-	TRY(target__resolve(&options->target, recorder->workload.pid));
-	TRY(counters__open(counters, &options->evlist, &options->target, COUNTERS_SAMPLE));
+	TRY(counters__attach(counters, &options->evlist, &options->target, recorder->workload.pid,
+			     COUNTERS_SAMPLE));
 	if (counters->kernel_was_denied)
 		log_warning("time in the kernel is not measured, since kernel.perf_event_paranoid "
 			    "is %d; set it to 1, or run as root, to see it",
@@ -90,7 +90,7 @@ static struct error *start(struct recorder *recorder)
 {
 	struct record_options *options = recorder->options;
 	struct workload_setup setup = { options->command, &recorder->signals.original_mask,
-					str_equal(options->output, "-") };
+					str_equal(options->output, "-"), options->command_stdio };
 
 	TRY(signal_watch__open(&recorder->signals));
 	if (options->command)
@@ -101,6 +101,8 @@ static struct error *start(struct recorder *recorder)
 		TRY(counters__enable(&recorder->counters, true));
 	synthesize_start(recorder);
 	TRY(sink__open(&recorder->sink, options->output, &recorder->batch));
+	if (options->before_start)
+		TRY(options->before_start(options->context, recorder->workload.pid));
 	return options->command ? workload__start(&recorder->workload) : NULL;
 }
 
@@ -190,6 +192,8 @@ static void print_summary(const struct recorder *recorder)
 	u64 lost = MAX(recorder->lost, totals->lost);
 	STRBUF(compression);
 
+	recorder->result->samples = totals->samples;
+	recorder->result->lost_samples = lost;
 	if (recorder->options->compression_level)
 		strbuf__addf(&compression, ", compressed (original %.3f MB, ratio is %.3f)",
 			     (double)writer->uncompressed_size / megabyte,
@@ -214,8 +218,12 @@ static void end_workload(struct recorder *recorder)
 	struct workload *workload = &recorder->workload;
 	bool ended_itself = workload__reap(workload, false);
 
-	if (ended_itself)
+	if (ended_itself) {
 		recorder->result->exit_status = workload__exit_status(workload);
+		recorder->result->wait_status = workload->wait_status;
+		recorder->result->usage = workload->usage;
+		recorder->result->wall_ns = workload->exit_ns - workload->start_ns;
+	}
 	if (ended_itself || !workload->started)
 		return;
 	kill(workload->pid, SIGTERM);

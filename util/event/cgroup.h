@@ -1,0 +1,15 @@
+/* The control groups that -G limits events to. */
+#pragma once
+
+#include "base/error.h"
+
+/* @name is relative to the root of the hierarchy that has the perf_event controller. */
+struct error *cgroup_open(const char *name, int *fd) __must_check;
+/* Where that hierarchy is mounted, to be freed; or NULL. */
+char *cgroup_mount_point(void);
+
+/*
+ * The callback for -G, whose target is an evlist. The names go in order to the events that precede
+ * it and that no earlier -G has covered. An empty name skips an event, and a lone name covers all.
+ */
+struct error *option_cgroups(void *evlist, const char *argument);
