@@ -35,10 +35,15 @@ bool evlist__group(struct evlist *evlist, u32 first, u32 count, const char *name
 	return true;
 }
 
+void evlist__truncate(struct evlist *evlist, u32 count)
+{
+	while (evlist->events.len > count)
+		evsel__free(evlist->events.items[--evlist->events.len]);
+}
+
 void evlist__free(struct evlist *evlist)
 {
-	vec_for_each(evsel, &evlist->events)
-		evsel__free(*evsel);
+	evlist__truncate(evlist, 0);
 	vec_free(&evlist->events);
 	hashmap__free(&evlist->index_by_id);
 }

@@ -30,6 +30,8 @@ struct evsel *evlist__add(struct evlist *evlist, const struct perf_event_attr *a
 void evlist__add_id(struct evlist *evlist, struct evsel *evsel, u64 id);
 /* Makes one group of @count events. Returns false if some are missing or already in a group. */
 bool evlist__group(struct evlist *evlist, u32 first, u32 count, const char *name);
+/* Drops all but the first @count events. They must have no ids yet. */
+void evlist__truncate(struct evlist *evlist, u32 count);
 void evlist__free(struct evlist *evlist);
 
 /* The union of the events' sample types. */

@@ -18,6 +18,7 @@ enum tool_event {
 /* What an event's own terms, as in cycles/period=1000/, set in place of record's options. */
 struct event_terms {
 	u64 period, frequency;	   /* 0 if not given */
+	u64 usual_period;	   /* the CPU vendor's advice, for when no rate is chosen; or 0 */
 	char *call_graph;	   /* as for --call-graph, or NULL */
 	char *branch_type;	   /* as for -j, or NULL */
 	u32 stack_size, max_stack; /* 0 if not given */
@@ -48,6 +49,7 @@ struct evsel {
 	bool sample_read;	    /* :S */
 	bool weak_group;	    /* :W */
 	bool privilege_given;	    /* the user chose :u, :k or :h */
+	bool host_or_guest_given;   /* the user chose :H or :G */
 	bool use_highest_precision; /* lower precise_ip until the kernel accepts it */
 	bool is_default;	    /* the user named no event */
 };

@@ -1,8 +1,9 @@
 #include "event/names.h"
 
 #include <linux/hw_breakpoint.h>
+#include <strings.h>
 
-#include "base/memory.h"
+#include "base/number.h"
 
 const struct named_event named_events[] = {
 	{ "cycles", "cpu-cycles", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES },
@@ -33,6 +34,105 @@ const struct named_event named_events[] = {
 	{ NULL, NULL, 0, 0 },
 };
 
+const char *const tool_event_names[] = {
+	[TOOL_DURATION_TIME] = "duration_time",
+	[TOOL_USER_TIME] = "user_time",
+	[TOOL_SYSTEM_TIME] = "system_time",
+};
+
+/* The ways to spell each part of a cache event, by its number. The usual one is first. */
+typedef const char *const spellings[6];
+
+static spellings caches[] = {
+	{ "L1-dcache", "l1-data", "l1-d", "l1d" },
+	{ "L1-icache", "l1-instruction", "l1-i", "l1i" },
+	{ "LLC", "L2" },
+	{ "dTLB", "d-tlb", "Data-TLB" },
+	{ "iTLB", "i-tlb", "Instruction-TLB" },
+	{ "branch", "bpu", "btb", "bpc" },
+	{ "node" },
+};
+static spellings operations[] = {
+	{ "load", "loads", "read" },
+	{ "store", "stores", "write" },
+	{ "prefetch", "prefetches", "speculative-read", "speculative-load" },
+};
+static spellings results[] = {
+	{ "refs", "Reference", "ops", "access" },
+	{ "misses", "miss" },
+};
+
+/* Takes a word, and the dash after it unless that ends the text. Returns its number or -1. */
+static int take_word(const char **text, spellings *words, size_t count)
+{
+	for (size_t number = 0; number < count; number++) {
+		for (const char *const *word = words[number]; *word; word++) {
+			size_t length = strlen(*word);
+
+			if (strncasecmp(*text, *word, length) != 0 ||
+			    ((*text)[length] && (*text)[length] != '-'))
+				continue;
+			*text += length + ((*text)[length] && (*text)[length + 1]);
+			return (int)number;
+		}
+	}
+	return -1;
+}
+
+static bool cache_has_operation(u32 cache, u32 operation)
+{
+	if (cache == PERF_COUNT_HW_CACHE_ITLB || cache == PERF_COUNT_HW_CACHE_BPU)
+		return operation == PERF_COUNT_HW_CACHE_OP_READ;
+	return cache != PERF_COUNT_HW_CACHE_L1I || operation != PERF_COUNT_HW_CACHE_OP_WRITE;
+}
+
+/* The operation and the result may come in either order, and either may be left out. */
+static bool parse_cache_event(const char *name, struct perf_event_attr *attr)
+{
+	int cache = take_word(&name, caches, ARRAY_SIZE(caches));
+	int operation = take_word(&name, operations, ARRAY_SIZE(operations));
+	int result = take_word(&name, results, ARRAY_SIZE(results));
+
+	if (operation < 0)
+		operation = take_word(&name, operations, ARRAY_SIZE(operations));
+	operation = MAX(operation, 0);
+	if (cache < 0 || *name || !cache_has_operation((u32)cache, (u32)operation))
+		return false;
+	attr->type = PERF_TYPE_HW_CACHE;
+	attr->config = (u64)(cache | operation << 8 | MAX(result, 0) << 16);
+	return true;
+}
+
+bool generic_event_parse(const char *name, struct perf_event_attr *attr)
+{
+	const char *end;
+	u64 config;
+
+	for (const struct named_event *event = named_events; event->name; event++) {
+		if (strcasecmp(name, event->name) == 0 ||
+		    (event->alias && strcasecmp(name, event->alias) == 0)) {
+			attr->type = event->type;
+			attr->config = event->config;
+			return true;
+		}
+	}
+	end = *name == 'r' ? scan_hex(name + 1, &config) : NULL;
+	if (!end || *end)
+		return parse_cache_event(name, attr);
+	attr->type = PERF_TYPE_RAW;
+	attr->config = config;
+	return true;
+}
+
+enum tool_event tool_event_parse(const char *name)
+{
+	enum tool_event tool = TOOL_SYSTEM_TIME;
+
+	while (tool != TOOL_NONE && strcasecmp(name, tool_event_names[tool]) != 0)
+		tool--;
+	return tool;
+}
+
 static void add_generic_name(const struct perf_event_attr *attr, struct strbuf *name)
 {
 	for (const struct named_event *event = named_events; event->name; event++) {
@@ -48,17 +148,41 @@ static void add_generic_name(const struct perf_event_attr *attr, struct strbuf *
 
 static void add_cache_name(u64 config, struct strbuf *name)
 {
-	static const char *const caches[] = { "L1-dcache", "L1-icache", "LLC", "dTLB",
-					      "iTLB",	   "branch",	"node" };
-	static const char *const accesses[] = { "loads", "stores", "prefetches" };
-	static const char *const misses[] = { "load-misses", "store-misses", "prefetch-misses" };
 	u8 cache = (u8)config, operation = (u8)(config >> 8), result = (u8)(config >> 16);
 
-	if (cache >= ARRAY_SIZE(caches) || operation >= ARRAY_SIZE(accesses) || result > 1)
+	if (cache >= ARRAY_SIZE(caches) || operation >= ARRAY_SIZE(operations) ||
+	    result >= ARRAY_SIZE(results))
 		strbuf__add_str(name, "invalid-cache");
+	else if (result == PERF_COUNT_HW_CACHE_RESULT_MISS)
+		strbuf__addf(name, "%s-%s-misses", caches[cache][0], operations[operation][0]);
 	else
-		strbuf__addf(name, "%s-%s", caches[cache],
-			     result ? misses[operation] : accesses[operation]);
+		strbuf__addf(name, "%s-%s", caches[cache][0], operations[operation][1]);
+}
+
+void cache_event_names(str_vec *names)
+{
+	for (u32 cache = 0; cache < ARRAY_SIZE(caches); cache++) {
+		for (u32 kind = 0; kind < ARRAY_SIZE(operations) * 2; kind++) {
+			struct strbuf name = { 0 };
+
+			if (!cache_has_operation(cache, kind / 2))
+				continue;
+			add_cache_name(cache | kind / 2 << 8 | kind % 2 << 16, &name);
+			vec_push(names, strbuf__detach(&name));
+		}
+	}
+}
+
+void generic_event_names(str_vec *names)
+{
+	for (const struct named_event *event = named_events; event->name; event++) {
+		vec_push(names, xstrdup(event->name));
+		if (event->alias)
+			vec_push(names, xstrdup(event->alias));
+	}
+	for (size_t tool = TOOL_NONE + 1; tool < ARRAY_SIZE(tool_event_names); tool++)
+		vec_push(names, xstrdup(tool_event_names[tool]));
+	cache_event_names(names);
 }
 
 static void add_modifiers(const struct perf_event_attr *attr, struct strbuf *name)

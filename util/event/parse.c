@@ -1,119 +1,357 @@
+/*
+ *	list  := (event | group) ("," list)?
+ *	group := name? "{" event ("," event)* "}" (":" modifiers)?
+ *	event := (name | system ":" name | breakpoint) ("/" terms "/" modifiers? | ":" modifiers)?
+ *	breakpoint := "mem:" address ("/" length)? (":" access)?
+ */
 #include "event/parse.h"
 
-#include <strings.h>
+#include <ctype.h>
+#include <linux/hw_breakpoint.h>
 
-#include "base/suggest.h"
+#include "base/number.h"
 #include "base/text.h"
-#include "event/names.h"
+#include "event/lookup.h"
+#include "event/modifiers.h"
 #include "event/tracefs.h"
 
-#define MODIFIER_LETTERS "ukhpPGHID"
+#define NAME_ENDS ",:/{}= \t\r\n"
+#define LONGEST_MISTYPED_MODIFIERS 3
 
-static const struct named_event *find_named(const char *name)
+struct parser {
+	const char *at; /* after an error, its place */
+	struct event_lookup lookup;
+};
+
+/* A written_event and the text that it points to. */
+struct scanned_event {
+	struct written_event event;
+	const char *start;
+	char *text, *name, *modifiers;
+};
+
+static void scanned_event__free(struct scanned_event *scanned)
 {
-	for (const struct named_event *event = named_events; event->name; event++) {
-		if (strcasecmp(name, event->name) == 0 ||
-		    (event->alias && strcasecmp(name, event->alias) == 0))
-			return event;
+	term_list__free(&scanned->event.terms);
+	free(scanned->text);
+	free(scanned->name);
+	free(scanned->modifiers);
+}
+
+static char *scan_name(struct parser *parser)
+{
+	const char *start = parser->at;
+
+	parser->at += strcspn(start, NAME_ENDS);
+	return xstrndup(start, (size_t)(parser->at - start));
+}
+
+static bool take(struct parser *parser, char wanted)
+{
+	if (*parser->at != wanted)
+		return false;
+	parser->at++;
+	return true;
+}
+
+/* Reads the terms and modifiers that end an event, and completes @scanned. */
+static struct error *scan_ending(struct parser *parser, struct scanned_event *scanned)
+{
+	struct written_event *event = &scanned->event;
+	const char *modifiers;
+
+	event->has_slashes = take(parser, '/');
+	if (event->has_slashes) {
+		TRY(term_list__scan(&event->terms, &parser->at));
+		if (!take(parser, '/'))
+			return error__new("expected '/' after the terms");
+	}
+	take(parser, ':');
+	modifiers = parser->at;
+	TRY(modifiers_scan(&parser->at));
+	event->name = scanned->name;
+	event->modifiers = scanned->modifiers =
+		xstrndup(modifiers, (size_t)(parser->at - modifiers));
+	event->text = scanned->text =
+		xstrndup(scanned->start, (size_t)(parser->at - scanned->start));
+	return NULL;
+}
+
+/* For an error from looking up an event. NULL stays NULL. */
+static struct error *place(struct parser *parser, const struct scanned_event *scanned,
+			   struct error *error)
+{
+	if (error)
+		parser->at = parser->lookup.fault_at ? parser->lookup.fault_at : scanned->start;
+	return error;
+}
+
+static struct error *scan_number(struct parser *parser, const char *what, u64 *value)
+{
+	const char *start = parser->at;
+	autofree char *word = scan_name(parser);
+
+	if (parse_u64(word, value))
+		return NULL;
+	parser->at = start;
+	return error__new("expected %s, in decimal or after 0x", what);
+}
+
+static struct error *scan_access(struct parser *parser, u32 *access)
+{
+	for (; isalpha((u8)*parser->at); parser->at++) {
+		u32 bit = *parser->at == 'r' ? HW_BREAKPOINT_R :
+			  *parser->at == 'w' ? HW_BREAKPOINT_W :
+			  *parser->at == 'x' ? HW_BREAKPOINT_X :
+					       0;
+
+		if (!bit || (*access & bit) || (*access && ((*access | bit) & HW_BREAKPOINT_X)))
+			return error__new("a breakpoint's access is r, w, rw or x");
+		*access |= bit;
 	}
 	return NULL;
 }
 
-static struct error *unknown_event(const char *name)
+static struct error *parse_breakpoint(struct parser *parser, struct scanned_event *scanned)
 {
-	struct suggestion nearest = { .typed = name };
+	struct perf_event_attr attr = { .type = PERF_TYPE_BREAKPOINT };
 
-	for (const struct named_event *event = named_events; event->name; event++) {
-		suggestion__offer(&nearest, event->name);
-		if (event->alias)
-			suggestion__offer(&nearest, event->alias);
-	}
-	return suggestion__error(&nearest, "event",
-				 "try cycles, instructions, cpu-clock or page-faults");
-}
+	TRY(scan_number(parser, "an address", &attr.bp_addr));
+	if (parser->at[0] == '/' && isdigit((u8)parser->at[1])) {
+		const char *length = ++parser->at;
 
-static struct error *apply_modifiers(struct evsel *evsel, const char *letters)
-{
-	struct perf_event_attr *attr = &evsel->attr;
-	size_t known = strspn(letters, MODIFIER_LETTERS);
-	unsigned int precision = 0;
-
-	if (letters[known])
-		return error__remedy(
-			error__new("unknown modifier '%c' in '%s'", letters[known], evsel->name),
-			"the modifiers are " MODIFIER_LETTERS);
-	for (const char *letter = letters; *letter; letter++)
-		precision += *letter == 'p';
-	if (precision > 3)
-		return error__new("'%s' asks for more than three levels of precision", evsel->name);
-	attr->precise_ip = precision & 3;
-	evsel->use_highest_precision = strchr(letters, 'P');
-	attr->exclude_idle = strchr(letters, 'I') != NULL;
-	attr->pinned = strchr(letters, 'D') != NULL;
-	evsel->privilege_given = strpbrk(letters, "ukh");
-	if (evsel->privilege_given) {
-		attr->exclude_user = !strchr(letters, 'u');
-		attr->exclude_kernel = !strchr(letters, 'k');
-		attr->exclude_hv = !strchr(letters, 'h');
+		TRY(scan_number(parser, "a length", &attr.bp_len));
+		if (!attr.bp_len) {
+			parser->at = length;
+			return error__new("a breakpoint's length cannot be 0");
+		}
 	}
-	if (strpbrk(letters, "GH")) {
-		attr->exclude_host = !strchr(letters, 'H');
-		attr->exclude_guest = !strchr(letters, 'G');
+	if (parser->at[0] == ':' && strspn(parser->at + 1, "rwx")) {
+		parser->at++;
+		TRY(scan_access(parser, &attr.bp_type));
 	}
+	if (!attr.bp_type)
+		attr.bp_type = HW_BREAKPOINT_RW;
+	if (!attr.bp_len)
+		attr.bp_len = attr.bp_type == HW_BREAKPOINT_X ? sizeof(long) : HW_BREAKPOINT_LEN_4;
+	TRY(scan_ending(parser, scanned));
+	TRY(place(parser, scanned,
+		  event_lookup__add_attr(&parser->lookup, &scanned->event, &attr)));
+	vec_last(&parser->lookup.evlist->events)->terms.usual_period = 1;
 	return NULL;
 }
 
-static struct error *add_event(struct evlist *evlist, u32 type, u64 config, const char *name,
-			       const char *modifiers)
-{
-	struct perf_event_attr attr = {
-		.type = type, .size = ATTR_SIZE, .config = config, .exclude_guest = 1
-	};
-
-	return apply_modifiers(evlist__add(evlist, &attr, name), modifiers ? modifiers : "");
-}
-
-static struct error *add_tracepoints(struct evlist *evlist, const char *system, char *rest)
+static struct error *parse_tracepoint(struct parser *parser, struct scanned_event *scanned)
 {
 	__cleanup(tracepoint_list__free) tracepoint_list found = { 0 };
-	const char *name = strsep(&rest, ":");
+	autofree char *name = scan_name(parser);
+	size_t name_end = (size_t)(parser->at - scanned->start);
 
-	TRY(tracefs_find_events(system, name, &found));
+	TRY(scan_ending(parser, scanned));
+	TRY(place(parser, scanned, tracefs_find_events(scanned->name, name, &found)));
 	vec_for_each(tracepoint, &found) {
-		autofree char *full_name =
-			xasprintf("%s%s%s", tracepoint->name, rest ? ":" : "", rest ? rest : "");
+		struct perf_event_attr attr = { .type = PERF_TYPE_TRACEPOINT,
+						.config = tracepoint->id };
+		/* Readers find a tracepoint's format by this name, so terms stay out of it. */
+		autofree char *text =
+			xasprintf("%s%s", tracepoint->name,
+				  scanned->event.has_slashes ? "" : scanned->text + name_end);
 
-		TRY(add_event(evlist, PERF_TYPE_TRACEPOINT, tracepoint->id, full_name, rest));
-		vec_last(&evlist->events)->tracepoint = steal(tracepoint->name);
+		scanned->event.text = text;
+		TRY(place(parser, scanned,
+			  event_lookup__add_attr(&parser->lookup, &scanned->event, &attr)));
+		vec_last(&parser->lookup.evlist->events)->tracepoint = steal(tracepoint->name);
 	}
 	return NULL;
 }
 
-static struct error *parse_event(struct evlist *evlist, const char *text)
+static struct error *unknown_event(struct parser *parser, const struct scanned_event *scanned)
 {
-	autofree char *copy = xstrdup(text);
-	char *rest = copy;
-	const char *name = strsep(&rest, ":");
-	const struct named_event *event = find_named(name);
+	struct suggestion nearest = { .typed = scanned->name };
+	bool has_slashes = scanned->event.has_slashes;
 
-	if (event)
-		return add_event(evlist, event->type, event->config, text, rest);
-	if (rest && rest[strspn(rest, MODIFIER_LETTERS)])
-		return add_tracepoints(evlist, name, rest);
-	return unknown_event(name);
+	parser->at = scanned->start;
+	event_lookup__suggest(&parser->lookup, has_slashes, &nearest);
+	if (has_slashes && str_equal(scanned->name, "cpu"))
+		return error__remedy(
+			error__new("this machine has no PMU 'cpu'"), "%s",
+			pmus__find(&parser->lookup.pmus, "cpu_core") ?
+				"its cores are of two kinds: name cpu_core or cpu_atom" :
+				"a virtual machine often has no hardware counters");
+	return suggestion__error(&nearest, has_slashes ? "PMU or event" : "event",
+				 "see 'perf list'");
+}
+
+/* Tells "cyles:u" from "sched:sched_switch". */
+static bool may_be_modifiers(const char *text)
+{
+	size_t length = strcspn(text, NAME_ENDS), known = 0;
+
+	for (size_t i = 0; i < length; i++) {
+		if (!isalpha((u8)text[i]))
+			return false;
+		known += strchr("ukhpPGH", text[i]) != NULL;
+	}
+	return text[length] != '/' && text[length] != ':' &&
+	       (known == length || length <= LONGEST_MISTYPED_MODIFIERS);
+}
+
+/* Whether NAME:WORD, where NAME is no event, is worth looking up in tracefs. */
+static bool is_tracepoint(const char *system, const char *rest)
+{
+	__cleanup(tracepoint_list__free) tracepoint_list found = { 0 };
+	autofree char *name = xstrndup(rest, strcspn(rest, NAME_ENDS));
+
+	if (!may_be_modifiers(rest))
+		return true;
+	/* A probe may have any name, but a typing mistake is no reason to mount tracefs. */
+	if (tracefs_is_mounted())
+		error__free(tracefs_find_events(system, name, &found));
+	return found.len;
+}
+
+static struct error *parse_event(struct parser *parser)
+{
+	__cleanup(scanned_event__free) struct scanned_event scanned = { .start = parser->at };
+	bool known = true;
+
+	scanned.name = scan_name(parser);
+	if (!*scanned.name)
+		return error__new(*parser->at == '{' ? "groups cannot nest" : "expected an event");
+	if (str_equal(scanned.name, "mem") && take(parser, ':'))
+		return parse_breakpoint(parser, &scanned);
+	if (*parser->at == ':')
+		TRY(event_lookup__knows(&parser->lookup, scanned.name, &known));
+	if (!known) {
+		if (!is_tracepoint(scanned.name, ++parser->at))
+			return unknown_event(parser, &scanned);
+		return parse_tracepoint(parser, &scanned);
+	}
+	TRY(scan_ending(parser, &scanned));
+	TRY(place(parser, &scanned, event_lookup__add(&parser->lookup, &scanned.event, &known)));
+	return known ? NULL : unknown_event(parser, &scanned);
+}
+
+static bool take_separator(struct parser *parser)
+{
+	parser->at = text_skip_space(parser->at);
+	if (!take(parser, ','))
+		return false;
+	parser->at = text_skip_space(parser->at);
+	return true;
+}
+
+static struct error *parse_members(struct parser *parser)
+{
+	struct evlist *evlist = parser->lookup.evlist;
+	autofree char *name = scan_name(parser);
+	u32 first = evlist__count(evlist);
+	const char *modifiers, *end;
+
+	parser->at = text_skip_space(parser->at + 1);
+	do {
+		TRY(parse_event(parser));
+	} while (take_separator(parser));
+	if (!take(parser, '}'))
+		return error__new("expected ',' or '}'");
+	evlist__group(evlist, first, evlist__count(evlist) - first, *name ? name : NULL);
+	if (!take(parser, ':'))
+		return NULL;
+	modifiers = parser->at;
+	TRY(modifiers_scan(&parser->at));
+	end = parser->at;
+	parser->at = modifiers;
+	for (u32 i = first; i < evlist__count(evlist); i++)
+		TRY(modifiers_apply(modifiers, evlist__at(evlist, i)));
+	parser->at = end;
+	return NULL;
+}
+
+static bool mixes_kinds_of_core(const struct evlist *evlist, u32 first)
+{
+	const char *kind = NULL;
+
+	for (u32 i = first; i < evlist__count(evlist); i++) {
+		const char *pmu = evlist__at(evlist, i)->pmu_name;
+
+		if (!pmu_name_is_hybrid(pmu))
+			continue;
+		if (kind && !str_equal(kind, pmu))
+			return true;
+		kind = pmu;
+	}
+	return false;
+}
+
+/* A group counts on one PMU. So if several offer its events, each gets a group of its own. */
+static struct error *parse_group(struct parser *parser)
+{
+	struct event_lookup *lookup = &parser->lookup;
+	u32 first = evlist__count(lookup->evlist);
+	const char *start = parser->at;
+	size_t nr_pmus;
+
+	lookup->spread_over.len = 0;
+	TRY(parse_members(parser));
+	nr_pmus = lookup->spread_over.len;
+	if (nr_pmus || mixes_kinds_of_core(lookup->evlist, first))
+		evlist__truncate(lookup->evlist, first);
+	for (size_t i = 0; i < nr_pmus; i++) {
+		u32 leader = evlist__count(lookup->evlist);
+
+		parser->at = start;
+		lookup->only_pmu = lookup->spread_over.items[i];
+		TRY(parse_members(parser));
+		if (mixes_kinds_of_core(lookup->evlist, leader))
+			evlist__truncate(lookup->evlist, leader);
+	}
+	lookup->only_pmu = NULL;
+	if (evlist__count(lookup->evlist) > first)
+		return NULL;
+	parser->at = start;
+	return error__new("a group cannot hold events of both cpu_core and cpu_atom");
+}
+
+static struct error *parse_list(struct parser *parser)
+{
+	do {
+		bool is_group = parser->at[strcspn(parser->at, NAME_ENDS)] == '{';
+
+		TRY(is_group ? parse_group(parser) : parse_event(parser));
+	} while (take_separator(parser));
+	return *parser->at ? error__new("expected ',' between events") : NULL;
+}
+
+static struct error *point_at(struct error *error, const char *text, const char *at)
+{
+	autofree char *message = error->message;
+	size_t column = 1;
+
+	for (const char *c = text; c < at; c++)
+		column += (*c & 0xc0) != 0x80;
+	error->message = xasprintf("%s, at column %zu of '%.*s>>>%s'", message, column,
+				   (int)(at - text), text, at);
+	return error;
 }
 
 struct error *evlist__parse(struct evlist *evlist, const char *text)
 {
-	__cleanup(str_vec__free) str_vec events = { 0 };
+	struct parser parser = { .at = text_skip_space(text), .lookup.evlist = evlist };
+	u32 first = evlist__count(evlist);
+	struct error *error;
 
-	text_split(text, ",", &events);
-	if (!events.len)
+	if (!*parser.at)
 		return error__new("no event is named");
-	evlist->last_parsed = evlist__count(evlist);
-	vec_for_each(event, &events)
-		TRY(parse_event(evlist, *event));
-	return NULL;
+	error = parse_list(&parser);
+	event_lookup__free(&parser.lookup);
+	if (!error) {
+		evlist->last_parsed = first;
+		return NULL;
+	}
+	evlist__truncate(evlist, first);
+	/* A single word needs no pointer. */
+	return parser.at == text && !strpbrk(text, ",/{") ? error :
+							    point_at(error, text, parser.at);
 }
 
 struct error *option_events(void *evlist, const char *argument)

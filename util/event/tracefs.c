@@ -22,10 +22,13 @@ static bool is_tracefs(const char *path)
 
 static char *find_mounted(void)
 {
+	const char *chosen = getenv("TRACEFS_PATH");
 	const struct mntent *entry;
 	char *path = NULL;
 	FILE *mounts;
 
+	if (chosen && *chosen)
+		return xstrdup(chosen);
 	if (is_tracefs(USUAL_PLACE))
 		return xstrdup(USUAL_PLACE);
 	mounts = setmntent("/proc/mounts", "re");
@@ -39,11 +42,16 @@ static char *find_mounted(void)
 	return path;
 }
 
+bool tracefs_is_mounted(void)
+{
+	autofree char *path = find_mounted();
+
+	return path;
+}
+
 struct error *tracefs_find(char **path)
 {
-	const char *chosen = getenv("TRACEFS_PATH");
-
-	*path = chosen && *chosen ? xstrdup(chosen) : find_mounted();
+	*path = find_mounted();
 	if (*path)
 		return NULL;
 	if (mount("nodev", USUAL_PLACE, "tracefs", 0, NULL))
@@ -87,7 +95,7 @@ static struct error *no_match(const char *root, const str_vec *systems, const ch
 				suggestion__offer(&nearest, name);
 		}
 	}
-	return suggestion__error(&nearest, "tracepoint", "tracefs lists them in available_events");
+	return suggestion__error(&nearest, "tracepoint", "see 'perf list tracepoint'");
 }
 
 static int match_in_system(const char *root, const char *system, const char *pattern,

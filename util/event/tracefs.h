@@ -11,6 +11,8 @@ struct tracepoint {
 
 typedef VEC(struct tracepoint) tracepoint_list;
 
+/* Whether tracefs_find() would succeed without mounting anything. */
+bool tracefs_is_mounted(void);
 /* Finds tracefs, and mounts it in its usual place if need be. @path is to be freed. */
 struct error *tracefs_find(char **path) __must_check;
 /* Adds the tracepoints that match two globs. No match is an error that names the nearest. */
