@@ -1,0 +1,19 @@
+/* The payload of a tracepoint's sample, as text or JSON. Not thread-safe, as libtraceevent is not.
+ */
+#pragma once
+
+#include "base/json.h"
+#include "event/evsel.h"
+#include "machine/machine.h"
+
+/*
+ * Appends the payload as the event's format prints it, or as name=value pairs where that cannot be
+ * done safely. Control characters are escaped. Appends nothing if the event has no format.
+ */
+void tracepoint__format(struct strbuf *out, const struct evsel *evsel, const void *raw, u32 size);
+/* Adds a member for each field to an open object. */
+void tracepoint__add_json(struct json *json, const struct evsel *evsel, const void *raw, u32 size);
+/* Lets the recording's formats name the kernel functions that they print with %ps. */
+void tracepoint__name_functions(const struct evsel *evsel, struct machine *machine);
+/* Appends the names of the event's own fields, with commas between them. */
+void tracepoint__list_fields(struct strbuf *out, const struct evsel *evsel);
