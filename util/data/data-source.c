@@ -1,4 +1,4 @@
-#include "ui/data-source.h"
+#include "data/data-source.h"
 
 #include <linux/perf_event.h>
 

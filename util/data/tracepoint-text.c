@@ -1,4 +1,4 @@
-#include "ui/tracepoint-text.h"
+#include "data/tracepoint-text.h"
 
 #include <traceevent/event-parse.h>
 
@@ -305,22 +305,22 @@ void tracepoint__add_json(struct json *json, const struct evsel *evsel, const vo
 	}
 }
 
-static char *find_function(void *machine, unsigned long long *address, char **module)
+bool tracepoint__format_field(struct strbuf *out, const struct evsel *evsel, const char *name,
+			      const void *raw, u32 size)
 {
-	frame_id id = machine__frame(machine, NULL, PERF_RECORD_MISC_KERNEL, *address);
-	const struct symbol *symbol = machine__symbol(machine, id);
+	const struct tep_format_field *field =
+		evsel->format ? tep_find_any_field(evsel->format, name) : NULL;
+	struct field_value value;
 
-	if (!symbol)
-		return NULL;
-	*module = NULL;
-	*address -= frame__address(machine__frame_at(machine, id)) - symbol->start;
-	return (char *)symbol->name;
+	if (field && raw && locate(&(struct payload){ evsel->format, raw, size }, field, &value))
+		print_value(out, field, value);
+	return field != NULL;
 }
 
-void tracepoint__name_functions(const struct evsel *evsel, struct machine *machine)
+void tracepoint__name_functions(const struct evsel *evsel, function_finder *find, void *context)
 {
 	if (evsel->format)
-		tep_set_function_resolver(evsel->format->tep, find_function, machine);
+		tep_set_function_resolver(evsel->format->tep, find, context);
 }
 
 void tracepoint__list_fields(struct strbuf *out, const struct evsel *evsel)
