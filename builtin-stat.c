@@ -1,0 +1,145 @@
+#include "base/command.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "event/parse.h"
+#include "stat/series.h"
+
+/* Options that are settled after parsing. */
+struct stat_flags {
+	struct series_output output;
+	bool per[AGGREGATE_THREAD + 1];
+	enum tristate big_num;
+	bool scale;
+};
+
+static struct error *settle(struct stat_options *stat, const struct stat_flags *flags)
+{
+	for (size_t kind = 0; kind < ARRAY_SIZE(flags->per); kind++) {
+		if (flags->per[kind] && stat->aggregation)
+			return error__new("choose one of -A and the --per options");
+		if (flags->per[kind])
+			stat->aggregation = kind;
+	}
+	if (flags->output.path && flags->output.fd != STDERR_FILENO)
+		return error__new("-o cannot be used with --log-fd");
+	if (stat->separator && flags->big_num == TRISTATE_YES)
+		return error__new("-B cannot be used with -x");
+	if (stat->separator && str_equal(stat->separator, "\\t"))
+		stat->separator = "\t";
+	stat->no_big_num = flags->big_num == TRISTATE_NO;
+	stat->no_scale = !flags->scale;
+	stat->forever = stat->repeat == 0;
+	if (!stat->command && !target__is_attached(&stat->target))
+		return error__new("name a command to count, or a process with -p");
+	return stat_options__check(stat);
+}
+
+static bool parse_stat_options(struct stat_options *stat, struct stat_flags *flags, int argc,
+			       char **argv, int *status)
+{
+	const struct option options[] = {
+		OPT_CALLBACK('e', "event", &stat->evlist, "event,...", "what to count",
+			     option_events),
+		OPT_CALLBACK(0, "filter", &stat->evlist, "expression",
+			     "count only the preceding tracepoints' hits that match",
+			     option_event_filter),
+		OPT_CALLBACK('M', "metrics", &stat->metric_names, "metric,...",
+			     "compute these metrics, or groups of them", option_name_list),
+		OPT_FLAG(0, "metric-no-group", &stat->metric_no_group,
+			 "do not put a metric's events in a group"),
+		OPT_FLAG(0, "metric-no-merge", &stat->metric_no_merge,
+			 "do not share events between metrics"),
+		OPT_COUNT('d', "detailed", &stat->detail,
+			  "add cache and TLB events; up to 3 times"),
+		OPT_FLAG('n', "null", &stat->no_events, "count nothing; only measure the time"),
+		OPT_FLAG('g', "group", &stat->one_group, "count all events as one group"),
+		OPT_FLAG(0, "all-user", &stat->all_user, "count in user space only"),
+		OPT_FLAG(0, "all-kernel", &stat->all_kernel, "count in the kernel only"),
+		OPT_FLAG(0, "scale", &flags->scale,
+			 "estimate for the time a counter was switched out (--no-scale: do not)"),
+		OPT_CALLBACK('p', "pid", &stat->target.pids, "pid,...",
+			     "count these running processes", option_id_list),
+		OPT_CALLBACK('t', "tid", &stat->target.tids, "tid,...",
+			     "count these running threads", option_id_list),
+		OPT_FLAG('i', "no-inherit", &stat->no_inherit,
+			 "leave out child processes and new threads"),
+		OPT_FLAG(0, "per-thread", &flags->per[AGGREGATE_THREAD], "a row for each thread"),
+		OPT_UINT('r', "repeat", &stat->repeat, "n",
+			 "print the means of n runs; 0 prints each run, forever"),
+		OPT_FLAG(0, "table", &stat->run_table, "with -r, list the time of each run"),
+		OPT_STRING(0, "pre", &stat->pre_command, "command", "run this before each run"),
+		OPT_STRING(0, "post", &stat->post_command, "command", "run this after each run"),
+		OPT_FLAG('S', "sync", &stat->sync, "write cached files to disk before each run"),
+		OPT_INT('D', "delay", &stat->delay_ms, "ms",
+			"start counting after this long; -1 waits for --control"),
+		OPT_UINT(0, "timeout", &stat->timeout_ms, "ms", "stop after this long"),
+		OPT_UINT('I', "interval-print", &stat->interval_ms, "ms",
+			 "print the counts of each interval"),
+		OPT_UINT(0, "interval-count", &stat->interval_count, "n", "stop after n intervals"),
+		OPT_FLAG(0, "interval-clear", &stat->interval_clear,
+			 "clear the screen before each interval"),
+		OPT_FLAG(0, "summary", &stat->summary, "print the totals after the intervals"),
+		OPT_FLAG(0, "no-csv-summary", &stat->no_csv_summary,
+			 "do not mark the totals with 'summary' in CSV"),
+		OPT_STRING('x', "field-separator", &stat->separator, "separator", "print CSV"),
+		OPT_FLAG('j', "json-output", &stat->json, "print a JSON object for each row"),
+		OPT_FLAG(0, "metric-only", &stat->metric_only,
+			 "print the metrics without the counts"),
+		OPT_TRISTATE('B', "big-num", &flags->big_num,
+			     "group digits as the locale does (--no-big-num: do not)"),
+		OPT_STRING('o', "output", &flags->output.path, "file",
+			   "print here, not to standard error"),
+		OPT_FLAG(0, "append", &flags->output.append, "add to the file of -o"),
+		OPT_INT(0, "log-fd", &flags->output.fd, "fd", "print to this descriptor"),
+		OPT_FLAG(0, "quiet", &stat->quiet, "print nothing but errors"),
+		OPT_COUNT('v', "verbose", &stat->verbose,
+			  "print raw counts; twice, also what is asked of the kernel"),
+		OPT_END,
+	};
+	const struct command_line line = {
+		.name = "stat",
+		.usage = "stat [<options>] [--] <command> [<arguments>]\n"
+			 "stat [<options>] -p <pid> | -a [<command that sets the duration>]",
+		.options = options,
+		.unsupported = "T,transaction cputype for-each-cgroup hybrid-merge iostat no-merge "
+			       "percore-show-thread smi-cost td-level topdown "
+			       "a,all-cpus A,no-aggr C,cpu G,cgroup control per-core per-die "
+			       "per-node per-socket",
+		.stop_at_operand = true,
+	};
+	const char *after_dashes = NULL;
+	struct error *error;
+
+	for (int i = 1; i < argc && !after_dashes; i++)
+		after_dashes = str_equal(argv[i], "--") ? argv[i + 1] : NULL;
+	if (!options_parse(&line, &argc, argv, status))
+		return false;
+	stat->command = argc ? argv : NULL;
+	log_set_verbosity(stat->quiet, stat->verbose);
+	if (argc && argv[0] != after_dashes &&
+	    (str_equal(argv[0], "record") || str_equal(argv[0], "report")))
+		error = error__remedy(error__new("upstream's 'stat %s' is not supported", argv[0]),
+				      "save the counts with -o and -x or -j");
+	else
+		error = settle(stat, flags);
+	if (error)
+		*status = options_usage_error(&line, error);
+	return !error;
+}
+
+static int run_stat(int argc, char **argv)
+{
+	struct stat_options options = { .repeat = 1 };
+	struct stat_flags flags = { .output.fd = STDERR_FILENO, .scale = true };
+	struct run_outcome outcome = { 0 };
+	int status;
+
+	if (parse_stat_options(&options, &flags, argc, argv, &status))
+		status = error__report(series__run(&options, &flags.output, &outcome), EXIT_FAILED);
+	stat_options__free(&options);
+	if (!status && outcome.stop_signal)
+		die_of_signal(outcome.stop_signal);
+	return status ? status : outcome.exit_status;
+}
+
+const struct command command_stat = { "stat", "Run a command and count its events", run_stat };

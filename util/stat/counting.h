@@ -1,0 +1,47 @@
+/*
+ * Counts runs of a command, or of a target, into a tally:
+ *
+ *	struct stat_options options = { .command = argv };
+ *	struct counting counting = { .options = &options, .signals = &watch };
+ *
+ *	counting__prepare(&counting);
+ *	counting__run(&counting);	as often as wanted
+ *	counting__print(&counting, &text);
+ *	counting__free(&counting);
+ */
+#pragma once
+
+#include "base/output.h"
+#include "capture/signals.h"
+#include "stat/print.h"
+
+struct run_outcome {
+	int exit_status; /* the command's, as a shell reports it; 0 if a time limit ended it */
+	int killed_by;	 /* the signal that the command died of, or 0 */
+	int stop_signal; /* one that told us to stop, or 0 */
+};
+
+struct counting {
+	struct stat_options *options;
+	struct signal_watch *signals;
+	struct output *intervals; /* where -I prints, or NULL */
+
+	bound_metrics metrics;
+	struct tally tally;	    /* all runs so far */
+	struct run_outcome outcome; /* of the latest */
+};
+
+/* Completes the events. Call it once. */
+struct error *counting__prepare(struct counting *counting) __must_check;
+/* A command that fails is no error: see counting->outcome. */
+struct error *counting__run(struct counting *counting) __must_check;
+/* Appends the means of the runs so far, of which there must be one. */
+void counting__print(const struct counting *counting, struct strbuf *out);
+void counting__free(struct counting *counting);
+
+/* An event's counts, where options->aggregation sums everything. */
+static inline const struct event_count *counting__of(const struct counting *counting,
+						     const struct evsel *evsel)
+{
+	return &counting->tally.places.items[0].events[evsel->index];
+}

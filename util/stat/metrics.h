@@ -1,0 +1,18 @@
+/* The metrics of -M, tied to the events that they are computed from. All zeroes is none. */
+#pragma once
+
+#include "arch/x86/metrics.h"
+#include "stat/stat-options.h"
+#include "stats/expr.h"
+
+struct bound_metric {
+	const struct metric *metric;
+	struct expr expr;
+	u32_vec events; /* an index in the evlist for each of expr.names */
+};
+
+typedef VEC(struct bound_metric) bound_metrics;
+
+/* Adds the events of options->metric_names to options->evlist. */
+struct error *metrics__bind(bound_metrics *metrics, struct stat_options *options) __must_check;
+void metrics__free(bound_metrics *metrics);

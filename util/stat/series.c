@@ -1,0 +1,171 @@
+#include "stat/series.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <time.h>
+
+#include "base/log.h"
+#include "base/text.h"
+#include "capture/workload.h"
+
+struct series {
+	struct counting counting;
+	struct signal_watch signals;
+	struct output out;
+	struct run_outcome *outcome;
+	u64 nr_runs, nr_failed;
+};
+
+static bool names_file(const struct series_output *destination)
+{
+	return destination->path && !str_equal(destination->path, "-");
+}
+
+static struct error *open_output(struct output *out, const struct series_output *destination)
+{
+	int mode;
+
+	if (names_file(destination)) {
+		out->fd = open(destination->path,
+			       O_WRONLY | O_CREAT | O_CLOEXEC |
+				       (destination->append ? O_APPEND : O_TRUNC),
+			       0666);
+		return out->fd < 0 ? error__system(errno, "cannot write %s", destination->path) :
+				     NULL;
+	}
+	out->fd = destination->fd;
+	mode = fcntl(out->fd, F_GETFL);
+	if (mode < 0 || (mode & O_ACCMODE) == O_RDONLY)
+		return error__new("descriptor %d is not open for writing", out->fd);
+	return NULL;
+}
+
+static void start_file(struct output *out)
+{
+	time_t now = time(NULL);
+	char date[32];
+
+	strbuf__addf(&out->text, "# started on %s\n", ctime_r(&now, date));
+}
+
+static struct error *run_hook(struct series *series, const char *option, const char *script)
+{
+	char *argv[] = { "/bin/sh", "-c", (char *)script, NULL };
+	const struct workload_setup setup = { .argv = argv,
+					      .signal_mask = &series->signals.original_mask };
+	struct workload hook;
+
+	if (!script)
+		return NULL;
+	TRY(workload__prepare(&hook, &setup));
+	TRY(workload__start(&hook));
+	workload__reap(&hook, true);
+	if (workload__exit_status(&hook))
+		return error__new("the %s command failed with status %d", option,
+				  workload__exit_status(&hook));
+	return NULL;
+}
+
+static struct error *run_once(struct series *series)
+{
+	const struct stat_options *options = series->counting.options;
+	const struct run_outcome *outcome = &series->counting.outcome;
+
+	if (options->repeat > 1 || options->forever)
+		log_debug("[ perf stat: executing run #%llu ... ]", series->nr_runs + 1);
+	TRY(run_hook(series, "--pre", options->pre_command));
+	if (options->sync)
+		sync();
+	TRY(counting__run(&series->counting));
+	series->nr_runs++;
+	if (outcome->killed_by)
+		log_status("%s: %s", options->command[0], strsignal(outcome->killed_by));
+	if (outcome->exit_status && !series->nr_failed++)
+		*series->outcome = *outcome;
+	series->outcome->stop_signal = outcome->stop_signal;
+	return run_hook(series, "--post", options->post_command);
+}
+
+static void log_raw_counts(const struct counting *counting)
+{
+	vec_for_each(place, &counting->tally.places) {
+		evlist__for_each(evsel, &counting->options->evlist) {
+			const struct event_count *count = &place->events[evsel->index];
+
+			if (!count->supported)
+				log_debug("%s event is not supported by the kernel.",
+					  evsel__name(evsel));
+			else if (count->nr_counters)
+				log_debug("%s: %s%s%.0f %.0f %.0f", evsel__name(evsel),
+					  place->place.name, *place->place.name ? ": " : "",
+					  count->count.mean, count->enabled_ns.mean,
+					  count->running_ns.mean);
+		}
+	}
+}
+
+static void print_totals(struct series *series)
+{
+	const struct stat_options *options = series->counting.options;
+
+	if (!series->counting.tally.runs.len)
+		return;
+	if (options->verbose)
+		log_raw_counts(&series->counting);
+	if (!options->quiet && (!options->interval_ms || options->summary))
+		counting__print(&series->counting, &series->out.text);
+	output__flush(&series->out);
+}
+
+static struct error *run_all(struct series *series)
+{
+	const struct stat_options *options = series->counting.options;
+	struct error *error;
+
+	do {
+		error = run_once(series);
+		if (options->forever) {
+			print_totals(series);
+			tally__free(&series->counting.tally);
+		}
+	} while (!error && !series->outcome->stop_signal && !series->out.error_code &&
+		 (options->forever || series->nr_runs < options->repeat));
+	print_totals(series);
+	if (series->nr_failed && series->nr_failed < series->nr_runs && !options->forever)
+		log_warning("%llu of the %llu runs failed, and the means include them",
+			    series->nr_failed, series->nr_runs);
+	return error;
+}
+
+static struct error *run_into_output(struct series *series, const struct series_output *destination)
+{
+	struct error *error;
+
+	TRY(open_output(&series->out, destination));
+	if (names_file(destination) && !series->counting.options->quiet)
+		start_file(&series->out);
+	error = run_all(series);
+	error = error__first(error, output__finish(&series->out));
+	if (names_file(destination) && close(series->out.fd))
+		error = error__first(error,
+				     error__system(errno, "cannot write %s", destination->path));
+	return error;
+}
+
+struct error *series__run(struct stat_options *options, const struct series_output *destination,
+			  struct run_outcome *outcome)
+{
+	struct series series = { .outcome = outcome };
+	struct error *error;
+
+	series.counting = (struct counting){ .options = options,
+					     .signals = &series.signals,
+					     .intervals = options->quiet ? NULL : &series.out };
+	TRY(signal_watch__open(&series.signals));
+	error = counting__prepare(&series.counting);
+	if (!error)
+		error = run_into_output(&series, destination);
+	counting__free(&series.counting);
+	signal_watch__close(&series.signals);
+	return error;
+}

@@ -1,0 +1,104 @@
+#include "stat/tally.h"
+
+/* Returns the place's index, after adding it if it is new. */
+static size_t find_place(struct tally *tally, const struct place *place, u32 nr_events)
+{
+	struct place_counts added;
+	size_t low = 0, high = tally->places.len;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+		u64 key = tally->places.items[middle].place.key;
+
+		if (key == place->key)
+			return middle;
+		if (key < place->key)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	added = (struct place_counts){ { place->key, xstrdup(place->name) },
+				       xcalloc(nr_events + 1, sizeof(*added.events)) };
+	vec_push(&tally->places, added);
+	memmove(tally->places.items + low + 1, tally->places.items + low,
+		(tally->places.len - 1 - low) * sizeof(added));
+	tally->places.items[low] = added;
+	return low;
+}
+
+static struct reading tool_reading(enum tool_event tool, const struct run_times *times)
+{
+	u64 value = tool == TOOL_DURATION_TIME ? times->elapsed_ns :
+		    tool == TOOL_USER_TIME     ? times->user_ns :
+						 times->system_ns;
+
+	if (tool != TOOL_DURATION_TIME && !times->has_usage)
+		return (struct reading){ 0 };
+	/* A time of zero is still a measurement. */
+	return (struct reading){ value, MAX(value, 1), MAX(value, 1) };
+}
+
+static void add_sum(struct event_count *count, const struct reading_sum *sum, bool no_scale)
+{
+	count->latest = no_scale ? (double)sum->raw.value : reading_sum__estimate(sum);
+	count->nr_counters = MAX(count->nr_counters, sum->nr_counters);
+	running_mean__add(&count->enabled_ns, (double)sum->raw.enabled);
+	running_mean__add(&count->running_ns, (double)sum->raw.running);
+	/* A run in which the counter never had its turn says nothing about the count. */
+	if (sum->raw.running || !sum->raw.enabled)
+		running_mean__add(&count->count, count->latest);
+}
+
+void tally__add(struct tally *tally, const struct tally_source *source,
+		const struct snapshot *before, const struct snapshot *now)
+{
+	const struct counters *counters = source->counters;
+	u32 nr_events = evlist__count(counters->evlist);
+	struct run_times times = now->times;
+
+	times.elapsed_ns -= before->times.elapsed_ns;
+	/* The usage is that of the whole run, so it does not belong to its last interval. */
+	times.has_usage &= !before->times.elapsed_ns;
+	vec_push(&tally->runs, times);
+	running_mean__add(&tally->elapsed_ns, (double)times.elapsed_ns);
+	vec_for_each(place, source->places)
+		find_place(tally, place, nr_events);
+
+	evlist__for_each(evsel, counters->evlist) {
+		autofree struct reading_sum *sums = xcalloc(tally->places.len + 1, sizeof(*sums));
+		bool supported = evsel->tool;
+
+		if (evsel->tool)
+			reading_sum__add(sums, tool_reading(evsel->tool, &times));
+		for (size_t slot = 0; !evsel->tool && slot < source->places->len; slot++) {
+			size_t at = evsel->index * source->places->len + slot;
+			struct reading reading = now->readings.items[at];
+
+			if (counters->fds.items[at] < 0)
+				continue;
+			if (before->readings.len)
+				reading = reading__since(reading, before->readings.items[at]);
+			reading_sum__add(
+				&sums[find_place(tally, &source->places->items[slot], nr_events)],
+				reading);
+			supported = true;
+		}
+		for (size_t i = 0; i < tally->places.len; i++) {
+			struct event_count *count = &tally->places.items[i].events[evsel->index];
+
+			count->supported |= supported;
+			add_sum(count, &sums[i], source->no_scale);
+		}
+	}
+}
+
+void tally__free(struct tally *tally)
+{
+	vec_for_each(counts, &tally->places) {
+		free(counts->place.name);
+		free(counts->events);
+	}
+	vec_free(&tally->places);
+	vec_free(&tally->runs);
+	*tally = (struct tally){ 0 };
+}
