@@ -1,13 +1,19 @@
 /* From an MMAP record to a DSO and its place in an address space. */
 #include <sys/mman.h>
+#include <sys/sysmacros.h>
 
 #include "base/file.h"
 #include "base/text.h"
-#include "machine/machine.h"
+#include "machine/jit.h"
+#include "machine/mappings.h"
+#include "symbol/file-id.h"
+#include "symbol/jitdump.h"
+#include "symbol/vdso.h"
 
 #define HOST_KERNEL "[kernel.kallsyms]"
 #define GUEST_KERNEL "[guest.kernel.kallsyms]"
 #define GUEST_KERNEL_PREFIX "[guest.kernel.kallsyms"
+#define MEMFD_PREFIX "/memfd:"
 #define ENTRY_TRAMPOLINE "__entry_SYSCALL_64_trampoline"
 
 /* What tells one DSO from another. */
@@ -19,6 +25,7 @@ struct dso_identity {
 	struct build_id build_id;
 	u64 inode, inode_generation;
 	u64 load_address;
+	struct build_id file_id;
 };
 
 static bool is_module_path(const char *path)
@@ -40,28 +47,37 @@ void machine__add_build_id(struct machine *machine, const struct build_id_record
 		path = GUEST_KERNEL;
 	index = intern__add_str(&machine->listed_paths, path);
 	vec_extend_to(&machine->listed_ids, index + 1, 0);
-	machine->listed_ids.items[index] = entry->build_id;
+	/* In a stream a later entry is about later mappings. In the header the first one counts. */
+	if (machine->dsos.len || !machine->listed_ids.items[index].size ||
+	    file_id__is_lost(&entry->build_id))
+		machine->listed_ids.items[index] = entry->build_id;
+}
+
+static struct build_id listed_id(const struct machine *machine, const char *name)
+{
+	u32 index = intern__find(&machine->listed_paths, name, strlen(name));
+
+	return index == NO_ID ? (struct build_id){ 0 } : machine->listed_ids.items[index];
 }
 
 static struct dso *find_or_add_dso(struct machine *machine, struct dso_identity *identity)
 {
-	u32 listed = intern__find(&machine->listed_paths, identity->path, strlen(identity->path));
 	bool is_placed = identity->kind >= DSO_KERNEL;
 	struct dso *dso;
 	STRBUF(key);
 	u32 index;
 
-	if (!identity->build_id.size && listed != NO_ID)
-		identity->build_id = machine->listed_ids.items[listed];
+	if (!identity->build_id.size && !identity->file_id.size)
+		identity->build_id = listed_id(machine, identity->path);
 	if (identity->build_id.size)
 		identity->inode = identity->inode_generation = 0;
 	strbuf__add_u32(&key, identity->kind * 2 + identity->is_guest);
 	strbuf__add(&key, identity->build_id.bytes, sizeof(identity->build_id.bytes));
 	strbuf__add_u64(&key, identity->inode);
 	strbuf__add_u64(&key, identity->inode_generation);
-	strbuf__add_u64(&key,
-			is_placed ? identity->load_address : identity->load_address > UINT32_MAX);
-	strbuf__add_str(&key, identity->path);
+	strbuf__add_u64(&key, is_placed ? identity->load_address : 0);
+	strbuf__add(&key, identity->path, strlen(identity->path) + 1);
+	strbuf__add_str(&key, identity->short_name);
 	index = intern__add(&machine->dso_keys, key.data, key.len);
 	if (index < machine->dsos.len)
 		return machine->dsos.items[index];
@@ -74,12 +90,13 @@ static struct dso *find_or_add_dso(struct machine *machine, struct dso_identity 
 	dso->inode = identity->inode;
 	dso->inode_generation = identity->inode_generation;
 	dso->load_address = identity->load_address;
+	dso->file_id = identity->file_id;
 	vec_push(&machine->dsos, dso);
 	return dso;
 }
 
-static const struct map *add_map(struct machine *machine, struct address_space **space, u64 start,
-				 u64 length, u64 offset_at_start, struct dso *dso)
+const struct map *machine__add_map(struct machine *machine, struct address_space **space, u64 start,
+				   u64 length, u64 offset_at_start, struct dso *dso)
 {
 	u64 end = start + length < start ? ~0ULL : start + length;
 	u64 key[] = { start, end, offset_at_start, dso->id };
@@ -112,7 +129,8 @@ static void map_kernel_image(struct machine *machine, struct kernel *kernel,
 
 	if (!dso->reference_symbol && !dso->requested && bracket && bracket[1])
 		dso->reference_symbol = xstrdup(bracket + 1);
-	kernel->image = add_map(machine, &kernel->space, mmap->start, length, mmap->start, dso);
+	kernel->image =
+		machine__add_map(machine, &kernel->space, mmap->start, length, mmap->start, dso);
 }
 
 static void map_module(struct machine *machine, struct kernel *kernel,
@@ -129,8 +147,8 @@ static void map_module(struct machine *machine, struct kernel *kernel,
 
 	for (char *dash = name; (dash = strchr(dash, '-'));)
 		*dash = '_';
-	add_map(machine, &kernel->space, mmap->start, mmap->length, 0,
-		find_or_add_dso(machine, &identity));
+	machine__add_map(machine, &kernel->space, mmap->start, mmap->length, 0,
+			 find_or_add_dso(machine, &identity));
 }
 
 static void map_in_kernel(struct machine *machine, struct kernel *kernel,
@@ -142,11 +160,11 @@ static void map_in_kernel(struct machine *machine, struct kernel *kernel,
 	else if (mmap->path[0] == '/' || mmap->path[0] == '[')
 		map_module(machine, kernel, mmap);
 	else if (kernel->image && str_equal(mmap->path, ENTRY_TRAMPOLINE))
-		add_map(machine, &kernel->space, mmap->start, mmap->length, mmap->file_offset,
-			kernel->image->dso);
+		machine__add_map(machine, &kernel->space, mmap->start, mmap->length,
+				 mmap->file_offset, kernel->image->dso);
 }
 
-static bool is_anonymous(const struct mmap_record *mmap)
+bool mmap__is_anonymous(const struct mmap_record *mmap)
 {
 	static const char *const prefixes[] = { "//anon", "/dev/zero", "/anon_hugepage", "[stack",
 						"/SYSV",  "[heap]",    "[anon" };
@@ -155,39 +173,133 @@ static bool is_anonymous(const struct mmap_record *mmap)
 		if (str_starts_with(mmap->path, prefixes[i]))
 			return true;
 	}
-	return mmap->flags & MAP_HUGETLB;
+	/* .NET and Erlang map their code twice, through a file in memory. */
+	if (str_starts_with(mmap->path, MEMFD_PREFIX) && mmap->flags & MAP_SHARED)
+		return !mmap->build_id.size;
+	return mmap->flags & MAP_HUGETLB && !mmap->build_id.size;
+}
+
+static struct dso *add_jit_dso(struct machine *machine, s32 pid, struct dso_identity *identity)
+{
+	char name[32];
+	struct dso_identity named = *identity;
+	struct dso *dso;
+
+	snprintf(name, sizeof(name), "[JIT] tid %d", pid);
+	named.kind = DSO_JIT;
+	named.short_name = identity->short_name ? identity->short_name : name;
+	dso = find_or_add_dso(machine, &named);
+	if (!dso->requested)
+		dso->pid = pid;
+	return dso;
+}
+
+static struct dso *jit_map_dso(struct machine *machine, s32 pid, const char *short_name)
+{
+	char path[32];
+	struct dso_identity identity = { .path = path, .short_name = short_name };
+
+	snprintf(path, sizeof(path), "/tmp/perf-%d.map", pid);
+	identity.file_id = listed_id(machine, path);
+	return add_jit_dso(machine, pid, &identity);
+}
+
+static struct dso_identity file_identity(const struct machine *machine,
+					 const struct mmap_record *mmap)
+{
+	struct dso_identity identity = { .kind = DSO_FILE,
+					 .path = mmap->path,
+					 .short_name = path_basename(mmap->path),
+					 .build_id = mmap->build_id,
+					 .inode = mmap->inode,
+					 .inode_generation = mmap->inode_generation };
+
+	if (!mmap->build_id.size && mmap->inode) {
+		autofree char *name =
+			file_id__listed_name(mmap->path, mmap->inode, mmap->inode_generation);
+
+		identity.file_id = listed_id(machine, name);
+	}
+	return identity;
+}
+
+/* A worker reads these from the time that loading is requested. */
+static void note_first_mapping(const struct machine *machine, struct dso *dso,
+			       const struct mmap_record *mmap)
+{
+	if (dso->requested || dso->code_size)
+		return;
+	dso->pid = mmap->pid;
+	dso->device = makedev(mmap->major, mmap->minor);
+	dso->mapped_at = machine->now == ~0ULL ? 0 : machine->now;
+	if (mmap->protection & PROT_EXEC) {
+		dso->code_offset = mmap->file_offset;
+		dso->code_size = mmap->length;
+	}
+}
+
+static void follow_jitdump(struct machine *machine, s32 pid, const struct mmap_record *mmap)
+{
+	struct dso_identity identity = file_identity(machine, mmap);
+	size_t known = machine->dsos.len;
+	struct dso *dso;
+
+	identity.short_name = NULL;
+	dso = add_jit_dso(machine, pid, &identity);
+	if (dso->id < known)
+		return;
+	note_first_mapping(machine, dso, mmap);
+	machine__follow_jitdump(machine, dso);
+	jit_map_dso(machine, pid, NULL)->is_named_elsewhere = true;
+}
+
+static void map_jit_memory(struct machine *machine, struct thread *thread,
+			   const struct mmap_record *mmap)
+{
+	bool is_memfd = str_starts_with(mmap->path, MEMFD_PREFIX);
+	struct dso *dso =
+		jit_map_dso(machine, thread->pid, is_memfd ? path_basename(mmap->path) : NULL);
+
+	if (machine__has_jitdump(machine, thread->pid))
+		dso->is_named_elsewhere = true;
+	machine__map_around_jit_code(machine, thread, mmap->start, mmap->length, dso);
 }
 
 static void map_in_process(struct machine *machine, const struct mmap_record *mmap)
 {
 	struct thread *thread = threads__get(&machine->threads, mmap->pid, mmap->tid);
-	struct dso_identity identity = { DSO_FILE,	 false,
-					 mmap->path,	 path_basename(mmap->path),
-					 mmap->build_id, .inode = 0 };
-	u64 offset_at_start = mmap->file_offset;
-	char jit_path[32], jit_name[32];
+	struct dso_identity identity = file_identity(machine, mmap);
+	bool is_code = mmap->protection & PROT_EXEC;
+	bool is_anonymous = mmap__is_anonymous(mmap) && !identity.file_id.size;
+	u64 offset_at_start = is_anonymous ? mmap->start : mmap->file_offset;
+	struct dso *dso;
 
-	if (is_anonymous(mmap)) {
-		identity.kind = mmap->protection & PROT_EXEC ? DSO_JIT : DSO_MEMORY;
-		offset_at_start = mmap->start;
-	} else if (str_equal(mmap->path, "[vdso]")) {
-		identity.kind = DSO_VDSO;
-		identity.load_address = mmap->start;
+	if (is_anonymous && is_code) {
+		map_jit_memory(machine, thread, mmap);
+		return;
+	}
+	if (str_equal(mmap->path, VDSO_NAME)) {
+		bool is_compat = mmap->start <= UINT32_MAX && !machine->options->has_32_bit_kernel;
+		const char *name = is_compat ? VDSO32_NAME : VDSO_NAME;
+
+		/* Where a recorder gives every vdso the 64-bit one's build id, it is not believed.
+		 */
+		identity = (struct dso_identity){ DSO_VDSO, .path = name, .short_name = name,
+						  .load_address = mmap->start };
+		if (!is_compat)
+			identity.build_id = mmap->build_id;
 		offset_at_start = 0;
-	} else if (mmap->path[0] == '[') {
+	} else if (is_anonymous || mmap->path[0] == '[') {
+		identity = (struct dso_identity){ DSO_MEMORY, .path = identity.path,
+						  .short_name = identity.short_name };
+	} else if (jitdump__is_path(mmap->path)) {
+		follow_jitdump(machine, thread->pid, mmap);
 		identity.kind = DSO_MEMORY;
-	} else {
-		identity.inode = mmap->inode;
-		identity.inode_generation = mmap->inode_generation;
 	}
-	if (identity.kind == DSO_JIT) {
-		snprintf(jit_path, sizeof(jit_path), "/tmp/perf-%d.map", thread->pid);
-		snprintf(jit_name, sizeof(jit_name), "[JIT] tid %d", thread->pid);
-		identity.path = jit_path;
-		identity.short_name = jit_name;
-	}
-	add_map(machine, &thread->process->space, mmap->start, mmap->length, offset_at_start,
-		find_or_add_dso(machine, &identity));
+	dso = find_or_add_dso(machine, &identity);
+	note_first_mapping(machine, dso, mmap);
+	machine__add_map(machine, &thread->process->space, mmap->start, mmap->length,
+			 offset_at_start, dso);
 }
 
 void machine__map(struct machine *machine, u8 cpumode, const struct mmap_record *mmap)
@@ -208,5 +320,5 @@ void machine__map_kernel_code(struct machine *machine, const struct ksymbol_reco
 
 	if (!dso->requested)
 		dso->size = ksymbol->length;
-	add_map(machine, &machine->host.space, ksymbol->start, ksymbol->length, 0, dso);
+	machine__add_map(machine, &machine->host.space, ksymbol->start, ksymbol->length, 0, dso);
 }

@@ -1,210 +1,291 @@
 #include "record/binaries.h"
 
+#include <fcntl.h>
+#include <linux/fs.h>
+#include <sys/ioctl.h>
+
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "machine/mappings.h"
 #include "symbol/buildid-cache.h"
-#include "symbol/elf-file.h"
+#include "symbol/file-id.h"
+#include "symbol/jitdump.h"
+#include "symbol/vdso.h"
 
 #define KERNEL_NAME "[kernel.kallsyms]"
-#define VDSO_NAME "[vdso]"
-
-struct copy_job {
-	struct job job;
-	const char *cache_root;
-	char *path;
-	struct build_id id;
-	const char *kind;
-	int fd; /* of a CACHE_ELF */
-	struct error *error;
-};
-
-static struct error *copy_kallsyms(const struct copy_job *copy)
-{
-	STRBUF(list);
-
-	TRY(file_read("/proc/kallsyms", &list));
-	return buildid_cache__add_bytes(copy->cache_root, copy->path, &copy->id, copy->kind,
-					list.data, list.len);
-}
-
-static void run_copy(struct job *job)
-{
-	struct copy_job *copy = container_of(job, struct copy_job, job);
-	autoclose int fd = steal_fd(&copy->fd);
-	const void *vdso;
-	size_t size;
-
-	if (fd >= 0) {
-		copy->error = buildid_cache__add_elf(copy->cache_root, copy->path, &copy->id,
-						     copy->kind, fd);
-	} else if (str_equal(copy->kind, CACHE_VDSO)) {
-		vdso = running_vdso(&size);
-		copy->error = buildid_cache__add_bytes(copy->cache_root, copy->path, &copy->id,
-						       copy->kind, vdso, size);
-	} else {
-		copy->error = copy_kallsyms(copy);
-	}
-}
-
-static bool needs_copy(const struct binaries *binaries, const struct build_id *id, const char *kind)
-{
-	return binaries->cache_root && id->size &&
-	       !buildid_cache__has(binaries->cache_root, id, kind);
-}
-
-/* Takes ownership of @fd. */
-static void start_copy(struct binaries *binaries, const char *path, const struct build_id *id,
-		       const char *kind, int fd)
-{
-	struct copy_job *copy = xmalloc(sizeof(*copy));
-
-	*copy = (struct copy_job){
-		{ .run = run_copy }, binaries->cache_root, xstrdup(path), *id, kind, fd, NULL
-	};
-	vec_push(&binaries->jobs, copy);
-	pool__submit(binaries->pool, &copy->job);
-}
 
 /* Returns false if it was listed before. */
-static bool list_build_id(struct binaries *binaries, u8 cpumode, const char *path,
-			  const struct build_id *id)
+static bool list_id(struct binaries *binaries, u8 cpumode, const char *name,
+		    const struct build_id *id)
 {
-	autofree char *key = xasprintf("%s %s", build_id__text(id).hex, path);
+	autofree char *key = xasprintf("%s %s", build_id__text(id).hex, name);
 	size_t before = intern__count(&binaries->listed);
 
 	if (!id->size || intern__add_str(&binaries->listed, key) < before)
 		return false;
+	intern__add_str(&binaries->listed_paths, name);
 	record__add_build_id(features__extend(binaries->features, FEATURE_BUILD_ID), 0,
-			     &(struct build_id_record){ -1, cpumode, *id, path });
+			     &(struct build_id_record){ -1, cpumode, *id, name });
 	return true;
 }
 
-/* Returns the descriptor if it is the file that was mapped, and sets the build id from it. */
-static int open_if_mapped(const char *path, struct mmap_record *mmap)
+static void list_by_inode(struct binaries *binaries, const struct mmap_record *mmap,
+			  struct build_id id)
 {
-	struct stat status;
-	autoclose int fd = file_open_regular(path, &status);
-	struct elf_file *file = fd < 0 ? NULL : elf_file__from_fd(fd, path);
-	bool matches =
-		file && (mmap->build_id.size ? build_id__equal(&file->build_id, &mmap->build_id) :
-					       status.st_ino == mmap->inode);
+	autofree char *name = file_id__listed_name(mmap->path, mmap->inode, mmap->inode_generation);
 
-	if (matches)
-		mmap->build_id = file->build_id;
+	list_id(binaries, PERF_RECORD_MISC_USER, name, &id);
+}
+
+static bool is_mapped_file(int fd, const struct stat *status, const struct mmap_record *mmap)
+{
+	struct elf_file *file;
+	long generation = 0;
+	bool matches;
+
+	if (!mmap->build_id.size)
+		return status->st_ino == mmap->inode &&
+		       (!mmap->inode_generation || ioctl(fd, FS_IOC_GETVERSION, &generation) ||
+			(u32)generation == (u32)mmap->inode_generation);
+	file = elf_file__from_fd(fd, mmap->path);
+	matches = file && build_id__equal(&file->build_id, &mmap->build_id);
 	elf_file__close(file);
-	return matches ? steal_fd(&fd) : -1;
+	return matches;
 }
 
 /* The process may have another root than ours, and the file may have been deleted or replaced. */
-static int open_mapped_file(struct mmap_record *mmap)
+static int open_mapped_file(const struct mmap_record *mmap, struct stat *status)
 {
 	char *candidates[] = {
-		xstrdup(mmap->path),
 		xasprintf("/proc/%d/root%s", mmap->pid, mmap->path),
+		xstrdup(mmap->path),
 		xasprintf("/proc/%d/map_files/%llx-%llx", mmap->pid, mmap->start,
 			  mmap->start + mmap->length),
 		xasprintf("/proc/%d/exe", mmap->pid),
 	};
-	int fd = -1;
+	int found = -1;
 
 	for (size_t i = 0; i < ARRAY_SIZE(candidates); i++) {
-		if (fd < 0)
-			fd = open_if_mapped(candidates[i], mmap);
+		autoclose int fd = found < 0 ? file_open_regular(candidates[i], status) : -1;
+
+		if (fd >= 0 && is_mapped_file(fd, status, mmap))
+			found = steal_fd(&fd);
 		free(candidates[i]);
 	}
-	return fd;
+	return found;
 }
 
-static void note_file(struct binaries *binaries, u8 cpumode, struct mmap_record *mmap)
+/* Whether it may have been written over in the time between being mapped and being opened by us. */
+static bool may_be_overwritten(const struct binaries *binaries, const struct mmap_record *mmap,
+			       int fd, const struct stat *status)
 {
-	autoclose int fd = mmap->build_id.size ? -1 : open_mapped_file(mmap);
+	autofree char *program = xasprintf("/proc/%d/exe", mmap->pid);
+	struct stat running;
+	struct statx born;
 
-	if (!list_build_id(binaries, cpumode, mmap->path, &mmap->build_id) ||
-	    cpumode == PERF_RECORD_MISC_KERNEL || !needs_copy(binaries, &mmap->build_id, CACHE_ELF))
-		return;
-	if (fd < 0)
-		fd = open_mapped_file(mmap);
-	if (fd >= 0)
-		start_copy(binaries, mmap->path, &mmap->build_id, CACHE_ELF, steal_fd(&fd));
+	if (timespec_ns(status->st_ctim) <= binaries->started || !status->st_nlink)
+		return false;
+	/* The kernel lets nobody write to a program that runs. */
+	if (stat(program, &running) == 0 && running.st_ino == status->st_ino &&
+	    running.st_dev == status->st_dev)
+		return false;
+	/* One that was built during the recording has been written for that reason. */
+	return statx(fd, "", AT_EMPTY_PATH, STATX_BTIME, &born) || !(born.stx_mask & STATX_BTIME) ||
+	       timespec_ns((struct timespec){ born.stx_btime.tv_sec, born.stx_btime.tv_nsec }) <
+		       binaries->started;
 }
 
-static void note_vdso(struct binaries *binaries)
+/* Lists a file that the record gives only the inode of. */
+static void identify(struct binaries *binaries, const struct mmap_record *mmap,
+		     struct seen_binary *seen)
 {
-	size_t size;
-	const void *image = running_vdso(&size);
-	struct elf_file *file =
-		image ? elf_file__from_memory(memcpy(xmalloc(size), image, size), size, VDSO_NAME) :
-			NULL;
+	struct stat status;
+	autoclose int fd = open_mapped_file(mmap, &status);
+	struct elf_file *file = fd < 0 ? NULL : elf_file__from_fd(fd, mmap->path);
 
-	if (file && list_build_id(binaries, PERF_RECORD_MISC_USER, VDSO_NAME, &file->build_id) &&
-	    needs_copy(binaries, &file->build_id, CACHE_VDSO))
-		start_copy(binaries, VDSO_NAME, &file->build_id, CACHE_VDSO, -1);
+	if (file && may_be_overwritten(binaries, mmap, fd, &status)) {
+		list_by_inode(binaries, mmap, file_id__lost());
+	} else if (file) {
+		/* A reader takes the first id that is listed for a path. */
+		bool is_first = intern__find(&binaries->listed_paths, mmap->path,
+					     strlen(mmap->path)) == NO_ID;
+
+		*seen = (struct seen_binary){ file->build_id, elf_file__id(file),
+					      timespec_ns(status.st_mtim) };
+		if ((list_id(binaries, PERF_RECORD_MISC_USER, mmap->path, &file->build_id) &&
+		     !is_first) ||
+		    !file->build_id.size)
+			list_by_inode(binaries, mmap, seen->id);
+	}
 	elf_file__close(file);
 }
 
-static void note_kernel(struct binaries *binaries, const struct mmap_record *mmap)
+/* The same inode can come to hold another program, and its records then cannot be told apart. */
+static void check_unchanged(struct binaries *binaries, const struct mmap_record *mmap,
+			    const struct seen_binary *seen)
 {
-	/* Where the kernel's address is hidden, so are those of its symbols. */
-	if (list_build_id(binaries, PERF_RECORD_MISC_KERNEL, KERNEL_NAME, &mmap->build_id) &&
-	    mmap->start && needs_copy(binaries, &mmap->build_id, CACHE_KALLSYMS))
-		start_copy(binaries, KERNEL_NAME, &mmap->build_id, CACHE_KALLSYMS, -1);
+	struct stat status;
+
+	if (seen->changed_at && stat(mmap->path, &status) == 0 && status.st_ino == mmap->inode &&
+	    timespec_ns(status.st_mtim) != seen->changed_at)
+		list_by_inode(binaries, mmap, file_id__lost());
 }
 
-void binaries__note(struct binaries *binaries, u8 cpumode, struct mmap_record *mmap)
+static void copy_mapped_file(struct binaries *binaries, const struct mmap_record *mmap,
+			     const struct build_id *id)
 {
+	struct stat status;
+	int fd;
+
+	if (!id->size || !binaries->copies.root || cache_copies__is_started(&binaries->copies, id))
+		return;
+	fd = open_mapped_file(mmap, &status);
+	if (fd >= 0)
+		cache_copies__add_binary(&binaries->copies, mmap->path, id, fd);
+}
+
+static void note_vdso(struct binaries *binaries, const char *name)
+{
+	struct elf_file *file = vdso__open_running(name);
+	size_t size = 0;
+
+	if (file && list_id(binaries, PERF_RECORD_MISC_USER, name, &file->build_id) &&
+	    elf_rawfile(file->elf, &size))
+		cache_copies__add_bytes(&binaries->copies, name, &file->build_id, CACHE_VDSO,
+					file->image, size);
+	elf_file__close(file);
+}
+
+static void note_in_kernel(struct binaries *binaries, const struct mmap_record *mmap)
+{
+	bool is_image = str_starts_with(mmap->path, KERNEL_NAME);
+
+	/* Where the kernel's address is hidden, so are those of its symbols. */
+	if (list_id(binaries, PERF_RECORD_MISC_KERNEL, is_image ? KERNEL_NAME : mmap->path,
+		    &mmap->build_id) &&
+	    is_image && mmap->start)
+		cache_copies__add_kallsyms(&binaries->copies, KERNEL_NAME, &mmap->build_id);
+}
+
+static void note_jitdump(struct binaries *binaries, const struct mmap_record *mmap)
+{
+	struct stat status;
+	int fd = binaries->copies.root ? open_mapped_file(mmap, &status) : -1;
+
+	if (fd >= 0)
+		jit_files__hold_dump(&binaries->jit, mmap, fd);
+}
+
+static const char *vdso_name(const struct mmap_record *mmap)
+{
+	if (!str_equal(mmap->path, VDSO_NAME))
+		return NULL;
+	return sizeof(void *) == sizeof(u64) && mmap->start <= UINT32_MAX ? VDSO32_NAME : VDSO_NAME;
+}
+
+static struct seen_binary note_new(struct binaries *binaries, const struct mmap_record *mmap)
+{
+	struct seen_binary seen = { mmap->build_id, mmap->build_id, 0 };
+
+	if (vdso_name(mmap))
+		note_vdso(binaries, vdso_name(mmap));
+	else if (jitdump__is_path(mmap->path))
+		note_jitdump(binaries, mmap);
+	else if (mmap->build_id.size)
+		list_id(binaries, PERF_RECORD_MISC_USER, mmap->path, &mmap->build_id);
+	else if (mmap->path[0] == '/' && mmap->inode)
+		identify(binaries, mmap, &seen);
+	return seen;
+}
+
+/* Lists it, and returns the id that the cache would keep it under; or none. */
+static struct build_id list_mapping(struct binaries *binaries, u8 cpumode, struct mmap_record *mmap)
+{
+	const struct seen_binary *seen;
 	STRBUF(key);
 	u32 index;
 
+	if (cpumode == PERF_RECORD_MISC_KERNEL) {
+		note_in_kernel(binaries, mmap);
+		return (struct build_id){ 0 };
+	}
+	if (mmap__is_anonymous(mmap)) {
+		if (binaries->copies.root)
+			jit_files__watch(&binaries->jit, mmap->pid);
+		return (struct build_id){ 0 };
+	}
 	strbuf__add(&key, &mmap->build_id, sizeof(mmap->build_id));
 	strbuf__add_u64(&key, mmap->inode);
 	strbuf__add_u64(&key, mmap->inode_generation);
-	strbuf__add_str(&key, mmap->path);
-	index = intern__add(&binaries->seen, key.data, key.len);
-	if (index == binaries->ids.len) {
-		if (str_starts_with(mmap->path, KERNEL_NAME))
-			note_kernel(binaries, mmap);
-		else if (str_equal(mmap->path, VDSO_NAME))
-			note_vdso(binaries);
-		else if (mmap->build_id.size || (mmap->path[0] == '/' && mmap->inode))
-			note_file(binaries, cpumode, mmap);
-		vec_push(&binaries->ids, mmap->build_id);
-	}
-	mmap->build_id = binaries->ids.items[index];
+	strbuf__add_str(&key, vdso_name(mmap) ? vdso_name(mmap) : mmap->path);
+	index = intern__add(&binaries->keys, key.data, key.len);
+	if (index == binaries->seen.len)
+		vec_push(&binaries->seen, note_new(binaries, mmap));
+	else
+		check_unchanged(binaries, mmap, &binaries->seen.items[index]);
+	seen = &binaries->seen.items[index];
+	mmap->build_id = seen->build_id;
+	return seen->id;
+}
+
+/* A file that was gone at one mapping is tried again at the next. */
+void binaries__note(struct binaries *binaries, u8 cpumode, struct mmap_record *mmap)
+{
+	struct build_id id = list_mapping(binaries, cpumode, mmap);
+
+	copy_mapped_file(binaries, mmap, &id);
+}
+
+void binaries__note_idle(struct binaries *binaries, u8 cpumode, struct mmap_record *mmap)
+{
+	struct idle_mapping idle = { .id = list_mapping(binaries, cpumode, mmap) };
+	u32 path;
+
+	if (!idle.id.size || !binaries->copies.root)
+		return;
+	path = intern__add_str(&binaries->idle_paths, mmap->path);
+	idle.mmap = *mmap;
+	idle.mmap.path = intern__bytes(&binaries->idle_paths, path);
+	idle.next = hashmap__get(&binaries->first_idle_by_pid, (u32)mmap->pid, 0);
+	hashmap__put(&binaries->first_idle_by_pid, (u32)mmap->pid, 0, (u32)binaries->idle.len);
+	vec_push(&binaries->idle, idle);
+}
+
+void binaries__note_active(struct binaries *binaries, s32 pid)
+{
+	u32 index = hashmap__get(&binaries->first_idle_by_pid, (u32)pid, 0);
+
+	if (likely(index == NO_ID))
+		return;
+	hashmap__remove(&binaries->first_idle_by_pid, (u32)pid, 0);
+	for (; index != NO_ID; index = binaries->idle.items[index].next)
+		copy_mapped_file(binaries, &binaries->idle.items[index].mmap,
+				 &binaries->idle.items[index].id);
 }
 
 void binaries__init(struct binaries *binaries, struct feature_set *features, bool use_cache)
 {
 	*binaries =
-		(struct binaries){ .features = features,
-				   .cache_root = use_cache ? buildid_cache__default_root() : NULL,
-				   .pool = pool__new(1) };
+		(struct binaries){ .features = features, .started = clock_now_ns(CLOCK_REALTIME) };
+	cache_copies__init(&binaries->copies, use_cache);
 }
 
 void binaries__finish(struct binaries *binaries)
 {
-	struct error *first = NULL;
-
-	vec_for_each(copy, &binaries->jobs) {
-		pool__wait(binaries->pool, &(*copy)->job);
-		first = error__first(first, steal((*copy)->error));
-	}
-	if (first)
-		error__warn(error__remedy(first, "the recording is whole, but needs the original "
-						 "binaries; -N turns the cache off"));
+	jit_files__store(&binaries->jit, &binaries->copies, binaries->features);
+	cache_copies__finish(&binaries->copies);
 }
 
 void binaries__free(struct binaries *binaries)
 {
-	pool__free(steal(binaries->pool));
-	vec_for_each(copy, &binaries->jobs) {
-		close_descriptor(&(*copy)->fd);
-		error__free((*copy)->error);
-		free((*copy)->path);
-		free(*copy);
-	}
-	vec_free(&binaries->jobs);
-	intern__free(&binaries->seen);
+	cache_copies__free(&binaries->copies);
+	jit_files__free(&binaries->jit);
+	intern__free(&binaries->keys);
 	intern__free(&binaries->listed);
-	vec_free(&binaries->ids);
-	free(steal(binaries->cache_root));
+	intern__free(&binaries->listed_paths);
+	intern__free(&binaries->idle_paths);
+	vec_free(&binaries->seen);
+	vec_free(&binaries->idle);
+	hashmap__free(&binaries->first_idle_by_pid);
 }

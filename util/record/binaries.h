@@ -5,26 +5,43 @@
  */
 #pragma once
 
-#include "base/intern.h"
-#include "base/pool.h"
-#include "data/features.h"
+#include "record/jit-files.h"
 
-struct copy_job;
+struct seen_binary {
+	struct build_id build_id;
+	struct build_id id; /* that the cache keeps it under */
+	u64 changed_at;	    /* of a file that the kernel gave no build id for; else 0 */
+};
+
+/* A mapping whose file is copied only if its process turns out to run. */
+struct idle_mapping {
+	struct mmap_record mmap;
+	struct build_id id;
+	u32 next; /* of the same process, or NO_ID */
+};
 
 struct binaries {
 	struct feature_set *features;
-	char *cache_root;	  /* NULL to copy nothing */
-	struct intern_table seen; /* paths with their build id or inode */
-	VEC(struct build_id) ids; /* in step with seen */
-	struct intern_table listed;
-	struct pool *pool;
-	VEC(struct copy_job *) jobs;
+	u64 started;		      /* on CLOCK_REALTIME */
+	struct intern_table keys;     /* paths with their build id or inode */
+	VEC(struct seen_binary) seen; /* in step with keys */
+	struct intern_table listed;   /* paths with their build id */
+	struct intern_table listed_paths;
+	VEC(struct idle_mapping) idle;
+	struct intern_table idle_paths;
+	struct hashmap first_idle_by_pid;
+	struct cache_copies copies;
+	struct jit_files jit;
 };
 
 void binaries__init(struct binaries *binaries, struct feature_set *features, bool use_cache);
 /* Takes note of mapped code, and fills in its build id if the record lacks one that can be found.
  */
 void binaries__note(struct binaries *binaries, u8 cpumode, struct mmap_record *mmap);
-/* Waits for the copies, and warns if one failed. */
+/* Likewise for one of all the machine's mappings: it is copied only once its process is active. */
+void binaries__note_idle(struct binaries *binaries, u8 cpumode, struct mmap_record *mmap);
+/* Says that a process was sampled, or forked a child that has its mappings. */
+void binaries__note_active(struct binaries *binaries, s32 pid);
+/* Adds the files of JITs to the features, waits for the copies, and warns if one failed. */
 void binaries__finish(struct binaries *binaries);
 void binaries__free(struct binaries *binaries);

@@ -6,11 +6,17 @@
 
 #include "base/build-id.h"
 #include "base/error.h"
+#include "base/strbuf.h"
+#include "base/vec.h"
+#include "symbol/elf-file.h"
 
 #define CACHE_ELF "elf"
 #define CACHE_DEBUG "debug"
 #define CACHE_VDSO "vdso"
 #define CACHE_KALLSYMS "kallsyms"
+#define CACHE_JIT_MAP "perf.map"
+#define CACHE_JITDUMP "jit.dump"
+#define CACHE_JIT_CLOCK "clock" /* beside a jitdump */
 
 /* $PERF_BUILDID_DIR or ~/.debug, to be freed; NULL if there is neither. */
 char *buildid_cache__default_root(void);
@@ -19,9 +25,31 @@ char *buildid_cache__path(const char *root, const struct build_id *id, const cha
 /* Whether it holds a copy of its own. A hard link, as upstream makes, changes with its original. */
 bool buildid_cache__has(const char *root, const struct build_id *id, const char *kind);
 
-/* Copies the ELF file that is open as @fd. Fails if the copy does not have this build id. */
-struct error *buildid_cache__add_elf(const char *root, const char *path, const struct build_id *id,
-				     const char *kind, int fd) __must_check;
+/* Whether it lacks a copy of its own with all that this file has. */
+bool buildid_cache__wants(const char *root, const struct build_id *id, const char *kind,
+			  const struct elf_file *file);
+bool buildid_cache__is_kind(const char *name);
+/* Appends the folder of an entry, relative to the root. No @path leads out of the cache. */
+void buildid_cache__folder(const char *path, const struct build_id *id, struct strbuf *folder);
+
+/* Each fails if the copy does not have this id. Only kallsyms and clock readings cannot show it. */
+struct error *buildid_cache__add_file(const char *root, const char *path, const struct build_id *id,
+				      const char *kind, int fd) __must_check;
 struct error *buildid_cache__add_bytes(const char *root, const char *path,
 				       const struct build_id *id, const char *kind,
 				       const void *bytes, size_t size) __must_check;
+
+struct cache_entry {
+	struct build_id id;
+	char *path; /* of the original */
+};
+
+typedef VEC(struct cache_entry) cache_entries;
+
+/* Appends all entries, by id. */
+struct error *buildid_cache__list(const char *root, cache_entries *entries) __must_check;
+void cache_entries__free(cache_entries *entries);
+/* Fails with ENOENT if there is no such entry. */
+struct error *buildid_cache__remove(const char *root, const struct build_id *id) __must_check;
+/* Reads the 2 to 40 digits of an id. */
+bool build_id__parse(const char *hex, struct build_id *id);

@@ -1,9 +1,13 @@
 #include "symbol/dso.h"
 
+#include "base/log.h"
 #include "base/text.h"
 #include "symbol/demangle.h"
-#include "symbol/elf-file.h"
+#include "symbol/elf-symbols.h"
+#include "symbol/jitdump.h"
 #include "symbol/loaders.h"
+
+#define MOST_WARNINGS 8
 
 static const char *keep_printable(struct dso *dso, const char *text)
 {
@@ -23,7 +27,7 @@ static void load_job(struct job *job)
 		dso__load_file(dso);
 		break;
 	case DSO_JIT:
-		dso__load_jit_map(dso);
+		dso__load_jit(dso);
 		break;
 	case DSO_KERNEL:
 		dso__load_kernel(dso);
@@ -59,6 +63,10 @@ void dso__free(struct dso *dso)
 {
 	elf_file__close(dso->binary);
 	elf_file__close(dso->debug);
+	elf_file__close(dso->mini_debug);
+	if (dso->jitdump)
+		jitdump__free(dso->jitdump);
+	free(dso->jitdump);
 	strbuf__free(&dso->listing);
 	vec_free(&dso->symbols);
 	vec_free(&dso->stubs);
@@ -78,13 +86,30 @@ void dso__prefetch(struct dso *dso)
 	dso->requested = true;
 }
 
+void dso__warn(const struct dso *dso, struct error *problem)
+{
+	bool is_counted = problem && dso->nr_warnings && dso->kind != DSO_KERNEL;
+	u32 number = is_counted ? ++*dso->nr_warnings : 0;
+
+	if (number <= MOST_WARNINGS) {
+		error__warn(problem);
+		return;
+	}
+	if (number == MOST_WARNINGS + 1)
+		log_warning("more binaries are missing or have changed; -v lists them all, and "
+			    "'perf archive' packs them where they were recorded");
+	log_debug("%s", problem->message);
+	error__free(problem);
+}
+
 void dso__load(struct dso *dso)
 {
 	if (likely(dso->ready))
 		return;
 	dso->requested = dso->ready = true;
 	pool__wait(dso->pool, &dso->loading);
-	error__warn(steal(dso->problem));
+	if (!dso->is_named_elsewhere)
+		dso__warn(dso, steal(dso->problem));
 }
 
 bool dso__link_address(struct dso *dso, u64 address, u64 *link_address)
@@ -96,12 +121,7 @@ bool dso__link_address(struct dso *dso, u64 address, u64 *link_address)
 	}
 	if (dso->binary)
 		return elf_file__address_of(dso->binary, address, link_address);
-	/* A debug file's offsets are its own. Code mostly lies as far into the file as into memory.
-	 */
-	if (!dso->debug || !dso->debug->segments.len)
-		return false;
-	*link_address = address + dso->debug->segments.items[0].address;
-	return true;
+	return dso__address_in_debug_file(dso, address, link_address);
 }
 
 static void add_shown_name(const struct dso *dso, const struct symtab_entry *entry,
@@ -171,23 +191,62 @@ static struct symbol *make_symbol(struct dso *dso, const struct symtab_match *ma
 	return symbol;
 }
 
+static bool find_in_jit_map(struct dso *dso, u64 address, struct symtab_match *match)
+{
+	const struct symtab_entry *rival;
+
+	if (!symtab__find_latest(&dso->symbols, address, match, &rival))
+		return false;
+	if (rival && !dso->warned_of_reuse) {
+		dso->warned_of_reuse = true;
+		dso__warn(dso,
+			  error__remedy(error__new("%s has both '%s' and '%s' at %#llx; at such "
+						   "addresses the later name is shown",
+						   dso->path, rival->name, match->aliases->name,
+						   address),
+					"a jitdump, as from 'node --perf-prof', tells them "
+					"apart by time"));
+	}
+	return true;
+}
+
+/* Naming the stubs means reading every relocation, so that waits until one is hit. */
+static bool find_stub(struct dso *dso, u64 address, struct symtab_match *match)
+{
+	const struct elf_file *file = dso->binary;
+
+	if (!file || address < file->plt_start || address >= file->plt_end)
+		return false;
+	if (!dso->has_read_stubs)
+		elf_symbols__add_plt(file, &dso->symbols, &dso->stubs);
+	dso->has_read_stubs = true;
+	return symtab__find(&dso->stubs, address, match);
+}
+
+static bool find_entry(struct dso *dso, u64 address, struct symtab_match *match)
+{
+	if (dso->kind == DSO_JIT && !dso->jitdump)
+		return find_in_jit_map(dso, address, match);
+	return find_stub(dso, address, match) || symtab__find(&dso->symbols, address, match);
+}
+
 struct symbol *dso__find_symbol(struct dso *dso, u64 address)
 {
 	struct symtab_match match;
 	u64 link_address, start;
-	u32 index;
+	u32 size, index;
 
-	if (!dso__link_address(dso, address, &link_address))
-		return NULL;
-	if (!symtab__find(&dso->stubs, link_address, &match) &&
-	    !symtab__find(&dso->symbols, link_address, &match))
+	if (!dso__link_address(dso, address, &link_address) ||
+	    !find_entry(dso, link_address, &match))
 		return NULL;
 	start = address - (link_address - match.aliases->start);
-	index = hashmap__get(&dso->symbol_by_start, start, 0);
+	/* In a JIT's map, functions of several sizes can start at one address. */
+	size = (u32)(match.end - match.aliases->start);
+	index = hashmap__get(&dso->symbol_by_start, start, size);
 	if (index == NO_ID) {
 		index = (u32)dso->found.len;
 		vec_push(&dso->found, make_symbol(dso, &match, start));
-		hashmap__put(&dso->symbol_by_start, start, 0, index);
+		hashmap__put(&dso->symbol_by_start, start, size, index);
 	}
 	return dso->found.items[index];
 }

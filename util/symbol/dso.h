@@ -3,7 +3,8 @@
  * apart from that job, only the thread that made a DSO uses it.
  *
  * An address here is relative to the DSO: a file offset for a file, an offset from its start for a
- * kernel module, and the run-time address for the kernel and JIT code.
+ * kernel module, and the run-time address for the kernel and JIT code; but for code that a jitdump
+ * describes, the offset of its copy in that file.
  */
 #pragma once
 
@@ -29,18 +30,22 @@ struct symbol_options {
 	bool no_demangle;
 	bool demangle_kernel;
 	bool with_parameters;
+	bool no_debuginfod;
 
 	/* From the recording. */
 	const char *os_release; /* "" if it does not say */
 	bool is_from_this_host;
 	bool is_from_this_kernel; /* as far as its release tells */
 	u64 recorded_at_ns;	  /* the file's modification time, or 0 */
+	bool has_32_bit_kernel;
+	bool has_chosen_clock; /* as with record -k */
+	int clock;	       /* which one */
 };
 
 enum dso_kind {
 	DSO_FILE,
 	DSO_VDSO,
-	DSO_JIT,    /* named by /tmp/perf-PID.map */
+	DSO_JIT,    /* named by /tmp/perf-PID.map, or by a jitdump */
 	DSO_MEMORY, /* the heap and the like: no symbols */
 	DSO_KERNEL,
 	DSO_MODULE,
@@ -63,25 +68,35 @@ struct dso {
 	char *path;
 	const char *long_name, *short_name; /* safe to print */
 	struct build_id build_id;
-	u64 inode, inode_generation; /* of a file without a build id */
-	char *reference_symbol;	     /* of a kernel, such as "_text" */
-	u64 load_address;	     /* of that symbol, of a module or of the vdso */
-	u64 size;		     /* of DSO_KERNEL_CODE */
+	struct build_id file_id; /* what the recorder listed for a file without a build id */
+	u64 device, inode, inode_generation; /* likewise; 0 if unknown */
+	s32 pid;			     /* of the first process that mapped it */
+	u64 mapped_at;			     /* when it did, or 0 */
+	u64 code_offset, code_size;	     /* of that mapping, if it was executable */
+	char *reference_symbol;		     /* of a kernel, such as "_text" */
+	u64 load_address;		     /* of that symbol, of a module or of the vdso */
+	u64 size;			     /* of DSO_KERNEL_CODE */
 	const struct symbol_options *options;
 
 	/* What loading found. */
-	struct elf_file *binary; /* the file that ran, or NULL */
-	struct elf_file *debug;	 /* a separate file with its symbols, or NULL */
-	struct strbuf listing;	 /* the text that the symbols came from, if not from ELF */
+	struct elf_file *binary;     /* the file that ran, or NULL */
+	struct elf_file *debug;	     /* a separate file with its symbols, or NULL */
+	struct elf_file *mini_debug; /* the symbols that a stripped binary carries, or NULL */
+	struct jitdump *jitdump;     /* or NULL */
+	struct strbuf listing;	     /* the text that the symbols came from, if not from ELF */
 	symtab symbols, stubs;
 	u64 bias; /* added to an address of the kernel or a module, it gives the table's */
 	struct error *problem; /* why there are no symbols; reported on first use */
 	char origin; /* the kind of file that the symbols came from, as report -v shows it */
 
+	/* Set by its owner. */
+	bool is_named_elsewhere; /* so its lack of symbols is no problem */
+	u32 *nr_warnings;	 /* shared by the DSOs of a recording, to keep those few; or NULL */
+
 	/* Private. */
 	struct pool *pool;
 	struct job loading;
-	bool requested, ready;
+	bool requested, ready, has_read_stubs, warned_of_reuse;
 	struct hashmap symbol_by_start;
 	VEC(struct symbol *) found;
 	struct arena storage;
@@ -96,6 +111,14 @@ static inline bool dso__is_kernel(const struct dso *dso)
 {
 	return dso->kind >= DSO_KERNEL;
 }
+
+/* Reads the jitdump at a JIT DSO's path, and puts its times on the recording's clock. */
+struct error *dso__open_jitdump(struct dso *dso) __must_check;
+/* Sets dso->binary and dso->debug to the files that can be found, or dso->problem. Loading does
+ * this too. */
+void dso__find_files(struct dso *dso);
+/* Reports and frees what keeps it from naming samples. NULL is allowed. */
+void dso__warn(const struct dso *dso, struct error *problem);
 
 /* Starts loading in the background. */
 void dso__prefetch(struct dso *dso);

@@ -1,12 +1,11 @@
 #include "symbol/elf-file.h"
 
 #include <errno.h>
-#include <link.h>
 #include <pthread.h>
-#include <sys/auxv.h>
 
 #include "base/file.h"
 #include "base/text.h"
+#include "symbol/file-id.h"
 
 #define HOST_ELF_DATA (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? ELFDATA2MSB : ELFDATA2LSB)
 
@@ -42,6 +41,17 @@ static void look_for_build_id(struct elf_file *file, u64 offset, u64 size)
 			bytes + offset, size, file->header.e_ident[EI_DATA] != HOST_ELF_DATA);
 }
 
+static void note_code(struct elf_file *file, const GElf_Shdr *header)
+{
+	const char *name = section_name(file, header);
+
+	file->has_code = true;
+	if (!str_starts_with(name, ".plt") && !str_equal(name, ".iplt"))
+		return;
+	file->plt_start = file->plt_end ? MIN(file->plt_start, header->sh_addr) : header->sh_addr;
+	file->plt_end = MAX(file->plt_end, header->sh_addr + header->sh_size);
+}
+
 static void survey_sections(struct elf_file *file)
 {
 	Elf_Scn *section = elf_nextscn(file->elf, NULL);
@@ -59,7 +69,7 @@ static void survey_sections(struct elf_file *file)
 		else if (header.sh_type == SHT_NOTE)
 			look_for_build_id(file, header.sh_offset, header.sh_size);
 		else if (header.sh_flags & SHF_EXECINSTR)
-			file->has_code = true;
+			note_code(file, &header);
 		else if (str_ends_with(section_name(file, &header), "debug_info"))
 			file->has_debug_info = true;
 	}
@@ -172,12 +182,20 @@ bool elf_file__address_of(const struct elf_file *file, u64 file_offset, u64 *add
 	return false;
 }
 
-const void *running_vdso(size_t *size)
+struct build_id elf_file__id(const struct elf_file *file)
 {
-	// NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel passes the address as a number
-	const ElfW(Ehdr) *header = (const ElfW(Ehdr) *)getauxval(AT_SYSINFO_EHDR);
+	size_t size = 0;
+	const char *bytes = elf_rawfile(file->elf, &size);
 
-	/* The section headers come last. */
-	*size = header ? header->e_shoff + (size_t)header->e_shnum * header->e_shentsize : 0;
-	return header;
+	return file->build_id.size || !bytes ? file->build_id : file_id__of(bytes, size);
+}
+
+struct elf_file *elf_file__keep_if_id(struct elf_file *file, const struct build_id *id)
+{
+	struct build_id actual = file ? elf_file__id(file) : *id;
+
+	if (build_id__equal(&actual, id))
+		return file;
+	elf_file__close(file);
+	return NULL;
 }

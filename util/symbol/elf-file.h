@@ -23,7 +23,8 @@ struct elf_file {
 	Elf_Scn *symtab, *dynsym; /* NULL if absent or emptied */
 	bool has_code;		  /* false for a separate debug file */
 	bool has_debug_info;
-	VEC(void *) inflated; /* the contents of sections that were compressed */
+	u64 plt_start, plt_end; /* around all sections of PLT stubs */
+	VEC(void *) inflated;	/* the contents of sections that were compressed */
 };
 
 /* Each returns NULL, with errno set, for what cannot be read or is not ELF. */
@@ -47,6 +48,25 @@ struct elf_file *elf_file__open_minidebuginfo(const struct elf_file *file);
 /* Like elf_file__open(), for a kernel module, which may be compressed with xz, zstd or gzip. */
 struct elf_file *elf_file__open_module(const char *path);
 
-/* The running kernel's vdso for 64-bit programs, in this process's memory; NULL if there is none.
- */
-const void *running_vdso(size_t *size);
+/* Its build id, or the file id of one that has none. */
+struct build_id elf_file__id(const struct elf_file *file);
+/* Returns the file if it has this id, and else closes it. NULL stays NULL. */
+struct elf_file *elf_file__keep_if_id(struct elf_file *file, const struct build_id *id);
+
+#define ELF_HAS_DEBUG_INFO 1
+#define ELF_HAS_SYMTAB 2
+#define ELF_HAS_ALL (ELF_HAS_DEBUG_INFO | ELF_HAS_SYMTAB)
+
+/* What it offers, as ELF_HAS_* bits. The greater value is the more useful. 0 for NULL. */
+static inline int elf_file__richness(const struct elf_file *file)
+{
+	if (!file)
+		return 0;
+	return (file->symtab ? ELF_HAS_SYMTAB : 0) |
+	       (file->has_debug_info ? ELF_HAS_DEBUG_INFO : 0);
+}
+
+static inline u64 timespec_ns(struct timespec time)
+{
+	return (u64)time.tv_sec * NSEC_PER_SEC + (u64)time.tv_nsec;
+}

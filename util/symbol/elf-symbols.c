@@ -3,6 +3,7 @@
 #include "base/text.h"
 
 struct section_facts {
+	u64 base; /* added to the values of its symbols */
 	u64 end;
 	bool is_loaded;
 	bool takes_labels;
@@ -39,8 +40,20 @@ const char *elf_symbol_section__get(const struct elf_symbol_section *opened, siz
 		       "";
 }
 
+/* The kernel puts a module's lasting code first, section after section. */
+static void place_in_module(const GElf_Shdr *header, const char *name, u64 *module_size,
+			    struct section_facts *facts)
+{
+	facts->is_loaded &= header->sh_flags & SHF_EXECINSTR && !str_starts_with(name, ".init");
+	if (!facts->is_loaded)
+		return;
+	facts->base = ALIGN_UP(*module_size, MAX(header->sh_addralign, 1));
+	facts->end = *module_size = facts->base + header->sh_size;
+}
+
 static void describe_sections(const struct elf_file *file, section_list *sections)
 {
+	u64 module_size = 0;
 	size_t names = 0;
 	GElf_Shdr header;
 
@@ -53,10 +66,8 @@ static void describe_sections(const struct elf_file *file, section_list *section
 			.takes_labels = name && (strstr(name, "text") || strstr(name, "data")),
 		};
 
-		/* Every section of a kernel module starts at 0, and its mapping starts with .text.
-		 */
 		if (file->header.e_type == ET_REL)
-			facts.is_loaded = name && str_equal(name, ".text");
+			place_in_module(&header, name ? name : "", &module_size, &facts);
 		vec_push(sections, facts);
 	}
 }
@@ -105,6 +116,7 @@ void elf_symbols__add(const struct elf_file *file, Elf_Scn *section, symtab *tab
 		home = &sections.items[symbol.st_shndx];
 		if (!is_wanted(&symbol, home) || (has_mapping_symbols && name[0] == '$'))
 			continue;
+		entry.start += home->base;
 		if (machine == EM_ARM && GELF_ST_TYPE(symbol.st_info) == STT_FUNC)
 			entry.start &= ~1ULL; /* the Thumb bit */
 		/* Bounded by its section, _init does not swallow the PLT that follows it. */
@@ -113,7 +125,8 @@ void elf_symbols__add(const struct elf_file *file, Elf_Scn *section, symtab *tab
 						   1) &
 			SYMTAB_MOST_ROOM;
 		entry.flags = (binding == STB_GLOBAL ? SYMTAB_GLOBAL : 0) |
-			      (binding == STB_WEAK ? SYMTAB_WEAK : 0);
+			      (binding == STB_WEAK ? SYMTAB_WEAK : 0) |
+			      (GELF_ST_TYPE(symbol.st_info) == STT_GNU_IFUNC ? SYMTAB_IFUNC : 0);
 		vec_push(table, entry);
 	}
 }

@@ -1,18 +1,13 @@
-/* The search for the binary that ran and for its debug file. */
+/* The search for the binary that ran. */
 #include <errno.h>
-#include <fcntl.h>
-#include <linux/fs.h>
-#include <sys/ioctl.h>
-#include <zlib.h>
 
-#include "base/cursor.h"
-#include "base/file.h"
 #include "base/text.h"
 #include "symbol/buildid-cache.h"
-#include "symbol/elf-file.h"
+#include "symbol/file-id.h"
 #include "symbol/loaders.h"
+#include "symbol/vdso.h"
 
-#define DEBUG_ROOT "/usr/lib/debug"
+#define DELETED " (deleted)"
 
 char *dso__rooted_path(const struct dso *dso, const char *path)
 {
@@ -21,195 +16,134 @@ char *dso__rooted_path(const struct dso *dso, const char *path)
 	return xasprintf("%s%s%s", symfs ? symfs : "", symfs && path[0] != '/' ? "/" : "", path);
 }
 
-static bool has_generation(const char *path, u64 generation)
-{
-	autoclose int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-	long current = 0;
-
-	return !generation || fd < 0 || ioctl(fd, FS_IOC_GETVERSION, &current) ||
-	       (u32)current == (u32)generation;
-}
-
-/* Without a build id, all that is known is the inode and that the file existed by then. */
-static bool changed_since_recording(const struct dso *dso, const struct elf_file *file)
-{
-	const struct symbol_options *options = dso->options;
-	const struct timespec *modified = &file->status.st_mtim;
-
-	if (options->symfs || !options->is_from_this_host)
-		return false;
-	if (options->recorded_at_ns &&
-	    (u64)modified->tv_sec * NSEC_PER_SEC + (u64)modified->tv_nsec > options->recorded_at_ns)
-		return true;
-	return dso->inode && file->status.st_ino == dso->inode &&
-	       !has_generation(file->path, dso->inode_generation);
-}
-
-/* Takes ownership of @path. */
-static struct elf_file *open_matching(char *path, const struct build_id *id)
-{
-	struct elf_file *file = elf_file__open(path);
-
-	free(path);
-	if (file && build_id__equal(&file->build_id, id))
-		return file;
-	elf_file__close(file);
-	return NULL;
-}
-
-static struct elf_file *open_cached(const struct dso *dso, const struct build_id *id,
-				    const char *kind)
+struct elf_file *dso__open_cached(const struct dso *dso, const struct build_id *id,
+				  const char *kind)
 {
 	const char *root = dso->options->cache_root;
+	autofree char *path = root && id->size ? buildid_cache__path(root, id, kind) : NULL;
 
-	return root && id->size ? open_matching(buildid_cache__path(root, id, kind), id) : NULL;
+	return path ? elf_file__keep_if_id(elf_file__open(path), id) : NULL;
 }
 
-static struct error *missing_binary(const struct dso *dso, const char *path, const char *why)
+struct elf_file *dso__fetch(const struct dso *dso, const struct build_id *id,
+			    enum debuginfod_artifact artifact)
 {
-	struct error *error;
+	return dso->options->no_debuginfod ? NULL : debuginfod__fetch(id, artifact);
+}
 
-	if (!dso->build_id.size) {
-		error = error__new("%s %s, so its samples are shown as addresses", path, why);
-		return error__remedy(
-			error, "record again, or give --symfs a tree that holds the recorded file");
-	}
-	error = error__new("%s %s, so the samples of build id %s are shown as addresses", path, why,
-			   build_id__text(&dso->build_id).hex);
-	return error__remedy(error, "give --symfs a tree that holds that build");
+static const struct build_id *wanted_id(const struct dso *dso)
+{
+	return dso->build_id.size ? &dso->build_id : &dso->file_id;
+}
+
+static void note_missing(struct dso *dso, const char *path, const char *why)
+{
+	if (dso->build_id.size)
+		dso->problem = error__remedy(
+			error__new("%s %s, so the samples of build id %s are shown as addresses",
+				   path, why, build_id__text(&dso->build_id).hex),
+			"run 'perf buildid-cache --add FILE' on that build, or 'perf archive' "
+			"where "
+			"it was recorded");
+	else
+		dso->problem = error__remedy(
+			error__new("%s %s, so its samples are shown as addresses", path, why),
+			"record again, or give --symfs a tree that holds the recorded file");
+}
+
+/* A program in a container has its own root, for as long as it runs. */
+static struct elf_file *open_through_process(const struct dso *dso)
+{
+	autofree char *inside = xasprintf("/proc/%d/root%s", dso->pid, dso->path);
+	autofree char *program = xasprintf("/proc/%d/exe", dso->pid);
+	struct elf_file *file;
+
+	if (dso->pid <= 0 || dso->options->symfs || !wanted_id(dso)->size)
+		return NULL;
+	file = elf_file__keep_if_id(elf_file__open(inside), wanted_id(dso));
+	return file ? file : elf_file__keep_if_id(elf_file__open(program), wanted_id(dso));
+}
+
+static const char *why_unfit(const struct dso *dso, const struct elf_file *file)
+{
+	struct build_id id;
+
+	if (!dso->build_id.size && (!dso->file_id.size || file_id__is_lost(&dso->file_id)))
+		return dso__doubt_about(dso, file);
+	id = elf_file__id(file);
+	if (build_id__equal(&id, wanted_id(dso)))
+		return NULL;
+	return dso->options->is_from_this_host && !dso->options->symfs ?
+		       "has changed since the recording" :
+		       "is another build than the recorded one";
 }
 
 static struct elf_file *open_original(struct dso *dso)
 {
 	autofree char *path = dso__rooted_path(dso, dso->path);
-	struct elf_file *file = elf_file__open(path);
-
-	if (!file) {
-		/* Data files and shared memory are mapped too, and have no symbols to miss. */
-		if (dso->build_id.size || errno == ENOENT || errno == EACCES)
-			dso->problem = missing_binary(
-				dso, path, errno == ENOENT ? "is missing" : "cannot be read");
-		return NULL;
-	}
-	if (dso->build_id.size ? build_id__equal(&file->build_id, &dso->build_id) :
-				 !changed_since_recording(dso, file))
-		return file;
-	dso->problem = missing_binary(dso, path, "has changed since the recording");
-	elf_file__close(file);
-	return NULL;
-}
-
-static struct elf_file *open_running_vdso(const struct dso *dso)
-{
-	size_t size;
-	const void *image = running_vdso(&size);
 	struct elf_file *file;
+	const char *why;
 
-	/* A 32-bit program, whose addresses are low, has another vdso than ours. */
-	if (!image || (!dso->build_id.size &&
-		       (!dso->options->is_from_this_kernel || dso->load_address <= UINT32_MAX)))
-		return NULL;
-	file = elf_file__from_memory(memcpy(xmalloc(size), image, size), size, dso->path);
-	if (!file || !dso->build_id.size || build_id__equal(&file->build_id, &dso->build_id))
+	/* An upgrade may have put the same build back. */
+	if (wanted_id(dso)->size && str_ends_with(path, DELETED))
+		path[strlen(path) - strlen(DELETED)] = '\0';
+	errno = ENOENT;
+	if (dso->kind == DSO_MODULE)
+		file = dso->path[0] == '[' ? NULL : elf_file__open_module(path);
+	else
+		file = elf_file__open(path);
+	if (file)
+		why = why_unfit(dso, file);
+	else if (errno == ENOENT || errno == ENOTDIR)
+		why = "is missing";
+	else if (errno != ENOEXEC && errno != EINVAL)
+		why = "cannot be read";
+	else
+		why = wanted_id(dso)->size ? "is no longer an ELF file" : NULL;
+	if (!why)
 		return file;
 	elf_file__close(file);
-	return NULL;
+	/* Data files and shared memory are mapped too, and have no symbols to miss. */
+	if (dso->code_size || dso->kind == DSO_MODULE)
+		note_missing(dso, path, why);
+	return open_through_process(dso);
 }
 
-static bool has_checksum(const struct elf_file *file, u32 checksum)
+static struct elf_file *open_running_vdso(struct dso *dso)
 {
-	size_t size = 0;
-	const char *bytes = elf_rawfile(file->elf, &size);
+	struct elf_file *file = NULL;
 
-	return bytes && crc32_z(0, (const Bytef *)bytes, size) == checksum;
-}
-
-static int richness(const struct elf_file *file)
-{
-	return file ? (file->symtab != NULL) * 2 + file->has_debug_info : 0;
-}
-
-static bool needs_richer_file(const struct dso *dso)
-{
-	return MAX(richness(dso->binary), richness(dso->debug)) < 3;
-}
-
-static void offer_debug_file(struct dso *dso, struct elf_file *file)
-{
-	if (file && richness(file) > richness(dso->debug) &&
-	    (richness(file) & ~richness(dso->binary))) {
-		elf_file__close(dso->debug);
-		dso->debug = file;
-	} else {
-		elf_file__close(file);
-	}
-}
-
-/* Takes ownership of @path, which lies below --symfs. The checksum counts only without a build id.
- */
-static void try_debug_path(struct dso *dso, char *path, const struct build_id *id, u32 checksum)
-{
-	struct elf_file *file =
-		needs_richer_file(dso) ? open_matching(dso__rooted_path(dso, path), id) : NULL;
-
-	free(path);
-	if (file && !id->size && !has_checksum(file, checksum))
-		elf_file__close(file);
-	else
-		offer_debug_file(dso, file);
-}
-
-static void follow_debuglink(struct dso *dso, const struct build_id *id)
-{
-	const Elf_Data *link =
-		dso->binary ? elf_file__section_bytes(dso->binary, ".gnu_debuglink", NULL) : NULL;
-	autofree char *folder = path_dirname(dso->path);
-	struct cursor cursor;
-	const char *name;
-	u32 checksum;
-
-	if (!link)
-		return;
-	cursor = cursor__over(link->d_buf, link->d_size, false);
-	name = cursor__cstring(&cursor);
-	cursor__take(&cursor, -(strlen(name) + 1) % 4);
-	checksum = cursor__u32(&cursor);
-	if (cursor.failed)
-		return;
-	try_debug_path(dso, xasprintf("%s/%s", folder, name), id, checksum);
-	try_debug_path(dso, xasprintf("%s/.debug/%s", folder, name), id, checksum);
-	try_debug_path(dso, xasprintf(DEBUG_ROOT "%s/%s", folder, name), id, checksum);
-}
-
-static void find_debug_file(struct dso *dso)
-{
-	const struct build_id *id = dso->binary ? &dso->binary->build_id : &dso->build_id;
-	struct build_id_text text = build_id__text(id);
-
-	if (id->size && needs_richer_file(dso)) {
-		offer_debug_file(dso, open_cached(dso, id, CACHE_DEBUG));
-		try_debug_path(
-			dso,
-			xasprintf(DEBUG_ROOT "/.build-id/%.2s/%s.debug", text.hex, text.hex + 2),
-			id, 0);
-		try_debug_path(dso, xasprintf(DEBUG_ROOT "%s.debug", dso->path), id, 0);
-		try_debug_path(dso, xasprintf(DEBUG_ROOT "%s", dso->path), id, 0);
-	}
-	follow_debuglink(dso, id);
+	if (dso->build_id.size)
+		file = elf_file__keep_if_id(vdso__open_running(dso->path), &dso->build_id);
+	else if (dso->options->is_from_this_kernel)
+		file = vdso__open_running(dso->path);
+	if (!file && dso->build_id.size)
+		note_missing(dso, dso->path, "is another kernel's");
+	return file;
 }
 
 void dso__find_files(struct dso *dso)
 {
-	dso->binary =
-		open_cached(dso, &dso->build_id, dso->kind == DSO_VDSO ? CACHE_VDSO : CACHE_ELF);
+	bool is_vdso = dso->kind == DSO_VDSO;
+	u64 address;
+
+	dso->binary = dso__open_cached(dso, wanted_id(dso), is_vdso ? CACHE_VDSO : CACHE_ELF);
 	dso->origin = dso->binary ? 'B' : 'd';
 	if (!dso->binary)
-		dso->binary = dso->kind == DSO_VDSO ? open_running_vdso(dso) : open_original(dso);
-	find_debug_file(dso);
-	if (dso->debug) {
+		dso->binary = is_vdso ? open_running_vdso(dso) : open_original(dso);
+	if (!dso->binary)
+		dso->binary = dso__fetch(dso, &dso->build_id, DEBUGINFOD_EXECUTABLE);
+	dso__find_debug_file(dso);
+	/* Its offsets are not those of the file that ran. */
+	if (dso->binary && !dso->binary->has_code && dso->binary->symtab && !dso->debug)
+		dso->debug = steal(dso->binary);
+	if (!dso->binary && dso->kind != DSO_MODULE &&
+	    !dso__address_in_debug_file(dso, dso->code_offset, &address))
+		elf_file__close(steal(dso->debug));
+	if (dso->debug)
 		dso->origin = 'D';
+	if (dso->binary || dso->debug)
 		error__free(steal(dso->problem));
-	} else if (!dso->binary) {
+	else
 		dso->origin = '!';
-	}
 }

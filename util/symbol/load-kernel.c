@@ -1,4 +1,5 @@
 /* Symbols of the kernel and its modules. */
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/number.h"
 #include "base/text.h"
@@ -62,9 +63,10 @@ static void shift_to_recording(struct dso *dso)
 					dso->reference_symbol));
 }
 
-static bool read_vmlinux(struct dso *dso, const char *path, bool is_users_choice)
+/* Takes ownership of @file, which may be NULL. */
+static bool use_vmlinux(struct dso *dso, struct elf_file *file, const char *path,
+			bool is_users_choice)
 {
-	struct elf_file *file = elf_file__open(path);
 	bool matches =
 		file && (dso->build_id.size ? build_id__equal(&file->build_id, &dso->build_id) :
 					      is_users_choice);
@@ -82,6 +84,19 @@ static bool read_vmlinux(struct dso *dso, const char *path, bool is_users_choice
 						       "it is not the recorded kernel"));
 	elf_file__close(file);
 	return false;
+}
+
+static bool read_vmlinux(struct dso *dso, const char *path, bool is_users_choice)
+{
+	return use_vmlinux(dso, elf_file__open(path), path, is_users_choice);
+}
+
+/* The last resort, since it is a download of hundreds of megabytes. */
+static bool fetch_vmlinux(struct dso *dso)
+{
+	return !dso->options->ignore_vmlinux && !dso->problem &&
+	       use_vmlinux(dso, dso__fetch(dso, &dso->build_id, DEBUGINFOD_DEBUG_FILE), dso->path,
+			   false);
 }
 
 static bool search_vmlinux(struct dso *dso)
@@ -124,7 +139,7 @@ static bool is_running_kernel(const struct dso *dso)
 	if (dso->build_id.size && running.size)
 		return build_id__equal(&dso->build_id, &running);
 	if (*dso->options->os_release)
-		return dso->options->is_from_this_kernel;
+		return dso->options->is_from_this_kernel && dso->options->is_from_this_host;
 	/* A file without features: only this very boot would have put the kernel at this address.
 	 */
 	return dso->reference_symbol &&
@@ -134,7 +149,7 @@ static bool is_running_kernel(const struct dso *dso)
 static bool search_kallsyms(struct dso *dso)
 {
 	/* The copy is the same list, and reads ten times faster. */
-	if (dso->build_id.size && dso->options->cache_root) {
+	if (dso->build_id.size && dso->options->cache_root && dso->load_address) {
 		autofree char *cached = buildid_cache__path(dso->options->cache_root,
 							    &dso->build_id, CACHE_KALLSYMS);
 
@@ -154,6 +169,22 @@ static bool search_kallsyms(struct dso *dso)
 			"run as root, or run 'sudo sysctl kernel.kptr_restrict=0 "
 			"kernel.perf_event_paranoid=1'"));
 	return false;
+}
+
+static bool is_from_this_boot(const struct symbol_options *options)
+{
+	u64 booted = clock_now_ns(CLOCK_REALTIME) - clock_now_ns(CLOCK_BOOTTIME);
+
+	return options->is_from_this_host &&
+	       (!options->recorded_at_ns || options->recorded_at_ns > booted);
+}
+
+static bool search_symbols(struct dso *dso)
+{
+	if (dso->load_address)
+		return search_vmlinux(dso) || search_kallsyms(dso) || fetch_vmlinux(dso);
+	/* The recorder could not see where the kernel lay, and each boot puts it elsewhere. */
+	return is_from_this_boot(dso->options) && search_kallsyms(dso);
 }
 
 static void note_missing_kernel(struct dso *dso)
@@ -180,7 +211,7 @@ void dso__load_kernel(struct dso *dso)
 		found = read_vmlinux(dso, files->vmlinux, true) ||
 			(!dso->is_guest && search_kallsyms(dso));
 	else
-		found = !dso->is_guest && (search_vmlinux(dso) || search_kallsyms(dso));
+		found = !dso->is_guest && search_symbols(dso);
 	if (found)
 		shift_to_recording(dso);
 	else
@@ -212,8 +243,6 @@ void dso__load_module(struct dso *dso)
 		dso->bias = dso->load_address;
 		return;
 	}
-	if (!dso->build_id.size && !dso->options->symfs && !dso->options->is_from_this_kernel)
-		return;
 	dso__find_files(dso);
 	dso__read_elf_symbols(dso);
 }

@@ -15,19 +15,39 @@ struct plt {
 	symtab *stubs;
 };
 
-static const char *name_at(const symtab *symbols, u64 address)
+/* An IFUNC shares its address with its resolver. Of its own names, programs call the shortest. */
+static const char *ifunc_at(const symtab *symbols, u64 address)
 {
 	struct symtab_match match;
-	const char *best = NULL;
+	const struct symtab_entry *best;
 
 	if (!symtab__find(symbols, address, &match) || match.aliases->start != address)
 		return NULL;
-	/* An IFUNC's resolver has several names, and programs call the shortest. */
-	for (size_t i = 0; i < match.count; i++) {
-		if (!best || strlen(match.aliases[i].name) < strlen(best))
-			best = match.aliases[i].name;
+	best = match.aliases;
+	for (const struct symtab_entry *alias = best; alias < match.aliases + match.count;
+	     alias++) {
+		int gain = (alias->flags & SYMTAB_IFUNC) - (best->flags & SYMTAB_IFUNC);
+
+		if (gain > 0 || (!gain && strlen(alias->name) < strlen(best->name)))
+			best = alias;
 	}
-	return best;
+	return best->name;
+}
+
+/* Without an addend of its own, a relocation has it in its slot. */
+static u64 stored_addend(const struct elf_file *file, u64 slot)
+{
+	size_t size = 0;
+	const char *bytes = elf_rawfile(file->elf, &size);
+
+	vec_for_each(segment, &file->segments) {
+		u64 offset = segment->file_offset + (slot - segment->address);
+
+		if (bytes && slot - segment->address < segment->file_size &&
+		    offset <= size - sizeof(u32))
+			return load_u32(bytes + offset);
+	}
+	return 0;
 }
 
 static bool get_relocation(Elf_Data *data, const GElf_Shdr *header, int index,
@@ -58,13 +78,17 @@ static void read_relocations(struct plt *plt, const char *section_name, bool onl
 		const char *name;
 
 		/* GLOB_DAT has the same number on 32-bit x86. */
-		if (only_for_slots && type != R_X86_64_GLOB_DAT && type != R_X86_64_IRELATIVE)
+		if (only_for_slots && type != R_X86_64_GLOB_DAT &&
+		    type != (header.sh_type == SHT_REL ? R_386_IRELATIVE : R_X86_64_IRELATIVE))
 			continue;
 		if (GELF_R_SYM(relocation.r_info))
 			name = elf_symbol_section__get(&dynamic, GELF_R_SYM(relocation.r_info),
 						       &symbol);
+		else if (header.sh_type == SHT_REL)
+			name = ifunc_at(plt->symbols,
+					stored_addend(plt->file, relocation.r_offset));
 		else
-			name = name_at(plt->symbols, (u64)relocation.r_addend);
+			name = ifunc_at(plt->symbols, (u64)relocation.r_addend);
 		hashmap__put(&plt->relocation_by_slot, relocation.r_offset, 0,
 			     (u32)plt->relocations.len);
 		vec_push(&plt->relocations, { relocation.r_offset, name });

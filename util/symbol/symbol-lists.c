@@ -73,7 +73,6 @@ size_t kallsyms__parse(char *text, const char *module, symtab *table)
 void jit_map__parse(char *text, symtab *table)
 {
 	const char *line;
-	size_t kept = 0;
 
 	while ((line = text_next_line(&text))) {
 		u64 start = 0, size = 0;
@@ -86,12 +85,6 @@ void jit_map__parse(char *text, symtab *table)
 					  .size = (u32)MIN(size, UINT32_MAX) });
 	}
 	symtab__sort(table);
-	vec_for_each(entry, table) {
-		if (kept && table->items[kept - 1].start == entry->start)
-			kept--;
-		table->items[kept++] = *entry;
-	}
-	table->len = kept;
 }
 
 u64 running_kernel_address(const char *name)

@@ -9,7 +9,7 @@
  * that, blank nor a comment, or 0.
  */
 size_t kallsyms__parse(char *text, const char *module, symtab *table);
-/* Reads a JIT's perf-PID.map lines, "START SIZE NAME". Of two at one address the later counts. */
+/* Reads a JIT's perf-PID.map lines, "START SIZE NAME". */
 void jit_map__parse(char *text, symtab *table);
 
 /* The address of a symbol near the start of /proc/kallsyms, such as _text; 0 if it is hidden. */

@@ -7,6 +7,8 @@
 #define PAGE 4096
 /* How many symbols inside a larger one are stepped over to find it. */
 #define MOST_NESTED 16
+/* Likewise for the dead code that a JIT has written over. */
+#define MOST_OVERLAID 512
 
 static void sort_by_digit(const symtab *from, struct symtab_entry *to, unsigned int shift)
 {
@@ -65,7 +67,7 @@ static struct symtab_match aliases_before(const symtab *table, size_t after)
 	return match;
 }
 
-bool symtab__find(const symtab *table, u64 address, struct symtab_match *match)
+static size_t first_after(const symtab *table, u64 address)
 {
 	size_t after = 0;
 
@@ -77,6 +79,35 @@ bool symtab__find(const symtab *table, u64 address, struct symtab_match *match)
 		else
 			high = middle;
 	}
+	return after;
+}
+
+bool symtab__find_latest(const symtab *table, u64 address, struct symtab_match *match,
+			 const struct symtab_entry **rival)
+{
+	size_t after = first_after(table, address);
+	const struct symtab_entry *latest = NULL;
+
+	*rival = NULL;
+	for (size_t i = after - MIN(after, MOST_OVERLAID); i < after; i++) {
+		const struct symtab_entry *entry = &table->items[i];
+
+		if (address - entry->start >= entry->size)
+			continue;
+		if (latest && !str_equal(entry->name, latest->name))
+			*rival = entry->name > latest->name ? latest : entry;
+		if (!latest || entry->name > latest->name)
+			latest = entry;
+	}
+	if (latest)
+		*match = (struct symtab_match){ latest, 1, latest->start + latest->size };
+	return latest != NULL;
+}
+
+bool symtab__find(const symtab *table, u64 address, struct symtab_match *match)
+{
+	size_t after = first_after(table, address);
+
 	for (int tries = MOST_NESTED; tries && after; tries--, after -= match->count) {
 		*match = aliases_before(table, after);
 		if (address < match->end)

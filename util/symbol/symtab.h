@@ -6,16 +6,17 @@
 #define SYMTAB_GLOBAL 1
 #define SYMTAB_WEAK 2
 #define SYMTAB_PLT 4 /* a stub that jumps to the function of this name */
+#define SYMTAB_IFUNC 8
 
 struct symtab_entry {
 	u64 start;
 	const char *name;
 	u32 size;      /* 0 if the symbol does not say */
-	u32 room : 29; /* how far a symbol without a size may reach; 0 for no bound */
-	u32 flags : 3;
+	u32 room : 28; /* how far a symbol without a size may reach; 0 for no bound */
+	u32 flags : 4;
 };
 
-#define SYMTAB_MOST_ROOM ((1U << 29) - 1)
+#define SYMTAB_MOST_ROOM ((1U << 28) - 1)
 
 typedef VEC(struct symtab_entry) symtab;
 
@@ -30,5 +31,11 @@ struct symtab_match {
 void symtab__sort(symtab *table);
 /* A symbol without a size reaches to the next one. Returns false if none covers the address. */
 bool symtab__find(const symtab *table, u64 address, struct symtab_match *match);
+/*
+ * For a log of symbols, whose names lie in one text in the order of their lines: the latest that
+ * covers the address. Sets @rival to an earlier one that covers it with another name, or to NULL.
+ */
+bool symtab__find_latest(const symtab *table, u64 address, struct symtab_match *match,
+			 const struct symtab_entry **rival);
 /* A linear search, for the few names that are looked up. */
 const struct symtab_entry *symtab__find_name(const symtab *table, const char *name);

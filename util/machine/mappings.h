@@ -1,0 +1,9 @@
+#pragma once
+
+#include "machine/machine.h"
+
+/* Whether no binary lies behind the mapping, so that any code in it is a JIT's. */
+bool mmap__is_anonymous(const struct mmap_record *mmap);
+/* Puts a part of a DSO in an address space. */
+const struct map *machine__add_map(struct machine *machine, struct address_space **space, u64 start,
+				   u64 length, u64 offset_at_start, struct dso *dso);

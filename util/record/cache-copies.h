@@ -1,0 +1,32 @@
+/* Copies into the build-id cache, made on a thread of their own. */
+#pragma once
+
+#include "base/build-id.h"
+#include "base/error.h"
+#include "base/intern.h"
+#include "base/pool.h"
+
+struct copy_job;
+
+struct cache_copies {
+	char *root; /* NULL to copy nothing */
+	struct pool *pool;
+	VEC(struct copy_job *) jobs;
+	struct intern_table ids; /* that a copy was started for */
+	struct error *failure;	 /* the first */
+};
+
+void cache_copies__init(struct cache_copies *copies, bool use_cache);
+bool cache_copies__is_started(const struct cache_copies *copies, const struct build_id *id);
+/* Copies a binary, unless the cache has as good a one. Takes ownership of @fd. */
+void cache_copies__add_binary(struct cache_copies *copies, const char *path,
+			      const struct build_id *id, int fd);
+void cache_copies__add_kallsyms(struct cache_copies *copies, const char *name,
+				const struct build_id *id);
+/* Writes at once, unless the cache has it. */
+void cache_copies__add_bytes(struct cache_copies *copies, const char *path,
+			     const struct build_id *id, const char *kind, const void *bytes,
+			     size_t size);
+/* Waits for the copies, and warns if one failed. */
+void cache_copies__finish(struct cache_copies *copies);
+void cache_copies__free(struct cache_copies *copies);
