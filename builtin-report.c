@@ -1,10 +1,12 @@
 #include "base/command.h"
 #include "base/log.h"
-#include "base/number.h"
 #include "base/text.h"
+#include "hist/settings.h"
+#include "ui/dump.h"
 #include "ui/header-text.h"
 #include "ui/pager.h"
-#include "ui/report-text.h"
+#include "ui/record-counts.h"
+#include "ui/report-json.h"
 #include "ui/table.h"
 
 struct report {
@@ -14,6 +16,8 @@ struct report {
 	enum tristate color, group, branch_stack;
 	bool header, header_only, full_header;
 	bool inverted, skip_empty;
+	bool memory, json, stats, dump;
+	struct config config;
 
 	struct session session;
 	struct hists hists;
@@ -22,37 +26,60 @@ struct report {
 static struct error *option_percent_limit(void *target, const char *argument)
 {
 	struct report *report = target;
-	autofree char *number = xstrndup(argument, strlen(argument) - str_ends_with(argument, "%"));
-	double limit;
 
-	if (!parse_double(number, &limit) || limit < 0 || limit > 100)
-		return error__new("'%s' is not a percentage", argument);
-	report->style.percent_limit = report->hist_options.graph.threshold = limit;
+	TRY(option_percent(&report->style.percent_limit, argument));
+	report->hist_options.graph.threshold = report->style.percent_limit;
 	return NULL;
 }
 
-/* The choices that depend on what the recording holds. */
-static struct error *adapt_to_recording(struct report *report)
+static struct error *configure(struct report *report)
 {
-	struct hist_options *options = &report->hist_options;
-	const struct evlist *evlist = report->session.evlist;
-	bool has_groups = false;
+	struct hist_options *hist = &report->hist_options;
+	struct config *config = &report->config;
 
-	evlist__for_each(evsel, evlist)
-		has_groups |= evsel->nr_members > 1;
-	options->by_group = tristate_or(report->group, true);
-	options->one_group = report->group == TRISTATE_YES && !has_groups;
-	if (evlist__sample_type(evlist) & (PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER))
-		return NULL;
-	if (options->graph.given && options->graph.style != GRAPH_NONE)
-		return error__remedy(
-			error__new("-g: %s has no call stacks", report->session.reader.name),
-			"record with -g");
-	if (options->parent_pattern)
-		return error__remedy(
-			error__new("--parent: %s has no call stacks", report->session.reader.name),
-			"record with -g");
-	return NULL;
+	TRY(config__load(config));
+	if (config__get(config, "report.sort_order"))
+		hist->columns.default_sort = config__get(config, "report.sort_order");
+	TRY(config__get_bool(config, "report.children", &hist->columns.children));
+	TRY(config__get_bool(config, "report.group", &hist->by_group));
+	TRY(config__get_bool(config, "report.skip-empty", &report->skip_empty));
+	TRY(config__apply(config, "report.percent-limit", option_percent_limit, report));
+	TRY(config__apply(config, "hist.percentage", option_percentage, &hist->relative));
+	return graph_options__configure(&hist->graph, config);
+}
+
+static struct error *print_json(struct report *report)
+{
+	struct output out = { .fd = STDOUT_FILENO };
+
+	report_json__print(&out, &report->hists, &report->style);
+	return output__finish(&out);
+}
+
+static void print_preamble(struct report *report, struct output *out)
+{
+	if (report->header || report->header_only)
+		header_text__print(&out->text, &report->session.reader, report->full_header);
+	else if (!report->style.quiet && !report->stats)
+		strbuf__add_str(&out->text, "# To display the perf.data header info, please "
+					    "use --header/--header-only options.\n#\n");
+}
+
+/* For -D and --stats, which look at records rather than at the profile. */
+static struct error *print_records(struct report *report)
+{
+	struct screen screen;
+	struct error *error;
+
+	screen__open(&screen, report->color);
+	print_preamble(report, &screen.out);
+	if (report->dump)
+		error = dump__run(&report->session, &screen.out);
+	else
+		error = session__run(&report->session, &(struct tool){ .file_order = true });
+	if (!error)
+		record_counts__print(&screen.out, &report->session, report->skip_empty);
+	return error__first(error, screen__close(&screen));
 }
 
 static struct error *print_report(struct report *report)
@@ -60,14 +87,27 @@ static struct error *print_report(struct report *report)
 	struct screen screen;
 
 	screen__open(&screen, report->color);
-	if (report->header || report->header_only)
-		header_text__print(&screen.out.text, &report->session.reader, report->full_header);
-	else if (!report->style.quiet)
-		strbuf__add_str(&screen.out.text, "# To display the perf.data header info, please "
-						  "use --header/--header-only options.\n#\n");
+	print_preamble(report, &screen.out);
 	if (!report->header_only && report->session.totals.good_samples)
 		report_text__print(&screen.out, &report->hists, &report->style);
 	return screen__close(&screen);
+}
+
+static void warn_of_empty_events(const struct report *report)
+{
+	const struct session *session = &report->session;
+
+	if (!session->totals.good_samples)
+		log_warning("%s has no samples", session->reader.name);
+	if (report->hist_options.columns.mode != HIST_BRANCH)
+		return;
+	vec_for_each(table, &report->hists.tables) {
+		if (!hist_table__sum(table).samples &&
+		    session__event_totals(session, table->leader).samples)
+			log_warning("no branches of '%s' are shown; --no-branch-stack shows its "
+				    "samples",
+				    evsel__name(table->leader));
+	}
 }
 
 static struct error *make_report(struct report *report)
@@ -77,12 +117,13 @@ static struct error *make_report(struct report *report)
 	TRY(session__open(session, &report->session_options, report->session_options.input));
 	if (report->header_only)
 		return print_report(report);
-	TRY(adapt_to_recording(report));
+	if (report->stats || report->dump)
+		return print_records(report);
+	TRY(hist_options__adapt(&report->hist_options, session, report->branch_stack));
 	TRY(hists__init(&report->hists, session, &report->hist_options));
 	TRY(hists__collect(&report->hists));
-	if (!session->totals.good_samples)
-		log_warning("%s has no samples", session->reader.name);
-	return print_report(report);
+	warn_of_empty_events(report);
+	return report->json ? print_json(report) : print_report(report);
 }
 
 static void settle_options(struct report *report, int argc, char **argv)
@@ -99,10 +140,47 @@ static void settle_options(struct report *report, int argc, char **argv)
 	}
 	if (report->inverted)
 		hist->graph.order = GRAPH_CALLER_FIRST;
-	hist->full_paths = hist->show_addresses = session->verbose > 0;
+	/* A hierarchy has no Children column, but its graphs keep the order that goes with one. */
+	if (hist->columns.hierarchy && hist->columns.children && !hist->graph.order)
+		hist->graph.order = GRAPH_CALLER_FIRST;
+	if (hist->columns.hierarchy)
+		hist->columns.widths = NULL;
+	hist->columns.mode = report->memory ? HIST_MEMORY : HIST_NORMAL;
+	hist->by_group = tristate_or(report->group, hist->by_group);
+	hist->one_group = report->group == TRISTATE_YES;
+	hist->full_paths = session->verbose > 0;
+	hist->show_addresses = hist->full_paths && !report->json;
 	hist->columns.show_guest_modes = session->side != SIDE_HOST;
 	report->style.quiet = session->quiet;
 	report->style.show_empty = !report->skip_empty;
+}
+
+static struct error *find_conflict(const struct report *report)
+{
+	const struct column_request *columns = &report->hist_options.columns;
+
+	if (report->memory && report->branch_stack == TRISTATE_YES)
+		return error__new("-b and --mem-mode cannot be used together");
+	if (columns->hierarchy && columns->fields)
+		return error__new("--hierarchy and -F cannot be used together");
+	if (report->json && (columns->hierarchy || report->stats || report->dump ||
+			     report->header || report->header_only))
+		return error__new("--json cannot be used with --hierarchy, --stats, -D, --header "
+				  "or --header-only");
+	return NULL;
+}
+
+/* These options take a default value when nothing follows them, or only another option. */
+static void supply_default_values(char **argv)
+{
+	for (; *argv && !str_equal(*argv, "--"); argv++) {
+		if (argv[1] && argv[1][0] != '-')
+			continue;
+		if (str_equal(*argv, "-g") || str_equal(*argv, "--call-graph"))
+			*argv = "--call-graph=graph,0.5,caller,function,percent";
+		else if (str_equal(*argv, "--stdio-color"))
+			*argv = "--stdio-color=always";
+	}
 }
 
 static bool parse_report_options(struct report *report, int *argc, char **argv, int *status)
@@ -110,10 +188,12 @@ static bool parse_report_options(struct report *report, int *argc, char **argv, 
 	struct session_options *session = &report->session_options;
 	struct hist_options *hist = &report->hist_options;
 	struct column_request *columns = &hist->columns;
-	bool stdio;
+	struct error *conflict;
+	bool stdio, modules;
 	const struct option options[] = {
 		OPTIONS_INPUT(session),
 		OPT_FLAG(0, "stdio", &stdio, "print text, as is the default"),
+		OPT_FLAG(0, "json", &report->json, "print JSON"),
 		OPT_STRING('s', "sort", &columns->sort, "key,...",
 			   "merge and order rows by these keys: comm, pid, dso, symbol, cpu, "
 			   "parent and more"),
@@ -145,6 +225,16 @@ static bool parse_report_options(struct report *report, int *argc, char **argv, 
 			     option_percentage),
 		OPT_TRISTATE(0, "group", &report->group,
 			     "show the events of a group, or all events, side by side"),
+		OPT_UINT(0, "group-sort-idx", &hist->sort_event, "n",
+			 "order a group's rows by its event n, from 0"),
+		OPT_FLAG(0, "hierarchy", &columns->hierarchy,
+			 "nest the rows, one level for each sort key"),
+		OPT_FLAG(0, "mem-mode", &report->memory,
+			 "show the data that samples touched, weighted by latency"),
+		OPT_CALLBACK(0, "time-quantum", &hist->time_quantum, "time",
+			     "the slices of the sort key 'time' (default: 100ms)",
+			     option_time_quantum),
+		OPT_FLAG(0, "ns", &hist->nanoseconds, "show times in nanoseconds"),
 		OPT_FLAG(0, "skip-empty", &report->skip_empty,
 			 "leave out events without samples (the default)"),
 		OPT_TRISTATE('b', "branch-stack", &report->branch_stack,
@@ -165,7 +255,11 @@ static bool parse_report_options(struct report *report, int *argc, char **argv, 
 			 "describe the recording, and stop"),
 		OPT_FLAG('I', "show-info", &report->full_header,
 			 "include CPU, cache and memory topology in that"),
+		OPT_FLAG(0, "stats", &report->stats, "count the records of each type, and stop"),
+		OPT_FLAG('D', "dump-raw-trace", &report->dump, "print every record, and stop"),
 		OPTIONS_SYMBOLS(session),
+		OPT_FLAG('m', "modules", &modules,
+			 "load kernel modules' symbols, as is the default"),
 		OPTION_QUIET(session),
 		OPTION_VERBOSE(session),
 		OPT_END,
@@ -174,23 +268,19 @@ static bool parse_report_options(struct report *report, int *argc, char **argv, 
 		.name = "report",
 		.usage = "report [<options>] [<part of a symbol's name>]",
 		.options = options,
-		.unsupported = "D,dump-raw-trace M,disassembler-style m,modules T,threads asm-raw "
-			       "branch-history disable-order "
-			       "full-source-path group-sort-idx hierarchy ignore-callees inline "
-			       "itrace mem-mode mmaps ns objdump "
+		.unsupported = "M,disassembler-style T,threads asm-raw "
+			       "branch-history disable-order ignore-callees itrace mmaps objdump "
 			       "percent-type prefix prefix-strip pretty raw-trace samples "
-			       "show-on-off-events show-ref-call-graph "
-			       "socket-filter source stats stitch-lbr switch-off switch-on tasks "
-			       "time-quantum total-cycles tui gtk",
+			       "show-on-off-events show-ref-call-graph socket-filter source "
+			       "stitch-lbr switch-off switch-on tasks total-cycles tui gtk",
 	};
 
+	supply_default_values(argv);
 	if (!options_parse(&line, argc, argv, status))
 		return false;
-	if (*argc > 1)
-		*status =
-			options_usage_error(&line, error__new("unexpected argument '%s'", argv[1]));
-	else
-		*status = session_options__apply(session);
+	conflict =
+		*argc > 1 ? error__new("unexpected argument '%s'", argv[1]) : find_conflict(report);
+	*status = conflict ? options_usage_error(&line, conflict) : session_options__apply(session);
 	return *status == 0;
 }
 
@@ -199,17 +289,19 @@ static int run_report(int argc, char **argv)
 	struct report report = {
 		.hist_options.columns = { .default_sort = "comm,dso,symbol", .children = true },
 		.hist_options.graph.threshold = GRAPH_DEFAULT_THRESHOLD,
+		.hist_options.by_group = true,
 		.skip_empty = true,
 	};
-	int status;
+	int status = error__report(configure(&report), EXIT_FAILED);
 
-	if (parse_report_options(&report, &argc, argv, &status)) {
+	if (!status && parse_report_options(&report, &argc, argv, &status)) {
 		settle_options(&report, argc, argv);
 		status = error__report(make_report(&report), EXIT_FAILED);
 	}
 	hists__free(&report.hists);
 	session__close(&report.session);
 	session_options__free(&report.session_options);
+	config__free(&report.config);
 	return status;
 }
 

@@ -34,8 +34,14 @@ static void add_metric(column_list *list, enum metric_id metric)
 
 static struct error *unknown_key(const char *name)
 {
+	static const char *const upstream_only[] = { "cgroup_id", "ipc_lbr", "srcline_from",
+						     "srcline_to", "trace_fields" };
 	struct suggestion nearest = { .typed = name };
 
+	for (size_t i = 0; i < ARRAY_SIZE(upstream_only); i++) {
+		if (strcasecmp(upstream_only[i], name) == 0)
+			return error__new("upstream's sort key '%s' is not supported", name);
+	}
 	sort_key__suggest(&nearest);
 	for (size_t i = 0; i < NR_METRICS; i++)
 		suggestion__offer(&nearest, metrics[i].name);
@@ -43,7 +49,7 @@ static struct error *unknown_key(const char *name)
 }
 
 static struct error *add_key(struct column_layout *layout, column_list *list,
-			     const struct sort_key *key, enum hist_mode mode)
+			     const struct sort_key *key, enum hist_mode mode, bool joins_level)
 {
 	struct column column = { .key = key };
 
@@ -56,8 +62,11 @@ static struct error *add_key(struct column_layout *layout, column_list *list,
 		column.key_index++;
 	if (column.key_index == MOST_SORT_KEYS)
 		return error__new("more than the limit of %d sort keys", MOST_SORT_KEYS);
-	if (column.key_index == layout->keys.len)
+	if (column.key_index == layout->keys.len) {
 		vec_push(&layout->keys, key);
+		layout->nr_levels += !joins_level;
+	}
+	column.level = layout->nr_levels - 1;
 	add_column(list, column);
 	return NULL;
 }
@@ -66,21 +75,35 @@ static struct error *add_named(struct column_layout *layout, column_list *list, 
 			       const struct column_request *request)
 {
 	__cleanup(str_vec__free) str_vec words = { 0 };
+	u32 levels_before_brace = NO_ID;
 
 	text_split(names, ", \t", &words);
 	if (!words.len)
 		return error__new("the list of sort keys or fields is empty");
 	vec_for_each(word, &words) {
-		const struct sort_key *key = sort_key__find(*word);
+		char *name = *word + (**word == '{');
+		const struct sort_key *key;
 		size_t metric = 0;
+		bool joins_level;
 
+		if (name != *word)
+			levels_before_brace = layout->nr_levels;
+		joins_level = layout->nr_levels > levels_before_brace;
+		if (str_ends_with(name, "}")) {
+			name[strlen(name) - 1] = '\0';
+			levels_before_brace = NO_ID;
+		}
+		if (!*name || (names == request->default_sort && !request->has_pipeline_stages &&
+			       str_ends_with(name, "p_stage_cyc")))
+			continue;
+		key = sort_key__find(name);
 		while (metric < NR_METRICS &&
-		       strncasecmp(metrics[metric].name, *word, strlen(*word)) != 0)
+		       strncasecmp(metrics[metric].name, name, strlen(name)) != 0)
 			metric++;
 		if (key)
-			TRY(add_key(layout, list, key, request->mode));
+			TRY(add_key(layout, list, key, request->mode, joins_level));
 		else if (metric == NR_METRICS || request->without_metrics)
-			return unknown_key(*word);
+			return unknown_key(name);
 		else if (metric != METRIC_CHILDREN || request->children)
 			add_metric(list, (enum metric_id)metric);
 	}
@@ -127,6 +150,12 @@ static struct error *apply_widths(struct column_layout *layout, const char *widt
 	return NULL;
 }
 
+bool column_request__has_ipc(const struct column_request *request)
+{
+	return !request->without_metrics && request->mode != HIST_BRANCH && request->sort &&
+	       strstr(request->sort, "symbol");
+}
+
 /* A list that starts with '+' adds to the default one. Each of the two lists ends with what only
  * the other has. */
 struct error *column_layout__parse(struct column_layout *layout,
@@ -146,6 +175,8 @@ struct error *column_layout__parse(struct column_layout *layout,
 		TRY(add_named(layout, &layout->order, request->default_sort, request));
 	if (sort)
 		TRY(add_named(layout, &layout->order, sort + (sort[0] == '+'), request));
+	if (column_request__has_ipc(request))
+		TRY(add_named(layout, &layout->order, "ipc_null", request));
 	if (request->add_parent)
 		TRY(add_named(layout, &layout->order, "parent", request));
 	if (fields)
@@ -154,6 +185,8 @@ struct error *column_layout__parse(struct column_layout *layout,
 		add_column(&layout->shown, *column);
 	vec_for_each(column, &layout->shown)
 		add_column(&layout->order, *column);
+	if (request->hierarchy && !layout->nr_levels)
+		return error__new("--hierarchy needs a sort key such as comm, dso or symbol");
 	return request->widths ? apply_widths(layout, request->widths) : NULL;
 }
 

@@ -32,6 +32,7 @@ struct column {
 	const struct metric *metric;
 	const struct sort_key *key;
 	u32 key_index;	  /* in the layout's keys, and in each row's cells */
+	u32 level;	  /* of a key in the hierarchy */
 	u32 chosen_width; /* by -w, or 0 */
 	bool hidden;	  /* a filter leaves it one value */
 };
@@ -48,15 +49,20 @@ struct column_request {
 	bool show_samples, show_period, show_cpu_modes;
 	bool show_guest_modes; /* with @show_cpu_modes */
 	bool add_parent;
-	bool without_metrics; /* for diff, which has columns of its own */
+	bool hierarchy;
+	bool has_pipeline_stages; /* whether the default keys include their cycles */
+	bool without_metrics;	  /* for diff, which has columns of its own */
 };
 
 struct column_layout {
 	column_list shown;
 	column_list order;
 	VEC(const struct sort_key *) keys;
+	u32 nr_levels;
 };
 
+/* Whether upstream's empty IPC column follows the keys, as it does when -s spells out "symbol". */
+bool column_request__has_ipc(const struct column_request *request);
 struct error *column_layout__parse(struct column_layout *layout,
 				   const struct column_request *request) __must_check;
 /* Hides the columns that the filter leaves with one value, unless no key would remain. */

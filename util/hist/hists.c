@@ -39,12 +39,13 @@ struct error *hists__init(struct hists *hists, struct session *session,
 		any_stacks |= has_stacks(evsel) && request.mode != HIST_BRANCH;
 	hists->with_graphs = any_stacks && options->graph.style != GRAPH_NONE;
 	hists->with_children = request.children =
-		request.children && any_stacks && request.mode == HIST_NORMAL;
+		request.children && any_stacks && request.mode == HIST_NORMAL && !request.hierarchy;
 	hists->filters_samples = options->only_with_parent || session->options->filter.pids.len ||
 				 session->options->filter.tids.len;
 	request.add_parent = options->parent_pattern != NULL;
 	TRY(column_layout__parse(&hists->layout, &request));
-	column_layout__hide_filtered(&hists->layout, &session->options->filter);
+	if (!request.hierarchy)
+		column_layout__hide_filtered(&hists->layout, &session->options->filter);
 	return column_layout__has_key(&hists->layout, "parent") ? compile_parent_pattern(hists) :
 								  NULL;
 }
@@ -136,11 +137,14 @@ static void add_branches(struct hists *hists, const struct session_event *event)
 
 	for (size_t i = 0; i < sample->details->nr_branches; i++) {
 		struct hist_item item = { event, &sample->details->branches[i] };
-		u32 context = find_context(hists, &item);
-		frame_id target = machine__frame_anywhere(hists->machine, event->thread,
-							  sample->cpumode, item.branch->to);
+		frame_id target = hists__frame_anywhere(hists, event, item.branch->to);
 
-		hists__tally(hists, &(struct tally){ context, target, NO_ID, sample->tid, 1, 1 });
+		if (hists->session->options->filter.hide_unresolved &&
+		    !machine__symbol(hists->machine,
+				     hists__frame_anywhere(hists, event, item.branch->from)))
+			continue;
+		hists__tally(hists, &(struct tally){ find_context(hists, &item), target, NO_ID,
+						     sample->tid, 1, 1 });
 	}
 }
 
@@ -190,8 +194,23 @@ void hists__finish(struct hists *hists)
 {
 	add_tables(hists);
 	hists__build_rows(hists);
-	vec_for_each(table, &hists->tables)
-		hists__order_rows(hists, table);
+	vec_for_each(table, &hists->tables) {
+		if (hists->options->sort_event)
+			hists__order_by_chosen_event(hists, table);
+		else
+			hists__order_rows(hists, table);
+	}
+}
+
+struct table_total hist_table__sum(const struct hist_table *table)
+{
+	struct table_total sum = { 0 };
+
+	for (u32 i = 0; i < table->nr_events; i++) {
+		sum.period += table->totals[i].period;
+		sum.samples += table->totals[i].samples;
+	}
+	return sum;
 }
 
 struct collector {

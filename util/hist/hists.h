@@ -24,8 +24,11 @@ struct hist_options {
 	bool show_addresses;
 	bool symbols_by_name; /* functions of one name in one DSO are one row */
 	bool nanoseconds;
-	u64 time_quantum;
+	u64 time_quantum; /* 0 for the default */
+	u32 sort_event;	  /* the event of a group that orders its rows */
 };
+
+#define DEFAULT_TIME_QUANTUM (NSEC_PER_SEC / 10)
 
 /* A distinct value of a sort key. */
 struct cell {
@@ -139,10 +142,32 @@ void hists__free(struct hists *hists);
 /* The first frame of the sample's stack that matches the parent pattern, or NO_ID. */
 frame_id hists__parent_frame(struct hists *hists, const struct session_event *event);
 
+/* The frame of a branch's end, or of the data that a sample touched. */
+static inline frame_id hists__frame_anywhere(struct hists *hists, const struct session_event *event,
+					     u64 address)
+{
+	return machine__frame_anywhere(hists->machine, event->thread, event->sample.cpumode,
+				       address);
+}
+
+/* Over all events of the table. */
+struct table_total hist_table__sum(const struct hist_table *table);
+
 static inline const struct cell *hist_row__cell(const struct hists *hists,
 						const struct hist_row *row, u32 key_index)
 {
 	return &hists->cells.items[row->cells[key_index]];
+}
+
+/* The value of a key that is a cost. */
+static inline u64 hist_row__number(const struct hists *hists, const struct hist_row *row,
+				   u32 key_index)
+{
+	u64 number = hist_row__cell(hists, row, key_index)->number;
+
+	return hists->layout.keys.items[key_index]->times_samples ?
+		       number * row->counts[0].values[METRIC_SAMPLES] :
+		       number;
 }
 
 static inline bool hists__is_caller_first(const struct hists *hists)

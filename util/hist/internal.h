@@ -55,6 +55,11 @@ u32 hists__path(struct hists *hists, stack_id stack);
 void hists__tally(struct hists *hists, const struct tally *addition);
 void hists__build_rows(struct hists *hists);
 void hists__order_rows(struct hists *hists, struct hist_table *table);
+void hists__order_by_chosen_event(const struct hists *hists, struct hist_table *table);
+#define ALL_LEVELS NO_ID
+/* By the layout's order, leaving out the keys of other levels of the hierarchy. */
+int hists__compare_rows(const struct hists *hists, const struct hist_table *table,
+			const struct hist_row *a, const struct hist_row *b, u32 level);
 void attribution__free(struct attribution *attribution);
 
 static inline const u32 *hists__path_steps(const struct hists *hists, u32 path, size_t *length)

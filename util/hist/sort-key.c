@@ -6,7 +6,8 @@
 
 #include "hist/hists.h"
 
-static const struct sort_key *const tables[] = { common_sort_keys, code_sort_keys };
+static const struct sort_key *const tables[] = { common_sort_keys, sample_sort_keys, code_sort_keys,
+						 branch_sort_keys, memory_sort_keys };
 
 const struct sort_key *sort_key__find(const char *name)
 {
@@ -63,6 +64,43 @@ void cell__describe_dso(struct hists *hists, u64 frame, struct cell_draft *cell)
 								 "[unknown]");
 }
 
+void cell__describe_other_dso(struct hists *hists, u64 frame, struct cell_draft *cell)
+{
+	size_t start = cell->order.len;
+
+	cell__describe_dso(hists, frame, cell);
+	for (size_t i = start; i < cell->order.len; i++)
+		cell->order.data[i] = (char)~cell->order.data[i];
+}
+
+void cell__add_place(struct cell_draft *cell, char level, const struct symbol *symbol, u64 address,
+		     u64 raw_address)
+{
+	strbuf__add(&cell->text, (char[]){ '[', level, ']', ' ' }, LEVEL_WIDTH);
+	if (!symbol) {
+		strbuf__add_str(&cell->text, raw_address ? "0x" : "");
+		strbuf__add_hex(&cell->text, raw_address, ADDRESS_DIGITS, '0');
+		cell->width = (u32)cell->text.len + (raw_address ? 0 : 2);
+		return;
+	}
+	strbuf__add_str(&cell->text, symbol->name);
+	if (address != symbol->start)
+		strbuf__addf(&cell->text, "+%#llx", address - symbol->start);
+}
+
+void cell__describe_page_size(struct hists *hists, u64 size, struct cell_draft *cell)
+{
+	const char *unit = "BKMG";
+
+	cell__order_by_number(cell, size);
+	for (; size >= 1024 && unit[1]; unit++)
+		size /= 1024;
+	if (size)
+		strbuf__addf(&cell->text, "%llu%c", size, *unit);
+	else
+		strbuf__add_str(&cell->text, "N/A");
+}
+
 void cell__describe_symbol(struct hists *hists, u64 word, struct cell_draft *cell)
 {
 	const struct symbol *symbol = machine__symbol(hists->machine, (frame_id)word);
@@ -73,16 +111,14 @@ void cell__describe_symbol(struct hists *hists, u64 word, struct cell_draft *cel
 	if (hists->options->show_addresses)
 		strbuf__addf(&cell->text, "%-#18llx %c ", address,
 			     frame->map ? frame->map->dso->origin : '!');
-	strbuf__add(&cell->text, (char[]){ '[', cpumode__level(frame->cpumode), ']', ' ' }, 4);
+	cell__add_place(cell, cpumode__level(frame->cpumode), symbol, symbol ? symbol->start : 0,
+			address);
 	if (!order_known_first(cell, symbol)) {
-		strbuf__add_str(&cell->text, address ? "0x" : "");
-		strbuf__add_hex(&cell->text, address, ADDRESS_DIGITS, '0');
-		cell->width = (u32)cell->text.len + (address ? 0 : 2);
 		cell->number = address;
 		cell__order_by_number(cell, address);
 		return;
 	}
-	cell__describe_text(cell, symbol->name);
+	cell__order_by_text(cell, symbol->name);
 	if (symbol->inlined)
 		strbuf__add_str(&cell->text, " (inlined)");
 	cell->number = symbol->start;
@@ -118,12 +154,12 @@ static void describe_thread(struct hists *hists, u64 word, struct cell_draft *ce
 	cell->replaces_text = true;
 }
 
-static u64 capture_cpu(struct hists *hists, const struct hist_item *item)
+u64 hist_item__cpu(struct hists *hists, const struct hist_item *item)
 {
 	return (u64)(s64)item->event->sample.cpu;
 }
 
-static void describe_cpu(struct hists *hists, u64 cpu, struct cell_draft *cell)
+void cell__describe_cpu(struct hists *hists, u64 cpu, struct cell_draft *cell)
 {
 	strbuf__addf(&cell->text, "%.3d", (s32)cpu);
 	cell__order_by_number(cell, cpu + 1);
@@ -146,11 +182,11 @@ const struct sort_key common_sort_keys[] = {
 	{ "pid", "    Pid:Command", .capture = capture_thread, .describe = describe_thread },
 	{ "comm", "Command", .capture = capture_comm, .describe = describe_comm },
 	{ "dso", "Shared Object", .describe = cell__describe_dso },
-	{ "symbol", "Symbol", .describe = cell__describe_symbol, .ragged = true,
+	{ "symbol", "Symbol", .describe = cell__describe_symbol, .ragged = true, .has_level = true,
 	  .needs_symbols = true },
 	{ "parent", "Parent symbol", .capture = capture_parent, .describe = describe_parent,
 	  .needs_symbols = true },
-	{ "cpu", "CPU", .capture = capture_cpu, .describe = describe_cpu, .right_aligned = true,
-	  .never_cut = true },
+	{ "cpu", "CPU", .capture = hist_item__cpu, .describe = cell__describe_cpu,
+	  .right_aligned = true, .never_cut = true },
 	{ .name = NULL },
 };

@@ -7,6 +7,7 @@
 struct hists;
 
 #define ADDRESS_DIGITS 16
+#define LEVEL_WIDTH 4 /* of "[k] " */
 
 enum hist_mode {
 	HIST_NORMAL,
@@ -51,11 +52,26 @@ struct sort_key {
 	bool never_cut;	    /* by a column that is too narrow */
 	bool times_samples; /* shows its number multiplied by the row's samples */
 	bool needs_symbols;
+	bool has_level; /* its text starts with "[k] " or the like */
+	bool is_cost;	/* its text is its number */
+	bool is_filler; /* a column of upstream's that never has a value */
 };
 
 /* Each table ends with a NULL name. */
 extern const struct sort_key common_sort_keys[];
 extern const struct sort_key code_sort_keys[];
+extern const struct sort_key sample_sort_keys[];
+extern const struct sort_key branch_sort_keys[];
+extern const struct sort_key memory_sort_keys[];
+
+/* Defines a capture() that takes one field of the sample's details. */
+#define CAPTURE_DETAIL(function, field)                                        \
+	static u64 function(struct hists *hists, const struct hist_item *item) \
+	{                                                                      \
+		return item->event->sample.details->field;                     \
+	}
+
+u64 hist_item__cpu(struct hists *hists, const struct hist_item *item);
 
 /* Matches as upstream does: the first key that starts with @name, in any case. Or NULL. */
 const struct sort_key *sort_key__find(const char *name);
@@ -65,5 +81,12 @@ void sort_key__suggest(struct suggestion *suggestion);
 void cell__order_by_text(struct cell_draft *cell, const char *text);
 void cell__order_by_number(struct cell_draft *cell, u64 number);
 void cell__describe_text(struct cell_draft *cell, const char *text);
+/* Appends "[LEVEL] NAME+OFFSET" for @address, or without a symbol "[LEVEL] RAW_ADDRESS". */
+void cell__add_place(struct cell_draft *cell, char level, const struct symbol *symbol, u64 address,
+		     u64 raw_address);
+void cell__describe_cpu(struct hists *hists, u64 cpu, struct cell_draft *cell);
+void cell__describe_page_size(struct hists *hists, u64 size, struct cell_draft *cell);
 void cell__describe_dso(struct hists *hists, u64 frame, struct cell_draft *cell);
+/* For the DSO of a branch or of data, which upstream orders from Z to A. */
+void cell__describe_other_dso(struct hists *hists, u64 frame, struct cell_draft *cell);
 void cell__describe_symbol(struct hists *hists, u64 frame, struct cell_draft *cell);

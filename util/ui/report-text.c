@@ -1,17 +1,10 @@
 #include "ui/report-text.h"
 
-#include "ui/graph-text.h"
+#include "base/text.h"
+#include "ui/report-table.h"
 #include "ui/table.h"
 
 #define UNRESOLVED_DSO_WIDTH 16
-
-struct table_printer {
-	struct output *out;
-	struct hists *hists;
-	const struct hist_table *table;
-	const struct report_style *style;
-	u32_vec widths; /* one for each column of the layout */
-};
 
 static void add_event_names(struct strbuf *text, const struct hists *hists,
 			    const struct hist_table *table)
@@ -29,22 +22,11 @@ static void add_event_names(struct strbuf *text, const struct hists *hists,
 		strbuf__add_str(text, " }");
 }
 
-static struct table_total sum_totals(const struct hist_table *table)
-{
-	struct table_total sum = { 0 };
-
-	for (u32 i = 0; i < table->nr_events; i++) {
-		sum.period += table->totals[i].period;
-		sum.samples += table->totals[i].samples;
-	}
-	return sum;
-}
-
 static void print_title(const struct table_printer *printer)
 {
 	const struct column_request *columns = &printer->hists->options->columns;
 	const char *time = printer->hists->session->options->time;
-	struct table_total sum = sum_totals(printer->table);
+	struct table_total sum = hist_table__sum(printer->table);
 	struct strbuf *text = &printer->out->text;
 	const char *unit = " KMG";
 
@@ -57,21 +39,27 @@ static void print_title(const struct table_printer *printer)
 	if (time)
 		strbuf__addf(text, " (time slices: %s)", time);
 	if (columns->mode == HIST_MEMORY)
-		strbuf__addf(text, "\n# Total weight : %llu\n# Sort order   : %s\n#\n", sum.period,
-			     columns->sort ? columns->sort : columns->default_sort);
+		strbuf__addf(text, "\n# Total weight : %llu\n# Sort order   : %s%s\n#\n",
+			     sum.period, columns->sort ? columns->sort : columns->default_sort,
+			     column_request__has_ipc(columns) ? ",ipc_null" : "");
 	else
 		strbuf__addf(text, "\n# Event count (approx.): %llu\n#\n", sum.period);
 }
 
-static const char *metric_heading(const struct hists *hists, const struct metric *metric)
+const char *table_printer__heading(const struct table_printer *printer, const struct column *column)
 {
-	return hists->with_children && metric == &metrics[METRIC_SELF] ? "Self" : metric->heading;
+	if (column->key)
+		return column->key->heading;
+	return printer->hists->with_children && column->metric == &metrics[METRIC_SELF] ?
+		       "Self" :
+		       column->metric->heading;
 }
 
 static u32 widest_cell(const struct table_printer *printer, const struct column *column)
 {
 	const struct hists *hists = printer->hists;
-	bool is_dso = column->key->describe == cell__describe_dso;
+	bool is_dso = column->key->describe == cell__describe_dso ||
+		      column->key->describe == cell__describe_other_dso;
 	/* Upstream leaves room for an address in the DSO's column, which it once showed there. */
 	bool widens = is_dso && !printer->style->separator && !hists->options->columns.widths &&
 		      !hists->session->options->filter.dsos.len;
@@ -80,7 +68,10 @@ static u32 widest_cell(const struct table_printer *printer, const struct column 
 	vec_for_each(row, &printer->table->rows) {
 		widest = MAX(widest, hist_row__cell(hists, *row, column->key_index)->width);
 		if (widens && widest < UNRESOLVED_DSO_WIDTH &&
-		    !machine__symbol(hists->machine, (*row)->frame))
+		    (column->key->capture ?
+			     str_equal(hist_row__cell(hists, *row, column->key_index)->text,
+				       "[unknown]") :
+			     !machine__symbol(hists->machine, (*row)->frame)))
 			widest = UNRESOLVED_DSO_WIDTH;
 	}
 	return widest;
@@ -96,24 +87,22 @@ static u32 column_width(const struct table_printer *printer, const struct column
 	width = column->chosen_width ? column->chosen_width : metric->width;
 	if (printer->table->nr_events > 1)
 		width = MAX(width, printer->table->nr_events * metric->width);
-	return MAX(width, (u32)strlen(metric_heading(printer->hists, metric)));
+	return MAX(width, (u32)strlen(table_printer__heading(printer, column)));
 }
 
-static void lay_out_columns(struct table_printer *printer)
+static void print_headings(const struct table_printer *printer)
 {
+	const column_list *columns = &printer->hists->layout.shown;
 	autovec heading_list headings = { 0 };
 
-	vec_for_each(column, &printer->hists->layout.shown) {
-		const char *text = column->metric ? metric_heading(printer->hists, column->metric) :
-						    column->key->heading;
-		u32 width = column_width(printer, column);
+	for (size_t i = 0; i < columns->len; i++) {
+		const struct column *column = &columns->items[i];
 
-		vec_push(&printer->widths, width);
 		if (!column->hidden)
-			vec_push(&headings, { text, width, column->metric != NULL });
+			vec_push(&headings, { table_printer__heading(printer, column),
+					      printer->widths.items[i], column->metric != NULL });
 	}
-	if (!printer->style->quiet)
-		table__print_headings(printer->out, &headings, printer->style->separator);
+	table__print_headings(printer->out, &headings, printer->style->separator);
 }
 
 static void print_metric(const struct table_printer *printer, const struct column *column,
@@ -148,11 +137,22 @@ static void print_key(const struct table_printer *printer, const struct column *
 
 	if (column->key->times_samples) {
 		length = (size_t)snprintf(product, sizeof(product), "%llu",
-					  cell->number * row->counts[0].values[METRIC_SAMPLES]);
+					  hist_row__number(printer->hists, row, column->key_index));
 		text = product;
 	}
 	table__print_cell(printer->out, column, text, length, width, printer->style->separator,
 			  is_last);
+}
+
+void table_printer__print_value(const struct table_printer *printer, size_t index,
+				const struct hist_row *row, bool is_last)
+{
+	const struct column *column = &printer->hists->layout.shown.items[index];
+
+	if (column->metric)
+		print_metric(printer, column, row, is_last ? 0 : printer->widths.items[index]);
+	else
+		print_key(printer, column, row, printer->widths.items[index], is_last);
 }
 
 static void print_row(const struct table_printer *printer, const struct hist_row *row)
@@ -161,40 +161,41 @@ static void print_row(const struct table_printer *printer, const struct hist_row
 	bool is_first = true;
 
 	for (size_t i = 0; i < columns->len; i++) {
-		const struct column *column = &columns->items[i];
-		bool is_last = i + 1 == columns->len;
-
-		if (column->hidden)
+		if (columns->items[i].hidden)
 			continue;
 		table__print_gap(printer->out, printer->style->separator, is_first);
 		is_first = false;
-		if (column->metric)
-			print_metric(printer, column, row, is_last ? 0 : printer->widths.items[i]);
-		else
-			print_key(printer, column, row, printer->widths.items[i], is_last);
+		table_printer__print_value(printer, i, row, i + 1 == columns->len);
 	}
 	strbuf__add_char(&printer->out->text, '\n');
 }
 
-static void print_table(struct table_printer *printer)
+static void print_flat(struct table_printer *printer)
 {
-	const struct hist_table *table = printer->table;
-	struct graph_printer graphs;
-
 	if (!printer->style->quiet)
-		print_title(printer);
-	lay_out_columns(printer);
-	graph_printer__init(&graphs, printer->out, printer->hists, table);
-	vec_for_each(row, &table->rows) {
-		if (percent_of(hist_row__weight(printer->hists, *row), table->totals[0].period) <
-		    printer->style->percent_limit)
+		print_headings(printer);
+	vec_for_each(row, &printer->table->rows) {
+		if (!report_style__shows(printer->style, printer->hists, printer->table, *row))
 			continue;
 		print_row(printer, *row);
-		graph_printer__print(&graphs, *row);
+		graph_printer__print(&printer->graphs, *row);
 		if (!output__relieve(printer->out))
 			break;
 	}
-	graph_printer__free(&graphs);
+}
+
+static void print_table(struct table_printer *printer)
+{
+	if (!printer->style->quiet)
+		print_title(printer);
+	vec_for_each(column, &printer->hists->layout.shown)
+		vec_push(&printer->widths, column_width(printer, column));
+	graph_printer__init(&printer->graphs, printer->out, printer->hists, printer->table);
+	if (printer->hists->options->columns.hierarchy)
+		table_printer__print_hierarchy(printer);
+	else
+		print_flat(printer);
+	graph_printer__free(&printer->graphs);
 	strbuf__add_str(&printer->out->text, "\n\n");
 	vec_free(&printer->widths);
 }
@@ -217,7 +218,7 @@ void report_text__print(struct output *out, struct hists *hists, const struct re
 			     hists->session->totals.lost_samples);
 	}
 	vec_for_each(table, &hists->tables) {
-		if (style->show_empty || sum_totals(table).samples)
+		if (style->show_empty || hist_table__sum(table).samples)
 			print_table(&(struct table_printer){
 				.out = out, .hists = hists, .table = table, .style = style });
 	}

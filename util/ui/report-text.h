@@ -11,4 +11,14 @@ struct report_style {
 	bool show_empty; /* tables of events without samples */
 };
 
+static inline bool report_style__shows(const struct report_style *style, const struct hists *hists,
+				       const struct hist_table *table, const struct hist_row *row)
+{
+	u32 event = hists->options->sort_event < table->nr_events ? hists->options->sort_event : 0;
+	u64 weight =
+		row->counts[event].values[hists->with_children ? METRIC_CHILDREN : METRIC_SELF];
+
+	return percent_of(weight, table->totals[event].period) >= style->percent_limit;
+}
+
 void report_text__print(struct output *out, struct hists *hists, const struct report_style *style);
