@@ -8,10 +8,10 @@
 #include "base/log.h"
 #include "base/text.h"
 
-#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_."
-
 struct config_parser {
+	const char *first;
 	char *rest;
+	const char *value_end;
 	u32 line;
 	struct strbuf section;
 };
@@ -55,8 +55,10 @@ static struct error *parse_value(struct config_parser *parser, const char *text,
 			strbuf__add_char(value, unescape(*text++));
 		else
 			strbuf__add_char(value, c);
-		if (quoted || !is_blank(c))
+		if (quoted || !is_blank(c)) {
 			kept = value->len;
+			parser->value_end = text;
+		}
 	}
 	strbuf__set_len(value, kept);
 	return quoted ? error__new("a quote is not closed") : NULL;
@@ -67,7 +69,7 @@ static struct error *parse_section(struct config_parser *parser, const char **te
 {
 	const char *name = text_skip_space(*text + 1);
 	const char *end = strchr(name, ']');
-	size_t length = strspn(name, NAME_CHARACTERS);
+	size_t length = strspn(name, CONFIG_NAME_CHARACTERS);
 	const char *more = text_skip_space(name + length);
 
 	if (!end || !length || (more != end && *more != '"'))
@@ -92,8 +94,9 @@ static struct error *parse_line(struct config_parser *parser, const char *text, 
 		TRY(parse_section(parser, &text));
 	if (!*text || starts_comment(*text))
 		return NULL;
-	length = strspn(text, NAME_CHARACTERS);
+	length = strspn(text, CONFIG_NAME_CHARACTERS);
 	after_name = text_skip_space(text + length);
+	parser->value_end = *after_name == '=' ? after_name + 1 : text + length;
 	if (length && *after_name == '=')
 		TRY(parse_value(parser, text_skip_space(after_name + 1), &value));
 	else if (length && (!*after_name || starts_comment(*after_name)))
@@ -107,24 +110,21 @@ static struct error *parse_line(struct config_parser *parser, const char *text, 
 			       parser->section.len ? "." : "", (int)length, text);
 	for (char *c = entry.name; *c; c++)
 		*c = (char)tolower((u8)*c);
+	entry.start = (u32)(text - parser->first);
+	entry.end = (u32)(parser->value_end - parser->first);
 	entry.value = strbuf__detach(&value);
 	entry.origin = xasprintf("%s:%u", path, entry.line);
 	vec_push(&config->entries, entry);
 	return NULL;
 }
 
-struct error *config__load_file(struct config *config, const char *path)
+struct error *config__parse(struct config *config, const char *text, const char *path)
 {
-	struct config_parser parser = { 0 };
-	STRBUF(text);
-	struct error *error = text_read_file(path, &text);
+	autofree char *copy = xstrdup(text);
+	struct config_parser parser = { .first = copy, .rest = copy };
+	struct error *error = NULL;
 	const char *line;
 
-	if (error && (error->code == ENOENT || error->code == ENOTDIR)) {
-		error__free(error);
-		return NULL;
-	}
-	parser.rest = text.data;
 	while (!error && (line = text_next_line(&parser.rest))) {
 		parser.line++;
 		error = parse_line(&parser, line, path, config);
@@ -132,6 +132,18 @@ struct error *config__load_file(struct config *config, const char *path)
 	}
 	strbuf__free(&parser.section);
 	return error;
+}
+
+struct error *config__load_file(struct config *config, const char *path)
+{
+	STRBUF(text);
+	struct error *error = text_read_file(path, &text);
+
+	if (error && (error->code == ENOENT || error->code == ENOTDIR)) {
+		error__free(error);
+		return NULL;
+	}
+	return error ? error : config__parse(config, strbuf__str(&text), path);
 }
 
 char *config_user_path(void)

@@ -10,18 +10,22 @@
 struct config_entry {
 	char *name;
 	char *value;
-	char *origin; /* "PATH:LINE" */
-	u32 line;     /* from 1 */
+	char *origin;	/* "PATH:LINE" */
+	u32 line;	/* from 1 */
+	u32 start, end; /* in the file's text: from the name to the value's end */
 };
 
 struct config {
 	VEC(struct config_entry) entries; /* in the order read; the last of a name counts */
 };
 
+#define CONFIG_NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_."
 #define CONFIG_SYSTEM_PATH "/etc/perfconfig"
 
 /* ~/.perfconfig, to be freed; NULL without $HOME. */
 char *config_user_path(void);
+/* Adds the entries of a file's text. @path is for messages. */
+struct error *config__parse(struct config *config, const char *text, const char *path) __must_check;
 /* Adds the entries of one file. A file that does not exist has none. */
 struct error *config__load_file(struct config *config, const char *path) __must_check;
 /* $PERF_CONFIG alone if it is set; otherwise the system's file and then the user's. */

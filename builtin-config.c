@@ -1,0 +1,97 @@
+#include "base/command.h"
+#include "base/config-edit.h"
+#include "base/config.h"
+#include "base/options.h"
+#include "base/output.h"
+#include "base/text.h"
+
+struct config_request {
+	bool list, user, system;
+	str_vec assignments; /* both point into argv */
+	str_vec names;
+};
+
+/* The one file that is meant, to be freed; NULL without $HOME. */
+static char *chosen_path(const struct config_request *request)
+{
+	const char *named = getenv("PERF_CONFIG");
+
+	if (request->system)
+		return xstrdup(CONFIG_SYSTEM_PATH);
+	return !request->user && named && *named ? xstrdup(named) : config_user_path();
+}
+
+static void print_entry(struct output *out, const struct config_entry *entry)
+{
+	if (!entry)
+		return;
+	text_add_printable(&out->text, entry->name, strlen(entry->name));
+	strbuf__add_char(&out->text, '=');
+	text_add_printable(&out->text, entry->value, strlen(entry->value));
+	strbuf__add_char(&out->text, '\n');
+}
+
+static struct error *print_settings(const struct config_request *request, const char *only_path)
+{
+	__cleanup(config__free) struct config config = { 0 };
+	struct output out = { .fd = STDOUT_FILENO };
+
+	TRY(only_path ? config__load_file(&config, only_path) : config__load(&config));
+	vec_for_each(name, &request->names)
+		print_entry(&out, config__find(&config, *name));
+	vec_for_each(entry, &config.entries) {
+		if (!request->names.len && config__find(&config, entry->name) == entry)
+			print_entry(&out, entry);
+	}
+	return output__finish(&out);
+}
+
+static struct error *carry_out(struct config_request *request, char **words)
+{
+	autofree char *path = chosen_path(request);
+	bool one_file = request->user || request->system;
+
+	for (; *words; words++) {
+		if (strchr(*words, '=')) {
+			vec_push(&request->assignments, *words);
+			continue;
+		}
+		vec_push(&request->names, text_trim(*words));
+		TRY(config_check_name(vec_last(&request->names)));
+	}
+	if (!path && (one_file || request->assignments.len))
+		return error__new("cannot find ~/.perfconfig: HOME is not set");
+	if (request->assignments.len)
+		TRY(config_file_set(path, &request->assignments));
+	if (request->assignments.len && !request->names.len)
+		return NULL;
+	return print_settings(request, one_file ? path : NULL);
+}
+
+static int run_config(int argc, char **argv)
+{
+	struct config_request request = { 0 };
+	const struct option options[] = {
+		OPT_FLAG('l', "list", &request.list, "list the settings, as is the default"),
+		OPT_FLAG(0, "user", &request.user, "use only ~/.perfconfig"),
+		OPT_FLAG(0, "system", &request.system, "use only " CONFIG_SYSTEM_PATH),
+		OPT_END,
+	};
+	const struct command_line line = { .name = "config",
+					   .usage = "config [<options>] [section.name[=value] ...]",
+					   .options = options };
+	int status;
+
+	if (!options_parse(&line, &argc, argv, &status))
+		return status;
+	if (request.user && request.system)
+		return options_usage_error(&line, error__new("choose one of --user and --system"));
+	if (request.list && argc)
+		return options_usage_error(&line, error__new("--list takes no names"));
+	status = error__report(carry_out(&request, argv), EXIT_FAILED);
+	vec_free(&request.assignments);
+	vec_free(&request.names);
+	return status;
+}
+
+const struct command command_config = { "config", "Show and change settings", run_config };
