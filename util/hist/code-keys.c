@@ -33,7 +33,37 @@ static void describe_address(struct hists *hists, u64 frame, struct cell_draft *
 	cell__order_by_number(cell, ip);
 }
 
+static void describe_source_line(struct hists *hists, u64 word, struct cell_draft *cell)
+{
+	struct source_place place = machine__source_place(hists->machine, (frame_id)word);
+	const struct symbol *symbol = machine__symbol(hists->machine, (frame_id)word);
+	const struct frame *frame = machine__frame_at(hists->machine, (frame_id)word);
+
+	if (place.file_and_line)
+		strbuf__add_str(&cell->text, place.file_and_line);
+	else if (place.has_debug_info || !frame->map)
+		strbuf__add_str(&cell->text, frame->cut ? symbol->name : "??:0");
+	else if (symbol)
+		strbuf__addf(&cell->text, "%s+%llu", symbol->name,
+			     frame__address(frame) - symbol->start);
+	else
+		strbuf__addf(&cell->text, "%s[%llx]", frame->map->dso->short_name,
+			     frame__address(frame));
+	cell__order_by_text(cell, cell->text.data);
+}
+
+static void describe_source_file(struct hists *hists, u64 frame, struct cell_draft *cell)
+{
+	const char *file = machine__source_place(hists->machine, (frame_id)frame).file;
+
+	cell__describe_text(cell, file ? file : "");
+}
+
 const struct sort_key code_sort_keys[] = {
+	{ "srcline", "Source:Line", .describe = describe_source_line, .ragged = true,
+	  .needs_symbols = true },
+	{ "srcfile", "Source File", .describe = describe_source_file, .ragged = true,
+	  .needs_symbols = true },
 	{ "symbol_size", "Symbol size", .describe = describe_symbol_size, .right_aligned = true,
 	  .needs_symbols = true },
 	{ "dso_size", "DSO size", .describe = describe_dso_size, .right_aligned = true,

@@ -31,7 +31,7 @@ struct attribution {
 	u32_vec sampled_site;	  /* by frame */
 	u32_vec caller_step;	  /* by frame */
 	u32_vec path_of_stack;
-	struct hashmap node_by_place;
+	struct intern_table node_identities;
 	struct hashmap step_by_parts;
 	u32_vec scratch;
 

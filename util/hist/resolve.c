@@ -92,36 +92,69 @@ u32 hists__sampled_site(struct hists *hists, frame_id frame)
 	return sites->items[frame];
 }
 
+static void add_node_label(struct hists *hists, frame_id id, struct strbuf *label)
+{
+	const struct symbol *symbol = machine__symbol(hists->machine, id);
+	bool shows_place = hists->options->graph.key != GRAPH_BY_FUNCTION;
+	const char *line = shows_place ? machine__source_line(hists->machine, id) : NULL;
+	const struct frame *frame = machine__frame_at(hists->machine, id);
+
+	if (!symbol) {
+		strbuf__addf(label, "%#llx", frame->ip);
+		return;
+	}
+	strbuf__add(label, symbol->name, symbol->name_length);
+	if (line)
+		strbuf__addf(label, " %s", line);
+	else if (shows_place && !frame->cut)
+		strbuf__addf(label, " +%llu", frame__address(frame) - symbol->start);
+	if (symbol->inlined)
+		strbuf__add_str(label, " (inlined)");
+}
+
+/* Frames with one label in one DSO are one node, unless they are different functions or addresses.
+ */
 static u32 make_node(struct hists *hists, frame_id id)
 {
 	const struct symbol *symbol = machine__symbol(hists->machine, id);
 	const struct frame *frame = machine__frame_at(hists->machine, id);
+	enum graph_key key = hists->options->graph.key;
 	struct graph_node node = { .dso_rank = frame->map ? frame->map->dso->id + 1 : 0,
 				   .address = frame__address(frame) };
-	u64 place = symbol ? symbol->start : frame->ip;
-	u32 scope = node.dso_rank * 2 + (symbol != NULL);
-	u32 index = hashmap__get(&hists->attribution->node_by_place, place, scope);
-	char address[24];
+	struct strbuf *identity = &hists->attribution->draft.text;
+	u32 index;
 
-	if (index != NO_ID)
-		return index;
-	if (symbol) {
-		node.label = symbol->name;
-		node.address = symbol->start;
-	} else {
-		snprintf(address, sizeof(address), "%#llx", frame->ip);
-		node.label = arena__strdup(&hists->storage, address);
+	if (symbol && key != GRAPH_BY_ADDRESS)
+		node.address = symbol->inlined ? 0 : symbol->start;
+	strbuf__clear(identity);
+	add_node_label(hists, id, identity);
+	node.length = (u32)identity->len;
+	strbuf__add_char(identity, '\0');
+	strbuf__add_u32(identity, node.dso_rank);
+	strbuf__add_u64(identity, node.address);
+	index = intern__add(&hists->attribution->node_identities, identity->data, identity->len);
+	if (index == hists->nodes.len) {
+		node.label = intern__bytes(&hists->attribution->node_identities, index);
+		vec_push(&hists->nodes, node);
 	}
-	node.length = (u32)strlen(node.label);
-	hashmap__put(&hists->attribution->node_by_place, place, scope, (u32)hists->nodes.len);
-	vec_push(&hists->nodes, node);
-	return (u32)hists->nodes.len - 1;
+	return index;
+}
+
+static u32 find_step(struct hists *hists, const struct step *step)
+{
+	u32 index = hashmap__get(&hists->attribution->step_by_parts, step->site, step->node);
+
+	if (index == NO_ID) {
+		index = (u32)hists->steps.len;
+		vec_push(&hists->steps, *step);
+		hashmap__put(&hists->attribution->step_by_parts, step->site, step->node, index);
+	}
+	return index;
 }
 
 static u32 make_step(struct hists *hists, frame_id frame)
 {
 	struct step step = { .frame = frame, .site = HIDDEN_SITE };
-	u32 index;
 
 	if (hists->session->options->filter.hide_unresolved &&
 	    !machine__symbol(hists->machine, frame))
@@ -130,13 +163,24 @@ static u32 make_step(struct hists *hists, frame_id frame)
 		step.site = make_site(hists, frame | FRAME_OF_CALLER);
 	if (hists->with_graphs)
 		step.node = make_node(hists, frame);
-	index = hashmap__get(&hists->attribution->step_by_parts, step.site, step.node);
-	if (index == NO_ID) {
-		index = (u32)hists->steps.len;
-		vec_push(&hists->steps, step);
-		hashmap__put(&hists->attribution->step_by_parts, step.site, step.node, index);
-	}
-	return index;
+	return find_step(hists, &step);
+}
+
+/* Folded stacks feed flame graphs, where a stack that the kernel cut must not pass for a root. */
+static void mark_depth_limit(struct hists *hists, stack_id stack, u32_vec *path)
+{
+	struct step cut = { .site = HIDDEN_SITE };
+	size_t position = hists__is_caller_first(hists) ? 0 : path->len;
+
+	if (hists->options->graph.style != GRAPH_FOLDED ||
+	    !stack_health__hit_kernel_limit(&hists->session->stack_health, hists->machine, stack))
+		return;
+	cut.frame = machine__cut_frame(hists->machine, STACK_TOO_DEEP);
+	cut.node = make_node(hists, cut.frame);
+	vec_push(path, 0);
+	memmove(path->items + position + 1, path->items + position,
+		(path->len - 1 - position) * sizeof(u32));
+	path->items[position] = find_step(hists, &cut);
 }
 
 static u32 make_path(struct hists *hists, stack_id stack)
@@ -159,6 +203,7 @@ static u32 make_path(struct hists *hists, stack_id stack)
 		if (likely(*step != SKIPPED_STEP))
 			path->items[path->len++] = *step;
 	}
+	mark_depth_limit(hists, stack, path);
 	return intern__add(&hists->paths, path->items, path->len * sizeof(u32));
 }
 
@@ -183,7 +228,7 @@ void attribution__free(struct attribution *attribution)
 	vec_free(&attribution->sampled_site);
 	vec_free(&attribution->caller_step);
 	vec_free(&attribution->path_of_stack);
-	hashmap__free(&attribution->node_by_place);
+	intern__free(&attribution->node_identities);
 	hashmap__free(&attribution->step_by_parts);
 	vec_free(&attribution->scratch);
 	vec_free(&attribution->rows);

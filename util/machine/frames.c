@@ -2,7 +2,9 @@
 #include "base/hash.h"
 #include "machine/machine.h"
 
-#define CPUMODE_BITS 3
+/* Below the map in a frame's key lie its cpumode and this flag. */
+#define RETURN_ADDRESS 8
+#define KIND_BITS 4
 /* The raw-chain cache starts again at this size, which is 64 MiB. */
 #define MOST_CACHED_CHAINS (2U << 20)
 
@@ -40,28 +42,40 @@ static const struct map *beyond_kernel_text(const struct machine *machine, u8 cp
 	return dso__find_symbol(image->dso, ip) ? image : NULL;
 }
 
-static frame_id add_frame(struct machine *machine, const struct map *map, u8 cpumode, u64 ip,
+static frame_id add_frame(struct machine *machine, const struct map *map, u8 kind, u64 ip,
 			  u32 scope)
 {
+	struct frame frame = { .ip = ip,
+			       .cpumode = kind & PERF_RECORD_MISC_CPUMODE_MASK,
+			       .is_return_address = kind & RETURN_ADDRESS };
 	frame_id id = (frame_id)machine->frames.len;
 
-	if (!map)
-		map = beyond_kernel_text(machine, cpumode, ip);
-	if (map && machine->prefetch_symbols)
-		dso__prefetch(map->dso);
-	vec_push(&machine->frames, { .ip = ip, .map = map, .cpumode = cpumode });
+	frame.map = map ? map : beyond_kernel_text(machine, frame.cpumode, ip);
+	if (frame.map && machine->prefetch_symbols)
+		dso__prefetch(frame.map->dso);
+	if (!frame.map && ip > CUT_STACK_MARKER && ip < CUT_STACK_MARKER + NR_STACK_ENDS) {
+		frame.cut = (u8)(ip - CUT_STACK_MARKER);
+		frame.ip = ~0ULL;
+		frame.symbol = &machine->truncated;
+		frame.symbol_known = true;
+	}
+	vec_push(&machine->frames, frame);
 	hashmap__put(&machine->frame_by_address, ip, scope, id);
 	return id;
 }
 
-static inline frame_id frame_in(struct machine *machine, const struct span *span, u8 cpumode,
-				u64 ip)
+static inline frame_id frame_in(struct machine *machine, const struct span *span, u8 kind, u64 ip)
 {
 	const struct map *map = span ? span->map : NULL;
-	u32 scope = (map ? map->id + 1 : 0) << CPUMODE_BITS | cpumode;
+	u32 scope = (map ? map->id + 1 : 0) << KIND_BITS | kind;
 	frame_id id = hashmap__get(&machine->frame_by_address, ip, scope);
 
-	return likely(id != NO_ID) ? id : add_frame(machine, map, cpumode, ip, scope);
+	return likely(id != NO_ID) ? id : add_frame(machine, map, kind, ip, scope);
+}
+
+frame_id machine__cut_frame(struct machine *machine, enum stack_end reason)
+{
+	return frame_in(machine, NULL, PERF_RECORD_MISC_USER, CUT_STACK_MARKER + reason);
 }
 
 frame_id machine__frame(struct machine *machine, const struct thread *thread, u8 cpumode, u64 ip)
@@ -110,47 +124,50 @@ static bool enter_context(u64 marker, u8 *cpumode)
 }
 
 static stack_id resolve_chain(struct machine *machine, const struct thread *thread,
-			      const unaligned_u64 *chain, size_t length, u32 max_depth)
+			      const struct call_chain *chain, u32 max_depth)
 {
 	u32_vec *frames = &machine->scratch;
 	u8 cpumode = PERF_RECORD_MISC_USER;
 	const struct span *span = NULL;
+	u8 flag = 0;
 
 	frames->len = 0;
-	vec_reserve(frames, length);
-	for (size_t i = 0; i < length && frames->len < max_depth; i++) {
-		u64 ip = chain[i];
+	vec_reserve(frames, chain->length);
+	for (size_t i = 0; i < chain->length && frames->len < max_depth; i++) {
+		u64 ip = chain->addresses[i];
 
 		if (unlikely(ip >= PERF_CONTEXT_MAX)) {
-			/* A frame-pointer walk that reads such a value has left the stack; the
-			 * frames before it stand. */
+			/* A walk that reads such a value has left the stack, and its frames so far
+			 * stand. */
 			if (!enter_context(ip, &cpumode))
 				break;
 			span = NULL;
+			flag = 0;
 			continue;
 		}
 		if (!span || ip < span->start || ip >= span->end)
 			span = find_span(machine, thread, cpumode, ip);
-		frames->items[frames->len++] = frame_in(machine, span, cpumode, ip);
+		frames->items[frames->len++] = frame_in(machine, span, cpumode | flag, ip);
+		if (!chain->was_unwound || cpumode != PERF_RECORD_MISC_USER)
+			flag = RETURN_ADDRESS;
 	}
 	return intern__add(&machine->stacks, frames->items, frames->len * sizeof(frame_id));
 }
 
 stack_id machine__stack(struct machine *machine, const struct thread *thread,
-			const unaligned_u64 *chain, size_t length, u32 max_depth)
+			const struct call_chain *chain, u32 max_depth)
 {
-	/* 96 bits of hash stand for the chain and for the address spaces that give it its meaning.
-	 */
-	struct wide_hash hash = hash_bytes_wide(chain, length * sizeof(u64));
+	/* 96 bits of hash stand for the chain and for the address spaces that give it meaning. */
+	struct wide_hash hash = hash_bytes_wide(chain->addresses, chain->length * sizeof(u64));
 	u64 key =
 		hash.low ^ pack_ids(machine->host.space->version, thread->process->space->version);
-	u32 scope = (u32)hash.high ^ max_depth;
+	u32 scope = (u32)hash.high ^ max_depth ^ (u32)chain->was_unwound << 31;
 	stack_id id = hashmap__get(&machine->stack_by_raw_chain, key, scope);
 
 	if (id == NO_ID) {
 		if (machine->stack_by_raw_chain.len >= MOST_CACHED_CHAINS)
 			hashmap__free(&machine->stack_by_raw_chain);
-		id = resolve_chain(machine, thread, chain, length, max_depth);
+		id = resolve_chain(machine, thread, chain, max_depth);
 		hashmap__put(&machine->stack_by_raw_chain, key, scope, id);
 	}
 	return id;

@@ -1,23 +1,38 @@
 #include "machine/machine.h"
 
 #include "base/text.h"
+#include "machine/source-lines.h"
+#include "unwind/cfi.h"
 
 #define KSYMBOL_UNREGISTER 1
+#define TRUNCATED "[truncated]"
 
 void machine__init(struct machine *machine, const struct symbol_options *options)
 {
 	*machine = (struct machine){
 		.options = options,
+		.architecture = "",
 		.next_change = ~0ULL,
 		.pool = pool__new(pool__default_workers()),
 		.host.space = space__new(),
 		.guest.space = space__new(),
+		.truncated = { .name = TRUNCATED,
+			       .name_length = sizeof(TRUNCATED) - 1,
+			       .start = ~0ULL,
+			       .end = ~0ULL },
 	};
+	machine->truncated.dso =
+		dso__new(DSO_MEMORY, "[unknown]", "[unknown]", options, machine->pool);
 }
 
 void machine__free(struct machine *machine)
 {
 	pool__free(machine->pool);
+	source_lines__free(machine->lines);
+	vec_for_each(cfi, &machine->cfi_by_dso)
+		cfi_table__close(cfi->table);
+	vec_free(&machine->cfi_by_dso);
+	dso__free(machine->truncated.dso);
 	threads__free(&machine->threads);
 	space__release(machine->host.space);
 	space__release(machine->guest.space);

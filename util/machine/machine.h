@@ -5,6 +5,7 @@
 #pragma once
 
 #include "machine/threads.h"
+#include "unwind/unwind.h"
 
 typedef u32 frame_id;
 typedef u32 stack_id;
@@ -15,7 +16,33 @@ struct frame {
 	const struct map *map; /* NULL if nothing was mapped there */
 	struct symbol *symbol; /* read it through machine__symbol() */
 	bool symbol_known;
+	bool is_return_address;
 	u8 cpumode;
+	u8 cut; /* an enum stack_end, in the "[truncated]" frame that ends an incomplete stack */
+};
+
+/*
+ * A call chain that we unwound and could not finish ends in this plus an enum stack_end. No program
+ * can have such an address, so other tools show an unknown frame.
+ */
+#define CUT_STACK_MARKER 0x7fffdead00000000ULL
+/* The sample_max_stack of an event whose chains were unwound while recording; no kernel walks so
+ * far. */
+#define UNWOUND_MAX_STACK 65535
+
+/* Where in the source a frame is. The strings are safe to print, and equal ones are the same
+ * pointer. */
+struct source_place {
+	const char *file_and_line; /* "file.c:12", or NULL */
+	const char *file;
+	u32 line;
+	bool has_debug_info; /* its DSO has, even if not for this address */
+	bool known;
+};
+
+struct dso_cfi {
+	struct cfi_table *table;
+	bool opened;
 };
 
 struct kernel {
@@ -26,6 +53,8 @@ struct kernel {
 struct machine {
 	const struct symbol_options *options;
 	struct pool *pool;
+	const char *architecture; /* as uname says */
+	bool full_source_paths;
 	bool prefetch_symbols; /* load a DSO in the background as soon as an address falls in it */
 
 	struct thread_table threads;
@@ -50,6 +79,10 @@ struct machine {
 	struct intern_table stacks; /* arrays of frame ids, leaf first */
 	struct hashmap stack_by_raw_chain;
 	u32_vec scratch;
+	struct symbol truncated; /* names the frames that mark a cut */
+
+	VEC(struct dso_cfi) cfi_by_dso;
+	struct source_lines *lines;
 };
 
 /* @options must outlive the machine. */
@@ -69,9 +102,29 @@ frame_id machine__frame(struct machine *machine, const struct thread *thread, u8
 /* For a data or branch address, which may lie on the other side from the sample's @cpumode. */
 frame_id machine__frame_anywhere(struct machine *machine, const struct thread *thread, u8 cpumode,
 				 u64 address);
-/* Resolves a call chain as the kernel writes it, markers included, to at most @max_depth frames. */
+
+struct call_chain {
+	const unaligned_u64 *addresses; /* as the kernel writes them, with its markers */
+	size_t length;
+	bool was_unwound; /* its user callers are addresses inside the calls, not return addresses
+			   */
+};
+
+/* Resolves the innermost @max_depth frames. */
 stack_id machine__stack(struct machine *machine, const struct thread *thread,
-			const unaligned_u64 *chain, size_t length, u32 max_depth);
+			const struct call_chain *chain, u32 max_depth);
+/* The "[truncated]" frame for this reason. */
+frame_id machine__cut_frame(struct machine *machine, enum stack_end reason);
+/* The stack with a frame for each inlined call too. */
+stack_id machine__with_inlines(struct machine *machine, stack_id stack);
+/* Of the innermost inlined function at the address, unless the frame came from
+ * machine__with_inlines(). */
+struct source_place machine__source_place(struct machine *machine, frame_id id);
+
+static inline const char *machine__source_line(struct machine *machine, frame_id id)
+{
+	return machine__source_place(machine, id).file_and_line;
+}
 
 /* The pointer lasts until the next frame is made. */
 static inline const struct frame *machine__frame_at(const struct machine *machine, frame_id id)

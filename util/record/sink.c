@@ -4,12 +4,15 @@
 
 #include "data/tracing-data.h"
 #include "record/host-features.h"
+#include "record/unwind-check.h"
+#include "record/unwind-stage.h"
 
 void sink__init(struct sink *sink, const struct record_options *options)
 {
 	memset(sink, 0, sizeof(*sink));
 	sink->options = options;
-	sink->keep_old = true;
+	sink->keep_old = sink->checks_stacks = true;
+	pthread_mutex_init(&sink->lock, NULL);
 	binaries__init(&sink->binaries, &sink->features, !options->no_buildid_cache);
 }
 
@@ -17,8 +20,11 @@ static void identify(void *context, u8 cpumode, struct mmap_record *mmap)
 {
 	struct sink *sink = context;
 
-	if (!sink->no_build_ids)
-		binaries__note(&sink->binaries, cpumode, mmap);
+	if (sink->no_build_ids)
+		return;
+	pthread_mutex_lock(&sink->lock);
+	binaries__note(&sink->binaries, cpumode, mmap);
+	pthread_mutex_unlock(&sink->lock);
 }
 
 struct synthesizer sink__synthesizer(struct sink *sink, struct strbuf *out)
@@ -36,28 +42,9 @@ static void store_sample_times(struct sink *sink)
 	strbuf__add_u64(payload, sink->totals.last_time);
 }
 
-struct error *sink__open(struct sink *sink, const char *path, struct strbuf *first_records)
-{
-	const struct evlist *evlist = &sink->options->evlist;
-	bool has_tracepoints = false;
-
-	features__describe_host(&sink->features);
-	features__describe_events(&sink->features, evlist);
-	evlist__for_each(evsel, evlist)
-		has_tracepoints |= evsel->tracepoint != NULL;
-	if (has_tracepoints)
-		TRY(tracing_data__collect(evlist,
-					  features__begin(&sink->features, FEATURE_TRACING_DATA)));
-	TRY(writer__create(&sink->writer, path, evlist, &sink->features,
-			   sink->options->compression_level));
-	record__add_empty(first_records, RECORD_FINISHED_INIT);
-	TRY(sink__write(sink, first_records));
-	return writer__publish(&sink->writer, sink->keep_old);
-}
-
 static void count_sample(struct sink *sink, const struct record_header *record)
 {
-	const struct evsel *evsel = evlist__event_of(&sink->options->evlist, record);
+	const struct evsel *evsel = evlist__event_of(sink->writer.evlist, record);
 	u64 time = evsel ? sample_layout__time(&evsel->layout, record) : 0;
 	struct sink_totals *totals = &sink->totals;
 
@@ -80,34 +67,77 @@ static void look_at(struct sink *sink, const struct record_header *record)
 		identify(sink, record__cpumode(record), &mmap);
 }
 
-struct error *sink__write(struct sink *sink, struct strbuf *records)
+static struct error *commit(void *context, struct strbuf *records)
 {
 	const struct record_header *record;
 	const char *next = strbuf__str(records);
 	const char *end = next + records->len;
+	struct sink *sink = context;
+	struct error *error;
 
 	while ((record = record__next(&next, end)))
 		look_at(sink, record);
+	pthread_mutex_lock(&sink->lock);
 	store_sample_times(sink);
-	TRY(writer__append(&sink->writer, records->data, records->len));
+	error = writer__append(&sink->writer, records->data, records->len);
+	pthread_mutex_unlock(&sink->lock);
+	__atomic_store_n(&sink->bytes_written, sink->writer.data_size, __ATOMIC_RELAXED);
+	return error;
+}
+
+struct error *sink__open(struct sink *sink, const char *path, struct strbuf *first_records)
+{
+	const struct evlist *evlist = &sink->options->evlist;
+	bool has_tracepoints = false;
+
+	evlist__for_each(evsel, evlist)
+		has_tracepoints |= evsel->tracepoint != NULL;
+	if (has_tracepoints)
+		TRY(tracing_data__collect(evlist,
+					  features__begin(&sink->features, FEATURE_TRACING_DATA)));
+	if (sink->options->call_graph.mode == CALL_GRAPH_AUTO) {
+		sink->unwinding = unwind_stage__new(evlist, commit, sink);
+		evlist = unwind_stage__events(sink->unwinding);
+	}
+	features__describe_host(&sink->features);
+	features__describe_events(&sink->features, evlist);
+	TRY(writer__create(&sink->writer, path, evlist, &sink->features,
+			   sink->options->compression_level));
+	record__add_empty(first_records, RECORD_FINISHED_INIT);
+	TRY(sink__write(sink, first_records));
+	if (sink->unwinding)
+		TRY(unwind_stage__flush(sink->unwinding));
+	return writer__publish(&sink->writer, sink->keep_old);
+}
+
+struct error *sink__write(struct sink *sink, struct strbuf *records)
+{
+	TRY(sink->unwinding ? unwind_stage__add(sink->unwinding, records) : commit(sink, records));
 	strbuf__clear(records);
 	return NULL;
 }
 
 struct error *sink__finish(struct sink *sink)
 {
+	bool has_stacks = evlist__sample_type(&sink->options->evlist) & PERF_SAMPLE_CALLCHAIN;
+
+	if (sink->unwinding)
+		TRY(unwind_stage__flush(sink->unwinding));
 	TRY(writer__finish(&sink->writer));
 	binaries__finish(&sink->binaries);
+	if (has_stacks && sink->writer.is_regular && !sink->options->quiet && sink->checks_stacks)
+		check_recorded_stacks(sink->writer.path, sink->totals.samples);
 	return NULL;
 }
 
 u64 sink__bytes_written(const struct sink *sink)
 {
-	return sink->writer.data_size;
+	return __atomic_load_n(&sink->bytes_written, __ATOMIC_RELAXED);
 }
 
 void sink__free(struct sink *sink)
 {
+	unwind_stage__free(steal(sink->unwinding));
 	binaries__free(&sink->binaries);
 	writer__close(&sink->writer);
 	features__free(&sink->features);

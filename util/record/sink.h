@@ -2,6 +2,8 @@
  * file. */
 #pragma once
 
+#include <pthread.h>
+
 #include "capture/synthesize.h"
 #include "data/writer.h"
 #include "record/binaries.h"
@@ -19,10 +21,17 @@ struct sink {
 	const struct record_options *options;
 	struct feature_set features; /* the caller may add to them before sink__open() */
 	bool no_build_ids;	     /* likewise */
-	bool keep_old; /* a previous file becomes PATH.old; true unless the caller clears it */
+	bool keep_old;	    /* a previous file becomes PATH.old; true unless the caller clears it */
+	bool checks_stacks; /* sink__finish() reads the file back, to warn of incomplete ones;
+			       likewise */
 	struct binaries binaries;
 	struct writer writer;
 	struct sink_totals totals;
+
+	/* Private. */
+	struct unwind_stage *unwinding; /* with --call-graph auto; its thread does the committing */
+	pthread_mutex_t lock; /* guards the features and the binaries against that thread */
+	u64 bytes_written;    /* atomic */
 };
 
 /* The options' events must be open by the time of sink__open(). The sink must not move. */

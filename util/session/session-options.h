@@ -21,7 +21,9 @@ struct session_options {
 		filter;	  /* for the tool to apply; samples outside it still count in totals */
 	const char *time; /* this and @cpus drop samples altogether */
 	int_vec cpus;
-	u32 max_stack; /* 0 for no limit */
+	u32 max_stack;		     /* 0 for no limit */
+	enum tristate inline_frames; /* unset: only in stacks that are unwound while reading */
+	bool full_source_paths;
 	enum sample_side side;
 	bool side_given;
 };
@@ -51,6 +53,8 @@ void session_options__free(struct session_options *options);
 	OPT_STRING(0, "guestvmlinux", &(o)->symbols.guest.vmlinux, "file", "a KVM guest kernel's ELF file"), \
 	OPT_STRING(0, "guestkallsyms", &(o)->symbols.guest.kallsyms, "file", "a KVM guest's kallsyms"), \
 	OPT_CALLBACK(0, "samples-of", o, "host|guest|both", "which side of KVM to show", option_sample_side), \
+	OPT_TRISTATE(0, "inline", &(o)->inline_frames, "show inlined functions in stacks (the default for --call-graph dwarf)"), \
+	OPT_FLAG(0, "full-source-path", &(o)->full_source_paths, "show source files with their folders"), \
 	OPT_FLAG(0, "no-demangle", &(o)->symbols.no_demangle, "show C++ and Rust names as the linker has them"), \
 	OPT_FLAG(0, "demangle-kernel", &(o)->symbols.demangle_kernel, "demangle the kernel's names too")
 

@@ -8,10 +8,13 @@
 #include "base/progress.h"
 #include "base/text.h"
 #include "session/deliver.h"
+#include "session/unwind-ahead.h"
 #include "symbol/buildid-cache.h"
 
 #define RECORDS_BETWEEN_PAUSES 4096
 #define PREFETCH_DISTANCE 8
+/* A round of stack copies holds few samples, so rounds are joined until the workers have enough. */
+#define SHORTEST_UNWINDING_ROUND (8U << 20)
 
 /* A pipe on standard input is the recording, unless it is closed with nothing in it. */
 static const char *default_input(void)
@@ -28,6 +31,7 @@ static void describe_origin(struct session *session)
 {
 	struct symbol_options *symbols = &session->symbols;
 	const char *hostname = features__string(session->features, FEATURE_HOSTNAME);
+	const char *architecture = features__string(session->features, FEATURE_ARCH);
 	const struct stat *status = &session->reader.status;
 	struct utsname here = { 0 };
 
@@ -40,6 +44,9 @@ static void describe_origin(struct session *session)
 	symbols->os_release = session->os_release;
 	symbols->is_from_this_host = !*hostname || str_equal(hostname, here.nodename);
 	symbols->is_from_this_kernel = str_equal(symbols->os_release, here.release);
+	session->architecture = xstrdup(*architecture ? architecture : here.machine);
+	session->machine.architecture = session->architecture;
+	session->machine.full_source_paths = session->options->full_source_paths;
 	if (S_ISREG(status->st_mode))
 		symbols->recorded_at_ns =
 			(u64)status->st_mtim.tv_sec * NSEC_PER_SEC + (u64)status->st_mtim.tv_nsec;
@@ -90,6 +97,8 @@ void session__close(struct session *session)
 {
 	if (!session->options)
 		return;
+	unwind_ahead__free(session->unwinding);
+	stack_health__free(&session->stack_health);
 	machine__free(&session->machine);
 	order__free(&session->queue);
 	reader__close(&session->reader);
@@ -98,14 +107,20 @@ void session__close(struct session *session)
 	vec_free(&session->time_ranges);
 	free(session->cache_root);
 	free(session->os_release);
+	free(session->architecture);
 	session->options = NULL;
 }
 
 static void deliver_released(struct session *session, size_t count, struct progress *progress)
 {
 	const struct queued_record *records = session->queue.records.items;
+	size_t prepared = 0;
 
 	for (size_t i = 0; i < count && !session->stop; i++) {
+		if (unlikely(session->unwinding && i >= prepared &&
+			     !session->tool->only_stack_warnings))
+			prepared = i + unwind_ahead__prepare(session->unwinding, session->evlist,
+							     records + i, count - i);
 		if (i + PREFETCH_DISTANCE < count)
 			__builtin_prefetch(records[i + PREFETCH_DISTANCE].header);
 		session->machine.now = records[i].time;
@@ -113,6 +128,8 @@ static void deliver_released(struct session *session, size_t count, struct progr
 		if (unlikely(i % RECORDS_BETWEEN_PAUSES == RECORDS_BETWEEN_PAUSES - 1))
 			progress__update(progress, records[i].offset);
 	}
+	if (session->unwinding)
+		unwind_ahead__forget(session->unwinding);
 }
 
 static void end_round(struct session *session, u64 offset, struct progress *progress)
@@ -121,6 +138,7 @@ static void end_round(struct session *session, u64 offset, struct progress *prog
 	/* What still waits was read in the round that has just ended. */
 	reader__release_before(&session->reader, session->round_start);
 	session->round_start = offset;
+	session->bytes_in_round = 0;
 	progress__update(progress, offset);
 }
 
@@ -132,15 +150,15 @@ static void take_user_record(struct session *session, const struct record *recor
 	if (type == RECORD_ATTR || type == RECORD_TRACING_DATA || type == RECORD_FEATURE)
 		session->events_changed = true;
 	session__deliver(session, record->header, record->offset);
-	if (type == RECORD_FINISHED_ROUND && reader__has_rounds(&session->reader))
+	if (type == RECORD_FINISHED_ROUND && reader__has_rounds(&session->reader) &&
+	    (!session->unwinding || session->bytes_in_round >= SHORTEST_UNWINDING_ROUND))
 		end_round(session, record->offset, progress);
 }
 
 static void read_records(struct session *session, struct progress *progress)
 {
 	const struct evsel *first = evlist__at(session->evlist, 0);
-	/* Unless every record has a time, sorting would move samples past the mappings they need.
-	 */
+	/* Unless every record has a time, sorting would part samples from their mappings. */
 	bool sorted = !session->tool->file_order && first->attr.sample_id_all;
 	struct record record;
 
@@ -163,6 +181,7 @@ static void read_records(struct session *session, struct progress *progress)
 			continue;
 		}
 		order__add(&session->queue, &record, time);
+		session->bytes_in_round += record.header->size;
 		if (unlikely(order__is_full(&session->queue)))
 			end_round(session, record.offset, progress);
 	}
@@ -209,6 +228,8 @@ struct error *session__run(struct session *session, struct tool *tool)
 		return error__new(
 			"%s: damaged at offset %llu: no sample fits its event's description",
 			session->reader.name, totals->first_malformed_offset);
-	warn_of_losses(session);
+	if (!tool->only_stack_warnings)
+		warn_of_losses(session);
+	stack_health__warn(&session->stack_health, &session->machine);
 	return NULL;
 }

@@ -6,6 +6,7 @@
 
 #include "data/order.h"
 #include "session/session-options.h"
+#include "session/stack-health.h"
 #include "session/time-ranges.h"
 
 /* A record on its way to the tool. All of it is valid only during the callback. */
@@ -29,6 +30,7 @@ struct tool {
 	bool file_order;    /* do not sort by time */
 	bool wants_symbols; /* load them in the background */
 	bool hide_progress;
+	bool only_stack_warnings; /* the recorder has given the others */
 };
 
 struct event_totals {
@@ -62,13 +64,15 @@ struct session {
 	const struct feature_set *features;
 	struct machine machine;
 	struct session_totals totals;
+	struct stack_health stack_health;
 	bool stop; /* a tool sets it to end the run early */
 
 	/* Private. */
 	struct tool *tool;
 	struct symbol_options symbols;
-	char *cache_root, *os_release;
+	char *cache_root, *os_release, *architecture;
 	u64 round_start; /* an offset */
+	u64 bytes_in_round;
 	bool events_changed;
 	struct order_queue queue;
 	time_ranges time_ranges;
@@ -77,6 +81,7 @@ struct session {
 	u64_vec previous_counts;
 	VEC(struct deferred_sample) deferred;
 	u64_vec chain;
+	struct unwind_ahead *unwinding; /* from the first stack that needs it */
 };
 
 /* @options must outlive the session, which must not move. Close it even if this fails. */

@@ -1,5 +1,6 @@
 /* A sample's call stack, from whichever form it was recorded in. */
 #include "session/session.h"
+#include "session/unwind-ahead.h"
 
 /* With --call-graph lbr, the user half of the stack is the calls in the branch record. */
 static void chain_from_branches(const struct sample *sample, u64_vec *chain)
@@ -16,19 +17,46 @@ static void chain_from_branches(const struct sample *sample, u64_vec *chain)
 		vec_push(chain, details->branches[i].from);
 }
 
-stack_id session__stack(struct session *session, const struct session_event *event)
+static inline enum stack_origin
+find_chain(struct session *session, const struct session_event *event, struct call_chain *chain)
 {
 	const struct sample *sample = &event->sample;
-	u32 max_depth = session->options->max_stack ? session->options->max_stack : UINT32_MAX;
+	const struct perf_event_attr *attr = &event->evsel->attr;
 
-	if (!sample->callchain)
-		return NO_ID;
-	if (unlikely(sample->details->nr_branches &&
-		     event->evsel->attr.branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK)) {
-		chain_from_branches(sample, &session->chain);
-		return machine__stack(&session->machine, event->thread, session->chain.items,
-				      session->chain.len, max_depth);
+	if (unlikely(sample__can_be_unwound(sample))) {
+		if (!session->unwinding)
+			session->unwinding = unwind_ahead__new(&session->machine);
+		chain->addresses = unwind_ahead__chain(session->unwinding, event->record,
+						       event->thread, sample, &chain->length);
+		chain->was_unwound = true;
+		return STACK_FROM_COPY;
 	}
-	return machine__stack(&session->machine, event->thread, sample->callchain,
-			      sample->callchain_length, max_depth);
+	if (unlikely(sample->details->nr_branches &&
+		     attr->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK)) {
+		chain_from_branches(sample, &session->chain);
+		*chain = (struct call_chain){ session->chain.items, session->chain.len, true };
+		return STACK_FROM_BRANCHES;
+	}
+	*chain = (struct call_chain){ sample->callchain, sample->callchain_length,
+				      attr->sample_max_stack == UNWOUND_MAX_STACK };
+	return chain->was_unwound ? STACK_FROM_RECORDER : STACK_FROM_KERNEL;
+}
+
+stack_id session__stack(struct session *session, const struct session_event *event)
+{
+	const struct session_options *options = session->options;
+	enum stack_origin origin;
+	struct call_chain chain;
+	stack_id stack;
+
+	if (!event->sample.callchain && !sample__can_be_unwound(&event->sample))
+		return NO_ID;
+	origin = find_chain(session, event, &chain);
+	stack = machine__stack(&session->machine, event->thread, &chain,
+			       options->max_stack ? options->max_stack : UINT32_MAX);
+	stack_health__count(&session->stack_health, stack, origin, event->evsel);
+	/* As upstream does, unless the user chooses. */
+	if (tristate_or(options->inline_frames, origin == STACK_FROM_COPY))
+		return machine__with_inlines(&session->machine, stack);
+	return stack;
 }

@@ -145,14 +145,14 @@ static void print_tree(struct graph_printer *printer, u64 row_weight)
 		strbuf__add_char(&printer->out->text, '\n');
 }
 
-/* A whole stack: the branch at which it ends, and the way there. */
-struct stack_end {
+/* The branch at which a stack ends, and the way there. */
+struct whole_stack {
 	const struct call_branch *branch;
-	const struct stack_end *parent;
+	const struct whole_stack *parent;
 	u32 rank; /* among equal ones */
 };
 
-typedef VEC(const struct stack_end *) stack_end_list;
+typedef VEC(const struct whole_stack *) whole_stack_list;
 
 static int compare_by_place(const void *left, const void *right, void *hists)
 {
@@ -162,8 +162,8 @@ static int compare_by_place(const void *left, const void *right, void *hists)
 				   call_branch__node(hists, *b, 0));
 }
 
-static void find_ends(const struct graph_printer *printer, const struct stack_end *parent,
-		      struct arena *storage, stack_end_list *ends)
+static void find_ends(const struct graph_printer *printer, const struct whole_stack *parent,
+		      struct arena *storage, whole_stack_list *ends)
 {
 	u32 count = parent->branch->nr_children;
 	const struct call_branch **children =
@@ -173,9 +173,9 @@ static void find_ends(const struct graph_printer *printer, const struct stack_en
 		children[i] = call_tree__child(&printer->tree, parent->branch, i);
 	qsort_r(children, count, sizeof(struct call_branch *), compare_by_place, printer->hists);
 	for (u32 i = 0; i < count; i++) {
-		struct stack_end *end = arena__alloc(storage, sizeof(*end));
+		struct whole_stack *end = arena__alloc(storage, sizeof(*end));
 
-		*end = (struct stack_end){ children[i], parent, 0 };
+		*end = (struct whole_stack){ children[i], parent, 0 };
 		find_ends(printer, end, storage, ends);
 		end->rank = (u32)ends->len;
 		if (end->branch->self && end->branch->self >= printer->limits.least_period)
@@ -185,14 +185,14 @@ static void find_ends(const struct graph_printer *printer, const struct stack_en
 
 static int compare_ends(const void *left, const void *right)
 {
-	const struct stack_end *a = *(const struct stack_end *const *)left,
-			       *b = *(const struct stack_end *const *)right;
+	const struct whole_stack *a = *(const struct whole_stack *const *)left,
+				 *b = *(const struct whole_stack *const *)right;
 
 	return a->branch->self != b->branch->self ? COMPARE(b->branch->self, a->branch->self) :
 						    COMPARE(a->rank, b->rank);
 }
 
-static void print_stack(const struct graph_printer *printer, const struct stack_end *end,
+static void print_stack(const struct graph_printer *printer, const struct whole_stack *end,
 			const char *before, char after)
 {
 	if (end->parent)
@@ -206,9 +206,9 @@ static void print_stack(const struct graph_printer *printer, const struct stack_
 static void print_stacks(struct graph_printer *printer)
 {
 	struct strbuf *text = &printer->out->text;
-	struct stack_end root = { .branch = printer->tree.branches.items };
+	struct whole_stack root = { .branch = printer->tree.branches.items };
 	u32 limit = printer->options->print_limit;
-	autovec stack_end_list ends = { 0 };
+	autovec whole_stack_list ends = { 0 };
 	struct arena storage = { 0 };
 
 	find_ends(printer, &root, &storage, &ends);

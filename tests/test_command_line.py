@@ -1,0 +1,72 @@
+"""The multiplexer, option spelling, help, and the project's own checks."""
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from support.runner import ROOT
+
+COMMANDS = sorted(path.stem.removeprefix("builtin-") for path in ROOT.glob("builtin-*.c"))
+
+
+def test_commands_are_listed(perf):
+    for text in perf(status=1).stdout, perf("help").stdout, perf("-h").stdout:
+        assert re.findall(r"^   (\S+) ", text, re.M) == COMMANDS
+    assert perf("--version").stdout == perf("version").stdout
+    assert re.match(r"perf version \d+\.\d+", perf("version").stdout)
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_option_is_in_the_manual(perf, command):
+    text = perf("help", command).stdout
+    assert text == perf(command, "-h").stdout and f"perf {command}" in text
+    manual = (ROOT / f"Documentation/perf-{command}.md").read_text()
+    if "](reading-options.md" in manual:
+        manual += (ROOT / "Documentation/reading-options.md").read_text()
+    options = re.findall(r"^    (?:-\w, |    )(--[\w-]+)", text, re.M)
+    assert [name for name in options
+            if name not in manual and name.replace("--", "--no-") not in manual] == []
+
+
+@pytest.mark.parametrize("arguments, status, message", [
+    (["reprot"], 1, "did you mean 'report'?"),
+    (["c2c"], 1, "upstream's command 'c2c' is not supported"),
+    (["report", "--stido"], 129, "did you mean '--stdio'?"),
+    (["report", "--he"], 129, "ambiguous"),
+    (["report", "--gtk"], 129, "--gtk is not supported"),
+    (["report", "-i"], 129, "needs a value"),
+    (["report", "--stdio=1"], 129, "takes no value"),
+    (["report", "--max-stack", "many"], 129, "'many' is not a whole number"),
+    (["record", "-e", "cylces", "true"], 129, "did you mean 'cycles'?"),
+])
+def test_mistakes_get_one_helpful_line(perf, arguments, status, message):
+    done = perf(*arguments, status=status)
+    assert message in done.stderr and done.stderr.count("\n") == 1 and not done.stdout
+
+
+def test_spellings_of_options_agree(perf, program):
+    perf("record", "-gqoperf.data", program("split.c"), 40)
+    expected = perf("report", "-n", "-f", "--no-children", "--sort", "dso", "-g", "none").stdout
+    assert "Samples  Shared Object" in expected and "Children" not in expected.split("Tip")[0]
+    for spelling in (["-nfsdso", "--no-child", "-gnone"],
+                     ["--sort=dso", "--show-nr", "--children", "--no-children", "--call-g=none"]):
+        assert perf("report", *spelling).stdout == expected
+
+
+def test_layer_check_finds_an_upward_include(workdir):
+    (workdir / "util/base").mkdir(parents=True)
+    (workdir / "util/base/bad.c").write_text('#include "base/vec.h"\n#include "hist/hists.h"\n')
+    done = subprocess.run([sys.executable, ROOT / "scripts/check_layers.py", workdir],
+                          capture_output=True, text=True)
+    assert done.returncode == 1 and done.stderr.endswith("bad.c:2: base may not include hist\n")
+
+
+def test_make_names_a_missing_package(workdir):
+    shutil.copytree(ROOT / "scripts", "scripts")
+    shutil.copy(ROOT / "Makefile", ".")
+    (workdir / "scripts/packages").write_text("build\tlibabsent-dev\t<absent/absent.h>\n")
+    done = subprocess.run(["make", "BUILD=build", "build/dependencies-found"], capture_output=True,
+                          text=True)
+    assert done.returncode != 0 and "sudo apt-get install libabsent-dev" in done.stderr

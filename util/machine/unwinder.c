@@ -1,0 +1,160 @@
+#include "machine/unwinder.h"
+
+#include "symbol/elf-file.h"
+
+/* The cache starts again at this many addresses, which is 24 MiB. */
+#define MOST_CACHED_RULES (512U << 10)
+
+struct cfi_table *machine__cfi_table(struct machine *machine, struct dso *dso)
+{
+	struct dso_cfi *cfi;
+	const struct elf_file *file;
+	const struct unwind_arch *arch;
+
+	vec_extend_to(&machine->cfi_by_dso, dso->id + 1, 0);
+	cfi = &machine->cfi_by_dso.items[dso->id];
+	if (cfi->opened)
+		return cfi->table;
+	cfi->opened = true;
+	if (dso->kind != DSO_FILE && dso->kind != DSO_VDSO)
+		return NULL;
+	dso__load(dso);
+	file = dso->binary ? dso->binary : dso->debug;
+	arch = file ? unwind_arch__find(machine->architecture,
+					file->header.e_ident[EI_CLASS] == ELFCLASS32) :
+		      NULL;
+	if (arch)
+		cfi->table = cfi_table__open(arch, dso->binary ? dso->binary->elf : NULL,
+					     dso->debug ? dso->debug->elf : NULL);
+	return cfi->table;
+}
+
+static const struct unwind_rule *read_rule(struct unwinder *unwinder, const struct map *map,
+					   u64 address)
+{
+	struct machine *machine = unwinder->machine;
+	struct dso *dso = map->dso;
+	struct cfi_table *table;
+
+	if (unwinder->is_worker &&
+	    (dso->id >= machine->cfi_by_dso.len || !machine->cfi_by_dso.items[dso->id].opened)) {
+		unwinder->gave_up = true;
+		return NULL;
+	}
+	table = machine__cfi_table(machine, dso);
+	if (!table || cfi_table__arch(table) != unwinder->arch ||
+	    !dso__link_address(dso, address, &address))
+		return NULL;
+	return cfi_table__find(table, address);
+}
+
+static bool find_code(struct code_lookup *lookup, u64 ip, const struct unwind_rule **rule)
+{
+	struct unwinder *unwinder = container_of(lookup, struct unwinder, lookup);
+	const struct span *span = unwinder->span;
+	u32 scope, index;
+	u64 address;
+
+	*rule = NULL;
+	if (!span || ip < span->start || ip >= span->end)
+		span = unwinder->span = space__find(unwinder->space, ip);
+	if (!span || span->map->dso->kind == DSO_MEMORY || unwinder->gave_up)
+		return false;
+	address = map__dso_address(span->map, ip);
+	scope = span->map->dso->id * 2 + (unwinder->arch->word_size == 4);
+	index = hashmap__get(&unwinder->rule_by_address, address, scope);
+	if (likely(index != NO_ID)) {
+		*rule = unwinder->rules.items[index];
+		return true;
+	}
+	*rule = read_rule(unwinder, span->map, address);
+	if (unwinder->gave_up)
+		return false;
+	if (unwinder->rules.len >= MOST_CACHED_RULES)
+		unwinder__free(unwinder);
+	hashmap__put(&unwinder->rule_by_address, address, scope, (u32)unwinder->rules.len);
+	vec_push(&unwinder->rules, *rule);
+	return true;
+}
+
+void unwinder__init(struct unwinder *unwinder, struct machine *machine, bool is_worker)
+{
+	*unwinder = (struct unwinder){ .machine = machine,
+				       .is_worker = is_worker,
+				       .lookup.find = find_code };
+}
+
+void unwinder__free(struct unwinder *unwinder)
+{
+	hashmap__free(&unwinder->rule_by_address);
+	vec_free(&unwinder->rules);
+}
+
+static bool load_state(struct unwind_state *state, const struct sample_details *details)
+{
+	const struct unwind_arch *arch = state->arch;
+	u32 needed = 1U << arch->stack_pointer | 1U << arch->program_counter;
+
+	for (u8 number = 0; number < arch->nr_registers; number++) {
+		u64 value = 0;
+
+		state->known |= (u32)sampled_registers__get(&details->user_regs,
+							    arch->sampled_as[number], &value)
+				<< number;
+		state->registers[number] = arch->word_size == 4 ? (u32)value : value;
+	}
+	state->stack = (struct stack_copy){ state->registers[arch->stack_pointer],
+					    details->user_stack, details->user_stack_size };
+	return (state->known & needed) == needed;
+}
+
+static enum stack_end append_user_frames(struct unwinder *unwinder, const struct sample *sample,
+					 u64_vec *chain)
+{
+	const struct sample_details *details = sample->details;
+	struct unwind_state state = { .arch = unwinder->arch };
+	size_t count = MOST_UNWOUND_FRAMES;
+	enum stack_end end;
+
+	if (!state.arch || !load_state(&state, details)) {
+		if (sample->cpumode == PERF_RECORD_MISC_USER)
+			vec_push(chain, sample->ip);
+		return STACK_NO_UNWIND_DATA;
+	}
+	/* Inside exec, the registers are still those of a program that is gone. */
+	if (sample->cpumode != PERF_RECORD_MISC_USER &&
+	    !space__find(unwinder->space, state.registers[state.arch->program_counter])) {
+		vec_push(chain, state.registers[state.arch->program_counter]);
+		return STACK_WHOLE;
+	}
+	vec_reserve(chain, count);
+	end = unwind_stack(&state, &unwinder->lookup, chain->items + chain->len, &count);
+	chain->len += count;
+	return end == STACK_COPY_ENDED && details->user_stack_size < details->user_stack_capacity ?
+		       STACK_PAGE_ABSENT :
+		       end;
+}
+
+bool unwinder__append_chain(struct unwinder *unwinder, const struct address_space *space,
+			    const struct sample *sample, u64_vec *chain)
+{
+	size_t start = chain->len;
+	enum stack_end end;
+
+	unwinder->arch =
+		unwind_arch__find(unwinder->machine->architecture,
+				  sample->details->user_regs.abi == PERF_SAMPLE_REGS_ABI_32);
+	unwinder->space = space;
+	unwinder->span = NULL;
+	unwinder->gave_up = false;
+	for (size_t i = 0;
+	     i < sample->callchain_length && sample->callchain[i] != PERF_CONTEXT_USER; i++)
+		vec_push(chain, sample->callchain[i]);
+	vec_push(chain, PERF_CONTEXT_USER);
+	end = append_user_frames(unwinder, sample, chain);
+	if (end != STACK_WHOLE)
+		vec_push(chain, CUT_STACK_MARKER + end);
+	if (unwinder->gave_up)
+		chain->len = start;
+	return !unwinder->gave_up;
+}

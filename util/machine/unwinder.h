@@ -1,0 +1,45 @@
+/*
+ * Turns a sample's registers and copy of the stack into a call chain, through the machine's address
+ * spaces. Each thread that unwinds has an unwinder of its own, which is its cache.
+ */
+#pragma once
+
+#include "abi/sample.h"
+#include "machine/machine.h"
+#include "unwind/cfi.h"
+
+#define MOST_UNWOUND_FRAMES 4096
+
+struct unwinder {
+	struct machine *machine;
+	/* Off the machine's own thread it may load nothing, and gives up on a DSO that is new. */
+	bool is_worker;
+
+	/* Private. */
+	struct code_lookup lookup;
+	const struct unwind_arch *arch;
+	const struct address_space *space;
+	const struct span *span;
+	bool gave_up;
+	struct hashmap rule_by_address;
+	VEC(const struct unwind_rule *) rules;
+};
+
+void unwinder__init(struct unwinder *unwinder, struct machine *machine, bool is_worker);
+void unwinder__free(struct unwinder *unwinder);
+
+static inline bool sample__can_be_unwound(const struct sample *sample)
+{
+	return sample->details->user_regs.values && sample->details->user_stack;
+}
+
+/*
+ * Appends the sample's kernel frames and unwound user frames, in the form that the kernel writes. A
+ * stack that is cut short ends in a marker. Returns false, having appended nothing, if a worker
+ * gave up.
+ */
+bool unwinder__append_chain(struct unwinder *unwinder, const struct address_space *space,
+			    const struct sample *sample, u64_vec *chain);
+
+/* The DSO's call frame tables, opened on first need; NULL if it has none for this architecture. */
+struct cfi_table *machine__cfi_table(struct machine *machine, struct dso *dso);

@@ -1,0 +1,195 @@
+#include "record/unwind-records.h"
+
+#include "symbol/buildid-cache.h"
+
+#define STACK_FIELDS (PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER)
+
+static bool is_rewritten(const struct evsel *evsel)
+{
+	return (evsel->attr.sample_type & (STACK_FIELDS | PERF_SAMPLE_CALLCHAIN)) ==
+	       (STACK_FIELDS | PERF_SAMPLE_CALLCHAIN);
+}
+
+static void add_rewritten_event(struct evlist *evlist, struct evsel *original)
+{
+	struct perf_event_attr attr = original->attr;
+	struct evsel *evsel;
+
+	if (is_rewritten(original)) {
+		attr.sample_type &= ~(u64)STACK_FIELDS;
+		attr.sample_regs_user = 0;
+		attr.sample_stack_user = 0;
+		attr.exclude_callchain_user = 0;
+		attr.sample_max_stack = UNWOUND_MAX_STACK;
+	}
+	evsel = evlist__add(evlist, &attr, evsel__name(original));
+	vec_for_each(id, &original->ids)
+		evlist__add_id(evlist, evsel, *id);
+}
+
+void record_unwinder__init(struct record_unwinder *unwinder, const struct evlist *events)
+{
+	*unwinder = (struct record_unwinder){ .events = events,
+					      .cache_root = buildid_cache__default_root() };
+	evlist__for_each(evsel, events)
+		add_rewritten_event(&unwinder->rewritten_events, evsel);
+	evlist__for_each(evsel, events) {
+		if (evsel->nr_members > 1)
+			evlist__group(&unwinder->rewritten_events, evsel->index, evsel->nr_members,
+				      evsel->group_name);
+	}
+	uname(&unwinder->system);
+	unwinder->symbols = (struct symbol_options){
+		.cache_root = unwinder->cache_root,
+		.os_release = unwinder->system.release,
+		.is_from_this_host = true,
+		.is_from_this_kernel = true,
+	};
+	machine__init(&unwinder->machine, &unwinder->symbols);
+	unwinder->machine.architecture = unwinder->system.machine;
+	unwinder__init(&unwinder->unwinder, &unwinder->machine, false);
+}
+
+void record_unwinder__free(struct record_unwinder *unwinder)
+{
+	unwinder__free(&unwinder->unwinder);
+	machine__free(&unwinder->machine);
+	order__free(&unwinder->queue);
+	evlist__free(&unwinder->rewritten_events);
+	vec_free(&unwinder->chain);
+	strbuf__free(&unwinder->out);
+	strbuf__free(&unwinder->held_back);
+	free(unwinder->cache_root);
+}
+
+static bool decode_with_stack(const struct evlist *events, const struct record_header *record,
+			      struct sample *sample, struct sample_details *details)
+{
+	const struct evsel *evsel =
+		record->type == PERF_RECORD_SAMPLE ? evlist__event_of(events, record) : NULL;
+
+	return evsel && is_rewritten(evsel) &&
+	       sample__decode(&evsel->layout, record, sample, details);
+}
+
+static void add_between(struct strbuf *out, const void *start, const void *end)
+{
+	strbuf__add(out, start, (size_t)((const char *)end - (const char *)start));
+}
+
+static const char *end_of(const struct record_header *record)
+{
+	return (const char *)record + record->size;
+}
+
+/* The copy is its capacity, that many bytes and, unless that is none, the size used. */
+static const char *after_stack(const struct sample_details *details)
+{
+	u64 capacity = details->user_stack_capacity;
+
+	return (const char *)details->user_stack + capacity + (capacity ? sizeof(u64) : 0);
+}
+
+void add_without_unused_stack(const struct evlist *events, const struct strbuf *records,
+			      struct strbuf *out)
+{
+	const char *next = strbuf__str(records), *end = next + records->len;
+	const struct record_header *record;
+
+	while ((record = record__next(&next, end))) {
+		struct sample_details details;
+		size_t start = out->len;
+		struct sample sample;
+		u64 kept;
+
+		if (!decode_with_stack(events, record, &sample, &details) ||
+		    details.user_stack_size == details.user_stack_capacity) {
+			strbuf__add(out, record, record->size);
+			continue;
+		}
+		/* Still more than is used, which tells a copy that stopped early from a full one.
+		 */
+		kept = ALIGN_UP(details.user_stack_size + 1, sizeof(u64));
+		add_between(out, record, (const char *)details.user_stack - sizeof(u64));
+		strbuf__add_u64(out, kept);
+		strbuf__add(out, details.user_stack, kept);
+		add_between(out, after_stack(&details) - sizeof(u64), end_of(record));
+		record__end(out, start);
+	}
+}
+
+static void rewrite_sample(struct record_unwinder *unwinder, const struct record_header *record,
+			   const struct sample *sample)
+{
+	const struct sample_details *details = sample->details;
+	const unaligned_u64 *registers = details->user_regs.values;
+	const void *before_registers =
+		registers ? registers - 1 : (const unaligned_u64 *)details->user_stack - 2;
+	const void *chain = sample->callchain;
+	size_t length = sample->callchain_length;
+	struct strbuf *out = &unwinder->out;
+	size_t start = out->len;
+
+	if (sample__can_be_unwound(sample)) {
+		const struct thread *thread =
+			threads__get(&unwinder->machine.threads, sample->pid, sample->tid);
+
+		unwinder->chain.len = 0;
+		unwinder__append_chain(&unwinder->unwinder, thread->process->space, sample,
+				       &unwinder->chain);
+		chain = unwinder->chain.items;
+		length = unwinder->chain.len;
+	}
+	add_between(out, record, sample->callchain - 1);
+	strbuf__add_u64(out, length);
+	strbuf__add(out, chain, length * sizeof(u64));
+	add_between(out, sample->callchain + sample->callchain_length, before_registers);
+	add_between(out, after_stack(details), end_of(record));
+	record__end(out, start);
+}
+
+static void rewrite_record(struct record_unwinder *unwinder, const struct record_header *record)
+{
+	struct sample_details details;
+	struct sample sample;
+
+	if (decode_with_stack(unwinder->events, record, &sample, &details)) {
+		rewrite_sample(unwinder, record, &sample);
+		return;
+	}
+	machine__apply(&unwinder->machine, record);
+	strbuf__add(&unwinder->out, record, record->size);
+}
+
+/* Ordered within the batch alone: waiting for the next would double what a kill can lose. */
+struct strbuf *record_unwinder__rewrite(struct record_unwinder *unwinder,
+					const struct strbuf *batch)
+{
+	const char *next = strbuf__str(batch), *end = next + batch->len;
+	const struct record_header *header;
+	bool ends_round = false;
+	size_t count;
+
+	strbuf__clear(&unwinder->out);
+	strbuf__clear(&unwinder->held_back);
+	while ((header = record__next(&next, end))) {
+		const struct evsel *evsel;
+
+		if (header->type == RECORD_FINISHED_ROUND) {
+			ends_round = true;
+		} else if (header->type >= RECORD_FIRST_USER_TYPE) {
+			strbuf__add(&unwinder->held_back, header, header->size);
+		} else {
+			evsel = evlist__event_of(unwinder->events, header);
+			order__add(&unwinder->queue, &(struct record){ .header = header },
+				   evsel ? sample_layout__time(&evsel->layout, header) : 0);
+		}
+	}
+	count = order__drain(&unwinder->queue);
+	for (size_t i = 0; i < count; i++)
+		rewrite_record(unwinder, unwinder->queue.records.items[i].header);
+	strbuf__add(&unwinder->out, unwinder->held_back.data, unwinder->held_back.len);
+	if (ends_round)
+		record__add_empty(&unwinder->out, RECORD_FINISHED_ROUND);
+	return &unwinder->out;
+}

@@ -1,0 +1,34 @@
+/* Rewrites samples that carry registers and a copy of the stack into samples with a call chain. */
+#pragma once
+
+#include <sys/utsname.h>
+
+#include "data/order.h"
+#include "machine/unwinder.h"
+
+struct record_unwinder {
+	const struct evlist *events;
+	struct evlist rewritten_events;
+
+	/* Private. */
+	struct utsname system;
+	char *cache_root;
+	struct symbol_options symbols;
+	struct machine machine;
+	struct unwinder unwinder;
+	struct order_queue queue;
+	u64_vec chain;
+	struct strbuf out, held_back;
+};
+
+/* It must not move, and @events must outlive it. */
+void record_unwinder__init(struct record_unwinder *unwinder, const struct evlist *events);
+/* Returns the batch rewritten and in time order, in a buffer that lasts until the next call. */
+struct strbuf *record_unwinder__rewrite(struct record_unwinder *unwinder,
+					const struct strbuf *batch);
+void record_unwinder__free(struct record_unwinder *unwinder);
+
+/* Appends the records. The kernel reserves the full size for each copy of the stack, and most is
+ * unused. */
+void add_without_unused_stack(const struct evlist *events, const struct strbuf *records,
+			      struct strbuf *out);

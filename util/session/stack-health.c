@@ -1,0 +1,243 @@
+#include "session/stack-health.h"
+
+#include "base/log.h"
+#include "base/text.h"
+#include "machine/unwinder.h"
+
+/* Checking for frame pointers reads unwind tables, so it looks at this many samples, evenly spread.
+ */
+#define SAMPLES_EXAMINED 1000
+/* Every run has a few odd stacks, from start-up and page faults on the stack. */
+#define LEAST_PERCENT 2.0
+#define DSOS_NAMED 3
+#define LARGEST_COPY 64000
+
+struct finding {
+	enum stack_end reason;
+	const struct dso *culprit; /* or NULL */
+};
+
+struct culprit {
+	const struct dso *dso;
+	u64 samples;
+};
+
+struct reason_total {
+	u64 samples;
+	VEC(struct culprit) culprits;
+	enum stack_origin origin;
+	u16 kernel_limit;
+};
+
+/* Above these is only the C library's start-up code, whose loss tells nobody anything. */
+static bool starts_a_thread(const struct symbol *symbol)
+{
+	static const char *const names[] = { "main",
+					     "__libc_start_call_main",
+					     "__libc_start_main",
+					     "start_thread",
+					     "_dl_start",
+					     "_dl_start_user",
+					     "clone",
+					     "clone3",
+					     "__clone",
+					     "__clone3" };
+
+	for (size_t i = 0; symbol && i < ARRAY_SIZE(names); i++) {
+		const char *rest = str_after(symbol->name, names[i]);
+
+		if (rest && (!*rest || *rest == '@'))
+			return true;
+	}
+	return false;
+}
+
+static bool lacks_frame_pointer(struct machine *machine, frame_id id)
+{
+	const struct symbol *symbol = machine__symbol(machine, id);
+	const struct frame *frame = machine__frame_at(machine, id);
+	struct cfi_table *table = frame->map ? machine__cfi_table(machine, frame->map->dso) : NULL;
+	u64 offset = frame__address(frame) - frame->is_return_address;
+	u64 address;
+
+	if (!table || !dso__link_address(frame->map->dso, offset, &address))
+		return false;
+	return cfi_table__lacks_frame_pointer(
+		table, address, symbol ? address - (offset - symbol->start) : address,
+		symbol ? address + (symbol->end - offset) : address, !frame->is_return_address);
+}
+
+/* Whether the kernel's walk got as far as the thread's start code, although the library has no name
+ * for it. */
+static bool ends_in_c_library(const struct machine *machine, const frame_id *frames, size_t left)
+{
+	const struct frame *frame = machine__frame_at(machine, frames[0]);
+
+	return frame->is_return_address &&
+	       str_starts_with(frame->map->dso->short_name, "libc.so") &&
+	       (left == 1 || (left == 2 && !machine__frame_at(machine, frames[1])->map));
+}
+
+bool stack_health__hit_kernel_limit(const struct stack_health *health,
+				    const struct machine *machine, stack_id stack)
+{
+	const struct stack_count *count =
+		stack < health->counts.len ? &health->counts.items[stack] : NULL;
+	size_t depth;
+
+	machine__stack_frames(machine, stack, &depth);
+	return count && count->samples && count->origin == STACK_FROM_KERNEL &&
+	       depth == count->kernel_limit;
+}
+
+static struct finding examine_kernel_walk(struct machine *machine, const frame_id *frames,
+					  size_t depth)
+{
+	for (size_t i = 0; i < depth; i++) {
+		const struct frame *frame = machine__frame_at(machine, frames[i]);
+
+		if (frame->cpumode != PERF_RECORD_MISC_USER)
+			continue;
+		if (starts_a_thread(machine__symbol(machine, frames[i])))
+			return (struct finding){ STACK_WHOLE, NULL };
+		if (lacks_frame_pointer(machine, frames[i]) &&
+		    (frame->symbol || !ends_in_c_library(machine, frames + i, depth - i)))
+			return (struct finding){ STACK_NO_FRAME_POINTER, frame__dso(frame) };
+	}
+	return (struct finding){ STACK_WHOLE, NULL };
+}
+
+static struct finding examine(const struct stack_health *health, struct machine *machine,
+			      stack_id stack)
+{
+	size_t depth;
+	const frame_id *frames = machine__stack_frames(machine, stack, &depth);
+	struct finding finding = { depth ? machine__frame_at(machine, frames[depth - 1])->cut :
+					   STACK_WHOLE,
+				   NULL };
+
+	if (stack_health__hit_kernel_limit(health, machine, stack))
+		return (struct finding){ STACK_TOO_DEEP, NULL };
+	if (health->counts.items[stack].origin == STACK_FROM_KERNEL)
+		return examine_kernel_walk(machine, frames, depth);
+	if (finding.reason == STACK_NO_UNWIND_DATA && depth > 1)
+		finding.culprit = frame__dso(machine__frame_at(machine, frames[depth - 2]));
+	return finding;
+}
+
+static void add_finding(struct reason_total *total, const struct dso *dso,
+			const struct stack_count *count, u64 samples)
+{
+	total->samples += samples;
+	total->origin = count->origin;
+	total->kernel_limit = count->kernel_limit;
+	if (!dso)
+		return;
+	vec_for_each(culprit, &total->culprits) {
+		if (str_equal(culprit->dso->short_name, dso->short_name)) {
+			culprit->samples += samples;
+			return;
+		}
+	}
+	vec_push(&total->culprits, { dso, samples });
+}
+
+static int compare_culprits(const void *left, const void *right)
+{
+	const struct culprit *a = left, *b = right;
+
+	return a->samples != b->samples ? COMPARE(b->samples, a->samples) :
+					  strcmp(a->dso->short_name, b->dso->short_name);
+}
+
+static void add_culprits(struct strbuf *text, struct reason_total *total)
+{
+	vec_sort(&total->culprits, compare_culprits);
+	for (size_t i = 0; i < MIN(total->culprits.len, DSOS_NAMED); i++)
+		strbuf__addf(text, "%s%s", i ? ", " : " in ",
+			     total->culprits.items[i].dso->short_name);
+	if (total->culprits.len > DSOS_NAMED)
+		strbuf__addf(text, " and %zu more", total->culprits.len - DSOS_NAMED);
+}
+
+static void explain(struct strbuf *text, enum stack_end reason, struct reason_total *total,
+		    u32 copy_size)
+{
+	switch (reason) {
+	case STACK_COPY_ENDED:
+		if (total->origin == STACK_FROM_COPY && copy_size < LARGEST_COPY)
+			strbuf__addf(text,
+				     "the stack copy of %u bytes is too small; record with "
+				     "--call-graph auto, or dwarf,65528",
+				     copy_size);
+		else
+			strbuf__add_str(text, "the stack copy is too small, and the kernel copies "
+					      "at most 64 KB; build with -fno-omit-frame-pointer "
+					      "and record with --call-graph fp");
+		break;
+	case STACK_PAGE_ABSENT:
+		strbuf__add_str(text, "the stack copy stops at a page that was never written, as "
+				      "in a large unused array; build with "
+				      "-fstack-clash-protection, or record with --call-graph fp");
+		break;
+	case STACK_NO_UNWIND_DATA:
+		strbuf__add_str(text, "no unwind data");
+		add_culprits(text, total);
+		strbuf__add_str(text, "; the binary must be at hand, and built with "
+				      "-fasynchronous-unwind-tables or -fno-omit-frame-pointer");
+		break;
+	case STACK_NO_FRAME_POINTER:
+		strbuf__add_str(text, "no frame pointers");
+		add_culprits(text, total);
+		strbuf__add_str(text, ", so callers are missing; record with --call-graph auto");
+		break;
+	default:
+		if (total->origin == STACK_FROM_KERNEL)
+			strbuf__addf(text,
+				     "they reach the kernel's depth limit of %u frames; record "
+				     "with --call-graph auto, or raise kernel.perf_event_max_stack",
+				     total->kernel_limit);
+		else
+			strbuf__addf(text, "they reach the depth limit of %d frames",
+				     MOST_UNWOUND_FRAMES);
+		break;
+	}
+}
+
+void stack_health__warn(const struct stack_health *health, struct machine *machine)
+{
+	struct reason_total totals[NR_STACK_ENDS] = { 0 };
+	u64 all = 0, passed = 0, stride;
+
+	vec_for_each(count, &health->counts)
+		all += count->samples;
+	stride = MAX(all / SAMPLES_EXAMINED, 1);
+	for (stack_id stack = 0; stack < health->counts.len; stack++) {
+		const struct stack_count *count = &health->counts.items[stack];
+		u64 weight = count->samples;
+		struct finding finding;
+
+		if (count->origin == STACK_FROM_KERNEL)
+			weight = ((passed + weight) / stride - passed / stride) * stride;
+		passed += count->samples;
+		if (!weight)
+			continue;
+		finding = examine(health, machine, stack);
+		add_finding(&totals[finding.reason], finding.culprit, count, weight);
+	}
+	for (enum stack_end reason = STACK_WHOLE + 1; reason < NR_STACK_ENDS; reason++) {
+		double percent = all ? 100.0 * (double)totals[reason].samples / (double)all : 0;
+		STRBUF(why);
+
+		if (percent >= LEAST_PERCENT && totals[reason].samples >= FEWEST_STACKS_WARNED_OF) {
+			explain(&why, reason, &totals[reason], health->copy_size);
+			log_warning("%.0f%% of the stacks are incomplete: %s", percent, why.data);
+		}
+		vec_free(&totals[reason].culprits);
+	}
+}
+
+void stack_health__free(struct stack_health *health)
+{
+	vec_free(&health->counts);
+}

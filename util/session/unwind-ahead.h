@@ -1,0 +1,35 @@
+/*
+ * Unwinds a run of samples on all threads before they are delivered one by one. No record between
+ * them changes the machine, so the workers only read it, and the chains are the same however many
+ * there are.
+ */
+#pragma once
+
+#include "data/order.h"
+#include "machine/unwinder.h"
+
+struct unwind_task;
+struct unwind_worker;
+
+struct unwind_ahead {
+	struct unwinder unwinder; /* of the machine's own thread */
+	VEC(struct unwind_worker *) workers;
+	VEC(struct unwind_task) tasks;
+	size_t next_to_claim; /* atomic */
+	size_t next_to_deliver;
+	u64_vec chain;
+};
+
+struct unwind_ahead *unwind_ahead__new(struct machine *machine);
+/* Prepares the samples at the start of @records, up to the first other record. Returns how many it
+ * covers, at least 1. */
+size_t unwind_ahead__prepare(struct unwind_ahead *ahead, const struct evlist *evlist,
+			     const struct queued_record *records, size_t count);
+/* The chain of the sample being delivered, unwound now if it was not before. Valid until the next
+ * call. */
+const u64 *unwind_ahead__chain(struct unwind_ahead *ahead, const struct record_header *record,
+			       const struct thread *thread, const struct sample *sample,
+			       size_t *length);
+/* Call it before the prepared records go away. */
+void unwind_ahead__forget(struct unwind_ahead *ahead);
+void unwind_ahead__free(struct unwind_ahead *ahead);

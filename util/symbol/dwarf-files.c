@@ -1,0 +1,91 @@
+#include "symbol/dwarf-files.h"
+
+#include <elfutils/libdwelf.h>
+
+#include "base/file.h"
+#include "base/log.h"
+#include "symbol/elf-file.h"
+#include "symbol/loaders.h"
+
+static Dwarf *open_dwarf(struct elf_file *file)
+{
+	elf_file__inflate_debug_sections(file);
+	return dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+}
+
+/* Takes ownership of @path. */
+static void try_shared_file(struct dwarf_files *files, char *path, const struct build_id *id)
+{
+	struct elf_file *file = files->shared_file ? NULL : elf_file__open(path);
+
+	free(path);
+	if (file && build_id__equal(&file->build_id, id))
+		files->shared_file = file;
+	else
+		elf_file__close(file);
+}
+
+static char *beside(const char *path, const char *name)
+{
+	autofree char *real_path = realpath(path, NULL);
+	autofree char *folder = path_dirname(real_path ? real_path : path);
+
+	return xasprintf("%s/%s", folder, name);
+}
+
+static void attach_shared_file(struct dwarf_files *files, const struct dso *dso,
+			       const struct elf_file *file)
+{
+	autofree char *original = dso__rooted_path(dso, dso->path);
+	autofree char *by_id = NULL;
+	struct build_id_text text;
+	const void *id_bytes;
+	struct build_id id;
+	const char *name;
+	ssize_t id_size = dwelf_dwarf_gnu_debugaltlink(files->dwarf, &name, &id_bytes);
+
+	if (id_size <= 0)
+		return;
+	id = build_id__from(id_bytes, (size_t)id_size);
+	text = build_id__text(&id);
+	by_id = xasprintf("/usr/lib/debug/.build-id/%.2s/%s.debug", text.hex, text.hex + 2);
+	try_shared_file(files,
+			name[0] == '/' ? dso__rooted_path(dso, name) : beside(file->path, name),
+			&id);
+	try_shared_file(files, beside(original, name), &id);
+	try_shared_file(files, dso__rooted_path(dso, by_id), &id);
+	files->shared = files->shared_file ? open_dwarf(files->shared_file) : NULL;
+	if (files->shared)
+		dwarf_setalt(files->dwarf, files->shared);
+	else
+		log_warning("%s needs the shared debug file %s with build id %s; without it some "
+			    "inlined functions have no names",
+			    dso->path, name, text.hex);
+}
+
+bool dwarf_files__open(struct dwarf_files *files, struct dso *dso)
+{
+	struct elf_file *file;
+
+	dso__load(dso);
+	file = dso->debug && dso->debug->has_debug_info ? dso->debug : dso->binary;
+	*files = (struct dwarf_files){ 0 };
+	/* A kernel module's DWARF is wrong until it is relocated, which we do not do. */
+	if (!file || !file->has_debug_info || file->header.e_type == ET_REL)
+		return false;
+	files->dwarf = open_dwarf(file);
+	if (!files->dwarf) {
+		log_warning("cannot read the debug information of %s: %s", file->path,
+			    dwarf_errmsg(-1));
+		return false;
+	}
+	attach_shared_file(files, dso, file);
+	return true;
+}
+
+void dwarf_files__close(struct dwarf_files *files)
+{
+	dwarf_end(files->dwarf);
+	dwarf_end(files->shared);
+	elf_file__close(files->shared_file);
+}

@@ -1,0 +1,23 @@
+/* A binary's call frame tables, turned into rules on demand and cached. Any thread may look one up.
+ */
+#pragma once
+
+#include <libelf.h>
+
+#include "unwind/rule.h"
+
+struct cfi_table;
+
+/* Either file may be NULL; both must outlive the table. Returns NULL if they are not for @arch. */
+struct cfi_table *cfi_table__open(const struct unwind_arch *arch, Elf *binary, Elf *debug);
+void cfi_table__close(struct cfi_table *table);
+const struct unwind_arch *cfi_table__arch(const struct cfi_table *table);
+
+/* The rule at a link-time address, which lives as long as the table; or NULL. */
+const struct unwind_rule *cfi_table__find(struct cfi_table *table, u64 address);
+/*
+ * Whether the function in [@start, @end) is known to run without a frame pointer at @address. With
+ * @is_leaf, the few instructions before it sets one up and after it drops it do not count.
+ */
+bool cfi_table__lacks_frame_pointer(struct cfi_table *table, u64 address, u64 start, u64 end,
+				    bool is_leaf);

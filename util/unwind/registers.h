@@ -1,0 +1,22 @@
+/* The registers of each architecture that we can unwind, by their DWARF numbers. */
+#pragma once
+
+#include "base/compiler.h"
+
+#define UNWIND_MOST_REGISTERS 17
+
+struct unwind_arch {
+	u16 elf_machine;
+	u8 word_size;
+	u8 nr_registers;
+	u8 stack_pointer, frame_pointer;
+	u8 program_counter;		      /* also the column of the return address */
+	u32 callee_saved;		      /* a bit for each register */
+	u8 sampled_as[UNWIND_MOST_REGISTERS]; /* the kernel's number for each */
+};
+
+/*
+ * For a program on a machine that uname calls @machine, such as "x86_64". Returns NULL if we cannot
+ * unwind it.
+ */
+const struct unwind_arch *unwind_arch__find(const char *machine, bool is_32_bit);

@@ -1,0 +1,44 @@
+/* The registers and the stack that an unwinder works on. Nothing outside the copy is ever read. */
+#pragma once
+
+#include "unwind/rule.h"
+
+struct stack_copy {
+	u64 address; /* of its first byte */
+	const u8 *bytes;
+	u64 size;
+};
+
+struct unwind_state {
+	const struct unwind_arch *arch;
+	u64 registers[UNWIND_MOST_REGISTERS];
+	u32 known; /* a bit for each register */
+	struct stack_copy stack;
+	bool ran_off_stack; /* a read lay beyond the copy */
+};
+
+static inline bool unwind_state__read(struct unwind_state *state, u64 address, u64 *value)
+{
+	u64 offset = address - state->stack.address;
+	u8 size = state->arch->word_size;
+
+	if (unlikely(offset >= state->stack.size || state->stack.size - offset < size)) {
+		state->ran_off_stack = address >= state->stack.address;
+		return false;
+	}
+	*value = size == sizeof(u64) ? load_u64(state->stack.bytes + offset) :
+				       load_u32(state->stack.bytes + offset);
+	return true;
+}
+
+static inline bool unwind_state__register(const struct unwind_state *state, u64 number, u64 *value)
+{
+	if (number >= state->arch->nr_registers || !(state->known >> number & 1))
+		return false;
+	*value = state->registers[number];
+	return true;
+}
+
+/* Runs each operation at most once, so it always ends. Returns false for what it cannot compute. */
+bool expression__evaluate(const struct expression *expression, struct unwind_state *state, u64 cfa,
+			  u64 *result);

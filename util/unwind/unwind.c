@@ -1,0 +1,113 @@
+#include "unwind/unwind.h"
+
+static inline bool find_cfa(struct unwind_state *state, const struct unwind_rule *rule, u64 *cfa)
+{
+	if (unlikely(rule->cfa_expression.length))
+		return expression__evaluate(&rule->cfa_expression, state, 0, cfa);
+	if (!unwind_state__register(state, rule->cfa_register, cfa))
+		return false;
+	*cfa += (u64)(s64)rule->cfa_offset;
+	return true;
+}
+
+static inline bool restore(struct unwind_state *state, const struct saved_register *saved, u64 cfa,
+			   u64 *value)
+{
+	u64 place = cfa + (u64)(s64)saved->offset;
+
+	if (unlikely(saved->expression.length) &&
+	    !expression__evaluate(&saved->expression, state, cfa, &place))
+		return false;
+	if (unlikely(saved->is_value)) {
+		*value = place;
+		return true;
+	}
+	/* In an epilogue the slot lies below the stack pointer, and the register is restored
+	 * already. */
+	if (unlikely(place < state->stack.address) && saved->number != state->arch->program_counter)
+		return unwind_state__register(state, saved->number, value);
+	return unwind_state__read(state, place, value);
+}
+
+static bool step_by_rule(struct unwind_state *state, const struct unwind_rule *rule)
+{
+	const struct unwind_arch *arch = state->arch;
+	u32 known = (state->known & arch->callee_saved) | 1U << arch->stack_pointer;
+	u64 old_stack_pointer = state->registers[arch->stack_pointer];
+	u64 restored[UNWIND_MOST_REGISTERS];
+	u64 cfa;
+
+	if (!find_cfa(state, rule, &cfa))
+		return false;
+	for (u8 i = 0; i < rule->nr_saved; i++) {
+		u32 bit = 1U << rule->saved[i].number;
+
+		restored[i] = 0;
+		known = restore(state, &rule->saved[i], cfa, &restored[i]) ? known | bit :
+									     known & ~bit;
+	}
+	state->registers[arch->stack_pointer] = cfa;
+	for (u8 i = 0; i < rule->nr_saved; i++)
+		state->registers[rule->saved[i].number] = restored[i];
+	state->known = known;
+	/* Only a signal handler can run on another stack than its caller. */
+	return known >> arch->program_counter & 1 &&
+	       (cfa >= old_stack_pointer || rule->is_signal_frame);
+}
+
+/* A frame is the caller's frame pointer, and above it the return address. */
+static bool step_by_frame_pointer(struct unwind_state *state)
+{
+	const struct unwind_arch *arch = state->arch;
+	/* Further than this from the stack pointer, the register holds something else. */
+	const u64 largest_frame = 1 << 20;
+	u64 *registers = state->registers;
+	u64 frame;
+
+	if (!unwind_state__register(state, arch->frame_pointer, &frame) ||
+	    frame % arch->word_size || frame - registers[arch->stack_pointer] > largest_frame ||
+	    !unwind_state__read(state, frame, &registers[arch->frame_pointer]) ||
+	    !unwind_state__read(state, frame + arch->word_size, &registers[arch->program_counter]))
+		return false;
+	registers[arch->stack_pointer] = frame + 2ULL * arch->word_size;
+	state->known =
+		1U << arch->stack_pointer | 1U << arch->frame_pointer | 1U << arch->program_counter;
+	return true;
+}
+
+enum stack_end unwind_stack(struct unwind_state *state, struct code_lookup *code, u64 *addresses,
+			    size_t *count)
+{
+	const struct unwind_arch *arch = state->arch;
+	u64 address = state->registers[arch->program_counter];
+	const struct unwind_rule *rule = NULL;
+	size_t capacity = *count;
+
+	*count = 0;
+	code->find(code, address, &rule);
+	while (*count < capacity) {
+		bool was_interrupted = rule && rule->is_signal_frame;
+		u64 stack_pointer = state->registers[arch->stack_pointer];
+		bool by_rule = rule != NULL;
+
+		addresses[(*count)++] = address;
+		if (rule && rule->is_outermost)
+			return STACK_WHOLE;
+		state->ran_off_stack = false;
+		if (!(rule ? step_by_rule(state, rule) : step_by_frame_pointer(state)))
+			return state->ran_off_stack ? STACK_COPY_ENDED : STACK_NO_UNWIND_DATA;
+		address = state->registers[arch->program_counter];
+		if (!address)
+			return by_rule ? STACK_WHOLE : STACK_NO_UNWIND_DATA;
+		address -= !was_interrupted;
+		/* A rule that leads back to its own frame would fill the stack with it. */
+		if (!code->find(code, address, &rule) ||
+		    (address == addresses[*count - 1] &&
+		     stack_pointer == state->registers[arch->stack_pointer]))
+			return STACK_NO_UNWIND_DATA;
+		/* The kernel makes a handler return to the very start of the signal trampoline. */
+		if (rule && rule->is_signal_frame && !was_interrupted)
+			address++;
+	}
+	return STACK_TOO_DEEP;
+}

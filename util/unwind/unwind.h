@@ -1,0 +1,29 @@
+/* A pure unwinder: registers and a copy of the stack in, addresses out. It allocates nothing and
+ * takes no lock. */
+#pragma once
+
+#include "unwind/state.h"
+
+/* Recordings store these numbers, so they never change. */
+enum stack_end {
+	STACK_WHOLE = 0,
+	STACK_COPY_ENDED = 1, /* the next frame lies beyond the copy */
+	STACK_NO_UNWIND_DATA = 2,
+	STACK_TOO_DEEP = 3,
+	STACK_PAGE_ABSENT = 4, /* the kernel stopped copying at a page that was not in memory */
+	STACK_NO_FRAME_POINTER = 5,
+	NR_STACK_ENDS,
+};
+
+struct code_lookup {
+	/* Returns whether code lies at the address, and sets @rule, to NULL if it has none. */
+	bool (*find)(struct code_lookup *lookup, u64 address, const struct unwind_rule **rule);
+};
+
+/*
+ * Writes at most *@count addresses, leaf first, and sets it to their number. A caller's address is
+ * its return address minus one, which lies in the call. Code without a rule is crossed by frame
+ * pointer.
+ */
+enum stack_end unwind_stack(struct unwind_state *state, struct code_lookup *code, u64 *addresses,
+			    size_t *count);
