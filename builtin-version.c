@@ -10,9 +10,9 @@ static const struct {
 } build_options[] = {
 	{ "dwarf", true },	{ "libelf", true },    { "libtraceevent", true },
 	{ "zlib", true },	{ "lzma", true },      { "zstd", true },
-	{ "aio", false },	{ "libslang", false }, { "libperl", false },
-	{ "libpython", false }, { "bpf", false },      { "debuginfod", false },
-	{ "libpfm4", false },
+	{ "aio", true },	{ "libslang", false }, { "libperl", false },
+	{ "libpython", false }, { "bpf", false },      { "debuginfod", true },
+	{ "libpfm4", true },
 };
 
 static int run_version(int argc, char **argv)

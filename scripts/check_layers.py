@@ -22,6 +22,7 @@ LAYERS: dict[str, list[str]] = {
     "stat": ["capture", "stats"],
     "regress": ["hist", "stats"],
     "experiment": ["record", "regress", "stat"],
+    "transfer": ["session"],
     "selftest": ["capture"],
     "ui": ["hist", "stats"],
 }

@@ -1,6 +1,7 @@
 #include "machine/machine.h"
 
 #include "base/text.h"
+#include "machine/jit.h"
 #include "machine/source-lines.h"
 #include "unwind/cfi.h"
 
@@ -28,6 +29,7 @@ void machine__init(struct machine *machine, const struct symbol_options *options
 void machine__free(struct machine *machine)
 {
 	pool__free(machine->pool);
+	machine__free_jit(machine);
 	source_lines__free(machine->lines);
 	vec_for_each(cfi, &machine->cfi_by_dso)
 		cfi_table__close(cfi->table);

@@ -63,6 +63,7 @@ struct machine {
 	u64 now;	 /* the time of the record being delivered */
 	u64 next_change; /* when JIT code next appears or moves */
 	struct jit_state *jit;
+	u32 nr_dso_warnings;
 
 	VEC(struct dso *) dsos;
 	struct intern_table dso_keys;	  /* in step with dsos */

@@ -19,11 +19,15 @@ void sink__init(struct sink *sink, const struct record_options *options)
 static void identify(void *context, u8 cpumode, struct mmap_record *mmap)
 {
 	struct sink *sink = context;
+	const struct target *target = &sink->options->target;
 
 	if (sink->no_build_ids)
 		return;
 	pthread_mutex_lock(&sink->lock);
-	binaries__note(&sink->binaries, cpumode, mmap);
+	if (target__is_cpu_wide(target) || target->user)
+		binaries__note_idle(&sink->binaries, cpumode, mmap);
+	else
+		binaries__note(&sink->binaries, cpumode, mmap);
 	pthread_mutex_unlock(&sink->lock);
 }
 
@@ -45,26 +49,52 @@ static void store_sample_times(struct sink *sink)
 static void count_sample(struct sink *sink, const struct record_header *record)
 {
 	const struct evsel *evsel = evlist__event_of(sink->writer.evlist, record);
-	u64 time = evsel ? sample_layout__time(&evsel->layout, record) : 0;
 	struct sink_totals *totals = &sink->totals;
+	struct sample_details details;
+	struct sample sample;
 
-	totals->first_time = totals->samples++ ? MIN(totals->first_time, time) : time;
-	totals->last_time = MAX(totals->last_time, time);
+	if (!evsel || !sample__decode(&evsel->layout, record, &sample, &details))
+		return;
+	totals->first_time = totals->samples++ ? MIN(totals->first_time, sample.time) : sample.time;
+	totals->last_time = MAX(totals->last_time, sample.time);
+	binaries__note_active(&sink->binaries, sample.pid);
+}
+
+/* The synthesizer's records have no time, and have been through identify(). */
+static bool is_from_kernel(const struct sink *sink, const struct record_header *record)
+{
+	const struct evsel *evsel = evlist__event_of(sink->writer.evlist, record);
+
+	return !evsel || !evsel->layout.trailer.time || sample_layout__time(&evsel->layout, record);
 }
 
 static void look_at(struct sink *sink, const struct record_header *record)
 {
+	struct task_record task;
 	struct mmap_record mmap;
 
-	if (record->type == PERF_RECORD_SAMPLE)
+	switch (record->type) {
+	case PERF_RECORD_SAMPLE:
 		count_sample(sink, record);
-	else if (record->type == PERF_RECORD_LOST)
+		break;
+	case PERF_RECORD_LOST:
 		sink->totals.lost += record__lost_count(record);
-	else if (record->type == PERF_RECORD_THROTTLE)
+		break;
+	case PERF_RECORD_THROTTLE:
 		sink->totals.throttles++;
-	else if (record->type == PERF_RECORD_MMAP2 && record__decode_mmap(record, &mmap) &&
-		 mmap.protection & PROT_EXEC)
-		identify(sink, record__cpumode(record), &mmap);
+		break;
+	case PERF_RECORD_FORK:
+		if (record__decode_task(record, &task) && task.time)
+			binaries__note_active(&sink->binaries, task.parent_pid);
+		break;
+	case PERF_RECORD_MMAP2:
+		if (!sink->no_build_ids && is_from_kernel(sink, record) &&
+		    record__decode_mmap(record, &mmap) && mmap.protection & PROT_EXEC)
+			binaries__note(&sink->binaries, record__cpumode(record), &mmap);
+		break;
+	default:
+		break;
+	}
 }
 
 static struct error *commit(void *context, struct strbuf *records)
@@ -75,9 +105,9 @@ static struct error *commit(void *context, struct strbuf *records)
 	struct sink *sink = context;
 	struct error *error;
 
+	pthread_mutex_lock(&sink->lock);
 	while ((record = record__next(&next, end)))
 		look_at(sink, record);
-	pthread_mutex_lock(&sink->lock);
 	store_sample_times(sink);
 	error = writer__append(&sink->writer, records->data, records->len);
 	pthread_mutex_unlock(&sink->lock);
@@ -123,8 +153,8 @@ struct error *sink__finish(struct sink *sink)
 
 	if (sink->unwinding)
 		TRY(unwind_stage__flush(sink->unwinding));
-	TRY(writer__finish(&sink->writer));
 	binaries__finish(&sink->binaries);
+	TRY(writer__finish(&sink->writer));
 	if (has_stacks && sink->writer.is_regular && !sink->options->quiet && sink->checks_stacks)
 		check_recorded_stacks(sink->writer.path, sink->totals.samples);
 	return NULL;

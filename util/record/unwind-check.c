@@ -23,7 +23,8 @@ void check_recorded_stacks(const char *path, u64 nr_samples)
 {
 	struct session_options options = { .force = true,
 					   .inline_frames = TRISTATE_NO,
-					   .side = SIDE_BOTH };
+					   .side = SIDE_BOTH,
+					   .symbols.no_debuginfod = true };
 	struct stack_checker checker = {
 		.tool = { .sample = check_sample, .only_stack_warnings = true },
 		.stride = MAX(nr_samples / SAMPLES_CHECKED, 1),

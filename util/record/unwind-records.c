@@ -43,6 +43,7 @@ void record_unwinder__init(struct record_unwinder *unwinder, const struct evlist
 		.cache_root = unwinder->cache_root,
 		.os_release = unwinder->system.release,
 		.is_from_this_host = true,
+		.no_debuginfod = true,
 		.is_from_this_kernel = true,
 	};
 	machine__init(&unwinder->machine, &unwinder->symbols);

@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "base/progress.h"
 #include "base/text.h"
+#include "machine/jit.h"
 #include "session/deliver.h"
 #include "session/unwind-ahead.h"
 #include "symbol/buildid-cache.h"
@@ -32,6 +33,7 @@ static void describe_origin(struct session *session)
 	struct symbol_options *symbols = &session->symbols;
 	const char *hostname = features__string(session->features, FEATURE_HOSTNAME);
 	const char *architecture = features__string(session->features, FEATURE_ARCH);
+	const struct evsel *first = evlist__at(session->evlist, 0);
 	const struct stat *status = &session->reader.status;
 	struct utsname here = { 0 };
 
@@ -44,6 +46,10 @@ static void describe_origin(struct session *session)
 	symbols->os_release = session->os_release;
 	symbols->is_from_this_host = !*hostname || str_equal(hostname, here.nodename);
 	symbols->is_from_this_kernel = str_equal(symbols->os_release, here.release);
+	symbols->has_chosen_clock = first->attr.use_clockid;
+	symbols->clock = first->attr.clockid;
+	symbols->has_32_bit_kernel =
+		*architecture && !strstr(architecture, "64") && !str_equal(architecture, "s390x");
 	session->architecture = xstrdup(*architecture ? architecture : here.machine);
 	session->machine.architecture = session->architecture;
 	session->machine.full_source_paths = session->options->full_source_paths;
@@ -124,6 +130,8 @@ static void deliver_released(struct session *session, size_t count, struct progr
 		if (i + PREFETCH_DISTANCE < count)
 			__builtin_prefetch(records[i + PREFETCH_DISTANCE].header);
 		session->machine.now = records[i].time;
+		if (unlikely(records[i].time >= session->machine.next_change))
+			machine__advance(&session->machine);
 		session__deliver(session, records[i].header, records[i].offset);
 		if (unlikely(i % RECORDS_BETWEEN_PAUSES == RECORDS_BETWEEN_PAUSES - 1))
 			progress__update(progress, records[i].offset);
