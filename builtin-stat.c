@@ -1,6 +1,8 @@
 #include "base/command.h"
+#include "base/config.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "event/cgroup.h"
 #include "event/parse.h"
 #include "stat/series.h"
 
@@ -9,7 +11,7 @@ struct stat_flags {
 	struct series_output output;
 	bool per[AGGREGATE_THREAD + 1];
 	enum tristate big_num;
-	bool scale;
+	bool big_num_by_default, scale;
 };
 
 static struct error *settle(struct stat_options *stat, const struct stat_flags *flags)
@@ -26,11 +28,15 @@ static struct error *settle(struct stat_options *stat, const struct stat_flags *
 		return error__new("-B cannot be used with -x");
 	if (stat->separator && str_equal(stat->separator, "\\t"))
 		stat->separator = "\t";
-	stat->no_big_num = flags->big_num == TRISTATE_NO;
+	stat->no_big_num = !tristate_or(flags->big_num, flags->big_num_by_default);
 	stat->no_scale = !flags->scale;
 	stat->forever = stat->repeat == 0;
-	if (!stat->command && !target__is_attached(&stat->target))
-		return error__new("name a command to count, or a process with -p");
+	if (stat->cpu_list)
+		TRY(error__context(option_cpu_list(&stat->target.chosen_cpus, stat->cpu_list),
+				   "-C"));
+	/* Without a command or a target, upstream counts the whole machine. */
+	stat->target.all_cpus |= !stat->command && target__is_workload(&stat->target);
+	target__settle(&stat->target);
 	return stat_options__check(stat);
 }
 
@@ -40,6 +46,8 @@ static bool parse_stat_options(struct stat_options *stat, struct stat_flags *fla
 	const struct option options[] = {
 		OPT_CALLBACK('e', "event", &stat->evlist, "event,...", "what to count",
 			     option_events),
+		OPT_CALLBACK(0, "pfm-events", &stat->evlist, "event,...",
+			     "what to count, by libpfm4's names", option_pfm_events),
 		OPT_CALLBACK(0, "filter", &stat->evlist, "expression",
 			     "count only the preceding tracepoints' hits that match",
 			     option_event_filter),
@@ -61,8 +69,19 @@ static bool parse_stat_options(struct stat_options *stat, struct stat_flags *fla
 			     "count these running processes", option_id_list),
 		OPT_CALLBACK('t', "tid", &stat->target.tids, "tid,...",
 			     "count these running threads", option_id_list),
+		OPT_FLAG('a', "all-cpus", &stat->target.all_cpus, "count all that runs on any CPU"),
+		OPT_STRING('C', "cpu", &stat->cpu_list, "cpu,...",
+			   "count all that runs on these CPUs"),
+		OPT_CALLBACK('G', "cgroup", &stat->evlist, "name,...",
+			     "count the preceding events in these control groups only",
+			     option_cgroups),
 		OPT_FLAG('i', "no-inherit", &stat->no_inherit,
 			 "leave out child processes and new threads"),
+		OPT_FLAG('A', "no-aggr", &flags->per[AGGREGATE_CPU], "a row for each CPU"),
+		OPT_FLAG(0, "per-core", &flags->per[AGGREGATE_CORE], "a row for each core"),
+		OPT_FLAG(0, "per-die", &flags->per[AGGREGATE_DIE], "a row for each die"),
+		OPT_FLAG(0, "per-socket", &flags->per[AGGREGATE_SOCKET], "a row for each socket"),
+		OPT_FLAG(0, "per-node", &flags->per[AGGREGATE_NODE], "a row for each NUMA node"),
 		OPT_FLAG(0, "per-thread", &flags->per[AGGREGATE_THREAD], "a row for each thread"),
 		OPT_UINT('r', "repeat", &stat->repeat, "n",
 			 "print the means of n runs; 0 prints each run, forever"),
@@ -72,6 +91,8 @@ static bool parse_stat_options(struct stat_options *stat, struct stat_flags *fla
 		OPT_FLAG('S', "sync", &stat->sync, "write cached files to disk before each run"),
 		OPT_INT('D', "delay", &stat->delay_ms, "ms",
 			"start counting after this long; -1 waits for --control"),
+		OPT_STRING(0, "control", &stat->control, "fd:ctl[,ack]|fifo:ctl[,ack]",
+			   "take the commands enable, disable and stop from here"),
 		OPT_UINT(0, "timeout", &stat->timeout_ms, "ms", "stop after this long"),
 		OPT_UINT('I', "interval-print", &stat->interval_ms, "ms",
 			 "print the counts of each interval"),
@@ -102,9 +123,7 @@ static bool parse_stat_options(struct stat_options *stat, struct stat_flags *fla
 			 "stat [<options>] -p <pid> | -a [<command that sets the duration>]",
 		.options = options,
 		.unsupported = "T,transaction cputype for-each-cgroup hybrid-merge iostat no-merge "
-			       "percore-show-thread smi-cost td-level topdown "
-			       "a,all-cpus A,no-aggr C,cpu G,cgroup control per-core per-die "
-			       "per-node per-socket",
+			       "percore-show-thread smi-cost td-level topdown",
 		.stop_at_operand = true,
 	};
 	const char *after_dashes = NULL;
@@ -127,14 +146,25 @@ static bool parse_stat_options(struct stat_options *stat, struct stat_flags *fla
 	return !error;
 }
 
+static struct error *read_config(struct stat_options *stat, struct stat_flags *flags)
+{
+	__cleanup(config__free) struct config config = { 0 };
+
+	TRY(config__load(&config));
+	TRY(config__get_bool(&config, "stat.big-num", &flags->big_num_by_default));
+	return config__get_bool(&config, "stat.no-csv-summary", &stat->no_csv_summary);
+}
+
 static int run_stat(int argc, char **argv)
 {
 	struct stat_options options = { .repeat = 1 };
-	struct stat_flags flags = { .output.fd = STDERR_FILENO, .scale = true };
+	struct stat_flags flags = { .output.fd = STDERR_FILENO,
+				    .big_num_by_default = true,
+				    .scale = true };
 	struct run_outcome outcome = { 0 };
-	int status;
+	int status = error__report(read_config(&options, &flags), EXIT_FAILED);
 
-	if (parse_stat_options(&options, &flags, argc, argv, &status))
+	if (!status && parse_stat_options(&options, &flags, argc, argv, &status))
 		status = error__report(series__run(&options, &flags.output, &outcome), EXIT_FAILED);
 	stat_options__free(&options);
 	if (!status && outcome.stop_signal)

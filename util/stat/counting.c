@@ -8,7 +8,6 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/log.h"
-#include "capture/workload.h"
 #include "stat/event-set.h"
 
 #define NEVER UINT64_MAX
@@ -18,8 +17,7 @@ struct run {
 	struct counting *counting;
 	const struct stat_options *options;
 	struct workload workload;
-	struct counters counters;
-	place_list places;
+	struct counters *counters;
 	struct snapshot now, at_last_interval;
 
 	u64 start_ns;
@@ -50,14 +48,49 @@ static void start_clocks(struct run *run)
 static struct error *take_snapshot(struct run *run)
 {
 	run->now.times.elapsed_ns = monotonic_ns() - run->start_ns;
-	return snapshot__read(&run->now, &run->counters);
+	return snapshot__read(&run->now, run->counters);
 }
 
-static void add_to_tally(const struct run *run, struct tally *tally, const struct snapshot *since)
+static void add_to_tally(const struct counting *counting, struct tally *tally,
+			 const struct snapshot *since, const struct snapshot *now)
 {
-	const struct tally_source source = { &run->counters, &run->places, run->options->no_scale };
+	const struct tally_source source = { &counting->counters, &counting->places,
+					     counting->options->no_scale };
 
-	tally__add(tally, &source, since, &run->now);
+	tally__add(tally, &source, since, now);
+}
+
+static void note_usage(struct run_times *times, const struct workload *workload)
+{
+	times->user_ns = timeval_ns(workload->usage.ru_utime);
+	times->system_ns = timeval_ns(workload->usage.ru_stime);
+	times->has_usage = true;
+}
+
+static void close_counters(struct counting *counting)
+{
+	counters__close(&counting->counters);
+	places__free(&counting->places);
+}
+
+struct error *counting__attach(struct counting *counting, const struct workload *workload)
+{
+	close_counters(counting);
+	TRY(event_set__open(counting->options, workload->pid, &counting->counters));
+	return places__find(&counting->places, &counting->counters, counting->options->aggregation);
+}
+
+struct error *counting__collect(struct counting *counting, const struct workload *workload)
+{
+	struct snapshot now = { .times.elapsed_ns = workload->exit_ns - workload->start_ns };
+	struct error *error = snapshot__read(&now, &counting->counters);
+
+	note_usage(&now.times, workload);
+	if (!error)
+		add_to_tally(counting, &counting->tally, &(struct snapshot){ 0 }, &now);
+	vec_free(&now.readings);
+	close_counters(counting);
+	return error;
 }
 
 static void print_interval(struct run *run)
@@ -68,7 +101,7 @@ static void print_interval(struct run *run)
 	const struct stat_view view = { run->options, &run->counting->metrics, &tally,
 					++run->nr_intervals, run->now.times.elapsed_ns };
 
-	add_to_tally(run, &tally, last);
+	add_to_tally(run->counting, &tally, last, &run->now);
 	if (out) {
 		stat_view__print(&view, &out->text);
 		output__flush(out);
@@ -87,7 +120,7 @@ static struct error *meet_deadlines(struct run *run)
 	u64 now_ns = monotonic_ns();
 
 	if (now_ns >= run->delay_end_ns) {
-		TRY(counters__enable(&run->counters, true));
+		TRY(counters__enable(run->counters, true));
 		start_clocks(run);
 		log_status("Events enabled");
 	}
@@ -125,7 +158,9 @@ static void take_signals(struct run *run)
 
 static void wait_until(struct run *run, u64 deadline_ns)
 {
-	struct pollfd watched[] = { { run->counting->signals->fd, POLLIN, 0 } };
+	const struct control *control = run->must_stop ? NULL : run->counting->control;
+	struct pollfd watched[] = { { run->counting->signals->fd, POLLIN, 0 },
+				    { control ? control->fd : -1, POLLIN, 0 } };
 	u64 now_ns = monotonic_ns(), left_ns = deadline_ns > now_ns ? deadline_ns - now_ns : 0;
 	struct timespec left = { (time_t)(left_ns / NSEC_PER_SEC), (long)(left_ns % NSEC_PER_SEC) };
 
@@ -154,6 +189,24 @@ static bool target_is_alive(const struct target *target)
 	return !target__is_attached(target);
 }
 
+static struct error *obey_control(struct run *run)
+{
+	struct control *control = run->counting->control;
+	enum control_command command;
+
+	while (control && (command = control__next(control))) {
+		if (command == CONTROL_ENABLE || command == CONTROL_DISABLE) {
+			TRY(control__switch_events(control, run->counters,
+						   command == CONTROL_ENABLE));
+			log_status("Events %s", command == CONTROL_ENABLE ? "enabled" : "disabled");
+		}
+		if (command == CONTROL_STOP)
+			run->must_stop = run->counting->outcome.told_to_stop = true;
+		control__acknowledge(control);
+	}
+	return NULL;
+}
+
 static struct error *wait_for_end(struct run *run)
 {
 	bool polls_target = !run->workload.pid && target__is_attached(&run->options->target);
@@ -167,6 +220,7 @@ static struct error *wait_for_end(struct run *run)
 		if (run->workload.pid ? workload__reap(&run->workload, false) :
 					!target_is_alive(&run->options->target))
 			break;
+		TRY(obey_control(run));
 		TRY(meet_deadlines(run));
 	}
 	return NULL;
@@ -181,15 +235,14 @@ static void end_workload(struct run *run)
 	if (!workload->started)
 		return;
 	if (we_end_it) {
+		run->must_stop = true;
 		kill(workload->pid, SIGTERM);
 		while (!outcome->stop_signal && !workload__reap(workload, false))
 			wait_until(run, NEVER);
 	}
 	if (!workload->exited)
 		return;
-	run->now.times.user_ns = timeval_ns(workload->usage.ru_utime);
-	run->now.times.system_ns = timeval_ns(workload->usage.ru_stime);
-	run->now.times.has_usage = true;
+	note_usage(&run->now.times, workload);
 	if (we_end_it && workload__exit_status(workload) == 128 + SIGTERM)
 		return;
 	outcome->exit_status = workload__exit_status(workload);
@@ -199,21 +252,18 @@ static void end_workload(struct run *run)
 
 static struct error *start(struct run *run)
 {
-	struct stat_options *options = run->counting->options;
+	const struct stat_options *options = run->options;
 	const struct workload_setup setup = { .argv = options->command,
 					      .signal_mask =
 						      &run->counting->signals->original_mask };
 
 	if (options->command)
 		TRY(workload__prepare(&run->workload, &setup));
-	options->target.threads.len = options->target.cpus.len = 0;
-	TRY(target__resolve(&options->target, run->workload.pid));
-	TRY(event_set__open(options, &run->counters));
-	TRY(places__find(&run->places, &run->counters, options->aggregation));
+	TRY(counting__attach(run->counting, &run->workload));
 	if (options->delay_ms)
 		log_status("Events disabled");
 	else if (!event_set__starts_on_exec(options))
-		TRY(counters__enable(&run->counters, true));
+		TRY(counters__enable(run->counters, true));
 	start_clocks(run);
 	if (options->delay_ms > 0) {
 		run->delay_end_ns = after_ms(run->start_ns, options->delay_ms);
@@ -227,14 +277,16 @@ static struct error *count(struct run *run)
 	TRY(start(run));
 	TRY(wait_for_end(run));
 	/* What still runs would go on counting while the counters are read one by one. */
-	if (!run->workload.exited || !stat_options__counts_command(run->options))
-		TRY(counters__enable(&run->counters, false));
+	if (!run->workload.exited || !target__is_workload(&run->options->target))
+		TRY(counters__enable(run->counters, false));
 	return take_snapshot(run);
 }
 
 struct error *counting__run(struct counting *counting)
 {
-	struct run run = { .counting = counting, .options = counting->options };
+	struct run run = { .counting = counting,
+			   .options = counting->options,
+			   .counters = &counting->counters };
 	struct error *error;
 
 	counting->outcome = (struct run_outcome){ 0 };
@@ -243,11 +295,10 @@ struct error *counting__run(struct counting *counting)
 	if (!error) {
 		if (run.options->interval_ms)
 			print_interval(&run);
-		add_to_tally(&run, &counting->tally, &(struct snapshot){ 0 });
+		add_to_tally(counting, &counting->tally, &(struct snapshot){ 0 }, &run.now);
 	}
 	workload__free(&run.workload);
-	counters__close(&run.counters);
-	places__free(&run.places);
+	close_counters(counting);
 	vec_free(&run.now.readings);
 	vec_free(&run.at_last_interval.readings);
 	return error;
@@ -269,6 +320,7 @@ void counting__print(const struct counting *counting, struct strbuf *out)
 
 void counting__free(struct counting *counting)
 {
+	close_counters(counting);
 	metrics__free(&counting->metrics);
 	tally__free(&counting->tally);
 }

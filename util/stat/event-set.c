@@ -32,13 +32,6 @@ static struct error *add_defaults(struct stat_options *options)
 	return evlist__parse(evlist, "instructions,branches,branch-misses");
 }
 
-static void set_unit(struct evsel *evsel, const char *unit, double scale)
-{
-	free(evsel->unit);
-	evsel->unit = xstrdup(unit);
-	evsel->scale = scale;
-}
-
 static void break_up_group(const struct evlist *evlist, struct evsel *leader)
 {
 	for (u32 i = 0; i < leader->nr_members; i++) {
@@ -61,10 +54,10 @@ struct error *event_set__complete(struct stat_options *options)
 	    !evlist__group(evlist, 0, evlist__count(evlist), NULL))
 		return error__new("--group cannot be used with events that are in groups already");
 	evlist__for_each(evsel, evlist) {
-		if (evsel->tool)
-			set_unit(evsel, "ns", 1);
-		else if (evsel__is_clock(evsel))
-			set_unit(evsel, "msec", 1e-6);
+		if (!evsel->tool && evsel__is_clock(evsel) && !evsel->unit) {
+			evsel->unit = xstrdup("msec");
+			evsel->scale = 1e-6;
+		}
 		if (evsel->tool && evsel->nr_members > 1)
 			return error__remedy(
 				error__new("'%s' cannot lead a group", evsel__name(evsel)),
@@ -108,49 +101,37 @@ static void print_attr(const struct evsel *evsel)
 	(void)write_all(STDERR_FILENO, text.data, text.len);
 }
 
-static bool is_refused(const struct counters *counters, const struct evsel *evsel)
+/* Events are opened in order, so the first that is closed and leads others is what failed. */
+static bool break_up_failed_weak_group(const struct counters *counters)
 {
-	for (size_t slot = 0; slot < counters__per_event(counters); slot++) {
-		if (counters__of(counters, evsel)[slot] >= 0)
-			return false;
-	}
-	return !evsel->tool;
-}
-
-static bool break_up_weak_groups(const struct counters *counters)
-{
-	bool any = false;
-
+	if (!counters->fds.len)
+		return false;
 	evlist__for_each(evsel, counters->evlist) {
-		struct evsel *leader = evsel->leader;
-
-		if (leader->nr_members > 1 && (leader->weak_group || evsel->weak_group) &&
-		    is_refused(counters, evsel)) {
-			break_up_group(counters->evlist, leader);
-			any = true;
-		}
+		if (evsel->nr_members == 1 || counters__is_open(counters, evsel))
+			continue;
+		if (evsel->weak_group)
+			break_up_group(counters->evlist, evsel);
+		return evsel->weak_group;
 	}
-	return any;
+	return false;
 }
 
-struct error *event_set__open(struct stat_options *options, struct counters *counters)
+struct error *event_set__open(struct stat_options *options, int workload_pid,
+			      struct counters *counters)
 {
-	do {
-		counters__close(counters);
+	for (;;) {
+		struct error *error;
+
 		evlist__for_each(evsel, &options->evlist) {
 			configure(options, evsel);
 			if (options->verbose > 1 && !evsel->tool)
 				print_attr(evsel);
 		}
-		TRY(counters__open(counters, &options->evlist, &options->target, COUNTERS_COUNT));
-	} while (break_up_weak_groups(counters));
-	evlist__for_each(evsel, &options->evlist) {
-		if (evsel->nr_members > 1 && is_refused(counters, evsel))
-			return error__remedy(
-				error__new("the event '%s', which leads a group, is not supported "
-					   "on this machine",
-					   evsel__name(evsel)),
-				"count the events without a group, or see 'perf doctor'");
+		error = counters__attach(counters, &options->evlist, &options->target, workload_pid,
+					 COUNTERS_COUNT);
+		if (!error || !break_up_failed_weak_group(counters))
+			return error;
+		error__free(error);
+		counters__close(counters);
 	}
-	return NULL;
 }

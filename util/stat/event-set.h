@@ -6,14 +6,12 @@
 
 /* Adds the default events if there are none, and those of -d. */
 struct error *event_set__complete(struct stat_options *options) __must_check;
-/*
- * Opens the events on the resolved target. A weak group that the kernel refuses is broken up.
- * @counters is to be closed even after an error.
- */
-struct error *event_set__open(struct stat_options *options, struct counters *counters) __must_check;
+/* Resolves the target and opens the events. @counters is to be closed even after an error. */
+struct error *event_set__open(struct stat_options *options, int workload_pid,
+			      struct counters *counters) __must_check;
 
 /* Whether the kernel starts the counters by itself, when the command is executed. */
 static inline bool event_set__starts_on_exec(const struct stat_options *options)
 {
-	return stat_options__counts_command(options) && !options->delay_ms;
+	return target__is_workload(&options->target) && !options->delay_ms;
 }

@@ -61,9 +61,11 @@ static struct error *add_events(struct bound_metric *bound, struct stat_options 
 				      &bound->events.items[i]));
 		}
 	}
-	if ((needs_group || !options->metric_no_group) &&
-	    evlist__group(evlist, first, (u32)names->len, NULL))
-		evlist__at(evlist, first)->weak_group = !needs_group;
+	if (!needs_group && (options->metric_no_group || options->one_group))
+		return NULL;
+	evlist__group(evlist, first, (u32)names->len, NULL);
+	for (u32 index = first; index < evlist__count(evlist); index++)
+		evlist__at(evlist, index)->weak_group = !needs_group;
 	return NULL;
 }
 

@@ -90,16 +90,12 @@ static struct error *find_place(struct place *place, int cpu, int tid, enum aggr
 struct error *places__find(place_list *places, const struct counters *counters,
 			   enum aggregation aggregation)
 {
-	const struct target *target = counters->target;
+	for (size_t slot = 0; slot < counters__per_event(counters); slot++) {
+		struct place place = { 0 };
 
-	for (size_t cpu = 0; cpu < counters->nr_cpus; cpu++) {
-		vec_for_each(thread, &target->threads) {
-			struct place place = { 0 };
-
-			TRY(find_place(&place, counters->per_cpu ? target->cpus.items[cpu] : -1,
-				       thread->tid, aggregation));
-			vec_push(places, place);
-		}
+		TRY(find_place(&place, counters__cpu(counters, slot),
+			       counters__thread(counters, slot)->tid, aggregation));
+		vec_push(places, place);
 	}
 	return NULL;
 }

@@ -53,7 +53,7 @@ static void add_subject(const struct stat_options *options, struct strbuf *out)
 	} else if (options->cpu_list) {
 		strbuf__add_str(out, "'CPU(s) ");
 		text_add_printable(out, options->cpu_list, strlen(options->cpu_list));
-	} else if (!stat_options__counts_command(options)) {
+	} else if (!target__is_workload(&options->target)) {
 		strbuf__add_str(out, "'system wide");
 	} else {
 		for (char *const *word = options->command; *word; word++) {
@@ -241,7 +241,7 @@ static void print_footer(const struct stat_view *view, struct strbuf *out)
 	} else {
 		strbuf__addf(out, " %*.9f seconds time elapsed", SECONDS_WIDTH,
 			     seconds((double)times->elapsed_ns));
-		if (times->has_usage && stat_options__counts_command(view->options))
+		if (times->has_usage && target__is_workload(&view->options->target))
 			strbuf__addf(out, "\n\n %*.9f seconds user\n %*.9f seconds sys\n",
 				     SECONDS_WIDTH, seconds((double)times->user_ns), SECONDS_WIDTH,
 				     seconds((double)times->system_ns));

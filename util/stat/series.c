@@ -6,11 +6,12 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "capture/workload.h"
+#include "capture/diagnose.h"
 
 struct series {
 	struct counting counting;
 	struct signal_watch signals;
+	struct control control;
 	struct output out;
 	struct run_outcome *outcome;
 	u64 nr_runs, nr_failed;
@@ -92,10 +93,7 @@ static void log_raw_counts(const struct counting *counting)
 		evlist__for_each(evsel, &counting->options->evlist) {
 			const struct event_count *count = &place->events[evsel->index];
 
-			if (!count->supported)
-				log_debug("%s event is not supported by the kernel.",
-					  evsel__name(evsel));
-			else if (count->nr_counters)
+			if (count->nr_counters)
 				log_debug("%s: %s%s%.0f %.0f %.0f", evsel__name(evsel),
 					  place->place.name, *place->place.name ? ": " : "",
 					  count->count.mean, count->enabled_ns.mean,
@@ -117,6 +115,31 @@ static void print_totals(struct series *series)
 	output__flush(&series->out);
 }
 
+/* For people only: programs read standard error too. */
+static void explain_missing_counts(const struct counting *counting)
+{
+	const struct place_counts *place = counting->tally.places.items;
+	bool unsupported = false, never_scheduled = false;
+	struct error *reason;
+
+	if (!place || !isatty(STDERR_FILENO))
+		return;
+	evlist__for_each(evsel, &counting->options->evlist) {
+		const struct event_count *count = &place->events[evsel->index];
+
+		unsupported |= !count->supported;
+		never_scheduled |= count->enabled_ns.mean > 0 && !event_count__is_known(count);
+	}
+	reason = unsupported ? diagnose_missing_pmu() : NULL;
+	if (reason)
+		log_status("Hardware events are not supported: %s. See 'perf doctor'.",
+			   reason->message);
+	error__free(reason);
+	if (never_scheduled)
+		log_status("Some events never got a counter. Count for longer, or fewer at a time; "
+			   "'sudo sysctl kernel.nmi_watchdog=0' frees one.");
+}
+
 static struct error *run_all(struct series *series)
 {
 	const struct stat_options *options = series->counting.options;
@@ -128,9 +151,11 @@ static struct error *run_all(struct series *series)
 			print_totals(series);
 			tally__free(&series->counting.tally);
 		}
-	} while (!error && !series->outcome->stop_signal && !series->out.error_code &&
+	} while (!error && !series->outcome->stop_signal &&
+		 !series->counting.outcome.told_to_stop && !series->out.error_code &&
 		 (options->forever || series->nr_runs < options->repeat));
 	print_totals(series);
+	explain_missing_counts(&series->counting);
 	if (series->nr_failed && series->nr_failed < series->nr_runs && !options->forever)
 		log_warning("%llu of the %llu runs failed, and the means include them",
 			    series->nr_failed, series->nr_runs);
@@ -160,12 +185,16 @@ struct error *series__run(struct stat_options *options, const struct series_outp
 
 	series.counting = (struct counting){ .options = options,
 					     .signals = &series.signals,
+					     .control = &series.control,
 					     .intervals = options->quiet ? NULL : &series.out };
 	TRY(signal_watch__open(&series.signals));
-	error = counting__prepare(&series.counting);
+	error = control__open(&series.control, options->control);
+	if (!error)
+		error = counting__prepare(&series.counting);
 	if (!error)
 		error = run_into_output(&series, destination);
 	counting__free(&series.counting);
+	control__close(&series.control);
 	signal_watch__close(&series.signals);
 	return error;
 }

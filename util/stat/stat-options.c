@@ -30,6 +30,8 @@ static struct error *check_layout(const struct stat_options *options)
 		return error__new("--table cannot be used with -x or -j");
 	if (per_thread && !target__is_attached(&options->target))
 		return error__new("--per-thread needs -p or -t");
+	if (options->aggregation && !per_thread && !target__is_cpu_wide(&options->target))
+		return error__new("-A and the --per options for CPUs need -a or -C");
 	return NULL;
 }
 

@@ -17,7 +17,7 @@ enum aggregation {
 struct stat_options {
 	char *const *command; /* or NULL */
 	struct target target;
-	const char *cpu_list; /* as typed, for the title */
+	const char *cpu_list; /* target.chosen_cpus as typed, for the title */
 
 	struct evlist evlist;
 	str_vec metric_names;
@@ -30,6 +30,7 @@ struct stat_options {
 	int delay_ms; /* negative: until the control channel enables the events */
 	u32 interval_ms, interval_count, timeout_ms;
 	const char *pre_command, *post_command;
+	const char *control; /* as for control__open() */
 	bool sync;
 
 	enum aggregation aggregation;
@@ -39,12 +40,6 @@ struct stat_options {
 	bool quiet;
 	int verbose;
 };
-
-/* Whether only the command that we start is counted. */
-static inline bool stat_options__counts_command(const struct stat_options *options)
-{
-	return options->command && !target__is_attached(&options->target);
-}
 
 /* Refuses options that contradict each other. */
 struct error *stat_options__check(const struct stat_options *options) __must_check;
