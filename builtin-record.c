@@ -2,84 +2,27 @@
 
 #include "base/command.h"
 #include "base/log.h"
+#include "base/number.h"
 #include "capture/signals.h"
+#include "event/cgroup.h"
 #include "event/parse.h"
 #include "record/recorder.h"
 
-static bool parse_record_options(struct record_options *record, int argc, char **argv, int *status)
+/* For upstream's flags that ask for what happens anyway. */
+static struct error *option_without_effect(void *unused, const char *argument)
 {
-	const struct option options[] = {
-		OPT_CALLBACK('e', "event", &record->evlist, "event,...",
-			     "what to sample (default: cycles, or cpu-clock without them)",
-			     option_events),
-		OPT_CALLBACK(0, "filter", &record->evlist, "expression",
-			     "record only the preceding tracepoints' hits that match",
-			     option_event_filter),
-		OPT_CALLBACK('F', "freq", &record->frequency, "hertz|max",
-			     "samples a second (default: 4000)", option_frequency),
-		OPT_CALLBACK('c', "count", &record->period, "n", "take a sample every n events",
-			     option_period),
-		OPT_CALLBACK(
-			'g', NULL, &record->call_graph, NULL,
-			"record call stacks, by frame pointers unless --call-graph says otherwise",
-			option_call_graph_on),
-		OPT_CALLBACK(0, "call-graph", &record->call_graph, "mode[,size]",
-			     "how to get stacks: fp follows frame pointers; dwarf stores size "
-			     "bytes of stack; auto unwinds while recording",
-			     option_call_graph_mode),
-		OPT_CALLBACK('p', "pid", &record->target.pids, "pid,...",
-			     "record these running processes", option_id_list),
-		OPT_CALLBACK('t', "tid", &record->target.tids, "tid,...",
-			     "record these running threads", option_id_list),
-		OPT_FLAG('i', "no-inherit", &record->no_inherit,
-			 "leave out child processes and new threads"),
-		OPT_FLAG(0, "sample-cpu", &record->sample_cpu, "store each sample's CPU"),
-		OPT_STRING('o', "output", &record->output, "file",
-			   "where to write, or - for standard output (default: perf.data)"),
-		OPT_CALLBACK('z', "compression-level", &record->compression_level, "[level]",
-			     "compress with zstd, at a level from 1 (the default) to 22",
-			     option_compression_level),
-		OPT_CALLBACK('m', "mmap-pages", &record->ring_size, "pages|size",
-			     "the buffer for each CPU, such as 256 or 4M", option_ring_size),
-		OPT_FLAG('N', "no-buildid-cache", &record->no_buildid_cache,
-			 "do not copy binaries into the build-id cache"),
-		OPT_FLAG('q', "quiet", &record->quiet, "print nothing but errors"),
-		OPT_COUNT('v', "verbose", &record->verbose, "print diagnostics"),
-		OPT_END,
-	};
-	const struct command_line line = {
-		.name = "record",
-		.usage = "record [<options>] [--] <command> [<arguments>]\nrecord [<options>] -p "
-			 "<pid> [<command that sets the duration>]",
-		.options = options,
-		.unsupported = "a,all-cpus b,branch-any B,no-buildid C,cpu d,data D,delay G,cgroup "
-			       "I,intr-regs j,branch-filter k,clockid "
-			       "n,no-samples P,period R,raw-samples r,realtime S,snapshot s,stat "
-			       "T,timestamp u,uid W,weight affinity aio "
-			       "all-cgroups all-kernel all-user aux-sample buildid-all "
-			       "buildid-mmap clang-opt clang-path code-page-size "
-			       "control data-page-size debuginfod dry-run exclude-perf group kcore "
-			       "kernel-callchains max-size mmap-flush "
-			       "namespaces no-bpf-event no-buffering num-thread-synthesize off-cpu "
-			       "overwrite per-thread phys-data "
-			       "proc-map-timeout running-time sample-identifier strict-freq "
-			       "switch-events switch-max-files switch-output "
-			       "switch-output-event synth tail-synthesize threads "
-			       "timestamp-boundary timestamp-filename transaction "
-			       "user-callchains user-regs vmlinux",
-		.stop_at_operand = true,
-	};
+	u64 number;
 
-	if (!options_parse(&line, &argc, argv, status))
-		return false;
-	if (!argc && !target__is_attached(&record->target)) {
-		*status = options_usage_error(
-			&line, error__new("name a command to record, or a process with -p"));
-		return false;
-	}
-	record->command = argc ? argv : NULL;
-	log_set_verbosity(record->quiet, record->verbose);
-	return true;
+	return !argument || parse_u64(argument, &number) ?
+		       NULL :
+		       error__new("'%s' is not a number", argument);
+}
+
+static struct error *option_exclude_perf(void *evlist, const char *argument)
+{
+	autofree char *filter = xasprintf("common_pid != %d", getpid());
+
+	return option_event_filter(evlist, filter);
 }
 
 /* As in "perf record COMMAND | perf report". */
@@ -90,15 +33,196 @@ static const char *default_output(void)
 	return fstat(STDOUT_FILENO, &status) == 0 && S_ISFIFO(status.st_mode) ? "-" : "perf.data";
 }
 
+static void settle_target(struct record_options *record)
+{
+	target__settle(&record->target);
+	if (!record->command && target__is_workload(&record->target)) {
+		log_status("[ perf record: no command or target, so recording all CPUs until "
+			   "interrupted ]");
+		record->target.all_cpus = true;
+	}
+}
+
+/* Returns false when there is nothing to record, with the exit status in @status. */
+static bool parse_record_options(struct record_options *record, int argc, char **argv, int *status)
+{
+	struct sample_request *sample = &record->sample;
+	struct target *target = &record->target;
+	enum tristate no_inherit = TRISTATE_UNSET;
+	bool dry_run = false;
+	struct error *error;
+	const struct option options[] = {
+		OPT_CALLBACK('e', "event", &record->evlist, "event,...",
+			     "what to sample (default: cycles, or cpu-clock without them)",
+			     option_events),
+		OPT_CALLBACK(0, "pfm-events", &record->evlist, "event,...",
+			     "likewise, in the language of libpfm4", option_pfm_events),
+		OPT_CALLBACK(0, "filter", &record->evlist, "expression",
+			     "record only the preceding tracepoints' hits that match",
+			     option_event_filter),
+		OPT_CALLBACK(0, "exclude-perf", &record->evlist, NULL,
+			     "leave out perf's own hits of the preceding tracepoints",
+			     option_exclude_perf),
+		OPT_FLAG(0, "group", &record->one_group, "make one group of all events"),
+		OPT_FLAG(0, "all-user", &record->all_user, "sample only in user space"),
+		OPT_FLAG(0, "all-kernel", &record->all_kernel, "sample only in the kernel"),
+		OPT_CALLBACK(0, "samples-of", &record->samples_of, "host|guest|both",
+			     "sample this machine (the default), its virtual machines, or both",
+			     option_samples_of),
+		OPT_CALLBACK('F', "freq", &record->frequency, "hertz|max",
+			     "samples a second (default: 4000)", option_frequency),
+		OPT_FLAG(0, "strict-freq", &record->strict_frequency,
+			 "fail if the kernel forbids that frequency"),
+		OPT_CALLBACK('c', "count", &record->period, "n", "take a sample every n events",
+			     option_period),
+		OPT_FLAG('n', "no-samples", &record->no_samples, "take no samples"),
+
+		OPT_CALLBACK('p', "pid", &target->pids, "pid,...", "record these running processes",
+			     option_id_list),
+		OPT_CALLBACK('t', "tid", &target->tids, "tid,...", "record these running threads",
+			     option_id_list),
+		OPT_STRING('u', "uid", &target->user, "user",
+			   "record this user's running processes"),
+		OPT_FLAG('a', "all-cpus", &target->all_cpus, "record everything on all CPUs"),
+		OPT_CALLBACK('C', "cpu", &target->chosen_cpus, "list",
+			     "record everything on these CPUs, such as 0,2-3", option_cpu_list),
+		OPT_CALLBACK('G', "cgroup", &record->evlist, "name,...",
+			     "with -a or -C, limit the preceding events to these cgroups",
+			     option_cgroups),
+		OPT_TRISTATE('i', "no-inherit", &no_inherit,
+			     "leave out child processes and new threads"),
+
+		OPT_CALLBACK(
+			'g', NULL, &record->call_graph, NULL,
+			"record call stacks, by frame pointers unless --call-graph says otherwise",
+			option_call_graph_on),
+		OPT_CALLBACK(0, "call-graph", &record->call_graph, "mode[,size]",
+			     "how to get stacks: fp follows frame pointers; dwarf stores size "
+			     "bytes of stack; auto unwinds while recording; lbr asks the CPU",
+			     option_call_graph_mode),
+		OPT_FLAG(0, "user-callchains", &record->user_callchains,
+			 "keep only the user-space part of stacks"),
+		OPT_FLAG(0, "kernel-callchains", &record->kernel_callchains,
+			 "keep only the kernel's part of stacks"),
+		OPT_CALLBACK('b', "branch-any", &sample->branches, NULL,
+			     "store the last branches taken before each sample", option_branches),
+		OPT_CALLBACK('j', "branch-filter", &sample->branches, "kind,...",
+			     "store branches of these kinds, such as any_call,u", option_branches),
+		OPT_FLAG('d', "data", &sample->address, "store each sample's data address"),
+		OPT_FLAG(0, "phys-data", &sample->physical_address, "store its physical address"),
+		OPT_FLAG(0, "data-page-size", &sample->data_page_size,
+			 "store the size of the data's page"),
+		OPT_FLAG(0, "code-page-size", &sample->code_page_size,
+			 "store the size of the code's page"),
+		OPT_FLAG('W', "weight", &sample->weight,
+			 "store the cost that the CPU reports, such as a load's latency"),
+		OPT_FLAG(0, "transaction", &sample->transaction,
+			 "store why a memory transaction aborted"),
+		OPT_FLAG('R', "raw-samples", &sample->raw,
+			 "store each sample's raw data, as for tracepoints"),
+		OPT_TRISTATE('P', "period", &sample->period, "store each sample's period"),
+		OPT_TRISTATE('T', "timestamp", &sample->time,
+			     "store each sample's time (the default)"),
+		OPT_CALLBACK('k', "clockid", &record->clock, "clock",
+			     "take times from this clock, such as monotonic", option_clock),
+		OPT_FLAG(0, "sample-cpu", &sample->cpu, "store each sample's CPU"),
+		OPT_FLAG(0, "sample-identifier", &sample->identifier,
+			 "store each sample's event id"),
+		OPT_CALLBACK(0, "user-regs", &sample->user_registers, "[register,...]",
+			     "store user-space registers; ? lists them", option_registers),
+		OPT_CALLBACK('I', "intr-regs", &sample->interrupt_registers, "[register,...]",
+			     "store the registers at the interrupt", option_registers),
+		OPT_FLAG(0, "switch-events", &record->switch_events, "record context switches"),
+		OPT_FLAG('s', "stat", &record->thread_counts,
+			 "record the count of each thread or child that exits"),
+		OPT_FLAG(0, "running-time", &record->running_time,
+			 "store enabled and running times with :S counts"),
+
+		OPT_CALLBACK('D', "delay", &record->delay, "ms|-1|from-to,...",
+			     "start sampling late, when told to, or only in these ranges",
+			     option_delay),
+		OPT_STRING(0, "control", &record->control, "fd:ctl[,ack]|fifo:ctl[,ack]",
+			   "obey enable, disable, stop and ping from there"),
+		OPT_CALLBACK(0, "max-size", &record->max_size, "size",
+			     "stop once this much is written, such as 100M", option_max_size),
+
+		OPT_STRING('o', "output", &record->output, "file",
+			   "where to write, or - for standard output (default: perf.data)"),
+		OPT_CALLBACK('z', "compression-level", &record->compression_level, "[level]",
+			     "compress with zstd, at a level from 1 (the default) to 22",
+			     option_compression_level),
+		OPT_FLAG(0, "timestamp-filename", &record->timestamp_filename,
+			 "add the time to the finished file's name"),
+		OPT_CALLBACK(0, "switch-output", &record->rotation, "[signal|size|time]",
+			     "start a new file on SIGUSR2, or also after such as 100M or 30s",
+			     option_switch_output),
+		OPT_UINT(0, "switch-max-files", &record->rotation.most_files, "n",
+			 "keep only the last n of those files"),
+		OPT_CALLBACK('m', "mmap-pages", &record->ring_size, "pages|size",
+			     "the buffer for each CPU, such as 256 or 4M", option_ring_size),
+		OPT_FLAG(0, "no-buffering", &record->no_buffering, "write each sample at once"),
+		OPT_FLAG(0, "overwrite", &record->overwrite,
+			 "keep only the latest samples, in memory until the file ends"),
+		OPT_INT('r', "realtime", &record->realtime_priority, "priority",
+			"empty the buffers at this SCHED_FIFO priority"),
+		OPT_FLAG('N', "no-buildid-cache", &record->no_buildid_cache,
+			 "do not copy binaries into the build-id cache"),
+		OPT_FLAG('B', "no-buildid", &record->no_buildid,
+			 "store no build ids, and cache no binaries"),
+		OPT_FLAG(0, "buildid-mmap", &record->no_buildid_cache,
+			 "as -N: mapping records carry build ids anyway"),
+		OPT_CALLBACK(0, "buildid-all", NULL, NULL,
+			     "no effect: all mapped binaries' build ids are stored",
+			     option_without_effect),
+		OPT_CALLBACK(0, "timestamp-boundary", NULL, NULL,
+			     "no effect: the first and last samples' times are stored",
+			     option_without_effect),
+		OPT_CALLBACK(0, "no-bpf-event", NULL, NULL,
+			     "no effect: BPF programs' details are never recorded",
+			     option_without_effect),
+		OPT_CALLBACK(0, "aio", NULL, "[n]",
+			     "no effect: the kernel goes on filling the buffers while perf writes",
+			     option_without_effect),
+
+		OPT_FLAG(0, "dry-run", &dry_run, "check the options, and exit"),
+		OPT_FLAG('q', "quiet", &record->quiet, "print nothing but errors"),
+		OPT_COUNT('v', "verbose", &record->verbose, "print diagnostics"),
+		OPT_END,
+	};
+	const struct command_line line = {
+		.name = "record",
+		.usage = "record [<options>] [--] <command> [<arguments>]\n"
+			 "record [<options>] -p <pid> | -t <tid> | -u <user> | -a | -C <cpus> "
+			 "[<command that sets the duration>]",
+		.options = options,
+		.unsupported =
+			"S,snapshot affinity all-cgroups aux-sample clang-opt clang-path "
+			"debuginfod kcore mmap-flush namespaces num-thread-synthesize off-cpu "
+			"per-thread proc-map-timeout switch-output-event synth tail-synthesize "
+			"threads vmlinux",
+		.stop_at_operand = true,
+	};
+
+	if (!options_parse(&line, &argc, argv, status))
+		return false;
+	log_set_verbosity(record->quiet, record->verbose);
+	record->command = argc ? argv : NULL;
+	record->output = record->output ? record->output : default_output();
+	record->no_inherit = no_inherit == TRISTATE_YES;
+	record->inherit = no_inherit == TRISTATE_NO;
+	error = dry_run ? record_options__configure_events(record) : record_options__check(record);
+	*status = error ? options_usage_error(&line, error) : 0;
+	return !*status && !dry_run;
+}
+
 static int run_record(int argc, char **argv)
 {
 	struct record_options options = { 0 };
 	struct record_result result = { 0 };
-	int status;
+	int status = error__report(record_options__load_config(&options), EXIT_FAILED);
 
-	if (parse_record_options(&options, argc, argv, &status)) {
-		if (!options.output)
-			options.output = default_output();
+	if (!status && parse_record_options(&options, argc, argv, &status)) {
+		settle_target(&options);
 		status = error__report(recorder__run(&options, &result), EXIT_FAILED);
 	}
 	record_options__free(&options);

@@ -59,14 +59,16 @@ long syscall(long number, ...)
 {
 	syscall_function *real = (syscall_function *)dlsym(RTLD_NEXT, "syscall");
 	long words[MOST_ARGUMENTS];
+	const struct perf_event_attr *attr;
 	va_list arguments;
 
 	va_start(arguments, number);
 	for (int i = 0; i < MOST_ARGUMENTS; i++)
 		words[i] = va_arg(arguments, long);
 	va_end(arguments);
+	memcpy(&attr, &words[0], sizeof(void *));
 	if (number == SYS_perf_event_open)
-		return open_event(real, (const struct perf_event_attr *)words[0], (int)words[1],
-				  (int)words[2], (int)words[3], (unsigned long)words[4]);
+		return open_event(real, attr, (int)words[1], (int)words[2], (int)words[3],
+				  (unsigned long)words[4]);
 	return real(number, words[0], words[1], words[2], words[3], words[4], words[5]);
 }

@@ -21,13 +21,17 @@ static bool raise_descriptor_limit(void)
 	return setrlimit(RLIMIT_NOFILE, &limit) == 0;
 }
 
-/* Newest first: Linux 6.0, 5.12 and 5.1. */
+/* Newest first: Linux 6.0, 5.12, 5.7 and 5.1. */
 static bool drop_newest_feature(struct perf_event_attr *attr)
 {
 	if (attr->read_format & FORMAT_LOST)
 		attr->read_format &= ~FORMAT_LOST;
 	else if (attr->build_id)
 		attr->build_id = 0;
+	else if (attr->sample_type & PERF_SAMPLE_WEIGHT_STRUCT)
+		attr->sample_type ^= PERF_SAMPLE_WEIGHT_STRUCT | PERF_SAMPLE_WEIGHT;
+	else if (attr->branch_sample_type & PERF_SAMPLE_BRANCH_HW_INDEX)
+		attr->branch_sample_type &= ~(u64)PERF_SAMPLE_BRANCH_HW_INDEX;
 	else if (attr->ksymbol)
 		attr->ksymbol = 0;
 	else
@@ -49,6 +53,12 @@ static bool limit_to_user_space(struct counters *counters, struct evsel *evsel)
 	struct perf_event_attr *attr = &evsel->attr;
 	autofree char *name = NULL;
 
+	/* Recent kernels want this said as well, though such a sample has no kernel frames. */
+	if (attr->exclude_kernel && evsel__samples(evsel, PERF_SAMPLE_CALLCHAIN) &&
+	    !attr->exclude_callchain_kernel) {
+		attr->exclude_callchain_kernel = 1;
+		return true;
+	}
 	if (attr->exclude_kernel || evsel->privilege_given || attr->exclude_user ||
 	    target__is_cpu_wide(counters->target))
 		return false;
@@ -62,9 +72,11 @@ static bool limit_to_user_space(struct counters *counters, struct evsel *evsel)
 
 static bool fall_back_to_clock(struct evsel *evsel)
 {
-	if (!evsel__is(evsel, PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES))
+	if (!evsel__is(evsel, PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES) ||
+	    evsel__samples(evsel, PERF_SAMPLE_BRANCH_STACK))
 		return false;
-	log_debug("this machine cannot sample cycles; sampling cpu-clock");
+	log_message(evsel->is_default ? LOG_DEBUG : LOG_WARNING,
+		    "this machine cannot sample cycles; sampling cpu-clock");
 	evsel->attr.type = PERF_TYPE_SOFTWARE;
 	evsel->attr.config = PERF_COUNT_SW_CPU_CLOCK;
 	if (evsel->use_highest_precision)

@@ -1,4 +1,5 @@
-/* The buffers that the kernel writes records into: one for each CPU, shared by all events. */
+/* The buffers that the kernel writes records into: one for each CPU, shared by all events, and a
+ * second for the events with write_backward. */
 #pragma once
 
 #include "capture/counters.h"
@@ -6,13 +7,18 @@
 struct ring {
 	struct perf_event_mmap_page *control;
 	const char *data;
-	size_t size; /* a power of two */
+	size_t size;	 /* a power of two */
+	bool overwrites; /* the kernel never waits for us, and replaces the oldest records */
+	u64 copied_head; /* of such a ring, at the last copy */
 };
 
 typedef VEC(struct ring) ring_list;
 
 /* Appends all the records that are ready, and gives their space back to the kernel. */
 void ring__drain(struct ring *ring, struct strbuf *records);
+/* For a ring that overwrites: appends what it holds that is new since the last call, oldest first.
+ */
+void ring__copy_latest(struct ring *ring, struct strbuf *records);
 
 /* @size is in bytes. With @may_shrink it is halved until the locked-memory limit allows it. */
 struct error *rings__map(ring_list *rings, const struct counters *counters, size_t size,

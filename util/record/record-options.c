@@ -1,19 +1,15 @@
 #include "record/record-options.h"
 
-#include "arch/arch.h"
+#include "base/config.h"
 #include "base/file.h"
-#include "base/log.h"
 #include "base/number.h"
-#include "base/suggest.h"
 #include "base/text.h"
 #include "data/compress.h"
 
-#define DEFAULT_FREQUENCY 4000
-#define DEFAULT_STACK_SIZE 8192
-#define LARGEST_STACK_SIZE 65528
 #define LARGEST_RING (1ULL << 32)
+#define LONGEST_DELAY_MS 0x7fffffff
 
-static u64 highest_frequency(void)
+u64 highest_sampling_frequency(void)
 {
 	s64 limit = 0;
 
@@ -24,7 +20,7 @@ static u64 highest_frequency(void)
 struct error *option_frequency(void *frequency, const char *argument)
 {
 	if (str_equal(argument, "max"))
-		*(u64 *)frequency = highest_frequency();
+		*(u64 *)frequency = highest_sampling_frequency();
 	else if (!parse_u64(argument, frequency) || !*(u64 *)frequency)
 		return error__new("'%s' is not a number of samples a second, or max", argument);
 	return NULL;
@@ -65,152 +61,149 @@ struct error *option_compression_level(void *level, const char *argument)
 	return NULL;
 }
 
-struct error *option_call_graph_mode(void *target, const char *argument)
+struct error *option_max_size(void *size, const char *argument)
 {
-	static const char *const modes[] = { [CALL_GRAPH_NONE] = "no",
-					     [CALL_GRAPH_FP] = "fp",
-					     [CALL_GRAPH_DWARF] = "dwarf",
-					     [CALL_GRAPH_AUTO] = "auto" };
-	struct call_graph_request *request = target;
-	autofree char *copy = xstrdup(argument);
-	char *size_text = copy;
-	struct suggestion nearest = { .typed = text_trim(strsep(&size_text, ",")) };
-	size_t mode = 0;
-	u64 size = 0;
-
-	for (; mode < ARRAY_SIZE(modes) && !str_equal(modes[mode], nearest.typed); mode++)
-		suggestion__offer(&nearest, modes[mode]);
-	if (mode == ARRAY_SIZE(modes))
-		return suggestion__error(&nearest, "call graph mode",
-					 "the modes are fp, dwarf and auto");
-	if (size_text && (!parse_size(size_text, &size) || !size || size > LARGEST_STACK_SIZE))
-		return error__new("'%s' is not a size from 1 to %d", size_text, LARGEST_STACK_SIZE);
-	*request = (struct call_graph_request){ .mode = (enum call_graph_mode)mode };
-	if (mode == CALL_GRAPH_FP)
-		request->max_frames = (u16)size;
-	else if (size)
-		request->stack_size = (u32)ALIGN_UP(size, sizeof(u64));
-	else
-		request->stack_size =
-			mode == CALL_GRAPH_AUTO ? LARGEST_STACK_SIZE : DEFAULT_STACK_SIZE;
+	if (!parse_size(argument, size))
+		return error__new("'%s' is not a size, such as 500K, 100M or 2G", argument);
 	return NULL;
 }
 
-struct error *option_call_graph_on(void *target, const char *argument)
+static bool add_switch_time(struct delay_request *request, const char *text)
 {
-	struct call_graph_request *request = target;
+	u64 milliseconds;
 
-	if (request->mode == CALL_GRAPH_NONE)
-		request->mode = CALL_GRAPH_FP;
-	return NULL;
+	if (!parse_u64(text, &milliseconds) || milliseconds > LONGEST_DELAY_MS ||
+	    (request->switch_ms.len && milliseconds <= vec_last(&request->switch_ms)))
+		return false;
+	vec_push(&request->switch_ms, milliseconds);
+	return true;
 }
 
-static void configure_rate(const struct record_options *options, struct perf_event_attr *attr,
-			   u64 frequency)
+struct error *option_delay(void *target, const char *argument)
 {
-	bool is_tracepoint = attr->type == PERF_TYPE_TRACEPOINT;
+	__cleanup(str_vec__free) str_vec ranges = { 0 };
+	struct delay_request *request = target;
+	bool is_valid;
+	s64 single = 1;
 
-	if (options->period || (is_tracepoint && !options->frequency)) {
-		attr->sample_period = options->period ? options->period : 1;
+	request->switch_ms.len = 0;
+	if (parse_s64(argument, &single)) {
+		is_valid = single == -1 || single == 0 || add_switch_time(request, argument);
 	} else {
-		attr->freq = 1;
-		attr->sample_freq = frequency;
+		text_split(argument, ",", &ranges);
+		is_valid = ranges.len;
 	}
-	if (attr->freq || is_tracepoint)
-		attr->sample_type |= PERF_SAMPLE_PERIOD;
-}
+	vec_for_each(range, &ranges) {
+		char *end = *range;
+		const char *start = strsep(&end, "-");
 
-static void configure_call_graph(const struct call_graph_request *request,
-				 struct perf_event_attr *attr)
-{
-	if (request->mode == CALL_GRAPH_NONE)
-		return;
-	attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
-	attr->sample_max_stack = request->max_frames;
-	if (request->mode == CALL_GRAPH_FP)
-		return;
-	attr->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
-	attr->sample_regs_user = arch_unwind_register_mask();
-	attr->sample_stack_user = request->stack_size;
-	attr->exclude_callchain_user = 1;
-	/* Upstream's unwinder looks for a binary's tables through its data mappings. */
-	if (request->mode == CALL_GRAPH_DWARF) {
-		attr->sample_type |= PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC;
-		attr->mmap_data = attr->mmap;
+		is_valid = is_valid && end && add_switch_time(request, start) &&
+			   add_switch_time(request, end);
 	}
+	request->starts_disabled = single != 0;
+	return is_valid ? NULL :
+			  error__new("'%s' is not a number of milliseconds, -1, or rising ranges "
+				     "such as 10-20,30-40",
+				     argument);
 }
 
-static void configure_event(const struct record_options *options, struct evsel *evsel,
-			    u64 frequency)
+/* The letter's case tells minutes from megabytes. */
+static bool parse_rotation_limit(char *text, struct rotation_request *request)
 {
-	struct perf_event_attr *attr = &evsel->attr;
+	static const char units[] = "smhd";
+	static const u64 seconds_in[] = { 1, 60, 60ULL * 60, 24ULL * 60 * 60 };
+	char *last = text + (*text ? strlen(text) - 1 : 0);
+	const char *unit = *last ? strchr(units, *last) : NULL;
 
-	attr->sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
-	attr->read_format = PERF_FORMAT_ID | FORMAT_LOST;
-	attr->sample_id_all = 1;
-	attr->inherit =
-		!options->no_inherit && (options->target.pids.len || !options->target.tids.len);
-	attr->disabled = 1;
-	attr->enable_on_exec = !target__is_attached(&options->target);
-	/* The first event carries the records that say what is mapped where. */
-	if (evsel->index == 0)
-		attr->mmap = attr->mmap2 = attr->build_id = attr->comm = attr->comm_exec =
-			attr->task = attr->ksymbol = 1;
-	if (attr->type == PERF_TYPE_TRACEPOINT)
-		attr->sample_type |= PERF_SAMPLE_RAW | PERF_SAMPLE_CPU;
-	if (options->sample_cpu)
-		attr->sample_type |= PERF_SAMPLE_CPU;
-	configure_rate(options, attr, frequency);
-	configure_call_graph(&options->call_graph, attr);
+	if (!unit)
+		return *last > '9' && parse_size(text, &request->bytes) && request->bytes;
+	*last = '\0';
+	return parse_seconds(text, &request->ns) && request->ns &&
+	       !__builtin_mul_overflow(request->ns, seconds_in[unit - units], &request->ns);
 }
 
-/* With several events, each record must say which one it is from, at a place that all agree on. */
-static void add_event_ids(struct evlist *evlist)
+struct error *option_switch_output(void *target, const char *argument)
 {
-	u64 id_field = PERF_SAMPLE_ID;
+	autofree char *copy = xstrdup(argument ? argument : "signal");
+	struct rotation_request *request = target;
+	char *text = text_trim(copy);
 
-	if (evlist__count(evlist) < 2)
-		return;
-	evlist__for_each(evsel, evlist) {
-		if (evsel->attr.sample_type != evlist__at(evlist, 0)->attr.sample_type)
-			id_field = PERF_SAMPLE_IDENTIFIER;
-	}
-	evlist__for_each(evsel, evlist)
-		evsel->attr.sample_type |= id_field;
+	request->given = true;
+	if (str_equal(text, "signal") || parse_rotation_limit(text, request))
+		return NULL;
+	return error__new(
+		"'%s' is not signal, a size with B, K, M or G, or a time with s, m, h or d",
+		argument);
 }
 
-struct error *record_options__configure_events(struct record_options *options)
+static struct error *configure_build_ids(void *target, const char *value)
 {
-	u64 frequency = options->frequency ? options->frequency : DEFAULT_FREQUENCY;
-	u64 highest = highest_frequency();
+	struct record_options *options = target;
 
+	options->no_buildid = str_equal(value, "skip");
+	options->no_buildid_cache = str_equal(value, "no-cache") || str_equal(value, "mmap");
+	if (options->no_buildid || options->no_buildid_cache || str_equal(value, "cache"))
+		return NULL;
+	return error__new("'%s' is not cache, no-cache, skip or mmap", value);
+}
+
+static struct error *configure_call_graph(void *target, const char *value)
+{
+	struct call_graph_request *request = target;
+	struct call_graph_request parsed = *request;
+
+	TRY(option_call_graph_mode(&parsed, value));
+	request->default_mode = parsed.mode;
+	if (parsed.mode == CALL_GRAPH_DWARF)
+		request->default_stack_size = parsed.stack_size;
+	return NULL;
+}
+
+struct error *record_options__load_config(struct record_options *options)
+{
+	__cleanup(config__free) struct config config = { 0 };
+	struct call_graph_request *call_graph = &options->call_graph;
+
+	TRY(config__load(&config));
+	TRY(config__apply(&config, "record.build-id", configure_build_ids, options));
+	TRY(config__apply(&config, "call-graph.dump-size", option_stack_size,
+			  &call_graph->default_stack_size));
+	TRY(config__apply(&config, "call-graph.record-mode", configure_call_graph, call_graph));
+	return config__apply(&config, "record.call-graph", configure_call_graph, call_graph);
+}
+
+static struct error *check_output(const struct record_options *options)
+{
+	struct stat status;
+
+	if (options->rotation.most_files && !options->rotation.given)
+		return error__new("--switch-max-files needs --switch-output");
+	if ((options->rotation.given || options->timestamp_filename) &&
+	    (str_equal(options->output, "-") ||
+	     (stat(options->output, &status) == 0 && !S_ISREG(status.st_mode))))
+		return error__remedy(error__new("%s renames the output, so that must be a file",
+						options->rotation.given ? "--switch-output" :
+									  "--timestamp-filename"),
+				     "name one with -o");
+	return NULL;
+}
+
+struct error *record_options__check(const struct record_options *options)
+{
 	if (options->frequency && options->period)
 		return error__new("-F and -c cannot both be given");
-	if (options->call_graph.mode >= CALL_GRAPH_DWARF && !arch_unwind_register_mask())
-		return error__remedy(error__new("stacks cannot be unwound on this architecture"),
-				     "use --call-graph fp");
-	if (frequency > highest && !options->period) {
-		log_warning("sampling at %llu Hz, not %llu, which "
-			    "kernel.perf_event_max_sample_rate forbids",
-			    highest, frequency);
-		frequency = highest;
-	}
-	if (!evlist__count(&options->evlist)) {
-		struct perf_event_attr cycles = { .type = PERF_TYPE_HARDWARE,
-						  .size = ATTR_SIZE,
-						  .config = PERF_COUNT_HW_CPU_CYCLES };
-		struct evsel *evsel = evlist__add(&options->evlist, &cycles, "cycles");
-
-		evsel->is_default = evsel->use_highest_precision = true;
-	}
-	evlist__for_each(evsel, &options->evlist)
-		configure_event(options, evsel, frequency);
-	add_event_ids(&options->evlist);
-	return NULL;
+	if (options->all_user && options->all_kernel)
+		return error__new("--all-user and --all-kernel cannot both be given");
+	if (options->user_callchains && options->kernel_callchains)
+		return error__remedy(
+			error__new("--user-callchains and --kernel-callchains exclude each other"),
+			"leave out both to get whole stacks");
+	return check_output(options);
 }
 
 void record_options__free(struct record_options *options)
 {
 	target__free(&options->target);
 	evlist__free(&options->evlist);
+	vec_free(&options->delay.switch_ms);
 }

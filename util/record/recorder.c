@@ -1,33 +1,52 @@
 #include "record/recorder.h"
 
+#include <errno.h>
 #include <poll.h>
+#include <sched.h>
+#include <sys/wait.h>
 
+#include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "capture/control.h"
+#include "capture/losses.h"
 #include "capture/ring.h"
 #include "capture/signals.h"
 #include "capture/workload.h"
-#include "record/sink.h"
-#include "symbol/symbol-lists.h"
+#include "record/output-files.h"
+#include "record/preamble.h"
 
 /* A kill loses at most what the rings gathered in this time. */
-#define DRAIN_INTERVAL_MS 250
+#define DRAIN_INTERVAL_NS (250 * NSEC_PER_MSEC)
 #define DEFAULT_RING_SIZE (512UL << 10)
 /* Room for a tenth of a second of samples that carry a copy of the stack. */
 #define SAMPLES_IN_A_LARGE_RING 512
+
+enum watched_slot {
+	WATCHED_SIGNALS,
+	WATCHED_CONTROL,
+	WATCHED_EVENTS /* and on: the tracker's descriptors whose threads are alive */
+};
 
 struct recorder {
 	struct record_options *options;
 	struct record_result *result;
 	struct signal_watch signals;
+	struct control control;
 	struct workload workload;
 	struct counters counters;
 	ring_list rings;
-	VEC(struct pollfd) watched; /* the signals, then each event that is alive */
+	bool overwrites;
+	VEC(struct pollfd) watched;
 	struct strbuf batch;
-	struct sink sink;
+	struct output_files files;
+	struct losses losses;
+	int_vec offspring;
+	u64 start_ns;
+	size_t delays_passed;
 	u64 wakeups;
-	u64 lost;
+	bool switch_signalled;
+	bool done;
 };
 
 static size_t choose_ring_size(const struct record_options *options)
@@ -36,10 +55,28 @@ static size_t choose_ring_size(const struct record_options *options)
 
 	if (options->ring_size)
 		return options->ring_size;
-	while (options->call_graph.mode >= CALL_GRAPH_DWARF &&
-	       size < (size_t)options->call_graph.stack_size * SAMPLES_IN_A_LARGE_RING)
-		size *= 2;
+	evlist__for_each(evsel, &options->evlist) {
+		while (size < (size_t)evsel->attr.sample_stack_user * SAMPLES_IN_A_LARGE_RING)
+			size *= 2;
+	}
 	return size;
+}
+
+static struct error *map_rings(struct recorder *recorder)
+{
+	size_t asked = recorder->options->ring_size, size = 0;
+
+	TRY(rings__map(&recorder->rings, &recorder->counters, choose_ring_size(recorder->options),
+		       true));
+	vec_for_each(ring, &recorder->rings) {
+		recorder->overwrites |= ring->overwrites;
+		size = ring->size;
+	}
+	if (size < asked)
+		log_warning("the buffers are %zu KiB, not %zu, since no more memory may be locked; "
+			    "raise 'ulimit -l' or kernel.perf_event_mlock_kb",
+			    size >> 10, asked >> 10);
+	return NULL;
 }
 
 static struct error *open_events(struct recorder *recorder)
@@ -49,155 +86,249 @@ static struct error *open_events(struct recorder *recorder)
 
 	TRY(counters__attach(counters, &options->evlist, &options->target, recorder->workload.pid,
 			     COUNTERS_SAMPLE));
+	if (evsel__is_dummy(options->tracker))
+		counters->always_on = options->tracker;
 	if (counters->kernel_was_denied)
 		log_warning("time in the kernel is not measured, since kernel.perf_event_paranoid "
 			    "is %d; set it to 1, or run as root, to see it",
 			    counters->paranoid_level);
-	TRY(rings__map(&recorder->rings, counters, choose_ring_size(options), !options->ring_size));
+	TRY(map_rings(recorder));
 	vec_push(&recorder->watched, { .fd = recorder->signals.fd, .events = POLLIN });
+	vec_push(&recorder->watched, { .fd = recorder->control.fd, .events = POLLIN });
 	for (size_t slot = 0; slot < counters__per_event(counters); slot++) {
-		if (counters->fds.items[slot] >= 0)
-			vec_push(&recorder->watched,
-				 { .fd = counters->fds.items[slot], .events = POLLIN });
+		int fd = counters__of(counters, options->tracker)[slot];
+
+		if (fd >= 0)
+			vec_push(&recorder->watched, { .fd = fd, .events = POLLIN });
 	}
 	return NULL;
 }
 
-static void synthesize_start(struct recorder *recorder)
+static struct error *raise_priority(int priority)
 {
-	const struct record_options *options = recorder->options;
-	struct synthesizer synthesizer = sink__synthesizer(&recorder->sink, &recorder->batch);
-	autovec int_vec pids = { 0 };
-	bool sees_kernel = false;
+	struct sched_param parameters = { .sched_priority = priority };
 
-	evlist__for_each(evsel, &options->evlist)
-		sees_kernel |= !evsel->attr.exclude_kernel;
-	if (sees_kernel)
-		synthesize_kernel(&synthesizer, running_kernel_address("_text"));
-	if (!target__is_attached(&options->target)) {
-		synthesize_comm(&synthesizer, recorder->workload.pid, recorder->workload.pid,
-				"perf-exec");
-		return;
-	}
-	vec_for_each(thread, &options->target.threads)
-		vec_push(&pids, thread->pid);
-	int_vec__normalize(&pids);
-	vec_for_each(pid, &pids)
-		synthesize_process(&synthesizer, *pid);
+	if (priority && sched_setscheduler(0, SCHED_FIFO | SCHED_RESET_ON_FORK, &parameters))
+		return error__remedy(
+			error__system(errno, "cannot take real-time priority %d", priority),
+			"it runs from 1 to 99, and needs root or 'ulimit -r'");
+	return NULL;
+}
+
+static void announce(bool enabled)
+{
+	log_status("Events %s", enabled ? "enabled" : "disabled");
 }
 
 static struct error *start(struct recorder *recorder)
 {
 	struct record_options *options = recorder->options;
+	bool starts_by_exec = target__is_workload(&options->target);
 	struct workload_setup setup = { options->command, &recorder->signals.original_mask,
 					str_equal(options->output, "-"), options->command_stdio };
 
+	TRY(control__open(&recorder->control, options->control));
 	TRY(signal_watch__open(&recorder->signals));
 	if (options->command)
 		TRY(workload__prepare(&recorder->workload, &setup));
+	TRY(raise_priority(options->realtime_priority));
 	TRY(open_events(recorder));
 	/* Before /proc is read, so that no mapping falls between the two. */
-	if (target__is_attached(&options->target))
-		TRY(counters__enable(&recorder->counters, true));
-	synthesize_start(recorder);
-	TRY(sink__open(&recorder->sink, options->output, &recorder->batch));
+	if (!starts_by_exec)
+		TRY(counters__enable_event(&recorder->counters, options->tracker, true));
+	preamble__add(output_files__prepare(&recorder->files), NULL, &recorder->batch);
+	TRY(output_files__open(&recorder->files, &recorder->batch));
 	if (options->before_start)
 		TRY(options->before_start(options->context, recorder->workload.pid));
+	if (options->delay.starts_disabled)
+		announce(false);
+	else if (!starts_by_exec)
+		TRY(counters__enable(&recorder->counters, true));
+	recorder->start_ns = monotonic_ns();
 	return options->command ? workload__start(&recorder->workload) : NULL;
 }
 
-static struct error *drain(struct recorder *recorder)
+/* Overwritten rings are read only @at_end of a file. */
+static void collect(struct recorder *recorder, bool at_end)
 {
-	vec_for_each(ring, &recorder->rings)
-		ring__drain(ring, &recorder->batch);
+	vec_for_each(ring, &recorder->rings) {
+		if (!ring->overwrites)
+			ring__drain(ring, &recorder->batch);
+		else if (at_end)
+			ring__copy_latest(ring, &recorder->batch);
+	}
+	if (at_end)
+		losses__add_records(&recorder->losses, &recorder->counters, &recorder->batch);
+	if (recorder->options->rotation.given)
+		preamble__note_offspring(&recorder->batch, &recorder->offspring);
+}
+
+static struct error *commit(struct recorder *recorder)
+{
 	if (!recorder->batch.len)
 		return NULL;
 	recorder->wakeups++;
-	record__add_empty(&recorder->batch, RECORD_FINISHED_ROUND);
-	return sink__write(&recorder->sink, &recorder->batch);
+	/* A round promises that nothing much older follows, which the overwritten rings break. */
+	if (!recorder->overwrites)
+		record__add_empty(&recorder->batch, RECORD_FINISHED_ROUND);
+	return sink__write(recorder->files.current, &recorder->batch);
 }
 
-/* Returns false when the recording should end. */
-static bool wait_for_records(struct recorder *recorder)
+/*
+ * /proc is read for the new file before the old one takes its last records. A process that is gone
+ * by then has all its samples in the old file, and what changes meanwhile is told to both.
+ */
+static struct error *switch_file(struct recorder *recorder)
 {
-	size_t alive = 1;
+	STRBUF(preamble);
+
+	recorder->switch_signalled = false;
+	preamble__add(output_files__prepare(&recorder->files), &recorder->offspring, &preamble);
+	collect(recorder, true);
+	preamble__carry_over(&recorder->batch, &preamble);
+	TRY(commit(recorder));
+	TRY(output_files__finish(&recorder->files));
+	return output_files__open(&recorder->files, &preamble);
+}
+
+/* When -D next turns the events on or off; all ones for never. */
+static u64 next_delay_time(const struct recorder *recorder)
+{
+	const u64_vec *times = &recorder->options->delay.switch_ms;
+
+	if (recorder->delays_passed == times->len)
+		return ~0ULL;
+	return recorder->start_ns + times->items[recorder->delays_passed] * NSEC_PER_MSEC;
+}
+
+static struct error *follow_delays(struct recorder *recorder)
+{
+	while (next_delay_time(recorder) <= monotonic_ns()) {
+		bool enable = ++recorder->delays_passed % 2;
+
+		TRY(counters__enable(&recorder->counters, enable));
+		announce(enable);
+		recorder->done |= !enable && next_delay_time(recorder) == ~0ULL;
+	}
+	return NULL;
+}
+
+static struct error *obey_control(struct recorder *recorder)
+{
+	struct control *control = &recorder->control;
+	enum control_command command;
+
+	while (!recorder->done && (command = control__next(control)) != CONTROL_NONE) {
+		if (command == CONTROL_STOP) {
+			TRY(counters__enable(&recorder->counters, false));
+			recorder->done = true;
+		} else if (command != CONTROL_PING) {
+			TRY(control__switch_events(control, &recorder->counters,
+						   command == CONTROL_ENABLE));
+			announce(command == CONTROL_ENABLE);
+		}
+		control__acknowledge(control);
+	}
+	recorder->watched.items[WATCHED_CONTROL].fd = control->fd;
+	return NULL;
+}
+
+static void take_signals(struct recorder *recorder)
+{
 	int signal_number;
 
-	poll(recorder->watched.items, recorder->watched.len, DRAIN_INTERVAL_MS);
-	while (recorder->watched.items[0].revents &&
-	       (signal_number = signal_watch__next(&recorder->signals))) {
-		if (signal_number != SIGCHLD)
+	while ((signal_number = signal_watch__next(&recorder->signals))) {
+		if (signal_number == SIGUSR2) {
+			recorder->switch_signalled = recorder->options->rotation.given;
+		} else if (signal_number == SIGCHLD) {
+			recorder->done |= workload__reap(&recorder->workload, false);
+		} else {
 			recorder->result->stop_signal = signal_number;
-		else if (workload__reap(&recorder->workload, false))
-			return false;
+			recorder->done = true;
+		}
 	}
-	for (size_t i = 1; i < recorder->watched.len; i++) {
+}
+
+static void forget_exited_threads(struct recorder *recorder)
+{
+	size_t alive = WATCHED_EVENTS;
+
+	for (size_t i = WATCHED_EVENTS; i < recorder->watched.len; i++) {
 		if (!(recorder->watched.items[i].revents & (POLLHUP | POLLERR)))
 			recorder->watched.items[alive++] = recorder->watched.items[i];
 	}
 	recorder->watched.len = alive;
-	return !recorder->result->stop_signal &&
-	       (alive > 1 || !target__is_attached(&recorder->options->target));
+	recorder->done |=
+		alive == WATCHED_EVENTS && target__is_attached(&recorder->options->target);
 }
 
-static u64 read_lost(int fd, u64 read_format)
+static struct error *wait_for_work(struct recorder *recorder)
 {
-	u64 words[5];
-	ssize_t size = fd >= 0 && read_format & FORMAT_LOST && !(read_format & PERF_FORMAT_GROUP) ?
-			       read(fd, words, sizeof(words)) :
-			       0;
+	struct pollfd *watched = recorder->watched.items;
+	u64 now = monotonic_ns();
+	u64 deadline = MIN(now + DRAIN_INTERVAL_NS, next_delay_time(recorder));
+	u64 switch_time = output_files__switch_time(&recorder->files);
+	struct timespec timeout = { 0 };
 
-	return size > 0 ? words[(size_t)size / sizeof(u64) - 1] : 0;
+	/* A file that its first records fill waits for samples, or files would follow without end.
+	 */
+	if (switch_time)
+		deadline = MIN(deadline, switch_time);
+	timeout.tv_nsec = deadline > now ? (long)(deadline - now) : 0;
+	if (ppoll(watched, recorder->watched.len, &timeout, NULL) < 0 && errno != EINTR)
+		return error__system(errno, "cannot wait for samples");
+	if (watched[WATCHED_SIGNALS].revents)
+		take_signals(recorder);
+	if (watched[WATCHED_CONTROL].revents)
+		TRY(obey_control(recorder));
+	forget_exited_threads(recorder);
+	return follow_delays(recorder);
 }
 
-/* The kernel writes a LOST record only before a later record, so the final count is asked for. */
-static void add_lost_counts(struct recorder *recorder)
+static bool is_at_size_limit(const struct recorder *recorder)
 {
-	const struct counters *counters = &recorder->counters;
+	u64 limit = recorder->options->max_size;
+	u64 written = limit ? output_files__bytes_written(&recorder->files) : 0;
 
-	evlist__for_each(evsel, counters->evlist) {
-		u64 lost = 0;
-		size_t start;
-
-		for (size_t slot = 0; slot < counters__per_event(counters); slot++)
-			lost += read_lost(counters__of(counters, evsel)[slot],
-					  evsel->attr.read_format);
-		if (!lost)
-			continue;
-		start = record__begin(&recorder->batch, PERF_RECORD_LOST_SAMPLES, 0);
-		strbuf__add_u64(&recorder->batch, lost);
-		sample_layout__add_trailer(&evsel->layout,
-					   &(struct sample){ .id = evsel->ids.items[0] },
-					   &recorder->batch);
-		record__end(&recorder->batch, start);
-		recorder->lost += lost;
-	}
+	if (!limit || written < limit)
+		return false;
+	log_status("[ perf record: perf size limit reached (%llu KB), stopping session ]",
+		   written >> 10);
+	return true;
 }
 
 static struct error *record(struct recorder *recorder)
 {
-	while (wait_for_records(recorder))
-		TRY(drain(recorder));
+	for (;;) {
+		TRY(wait_for_work(recorder));
+		if (recorder->done)
+			break;
+		collect(recorder, false);
+		TRY(commit(recorder));
+		if (is_at_size_limit(recorder))
+			break;
+		if (recorder->switch_signalled ||
+		    output_files__switch_time(&recorder->files) <= monotonic_ns())
+			TRY(switch_file(recorder));
+	}
 	TRY(counters__enable(&recorder->counters, false));
-	add_lost_counts(recorder);
-	TRY(drain(recorder));
-	return sink__finish(&recorder->sink);
+	collect(recorder, true);
+	TRY(commit(recorder));
+	return output_files__finish(&recorder->files);
 }
 
 static void print_summary(const struct recorder *recorder)
 {
-	const struct sink_totals *totals = &recorder->sink.totals;
-	const struct writer *writer = &recorder->sink.writer;
+	const struct output_files *files = &recorder->files;
+	const struct sink_totals *totals = &files->totals;
 	const double megabyte = 1 << 20;
-	u64 lost = MAX(recorder->lost, totals->lost);
+	u64 lost = recorder->result->lost_samples;
 	STRBUF(compression);
 
-	recorder->result->samples = totals->samples;
-	recorder->result->lost_samples = lost;
 	if (recorder->options->compression_level)
 		strbuf__addf(&compression, ", compressed (original %.3f MB, ratio is %.3f)",
-			     (double)writer->uncompressed_size / megabyte,
-			     (double)writer->uncompressed_size / (double)writer->data_size);
+			     (double)files->uncompressed_bytes / megabyte,
+			     (double)files->uncompressed_bytes / (double)files->bytes);
 	log_status("[ perf record: Woken up %llu times to write data ]", MAX(recorder->wakeups, 1));
 	if (lost)
 		log_warning("lost %llu samples (%.2f%%) because the buffers filled up; use a "
@@ -207,60 +338,80 @@ static void print_summary(const struct recorder *recorder)
 		log_warning("the kernel paused sampling %llu times, so the profile undercounts; "
 			    "use a lower -F",
 			    totals->throttles);
-	log_status("[ perf record: Captured and wrote %.3f MB %s (%llu samples)%s ]",
-		   (double)writer->data_size / megabyte, recorder->options->output, totals->samples,
+	log_status("[ perf record: Captured and wrote %.3f MB %s%s (%llu samples)%s ]",
+		   (double)files->bytes / megabyte, recorder->options->output,
+		   output_files__are_timestamped(files) ? ".<timestamp>" : "", totals->samples,
 		   strbuf__str(&compression));
+}
+
+static void take_exit_status(const struct workload *workload, struct record_result *result)
+{
+	result->exit_status = workload__exit_status(workload);
+	result->wait_status = workload->wait_status;
+	result->usage = workload->usage;
+	result->wall_ns = workload->exit_ns - workload->start_ns;
+	if (WIFSIGNALED(workload->wait_status) && !result->stop_signal)
+		log_status("%s: %s", workload->name, strsignal(WTERMSIG(workload->wait_status)));
 }
 
 /* A workload that outlives the recording is asked to end. A further signal stops the waiting. */
 static void end_workload(struct recorder *recorder)
 {
 	struct workload *workload = &recorder->workload;
-	bool ended_itself = workload__reap(workload, false);
 
-	if (ended_itself) {
-		recorder->result->exit_status = workload__exit_status(workload);
-		recorder->result->wait_status = workload->wait_status;
-		recorder->result->usage = workload->usage;
-		recorder->result->wall_ns = workload->exit_ns - workload->start_ns;
-	}
-	if (ended_itself || !workload->started)
+	if (!workload->started)
 		return;
+	if (workload__reap(workload, false)) {
+		take_exit_status(workload, recorder->result);
+		return;
+	}
 	kill(workload->pid, SIGTERM);
 	while (!workload__reap(workload, false)) {
 		int signal_number;
 
-		poll(recorder->watched.items, 1, -1);
+		poll(&recorder->watched.items[WATCHED_SIGNALS], 1, -1);
 		signal_number = signal_watch__next(&recorder->signals);
-		if (signal_number && signal_number != SIGCHLD)
+		if (signal_number && signal_number != SIGCHLD && signal_number != SIGUSR2)
 			break;
 	}
 }
 
+static void release(struct recorder *recorder)
+{
+	rings__unmap(&recorder->rings);
+	counters__close(&recorder->counters);
+	end_workload(recorder);
+	workload__free(&recorder->workload);
+	output_files__free(&recorder->files);
+	losses__free(&recorder->losses);
+	strbuf__free(&recorder->batch);
+	vec_free(&recorder->offspring);
+	vec_free(&recorder->watched);
+	control__close(&recorder->control);
+	signal_watch__close(&recorder->signals);
+}
+
 struct error *recorder__run(struct record_options *options, struct record_result *result)
 {
-	struct recorder recorder = { .options = options, .result = result, .signals.fd = -1 };
+	struct recorder recorder = { .options = options,
+				     .result = result,
+				     .signals = { .fd = -1, .with_usr2 = true },
+				     .files.options = options };
 	struct error *error;
 
 	*result = (struct record_result){ 0 };
 	TRY(record_options__configure_events(options));
-	sink__init(&recorder.sink, options);
 	error = start(&recorder);
 	if (!error) {
 		error = record(&recorder);
+		result->samples = recorder.files.totals.samples;
+		result->lost_samples = MAX(recorder.losses.total, recorder.files.totals.lost);
 		if (!error)
 			print_summary(&recorder);
-		else if (!recorder.sink.writer.is_pipe)
+		else if (!recorder.files.is_pipe)
 			error = error__remedy(error, "the recording has stopped, and what was "
 						     "written before can be read");
 	}
-	rings__unmap(&recorder.rings);
-	counters__close(&recorder.counters);
-	end_workload(&recorder);
-	workload__free(&recorder.workload);
-	sink__free(&recorder.sink);
-	strbuf__free(&recorder.batch);
-	vec_free(&recorder.watched);
-	signal_watch__close(&recorder.signals);
+	release(&recorder);
 	return error;
 }

@@ -1,0 +1,17 @@
+/* How many samples the kernel had no room for. */
+#pragma once
+
+#include "capture/counters.h"
+
+struct losses {
+	u64_vec by_event; /* that have been written as records */
+	u64 total;
+};
+
+/*
+ * Appends a LOST_SAMPLES record for each event that has lost more since the last call. The kernel
+ * writes its own LOST record only before a later record, so the last losses would go unreported.
+ */
+void losses__add_records(struct losses *losses, const struct counters *counters,
+			 struct strbuf *out);
+void losses__free(struct losses *losses);

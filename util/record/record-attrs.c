@@ -1,0 +1,397 @@
+/* Turns the options, and each event's own terms, into attrs. */
+#include "arch/arch.h"
+#include "base/log.h"
+#include "event/parse.h"
+#include "record/record-options.h"
+
+#define DEFAULT_FREQUENCY 4000
+
+static u64 bits_if(bool condition, u64 bits)
+{
+	return condition ? bits : 0;
+}
+
+static bool is_read_by_leader(const struct evsel *evsel)
+{
+	return !evsel__is_leader(evsel) && evsel->leader->sample_read;
+}
+
+/* In order: the event's terms, -c or -F, the event's own default, and ours. */
+static void configure_rate(const struct record_options *options, struct evsel *evsel)
+{
+	struct perf_event_attr *attr = &evsel->attr;
+	bool has_own = evsel->terms.period || evsel->terms.frequency;
+	u64 period = has_own ? evsel->terms.period : options->period;
+	u64 frequency = has_own ? evsel->terms.frequency : options->frequency;
+
+	if (period || frequency) {
+		attr->freq = !period;
+		attr->sample_period = period ? period : frequency;
+	} else if (evsel->terms.usual_period || attr->type == PERF_TYPE_TRACEPOINT) {
+		attr->sample_period = MAX(evsel->terms.usual_period, 1);
+	} else {
+		attr->freq = 1;
+		attr->sample_freq = DEFAULT_FREQUENCY;
+	}
+	if (tristate_or(options->sample.period, attr->freq || attr->type == PERF_TYPE_TRACEPOINT))
+		attr->sample_type |= PERF_SAMPLE_PERIOD;
+	if (is_read_by_leader(evsel) && !has_own)
+		attr->freq = attr->sample_period = 0;
+	if (options->no_samples)
+		attr->sample_period = 0;
+}
+
+static struct error *limit_frequencies(const struct record_options *options)
+{
+	u64 highest = highest_sampling_frequency(), asked = 0;
+
+	evlist__for_each(evsel, &options->evlist) {
+		if (evsel->attr.freq && evsel->attr.sample_freq > highest) {
+			asked = evsel->attr.sample_freq;
+			evsel->attr.sample_freq = highest;
+		}
+	}
+	if (asked && options->strict_frequency)
+		return error__remedy(
+			error__new("the kernel allows %llu Hz, not %llu", highest, asked),
+			"sysctl kernel.perf_event_max_sample_rate=%llu", asked);
+	if (asked)
+		log_warning("sampling at %llu Hz, not %llu, which "
+			    "kernel.perf_event_max_sample_rate forbids",
+			    highest, asked);
+	return NULL;
+}
+
+static struct error *choose_call_graph(const struct record_options *options,
+				       const struct event_terms *terms,
+				       struct call_graph_request *request)
+{
+	*request = options->call_graph;
+	if (terms->call_graph)
+		TRY(option_call_graph_mode(request, terms->call_graph));
+	else if (terms->max_stack)
+		TRY(option_call_graph_on(request, NULL));
+	if (request->mode == CALL_GRAPH_AUTO && options->call_graph.mode != CALL_GRAPH_AUTO)
+		return error__remedy(error__new("the call graph mode auto is for all events"),
+				     "use --call-graph auto, and call-graph=no for the others");
+	if (terms->stack_size) {
+		autofree char *size = xasprintf("%u", terms->stack_size);
+
+		TRY(option_stack_size(&request->stack_size, size));
+	}
+	if (terms->max_stack)
+		request->max_frames = (u16)MIN(terms->max_stack, UINT16_MAX);
+	return NULL;
+}
+
+static struct error *configure_hardware_stack(struct perf_event_attr *attr)
+{
+	if (attr->branch_sample_type)
+		return error__new("--call-graph lbr needs the branch records that -b and -j use");
+	if (attr->exclude_user)
+		return error__new("--call-graph lbr sees only user space, which is excluded");
+	attr->sample_type |= PERF_SAMPLE_BRANCH_STACK;
+	attr->branch_sample_type = PERF_SAMPLE_BRANCH_USER | PERF_SAMPLE_BRANCH_CALL_STACK |
+				   PERF_SAMPLE_BRANCH_NO_FLAGS | PERF_SAMPLE_BRANCH_NO_CYCLES |
+				   PERF_SAMPLE_BRANCH_HW_INDEX;
+	return NULL;
+}
+
+static struct error *configure_call_graph(const struct record_options *options, struct evsel *evsel)
+{
+	struct perf_event_attr *attr = &evsel->attr;
+	struct call_graph_request request;
+
+	TRY(choose_call_graph(options, &evsel->terms, &request));
+	if (request.mode == CALL_GRAPH_NONE)
+		return NULL;
+	attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
+	attr->sample_max_stack = request.max_frames;
+	attr->exclude_callchain_kernel = options->user_callchains;
+	attr->exclude_callchain_user = options->kernel_callchains;
+	if (request.mode == CALL_GRAPH_FP || options->kernel_callchains)
+		return NULL;
+	if (request.mode == CALL_GRAPH_LBR)
+		return configure_hardware_stack(attr);
+	if (!arch_unwind_register_mask())
+		return error__remedy(error__new("stacks cannot be unwound on this architecture"),
+				     "use --call-graph fp");
+	attr->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+	attr->sample_regs_user |= arch_unwind_register_mask();
+	attr->sample_stack_user = request.stack_size;
+	attr->exclude_callchain_user = 1;
+	/* Upstream's unwinder looks for a binary's tables through its data mappings. */
+	if (request.mode == CALL_GRAPH_DWARF)
+		attr->sample_type |= PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC;
+	return NULL;
+}
+
+static struct error *configure_branches(const struct record_options *options, struct evsel *evsel)
+{
+	const char *own = evsel->terms.branch_type;
+	u64 branches = own ? 0 : options->sample.branches;
+
+	if (own && strcmp(own, "no") != 0)
+		TRY(option_branches(&branches, own));
+	if (branches && !(branches & ~(u64)PERF_SAMPLE_BRANCH_PLM_ALL)) {
+		log_warning("a branch filter without a kind of branch means 'any' at the privilege "
+			    "levels of '%s'; to limit them, write it as in any,u",
+			    evsel__name(evsel));
+		branches = PERF_SAMPLE_BRANCH_ANY;
+	}
+	evsel->attr.branch_sample_type = branches;
+	evsel->attr.sample_type |= bits_if(branches, PERF_SAMPLE_BRANCH_STACK);
+	return NULL;
+}
+
+/* The fields that every record has. */
+static u64 identity_fields(const struct record_options *options, const struct evsel *evsel)
+{
+	const struct sample_request *request = &options->sample;
+
+	return PERF_SAMPLE_IP | PERF_SAMPLE_TID |
+	       bits_if(tristate_or(evsel->terms.time, tristate_or(request->time, true)),
+		       PERF_SAMPLE_TIME) |
+	       bits_if(request->cpu || target__is_cpu_wide(&options->target), PERF_SAMPLE_CPU) |
+	       bits_if(request->identifier, PERF_SAMPLE_IDENTIFIER);
+}
+
+static void configure_sample_fields(const struct sample_request *request,
+				    struct perf_event_attr *attr)
+{
+	attr->sample_type |= bits_if(request->raw || attr->type == PERF_TYPE_TRACEPOINT,
+				     PERF_SAMPLE_RAW | PERF_SAMPLE_CPU) |
+			     bits_if(request->address, PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC) |
+			     bits_if(request->physical_address, PERF_SAMPLE_PHYS_ADDR) |
+			     bits_if(request->data_page_size, PERF_SAMPLE_DATA_PAGE_SIZE) |
+			     bits_if(request->code_page_size, PERF_SAMPLE_CODE_PAGE_SIZE) |
+			     bits_if(request->weight, PERF_SAMPLE_WEIGHT_STRUCT) |
+			     bits_if(request->transaction, PERF_SAMPLE_TRANSACTION) |
+			     bits_if(request->user_registers, PERF_SAMPLE_REGS_USER) |
+			     bits_if(request->interrupt_registers, PERF_SAMPLE_REGS_INTR);
+	attr->sample_regs_user = request->user_registers;
+	attr->sample_regs_intr = request->interrupt_registers;
+}
+
+static bool inherits_by_default(const struct record_options *options)
+{
+	return !options->no_inherit &&
+	       (options->inherit || options->target.pids.len || !options->target.tids.len);
+}
+
+/* What the events that the user names have in common with a tracker that we add. */
+static void configure_basics(const struct record_options *options, struct evsel *evsel)
+{
+	struct perf_event_attr *attr = &evsel->attr;
+
+	attr->sample_type = identity_fields(options, evsel);
+	attr->read_format =
+		PERF_FORMAT_ID | FORMAT_LOST |
+		bits_if(options->thread_counts || options->running_time,
+			PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING);
+	attr->sample_id_all = 1;
+	attr->inherit = tristate_or(evsel->terms.inherit, inherits_by_default(options));
+	attr->disabled = evsel__is_leader(evsel);
+	attr->enable_on_exec = attr->disabled && target__is_workload(&options->target) &&
+			       !options->delay.starts_disabled;
+	attr->wakeup_events = options->no_buffering;
+	attr->use_clockid = options->clock.given;
+	attr->clockid = options->clock.id;
+}
+
+static void configure_counts(const struct record_options *options, struct evsel *evsel)
+{
+	struct perf_event_attr *attr = &evsel->attr;
+
+	attr->inherit_stat = options->thread_counts;
+	if (!evsel->sample_read && !is_read_by_leader(evsel))
+		return;
+	if (attr->inherit && evsel__is_leader(evsel) && !target__is_cpu_wide(&options->target))
+		log_warning("with :S, '%s' is not measured in threads and processes that start "
+			    "later; -i accepts that",
+			    evsel__name(evsel));
+	/* Kernels before 6.12 refuse to put inherited counts in a sample. */
+	attr->inherit = 0;
+	attr->sample_type |= PERF_SAMPLE_READ;
+	attr->read_format |= bits_if(evsel->leader->nr_members > 1, PERF_FORMAT_GROUP);
+}
+
+static bool names_guest_or_host(struct evsel *evsel)
+{
+	const char *name = evsel__name(evsel);
+	const char *modifiers = strrchr(name, strchr(name, '/') ? '/' : ':');
+
+	return modifiers && !evsel->tracepoint && strpbrk(modifiers, "GH");
+}
+
+static void configure_exclusions(const struct record_options *options, struct evsel *evsel)
+{
+	struct perf_event_attr *attr = &evsel->attr;
+
+	if (options->all_user || options->all_kernel) {
+		attr->exclude_kernel = options->all_user;
+		attr->exclude_user = options->all_kernel;
+	}
+	if (options->samples_of != SAMPLES_OF_HOST && !names_guest_or_host(evsel)) {
+		attr->exclude_host = options->samples_of == SAMPLES_OF_GUEST;
+		attr->exclude_guest = 0;
+	}
+}
+
+static struct error *configure_event(const struct record_options *options, struct evsel *evsel)
+{
+	struct perf_event_attr *attr = &evsel->attr;
+
+	if (evsel->tool != TOOL_NONE)
+		return error__remedy(error__new("it is not an event that can be sampled"),
+				     "use it with perf stat");
+	configure_basics(options, evsel);
+	configure_rate(options, evsel);
+	configure_counts(options, evsel);
+	configure_exclusions(options, evsel);
+	if (evsel__is_dummy(evsel))
+		return NULL;
+	attr->write_backward = tristate_or(evsel->terms.overwrite, options->overwrite);
+	if (attr->write_backward && options->call_graph.mode == CALL_GRAPH_AUTO)
+		return error__remedy(
+			error__new("overwritten samples cannot be unwound as they come"),
+			"use --call-graph dwarf or fp with --overwrite");
+	configure_sample_fields(&options->sample, attr);
+	TRY(configure_branches(options, evsel));
+	return configure_call_graph(options, evsel);
+}
+
+/* Whether the first event would miss mappings, or lose the records of them. */
+static bool needs_own_tracker(const struct record_options *options)
+{
+	const struct evsel *first = evlist__at(&options->evlist, 0);
+	bool others_inherit = false;
+
+	evlist__for_each(evsel, &options->evlist)
+		others_inherit |= evsel->attr.inherit;
+	return target__is_cpu_wide(&options->target) || options->delay.starts_disabled ||
+	       options->control || first->attr.write_backward || first->cpus.len ||
+	       (others_inherit && !first->attr.inherit);
+}
+
+static struct evsel *add_dummy(struct record_options *options)
+{
+	struct perf_event_attr attr = { .type = PERF_TYPE_SOFTWARE,
+					.size = ATTR_SIZE,
+					.config = PERF_COUNT_SW_DUMMY,
+					.sample_period = 1,
+					.exclude_kernel = 1,
+					.exclude_hv = 1 };
+	bool inherit = false;
+	struct evsel *dummy;
+
+	evlist__for_each(evsel, &options->evlist) {
+		if (evsel__is_dummy(evsel) && evsel__is_leader(evsel) && evsel->nr_members == 1 &&
+		    !evsel->cgroup)
+			return evsel;
+		inherit |= evsel->attr.inherit;
+		/* It asks for no privilege that the others do not need. */
+		attr.exclude_kernel &= evsel->attr.exclude_kernel;
+		attr.exclude_hv &= evsel->attr.exclude_hv;
+	}
+	dummy = evlist__add(&options->evlist, &attr, NULL);
+	configure_basics(options, dummy);
+	dummy->attr.inherit = inherit;
+	return dummy;
+}
+
+static void configure_tracker(struct record_options *options)
+{
+	struct evsel *first = evlist__at(&options->evlist, 0);
+	struct perf_event_attr *attr;
+
+	options->tracker = needs_own_tracker(options) ? add_dummy(options) : first;
+	attr = &options->tracker->attr;
+	attr->mmap = attr->mmap2 = attr->comm = attr->comm_exec = attr->task = attr->ksymbol = 1;
+	attr->build_id = !options->no_buildid;
+	attr->mmap_data = (evlist__sample_type(&options->evlist) & PERF_SAMPLE_ADDR) != 0;
+	attr->enable_on_exec = target__is_workload(&options->target);
+	attr->disabled = !target__is_cpu_wide(&options->target);
+	/* With -C the tracker watches CPUs whose switches were not asked for. */
+	(options->target.chosen_cpus.len ? first : options->tracker)->attr.context_switch =
+		options->switch_events;
+}
+
+/*
+ * Code that runs on a chosen CPU may have been mapped on any other. So the target becomes all CPUs,
+ * for the tracker's sake, and each other event is limited to the chosen ones.
+ */
+static struct error *track_all_cpus(struct record_options *options)
+{
+	struct target *target = &options->target;
+
+	if (!target__is_cpu_wide(target) || !target->chosen_cpus.len ||
+	    evlist__count(&options->evlist) == 1)
+		return NULL;
+	TRY(target__resolve(target, 0));
+	evlist__for_each(evsel, &options->evlist) {
+		int_vec both = { 0 };
+
+		if (evsel == options->tracker)
+			continue;
+		vec_for_each(cpu, &target->chosen_cpus) {
+			if (!evsel->cpus.len || int_vec__contains(&evsel->cpus, *cpu))
+				vec_push(&both, *cpu);
+		}
+		/* -1 is no CPU, where an empty list would be all of them. */
+		if (!both.len)
+			vec_push(&both, -1);
+		vec_free(&evsel->cpus);
+		evsel->cpus = both;
+	}
+	target->all_cpus = true;
+	target->chosen_cpus.len = 0;
+	return NULL;
+}
+
+/* With several events, each record must say which one it is from, at a place that all agree on. */
+static void add_event_ids(struct evlist *evlist)
+{
+	u64 id_field = PERF_SAMPLE_ID;
+
+	if (evlist__count(evlist) < 2 || evlist__sample_type(evlist) & PERF_SAMPLE_IDENTIFIER)
+		return;
+	evlist__for_each(evsel, evlist) {
+		if (evsel->attr.sample_type != evlist__at(evlist, 0)->attr.sample_type)
+			id_field = PERF_SAMPLE_IDENTIFIER;
+	}
+	evlist__for_each(evsel, evlist)
+		evsel->attr.sample_type |= id_field;
+}
+
+static struct error *add_default_event(struct evlist *evlist)
+{
+	TRY(evlist__parse(evlist, "cycles"));
+	evlist__for_each(evsel, evlist) {
+		evsel->is_default = evsel->use_highest_precision = true;
+		evsel->attr.exclude_guest = 0;
+	}
+	return NULL;
+}
+
+struct error *record_options__configure_events(struct record_options *options)
+{
+	struct evlist *evlist = &options->evlist;
+
+	TRY(record_options__check(options));
+	if (!evlist__count(evlist))
+		TRY(add_default_event(evlist));
+	if (options->one_group && evlist__at(evlist, 0)->nr_members < evlist__count(evlist) &&
+	    !evlist__group(evlist, 0, evlist__count(evlist), NULL))
+		return error__new("--group cannot take in a group that -e has made");
+	evlist__for_each(evsel, evlist) {
+		struct error *error = configure_event(options, evsel);
+
+		if (error)
+			return error__context(error, "%s", evsel__name(evsel));
+	}
+	TRY(limit_frequencies(options));
+	configure_tracker(options);
+	add_event_ids(evlist);
+	return track_all_cpus(options);
+}
