@@ -1,0 +1,190 @@
+#include "base/command.h"
+#include "base/file.h"
+#include "base/log.h"
+#include "base/output.h"
+#include "base/text.h"
+#include "capture/synthesize.h"
+#include "session/session.h"
+#include "symbol/elf-file.h"
+#include "symbol/symbol-lists.h"
+
+#define ID_WIDTH (2 * BUILD_ID_MOST_BYTES)
+
+struct hits {
+	struct tool tool;
+	VEC(bool) by_dso;
+};
+
+static void print_entry(struct strbuf *out, const struct build_id *id, const char *path)
+{
+	strbuf__addf(out, "%-*s ", ID_WIDTH, build_id__text(id).hex);
+	text_add_printable(out, path, strlen(path));
+	strbuf__add_char(out, '\n');
+}
+
+static void note_hit(struct tool *tool, struct session *session, const struct session_event *event)
+{
+	struct hits *hits = container_of(tool, struct hits, tool);
+	const struct dso *dso =
+		frame__dso(machine__frame_at(&session->machine, session__leaf(session, event)));
+
+	if (dso) {
+		vec_extend_to(&hits->by_dso, dso->id + 1, 0);
+		hits->by_dso.items[dso->id] = true;
+	}
+}
+
+/* Adds the line of a binary to @lines, where it stands once. */
+static u32 add_line(struct intern_table *lines, const struct build_id *id, const char *path)
+{
+	STRBUF(line);
+
+	print_entry(&line, id, path);
+	return intern__add(lines, line.data, line.len);
+}
+
+static struct error *list_recording(struct session *session, bool only_hits, struct strbuf *out)
+{
+	struct cursor table = features__cursor(session->features, FEATURE_BUILD_ID);
+	__cleanup(intern__free) struct intern_table lines = { 0 };
+	struct hits hits = { .tool.sample = note_hit };
+	autovec VEC(bool) is_hit = { 0 };
+	struct build_id_record entry;
+	struct error *error = NULL;
+
+	/* Without a table, the ids are in the records. */
+	only_hits |= !cursor__left(&table);
+	while (cursor__left(&table) && record__decode_build_id(&table, &entry))
+		add_line(&lines, &entry.build_id, entry.path);
+	if (only_hits)
+		error = session__run(session, &hits.tool);
+	for (size_t i = 0; i < hits.by_dso.len; i++) {
+		const struct dso *dso = session->machine.dsos.items[i];
+		u32 line;
+
+		if (!hits.by_dso.items[i])
+			continue;
+		line = add_line(&lines, &dso->build_id, dso->path);
+		vec_extend_to(&is_hit, line + 1, 0);
+		is_hit.items[line] = true;
+	}
+	vec_free(&hits.by_dso);
+	for (u32 line = 0; line < intern__count(&lines); line++) {
+		if (!only_hits || (line < is_hit.len && is_hit.items[line]))
+			strbuf__add_str(out, intern__bytes(&lines, line));
+	}
+	return error;
+}
+
+/* Returns false if the file is not ELF. */
+static bool read_elf_id(const char *path, struct build_id *id)
+{
+	struct elf_file *file = path && !str_equal(path, "-") ? elf_file__open(path) : NULL;
+
+	if (!file)
+		return false;
+	*id = file->build_id;
+	elf_file__close(file);
+	return true;
+}
+
+static struct error *print_id(struct strbuf *out, struct build_id id, const char *owner)
+{
+	if (!id.size)
+		return error__new("%s has no build id", owner);
+	strbuf__addf(out, "%s\n", build_id__text(&id).hex);
+	return NULL;
+}
+
+static struct error *list_file(const struct session_options *reading, bool only_hits,
+			       struct strbuf *out)
+{
+	struct session session;
+	struct error *error;
+	struct build_id id;
+
+	if (read_elf_id(reading->input, &id))
+		return print_id(out, id, reading->input);
+	error = session__open(&session, reading, reading->input);
+	if (!error)
+		error = list_recording(&session, only_hits, out);
+	session__close(&session);
+	return error;
+}
+
+/* @path is "[some_name]" or ends in "some-name.ko", perhaps compressed. */
+static struct build_id module_id(const char *path)
+{
+	const char *base = path_basename(path) + (path[0] == '[');
+	autofree char *name = xstrndup(base, strcspn(base, ".]"));
+
+	for (char *dash = name; (dash = strchr(dash, '-'));)
+		*dash = '_';
+	return build_id__of_running_module(name);
+}
+
+static void list_kernel_maps(struct strbuf *out)
+{
+	const struct record_header *record;
+	struct sample_layout no_sample_id;
+	struct mmap_record mmap;
+	const char *position;
+	STRBUF(records);
+
+	sample_layout__init(&no_sample_id, &(struct perf_event_attr){ 0 });
+	synthesize_kernel(&(struct synthesizer){ .out = &records, .layout = &no_sample_id },
+			  running_kernel_address("_text"));
+	position = records.data;
+	while ((record = record__next(&position, records.data + records.len)) &&
+	       record__decode_mmap(record, &mmap)) {
+		bool is_image = (const char *)record == records.data;
+		struct build_id id =
+			is_image ? build_id__of_running_kernel() : module_id(mmap.path);
+
+		strbuf__addf(out, "%s %16llx %16llx %s\n", build_id__text(&id).hex, mmap.start,
+			     mmap.start + mmap.length, is_image ? "[kernel.kallsyms]" : mmap.path);
+	}
+}
+
+static int run_buildid_list(int argc, char **argv)
+{
+	struct session_options reading = { .side = SIDE_BOTH };
+	bool only_hits = false, kernel = false, kernel_maps = false;
+	const struct option options[] = {
+		OPT_STRING('i', "input", &reading.input, "file",
+			   "a recording, - or an ELF file (default: perf.data)"),
+		OPTION_FORCE(&reading),
+		OPT_FLAG('H', "with-hits", &only_hits,
+			 "list only the binaries that samples fell in"),
+		OPT_FLAG('k', "kernel", &kernel, "print the running kernel's build id"),
+		OPT_FLAG('m', "kernel-maps", &kernel_maps,
+			 "list the running kernel and its modules, with their addresses"),
+		OPT_COUNT('v', "verbose", &reading.verbose, "show diagnostics"),
+		OPT_END,
+	};
+	const struct command_line line = { .name = "buildid-list",
+					   .usage = "buildid-list [<options>]",
+					   .options = options };
+	struct output out = { .fd = STDOUT_FILENO };
+	struct error *error = NULL;
+	int status;
+
+	if (!options_parse(&line, &argc, argv, &status))
+		return status;
+	if (argc)
+		return options_usage_error(
+			&line,
+			error__new("unexpected argument '%s'; a file is named with -i", argv[0]));
+	log_set_verbosity(false, reading.verbose);
+	if (kernel)
+		error = print_id(&out.text, build_id__of_running_kernel(), "the running kernel");
+	else if (kernel_maps)
+		list_kernel_maps(&out.text);
+	else
+		error = list_file(&reading, only_hits, &out.text);
+	return error__report(error__first(error, output__finish(&out)), EXIT_FAILED);
+}
+
+const struct command command_buildid_list = { "buildid-list",
+					      "List the build ids of the binaries in a recording",
+					      run_buildid_list };

@@ -1,0 +1,161 @@
+#include "base/command.h"
+#include "base/log.h"
+#include "ui/header-text.h"
+#include "ui/pager.h"
+#include "ui/script.h"
+
+struct script {
+	struct session_options session_options;
+	struct script_options options;
+	const char *itrace;
+	bool header, header_only, full_header;
+	bool fields_given;
+
+	struct session session;
+};
+
+static struct error *option_fields(void *target, const char *argument)
+{
+	struct script *script = target;
+
+	script->fields_given = true;
+	return option_script_fields(&script->options.fields, argument);
+}
+
+static struct error *print_script(struct script *script)
+{
+	struct error *error = NULL;
+	struct screen screen;
+
+	screen__open(&screen, TRISTATE_NO);
+	if (script->header || script->header_only)
+		header_text__print(&screen.out.text, &script->session.reader, script->full_header);
+	if (!script->header_only)
+		error = script__run(&script->session, &script->options, &screen.out);
+	return error__first(error, screen__close(&screen));
+}
+
+static int make_script(struct script *script)
+{
+	struct session *session = &script->session;
+	struct error *error =
+		session__open(session, &script->session_options, script->session_options.input);
+
+	if (!error && script->itrace && session->features->present[FEATURE_AUXTRACE])
+		error = error__remedy(
+			error__new("--itrace: decoding the hardware trace in %s is not supported",
+				   session->reader.name),
+			"leave it out to see the ordinary samples");
+	if (error)
+		return error__report(error, EXIT_FAILED);
+	if (!script->header_only && !field_request__check(&script->options.fields, session->evlist))
+		return EXIT_FAILED;
+	return error__report(print_script(script), EXIT_FAILED);
+}
+
+static struct error *check_combination(const struct script *script, const char *operand)
+{
+	const struct script_options *options = &script->options;
+	static const struct shown_records none;
+
+	if (operand)
+		return error__remedy(
+			error__new("running scripts such as '%s' is not supported", operand),
+			"name a recording with -i, or read 'perf script --json' from a program");
+	if (options->relative_time && options->delta_time)
+		return error__new("--reltime and --deltatime exclude each other");
+	if (options->json &&
+	    (script->fields_given || options->dump || script->header || script->header_only ||
+	     memcmp(&options->show, &none, sizeof(none)) != 0))
+		return error__new(
+			"--json prints whole samples and nothing else, so it excludes -F, -D, "
+			"--header and --show-*-events");
+	return NULL;
+}
+
+static bool parse_script_options(struct script *script, int argc, char **argv, int *status)
+{
+	struct session_options *session = &script->session_options;
+	struct script_options *chosen = &script->options;
+	struct shown_records *show = &chosen->show;
+	const struct option options[] = {
+		OPTIONS_INPUT(session),
+		OPT_CALLBACK(
+			'F', "fields", script, "[type:]field,...",
+			"print these fields, or add +field and remove -field: comm, pid, tid, cpu, "
+			"misc, tod, time, period, event, trace, addr, data_src, weight, ins_lat, "
+			"ip, "
+			"sym, symoff, dso, srcline, iregs, uregs, brstack, brstacksym, brstackoff, "
+			"phys_addr, data_page_size, code_page_size",
+			option_fields),
+		OPT_FLAG(0, "json", &chosen->json, "print each sample as a line of JSON"),
+		OPT_FLAG(0, "ns", &chosen->nanoseconds, "show times to the nanosecond"),
+		OPT_FLAG(0, "reltime", &chosen->relative_time, "show times from the first sample"),
+		OPT_FLAG(0, "deltatime", &chosen->delta_time,
+			 "show times from the previous sample"),
+		OPT_FLAG('G', "hide-call-graph", &chosen->hide_stacks, "leave out call stacks"),
+		OPTION_MAX_STACK(session),
+		OPT_CALLBACK(0, "stop-bt", &chosen->stop_symbols, "name,...",
+			     "end each stack at these symbols", option_name_list),
+		OPTIONS_FILTERS(session, 'c', 0, 'C'),
+		OPT_FLAG(0, "show-task-events", &show->task, "show forks, names and exits"),
+		OPT_FLAG(0, "show-mmap-events", &show->mmap, "show mappings"),
+		OPT_FLAG(0, "show-switch-events", &show->context_switch, "show context switches"),
+		OPT_FLAG(0, "show-namespace-events", &show->namespaces, "show namespaces"),
+		OPT_FLAG(0, "show-cgroup-events", &show->cgroup, "show cgroups"),
+		OPT_FLAG(0, "show-lost-events", &show->lost, "show where records were lost"),
+		OPT_FLAG(0, "show-round-events", &show->round,
+			 "show the end of each round, and keep the file's order"),
+		OPT_FLAG(0, "show-bpf-events", &show->bpf, "show BPF programs and their symbols"),
+		OPT_FLAG(0, "show-text-poke-events", &show->text_poke,
+			 "show changes to the kernel's code"),
+		OPT_FLAG(0, "show-kernel-path", &chosen->show_kernel_path,
+			 "name the kernel by its file"),
+		OPT_FLAG(0, "header", &script->header, "describe the recording first"),
+		OPT_FLAG(0, "header-only", &script->header_only,
+			 "describe the recording, and stop"),
+		OPT_FLAG('I', "show-info", &script->full_header, "include the topology in that"),
+		OPT_FLAG('D', "dump-raw-trace", &chosen->dump, "also print every record in full"),
+		OPT_FLAG(0, "dump-unsorted-raw-trace", &chosen->dump_unsorted,
+			 "the same, in the file's order"),
+		OPT_STRING(0, "itrace", &script->itrace, "[options]",
+			   "accepted for a recording without a hardware trace, as is --no-itrace"),
+		OPTIONS_SYMBOLS(session),
+		OPT_COUNT('v', "verbose", &session->verbose, "show diagnostics"),
+		OPT_END,
+	};
+	const struct command_line line = {
+		.name = "script",
+		.usage = "script [<options>]",
+		.options = options,
+		.unsupported =
+			"a,all-cpus d,debug-mode g,gen-script L,Latency l,list s,script "
+			"addr-range call-ret-trace call-trace dlarg dlfilter graph-function "
+			"guest-code guestmodules guestmount insn-trace list-dlfilters max-blocks "
+			"per-event-dump show-on-off-events stitch-lbr switch-off switch-on xed",
+	};
+	struct error *error;
+
+	if (!options_parse(&line, &argc, argv, status))
+		return false;
+	chosen->dump |= chosen->dump_unsorted;
+	error = check_combination(script, argv[0]);
+	*status = error ? options_usage_error(&line, error) : session_options__apply(session);
+	return *status == 0;
+}
+
+static int run_script(int argc, char **argv)
+{
+	struct script script = { 0 };
+	int status;
+
+	if (parse_script_options(&script, argc, argv, &status))
+		status = make_script(&script);
+	session__close(&script.session);
+	session_options__free(&script.session_options);
+	str_vec__free(&script.options.stop_symbols);
+	return status;
+}
+
+const struct command command_script = { "script", "Print a recording's samples one by one",
+					run_script };
