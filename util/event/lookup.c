@@ -6,9 +6,6 @@
 #include "event/modifiers.h"
 #include "event/names.h"
 
-/* A PMU's type goes here in the config of a generic event. */
-#define PMU_TYPE_SHIFT 32
-
 static struct evsel *add_evsel(struct event_lookup *lookup, const struct perf_event_attr *attr,
 			       const struct written_event *event, const struct pmu *pmu)
 {
@@ -23,14 +20,6 @@ static struct evsel *add_evsel(struct event_lookup *lookup, const struct perf_ev
 			vec_push(&evsel->cpus, *cpu);
 	}
 	return evsel;
-}
-
-static void aim_generic(struct perf_event_attr *attr, const struct pmu *pmu)
-{
-	if (attr->type == PERF_TYPE_RAW)
-		attr->type = pmu->type;
-	else if (!str_equal(pmu->name, "cpu"))
-		attr->config |= (u64)pmu->type << PMU_TYPE_SHIFT;
 }
 
 static struct error *apply_pmu_event(const struct pmu *pmu, const struct pmu_event *named,
@@ -149,7 +138,7 @@ static struct error *add_generic(struct event_lookup *lookup, const struct writt
 	vec_for_each(pmu, &cores) {
 		struct evsel *evsel = add_evsel(lookup, attr, event, *pmu);
 
-		aim_generic(&evsel->attr, *pmu);
+		pmu__aim_generic(*pmu, &evsel->attr);
 		name_with_pmu(evsel, event);
 		TRY(finish_evsel(lookup, event, NULL, NULL, evsel));
 	}
@@ -183,7 +172,7 @@ static struct error *apply_naming_term(struct pmu *pmu, const struct written_eve
 				      pmu->name, named->name);
 	*is_event = is_generic && (pmu->is_core || generic.type == PERF_TYPE_RAW);
 	if (*is_event) {
-		aim_generic(&generic, pmu);
+		pmu__aim_generic(pmu, &generic);
 		evsel->attr.type = generic.type;
 		evsel->attr.config = generic.config;
 	}

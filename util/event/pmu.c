@@ -1,11 +1,16 @@
 #include "event/pmu.h"
 
-#include <strings.h>
+#include <ctype.h>
 
 #include "base/file.h"
+#include "base/hash.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "event/target.h"
+#include "event/vendor-events.h"
+
+/* A PMU's type goes here in the config of a generic event. */
+#define PMU_TYPE_SHIFT 32
 
 static char *devices_path(void)
 {
@@ -96,6 +101,7 @@ void pmus__free(struct pmus *pmus)
 		free(pmu->path);
 		vec_free(&pmu->cpus);
 		vec_free(&pmu->events);
+		hashmap__free(&pmu->event_index);
 		arena__free(&pmu->strings);
 		free(pmu);
 	}
@@ -124,7 +130,7 @@ static struct error *read_kernel_event(struct pmu *pmu, const char *name)
 	event.name = arena__strdup(&pmu->strings, name);
 	event.terms = arena__strdup(&pmu->strings, terms);
 	event.unit = unit ? arena__strdup(&pmu->strings, unit) : NULL;
-	vec_push(&pmu->events, event);
+	pmu__add_event(pmu, &event);
 	return NULL;
 }
 
@@ -142,16 +148,42 @@ struct error *pmu__load_events(struct pmu *pmu)
 		if (!is_event_property(*name))
 			TRY(read_kernel_event(pmu, *name));
 	}
-	return NULL;
+	return pmu->is_core ? vendor_events_load(pmu) : NULL;
 }
 
-const struct pmu_event *pmu__find_event(const struct pmu *pmu, const char *name)
+static struct wide_hash hash_ignoring_case(const char *name)
 {
-	vec_for_each(event, &pmu->events) {
-		if (strcasecmp(event->name, name) == 0)
-			return event;
-	}
-	return NULL;
+	autofree char *lower = xstrdup(name);
+
+	for (char *c = lower; *c; c++)
+		*c = (char)tolower((u8)*c);
+	return hash_bytes_wide(lower, strlen(lower));
+}
+
+struct pmu_event *pmu__find_event(const struct pmu *pmu, const char *name)
+{
+	struct wide_hash hash = hash_ignoring_case(name);
+	u32 index = hashmap__get(&pmu->event_index, hash.low, (u32)hash.high);
+
+	return index == NO_ID ? NULL : &pmu->events.items[index];
+}
+
+void pmu__add_event(struct pmu *pmu, const struct pmu_event *event)
+{
+	struct wide_hash hash = hash_ignoring_case(event->name);
+
+	if (hashmap__get(&pmu->event_index, hash.low, (u32)hash.high) != NO_ID)
+		return;
+	hashmap__put(&pmu->event_index, hash.low, (u32)hash.high, (u32)pmu->events.len);
+	vec_push(&pmu->events, *event);
+}
+
+void pmu__aim_generic(const struct pmu *pmu, struct perf_event_attr *attr)
+{
+	if (attr->type == PERF_TYPE_RAW)
+		attr->type = pmu->type;
+	else if (!str_equal(pmu->name, "cpu"))
+		attr->config |= (u64)pmu->type << PMU_TYPE_SHIFT;
 }
 
 void pmu__list_formats(const struct pmu *pmu, str_vec *names)

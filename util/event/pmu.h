@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/hashmap.h"
 #include "event/terms.h"
 
 /* A name for a list of terms. Its strings live as long as its PMU. */
@@ -24,6 +25,7 @@ struct pmu {
 	bool is_core;
 	bool events_loaded;
 	VEC(struct pmu_event) events; /* see pmu__load_events() */
+	struct hashmap event_index;
 	struct arena strings;
 };
 
@@ -51,7 +53,11 @@ static inline bool pmu_name_is_hybrid(const char *name)
 /* Fills in the kernel's named events and, for a core PMU, the vendor's. Once is enough. */
 struct error *pmu__load_events(struct pmu *pmu) __must_check;
 /* Ignores case. NULL if it is not among the loaded events. */
-const struct pmu_event *pmu__find_event(const struct pmu *pmu, const char *name);
+struct pmu_event *pmu__find_event(const struct pmu *pmu, const char *name);
+/* The first event of a name stays. */
+void pmu__add_event(struct pmu *pmu, const struct pmu_event *event);
+/* Makes a hardware, cache or raw event count on this PMU alone. */
+void pmu__aim_generic(const struct pmu *pmu, struct perf_event_attr *attr);
 
 /* The names of the terms that stand for bits of the attr. */
 void pmu__list_formats(const struct pmu *pmu, str_vec *names);

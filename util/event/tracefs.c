@@ -80,10 +80,9 @@ static void list_events(const char *root, const char *system, str_vec *events)
 	(void)directory_list(folder, events);
 }
 
-static struct error *no_match(const char *root, const str_vec *systems, const char *typed)
+static void list_names(const char *root, const str_vec *systems, const char *pattern,
+		       str_vec *names)
 {
-	struct suggestion nearest = { .typed = typed };
-
 	vec_for_each(system, systems) {
 		__cleanup(str_vec__free) str_vec events = { 0 };
 
@@ -91,9 +90,23 @@ static struct error *no_match(const char *root, const str_vec *systems, const ch
 		vec_for_each(event, &events) {
 			autofree char *name = xasprintf("%s:%s", *system, *event);
 
-			if (!str_equal(name, typed))
-				suggestion__offer(&nearest, name);
+			/* Those two are the system's own files. */
+			if (!str_equal(*event, "enable") && !str_equal(*event, "filter") &&
+			    fnmatch(pattern, name, FNM_CASEFOLD) == 0)
+				vec_push(names, steal(name));
 		}
+	}
+}
+
+static struct error *no_match(const char *root, const str_vec *systems, const char *typed)
+{
+	__cleanup(str_vec__free) str_vec names = { 0 };
+	struct suggestion nearest = { .typed = typed };
+
+	list_names(root, systems, "*", &names);
+	vec_for_each(name, &names) {
+		if (!str_equal(*name, typed))
+			suggestion__offer(&nearest, *name);
 	}
 	return suggestion__error(&nearest, "tracepoint", "see 'perf list tracepoint'");
 }
@@ -137,6 +150,36 @@ struct error *tracefs_find_events(const char *system, const char *event, tracepo
 	if (code)
 		return unreadable(code, root);
 	return found->len > before ? NULL : no_match(root, &systems, typed);
+}
+
+/* Some of ftrace's own entries have no id, and cannot be opened. */
+static bool has_id(const char *root, const char *name)
+{
+	const char *event = str_after(name, "ftrace:");
+	s64 id;
+
+	return !event || file_read_number(&id, "%s/events/ftrace/%s/id", root, event);
+}
+
+struct error *tracefs_list_names(const char *pattern, str_vec *names)
+{
+	__cleanup(str_vec__free) str_vec systems = { 0 };
+	__cleanup(str_vec__free) str_vec matching = { 0 };
+	autofree char *folder = NULL;
+	autofree char *root = NULL;
+	int code;
+
+	TRY(tracefs_find(&root));
+	folder = xasprintf("%s/events", root);
+	code = directory_list(folder, &systems);
+	if (code)
+		return unreadable(code, root);
+	list_names(root, &systems, pattern, &matching);
+	vec_for_each(name, &matching) {
+		if (has_id(root, *name))
+			vec_push(names, steal(*name));
+	}
+	return NULL;
 }
 
 void tracepoint_list__free(tracepoint_list *list)

@@ -18,4 +18,6 @@ struct error *tracefs_find(char **path) __must_check;
 /* Adds the tracepoints that match two globs. No match is an error that names the nearest. */
 struct error *tracefs_find_events(const char *system, const char *event, tracepoint_list *found)
 	__must_check;
+/* Appends the "system:event" names that match one glob, ignoring case. */
+struct error *tracefs_list_names(const char *pattern, str_vec *names) __must_check;
 void tracepoint_list__free(tracepoint_list *list);
