@@ -1,0 +1,139 @@
+#include "base/command.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "ui/event-list.h"
+#include "ui/pager.h"
+
+#define KIND(kind) (1U << (kind))
+#define ALL_KINDS (KIND(NR_EVENT_KINDS) - 1)
+
+static const struct {
+	const char *word, *long_word;
+	u32 kinds;
+} kind_words[] = {
+	{ "hw", "hardware", KIND(EVENT_HARDWARE) },
+	{ "sw", "software", KIND(EVENT_SOFTWARE) | KIND(EVENT_TOOL) },
+	{ "cache", "hwcache", KIND(EVENT_CACHE) },
+	{ "pmu", "pmu", KIND(EVENT_PMU) },
+	{ "tracepoint", "tracepoints", KIND(EVENT_TRACEPOINT) },
+};
+
+static struct error *list_kinds(struct event_list *list, struct catalog *catalog, u32 kinds,
+				const char *pattern)
+{
+	catalog->entries.len = 0;
+	for (enum event_kind kind = 0; kind < NR_EVENT_KINDS; kind++) {
+		struct error *error =
+			kinds & KIND(kind) ? catalog__add(catalog, kind, pattern) : NULL;
+
+		/* Most users may not read tracefs, which is no reason to list nothing else. */
+		if (kind == EVENT_TRACEPOINT && kinds != KIND(kind))
+			error__warn(error);
+		else if (error)
+			return error;
+	}
+	event_list__add_events(list, catalog);
+	if (kinds == ALL_KINDS)
+		event_list__add_metrics(list, METRICS_IN_GROUPS, pattern);
+	return NULL;
+}
+
+static struct error *list_word(struct event_list *list, struct catalog *catalog, const char *word)
+{
+	autofree char *anywhere = xasprintf("*%s*", word);
+	bool is_groups = str_equal(word, "metricgroup") || str_equal(word, "metricgroups");
+
+	for (size_t i = 0; i < ARRAY_SIZE(kind_words); i++) {
+		if (str_equal(word, kind_words[i].word) || str_equal(word, kind_words[i].long_word))
+			return list_kinds(list, catalog, kind_words[i].kinds, NULL);
+	}
+	if (is_groups || str_equal(word, "metric") || str_equal(word, "metrics")) {
+		event_list__add_metrics(list, is_groups ? METRIC_GROUPS_ALONE : METRICS_ALONE,
+					NULL);
+		return NULL;
+	}
+	if (str_equal(word, "sdt"))
+		return error__new("SDT events are not supported");
+	if (strchr(word, ':'))
+		return list_kinds(list, catalog, KIND(EVENT_TRACEPOINT), word);
+	return list_kinds(list, catalog, ALL_KINDS, anywhere);
+}
+
+static struct error *list_words(struct event_list *list, struct catalog *catalog, char **words)
+{
+	event_list__begin(list);
+	if (!*words)
+		TRY(list_kinds(list, catalog, ALL_KINDS, NULL));
+	for (; *words; words++) {
+		size_t before = list->out->len;
+
+		TRY(list_word(list, catalog, text_trim(*words)));
+		if (list->out->len == before && isatty(STDERR_FILENO))
+			log_status("This machine has no events for '%s'.", *words);
+	}
+	event_list__end(list);
+	return NULL;
+}
+
+static struct error *option_core_kind(void *target, const char *argument)
+{
+	struct catalog *catalog = target;
+	autofree char *name = xasprintf("cpu_%s", argument);
+	const struct pmu *pmu = pmu_name_is_hybrid(name) ? pmus__find(&catalog->pmus, name) : NULL;
+
+	if (!pmu)
+		return error__remedy(
+			error__new("this machine has no cores of the kind '%s'", argument),
+			"a hybrid CPU has 'core' and 'atom'");
+	catalog->core_pmu = pmu->name;
+	return NULL;
+}
+
+static int run_list(int argc, char **argv)
+{
+	__cleanup(catalog__free) struct catalog catalog = { 0 };
+	struct event_list list = { .with_descriptions = true };
+	bool as_json = false, names_only = false, long_descriptions = false;
+	int status;
+	const struct option options[] = {
+		OPT_FLAG('d', "desc", &list.with_descriptions,
+			 "describe the events (the default; --no-desc for a line each)"),
+		OPT_FLAG('v', "long-desc", &long_descriptions, "the same as --desc"),
+		OPT_FLAG(0, "details", &list.with_encodings,
+			 "show encodings and metrics' formulas"),
+		OPT_FLAG(0, "deprecated", &catalog.with_deprecated, "include deprecated events"),
+		OPT_CALLBACK(0, "cputype", &catalog, "core|atom",
+			     "on a hybrid CPU, list one kind of core", option_core_kind),
+		OPT_FLAG('j', "json", &as_json, "print a JSON array"),
+		OPT_FLAG(0, "raw-dump", &names_only, "print names alone, on one line"),
+		OPT_END,
+	};
+	const struct command_line line = {
+		.name = "list",
+		.usage = "list [<options>] "
+			 "[hw|sw|cache|tracepoint|pmu|metric|metricgroup|<glob>]...",
+		.options = options,
+		.unsupported = "debug",
+	};
+	struct screen screen;
+	struct error *error;
+	STRBUF(text);
+
+	if (!options_parse(&line, &argc, argv, &status))
+		return status;
+	if (as_json && names_only)
+		return options_usage_error(&line,
+					   error__new("choose one of --json and --raw-dump"));
+	list.format = as_json ? LIST_JSON : names_only ? LIST_NAMES : LIST_TEXT;
+	list.with_descriptions |= long_descriptions;
+	list.out = &text;
+	/* Before the pager starts, which would hide the warnings. */
+	error = list_words(&list, &catalog, argv);
+	if (error)
+		return error__report(error, EXIT_FAILED);
+	screen__open(&screen, TRISTATE_NO);
+	strbuf__add(&screen.out.text, text.data, text.len);
+	return error__report(screen__close(&screen), EXIT_FAILED);
+}
+
+const struct command command_list = { "list", "List the events that can be measured", run_list };
