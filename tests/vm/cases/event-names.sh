@@ -8,6 +8,6 @@ expect tracefs /proc/mounts
 # A probe's name may look like modifiers.
 echo 'p:mine/k do_exit' >/sys/kernel/tracing/kprobe_events
 perf record -o perf.data -e mine:k sh -c '/bin/true; /bin/true'
-perf report -i perf.data --stdio >report
-expect "of event 'mine:k'" report
+perf report -i perf.data --stdio >rows
+expect "of event 'mine:k'" rows
 echo >/sys/kernel/tracing/kprobe_events
