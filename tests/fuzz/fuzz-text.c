@@ -1,0 +1,114 @@
+/* The parsers of text that people type or save. */
+#include <errno.h>
+
+#include "base/config.h"
+#include "base/text.h"
+#include "event/parse.h"
+#include "hist/columns.h"
+#include "hist/graph-options.h"
+#include "session/time-ranges.h"
+#include "symbol/symbol-lists.h"
+#include "tests/fuzz/fuzz.h"
+
+/* A tracepoint's name must not make the fuzzer mount tracefs. */
+int refuse_mount(void) __asm__("__wrap_mount");
+int refuse_mount(void)
+{
+	errno = EPERM;
+	return -1;
+}
+
+static void parse_config(const char *path)
+{
+	struct config config = { 0 };
+
+	error__free(config__load_file(&config, path));
+	config__free(&config);
+}
+
+static void search_and_free(symtab *table)
+{
+	struct symtab_match match;
+
+	symtab__sort(table);
+	vec_for_each(entry, table)
+		symtab__find(table, entry->start + 1, &match);
+	vec_free(table);
+}
+
+static void parse_kallsyms(const char *path)
+{
+	symtab table = { 0 };
+	STRBUF(text);
+
+	error__free(text_read_file(path, &text));
+	if (text.len)
+		kallsyms__parse(text.data, text.len % 2 ? "[ext4]" : NULL, &table);
+	search_and_free(&table);
+}
+
+static void parse_jit_map(const char *path)
+{
+	symtab table = { 0 };
+	STRBUF(text);
+
+	error__free(text_read_file(path, &text));
+	if (text.len)
+		jit_map__parse(text.data, &table);
+	search_and_free(&table);
+}
+
+static void parse_time(const char *text)
+{
+	autovec time_ranges ranges = { 0 };
+
+	error__free(time_ranges__parse(&ranges, text, &(struct time_range){ 1000, ~0ULL - 1 }));
+}
+
+static void parse_events(const char *text)
+{
+	struct evlist evlist = { 0 };
+
+	error__free(evlist__parse(&evlist, text));
+	evlist__free(&evlist);
+}
+
+static void parse_columns(const char *text)
+{
+	autofree char *sort = xstrdup(text);
+	char *rest = sort;
+	struct column_request request = { .default_sort = "comm", .children = true };
+	struct column_layout layout = { 0 };
+
+	request.sort = strsep(&rest, "\n");
+	request.fields = strsep(&rest, "\n");
+	request.widths = rest;
+	error__free(column_layout__parse(&layout, &request));
+	column_layout__free(&layout);
+}
+
+static void parse_call_graph(const char *text)
+{
+	error__free(option_call_graph(&(struct graph_options){ 0 }, text));
+}
+
+int LLVMFuzzerTestOneInput(const u8 *bytes, size_t size)
+{
+	static const struct {
+		void (*parse)(const char *path_or_text);
+		bool reads_file;
+	} parsers[] = {
+		{ parse_config, true },	     { parse_kallsyms, true }, { parse_jit_map, true },
+		{ parse_time, false },	     { parse_events, false },  { parse_columns, false },
+		{ parse_call_graph, false },
+	};
+	autofree char *text = NULL;
+	size_t chosen;
+
+	if (!size--)
+		return 0;
+	chosen = bytes[size] % ARRAY_SIZE(parsers);
+	text = xstrndup((const char *)bytes, size);
+	parsers[chosen].parse(parsers[chosen].reads_file ? fuzz_input_file(bytes, size) : text);
+	return 0;
+}

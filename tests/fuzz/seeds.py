@@ -1,0 +1,54 @@
+"""usage: seeds.py FOLDER. Writes the fuzzers' first inputs to FOLDER/corpus-TARGET."""
+import sys
+from pathlib import Path
+
+from support import examples
+from support.perfdata import FEATURES
+
+NR_COMMAND_LINES = 12
+# In the order of the parsers in fuzz-text.c.
+TEXTS = [
+    ['# note\n[report]\n\tchildren = false ; note\n[a "b"]\nname = "x\\ty" \\\n z\n',
+     "\ufeff[core]\r\npager\r\n"],
+    ["ffffffff81000000 T _text\nffffffffc0000000 t ext4_read\t[ext4]\n  U missing\n"],
+    ["7f0000001000 40 LazyCompile:*f a.js:1\n0x7f0000001020 0x10 g\n"],
+    ["1.5,2.000000001", "10%/2,0%-10%", "1, ,3"],
+    ["{cycles:ppp,instructions}:uS,r1a8", "cpu-clock/period=9,name='a',call-graph=fp/k",
+     "L1-dcache-load-misses,mem:0x1000/8:rw", "software/config=0x1/,sched:sched_*"],
+    ["+comm,dso,sym\noverhead,sample,pid\n10,20", "{comm,dso},parent"],
+    ["fractal,0.5,10,callee,address,count"],
+]
+
+
+def recordings():
+    for example in examples.ALL:
+        yield example().file_bytes()
+        yield example().pipe_bytes()
+    yield examples.every_field(order=">", attr_size=136).file_bytes()
+    yield examples.two_events(order=">").pipe_bytes()
+    for kind in "COMPRESSED", "COMPRESSED2":
+        data = examples.two_events()
+        data.compress(kind, 200)
+        yield data.file_bytes(killed=kind == "COMPRESSED")
+    data = examples.two_events()
+    for name in list(FEATURES)[4:]:
+        if name not in ("EVENT_DESC", "DIR_FORMAT"):
+            data.features[name] = data.pack("III", 1, 4, 0x31) * 4
+    yield data.file_bytes()
+
+
+def main():
+    corpora = {
+        "recording": [contents + bytes([line]) for contents in recordings()
+                      for line in range(NR_COMMAND_LINES)],
+        "text": [text.encode() + bytes([parser]) for parser, texts in enumerate(TEXTS)
+                 for text in texts]}
+    for target, inputs in corpora.items():
+        folder = Path(sys.argv[1], f"corpus-{target}")
+        folder.mkdir(parents=True, exist_ok=True)
+        for number, contents in enumerate(inputs):
+            (folder / f"seed-{number}").write_bytes(contents)
+
+
+if __name__ == "__main__":
+    main()
