@@ -1,4 +1,6 @@
 """Synthetic recordings that several tests, and the fuzzer, start from."""
+from pathlib import Path
+
 from support import perfdata as p
 
 APP, APP_START = "/opt/example/app", 0x400000
@@ -100,4 +102,31 @@ def tracepoint(format_text=WAKEUP_FORMAT, **layout):
     return data
 
 
-ALL = [two_events, every_field, leader_sampling, deferred_chains, tracepoint]
+def hardware_trace(**layout):
+    """Two samples, and two payloads of 1000 bytes that look like samples."""
+    data = started(**layout)
+    for _ in range(2):
+        data.sample(APP_START)
+        data.raw_record("AUXTRACE", data.pack("QQQ4I", 1000, 0, 0, 0, p.PID, 0, 0),
+                        payload=(data.records[-1] * 20)[:1000])
+    return data
+
+
+def write_threads_folder(path):
+    """The process is renamed in the last part, between the two samples of the first."""
+    folder, data = Path(path), started()
+    folder.mkdir()
+    data.features["DIR_FORMAT"] = data.words([1])
+    data.write(folder / "data")
+    data.records.clear()
+    data.sample(APP_START)
+    data.sample(APP_START, time=data.now + 20)
+    data.round()
+    data.round()
+    data.comm("renamed", time=data.now - 10)
+    (folder / "data.0").write_bytes(b"".join(data.records[:-1]))
+    (folder / "data.1").write_bytes(data.records[-1])
+    return folder
+
+
+ALL = [two_events, every_field, leader_sampling, deferred_chains, tracepoint, hardware_trace]

@@ -31,6 +31,19 @@ void attr__load(struct perf_event_attr *attr, const void *bytes, size_t size, bo
 		swap_attr((u8 *)attr);
 }
 
+void attr__clear_new_flags(struct perf_event_attr *attr)
+{
+	const bool host_is_little = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__;
+	const unsigned int nr_new_flags = 26;
+	u8 *bytes = (u8 *)attr;
+	u64 flags = load_u64(bytes + FLAGS_OFFSET) &
+		    (host_is_little ? ~0ULL >> nr_new_flags : ~0ULL << nr_new_flags);
+
+	memcpy(bytes + FLAGS_OFFSET, &flags, sizeof(flags));
+	memset(bytes + offsetof(struct perf_event_attr, aux_sample_size) + sizeof(u32), 0,
+	       sizeof(u32));
+}
+
 void attr__store(const struct perf_event_attr *attr, struct strbuf *out)
 {
 	struct perf_event_attr stored = *attr;

@@ -4,6 +4,8 @@
 
 #define BUILD_ID_FIELD_SIZE 24
 #define BUILD_ID_PATH_ALIGNMENT 64
+/* So that an entry still fits in a record when it is padded again. */
+#define LONGEST_BUILD_ID_PATH (RECORD_MAX_SIZE - 2 * BUILD_ID_PATH_ALIGNMENT)
 
 const char *record_type__name(u32 type)
 {
@@ -118,6 +120,16 @@ bool record__decode_ksymbol(const struct record_header *record, struct ksymbol_r
 	return !body.failed;
 }
 
+bool record__decode_deferred_chain(const struct record_header *record, struct deferred_chain *chain)
+{
+	struct cursor body = record__body(record);
+
+	chain->cookie = cursor__u64(&body);
+	chain->length = cursor__u64(&body);
+	chain->addresses = cursor__take_array(&body, chain->length, sizeof(u64));
+	return !body.failed;
+}
+
 bool record__decode_build_id(struct cursor *entries, struct build_id_record *entry)
 {
 	struct cursor body;
@@ -136,7 +148,7 @@ bool record__decode_build_id(struct cursor *entries, struct build_id_record *ent
 	entry->pid = (s32)cursor__u32(&body);
 	bytes = cursor__take(&body, BUILD_ID_FIELD_SIZE);
 	entry->path = cursor__cstring(&body);
-	if (!bytes || body.failed)
+	if (!bytes || body.failed || strlen(entry->path) > LONGEST_BUILD_ID_PATH)
 		return false;
 	entry->build_id =
 		build_id__from(bytes, misc & MISC_BUILD_ID_SIZE ? bytes[BUILD_ID_MOST_BYTES] :

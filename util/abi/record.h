@@ -103,6 +103,13 @@ struct ksymbol_record {
 	const char *name;
 };
 
+/* CALLCHAIN_DEFERRED: the user half of the chains of the samples that carry this cookie. */
+struct deferred_chain {
+	u64 cookie;
+	u64 length;
+	const unaligned_u64 *addresses;
+};
+
 /* A BUILD_ID record, or an entry of the build-id feature. */
 struct build_id_record {
 	s32 pid;
@@ -116,6 +123,8 @@ bool record__decode_mmap(const struct record_header *record, struct mmap_record 
 bool record__decode_comm(const struct record_header *record, struct comm_record *comm);
 bool record__decode_task(const struct record_header *record, struct task_record *task);
 bool record__decode_ksymbol(const struct record_header *record, struct ksymbol_record *ksymbol);
+bool record__decode_deferred_chain(const struct record_header *record,
+				   struct deferred_chain *chain);
 /* Reads the header too, and moves past the entry. */
 bool record__decode_build_id(struct cursor *entries, struct build_id_record *entry);
 /* The count in a LOST or LOST_SAMPLES record. */

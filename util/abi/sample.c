@@ -247,6 +247,18 @@ bool sampled_registers__get(const struct sampled_registers *registers, unsigned 
 	return true;
 }
 
+void sample__join_callchain(const struct sample *sample, const struct deferred_chain *user,
+			    u64_vec *chain)
+{
+	vec_reserve(chain, sample->callchain_length + user->length);
+	for (size_t i = 0; i + 2 < sample->callchain_length; i++)
+		vec_push(chain, sample->callchain[i]);
+	if (user->length && user->addresses[0] != PERF_CONTEXT_USER)
+		vec_push(chain, PERF_CONTEXT_USER);
+	for (size_t i = 0; i < user->length; i++)
+		vec_push(chain, user->addresses[i]);
+}
+
 void sample_layout__add_trailer(const struct sample_layout *layout, const struct sample *sample,
 				struct strbuf *out)
 {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "abi/record.h"
+#include "base/vec.h"
 
 /* Offsets in a record; 0 for a field that it lacks. */
 struct fixed_fields {
@@ -82,6 +83,17 @@ struct counter_reading sample__count(const struct sample_layout *layout,
 /* Returns false when the register was not sampled. */
 bool sampled_registers__get(const struct sampled_registers *registers, unsigned int number,
 			    u64 *value);
+
+/* Whether the call chain ends in a marker and a cookie, in place of its user half. */
+static inline bool sample__is_deferred(const struct sample *sample)
+{
+	return sample->callchain_length >= 2 &&
+	       sample->callchain[sample->callchain_length - 2] == CONTEXT_USER_DEFERRED;
+}
+
+/* Appends the whole call chain of such a sample. @user may be empty. */
+void sample__join_callchain(const struct sample *sample, const struct deferred_chain *user,
+			    u64_vec *chain);
 
 /* Appends a sample id with the pid, tid, time, id and cpu of @sample. */
 void sample_layout__add_trailer(const struct sample_layout *layout, const struct sample *sample,

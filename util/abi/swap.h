@@ -13,6 +13,6 @@ u64 swap_bitfields(u64 word, const u8 *widths, size_t count);
 void record__swap_header(struct record_header *record);
 /*
  * The header must be native already. @layout is that of the record's event, or NULL for one of the
- * tool's own records. ATTR, BUILD_ID and FEATURE bodies are left to their parsers.
+ * tool's own records. An attr, and a feature's payload, are left to their parsers.
  */
 void record__swap_body(struct record_header *record, const struct sample_layout *layout);

@@ -74,6 +74,18 @@ static void sort_records(struct order_queue *queue)
 		queue->newest_time = vec_last(&queue->records).time;
 }
 
+static size_t release(struct order_queue *queue, size_t count)
+{
+	const struct queued_record *records = queue->records.items;
+
+	for (size_t i = 0; i < count && records[i].time < queue->released_time; i++)
+		queue->late_records++;
+	if (count)
+		queue->released_time = MAX(queue->released_time, records[count - 1].time);
+	queue->released = count;
+	return count;
+}
+
 size_t order__end_round(struct order_queue *queue)
 {
 	size_t low = 0, high;
@@ -90,15 +102,13 @@ size_t order__end_round(struct order_queue *queue)
 	queue->previous_round_time = queue->newest_time;
 	queue->round++;
 	queue->copied_bytes = 0;
-	queue->released = low;
-	return low;
+	return release(queue, low);
 }
 
 size_t order__drain(struct order_queue *queue)
 {
 	sort_records(queue);
-	queue->released = queue->records.len;
-	return queue->released;
+	return release(queue, queue->records.len);
 }
 
 void order__free(struct order_queue *queue)

@@ -22,6 +22,8 @@ struct order_queue {
 	size_t released; /* how many records the last release handed out */
 	u64 newest_time;
 	u64 previous_round_time;
+	u64 released_time;
+	u64 late_records; /* released after a newer one, against the promise of the rounds */
 	/* Copies of transient records. A record waits for at most two rounds. */
 	struct arena copies[2];
 	unsigned int round;

@@ -49,6 +49,7 @@ static struct error *map_thread_files(struct reader *reader, const char *folder)
 {
 	__cleanup(str_vec__free) str_vec names = { 0 };
 	int code = directory_list(folder, &names);
+	u64 highest = 0;
 
 	if (code)
 		return error__system(code, "cannot list the folder");
@@ -65,7 +66,11 @@ static struct error *map_thread_files(struct reader *reader, const char *folder)
 			return error__system(errno, "cannot open %s", *name);
 		TRY(map_file(reader, fd));
 		reader->bytes_total += vec_last(&reader->files).size;
+		highest = MAX(highest, strtoull(number, NULL, 10));
 	}
+	if (reader->recording.has_parts && reader->files.len - 1 <= highest)
+		reader->damage =
+			error__new("some of its parts up to data.%llu are missing", highest);
 	return NULL;
 }
 
@@ -107,7 +112,7 @@ static struct error *start_records(struct reader *reader)
 	TRY(recording__read_header(recording, file));
 	reader->data_start = recording->data.offset;
 	reader->bytes_total =
-		recording->unfinished ? file->size - reader->data_start : recording->data.size;
+		recording->data.size ? recording->data.size : file->size - reader->data_start;
 	source__init_mapped(&reader->outer, file, reader->data_start,
 			    reader->data_start +
 				    MIN(reader->bytes_total, file->size - reader->data_start));
@@ -181,7 +186,7 @@ struct error *reader__open(struct reader *reader, const char *path, bool force)
 	TRY(error__context(read_start(reader), "%s", reader->name));
 	if (is_folder)
 		return error__context(map_thread_files(reader, path), "%s", path);
-	if (reader->recording.features.present[FEATURE_DIR_FORMAT] && !reader->recording.is_pipe)
+	if (reader->recording.has_parts)
 		return error__remedy(
 			error__new("%s is one part of a recording made with --threads", path),
 			"name its folder with -i");
@@ -199,6 +204,7 @@ void reader__close(struct reader *reader)
 		mapping__close(file);
 	vec_free(&reader->files);
 	strbuf__free(&reader->copy);
+	strbuf__free(&reader->trace);
 	strbuf__free(&reader->preamble);
 	error__free(reader->damage);
 	close_descriptor(&reader->fd);

@@ -86,11 +86,18 @@ static struct error *take_payload(struct reader *reader, struct source *source,
 		kept = features__begin(&reader->recording.features, FEATURE_TRACING_DATA);
 	} else {
 		size = cursor__u64(&body);
-		reader->trace_bytes_skipped += size;
+		kept = reader->keeps_trace ? &reader->trace : NULL;
+		if (kept && size > LARGEST_FEATURE)
+			return error__new(
+				"a piece of hardware trace is larger than the limit of 1 GiB");
+		strbuf__clear(&reader->trace);
 	}
-	if (source__consume(source, size, kept))
-		return NULL;
-	return error__new("the payload of %s is cut off", record_type__name(header->type));
+	if (!source__consume(source, size, kept))
+		return source->error ? steal(source->error) :
+				       error__new("the payload of %s is cut off",
+						  record_type__name(header->type));
+	reader->trace_bytes_skipped += kept ? 0 : size;
+	return NULL;
 }
 
 static struct error *take_in_user_record(struct reader *reader, struct source *source,
@@ -140,17 +147,15 @@ static bool is_text(const u8 *bytes, size_t size)
 	return true;
 }
 
-static bool is_harmless_tail(const struct reader *reader, enum framing framing)
+/* A stream can end in the recorder's own messages, from 2>&1. Looking uses them up. */
+static bool skip_closing_text(struct source *stream)
 {
-	const struct recording *recording = &reader->recording;
-	const struct source *outer = &reader->outer;
-
-	/* The recorder's own messages, from 2>&1. */
-	if (recording->is_pipe)
-		return framing != FRAMING_ENDED && is_text(outer->next, source__available(outer));
-	/* What follows the records of a killed recorder is no record. */
-	return !reader->current_file && recording->unfinished &&
-	       source__offset(outer) >= recording->data.offset + recording->data.size;
+	/* A record's first byte can pass for text, but its second cannot. */
+	if (!source__need(stream, 2))
+		return false;
+	while (source__need(stream, 1) && is_text(stream->next, source__available(stream)))
+		stream->next = stream->end;
+	return !source__available(stream) && !stream->error;
 }
 
 static void explain_end(struct reader *reader, enum framing framing,
@@ -160,10 +165,10 @@ static void explain_end(struct reader *reader, enum framing framing,
 	struct source *outer = &reader->outer;
 	u64 offset = source__offset(outer);
 
+	if (recording->is_pipe && framing != FRAMING_ENDED && skip_closing_text(outer))
+		framing = FRAMING_ENDED;
 	if (outer->error)
 		note_damage(reader, offset, steal(outer->error));
-	else if (is_harmless_tail(reader, framing))
-		return;
 	else if (framing == FRAMING_DAMAGED)
 		note_damage(reader, offset,
 			    error__new("no record has type %u and size %u", header->type,
@@ -251,11 +256,52 @@ void reader__release_before(struct reader *reader, u64 offset)
 		mapping__release_before(reader->files.items, offset);
 }
 
-struct error *reader__conclude(struct reader *reader)
+/* The rest of a file's last page reads as zeroes without a fault, so its size is checked too. */
+static bool input_shrank(const struct reader *reader)
+{
+	struct stat now;
+
+	return S_ISREG(reader->status.st_mode) && fstat(reader->fd, &now) == 0 &&
+	       now.st_size < reader->status.st_size;
+}
+
+static void warn_of_damage(const struct reader *reader)
 {
 	const struct recording *recording = &reader->recording;
 	u64 kept = reader__bytes_read(reader);
+	STRBUF(text);
 
+	if (recording->unfinished)
+		strbuf__add_str(&text, "the recorder did not finish this file; ");
+	if (reader->damage)
+		strbuf__addf(&text, "%s; ", reader->damage->message);
+	else if (recording->lost_features)
+		strbuf__addf(&text, "the header data after offset %llu is cut off or damaged; ",
+			     recording->data.offset + recording->data.size);
+	if (!text.len)
+		return;
+	strbuf__addf(&text, "kept %llu whole records, %llu", reader->nr_records, kept);
+	if (kept < reader->bytes_total)
+		log_warning("%s: %s of %llu bytes (%.1f%%)", reader->name, text.data,
+			    reader->bytes_total,
+			    100.0 * (double)kept / (double)reader->bytes_total);
+	else
+		log_warning("%s: %s bytes", reader->name, text.data);
+}
+
+static bool events_are_ambiguous(const struct evlist *evlist)
+{
+	u32 sampled = 0;
+
+	evlist__for_each(evsel, evlist)
+		sampled += !evsel__is_dummy(evsel) && evsel->attr.sample_period;
+	return sampled > 1 && !evlist__at(evlist, 0)->layout.sample.id;
+}
+
+struct error *reader__conclude(struct reader *reader)
+{
+	if (input_shrank(reader))
+		return error__new("%s shrank while it was being read", reader->name);
 	if (mapped_file_shrank())
 		return error__new("%s, or a file that it names, shrank while it was being read",
 				  reader->name);
@@ -265,24 +311,15 @@ struct error *reader__conclude(struct reader *reader)
 	if (!reader->nr_records)
 		return error__new("%s: no records follow offset %llu", reader->name,
 				  reader->data_start);
-
-	if (reader->damage && reader->bytes_total)
-		log_warning("%s: %s; kept %llu whole records, %llu of %llu bytes (%.1f%%)",
-			    reader->name, reader->damage->message, reader->nr_records, kept,
-			    reader->bytes_total,
-			    100.0 * (double)kept / (double)reader->bytes_total);
-	else if (reader->damage)
-		log_warning("%s: %s; kept %llu whole records, %llu bytes", reader->name,
-			    reader->damage->message, reader->nr_records, kept);
-	else if (recording->unfinished)
-		log_warning("%s: the recorder did not finish this file; kept %llu whole records, "
-			    "%llu bytes",
-			    reader->name, reader->nr_records, kept);
-	else if (recording->lost_features)
-		log_warning("%s: the header data after offset %llu is cut off or damaged; kept all "
-			    "%llu records",
-			    reader->name, recording->data.offset + recording->data.size,
-			    reader->nr_records);
+	warn_of_damage(reader);
+	if (events_are_ambiguous(&reader->recording.evlist))
+		log_warning("%s: its samples do not say which event they are of, so all count as "
+			    "the first event's",
+			    reader->name);
+	if (recording__lacks_formats(&reader->recording))
+		log_warning("%s: the formats of some tracepoints are missing, so their fields "
+			    "cannot be shown",
+			    reader->name);
 	if (reader->trace_bytes_skipped)
 		log_warning("%s: skipped %llu bytes of hardware trace (such as Intel PT), which is "
 			    "not decoded",

@@ -23,6 +23,8 @@ struct reader {
 	u64 bytes_total;	 /* of records, as far as the file promises; 0 for a pipe */
 	u64 trace_bytes_skipped; /* hardware trace payloads */
 	struct error *damage;	 /* why the records ended early, or NULL */
+	bool keeps_trace;	 /* set it to have the payload of each AUXTRACE record in @trace */
+	struct strbuf trace;
 
 	/* Private. */
 	int fd;
@@ -47,8 +49,7 @@ void reader__close(struct reader *reader);
 
 bool reader__next_slowly(struct reader *reader, struct record *record);
 
-/* Returns false at the end. The tool's own records are handed out too, wrappers before their
- * contents. */
+/* Returns false at the end. The tool's own records come too, wrappers before their contents. */
 static inline bool reader__next(struct reader *reader, struct record *record)
 {
 	const struct record_header *header = (const struct record_header *)reader->outer.next;

@@ -173,20 +173,26 @@ static bool has_feature_bit(const struct file_header *header, unsigned int featu
 	return header->features[feature / 64] >> (feature % 64) & 1;
 }
 
+/* A 32-bit machine of the other byte order wrote the bits as 32-bit words. Most features are low.
+ */
+static void mend_feature_bits(struct file_header *header)
+{
+	u64 first = header->features[0];
+
+	if (__builtin_popcount((u32)first) >= __builtin_popcount((u32)(first >> 32)))
+		return;
+	for (size_t i = 0; i < ARRAY_SIZE(header->features); i++)
+		header->features[i] = header->features[i] << 32 | header->features[i] >> 32;
+}
+
 static void read_features(struct recording *recording, const struct mapping *file,
-			  struct file_header *header)
+			  const struct file_header *header)
 {
 	struct cursor table =
 		cursor_from(file, header->data.offset + header->data.size, recording->swap);
-	bool any = false;
+	bool any = false, any_early = false;
 
-	/* A 32-bit machine of the other byte order wrote the bits as 32-bit words. */
-	if (recording->swap && !(u32)header->features[0]) {
-		for (size_t i = 0; i < ARRAY_SIZE(header->features); i++)
-			header->features[i] = header->features[i] << 32 | header->features[i] >> 32;
-	}
-	for (unsigned int feature = 0; feature < FEATURE_LIMIT && !recording->unfinished;
-	     feature++) {
+	for (unsigned int feature = 0; feature < FEATURE_LIMIT && header->data.size; feature++) {
 		struct file_section section;
 
 		if (!has_feature_bit(header, feature))
@@ -195,9 +201,13 @@ static void read_features(struct recording *recording, const struct mapping *fil
 		section = read_section(&table);
 		if (table.failed || !keep_feature(recording, file, feature, section))
 			recording->lost_features = true;
+		else if (section.offset < header->data.offset)
+			any_early = true;
 	}
-	if ((!any || recording->lost_features) && read_early_features(recording, file, header))
-		recording->unfinished = !any;
+	/* Our recorder's last step moves every feature after the data. */
+	if ((!any || any_early || recording->lost_features) &&
+	    read_early_features(recording, file, header))
+		recording->unfinished |= !any || any_early;
 }
 
 static void name_tracepoint(struct recording *recording, struct cursor *entry, size_t name_size)
@@ -250,6 +260,9 @@ struct error *recording__read_header(struct recording *recording, const struct m
 				  header.data.offset, file->size);
 	recording->data = header.data;
 	recording->unfinished = header.data.size == 0;
+	if (recording->swap)
+		mend_feature_bits(&header);
+	recording->has_parts = has_feature_bit(&header, FEATURE_DIR_FORMAT);
 	read_features(recording, file, &header);
 	read_event_types(recording, file, &header);
 	return NULL;
@@ -327,6 +340,15 @@ void recording__complete_events(struct recording *recording)
 	}
 	if (recording->tracing)
 		tracing_data__attach(recording->tracing, &recording->evlist);
+}
+
+bool recording__lacks_formats(const struct recording *recording)
+{
+	evlist__for_each(evsel, &recording->evlist) {
+		if (evsel->attr.type == PERF_TYPE_TRACEPOINT && !evsel->format)
+			return true;
+	}
+	return false;
 }
 
 void recording__free(struct recording *recording)

@@ -10,8 +10,9 @@
 
 struct zstd_input {
 	ZSTD_DStream *stream;
-	ZSTD_inBuffer pending;
-	u64 produced; /* from the latest input */
+	struct strbuf copy;
+	ZSTD_inBuffer pending; /* over @copy */
+	u64 produced;	       /* from the latest input */
 };
 
 void source__init_mapped(struct source *source, const struct mapping *mapping, u64 start, u64 end)
@@ -80,15 +81,19 @@ void source__feed_zstd(struct source *source, const void *bytes, size_t size)
 		source->zstd = xcalloc(1, sizeof(*source->zstd));
 		source->zstd->stream = ZSTD_createDStream();
 	}
-	source->zstd->pending = (ZSTD_inBuffer){ bytes, size, 0 };
+	strbuf__clear(&source->zstd->copy);
+	strbuf__add(&source->zstd->copy, bytes, size);
+	source->zstd->pending = (ZSTD_inBuffer){ source->zstd->copy.data, size, 0 };
 	source->zstd->produced = 0;
 	source->refill = refill_from_zstd;
 }
 
 void source__free(struct source *source)
 {
-	if (source->zstd)
+	if (source->zstd) {
 		ZSTD_freeDStream(source->zstd->stream);
+		strbuf__free(&source->zstd->copy);
+	}
 	free(source->zstd);
 	strbuf__free(&source->buffer);
 	error__free(source->error);

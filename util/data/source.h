@@ -26,8 +26,7 @@ void source__init_mapped(struct source *source, const struct mapping *mapping, u
 /* The bytes of these two are valid until the next source__need(). @fd stays the caller's. */
 void source__init_pipe(struct source *source, int fd);
 void source__init_zstd(struct source *source);
-/* Gives a zstd source its next input, once it has run dry. The bytes must stay valid until it has
- * again. */
+/* Gives a zstd source its next input, once it has run dry. The bytes are copied. */
 void source__feed_zstd(struct source *source, const void *bytes, size_t size);
 void source__free(struct source *source);
 

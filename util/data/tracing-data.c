@@ -4,6 +4,8 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "data/format.h"
+#include "data/trace-formats.h"
 #include "event/tracefs.h"
 
 #define SIGNATURE "\027\010\104tracing"
@@ -19,14 +21,28 @@ static void add_cstring(struct strbuf *payload, const char *text)
 	strbuf__add(payload, text, strlen(text) + 1);
 }
 
+static void add_start(struct strbuf *payload)
+{
+	strbuf__add_str(payload, SIGNATURE);
+	add_cstring(payload, VERSION);
+	strbuf__add_char(payload, HOST_IS_BIG_ENDIAN);
+	strbuf__add_char(payload, sizeof(long));
+	strbuf__add_u32(payload, (u32)getpagesize());
+}
+
+static void add_text(struct strbuf *payload, const char *text, size_t size)
+{
+	strbuf__add_u64(payload, size);
+	strbuf__add(payload, text, size);
+}
+
 static struct error *add_file(struct strbuf *payload, const char *root, const char *name)
 {
 	autofree char *path = xasprintf("%s/events/%s", root, name);
 	STRBUF(contents);
 
 	TRY(file_read(path, &contents));
-	strbuf__add_u64(payload, contents.len);
-	strbuf__add(payload, contents.data, contents.len);
+	add_text(payload, contents.data, contents.len);
 	return NULL;
 }
 
@@ -64,11 +80,7 @@ struct error *tracing_data__collect(const struct evlist *evlist, struct strbuf *
 	STRBUF(printk_formats);
 
 	TRY(tracefs_find(&root));
-	strbuf__add_str(payload, SIGNATURE);
-	add_cstring(payload, VERSION);
-	strbuf__add_char(payload, HOST_IS_BIG_ENDIAN);
-	strbuf__add_char(payload, sizeof(long));
-	strbuf__add_u32(payload, (u32)getpagesize());
+	add_start(payload);
 	add_cstring(payload, "header_page");
 	TRY(add_file(payload, root, "header_page"));
 	add_cstring(payload, "header_event");
@@ -86,15 +98,50 @@ struct error *tracing_data__collect(const struct evlist *evlist, struct strbuf *
 	return NULL;
 }
 
-static void parse_formats(struct tep_handle *tep, struct cursor *cursor, const char *system)
+void tracing_data__make_up(const struct evlist *evlist, struct strbuf *payload)
+{
+	static const char page_header[] =
+		"\tfield: u64 timestamp;\toffset:0;\tsize:8;\tsigned:0;\n"
+		"\tfield: local_t commit;\toffset:8;\tsize:8;\tsigned:1;\n"
+		"\tfield: char data;\toffset:16;\tsize:4080;\tsigned:1;\n";
+	STRBUF(formats);
+	u32 count = 0;
+
+	evlist__for_each(evsel, evlist) {
+		autofree char *text = NULL;
+
+		if (evsel->attr.type != PERF_TYPE_TRACEPOINT)
+			continue;
+		text = xasprintf(
+			"name: id_%llu\nID: %llu\nformat:\n"
+			"\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;\n"
+			"\n\nprint fmt: \"format lost\"\n",
+			evsel->attr.config, evsel->attr.config);
+		add_text(&formats, text, strlen(text));
+		count++;
+	}
+	add_start(payload);
+	add_cstring(payload, "header_page");
+	add_text(payload, page_header, strlen(page_header));
+	add_cstring(payload, "header_event");
+	add_text(payload, "", 0);
+	strbuf__add_u32(payload, 0); /* ftrace's own formats */
+	strbuf__add_u32(payload, 1);
+	add_cstring(payload, "unknown");
+	strbuf__add_u32(payload, count);
+	strbuf__add(payload, formats.data, formats.len);
+	strbuf__fill(payload, '\0',
+		     2 * sizeof(u32) + sizeof(u64)); /* no symbols, strings or names */
+}
+
+static void list_formats(struct cursor *cursor, const char *system, trace_formats *formats)
 {
 	for (u32 left = cursor__u32(cursor); left && !cursor->failed; left--) {
 		u64 size = cursor__u64(cursor);
 		const char *text = cursor__take(cursor, size);
 
-		/* A format whose print rule the library cannot parse still has its fields. */
-		if (text)
-			tep_parse_event(tep, text, size, system);
+		if (text && formats->len < MOST_EVENTS)
+			vec_push(formats, { system, text, size });
 	}
 }
 
@@ -103,6 +150,7 @@ struct error *tracing_data__parse(struct tracing_data **tracing, const void *pay
 	struct cursor cursor = cursor__over(payload, size, false);
 	const char *signature = cursor__take(&cursor, strlen(SIGNATURE));
 	struct tep_handle *tep = tep_alloc();
+	autovec trace_formats formats = { 0 };
 	const char *text;
 	bool big_endian;
 	u32 text_size;
@@ -123,9 +171,10 @@ struct error *tracing_data__parse(struct tracing_data **tracing, const void *pay
 		cursor__cstring(&cursor);
 		cursor__take(&cursor, cursor__u64(&cursor));
 	}
-	parse_formats(tep, &cursor, "ftrace");
+	list_formats(&cursor, "ftrace", &formats);
 	for (u32 left = cursor__u32(&cursor); left && !cursor.failed; left--)
-		parse_formats(tep, &cursor, cursor__cstring(&cursor));
+		list_formats(&cursor, cursor__cstring(&cursor), &formats);
+	trace_formats__load(&formats, tep);
 	cursor__take(&cursor, cursor__u32(&cursor)); /* kallsyms */
 	text_size = cursor__u32(&cursor);
 	text = cursor__take(&cursor, text_size);
@@ -135,7 +184,7 @@ struct error *tracing_data__parse(struct tracing_data **tracing, const void *pay
 	if (text_size) {
 		autofree char *printk_formats = xstrndup(text, text_size);
 
-		tep_parse_printk_formats(tep, printk_formats);
+		trace_formats__load_strings(printk_formats, tep);
 	}
 	return NULL;
 }

@@ -10,6 +10,9 @@ struct tracing_data;
 /* Appends the running kernel's formats of the tracepoints in @evlist. */
 struct error *tracing_data__collect(const struct evlist *evlist, struct strbuf *payload)
 	__must_check;
+/* Appends formats without fields, named unknown:id_N. Upstream refuses tracepoints that have none.
+ */
+void tracing_data__make_up(const struct evlist *evlist, struct strbuf *payload);
 
 /* Sets @tracing even when it fails, to the formats that came before the damage. */
 struct error *tracing_data__parse(struct tracing_data **tracing, const void *payload, size_t size)

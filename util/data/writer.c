@@ -265,6 +265,8 @@ struct error *writer__publish(struct writer *writer, bool keep_old)
 
 struct error *writer__finish(struct writer *writer)
 {
+	int copy;
+
 	if (writer->is_pipe)
 		return NULL;
 	if (writer->compressor.context && writer->data_size) {
@@ -276,8 +278,9 @@ struct error *writer__finish(struct writer *writer)
 	memset(writer->early, 0, sizeof(writer->early));
 	strbuf__clear(&writer->batch);
 	TRY(write_failed(writer, commit_batch(writer)));
-	/* Some network file systems report a failed write only now. */
-	return write_failed(writer, close(steal_fd(&writer->fd)) ? errno : 0);
+	/* Some network file systems report a failed write only when a descriptor is closed. */
+	copy = fcntl(writer->fd, F_DUPFD_CLOEXEC, 0);
+	return write_failed(writer, copy >= 0 && close(copy) ? errno : 0);
 }
 
 void writer__close(struct writer *writer)

@@ -3,6 +3,8 @@
 /* A sample waits only until its thread returns to user space, so few do at a time. */
 #define MOST_DEFERRED 4096
 
+static const struct deferred_chain never_came;
+
 static void count_malformed(struct session *session, u64 offset)
 {
 	if (!session->totals.malformed++)
@@ -91,9 +93,9 @@ static inline void deliver_sample(struct session *session, struct session_event 
 		call_tool(session, event);
 }
 
-/* Delivers the waiting sample at @index, with @user_chain in place of its marker and cookie. */
+/* Delivers the waiting sample at @index, with @user in place of its marker and cookie. */
 static void complete_deferred(struct session *session, size_t index,
-			      const unaligned_u64 *user_chain, size_t length)
+			      const struct deferred_chain *user)
 {
 	struct deferred_sample *waiting = &session->deferred.items[index];
 	autofree struct record_header *record = waiting->record;
@@ -104,22 +106,10 @@ static void complete_deferred(struct session *session, size_t index,
 	memmove(waiting, waiting + 1, (--session->deferred.len - index) * sizeof(*waiting));
 	if (!decode(session, &event, &details))
 		return;
-	vec_reserve(&chain, event.sample.callchain_length + length);
-	for (size_t i = 0; i + 2 < event.sample.callchain_length; i++)
-		vec_push(&chain, event.sample.callchain[i]);
-	if (length && user_chain[0] != PERF_CONTEXT_USER)
-		vec_push(&chain, PERF_CONTEXT_USER);
-	for (size_t i = 0; i < length; i++)
-		vec_push(&chain, user_chain[i]);
+	sample__join_callchain(&event.sample, user, &chain);
 	event.sample.callchain = chain.items;
 	event.sample.callchain_length = chain.len;
 	deliver_sample(session, &event);
-}
-
-static inline bool is_deferred(const struct sample *sample)
-{
-	return sample->callchain_length >= 2 &&
-	       sample->callchain[sample->callchain_length - 2] == CONTEXT_USER_DEFERRED;
 }
 
 static void defer(struct session *session, const struct session_event *event)
@@ -133,27 +123,26 @@ static void defer(struct session *session, const struct session_event *event)
 	};
 
 	if (session->deferred.len >= MOST_DEFERRED)
-		complete_deferred(session, 0, NULL, 0);
+		complete_deferred(session, 0, &never_came);
 	vec_push(&session->deferred, waiting);
 }
 
 static bool take_deferred_chain(struct session *session, const struct session_event *event)
 {
-	struct cursor body = record__body(event->record);
-	u64 cookie = cursor__u64(&body);
-	u64 length = cursor__u64(&body);
-	const unaligned_u64 *chain = cursor__take_array(&body, length, sizeof(u64));
+	struct deferred_chain chain;
 
-	for (size_t i = 0; chain && i < session->deferred.len;) {
+	if (!record__decode_deferred_chain(event->record, &chain))
+		return false;
+	for (size_t i = 0; i < session->deferred.len;) {
 		const struct deferred_sample *waiting = &session->deferred.items[i];
 
-		if (waiting->cookie == cookie &&
+		if (waiting->cookie == chain.cookie &&
 		    (event->sample.tid == -1 || waiting->tid == event->sample.tid))
-			complete_deferred(session, i, chain, length);
+			complete_deferred(session, i, &chain);
 		else
 			i++;
 	}
-	return chain != NULL;
+	return true;
 }
 
 /* Before the thread and its maps are forgotten. */
@@ -165,7 +154,7 @@ static void flush_deferred_of(struct session *session, const struct record_heade
 		return;
 	for (size_t i = 0; i < session->deferred.len;) {
 		if (session->deferred.items[i].tid == task.tid)
-			complete_deferred(session, i, NULL, 0);
+			complete_deferred(session, i, &never_came);
 		else
 			i++;
 	}
@@ -174,7 +163,7 @@ static void flush_deferred_of(struct session *session, const struct record_heade
 void session__flush_deferred(struct session *session)
 {
 	while (session->deferred.len && !session->stop)
-		complete_deferred(session, 0, NULL, 0);
+		complete_deferred(session, 0, &never_came);
 }
 
 static bool take_build_id(struct session *session, const struct record_header *record)
@@ -248,7 +237,7 @@ void session__deliver(struct session *session, const struct record_header *recor
 		return;
 	}
 	session->totals.good_samples++;
-	if (unlikely(is_deferred(&event.sample)))
+	if (unlikely(sample__is_deferred(&event.sample)))
 		defer(session, &event);
 	else
 		deliver_sample(session, &event);
