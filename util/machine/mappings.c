@@ -53,7 +53,7 @@ void machine__add_build_id(struct machine *machine, const struct build_id_record
 		machine->listed_ids.items[index] = entry->build_id;
 }
 
-static struct build_id listed_id(const struct machine *machine, const char *name)
+struct build_id machine__listed_id(const struct machine *machine, const char *name)
 {
 	u32 index = intern__find(&machine->listed_paths, name, strlen(name));
 
@@ -68,7 +68,7 @@ static struct dso *find_or_add_dso(struct machine *machine, struct dso_identity 
 	u32 index;
 
 	if (!identity->build_id.size && !identity->file_id.size)
-		identity->build_id = listed_id(machine, identity->path);
+		identity->build_id = machine__listed_id(machine, identity->path);
 	if (identity->build_id.size)
 		identity->inode = identity->inode_generation = 0;
 	strbuf__add_u32(&key, identity->kind * 2 + identity->is_guest);
@@ -91,6 +91,7 @@ static struct dso *find_or_add_dso(struct machine *machine, struct dso_identity 
 	dso->inode_generation = identity->inode_generation;
 	dso->load_address = identity->load_address;
 	dso->file_id = identity->file_id;
+	dso->nr_warnings = &machine->nr_dso_warnings;
 	vec_push(&machine->dsos, dso);
 	return dso;
 }
@@ -200,7 +201,7 @@ static struct dso *jit_map_dso(struct machine *machine, s32 pid, const char *sho
 	struct dso_identity identity = { .path = path, .short_name = short_name };
 
 	snprintf(path, sizeof(path), "/tmp/perf-%d.map", pid);
-	identity.file_id = listed_id(machine, path);
+	identity.file_id = machine__listed_id(machine, path);
 	return add_jit_dso(machine, pid, &identity);
 }
 
@@ -218,7 +219,7 @@ static struct dso_identity file_identity(const struct machine *machine,
 		autofree char *name =
 			file_id__listed_name(mmap->path, mmap->inode, mmap->inode_generation);
 
-		identity.file_id = listed_id(machine, name);
+		identity.file_id = machine__listed_id(machine, name);
 	}
 	return identity;
 }

@@ -4,6 +4,8 @@
 
 /* Whether no binary lies behind the mapping, so that any code in it is a JIT's. */
 bool mmap__is_anonymous(const struct mmap_record *mmap);
+/* The id that the recording lists under a name; or none. */
+struct build_id machine__listed_id(const struct machine *machine, const char *name);
 /* Puts a part of a DSO in an address space. */
 const struct map *machine__add_map(struct machine *machine, struct address_space **space, u64 start,
 				   u64 length, u64 offset_at_start, struct dso *dso);

@@ -30,6 +30,14 @@ char *buildid_cache__default_root(void)
 	return home && *home ? xasprintf("%s/.debug", home) : NULL;
 }
 
+struct error *buildid_cache__require_root(char **root)
+{
+	*root = buildid_cache__default_root();
+	return *root ? NULL :
+		       error__remedy(error__new("there is no build-id cache"),
+				     "set HOME or PERF_BUILDID_DIR");
+}
+
 static char *link_path(const char *root, const struct build_id *id)
 {
 	struct build_id_text text = build_id__text(id);
@@ -101,6 +109,22 @@ bool buildid_cache__wants(const char *root, const struct build_id *id, const cha
 bool buildid_cache__has(const char *root, const struct build_id *id, const char *kind)
 {
 	return !buildid_cache__wants(root, id, kind, NULL);
+}
+
+bool buildid_cache__has_any(const char *root, const struct build_id *id)
+{
+	static const char *const kinds[] = { CACHE_ELF,	     CACHE_DEBUG,   CACHE_VDSO,
+					     CACHE_KALLSYMS, CACHE_JIT_MAP, CACHE_JITDUMP };
+
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
+		autofree char *path = buildid_cache__path(root, id, kinds[i]);
+		struct stat status;
+		autoclose int fd = file_open_regular(path, &status);
+
+		if (fd >= 0 && examine(fd, id, kinds[i]) >= 0)
+			return true;
+	}
+	return false;
 }
 
 static void new_entry__free(struct new_entry *entry)

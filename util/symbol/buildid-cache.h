@@ -20,6 +20,8 @@
 
 /* $PERF_BUILDID_DIR or ~/.debug, to be freed; NULL if there is neither. */
 char *buildid_cache__default_root(void);
+/* The same, for commands that are about the cache. */
+struct error *buildid_cache__require_root(char **root) __must_check;
 /* Where a file of this kind would be. To be freed. */
 char *buildid_cache__path(const char *root, const struct build_id *id, const char *kind);
 /* Whether it holds a copy of its own. A hard link, as upstream makes, changes with its original. */
@@ -28,6 +30,8 @@ bool buildid_cache__has(const char *root, const struct build_id *id, const char 
 /* Whether it lacks a copy of its own with all that this file has. */
 bool buildid_cache__wants(const char *root, const struct build_id *id, const char *kind,
 			  const struct elf_file *file);
+/* Whether it holds a file of any kind that has this id, even a hard link. */
+bool buildid_cache__has_any(const char *root, const struct build_id *id);
 bool buildid_cache__is_kind(const char *name);
 /* Appends the folder of an entry, relative to the root. No @path leads out of the cache. */
 void buildid_cache__folder(const char *path, const struct build_id *id, struct strbuf *folder);

@@ -117,6 +117,7 @@ struct error *dso__open_jitdump(struct dso *dso) __must_check;
 /* Sets dso->binary and dso->debug to the files that can be found, or dso->problem. Loading does
  * this too. */
 void dso__find_files(struct dso *dso);
+bool dso__is_running_kernel(const struct dso *dso);
 /* Reports and frees what keeps it from naming samples. NULL is allowed. */
 void dso__warn(const struct dso *dso, struct error *problem);
 

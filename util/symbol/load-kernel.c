@@ -130,7 +130,7 @@ static bool search_vmlinux(struct dso *dso)
 	return false;
 }
 
-static bool is_running_kernel(const struct dso *dso)
+bool dso__is_running_kernel(const struct dso *dso)
 {
 	struct build_id running = build_id__of_running_kernel();
 
@@ -156,7 +156,7 @@ static bool search_kallsyms(struct dso *dso)
 		if (read_kallsyms(dso, cached, false))
 			return true;
 	}
-	if (!is_running_kernel(dso))
+	if (!dso__is_running_kernel(dso))
 		return false;
 	if (read_kallsyms(dso, RUNNING_KALLSYMS, false))
 		return true;

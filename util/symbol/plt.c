@@ -3,8 +3,8 @@
 #include "symbol/elf-symbols.h"
 
 struct relocation {
-	u64 slot; /* the address of a GOT entry */
 	const char *name;
+	bool is_ifunc;
 };
 
 struct plt {
@@ -91,15 +91,22 @@ static void read_relocations(struct plt *plt, const char *section_name, bool onl
 			name = ifunc_at(plt->symbols, (u64)relocation.r_addend);
 		hashmap__put(&plt->relocation_by_slot, relocation.r_offset, 0,
 			     (u32)plt->relocations.len);
-		vec_push(&plt->relocations, { relocation.r_offset, name });
+		vec_push(&plt->relocations, { name, !GELF_R_SYM(relocation.r_info) });
 	}
 }
 
 static void add_stub(struct plt *plt, u64 address, u32 size, u32 relocation)
 {
-	const char *name =
-		relocation < plt->relocations.len ? plt->relocations.items[relocation].name : NULL;
+	const struct relocation *target;
+	const char *name;
 
+	if (relocation >= plt->relocations.len)
+		return;
+	target = &plt->relocations.items[relocation];
+	/* lld may move an IFUNC's symbol to its stub. mold's own labels there have a '$'. */
+	name = target->is_ifunc ? ifunc_at(plt->symbols, address) : NULL;
+	if (!name || strchr(name, '$'))
+		name = target->name;
 	if (name && *name)
 		vec_push(plt->stubs,
 			 { .start = address, .name = name, .size = size, .flags = SYMTAB_PLT });
@@ -141,17 +148,14 @@ static u32 x86_stub_size(const GElf_Shdr *header, const Elf_Data *code)
 												 16;
 }
 
-static void add_x86_stubs(struct plt *plt)
+/* Replaces the stubs, and returns their number. 32-bit ones jump relative to the @base section. */
+static size_t decode_x86_stubs(struct plt *plt, const char *base)
 {
 	static const char *const sections[] = { ".plt", ".plt.sec", ".plt.got", ".iplt" };
 	GElf_Shdr header;
-	u64 got = 0;
+	u64 got = elf_file__section(plt->file, base, &header) ? header.sh_addr : 0;
 
-	if (elf_file__section(plt->file, ".got.plt", &header) ||
-	    elf_file__section(plt->file, ".got", &header))
-		got = header.sh_addr;
-	read_relocations(plt, ".rela.dyn", true);
-	read_relocations(plt, ".rel.dyn", true);
+	plt->stubs->len = 0;
 	for (size_t i = 0; i < ARRAY_SIZE(sections); i++) {
 		const Elf_Data *code = elf_file__section_bytes(plt->file, sections[i], &header);
 		u32 size = code ? x86_stub_size(&header, code) : 0;
@@ -164,6 +168,19 @@ static void add_x86_stubs(struct plt *plt)
 					       got));
 		}
 	}
+	return plt->stubs->len;
+}
+
+static void add_x86_stubs(struct plt *plt)
+{
+	size_t rival;
+
+	read_relocations(plt, ".rela.dyn", true);
+	read_relocations(plt, ".rel.dyn", true);
+	/* Linkers differ in the base. The right one is that with which more jumps find a slot. */
+	rival = plt->file->header.e_machine == EM_386 ? decode_x86_stubs(plt, ".got") : 0;
+	if (decode_x86_stubs(plt, ".got.plt") < rival)
+		decode_x86_stubs(plt, ".got");
 }
 
 /* Elsewhere the stubs follow a header, in the order of their relocations. */

@@ -1,0 +1,240 @@
+#include <errno.h>
+
+#include "base/command.h"
+#include "base/file.h"
+#include "base/log.h"
+#include "base/output.h"
+#include "base/text.h"
+#include "session/session.h"
+#include "symbol/buildid-cache.h"
+
+struct request {
+	struct session_options session;
+	str_vec add, remove, purge, update;
+	const char *missing;
+	bool list, purge_all;
+	char *root;
+	struct output out;
+};
+
+typedef struct error *file_action(const char *root, const char *path);
+
+/* Opens a binary that the user names, and gives the path that the cache knows it by. */
+static struct error *open_binary(const char *path, struct elf_file **file)
+{
+	autofree char *absolute = realpath(path, NULL);
+
+	*file = absolute ? elf_file__open_module(absolute) : NULL;
+	if (*file)
+		return NULL;
+	return errno == ENOEXEC || errno == EINVAL ? error__new("%s is not an ELF file", path) :
+						     error__system(errno, "cannot read %s", path);
+}
+
+static struct error *store(const char *root, const char *path, bool replace)
+{
+	struct error *error = NULL;
+	struct elf_file *file;
+	struct build_id id;
+	const char *kind;
+
+	TRY(open_binary(path, &file));
+	id = elf_file__id(file);
+	kind = !file->has_code && elf_file__richness(file) ? CACHE_DEBUG : CACHE_ELF;
+	if (replace || buildid_cache__wants(root, &id, kind, file)) {
+		size_t size = 0;
+		const char *bytes = elf_rawfile(file->elf, &size);
+
+		error = buildid_cache__add_bytes(root, file->path, &id, kind, bytes, size);
+		log_debug("Adding %s %s: %s", build_id__text(&id).hex, path, error ? "FAIL" : "Ok");
+	}
+	elf_file__close(file);
+	return error;
+}
+
+static struct error *add_file(const char *root, const char *path)
+{
+	return store(root, path, false);
+}
+
+static struct error *update_file(const char *root, const char *path)
+{
+	return store(root, path, true);
+}
+
+static struct error *remove_entry(const char *root, const struct build_id *id, const char *path)
+{
+	struct error *error = buildid_cache__remove(root, id);
+
+	log_debug("Removing %s %s: %s", build_id__text(id).hex, path, error ? "FAIL" : "Ok");
+	if (!error || error->code != ENOENT)
+		return error;
+	error__free(error);
+	return error__new("%s is not in the cache", path);
+}
+
+static struct error *remove_file(const char *root, const char *path)
+{
+	struct elf_file *file;
+	struct build_id id;
+
+	TRY(open_binary(path, &file));
+	id = elf_file__id(file);
+	elf_file__close(file);
+	return remove_entry(root, &id, path);
+}
+
+/* The file itself may be gone. */
+static char *absolute_path(const char *path)
+{
+	autofree char *folder = path_dirname(path);
+	autofree char *real_folder = realpath(folder, NULL);
+	char *real = realpath(path, NULL);
+
+	if (real)
+		return real;
+	if (!real_folder || path[0] == '[')
+		return xstrdup(path);
+	return xasprintf("%s/%s", real_folder[1] ? real_folder : "", path_basename(path));
+}
+
+/* Removes every build that had this path, or with NULL everything. */
+static struct error *purge(const char *root, const char *path)
+{
+	__cleanup(cache_entries__free) cache_entries entries = { 0 };
+	autofree char *absolute = path ? absolute_path(path) : NULL;
+	bool found = !path;
+
+	TRY(buildid_cache__list(root, &entries));
+	vec_for_each(entry, &entries) {
+		if (absolute && !str_equal(entry->path, absolute))
+			continue;
+		TRY(remove_entry(root, &entry->id, entry->path));
+		found = true;
+	}
+	return found ? NULL : error__new("%s is not in the cache", path);
+}
+
+static void print_entry(struct output *out, const struct build_id *id, const char *path)
+{
+	strbuf__addf(&out->text, "%s ", build_id__text(id).hex);
+	text_add_printable(&out->text, path, strlen(path));
+	strbuf__add_char(&out->text, '\n');
+}
+
+static struct error *list_entries(struct request *request)
+{
+	__cleanup(cache_entries__free) cache_entries entries = { 0 };
+
+	TRY(buildid_cache__list(request->root, &entries));
+	vec_for_each(entry, &entries) {
+		if (buildid_cache__has_any(request->root, &entry->id))
+			print_entry(&request->out, &entry->id, entry->path);
+	}
+	return NULL;
+}
+
+static struct error *list_missing(struct request *request)
+{
+	__cleanup(session__close) struct session session;
+	struct build_id_record entry;
+	struct cursor entries;
+
+	TRY(session__open(&session, &request->session, request->missing));
+	entries = features__cursor(session.features, FEATURE_BUILD_ID);
+	if (!cursor__left(&entries))
+		return error__remedy(error__new("%s lists no build ids", request->missing),
+				     "'perf inject -b' adds them");
+	while (cursor__left(&entries) && record__decode_build_id(&entries, &entry)) {
+		if (!buildid_cache__has_any(request->root, &entry.build_id))
+			print_entry(&request->out, &entry.build_id, entry.path);
+	}
+	return NULL;
+}
+
+static int for_each_file(const struct request *request, const str_vec *paths, file_action *action)
+{
+	int status = 0;
+
+	vec_for_each(path, paths)
+		status |= error__report(action(request->root, *path), EXIT_FAILED);
+	return status;
+}
+
+static int serve(struct request *request)
+{
+	int status = error__report(buildid_cache__require_root(&request->root), EXIT_FAILED);
+
+	if (status)
+		return status;
+	status |= for_each_file(request, &request->add, add_file);
+	status |= for_each_file(request, &request->remove, remove_file);
+	status |= for_each_file(request, &request->purge, purge);
+	if (request->purge_all)
+		status |= error__report(purge(request->root, NULL), EXIT_FAILED);
+	status |= for_each_file(request, &request->update, update_file);
+	if (request->list)
+		status |= error__report(list_entries(request), EXIT_FAILED);
+	if (request->missing)
+		status |= error__report(list_missing(request), EXIT_FAILED);
+	return status | error__report(output__finish(&request->out), EXIT_FAILED);
+}
+
+static struct error *check_request(const struct request *request, int argc, char **argv)
+{
+	if (argc)
+		return error__new("'%s' belongs to no option; separate files with commas", argv[0]);
+	if (request->add.len || request->remove.len || request->purge.len || request->update.len ||
+	    request->missing || request->list || request->purge_all)
+		return NULL;
+	return error__new("say what to do, as with --list or --add");
+}
+
+static int run_buildid_cache(int argc, char **argv)
+{
+	struct request request = { .out.fd = STDOUT_FILENO };
+	const struct option options[] = {
+		OPT_CALLBACK('a', "add", &request.add, "file,...",
+			     "copy binaries or debug files into the cache", option_name_list),
+		OPT_CALLBACK('u', "update", &request.update, "file,...",
+			     "likewise, and replace the copies that it has", option_name_list),
+		OPT_CALLBACK('r', "remove", &request.remove, "file,...",
+			     "remove the copies of these very builds", option_name_list),
+		OPT_CALLBACK('p', "purge", &request.purge, "file,...",
+			     "remove every build that had these paths", option_name_list),
+		OPT_FLAG('P', "purge-all", &request.purge_all, "remove everything"),
+		OPT_FLAG('l', "list", &request.list, "list the cached files"),
+		OPT_STRING('M', "missing", &request.missing, "recording",
+			   "list the recording's build ids that the cache lacks"),
+		OPTION_FORCE(&request.session),
+		OPT_COUNT('v', "verbose", &request.session.verbose,
+			  "list what is added or removed"),
+		OPT_END,
+	};
+	const struct command_line line = { .name = "buildid-cache",
+					   .usage = "buildid-cache <options>",
+					   .options = options,
+					   .unsupported = "k,kcore debuginfod target-ns" };
+	int status;
+
+	if (options_parse(&line, &argc, argv, &status)) {
+		struct error *mistake = check_request(&request, argc, argv);
+
+		status = mistake ? options_usage_error(&line, mistake) :
+				   session_options__apply(&request.session);
+		if (!status)
+			status = serve(&request);
+	}
+	str_vec__free(&request.add);
+	str_vec__free(&request.remove);
+	str_vec__free(&request.purge);
+	str_vec__free(&request.update);
+	session_options__free(&request.session);
+	free(request.root);
+	return status;
+}
+
+const struct command command_buildid_cache = {
+	"buildid-cache", "Manage the copies of binaries that keep recordings readable",
+	run_buildid_cache
+};

@@ -1,0 +1,48 @@
+#include "base/command.h"
+#include "transfer/inject.h"
+
+static int run_inject(int argc, char **argv)
+{
+	struct session_options input = { .input = "-", .symbols.no_debuginfod = true };
+	struct inject_options inject = { .output = "-" };
+	const struct option options[] = {
+		OPT_STRING('i', "input", &input.input, "file",
+			   "the recording to read (default: standard input)"),
+		OPT_STRING('o', "output", &inject.output, "file",
+			   "the recording to write (default: standard output)"),
+		OPT_FLAG('b', "build-ids", &inject.build_ids,
+			 "add the build ids of mapped binaries"),
+		OPT_FLAG(0, "buildid-all", &inject.build_ids, "the same"),
+		OPT_FLAG('j', "jit", &inject.jit, "turn jitdump files into ELF files and mappings"),
+		OPTION_FORCE(&input),
+		OPT_COUNT('v', "verbose", &input.verbose, "list what is added"),
+		OPT_END,
+	};
+	const struct command_line line = {
+		.name = "inject",
+		.usage = "inject [<options>]",
+		.options = options,
+		.unsupported = "k,vmlinux s,sched-stat guest-data guestmount ignore-vmlinux itrace "
+			       "kallsyms known-build-ids strip vm-time-correlation",
+	};
+	struct session session = { 0 };
+	struct error *error;
+	int status;
+
+	if (!options_parse(&line, &argc, argv, &status))
+		return status;
+	if (argc)
+		return options_usage_error(&line,
+					   error__new("'%s' needs -i or -o before it", argv[0]));
+	status = session_options__apply(&input);
+	if (!status) {
+		error = session__open(&session, &input, input.input);
+		status = error__report(error ? error : inject__run(&session, &inject), EXIT_FAILED);
+	}
+	session__close(&session);
+	session_options__free(&input);
+	return status;
+}
+
+const struct command command_inject = { "inject", "Add build ids or JIT code to a recording",
+					run_inject };

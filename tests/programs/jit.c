@@ -1,0 +1,103 @@
+/*
+ * usage: jit map|dump MILLISECONDS [FLAG_FILE]. A JIT in miniature, for x86-64. It runs "first" for
+ * that CPU time. With a jitdump it then runs "second" at the same address, three times as long.
+ * Given a flag file, it creates it when it is ready, and starts once the file is gone.
+ */
+#include <fcntl.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
+
+/* mov $100000, %ecx; 1: dec %ecx; jnz 1b; ret */
+static const unsigned char loop[] = { 0xb9, 0xa0, 0x86, 0x01, 0x00, 0xff, 0xc9, 0x75, 0xfc, 0xc3 };
+
+static uint64_t now(clockid_t clock)
+{
+	struct timespec time;
+
+	clock_gettime(clock, &time);
+	return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+}
+
+static void run(void *code, long milliseconds)
+{
+	uint64_t end = now(CLOCK_THREAD_CPUTIME_ID) + (uint64_t)milliseconds * 1000000;
+
+	/* As a JIT does that keeps its code from being writable, which makes new MMAP records. */
+	mprotect(code, sizeof(loop), PROT_READ | PROT_WRITE);
+	memcpy(code, loop, sizeof(loop));
+	mprotect(code, sizeof(loop), PROT_READ | PROT_EXEC);
+	while (now(CLOCK_THREAD_CPUTIME_ID) < end)
+		((void (*)(void))code)();
+}
+
+static void start_dump(FILE *log)
+{
+	const uint32_t header[] = { 0x4a695444, 1, 40, 62, 0, (uint32_t)getpid() };
+	const uint64_t time_and_flags[] = { now(CLOCK_MONOTONIC), 0 };
+
+	fwrite(header, sizeof(header), 1, log);
+	fwrite(time_and_flags, sizeof(time_and_flags), 1, log);
+	fflush(log);
+	if (mmap(NULL, 4096, PROT_READ | PROT_EXEC, MAP_PRIVATE, fileno(log), 0) == MAP_FAILED)
+		exit(1);
+}
+
+static void dump_load(FILE *log, const void *code, const char *name, uint64_t index)
+{
+	uint64_t size = 56 + strlen(name) + 1 + sizeof(loop), pid = (uint64_t)getpid();
+	const uint64_t fields[] = { size << 32,
+				    now(CLOCK_MONOTONIC),
+				    pid << 32 | pid,
+				    (uintptr_t)code,
+				    (uintptr_t)code,
+				    sizeof(loop),
+				    index };
+
+	fwrite(fields, sizeof(fields), 1, log);
+	fwrite(name, strlen(name) + 1, 1, log);
+	fwrite(loop, sizeof(loop), 1, log);
+	fflush(log);
+}
+
+static void wait_for_go(const char *flag_file)
+{
+	if (!flag_file)
+		return;
+	close(creat(flag_file, 0600));
+	while (access(flag_file, F_OK) == 0)
+		usleep(5000);
+}
+
+int main(int argc, char **argv)
+{
+	void *code = mmap(NULL, 4096, PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	int with_dump = strcmp(argv[1], "dump") == 0;
+	long milliseconds = strtol(argv[2], NULL, 10);
+	char path[64];
+	FILE *log;
+
+	snprintf(path, sizeof(path), with_dump ? "jit-%d.dump" : "/tmp/perf-%d.map", getpid());
+	log = fopen(path, "w+");
+	if (!log)
+		return 1;
+	if (with_dump) {
+		start_dump(log);
+		dump_load(log, code, "first", 1);
+	} else {
+		fprintf(log, "%lx %zx first\n", (unsigned long)code, sizeof(loop));
+		fflush(log);
+	}
+	puts(path);
+	wait_for_go(argv[3]);
+	run(code, milliseconds);
+	if (with_dump) {
+		dump_load(log, code, "second", 2);
+		run(code, 3 * milliseconds);
+	}
+	return fclose(log);
+}

@@ -1,0 +1,184 @@
+"""JIT code: perf-PID.map, jitdump by time, and perf inject."""
+import os
+import re
+import shutil
+import struct
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+from support.binaries import names, warnings
+from support.perfdata import PID, Recording
+from support.reports import samples_by
+
+CODE = 0x7F0000000000
+HOT_SCRIPT = """
+function hotSpin() { let s = 0; for (let i = 0; i < 1e6; i++) s = (s + i * 7) % 1000003; return s }
+while (process.cpuUsage().user < 250000) hotSpin(); console.log(process.pid)
+"""
+
+
+def record(tool, *arguments):
+    """Returns what the workload printed."""
+    extra = ["--no-bpf-event"] if tool.path.parent.name == "bin" else []
+    return tool("record", "-o", "perf.data", "-e", "cpu-clock", *extra, *arguments).stdout.strip()
+
+
+def assert_named_by_time(tool, path="perf.data"):
+    counts = samples_by(tool, path)
+    both = counts["first"] + counts["second"]
+    assert both > 0.7 * sum(counts.values())
+    assert counts["first"] / both == pytest.approx(0.25, abs=0.1)
+
+
+def load(time, address, name, index, size=16):
+    body = struct.pack("<IIQQQQ", PID, PID, address, address, size, index)
+    return jit_record(0, time, body + name.encode() + bytes(1 + size))
+
+
+def jit_record(kind, time, body):
+    return struct.pack("<IIQ", kind, 16 + len(body), time) + body
+
+
+def synthetic(records, samples, mapped_at=1, **attr):
+    """A jitdump, and a recording with a sample at each (time, address). Read it with --symfs ."""
+    Path(f"jit-{PID}.dump").write_bytes(
+        struct.pack("<6IQQ", 0x4A695444, 1, 40, 62, 0, PID, 0, 0) + b"".join(records))
+    data = Recording()
+    data.event(**attr)
+    data.mmap(f"/jit-{PID}.dump", 0x1000, 4096, time=mapped_at)
+    data.mmap("//anon", CODE, 4096, time=mapped_at)
+    for when, address in samples:
+        data.sample(address, time=when)
+    data.write()
+
+
+def test_map_outlives_tmp(perf, program):
+    os.unlink(record(perf, program("jit.c"), "map", 40))
+    assert "first" in names(perf) and not warnings(perf)
+
+
+def test_map_of_upstreams_recording_and_its_absence(perf, upstream, program):
+    path = record(upstream, "-N", program("jit.c"), "map", 40)
+    try:
+        assert "first" in names(perf)
+    finally:
+        os.unlink(path)
+    assert "first" not in names(perf) and f"{path} is missing" in warnings(perf)[0]
+
+
+def test_map_as_people_save_it_with_a_reused_address(perf):
+    os.mkdir("tmp")
+    Path(f"tmp/perf-{PID}.map").write_bytes(
+        b"7f0000000010 8 dead\r\n\r\n0x7F0000000000\t0x40  live(int, int)\r\n7f0000000040 10 last")
+    data = Recording()
+    data.mmap("//anon", CODE, 4096)
+    for offset in (0x12, 0x30, 0x41):
+        data.sample(CODE + offset)
+    data.write()
+    assert samples_by(perf, "perf.data", "sym", "--symfs", ".") == {"live(int, int)": 2, "last": 1}
+    (warning,) = warnings(perf, "perf.data", "--symfs", ".")
+    assert "'dead' and 'live(int, int)'" in warning
+
+
+def test_mount_and_pid_namespaces(perf, program, workdir):
+    enter = ["unshare", "--map-root-user", "--mount", "--pid", "--fork"]
+    if subprocess.run([*enter, "true"]).returncode:
+        pytest.skip("namespaces cannot be made here")
+    shutil.copy(program("jit.c"), "jit")
+    # The program and its map exist only inside. It waits until the recorder has its copy.
+    recorder = perf.start(
+        "record", "-o", "perf.data", *enter, "sh", "-c",
+        "mount -t tmpfs none /tmp && cp jit /tmp/inside && exec /tmp/inside map 40 flag",
+        stdout=subprocess.PIPE)
+    while recorder.poll() is None and not (
+            os.path.exists("flag") and list(workdir.glob(".debug/tmp/inside/*/elf"))):
+        time.sleep(0.02)
+    time.sleep(0.6)
+    os.unlink("flag")
+    assert recorder.communicate()[0] == "/tmp/perf-1.map\n"
+    assert "first" in names(perf) and not warnings(perf)
+
+
+@pytest.mark.parametrize("recorder, clock", [("perf", []), ("upstream", []),
+                                             ("upstream", ["-k", "mono"])])
+def test_jitdump_names_a_reused_address_by_time(request, perf, program, recorder, clock):
+    dump = record(request.getfixturevalue(recorder), "-N" if recorder == "upstream" else "-q",
+                  *clock, program("jit.c"), "dump", 40)
+    if recorder == "perf":
+        os.unlink(dump)
+    assert_named_by_time(perf)
+    assert not warnings(perf)
+
+
+def test_jitdump_of_a_process_that_was_attached_to(perf, program):
+    with subprocess.Popen([program("jit.c"), "dump", "40", "flag"]) as process:
+        while not os.path.exists("flag"):
+            time.sleep(0.01)
+        recorder = perf.start("record", "-o", "perf.data", "-p", process.pid)
+        while recorder.poll() is None and not os.path.exists("perf.data"):
+            time.sleep(0.01)
+        os.unlink("flag")
+        recorder.communicate()
+    assert_named_by_time(perf)
+    assert not warnings(perf)
+
+
+def test_jitdump_with_moves_and_a_last_record_cut_off(perf):
+    move = struct.pack("<IIQQQQQ", PID, PID, CODE + 64, CODE, CODE + 64, 16, 1)
+    synthetic([load(100, CODE, "a", 1), jit_record(1, 200, move), jit_record(77, 250, b"new kind"),
+               load(300, CODE, "b", 2), load(400, CODE, "cut", 3)[:-5]],
+              [(99, CODE), (100, CODE), (299, CODE + 64), (300, CODE), (500, CODE), (501, CODE)],
+              use_clockid=1, clockid=1)
+    counts = samples_by(perf, "perf.data", "sym", "--symfs", ".")
+    assert (counts["a"], counts["b"], sum(counts.values())) == (2, 3, 6)
+
+
+def test_jitdump_on_a_clock_that_is_hours_off(perf):
+    late = 10**13
+    records = [load(late, CODE, "a", 1), load(late + 100, CODE, "b", 2)]
+    synthetic(records, [(1050, CODE), (1150, CODE), (1160, CODE)], mapped_at=1000)
+    assert samples_by(perf, "perf.data", "sym", "--symfs", ".") == {"a": 1, "b": 2}
+    # A mapping from /proc has no time to go by.
+    synthetic(records, [(1050, CODE)], mapped_at=0)
+    assert "-k mono" in warnings(perf, "perf.data", "--symfs", ".")[0]
+
+
+@pytest.mark.parametrize("contents, cause", [(b"", "empty"), (b"x" * 100, "not a jitdump")])
+def test_bad_jitdump(perf, contents, cause):
+    synthetic([], [(5, CODE)])
+    Path(f"jit-{PID}.dump").write_bytes(contents)
+    (warning,) = warnings(perf, "perf.data", "--symfs", ".")
+    assert f"jit-{PID}.dump" in warning and cause in warning
+
+
+@pytest.mark.parametrize("flag", ["--perf-basic-prof", "--perf-prof"])
+def test_node(perf, flag):
+    if not shutil.which("node"):
+        pytest.skip("node is not installed")
+    pid = record(perf, "-N", "node", flag, "-e", HOT_SCRIPT)
+    try:
+        counts = samples_by(perf, "perf.data")
+    finally:
+        Path(f"/tmp/perf-{pid}.map").unlink(missing_ok=True)
+    assert "hotSpin" in counts.most_common(1)[0][0]
+
+
+@pytest.mark.parametrize("output", ["jitted.data", "-"])
+def test_inject_jit(perf, upstream, program, output):
+    dump = record(perf, program("jit.c"), "dump", 40)
+    with open("piped.data", "wb") as piped:
+        perf("inject", "--jit", "-i", "perf.data", "-o", output, stdout=piped)
+    os.unlink(dump)
+    for tool in (perf, upstream):
+        assert_named_by_time(tool, output.replace("-", "piped.data"))
+    assert len(list(Path().glob("jitted-*.so"))) == 2
+
+
+def test_inject_jit_without_its_jitdump_fails(perf, program):
+    os.unlink(record(perf, "-N", program("jit.c"), "dump", 5))
+    failed = perf("inject", "--jit", "-i", "perf.data", "-o", "out.data", status=255)
+    assert re.search(r"jit-\d+.dump .* is missing", failed.stderr)
+    assert not os.path.exists("out.data")

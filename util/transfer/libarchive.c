@@ -1,0 +1,16 @@
+#include "transfer/libarchive.h"
+
+struct error *libarchive__load(struct libarchive *library)
+{
+	const struct library_function functions[] = { LIBARCHIVE_FUNCTIONS(LIBRARY_FUNCTION) };
+
+	return optional_library__load("libarchive.so.13", "libarchive13", functions,
+				      ARRAY_SIZE(functions));
+}
+
+struct error *libarchive__error(const struct libarchive *library, struct archive *archive)
+{
+	const char *text = library->archive_error_string(archive);
+
+	return error__new("%s", text ? text : "the archive is damaged or cut off");
+}
