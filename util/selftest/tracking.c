@@ -55,6 +55,7 @@ struct error *selftest_dummy_tracking(bool *skipped)
 	evlist__for_each(evsel, &watch.evlist) {
 		evsel->attr.sample_type = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_TID;
 		evsel->attr.sample_period = RARE_PERIOD;
+		evsel->is_default = true; /* so that falling back is no cause for a warning */
 		evsel->attr.comm = evsel__is_dummy(evsel);
 	}
 	TRY(self_watch__open(&watch, COUNTERS_SAMPLE));

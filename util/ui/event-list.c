@@ -133,7 +133,8 @@ void event_list__add_events(struct event_list *list, const struct catalog *catal
 		else if (list->format == LIST_JSON && !is_form)
 			add_event_json(&list->json, entry);
 		else if (!is_form)
-			strbuf__addf(list->out, "%s ", entry->name);
+			strbuf__addf(list->out, "%s ",
+				     entry->event && entry->alias ? entry->alias : entry->name);
 	}
 }
 
