@@ -201,7 +201,7 @@ static void identify(struct session *session, struct session_event *event)
 	}
 	event->thread = threads__find(threads, task.tid);
 	if (!event->thread)
-		event->thread = threads__get(threads, task.pid, task.tid);
+		event->thread = threads__get(threads, task.tid ? task.pid : 0, task.tid);
 }
 
 static void print_record(struct script_printer *printer, const struct session_event *event)
