@@ -1,8 +1,11 @@
+#include <fcntl.h>
+
 #include "base/command.h"
-#include "base/log.h"
 #include "ui/header-text.h"
 #include "ui/pager.h"
 #include "ui/script.h"
+
+#define PIPE_SIZE (1 << 20)
 
 struct script {
 	struct session_options session_options;
@@ -28,6 +31,8 @@ static struct error *print_script(struct script *script)
 	struct screen screen;
 
 	screen__open(&screen, TRISTATE_NO);
+	/* A larger pipe lets its reader work while we do. Where this fails, only time is lost. */
+	fcntl(screen.out.fd, F_SETPIPE_SZ, PIPE_SIZE);
 	if (script->header || script->header_only)
 		header_text__print(&screen.out.text, &script->session.reader, script->full_header);
 	if (!script->header_only)

@@ -1,5 +1,6 @@
 #include "ui/dump-parts.h"
 
+#include "abi/register-names.h"
 #include "base/text.h"
 #include "ui/record-text.h"
 
@@ -79,7 +80,7 @@ static void add_registers(struct strbuf *out, const char *kind, const char *arch
 	for (unsigned int number = 0; number < 64; number++) {
 		if (sampled_registers__get(registers, number, &value))
 			strbuf__addf(out, ".... %-5s 0x%016llx\n",
-				     register_name(architecture, number), value);
+				     sampled_register_name(architecture, number), value);
 	}
 }
 
@@ -311,23 +312,16 @@ void dump_parts__tool_record(struct strbuf *out, const struct record_header *rec
 	switch (record->type) {
 	case RECORD_ID_INDEX:
 		add_id_index(out, &body);
-		return;
+		break;
 	case RECORD_EVENT_UPDATE:
 		add_event_update(out, &body);
-		return;
+		break;
 	case RECORD_AUXTRACE_INFO:
 		strbuf__addf(out, " type: %u\n", cursor__u32(&body));
-		return;
+		break;
 	case RECORD_AUXTRACE:
 		add_trace_payload(out, &body);
-		return;
-	case RECORD_ATTR:
-	case RECORD_FEATURE:
-	case RECORD_TRACING_DATA:
-	case RECORD_BUILD_ID:
-	case RECORD_COMPRESSED:
-	case RECORD_COMPRESSED2:
-		return;
+		break;
 	case RECORD_THREAD_MAP:
 		add_thread_map(out, &body);
 		break;
@@ -341,5 +335,4 @@ void dump_parts__tool_record(struct strbuf *out, const struct record_header *rec
 	default:
 		break;
 	}
-	strbuf__add_str(out, ": unhandled!\n");
 }

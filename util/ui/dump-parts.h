@@ -8,5 +8,5 @@ void dump_parts__sample(struct strbuf *out, const struct session *session,
 /* The thread and the DSO of a sample. */
 void dump_parts__location(struct strbuf *out, struct session *session,
 			  const struct session_event *event);
-/* The recorder's own types, and any that nothing else describes. */
+/* The recorder's own types. */
 void dump_parts__tool_record(struct strbuf *out, const struct record_header *record);

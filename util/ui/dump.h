@@ -9,4 +9,5 @@ struct error *dump__run(struct session *session, struct output *out) __must_chec
 
 /* For a tool of its own: each prints the record that its callback was given. */
 void dump__sample(struct strbuf *out, struct session *session, const struct session_event *event);
-void dump__record(struct strbuf *out, struct session *session, const struct session_event *event);
+void dump__record(struct strbuf *out, struct session *session, const struct session_event *event,
+		  bool in_script);

@@ -8,8 +8,6 @@ void record_text__name(struct strbuf *out, u32 type);
 /* Appends what follows the name, with its newline. Returns false if the type has no such text. */
 bool record_text__describe(struct strbuf *out, const struct session_event *event);
 
-/* By the recording's architecture, such as "AX"; "unknown" if we know no name. */
-const char *register_name(const char *architecture, unsigned int number);
 /* Such as "CALL", or "" if the type was not recorded. */
 const char *branch_type_name(const struct branch_entry *branch);
 /* Appends "4K", or "N/A" for 0. */

@@ -1,4 +1,5 @@
 /* A sample as one line of JSON, with all that was recorded of it. */
+#include "abi/register-names.h"
 #include "data/tracepoint-text.h"
 #include "ui/record-text.h"
 #include "ui/script-printer.h"
@@ -60,8 +61,9 @@ static void add_registers(struct json *json, const char *key, const char *archit
 	json__open(json, key, '[');
 	for (u64 left = registers->mask; left; left &= left - 1) {
 		json__open(json, NULL, '{');
-		json__string(json, "name",
-			     register_name(architecture, (unsigned int)__builtin_ctzll(left)));
+		json__string(
+			json, "name",
+			sampled_register_name(architecture, (unsigned int)__builtin_ctzll(left)));
 		json__address(json, "value", *value++);
 		json__close(json, '}');
 	}

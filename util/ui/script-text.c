@@ -1,6 +1,7 @@
 /* A sample as upstream's script prints it. This runs for every sample, so it avoids printf. */
 #include <time.h>
 
+#include "abi/register-names.h"
 #include "data/data-source.h"
 #include "data/tracepoint-text.h"
 #include "ui/record-text.h"
@@ -179,7 +180,8 @@ static void add_registers(struct strbuf *out, const char *architecture,
 	strbuf__add_decimal(out, registers->abi, 0, ' ');
 	strbuf__add_char(out, ' ');
 	for (u64 left = registers->mask; left; left &= left - 1) {
-		const char *name = register_name(architecture, (unsigned int)__builtin_ctzll(left));
+		const char *name =
+			sampled_register_name(architecture, (unsigned int)__builtin_ctzll(left));
 
 		strbuf__add_right(out, name, strlen(name), REGISTER_WIDTH);
 		strbuf__add_str(out, ":0x");

@@ -1,21 +1,9 @@
 /* Chooses the records that script prints, and plans how. */
 #include "base/log.h"
-#include "data/tracepoint-text.h"
+#include "session/trace-functions.h"
 #include "ui/dump.h"
 #include "ui/record-text.h"
 #include "ui/script-printer.h"
-
-static char *find_kernel_function(void *machine, u64 *address, char **module)
-{
-	frame_id id = machine__frame(machine, NULL, PERF_RECORD_MISC_KERNEL, *address);
-	const struct symbol *symbol = machine__symbol(machine, id);
-
-	if (!symbol)
-		return NULL;
-	*module = NULL;
-	*address -= frame__address(machine__frame_at(machine, id)) - symbol->start;
-	return (char *)symbol->name;
-}
 
 static bool is_page_fault(const struct evsel *evsel)
 {
@@ -57,7 +45,7 @@ static void make_plan(struct script_printer *printer, struct event_plan *plan, s
 		plan->alone = frame_styles__get(&printer->frames, FRAME_JSON, FIELDS_OF_CODE);
 	else
 		plan_text(printer, plan, evsel);
-	tracepoint__name_functions(evsel, find_kernel_function, &printer->session->machine);
+	session__name_trace_functions(printer->session, evsel);
 	if (evsel->attr.type == PERF_TYPE_TRACEPOINT && !evsel->format)
 		log_warning("%s lacks the format of %s, so its fields are not shown",
 			    printer->session->reader.name, evsel__name(evsel));
@@ -226,7 +214,7 @@ static void take_record(struct tool *tool, struct session *session,
 	struct script_printer *printer = container_of(tool, struct script_printer, tool);
 
 	if (printer->options->dump)
-		dump__record(&printer->out->text, session, event);
+		dump__record(&printer->out->text, session, event, true);
 	if (is_shown(&printer->options->show, event->record->type))
 		print_record(printer, event);
 	if (!output__relieve(printer->out))
