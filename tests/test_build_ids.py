@@ -173,6 +173,17 @@ def test_archive_has_debug_files_and_unpacks_with_tar(perf, upstream, program, w
     assert [names(tool) for tool in others] == [{"heavy"}] * 2
 
 
+def test_archive_has_the_file_that_dwz_made(perf, program, workdir):
+    for binary, name in zip(builds(program), ("app", "other")):
+        shutil.copy(binary, name)
+    run("dwz", "-m", "shared.debug", "app", "other")
+    recording_of("app", [addresses("app")["heavy"]], workdir / "app").write()
+    perf("archive")
+    with tarfile.open("perf.data.tar.bz2") as archive:
+        assert any(name.endswith(f"/{build_id('shared.debug')}/debug")
+                   for name in archive.getnames())
+
+
 def test_unpack_keeps_to_the_cache_and_checks_build_ids(perf, program, workdir):
     contents, identity = program("split.c").read_bytes(), build_id(program("split.c"))
     os.mkdir("outside")

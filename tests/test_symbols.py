@@ -192,7 +192,7 @@ def test_debuginfod_supplies_debug_files_and_executables(perf, program, stripped
         stub = re.search(r"^(\w+) <strtol@plt>", run("objdump", "-d", "app"), re.M)[1]
         recording_of(program("split.c"), [int(stub, 16)], "/nowhere/app").write()
         wait_for("strtol@plt")
-        assert not warnings(client)
+        assert not any("missing" in line for line in warnings(client))
     finally:
         server.kill()
         server.wait()

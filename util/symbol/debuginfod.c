@@ -5,17 +5,26 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+#include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "symbol/optional-library.h"
 
+#define SILENT_WAIT_NS (2 * NSEC_PER_SEC)
+
 #define FUNCTIONS(each)                                                              \
 	each(debuginfod_begin) each(debuginfod_end) each(debuginfod_find_executable) \
-		each(debuginfod_find_debuginfo)
+		each(debuginfod_find_debuginfo) each(debuginfod_set_progressfn)      \
+			each(debuginfod_set_user_data) each(debuginfod_get_user_data)
 
 struct libdebuginfod {
 	FUNCTIONS(LIBRARY_MEMBER)
 	atomic_bool usable;
+};
+
+struct request {
+	const struct build_id *id;
+	u64 tell_at; /* when the user is told what takes so long */
 };
 
 static struct libdebuginfod loaded;
@@ -29,6 +38,18 @@ static void load_library(void)
 
 	library->usable = !error;
 	error__warn(error__context(error, "DEBUGINFOD_URLS is not used"));
+}
+
+static int explain_wait(debuginfod_client *client, long done, long total)
+{
+	struct request *request = loaded.debuginfod_get_user_data(client);
+
+	if (monotonic_ns() >= request->tell_at) {
+		request->tell_at = ~0ULL;
+		log_status("Downloading build id %s; unset DEBUGINFOD_URLS to do without",
+			   build_id__text(request->id).hex);
+	}
+	return 0;
 }
 
 /* Otherwise each further binary would wait for the same dead server. */
@@ -46,6 +67,7 @@ struct elf_file *debuginfod__fetch(const struct build_id *id, enum debuginfod_ar
 	const char *servers = getenv(DEBUGINFOD_URLS_ENV_VAR);
 	autofree char *path = NULL;
 	debuginfod_client *client;
+	struct request request;
 	struct elf_file *file;
 	int fd;
 
@@ -55,6 +77,9 @@ struct elf_file *debuginfod__fetch(const struct build_id *id, enum debuginfod_ar
 	client = loaded.usable ? loaded.debuginfod_begin() : NULL;
 	if (!client)
 		return NULL;
+	request = (struct request){ id, monotonic_ns() + SILENT_WAIT_NS };
+	loaded.debuginfod_set_user_data(client, &request);
+	loaded.debuginfod_set_progressfn(client, explain_wait);
 	if (artifact == DEBUGINFOD_EXECUTABLE)
 		fd = loaded.debuginfod_find_executable(client, id->bytes, id->size, &path);
 	else

@@ -125,6 +125,8 @@ void dso__warn(const struct dso *dso, struct error *problem);
 void dso__prefetch(struct dso *dso);
 /* Returns once it is loaded. */
 void dso__load(struct dso *dso);
+/* Likewise, for a caller that reads DWARF: asks debuginfod if only that is missing. */
+void dso__load_debug_info(struct dso *dso);
 /* The same address always gives the same object, which lives as long as the DSO. Or NULL. */
 struct symbol *dso__find_symbol(struct dso *dso, u64 address);
 /* Converts to the address that the DSO's symbol table and debug information use. Loads the DSO. */

@@ -92,8 +92,19 @@ void dso__find_debug_file(struct dso *dso)
 	if (id->size && needs_richer_file(dso))
 		search_by_build_id(dso, id);
 	follow_debuglink(dso, id);
-	if (needs_richer_file(dso))
+	/* A download can take minutes, so one that would add only DWARF waits until that is needed.
+	 */
+	if (!((elf_file__richness(dso->binary) | elf_file__richness(dso->debug)) & ELF_HAS_SYMTAB))
 		offer_debug_file(dso, dso__fetch(dso, id, DEBUGINFOD_DEBUG_FILE));
+}
+
+void dso__load_debug_info(struct dso *dso)
+{
+	dso__load(dso);
+	/* The names that were read point into the files at hand, so none of those is replaced. */
+	if (!dso->debug && elf_file__richness(dso->binary) == ELF_HAS_SYMTAB)
+		offer_debug_file(dso,
+				 dso__fetch(dso, &dso->binary->build_id, DEBUGINFOD_DEBUG_FILE));
 }
 
 /*

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "symbol/buildid-cache.h"
+#include "symbol/dwarf-files.h"
 #include "transfer/archive.h"
 #include "transfer/libarchive.h"
 
@@ -12,16 +13,24 @@ struct packer {
 	struct archive *archive;
 	const char *cache_root;
 	struct intern_table packed_ids;
+	size_t nr_parcels;
 	time_t now;
 };
 
-/* One DSO's files, which share a folder and a link. */
+/* The files of one id, which share a folder and a link. */
 struct parcel {
-	const struct dso *dso;
+	const char *path;
 	struct build_id id;
-	struct strbuf folder;
 	bool has_files;
 };
+
+static char *folder_of(const struct parcel *parcel)
+{
+	struct strbuf folder = { 0 };
+
+	buildid_cache__folder(parcel->path, &parcel->id, &folder);
+	return strbuf__detach(&folder);
+}
 
 static struct error *add_member(struct packer *packer, const char *name, const char *link_target,
 				const void *bytes, size_t size)
@@ -50,7 +59,8 @@ static struct error *add_member(struct packer *packer, const char *name, const c
 static struct error *add_bytes(struct packer *packer, struct parcel *parcel, const char *kind,
 			       const void *bytes, size_t size)
 {
-	autofree char *name = xasprintf("%s/%s", parcel->folder.data, kind);
+	autofree char *folder = folder_of(parcel);
+	autofree char *name = xasprintf("%s/%s", folder, kind);
 
 	parcel->has_files = true;
 	log_debug("%s", name);
@@ -93,10 +103,8 @@ static struct error *add_kallsyms(struct packer *packer, struct parcel *parcel)
 	return add_bytes(packer, parcel, CACHE_KALLSYMS, list.data, list.len);
 }
 
-static struct error *add_files(struct packer *packer, struct parcel *parcel)
+static struct error *add_files(struct packer *packer, struct parcel *parcel, const struct dso *dso)
 {
-	const struct dso *dso = parcel->dso;
-
 	if (dso->kind == DSO_JIT) {
 		TRY(add_cached(packer, parcel, CACHE_JIT_MAP));
 		TRY(add_cached(packer, parcel, CACHE_JITDUMP));
@@ -108,36 +116,63 @@ static struct error *add_files(struct packer *packer, struct parcel *parcel)
 	return add_elf(packer, parcel, CACHE_DEBUG, dso->debug);
 }
 
+/* Returns false if the id was claimed before. */
+static bool claim(struct packer *packer, const struct build_id *id)
+{
+	size_t before = intern__count(&packer->packed_ids);
+
+	return intern__add(&packer->packed_ids, id->bytes, sizeof(id->bytes)) == before;
+}
+
+static struct error *add_link(struct packer *packer, const struct parcel *parcel)
+{
+	struct build_id_text text = build_id__text(&parcel->id);
+	autofree char *link = xasprintf(".build-id/%.2s/%s", text.hex, text.hex + 2);
+	autofree char *folder = folder_of(parcel);
+	autofree char *target = xasprintf("../../%s", folder);
+
+	packer->nr_parcels++;
+	return add_member(packer, link, target, NULL, 0);
+}
+
+/* dwz moves what several debug files have in common to a file of its own. */
+static struct error *pack_shared_dwarf(struct packer *packer, struct dso *dso)
+{
+	const struct elf_file *file = dso->debug ? dso->debug : dso->binary;
+	__cleanup(dwarf_files__close) struct dwarf_files files = { 0 };
+	struct parcel parcel;
+
+	if (!file || !elf_file__section(file, ".gnu_debugaltlink", NULL) ||
+	    !dwarf_files__open(&files, dso) || !files.shared_file ||
+	    !claim(packer, &files.shared_file->build_id))
+		return NULL;
+	parcel = (struct parcel){ files.shared_file->path, files.shared_file->build_id, false };
+	TRY(add_elf(packer, &parcel, CACHE_DEBUG, files.shared_file));
+	return add_link(packer, &parcel);
+}
+
 static struct error *pack_dso(struct packer *packer, struct dso *dso)
 {
-	struct parcel parcel = {
-		dso, dso->build_id.size ? dso->build_id : dso->file_id, { 0 }, false
-	};
-	size_t before = intern__count(&packer->packed_ids);
-	struct build_id_text text = build_id__text(&parcel.id);
-	autofree char *link = xasprintf(".build-id/%.2s/%s", text.hex, text.hex + 2);
-	autofree char *target = NULL;
-	struct error *error = NULL;
+	struct parcel parcel = { dso->path, dso->build_id.size ? dso->build_id : dso->file_id,
+				 false };
 
-	if (parcel.id.size &&
-	    intern__add(&packer->packed_ids, parcel.id.bytes, sizeof(parcel.id.bytes)) < before)
+	if (parcel.id.size && !claim(packer, &parcel.id))
 		return NULL;
 	dso__load(dso);
 	/* The running kernel's list may have named a module, but it will not be there. */
 	if (dso->kind == DSO_MODULE && dso->origin == 'k')
 		dso__find_files(dso);
-	buildid_cache__folder(dso->path, &parcel.id, &parcel.folder);
-	target = xasprintf("../../%s", parcel.folder.data);
 	if (parcel.id.size)
-		error = add_files(packer, &parcel);
-	strbuf__free(&parcel.folder);
-	if (!error && parcel.has_files)
-		return add_member(packer, link, target, NULL, 0);
-	if (!error && dso->symbols.len && dso->kind != DSO_KERNEL_CODE)
+		TRY(add_files(packer, &parcel, dso));
+	if (parcel.has_files) {
+		TRY(add_link(packer, &parcel));
+		return pack_shared_dwarf(packer, dso);
+	}
+	if (dso->symbols.len && dso->kind != DSO_KERNEL_CODE)
 		log_warning("%s is left out: %s", dso->path,
 			    parcel.id.size ? "there is no file of it to pack" :
 					     "the recording has no id to find it by");
-	return error;
+	return NULL;
 }
 
 static struct error *write_archive(struct packer *packer, struct machine *machine, int fd)
@@ -195,8 +230,8 @@ struct error *archive__pack(struct session *session, const char *path)
 	error = error__context(write_archive(&packer, &session->machine, fd), "cannot write %s",
 			       path);
 	packer.library.archive_write_free(packer.archive);
-	if (!error && !intern__count(&packer.packed_ids))
-		error = error__remedy(error__new("%s has no samples in a binary with a build id",
+	if (!error && !packer.nr_parcels)
+		error = error__remedy(error__new("%s has no samples in a file that can be packed",
 						 session->reader.name),
 				      "'perf inject -b' adds build ids to a recording without any");
 	if ((close(fd) || (!error && rename(unfinished, path))) && !error)
