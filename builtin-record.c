@@ -8,6 +8,14 @@
 #include "event/parse.h"
 #include "record/recorder.h"
 
+static const char usage[] = "record [<options>] [--] <command> [<arguments>]\n"
+			    "record [<options>] -p <pid> | -t <tid> | -u <user> | -a | -C <cpus> "
+			    "[<command that sets the duration>]";
+static const char unsupported[] =
+	"S,snapshot affinity all-cgroups aux-sample clang-opt clang-path debuginfod kcore "
+	"mmap-flush namespaces num-thread-synthesize off-cpu per-thread proc-map-timeout "
+	"switch-output-event synth tail-synthesize threads vmlinux";
+
 /* For upstream's flags that ask for what happens anyway. */
 static struct error *option_without_effect(void *unused, const char *argument)
 {
@@ -33,14 +41,23 @@ static const char *default_output(void)
 	return fstat(STDOUT_FILENO, &status) == 0 && S_ISFIFO(status.st_mode) ? "-" : "perf.data";
 }
 
-static void settle_target(struct record_options *record)
+static struct error *settle_options(struct record_options *record, enum tristate no_inherit,
+				    bool dry_run)
 {
+	log_set_verbosity(record->quiet, record->verbose);
+	record->output = record->output ? record->output : default_output();
+	record->no_inherit = no_inherit == TRISTATE_YES;
+	record->inherit = no_inherit == TRISTATE_NO;
 	target__settle(&record->target);
+	if (dry_run)
+		return record_options__configure_events(record);
+	TRY(record_options__check(record));
 	if (!record->command && target__is_workload(&record->target)) {
 		log_status("[ perf record: no command or target, so recording all CPUs until "
 			   "interrupted ]");
 		record->target.all_cpus = true;
 	}
+	return NULL;
 }
 
 /* Returns false when there is nothing to record, with the exit status in @status. */
@@ -50,7 +67,6 @@ static bool parse_record_options(struct record_options *record, int argc, char *
 	struct target *target = &record->target;
 	enum tristate no_inherit = TRISTATE_UNSET;
 	bool dry_run = false;
-	struct error *error;
 	const struct option options[] = {
 		OPT_CALLBACK('e', "event", &record->evlist, "event,...",
 			     "what to sample (default: cycles, or cpu-clock without them)",
@@ -189,28 +205,13 @@ static bool parse_record_options(struct record_options *record, int argc, char *
 		OPT_COUNT('v', "verbose", &record->verbose, "print diagnostics"),
 		OPT_END,
 	};
-	const struct command_line line = {
-		.name = "record",
-		.usage = "record [<options>] [--] <command> [<arguments>]\n"
-			 "record [<options>] -p <pid> | -t <tid> | -u <user> | -a | -C <cpus> "
-			 "[<command that sets the duration>]",
-		.options = options,
-		.unsupported =
-			"S,snapshot affinity all-cgroups aux-sample clang-opt clang-path "
-			"debuginfod kcore mmap-flush namespaces num-thread-synthesize off-cpu "
-			"per-thread proc-map-timeout switch-output-event synth tail-synthesize "
-			"threads vmlinux",
-		.stop_at_operand = true,
-	};
+	const struct command_line line = { "record", usage, options, unsupported, true };
+	struct error *error;
 
 	if (!options_parse(&line, &argc, argv, status))
 		return false;
-	log_set_verbosity(record->quiet, record->verbose);
 	record->command = argc ? argv : NULL;
-	record->output = record->output ? record->output : default_output();
-	record->no_inherit = no_inherit == TRISTATE_YES;
-	record->inherit = no_inherit == TRISTATE_NO;
-	error = dry_run ? record_options__configure_events(record) : record_options__check(record);
+	error = settle_options(record, no_inherit, dry_run);
 	*status = error ? options_usage_error(&line, error) : 0;
 	return !*status && !dry_run;
 }
@@ -221,10 +222,8 @@ static int run_record(int argc, char **argv)
 	struct record_result result = { 0 };
 	int status = error__report(record_options__load_config(&options), EXIT_FAILED);
 
-	if (!status && parse_record_options(&options, argc, argv, &status)) {
-		settle_target(&options);
+	if (!status && parse_record_options(&options, argc, argv, &status))
 		status = error__report(recorder__run(&options, &result), EXIT_FAILED);
-	}
 	record_options__free(&options);
 	if (!status && result.stop_signal)
 		die_of_signal(result.stop_signal);

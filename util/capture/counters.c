@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "capture/attr-hook.h"
+#include "capture/diagnose.h"
 #include "capture/fallback.h"
 #include "event/cgroup.h"
 
@@ -93,26 +94,6 @@ static void split_group(struct counters *counters, struct evsel *leader)
 	leader->nr_members = 1;
 }
 
-static struct error *explain_failure(const struct counters *counters, struct evsel *evsel, int code)
-{
-	struct error *error;
-
-	if (open_error_means_unsupported(code)) {
-		error = error__new("the event '%s' is not supported on this machine",
-				   evsel__name(evsel));
-		return error__remedy(
-			error,
-			"a virtual machine often has no hardware counters: try -e cpu-clock");
-	}
-	error = error__system(code, "cannot open the event '%s'", evsel__name(evsel));
-	if (code == EACCES || code == EPERM)
-		return error__remedy(
-			error,
-			"kernel.perf_event_paranoid is %d: lower it with sysctl, or run as root",
-			counters->paranoid_level);
-	return code == EMFILE ? error__remedy(error, "raise the limit with 'ulimit -n'") : error;
-}
-
 static bool may_stay_closed(const struct counters *counters, const struct evsel *evsel, int code)
 {
 	return counters->use == COUNTERS_COUNT && evsel->nr_members == 1 &&
@@ -146,7 +127,7 @@ static struct error *open_event(struct counters *counters, struct evsel *evsel, 
 		}
 	} while (code && counters__fall_back(counters, evsel, code));
 	if (code && !may_stay_closed(counters, evsel, code))
-		return explain_failure(counters, evsel, code);
+		return diagnose_open_failure(evsel, counters->target, code);
 	if (code)
 		log_debug("cannot count '%s': %s", evsel__name(evsel), strerror(code));
 	return NULL;
