@@ -86,8 +86,10 @@ static bool parse_script_options(struct script *script, int argc, char **argv, i
 	const struct option options[] = {
 		OPTIONS_INPUT(session),
 		OPT_CALLBACK(
-			'F', "fields", script, "[type:]field,...",
-			"print these fields, or add +field and remove -field: comm, pid, tid, cpu, "
+			'F', "fields", script, "field,...",
+			"print these fields, or add +field and remove -field; after hw:, sw:, "
+			"trace:, raw: or break: for that type of event alone. They are comm, pid, "
+			"tid, cpu, "
 			"misc, tod, time, period, event, trace, addr, data_src, weight, ins_lat, "
 			"ip, "
 			"sym, symoff, dso, srcline, iregs, uregs, brstack, brstacksym, brstackoff, "

@@ -98,7 +98,7 @@ static struct error *parse_field(const char *name, bool is_removed, u32 *field)
 		*field = known->field;
 		return NULL;
 	}
-	return suggestion__error(&nearest, "field", "");
+	return suggestion__error(&nearest, "field", "'perf script -h' lists them");
 }
 
 struct field_list {
