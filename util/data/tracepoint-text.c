@@ -145,6 +145,31 @@ static bool fields_fit(const struct payload *payload, const struct tep_format_fi
 	return true;
 }
 
+/* Walks the conversions with their arguments, since a "*" makes its argument a width. */
+static bool arguments_are_safe(const struct payload *payload, const char *rule,
+			       const struct tep_print_arg *arg)
+{
+	bool in_conversion = false;
+
+	for (; arg; arg = arg->next) {
+		enum use use = USE_PRINTED;
+
+		while (!in_conversion && (rule = rule ? strchr(rule, '%') : NULL)) {
+			in_conversion = rule[1] != '%';
+			rule += in_conversion ? 1 : 2;
+		}
+		if (in_conversion) {
+			rule += strspn(rule, "#0123456789-+ .");
+			in_conversion = *rule == '*';
+			rule += in_conversion;
+			use = in_conversion ? USE_COUNT : USE_PRINTED;
+		}
+		if (!is_safe(payload, arg, use))
+			return false;
+	}
+	return true;
+}
+
 /* The library trusts the payload, so it gets only those that cannot lead it astray. */
 static bool library_can_print(const struct payload *payload)
 {
@@ -154,10 +179,8 @@ static bool library_can_print(const struct payload *payload)
 	    !fields_fit(payload, format->format.common_fields) ||
 	    !fields_fit(payload, format->format.fields))
 		return false;
-	for (const struct tep_print_arg *arg = format->print_fmt.args; arg; arg = arg->next) {
-		if (!is_safe(payload, arg, USE_PRINTED))
-			return false;
-	}
+	if (!arguments_are_safe(payload, format->print_fmt.format, format->print_fmt.args))
+		return false;
 	/* It finds the format again by the payload's own id. */
 	return format->format.common_fields &&
 	       tep_data_type(format->tep, &(struct tep_record){ .data = (void *)payload->bytes,
