@@ -234,6 +234,7 @@ static bool parse_report_options(struct report *report, int *argc, char **argv, 
 		OPT_CALLBACK(0, "time-quantum", &hist->time_quantum, "time",
 			     "the slices of the sort key 'time' (default: 100ms)",
 			     option_time_quantum),
+		OPT_FLAG(0, "raw-trace", &hist->raw_trace, "show tracepoints' fields as stored"),
 		OPT_FLAG(0, "ns", &hist->nanoseconds, "show times in nanoseconds"),
 		OPT_FLAG(0, "skip-empty", &report->skip_empty,
 			 "leave out events without samples (the default)"),
@@ -270,7 +271,7 @@ static bool parse_report_options(struct report *report, int *argc, char **argv, 
 		.options = options,
 		.unsupported = "M,disassembler-style T,threads asm-raw "
 			       "branch-history disable-order ignore-callees itrace mmaps objdump "
-			       "percent-type prefix prefix-strip pretty raw-trace samples "
+			       "percent-type prefix prefix-strip pretty samples "
 			       "show-on-off-events show-ref-call-graph socket-filter source "
 			       "stitch-lbr switch-off switch-on tasks total-cycles tui gtk",
 	};

@@ -34,8 +34,12 @@ static void add_metric(column_list *list, enum metric_id metric)
 
 static struct error *unknown_key(const char *name)
 {
-	static const char *const upstream_only[] = { "cgroup_id", "ipc_lbr", "srcline_from",
-						     "srcline_to", "trace_fields" };
+	static const char *const upstream_only[] = {
+		"cgroup_id",
+		"ipc_lbr",
+		"srcline_from",
+		"srcline_to",
+	};
 	struct suggestion nearest = { .typed = name };
 
 	for (size_t i = 0; i < ARRAY_SIZE(upstream_only); i++) {
@@ -71,6 +75,18 @@ static struct error *add_key(struct column_layout *layout, column_list *list,
 	return NULL;
 }
 
+static struct error *add_fields(struct column_layout *layout, column_list *list, const char *name,
+				const struct column_request *request, bool joins_level)
+{
+	autovec sort_key_list found = { 0 };
+
+	if (request->evlist)
+		TRY(trace_keys__find(&layout->field_keys, request->evlist, name, &found));
+	vec_for_each(key, &found)
+		TRY(add_key(layout, list, *key, request->mode, joins_level || key != found.items));
+	return found.len ? NULL : unknown_key(name);
+}
+
 static struct error *add_named(struct column_layout *layout, column_list *list, const char *names,
 			       const struct column_request *request)
 {
@@ -103,7 +119,7 @@ static struct error *add_named(struct column_layout *layout, column_list *list, 
 		if (key)
 			TRY(add_key(layout, list, key, request->mode, joins_level));
 		else if (metric == NR_METRICS || request->without_metrics)
-			return unknown_key(name);
+			TRY(add_fields(layout, list, name, request, joins_level));
 		else if (metric != METRIC_CHILDREN || request->children)
 			add_metric(list, (enum metric_id)metric);
 	}
@@ -220,4 +236,5 @@ void column_layout__free(struct column_layout *layout)
 	vec_free(&layout->shown);
 	vec_free(&layout->order);
 	vec_free(&layout->keys);
+	trace_keys__free(&layout->field_keys);
 }

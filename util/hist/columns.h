@@ -1,9 +1,9 @@
 /* What -s and -F ask for: the columns that are shown, and the ones that order the rows. */
 #pragma once
 
-#include "hist/sort-key.h"
+#include "hist/trace-keys.h"
 
-#define MOST_SORT_KEYS 32
+#define MOST_SORT_KEYS 128
 
 enum metric_id {
 	METRIC_SELF,
@@ -43,7 +43,8 @@ struct column_request {
 	const char *sort;   /* or NULL */
 	const char *fields; /* or NULL */
 	const char *default_sort;
-	const char *widths; /* or NULL */
+	const char *widths;	     /* or NULL */
+	const struct evlist *evlist; /* whose tracepoints' fields are keys too, or NULL */
 	enum hist_mode mode;
 	bool children;
 	bool show_samples, show_period, show_cpu_modes;
@@ -58,6 +59,7 @@ struct column_layout {
 	column_list shown;
 	column_list order;
 	VEC(const struct sort_key *) keys;
+	sort_key_list field_keys;
 	u32 nr_levels;
 };
 

@@ -24,6 +24,7 @@ struct hist_options {
 	bool show_addresses;
 	bool symbols_by_name; /* functions of one name in one DSO are one row */
 	bool nanoseconds;
+	bool raw_trace;
 	u64 time_quantum; /* 0 for the default */
 	u32 sort_event;	  /* the event of a group that orders its rows */
 };
@@ -148,6 +149,12 @@ static inline frame_id hists__frame_anywhere(struct hists *hists, const struct s
 {
 	return machine__frame_anywhere(hists->machine, event->thread, event->sample.cpumode,
 				       address);
+}
+
+static inline bool hist_table__has_key(const struct hist_table *table, const struct sort_key *key)
+{
+	return !key || !key->only_for ||
+	       key->only_for->index - table->leader->index < table->nr_events;
 }
 
 /* Over all events of the table. */

@@ -1,6 +1,5 @@
 /* The sort keys for a sample's optional fields. */
 #include "base/text.h"
-#include "data/tracepoint-text.h"
 #include "hist/hists.h"
 
 CAPTURE_DETAIL(capture_weight, weight)
@@ -55,31 +54,6 @@ static void describe_transaction(struct hists *hists, u64 flags, struct cell_dra
 	cell__order_by_number(cell, ~flags);
 }
 
-/* The word is the event and its payload, which is formatted only once. */
-static u64 capture_trace(struct hists *hists, const struct hist_item *item)
-{
-	const struct sample_details *details = item->event->sample.details;
-	const struct evsel *evsel = item->event->evsel;
-
-	return pack_ids(evsel->index,
-			evsel->format && details->raw ?
-				intern__add(&hists->captured, details->raw, details->raw_size) :
-				NO_ID);
-}
-
-static void describe_trace(struct hists *hists, u64 word, struct cell_draft *cell)
-{
-	u32 payload = (u32)word;
-
-	if (payload == NO_ID)
-		strbuf__add_str(&cell->text, "N/A");
-	else
-		tracepoint__format(&cell->text, evlist__at(hists->session->evlist, word >> 32),
-				   intern__bytes(&hists->captured, payload),
-				   (u32)intern__size(&hists->captured, payload));
-	cell__order_by_text(cell, strbuf__str(&cell->text));
-}
-
 static void describe_cgroup(struct hists *hists, u64 id, struct cell_draft *cell)
 {
 	const char *name = id ? machine__cgroup_name(hists->machine, id) : "N/A";
@@ -124,9 +98,8 @@ const struct sort_key sample_sort_keys[] = {
 	COST_KEY("weight", "Weight", capture_weight, true),
 	{ "transaction", "Transaction                ", .capture = capture_transaction,
 	  .describe = describe_transaction },
-	{ "trace", "Trace output", .capture = capture_trace, .describe = describe_trace,
+	{ "cgroup", "Cgroup", .capture = capture_cgroup, .describe = describe_cgroup,
 	  .ragged = true },
-	{ "cgroup", "Cgroup", .capture = capture_cgroup, .describe = describe_cgroup },
 	{ "ipc_null", "IPC   [IPC Coverage]", .describe = describe_no_ipc, .is_filler = true },
 	{ "time", "Time", .capture = capture_time, .describe = describe_time, .ragged = true },
 	{ "code_page_size", "Code Page Size", .capture = capture_code_page_size,

@@ -84,9 +84,10 @@ static struct error *lacks(const struct session *session, const char *flag, cons
 			     "record with %s", record_flags);
 }
 
-static struct error *choose_mode(struct column_request *columns, const struct session *session,
+static struct error *choose_mode(struct hist_options *options, const struct session *session,
 				 enum tristate branches)
 {
+	struct column_request *columns = &options->columns;
 	u64 sample_type = evlist__sample_type(session->evlist);
 	bool any_branches = false, only_tracepoints = true, any_tracepoint = false;
 
@@ -111,7 +112,7 @@ static struct error *choose_mode(struct column_request *columns, const struct se
 			       lacks(session, "-b", "branch stacks", "-b");
 	}
 	if (any_tracepoint && only_tracepoints)
-		columns->default_sort = "trace";
+		columns->default_sort = options->raw_trace ? "trace_fields" : "trace";
 	return NULL;
 }
 
@@ -121,7 +122,8 @@ struct error *hist_options__adapt(struct hist_options *options, const struct ses
 	const struct evlist *evlist = session->evlist;
 	u32 largest_group = 1;
 
-	TRY(choose_mode(&options->columns, session, branches));
+	options->columns.evlist = evlist;
+	TRY(choose_mode(options, session, branches));
 	options->columns.has_pipeline_stages =
 		str_starts_with(features__string(session->features, FEATURE_ARCH), "ppc");
 	evlist__for_each(evsel, evlist)

@@ -6,7 +6,8 @@
 
 #include "hist/hists.h"
 
-static const struct sort_key *const tables[] = { common_sort_keys, sample_sort_keys, code_sort_keys,
+static const struct sort_key *const tables[] = { common_sort_keys, sample_sort_keys,
+						 trace_sort_keys,  code_sort_keys,
 						 branch_sort_keys, memory_sort_keys };
 
 const struct sort_key *sort_key__find(const char *name)
@@ -26,6 +27,18 @@ void sort_key__suggest(struct suggestion *suggestion)
 		for (const struct sort_key *key = tables[i]; key->name; key++)
 			suggestion__offer(suggestion, key->name);
 	}
+}
+
+/* A draft's order starts with the key's index. */
+const struct sort_key *cell__key(const struct hists *hists, const struct cell_draft *cell)
+{
+	return hists->layout.keys.items[(u8)cell->order.data[0]];
+}
+
+void cell__reverse_order(struct cell_draft *cell)
+{
+	for (size_t i = 1; i < cell->order.len; i++)
+		cell->order.data[i] = (char)~cell->order.data[i];
 }
 
 void cell__order_by_text(struct cell_draft *cell, const char *text)
@@ -66,11 +79,8 @@ void cell__describe_dso(struct hists *hists, u64 frame, struct cell_draft *cell)
 
 void cell__describe_other_dso(struct hists *hists, u64 frame, struct cell_draft *cell)
 {
-	size_t start = cell->order.len;
-
 	cell__describe_dso(hists, frame, cell);
-	for (size_t i = start; i < cell->order.len; i++)
-		cell->order.data[i] = (char)~cell->order.data[i];
+	cell__reverse_order(cell);
 }
 
 void cell__add_place(struct cell_draft *cell, char level, const struct symbol *symbol, u64 address,

@@ -46,6 +46,7 @@ struct sort_key {
 	u64 (*capture)(struct hists *hists, const struct hist_item *item);
 	/* Runs once for each distinct word. */
 	void (*describe)(struct hists *hists, u64 word, struct cell_draft *cell);
+	const struct evsel *only_for; /* the one event that it applies to, or NULL */
 	u32 least_width;
 	bool right_aligned;
 	bool ragged;	    /* not padded when it is the last column */
@@ -61,6 +62,7 @@ struct sort_key {
 extern const struct sort_key common_sort_keys[];
 extern const struct sort_key code_sort_keys[];
 extern const struct sort_key sample_sort_keys[];
+extern const struct sort_key trace_sort_keys[];
 extern const struct sort_key branch_sort_keys[];
 extern const struct sort_key memory_sort_keys[];
 
@@ -76,6 +78,11 @@ u64 hist_item__cpu(struct hists *hists, const struct hist_item *item);
 /* Matches as upstream does: the first key that starts with @name, in any case. Or NULL. */
 const struct sort_key *sort_key__find(const char *name);
 void sort_key__suggest(struct suggestion *suggestion);
+
+/* The key that describe() was called for. */
+const struct sort_key *cell__key(const struct hists *hists, const struct cell_draft *cell);
+/* Makes the order given so far a descending one. */
+void cell__reverse_order(struct cell_draft *cell);
 
 /* Pieces for describe(). The first two append to the order alone. */
 void cell__order_by_text(struct cell_draft *cell, const char *text);

@@ -33,12 +33,20 @@ static bool parse_slice(char *text, double *from, double *to)
 	return *to <= 1 + 1e-9;
 }
 
+static u64 time_at(const struct time_range *recorded, double share)
+{
+	u64 span = recorded->last - recorded->first;
+	double elapsed = round(share * (double)span);
+
+	return recorded->first + (elapsed >= (double)span ? span : (u64)elapsed);
+}
+
 static struct error *add_slice(time_ranges *ranges, const char *text,
 			       const struct time_range *recorded)
 {
 	autofree char *copy = xstrdup(text);
 	struct time_range range;
-	double from, to, duration;
+	double from, to;
 
 	if (!parse_slice(copy, &from, &to))
 		return error__new("'%s' is not a slice such as 10%%/2 or 0%%-10%%", text);
@@ -46,9 +54,7 @@ static struct error *add_slice(time_ranges *ranges, const char *text,
 		return error__remedy(
 			error__new("the recording does not say when its samples begin and end"),
 			"give START,STOP in seconds");
-	duration = (double)(recorded->last - recorded->first);
-	range.first = recorded->first + (u64)round(from * duration);
-	range.last = recorded->first + (u64)round(MIN(to, 1) * duration);
+	range = (struct time_range){ time_at(recorded, from), time_at(recorded, to) };
 	if (range.last != recorded->last && range.last > range.first)
 		range.last--;
 	vec_push(ranges, range);

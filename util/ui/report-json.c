@@ -73,8 +73,10 @@ static void add_row(struct json *json, struct graph_printer *graphs, const struc
 	struct hists *hists = graphs->hists;
 
 	json__open(json, NULL, '{');
-	for (u32 i = 0; i < hists->layout.keys.len; i++)
-		add_key(json, hists, row, i);
+	for (u32 i = 0; i < hists->layout.keys.len; i++) {
+		if (hist_table__has_key(table, hists->layout.keys.items[i]))
+			add_key(json, hists, row, i);
+	}
 	json__open(json, "counts", '[');
 	for (u32 i = 0; i < table->nr_events; i++)
 		add_counts(json, hists, &row->counts[i], table->totals[i].period);

@@ -33,7 +33,8 @@ static void print_title(const struct table_printer *printer)
 	for (; sum.samples > 1000 && unit[1]; unit++)
 		sum.samples /= 1000;
 	strbuf__addf(text, "# Samples: %llu%c of event%s '", sum.samples, *unit,
-		     printer->table->nr_events > 1 ? "s" : "");
+		     MAX(printer->table->nr_events, printer->table->leader->nr_members) > 1 ? "s" :
+											      "");
 	add_event_names(text, printer->hists, printer->table);
 	strbuf__add_char(text, '\'');
 	if (time)
@@ -48,11 +49,13 @@ static void print_title(const struct table_printer *printer)
 
 const char *table_printer__heading(const struct table_printer *printer, const struct column *column)
 {
+	const char *fields = printer->hists->options->columns.fields;
+	bool beside_children = printer->hists->with_children && (!fields || fields[0] == '+');
+
 	if (column->key)
 		return column->key->heading;
-	return printer->hists->with_children && column->metric == &metrics[METRIC_SELF] ?
-		       "Self" :
-		       column->metric->heading;
+	return beside_children && column->metric == &metrics[METRIC_SELF] ? "Self" :
+									    column->metric->heading;
 }
 
 static u32 widest_cell(const struct table_printer *printer, const struct column *column)
@@ -90,6 +93,11 @@ static u32 column_width(const struct table_printer *printer, const struct column
 	return MAX(width, (u32)strlen(table_printer__heading(printer, column)));
 }
 
+static bool is_shown(const struct table_printer *printer, const struct column *column)
+{
+	return !column->hidden && hist_table__has_key(printer->table, column->key);
+}
+
 static void print_headings(const struct table_printer *printer)
 {
 	const column_list *columns = &printer->hists->layout.shown;
@@ -98,9 +106,10 @@ static void print_headings(const struct table_printer *printer)
 	for (size_t i = 0; i < columns->len; i++) {
 		const struct column *column = &columns->items[i];
 
-		if (!column->hidden)
+		if (is_shown(printer, column))
 			vec_push(&headings, { table_printer__heading(printer, column),
-					      printer->widths.items[i], column->metric != NULL });
+					      printer->widths.items[i],
+					      !column->key || column->key->only_for });
 	}
 	table__print_headings(printer->out, &headings, printer->style->separator);
 }
@@ -117,12 +126,13 @@ static void print_metric(const struct table_printer *printer, const struct colum
 	for (u32 i = 0; i < printer->table->nr_events; i++) {
 		u64 value = row->counts[i].values[metric->stored_as];
 
-		strbuf__add_char(&out->text, ' ');
-		if (metric->is_percent)
-			table__print_percent(
+		if (metric->is_percent) {
+			padded_width += table__print_spaced_percent(
 				out, percent_of(value, printer->table->totals[i].period), width);
-		else
+		} else {
+			strbuf__add_char(&out->text, ' ');
 			strbuf__add_decimal(&out->text, value, width, ' ');
+		}
 	}
 	strbuf__pad(&out->text, start, padded_width);
 }
@@ -161,7 +171,7 @@ static void print_row(const struct table_printer *printer, const struct hist_row
 	bool is_first = true;
 
 	for (size_t i = 0; i < columns->len; i++) {
-		if (columns->items[i].hidden)
+		if (!is_shown(printer, &columns->items[i]))
 			continue;
 		table__print_gap(printer->out, printer->style->separator, is_first);
 		is_first = false;

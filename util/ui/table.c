@@ -96,10 +96,12 @@ void table__print_cell(struct output *out, const struct column *column, const ch
 		       size_t length, u32 width, const char *separator, bool is_last)
 {
 	const struct sort_key *key = column->key;
+	/* Part of an address would read as another address. */
+	bool is_address = key->has_level && length > LEVEL_WIDTH && text[LEVEL_WIDTH] == '0';
 	size_t start = out->text.len;
 
 	strbuf__add_right(&out->text, text,
-			  key->never_cut ? length : cut_length(text, length, width),
+			  key->never_cut || is_address ? length : cut_length(text, length, width),
 			  key->right_aligned ? width : 0);
 	if (separator && *separator) {
 		for (char *clash = out->text.data + start; (clash = strchr(clash, *separator));)
@@ -124,16 +126,28 @@ static void add_two_decimals(struct strbuf *text, double value, u32 width)
 	strbuf__add_decimal(text, rounded % 100, 2, '0');
 }
 
-void table__print_percent(struct output *out, double percent, u32 width)
+static u32 print_percent(struct output *out, const char *before, double percent, u32 width)
 {
 	bool colored = out->color && percent > GREEN_FROM_PERCENT;
 
 	if (colored)
 		strbuf__add_str(&out->text, percent >= RED_FROM_PERCENT ? "\033[31m" : "\033[32m");
+	strbuf__add_str(&out->text, before);
 	add_two_decimals(&out->text, percent, width ? width - 1 : 0);
 	strbuf__add_char(&out->text, '%');
 	if (colored)
 		strbuf__add_str(&out->text, "\033[m");
+	return colored ? (u32)strlen("\033[31m\033[m") : 0;
+}
+
+void table__print_percent(struct output *out, double percent, u32 width)
+{
+	print_percent(out, "", percent, width);
+}
+
+u32 table__print_spaced_percent(struct output *out, double percent, u32 width)
+{
+	return print_percent(out, " ", percent, width);
 }
 
 struct error *option_percentage(void *relative, const char *argument)

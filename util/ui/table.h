@@ -33,3 +33,5 @@ void table__print_cell(struct output *out, const struct column *column, const ch
 
 /* As "%*.2f%%" with @width counting the sign, and coloured by size if the output takes colour. */
 void table__print_percent(struct output *out, double percent, u32 width);
+/* The same after a space. Returns how many of the bytes printed take no room on a screen. */
+u32 table__print_spaced_percent(struct output *out, double percent, u32 width);
