@@ -60,6 +60,15 @@ def padded(text, alignment=8):
     return raw + bytes(alignment - len(raw) % alignment)
 
 
+def zstd_stored(raw):
+    return (len(raw) << 3).to_bytes(3, "little") + raw
+
+
+def zstd_zeroes(count):
+    """A block of four bytes that expands to as many as 128 KiB."""
+    return (count << 3 | 2).to_bytes(3, "little") + b"\0"
+
+
 class Event:
     def __init__(self, name, ids, attr):
         self.name, self.ids, self.attr = name, ids, attr
@@ -224,8 +233,8 @@ class Recording:
         records that straddle the wrappers. Its blocks are stored, which needs no library."""
         plain = b"".join(self.records)
         pieces = [plain[start:start + piece] for start in range(0, len(plain), piece)]
-        self.records = [self.compressed_record(
-            ZSTD_FRAME_START * (index == 0) + (len(part) << 3).to_bytes(3, "little") + part, kind)
+        self.records = [
+            self.compressed_record(ZSTD_FRAME_START * (index == 0) + zstd_stored(part), kind)
             for index, part in enumerate(pieces)]
         self.features["COMPRESSED"] = self.pack("5I", 0, 1, 1, 1, 528384)
 

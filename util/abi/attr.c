@@ -81,6 +81,10 @@ static const char *const sample_type_names[] = {
 	NULL,
 };
 
+/* Upstream does not list the sample fields in the order of their bits. */
+static const u8 sample_type_order[] = { 0,  1,	2,  3,	4,  5,	6,  7,	8,  9,	10, 11, 12,
+					13, 16, 18, 15, 14, 19, 20, 21, 22, 23, 24, 17 };
+
 static const char *const read_format_names[] = {
 	"TOTAL_TIME_ENABLED", "TOTAL_TIME_RUNNING", "ID", "GROUP", "LOST", NULL,
 };
@@ -103,7 +107,9 @@ static void format_field(const struct described_field *field, struct strbuf *tex
 	strbuf__clear(text);
 	if (field->format)
 		strbuf__addf(text, field->format, field->value);
-	for (size_t bit = 0; field->bit_names && field->bit_names[bit]; bit++) {
+	for (size_t i = 0; field->bit_names && field->bit_names[i]; i++) {
+		size_t bit = field->bit_names == sample_type_names ? sample_type_order[i] : i;
+
 		if (field->value >> bit & 1)
 			strbuf__addf(text, "%s%s", text->len ? "|" : "", field->bit_names[bit]);
 	}
