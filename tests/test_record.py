@@ -12,7 +12,7 @@ from support.recorder import (ERRANDS, PIPES, Control, Errands, errands_in, fake
                               sample_count, wait_until, without_privileges)
 from support.reports import samples_by
 
-pytest_plugins = ["support.recorder"]
+pytest_plugins = ["support.recorder_fixtures"]
 RECORD = ("record", "-N", "-o", "perf.data")
 CLOCK = (*RECORD, "-e", "cpu-clock")
 
@@ -76,7 +76,8 @@ def test_a_named_process_overrides_whole_cpus(perf, running, program):
 def test_descriptor_limit_is_raised(perf, running):
     options = (*RECORD, "-e", ",".join(["cs"] * 16), "-p", running.process.pid, "true")
     perf(*options, prefix=["prlimit", "--nofile=16:"])
-    assert "ulimit" in perf(*options, prefix=["prlimit", "--nofile=16"], status=255).stderr
+    done = perf(*options, prefix=["prlimit", "--nofile=16"], status=255)
+    assert "the limit is 16" in done.stderr
 
 
 @pytest.mark.parametrize("options, kept", [
@@ -166,7 +167,7 @@ def test_lost_samples_are_reported(perf, program, background, events):
 @pytest.mark.parametrize("options, config, listed, cached", [
     ([], "", True, True), (["-N"], "", True, False), (["-B"], "", False, False),
     ([], "no-cache", True, False), ([], "skip", False, False),
-    (["--no-no-buildid-cache"], "no-cache", True, True),
+    (["--buildid-cache"], "no-cache", True, True),
 ])
 def test_build_ids_and_their_cache(perf, program, options, config, listed, cached):
     binary = program("errands.c")

@@ -10,7 +10,7 @@ import pytest
 
 from support.recorder import Control, errands_in, fake_pmu, finish, sample_count
 
-pytest_plugins = ["support.recorder"]
+pytest_plugins = ["support.recorder_fixtures"]
 RECORD = ("record", "-N", "-o", "perf.data")
 
 
@@ -34,9 +34,11 @@ def opened(perf, env, *options):
     "-s -W -T -k mono --switch-events --all-user --sample-cpu",
     "-d --phys-data --data-page-size --code-page-size --transaction --no-period --all-kernel",
     "-g --user-callchains --user-regs=ax,SP -I --no-timestamp",
-    "--call-graph fp,9 --kernel-callchains -D 1",
+    "--call-graph fp,9 --kernel-callchains",
+    "-D 1",
     "--call-graph lbr",
-    "-j any_call,u,save_type --sample-identifier -e cycles,branches/branch_type=cond/",
+    "-j any_call,u,save_type --sample-identifier -e cycles,branches",
+    "-e cycles,branches/branch_type=cond/",
     "-e {cycles,cs}:S --running-time -g",
     "-e cs/period=5,time=0,call-graph=dwarf,stack-size=64/,faults/max-stack=4,no-inherit/",
     "-e mem:0x1000:w,faults/freq=7,overwrite/",
@@ -102,7 +104,8 @@ def test_times_come_from_the_chosen_clock(perf, program):
 def test_switches_and_counts_without_samples(perf, upstream):
     done = perf(*RECORD, "-n", "-s", "--switch-events", "sh", "-c", "sleep 0.01; exit")
     counts = upstream("report", "-i", "perf.data", "--stats").stdout
-    assert sample_count(done.stderr) == 0 and " SWITCH events" in counts and " READ events" in counts
+    assert sample_count(done.stderr) == 0
+    assert " SWITCH events" in counts and " READ events" in counts
 
 
 @pytest.mark.parametrize("config, options, stack_size", [

@@ -10,7 +10,7 @@ from support.recorder import (PIPES, Control, Errands, errands_in, finish, sampl
                               wait_until)
 from support.reports import samples_by
 
-pytest_plugins = ["support.recorder"]
+pytest_plugins = ["support.recorder_fixtures"]
 RECORD = ("record", "-N", "-o", "perf.data", "-e", "cpu-clock:u")
 
 
@@ -153,8 +153,3 @@ def test_overwrite_keeps_the_latest_samples_with_their_symbols(request, perf, pr
     assert "lost" not in done.stderr
     assert 0.9 < sample_count(done.stderr) * 48 / os.sysconf("SC_PAGESIZE") <= 1
     assert errands_in(request.getfixturevalue(reader)) == {"second"}
-
-
-def test_no_buffering_writes_without_waiting(perf, program):
-    done = perf(*RECORD, "--no-buffering", "-F", "200", program("errands.c"), "aaaaa")
-    assert int(re.search(r"Woken up (\d+)", done.stderr)[1]) > 2

@@ -18,6 +18,8 @@
 
 /* A kill loses at most what the rings gathered in this time. */
 #define DRAIN_INTERVAL_NS (250 * NSEC_PER_MSEC)
+/* The first drains come sooner, to take hold of binaries that a short command soon deletes. */
+#define FIRST_DRAIN_NS (5 * NSEC_PER_MSEC)
 #define DEFAULT_RING_SIZE (512UL << 10)
 /* Room for a tenth of a second of samples that carry a copy of the stack. */
 #define SAMPLES_IN_A_LARGE_RING 512
@@ -92,6 +94,11 @@ static struct error *open_events(struct recorder *recorder)
 		log_warning("time in the kernel is not measured, since kernel.perf_event_paranoid "
 			    "is %d; set it to 1, or run as root, to see it",
 			    counters->paranoid_level);
+	evlist__for_each(evsel, &options->evlist) {
+		if (!evsel->is_default && !counters__is_open(counters, evsel))
+			log_warning("'%s' is not recorded, since it counts on none of these CPUs",
+				    evsel__name(evsel));
+	}
 	TRY(map_rings(recorder));
 	vec_push(&recorder->watched, { .fd = recorder->signals.fd, .events = POLLIN });
 	vec_push(&recorder->watched, { .fd = recorder->control.fd, .events = POLLIN });
@@ -266,7 +273,8 @@ static struct error *wait_for_work(struct recorder *recorder)
 {
 	struct pollfd *watched = recorder->watched.items;
 	u64 now = monotonic_ns();
-	u64 deadline = MIN(now + DRAIN_INTERVAL_NS, next_delay_time(recorder));
+	u64 interval = MIN(FIRST_DRAIN_NS + now - recorder->start_ns, DRAIN_INTERVAL_NS);
+	u64 deadline = MIN(now + interval, next_delay_time(recorder));
 	u64 switch_time = output_files__switch_time(&recorder->files);
 	struct timespec timeout = { 0 };
 
