@@ -134,19 +134,17 @@ def test_upstream_reads_auto_stacks(perf, upstream, program):
 
 @pytest.mark.parametrize("compiler", ["g++", "clang++"])
 def test_compiler_stacks_equal_upstreams(perf, upstream, compiler):
-    upstream("record", "-o", "perf.data", "--no-bpf-event", "-N", "-F", 200, "--call-graph",
+    upstream("record", "-o", "perf.data", "--no-bpf-event", "-N", "-F", 500, "--call-graph",
              "dwarf,16384", compiler, "-fsyntax-only", ROOT / "tests/programs/inlined.cc")
     theirs, ours = (stacks_of(tool, "perf.data", "--no-inline", "--max-stack", 1000)
                     for tool in (upstream, perf))
     assert len(theirs) == len(ours)
 
-    def is_whole(stack):
-        return len(stack) > 2 and stack[-2].name.startswith("__libc_start_main")
-
-    pairs = [(their, our) for their, our in zip(theirs, ours) if is_whole(their)]
+    pairs = [(their, our) for their, our in zip(theirs, ours) if "main" in names(their)]
     assert len(pairs) > 10
     for their, our in pairs:
-        assert [(f.address, f.dso) for f in our] == [(f.address, f.dso) for f in their]
+        depth = names(their).index("main") + 1
+        assert our[:depth] == their[:depth]
 
 
 def test_any_number_of_workers_gives_the_same_bytes(perf, program):

@@ -29,7 +29,9 @@ def chains_by_perf(perf, binary, offsets):
     data = Recording()
     data.event("cpu-clock", sample_type=BASIC | CALLCHAIN)
     data.comm("app")
-    data.mmap(str(binary), BASE, os.path.getsize(binary))
+    notes = subprocess.run(["readelf", "-n", binary], capture_output=True, text=True).stdout
+    data.mmap(str(binary), BASE, os.path.getsize(binary),
+              build_id=re.search(r"Build ID: (\w+)", notes)[1])
     for offset in offsets:
         data.sample(BASE + offset, callchain=[CONTEXT_USER, BASE + offset])
     data.write("addresses.data")
@@ -49,6 +51,8 @@ def disagreements(perf, binary, most):
         """We name the real function from the symbol table, as with no debug information."""
         return chain[:-1] + [chain[-1][1]]
 
-    pairs = [(hex(address + n), their, our) for n, their, our in zip(chosen, theirs, ours) if their]
+    # For start-up code without DWARF, LLVM makes a file name up from the symbol table.
+    pairs = [(hex(address + n), their, our) for n, their, our in zip(chosen, theirs, ours)
+             if their and their[0][1] != "crtstuff.c:0"]
     return (len(pairs), sum(len(their) > 1 for _, their, _ in pairs),
             [pair for pair in pairs if without_outer_name(pair[1]) != without_outer_name(pair[2])])

@@ -37,7 +37,7 @@ static void add_option(struct strbuf *out, const struct option *option)
 		strbuf__fill(out, ' ', 8);
 	if (option->long_name)
 		strbuf__addf(out, "--%s", option->long_name);
-	if (argument && argument[0] == '[')
+	if (option__has_optional_argument(option))
 		strbuf__addf(out, "[=<%.*s>]", (int)strlen(argument) - 2, argument + 1);
 	else if (argument)
 		strbuf__addf(out, " <%s>", argument);

@@ -28,7 +28,7 @@ static bool is_supported(const struct option *option)
 
 static bool needs_argument(const struct option *option)
 {
-	return option->argument_name && option->argument_name[0] != '[';
+	return option->argument_name && !option__has_optional_argument(option);
 }
 
 static bool is_negatable(const struct option *option)

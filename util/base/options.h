@@ -47,6 +47,13 @@ struct option {
 	option_callback *callback;
 };
 
+static inline bool option__has_optional_argument(const struct option *option)
+{
+	const char *name = option->argument_name;
+
+	return name && name[0] == '[' && name[strlen(name) - 1] == ']';
+}
+
 /* Fails to compile unless @target points to a @type. */
 #define OPTION_TARGET(type, target) (true ? (target) : (type *)NULL)
 

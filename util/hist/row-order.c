@@ -21,7 +21,7 @@ static int compare_metric(const struct ordering *ordering, const struct hist_row
 {
 	const struct hists *hists = ordering->hists;
 
-	for (u32 i = 0; i < ordering->table->nr_events; i++) {
+	for (u32 i = 0; i < (metric == METRIC_CHILDREN ? 1 : ordering->table->nr_events); i++) {
 		if (a->counts[i].values[metric] != b->counts[i].values[metric])
 			return COMPARE(b->counts[i].values[metric], a->counts[i].values[metric]);
 	}

@@ -212,6 +212,10 @@ static void warn_of_losses(const struct session *session)
 	if (totals->malformed)
 		log_warning("%s: skipped %llu damaged records, the first at offset %llu", name,
 			    totals->malformed, totals->first_malformed_offset);
+	if (session->queue.late_records)
+		log_warning("%s: %llu records came too late to be put in time order, so some "
+			    "samples may have the wrong names",
+			    name, session->queue.late_records);
 	if (totals->other_side && !session->options->side_given)
 		log_warning("%s: %llu samples are a KVM guest's and are not shown; see them with "
 			    "'perf kvm --guest'",

@@ -27,7 +27,7 @@ struct cfi_row {
 struct cfi_table {
 	const struct unwind_arch *arch;
 	VEC(struct address_range) stubs; /* the PLT, for which some linkers write no table */
-	u64 entry_point;
+	u64 entry_point;		 /* 0 if a table covers it */
 	Elf *debug_frame_file;
 
 	/* libdw's handles are not thread-safe. The lock guards all below. */
@@ -63,6 +63,7 @@ static void survey_sections(struct cfi_table *table, Elf *elf)
 struct cfi_table *cfi_table__open(const struct unwind_arch *arch, Elf *binary, Elf *debug)
 {
 	struct cfi_table *table;
+	Dwarf_Frame *entry_frame = NULL;
 	GElf_Ehdr header;
 
 	if (!gelf_getehdr(binary ? binary : debug, &header) ||
@@ -70,8 +71,10 @@ struct cfi_table *cfi_table__open(const struct unwind_arch *arch, Elf *binary, E
 		return NULL;
 	table = xcalloc(1, sizeof(*table));
 	table->arch = arch;
-	table->entry_point = header.e_entry;
 	table->eh_frame = binary ? dwarf_getcfi_elf(binary) : NULL;
+	if (dwarf_cfi_addrframe(table->eh_frame, header.e_entry, &entry_frame))
+		table->entry_point = header.e_entry;
+	free(entry_frame);
 	pthread_mutex_init(&table->lock, NULL);
 	survey_sections(table, binary);
 	survey_sections(table, debug);

@@ -75,6 +75,24 @@ static bool step_by_frame_pointer(struct unwind_state *state)
 	return true;
 }
 
+/* Moves a return address into its call. A signal handler returns to the start of a trampoline
+ * instead. */
+static bool find_caller(struct code_lookup *code, u64 *address, const struct unwind_rule **rule)
+{
+	bool is_code = code->find(code, *address - 1, rule);
+	const struct unwind_rule *at_return = *rule;
+
+	/* Not every trampoline's table covers the byte before it. */
+	if (unlikely(!at_return))
+		code->find(code, *address, &at_return);
+	if (unlikely(at_return && at_return->is_signal_frame)) {
+		*rule = at_return;
+		return true;
+	}
+	--*address;
+	return is_code;
+}
+
 enum stack_end unwind_stack(struct unwind_state *state, struct code_lookup *code, u64 *addresses,
 			    size_t *count)
 {
@@ -99,15 +117,13 @@ enum stack_end unwind_stack(struct unwind_state *state, struct code_lookup *code
 		address = state->registers[arch->program_counter];
 		if (!address)
 			return by_rule ? STACK_WHOLE : STACK_NO_UNWIND_DATA;
-		address -= !was_interrupted;
-		/* A rule that leads back to its own frame would fill the stack with it. */
-		if (!code->find(code, address, &rule) ||
-		    (address == addresses[*count - 1] &&
-		     stack_pointer == state->registers[arch->stack_pointer]))
+		if (!(was_interrupted ? code->find(code, address, &rule) :
+					find_caller(code, &address, &rule)))
 			return STACK_NO_UNWIND_DATA;
-		/* The kernel makes a handler return to the very start of the signal trampoline. */
-		if (rule && rule->is_signal_frame && !was_interrupted)
-			address++;
+		/* A rule that leads back to its own frame would fill the stack with it. */
+		if (address == addresses[*count - 1] &&
+		    stack_pointer == state->registers[arch->stack_pointer])
+			return STACK_NO_UNWIND_DATA;
 	}
 	return STACK_TOO_DEEP;
 }
