@@ -143,8 +143,8 @@ static void settle_options(struct report *report, int argc, char **argv)
 	/* A hierarchy has no Children column, but its graphs keep the order that goes with one. */
 	if (hist->columns.hierarchy && hist->columns.children && !hist->graph.order)
 		hist->graph.order = GRAPH_CALLER_FIRST;
-	if (hist->columns.hierarchy)
-		hist->columns.widths = NULL;
+	if (hist->columns.hierarchy && steal(hist->columns.widths))
+		log_warning("-w has no effect with --hierarchy");
 	hist->columns.mode = report->memory ? HIST_MEMORY : HIST_NORMAL;
 	hist->by_group = tristate_or(report->group, hist->by_group);
 	hist->one_group = report->group == TRISTATE_YES;
