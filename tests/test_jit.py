@@ -72,7 +72,7 @@ def test_map_of_upstreams_recording_and_its_absence(perf, upstream, program):
 def test_map_as_people_save_it_with_a_reused_address(perf):
     os.mkdir("tmp")
     Path(f"tmp/perf-{PID}.map").write_bytes(
-        b"7f0000000010 8 dead\r\n\r\n0x7F0000000000\t0x40  live(int, int)\r\n7f0000000040 10 last")
+        b"7f0000000010 8 dead\r\n\r\n0x7F0000000000\t0x40  live(int, int)\r7f0000000040 10 last")
     data = Recording()
     data.mmap("//anon", CODE, 4096)
     for offset in (0x12, 0x30, 0x41):
@@ -81,6 +81,8 @@ def test_map_as_people_save_it_with_a_reused_address(perf):
     assert samples_by(perf, "perf.data", "sym", "--symfs", ".") == {"live(int, int)": 2, "last": 1}
     (warning,) = warnings(perf, "perf.data", "--symfs", ".")
     assert "'dead' and 'live(int, int)'" in warning
+    Path(f"tmp/perf-{PID}.map").write_text("")
+    assert "'START SIZE NAME'" in warnings(perf, "perf.data", "--symfs", ".")[0]
 
 
 def test_mount_and_pid_namespaces(perf, program, workdir):

@@ -71,6 +71,16 @@ def test_a_loop_through_the_plt_is_not_charged_to_init(perf, program):
     assert found & {"abs@plt", "chosen_at_start@plt"} and "_init" not in found
 
 
+def test_a_label_gives_way_to_the_function_around_it(perf, workdir):
+    run("gcc", "-nostdlib", "-static", "-x", "assembler", "-o", "app", "-", input="""
+        .globl _start; .type _start, @function
+        _start: .skip 8; inside: .skip 8; .size _start, 16; after: .skip 8
+        """)
+    symbols = addresses("app")
+    recording_of("app", [symbols["inside"] + 1, symbols["after"] + 1], workdir / "app").write()
+    assert names(perf) == {"_start", "after"}
+
+
 def test_dynsym_names_exported_functions_only(perf, program, workdir):
     binary = program("split.c", "-rdynamic")
     symbols = addresses(binary)

@@ -79,7 +79,10 @@ static void load_map(struct dso *dso)
 		note_missing_map(dso, "has changed since the recording");
 	} else {
 		jit_map__parse(dso->listing.data, &dso->symbols);
-		dso->origin = 'j';
+		if (dso->symbols.len)
+			dso->origin = 'j';
+		else
+			note_missing_map(dso, "has no line of the form 'START SIZE NAME'");
 	}
 }
 

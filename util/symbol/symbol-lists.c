@@ -74,6 +74,8 @@ void jit_map__parse(char *text, symtab *table)
 {
 	const char *line;
 
+	for (char *end = text; (end = strchr(end, '\r'));)
+		*end = '\n';
 	while ((line = text_next_line(&text))) {
 		u64 start = 0, size = 0;
 

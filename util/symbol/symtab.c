@@ -104,16 +104,32 @@ bool symtab__find_latest(const symtab *table, u64 address, struct symtab_match *
 	return latest != NULL;
 }
 
-bool symtab__find(const symtab *table, u64 address, struct symtab_match *match)
+static bool has_size(const struct symtab_match *match)
 {
-	size_t after = first_after(table, address);
-
-	for (int tries = MOST_NESTED; tries && after; tries--, after -= match->count) {
-		*match = aliases_before(table, after);
-		if (address < match->end)
+	for (size_t i = 0; i < match->count; i++) {
+		if (match->aliases[i].size)
 			return true;
 	}
 	return false;
+}
+
+bool symtab__find(const symtab *table, u64 address, struct symtab_match *match)
+{
+	size_t after = first_after(table, address);
+	struct symtab_match candidate;
+	bool found = false;
+
+	for (int tries = MOST_NESTED; tries && after; tries--, after -= candidate.count) {
+		candidate = aliases_before(table, after);
+		if (address >= candidate.end)
+			continue;
+		*match = candidate;
+		found = true;
+		/* A label gives way to a function around it. */
+		if (has_size(&candidate))
+			break;
+	}
+	return found;
 }
 
 const struct symtab_entry *symtab__find_name(const symtab *table, const char *name)

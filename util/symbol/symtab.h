@@ -29,7 +29,8 @@ struct symtab_match {
 
 /* Call it once, after the last entry is added. */
 void symtab__sort(symtab *table);
-/* A symbol without a size reaches to the next one. Returns false if none covers the address. */
+/* A symbol without a size reaches to the next one, unless it lies inside one with a size. Returns
+ * false if none covers the address. */
 bool symtab__find(const symtab *table, u64 address, struct symtab_match *match);
 /*
  * For a log of symbols, whose names lie in one text in the order of their lines: the latest that
