@@ -1,124 +1,174 @@
 #include "base/command.h"
-#include "base/log.h"
-#include "ui/diff-text.h"
-#include "ui/pager.h"
+#include "base/config.h"
+#include "base/number.h"
+#include "base/text.h"
+#include "regress/check.h"
+#include "ui/diff-tables.h"
 #include "ui/table.h"
 
-enum {
-	OLD,
-	NEW,
-	NR_SIDES
-};
-
 struct diff {
-	struct session_options session_options;
-	struct hist_options hist_options;
-	struct diff_style style;
-	const char *paths[NR_SIDES];
-	struct session sessions[NR_SIDES];
-	struct hists profiles[NR_SIDES];
+	struct diff_request tables;
+	const char *compute, *order; /* as typed, or NULL */
+	bool check;
+	struct check_options check_options;
 };
 
-static struct error *load_profiles(struct diff *diff)
+static struct error *option_order(void *order, const char *argument)
 {
-	for (size_t side = 0; side < NR_SIDES; side++) {
-		TRY(session__open(&diff->sessions[side], &diff->session_options,
-				  diff->paths[side]));
-		TRY(hists__init(&diff->profiles[side], &diff->sessions[side], &diff->hist_options));
-	}
-	for (size_t side = 0; side < NR_SIDES; side++)
-		TRY(hists__collect(&diff->profiles[side]));
+	u64 number;
+
+	if (!parse_u64(argument, &number) || number > UINT32_MAX)
+		return error__new("'%s' is not the number of a file", argument);
+	*(u32 *)order = (u32)number;
 	return NULL;
 }
 
-static struct error *print_differences(struct diff *diff)
+static struct error *settle_tables(struct diff *diff, size_t nr_files)
 {
-	const struct hists *old = &diff->profiles[OLD], *new = &diff->profiles[NEW];
-	struct screen screen;
-	size_t printed = 0;
+	__cleanup(config__free) struct config config = { 0 };
+	const struct check_options *check = &diff->check_options;
+	struct diff_request *tables = &diff->tables;
+	struct computation *computation = &tables->style.computation;
 
-	screen__open(&screen, TRISTATE_UNSET);
-	vec_for_each(table, &old->tables) {
-		const struct compared_side sides[] = {
-			{ old, table }, { new, hists__matching_table(new, old, table) }
-		};
-		struct comparison comparison;
-
-		if (!sides[NEW].table) {
-			log_warning("%s has no event '%s' to compare with", diff->paths[NEW],
-				    evsel__name(table->leader));
-			continue;
-		}
-		if (!diff->style.quiet && printed++)
-			strbuf__add_char(&screen.out.text, '\n');
-		comparison__init(&comparison, sides, NR_SIDES);
-		comparison__order_by_change(&comparison, NEW);
-		diff_text__print(&screen.out, &comparison, &diff->style);
-		comparison__free(&comparison);
-	}
-	return screen__close(&screen);
+	if (check->json || check->markdown || check->threshold || check->event)
+		return error__new("--event, --json, --markdown and --threshold need --check");
+	TRY(config__load(&config));
+	TRY(diff->compute ?
+		    error__context(option_computation(computation, diff->compute), "--compute") :
+		    config__apply(&config, "diff.compute", option_computation, computation));
+	TRY(diff->order ? error__context(option_order(&tables->order, diff->order), "--order") :
+			  config__apply(&config, "diff.order", option_order, &tables->order));
+	if (tables->order >= nr_files)
+		return error__new("--order: there is no file %u; they are numbered from 0 to %zu",
+				  tables->order, nr_files - 1);
+	tables->style.quiet = tables->session.quiet;
+	tables->style.list_files = tables->hist.show_addresses =
+		tables->session.verbose > 0 && !tables->session.quiet;
+	tables->hist.full_paths |= tables->hist.show_addresses;
+	return NULL;
 }
 
-static bool parse_diff_options(struct diff *diff, int argc, char **argv, int *status)
+static struct error *settle_check(struct diff *diff, size_t nr_files)
 {
-	struct session_options *session = &diff->session_options;
+	const struct diff_request *tables = &diff->tables;
+	const struct {
+		bool given;
+		const char *name;
+	} table_options[] = { { tables->paired_only, "baseline-only" },
+			      { diff->compute, "compute" },
+			      { tables->style.show_displacement, "displacement" },
+			      { tables->dump, "dump-raw-trace" },
+			      { tables->style.separator, "field-separator" },
+			      { tables->style.show_formula, "formula" },
+			      { tables->hist.full_paths, "full-paths" },
+			      { tables->session.inline_frames, "inline" },
+			      { diff->order, "order" },
+			      { tables->hist.relative, "percentage" },
+			      { tables->style.show_periods, "period" },
+			      { tables->hist.columns.sort, "sort" } };
+
+	for (size_t i = 0; i < ARRAY_SIZE(table_options); i++) {
+		if (table_options[i].given)
+			return error__new("--%s is for the table, not for --check",
+					  table_options[i].name);
+	}
+	if (nr_files > NR_SIDES)
+		return error__remedy(error__new("--check compares two sides, not %zu", nr_files),
+				     "put each side's recordings in a folder");
+	return check_options__settle(&diff->check_options);
+}
+
+static bool parse_diff_options(struct diff *diff, int *argc, char **argv, int *status)
+{
+	struct diff_request *tables = &diff->tables;
+	struct session_options *session = &tables->session;
+	bool modules;
 	const struct option options[] = {
-		OPT_STRING('s', "sort", &diff->hist_options.columns.sort, "key,...",
+		OPT_FLAG(0, "check", &diff->check,
+			 "say whether the new side is slower, and exit with 1 if it is"),
+		OPTIONS_CHECK(&diff->check_options),
+		OPT_STRING('e', "event", &diff->check_options.event, "event",
+			   "the event to check (default: the first)"),
+		OPT_STRING('c', "compute", &diff->compute, "method",
+			   "delta-abs (the default), delta, ratio or wdiff:W1,W2"),
+		OPT_STRING('o', "order", &diff->order, "n",
+			   "order rows by this file's column; 0 is the baseline (default: 1)"),
+		OPT_FLAG('b', "baseline-only", &tables->paired_only,
+			 "show only rows of the baseline that another file has too"),
+		OPT_FLAG('F', "formula", &tables->style.show_formula,
+			 "show how each result was computed"),
+		OPT_FLAG('p', "period", &tables->style.show_periods, "show the sums of periods"),
+		OPT_FLAG('M', "displacement", &tables->style.show_displacement,
+			 "show how many places each row climbed"),
+		OPT_FLAG('P', "full-paths", &tables->hist.full_paths,
+			 "show the whole paths of binaries"),
+		OPT_STRING('s', "sort", &tables->hist.columns.sort, "key,...",
 			   "pair rows by these keys (default: dso,symbol)"),
-		OPT_CALLBACK('t', "field-separator", &diff->style.separator, "text",
+		OPT_CALLBACK('t', "field-separator", &tables->style.separator, "text",
 			     "put this between columns", option_field_separator),
-		OPT_CALLBACK(0, "percentage", &diff->hist_options.relative, "relative|absolute",
+		OPT_CALLBACK(0, "percentage", &tables->hist.relative, "relative|absolute",
 			     "whether shares are of the filtered samples, or of all",
 			     option_percentage),
+		OPT_FLAG('D', "dump-raw-trace", &tables->dump, "print every record first"),
 		OPTIONS_FILTERS(session, 'C', 'd', 0),
 		OPTIONS_SYMBOLS(session),
+		OPT_FLAG('m', "modules", &modules,
+			 "load the symbols of kernel modules, as is always done"),
 		OPTION_FORCE(session),
 		OPTION_QUIET(session),
+		OPTION_VERBOSE(session),
 		OPT_END,
 	};
 	const struct command_line line = {
 		.name = "diff",
-		.usage = "diff [<options>] [[<old file>] <new file>]",
+		.usage = "diff [<options>] [[<old file>] <new file> [<more files>]]\n"
+			 "diff --check [<options>] [[<old file or folder>] <new file or folder>]",
 		.options = options,
-		.unsupported = "b,baseline-only c,compute D,dump-raw-trace F,formula m,modules "
-			       "o,order p,period v,verbose cycles-hist stream",
+		.unsupported = "cycles-hist stream",
 	};
+	struct error *error;
 
-	if (!options_parse(&line, &argc, argv, status))
+	if (!options_parse(&line, argc, argv, status))
 		return false;
-	if (argc > NR_SIDES) {
-		*status = options_usage_error(
-			&line, error__new("comparing more than two recordings is not supported"));
-		return false;
-	}
-	diff->paths[OLD] = argc == NR_SIDES ? argv[0] : "perf.data.old";
-	diff->paths[NEW] = argc ? argv[argc - 1] : "perf.data";
-	diff->style.quiet = session->quiet;
-	*status = session_options__apply(session);
+	error = (diff->check ? settle_check : settle_tables)(diff, (size_t)MAX(*argc, NR_SIDES));
+	*status = error ? options_usage_error(&line, error) : session_options__apply(session);
 	return *status == 0;
+}
+
+static int compare_files(const struct diff *diff, int argc, char **argv)
+{
+	const char *defaults[NR_SIDES] = { "perf.data.old", argc ? argv[0] : "perf.data" };
+	const char *const *paths = argc < NR_SIDES ? defaults : (const char *const *)argv;
+
+	if (diff->check)
+		return check__run(&diff->check_options, &diff->tables.session, paths);
+	return error__report(diff_tables__print(&diff->tables, paths, (size_t)MAX(argc, NR_SIDES)),
+			     EXIT_FAILED);
 }
 
 static int run_diff(int argc, char **argv)
 {
-	struct diff diff = { .hist_options = {
-				     .columns = { .default_sort = "dso,symbol",
-						  .without_metrics = true },
-				     .graph.style = GRAPH_NONE,
-				     .symbols_by_name = true,
+	struct diff diff = { .tables = {
+				     .hist = { .columns = { .default_sort = "dso,symbol",
+							    .without_metrics = true },
+					       .graph.style = GRAPH_NONE,
+					       .symbols_by_name = true },
+				     .order = 1,
 			     } };
+	bool names_check = false;
 	int status;
 
-	if (parse_diff_options(&diff, argc, argv, &status)) {
-		struct error *error = load_profiles(&diff);
-
-		status = error__report(error ? error : print_differences(&diff), EXIT_FAILED);
-	}
-	for (size_t side = 0; side < NR_SIDES; side++) {
-		hists__free(&diff.profiles[side]);
-		session__close(&diff.sessions[side]);
-	}
-	session_options__free(&diff.session_options);
+	/* Parsing stops at a mistake, which may come before this. */
+	for (int i = 1; i < argc; i++)
+		names_check |= str_equal(argv[i], "--check");
+	if (parse_diff_options(&diff, &argc, argv, &status))
+		status = compare_files(&diff, argc, argv);
+	else if (status && (names_check || diff.check))
+		status = OUTCOME_ERROR;
+	session_options__free(&diff.tables.session);
 	return status;
 }
 
-const struct command command_diff = { "diff", "Compare the profiles of two recordings", run_diff };
+const struct command command_diff = { "diff",
+				      "Compare profiles, or check that code has not got slower",
+				      run_diff };

@@ -1,11 +1,55 @@
 #include "hist/comparison.h"
 
+#include <float.h>
 #include <math.h>
 
-struct change_order {
+#include "base/number.h"
+#include "base/suggest.h"
+#include "base/text.h"
+
+struct row_order {
 	const struct comparison *comparison;
+	const struct computation *computation;
 	size_t side;
 };
+
+static struct error *parse_weights(struct computation *computation, const char *text)
+{
+	autofree char *copy = xstrdup(text ? text : "");
+	char *second = copy;
+	const char *first = strsep(&second, ",");
+
+	if (!second || !parse_s64(first, &computation->baseline_weight) ||
+	    !parse_s64(second, &computation->side_weight))
+		return error__new("wdiff takes two whole numbers, as in wdiff:1,2");
+	return NULL;
+}
+
+struct error *option_computation(void *target, const char *argument)
+{
+	static const char *const names[] = { [COMPUTE_DELTA_ABS] = "delta-abs",
+					     [COMPUTE_DELTA] = "delta",
+					     [COMPUTE_RATIO] = "ratio",
+					     [COMPUTE_WEIGHTED] = "wdiff" };
+	struct computation *computation = target;
+	autofree char *copy = xstrdup(argument);
+	char *weights = copy;
+	struct suggestion nearest = { .typed = text_trim(strsep(&weights, ":")) };
+
+	if (str_equal(nearest.typed, "cycles"))
+		return error__new("the method 'cycles' is not supported");
+	for (size_t method = 0; method < ARRAY_SIZE(names); method++) {
+		suggestion__offer(&nearest, names[method]);
+		if (!str_equal(nearest.typed, names[method]))
+			continue;
+		computation->method = (enum compute_method)method;
+		if (method == COMPUTE_WEIGHTED)
+			return parse_weights(computation, weights);
+		return weights ? error__new("%s takes no weights", names[method]) : NULL;
+	}
+	return suggestion__error(&nearest, "method",
+				 "the methods are delta, delta-abs, ratio and wdiff:W1,W2");
+}
 
 static size_t count_keys(const struct comparison *comparison)
 {
@@ -33,6 +77,8 @@ static void pair_row(struct comparison *comparison, struct intern_table *identit
 				arena__alloc(&comparison->storage, nr_keys * sizeof(struct cell *)),
 			.rows = arena__zalloc(&comparison->storage,
 					      comparison->nr_sides * sizeof(struct hist_row *)),
+			.ranks = arena__zalloc(&comparison->storage,
+					       comparison->nr_sides * sizeof(u32)),
 		};
 
 		for (u32 key = 0; key < nr_keys; key++)
@@ -62,37 +108,108 @@ double comparison__share(const struct comparison *comparison, const struct compa
 {
 	if (!row->rows[side])
 		return 0;
-	return percent_of(row->rows[side]->counts[0].values[METRIC_SELF],
+	return percent_of(compared_row__period(row, side),
 			  comparison->sides[side].table->totals[0].period);
 }
 
-static double size_of_change(const struct change_order *order, const struct compared_row *row)
+long double comparison__result(const struct comparison *comparison,
+			       const struct computation *computation,
+			       const struct compared_row *row, size_t side)
 {
-	if (!row->rows[order->side])
-		return -1;
-	return fabs(comparison__share(order->comparison, row, order->side) -
-		    comparison__share(order->comparison, row, 0));
+	long double baseline = compared_row__period(row, 0),
+		    period = compared_row__period(row, side);
+
+	if (!row->rows[side])
+		return NAN;
+	if (computation->method < COMPUTE_RATIO)
+		return comparison__share(comparison, row, side) -
+		       comparison__share(comparison, row, 0);
+	if (!baseline)
+		return NAN;
+	if (computation->method == COMPUTE_RATIO)
+		return (double)period / (double)baseline;
+	return period * computation->side_weight - baseline * computation->baseline_weight;
 }
 
-static int compare_changes(const void *left, const void *right, void *context)
+void comparison__keep_paired(struct comparison *comparison)
 {
-	const struct change_order *order = context;
-	const struct compared_row *a = left, *b = right;
-	int result = COMPARE(size_of_change(order, b), size_of_change(order, a));
+	size_t kept = 0;
 
-	if (!result)
-		result = COMPARE(comparison__share(order->comparison, b, 0),
-				 comparison__share(order->comparison, a, 0));
+	vec_for_each(row, &comparison->rows) {
+		bool is_elsewhere = false;
+
+		for (size_t side = 1; side < comparison->nr_sides; side++)
+			is_elsewhere |= row->rows[side] != NULL;
+		if (row->rows[0] && is_elsewhere)
+			comparison->rows.items[kept++] = *row;
+	}
+	comparison->rows.len = kept;
+}
+
+static long double sort_value(const struct row_order *order, const struct compared_row *row,
+			      size_t side)
+{
+	long double result;
+
+	if (!row->rows[side])
+		return -INFINITY;
+	if (side == 0)
+		return compared_row__period(row, 0);
+	result = comparison__result(order->comparison, order->computation, row, side);
+	if (isnan(result))
+		return -DBL_MAX;
+	return order->computation->method == COMPUTE_DELTA_ABS ? fabsl(result) : result;
+}
+
+static int compare_on_side(const struct row_order *order, const struct compared_row *a,
+			   const struct compared_row *b, size_t side)
+{
+	long double first = sort_value(order, a, side), second = sort_value(order, b, side);
+
+	return COMPARE(second, first);
+}
+
+static int compare_rows(const void *left, const void *right, void *context)
+{
+	const struct row_order *order = context;
+	const struct compared_row *a = left, *b = right;
+	int result = compare_on_side(order, a, b, order->side);
+
+	for (size_t side = 0; !result && side < order->comparison->nr_sides; side++)
+		result = compare_on_side(order, a, b, side);
+	for (size_t side = 1; !result && side < order->comparison->nr_sides; side++)
+		result = COMPARE(compared_row__period(b, side), compared_row__period(a, side));
 	for (size_t key = 0; !result && key < count_keys(order->comparison); key++)
 		result = cell__compare(a->cells[key], b->cells[key]);
 	return result;
 }
 
-void comparison__order_by_change(struct comparison *comparison, size_t side)
+void comparison__order(struct comparison *comparison, const struct computation *computation,
+		       size_t side)
 {
 	if (comparison->rows.len)
 		qsort_r(comparison->rows.items, comparison->rows.len, sizeof(struct compared_row),
-			compare_changes, &(struct change_order){ comparison, side });
+			compare_rows, &(struct row_order){ comparison, computation, side });
+}
+
+static int compare_periods(const void *left, const void *right, void *side)
+{
+	return COMPARE(compared_row__period(right, *(size_t *)side),
+		       compared_row__period(left, *(size_t *)side));
+}
+
+void comparison__rank(struct comparison *comparison)
+{
+	struct compared_row *rows = comparison->rows.items;
+
+	for (size_t side = 0; rows && side < comparison->nr_sides; side++) {
+		qsort_r(rows, comparison->rows.len, sizeof(*rows), compare_periods, &side);
+		for (u32 i = 0; i < comparison->rows.len; i++) {
+			bool ties = i && !compare_periods(&rows[i - 1], &rows[i], &side);
+
+			rows[i].ranks[side] = ties ? rows[i - 1].ranks[side] : i + 1;
+		}
+	}
 }
 
 void comparison__free(struct comparison *comparison)

@@ -1,0 +1,90 @@
+/*
+ * What the runs of the old and the new code cost, by call path. Functions are told apart by name,
+ * so that an id means the same in every run.
+ */
+#pragma once
+
+#include "base/error.h"
+#include "base/intern.h"
+
+enum side {
+	OLD,
+	NEW,
+	NR_SIDES
+};
+
+static inline const char *side_name(enum side side)
+{
+	return side == OLD ? "old" : "new";
+}
+
+/* A run that has no others beside it is cut into this many stretches of time. */
+#define TIME_BLOCKS 20
+
+struct path_cost {
+	u32 path;
+	u32 block; /* 0, unless the run is alone on its side */
+	u64 period, samples;
+};
+
+struct run {
+	VEC(struct path_cost) costs;
+	u64 first_time, last_time; /* of its samples */
+	u64 samples, lost, throttles;
+};
+
+struct function {
+	u32 binary, name; /* in the table of names */
+};
+
+/* All zeroes is an empty set. */
+struct runs {
+	VEC(struct run) sides[NR_SIDES];
+	struct intern_table names;
+	struct intern_table functions;
+	struct intern_table paths; /* arrays of function ids, the sampled one first */
+	char *event;
+	bool costs_are_nanoseconds;
+	bool has_stacks;
+	str_vec warnings;
+};
+
+#define UNKNOWN_NAME "[unknown]"
+
+u32 runs__add_function(struct runs *runs, const char *binary, const char *name);
+/* Takes a binary that only the new side has for the old one that has the same functions. */
+void runs__pair_renamed_binaries(struct runs *runs);
+/* Whether the sides took turns, so that runs with the same number are neighbours in time. */
+bool runs__are_interleaved(const struct runs *runs);
+void runs__free(struct runs *runs);
+
+static inline const struct function *runs__function(const struct runs *runs, u32 id)
+{
+	return intern__bytes(&runs->functions, id);
+}
+
+static inline const char *runs__name(const struct runs *runs, u32 function)
+{
+	return intern__bytes(&runs->names, runs__function(runs, function)->name);
+}
+
+static inline const char *runs__binary(const struct runs *runs, u32 function)
+{
+	return intern__bytes(&runs->names, runs__function(runs, function)->binary);
+}
+
+static inline const u32 *runs__path(const struct runs *runs, u32 path, size_t *depth)
+{
+	*depth = intern__size(&runs->paths, path) / sizeof(u32);
+	return intern__bytes(&runs->paths, path);
+}
+
+static inline u32 runs__sampled_function(const struct runs *runs, u32 path)
+{
+	return *(const u32 *)intern__bytes(&runs->paths, path);
+}
+
+/* Declares @cost as a pointer to each cost of each run of the side. */
+#define runs__for_each_cost(cost, runs, side)    \
+	vec_for_each(run_, &(runs)->sides[side]) \
+		vec_for_each(cost, &run_->costs)
