@@ -1,0 +1,92 @@
+"""perf compare. The workload spins by the CPU clock, so its cost holds on a busy machine."""
+import json
+import signal
+import time
+from pathlib import Path
+
+import pytest
+
+CLOCK = ("-e", "cpu-clock:u")
+BURN = "i=0; while [ $i -lt 3000 ]; do i=$((i+1)); done"
+
+
+def test_finds_the_slower_function_and_keeps_its_runs(perf, program):
+    old, new = program("split.c"), program("split.c", "-DHEAVY_PARTS=1")
+    text = perf("compare", *CLOCK, "-r", 5, "-o", "kept", "--json", f"echo noise; {old} 20",
+                f"{new} 60", status=1).stdout
+    verdict = json.loads(text)
+    light = verdict["functions"][0]
+    assert (light["name"], light["finding"]) == ("light", "slower")
+    assert light["grown_path"]["calls"][-2:] == ["main", "light"]
+    counters = {counter["name"].split(":")[0]: counter for counter in verdict["counters"]}
+    assert list(counters)[:3] == ["wall time", "CPU time", "peak memory"]
+    assert counters["CPU time"]["change"] == pytest.approx(40, abs=15)
+    assert counters["peak memory"]["after"] > 100 and counters["page-faults"]["after"] > 10
+    assert sorted(str(path) for path in Path("kept").glob("**/perf.*")) == [
+        f"kept/{side}/{run}/perf.{kind}"
+        for side in ("new", "old") for run in range(1, 6) for kind in ("data", "out")]
+    assert Path("kept/old/1/output.txt").read_text() == "noise\n"
+    assert perf("diff", "--check", "--json", "kept/old", "kept/new", status=1).stdout == text
+    assert len(json.loads(perf("results", "--json", "kept").stdout)["runs"]) == 10
+    assert "not empty" in perf("compare", "-o", "kept", "true", "true", status=2).stderr
+    assert Path("kept/old/1/perf.data").exists()
+
+
+def test_stops_once_the_answer_is_clear(perf, program, workdir):
+    split = program("split.c")
+    (workdir / "tmp").mkdir()
+    verdict = json.loads(perf("compare", *CLOCK, "--json", "--max-time", "1h", f"{split} 20",
+                              f"{split} 60", status=1, env={"TMPDIR": f"{workdir}/tmp"}).stdout)
+    assert verdict["old_runs"] == verdict["new_runs"] in (6, 10, 15)
+    assert not list((workdir / "tmp").iterdir())
+
+
+def test_stops_when_the_time_is_spent(perf):
+    done = perf("compare", *CLOCK, "--json", "--max-time", "1ms", BURN, BURN, status=None)
+    assert json.loads(done.stdout)["new_runs"] == 3
+
+
+def test_rounds_are_prepared_and_in_random_order(perf):
+    perf("compare", *CLOCK, "-r", 24, "--prepare", "printf a >>log", "--prepare", "printf b >>log",
+         f"echo A >>log; {BURN}", f"echo B >>log; {BURN}", status=None)
+    runs = Path("log").read_text().split()
+    assert len(runs) == 50
+    assert set(zip(runs[2::2], runs[3::2])) == {("aA", "bB"), ("bB", "aA")}
+
+
+def test_peak_memory_is_the_command_s_own(perf):
+    done = perf("compare", *CLOCK, "--json", "-r", 2, "--warmup", 0, BURN,
+                f"{BURN}; dd if=/dev/zero of=/dev/null bs=200M count=1", status=None)
+    memory = json.loads(done.stdout)["counters"][2]
+    assert memory["before"] < 150 << 10 and 200 << 10 <= memory["after"] < 220 << 10
+
+
+@pytest.mark.parametrize("arguments, messages", [
+    (["true", "echo why >&2; exit 7"], ["warm-up of the new", "status 7", "| why"]),
+    (["kill -SEGV $$", "true"], ["old command", "signal 11"]),
+    (["true", "no-such-program"], ["status 127", "not found"]),
+    (["--prepare", "false", "true", "true"], ["--prepare: 'false'"]),
+    (["--warmup", 0, "true", "echo >>n; [ $(wc -l <n) -lt 3 ]"], ["run 3 of the new command"]),
+    (["./old", "1", "./new", "1"], ["quotes"]), (["true", " "], ["empty"]),
+    (["-r", 0, "a", "b"], ["'0'"]), (["--max-time", "soon", "a", "b"], ["'soon'"]),
+    (["-r", 2, "--max-time", 9, "a", "b"], ["both"]), (["-e", "cs,faults", "a", "b"], ["one"]),
+])
+def test_failures_are_named(perf, arguments, messages):
+    done = perf("compare", *arguments, status=2)
+    assert done.stdout == ""
+    assert all(message in done.stderr for message in messages), done.stderr
+
+
+def test_an_interrupted_experiment_keeps_whole_runs(perf):
+    command = f"{BURN}; echo >>n; [ $(wc -l <n) -lt 5 ] || {{ touch stuck; exec sleep 100; }}"
+    process = perf.start("compare", *CLOCK, "-r", 9, "--warmup", 0, "-o", "kept", command, command)
+    while not Path("stuck").exists():
+        assert process.poll() is None
+        time.sleep(0.02)
+    process.send_signal(signal.SIGINT)
+    assert "perf diff --check kept/old kept/new" in process.communicate()[1]
+    assert process.returncode == -signal.SIGINT
+    assert sorted(path.name for path in Path("kept").iterdir()) == ["new", "old"]
+    verdict = json.loads(perf("diff", "--check", "--json", "kept/old", "kept/new",
+                              status=None).stdout)
+    assert (verdict["old_runs"], verdict["new_runs"]) == (2, 2)
