@@ -1,5 +1,6 @@
 """perf script's own rules, on recordings whose every byte is known."""
 import json
+import re
 import struct
 import subprocess
 
@@ -105,6 +106,19 @@ def test_itrace_is_refused_where_it_would_matter(perf):
     data.write()
     assert "hardware trace" in perf("script", "-i", "perf.data", "--itrace=i1us", status=255).stderr
     assert lines(perf, "-F", "tid", "--no-itrace") == ["  100 "]
+
+
+def test_kernel_path(perf, program):
+    vmlinux = program("split.c", "-no-pie")
+    symbols = subprocess.run(["nm", vmlinux], capture_output=True, text=True, check=True).stdout
+    start = int(re.search(r"(\w+) T heavy", symbols)[1], 16)
+    data = pd.Recording()
+    data.mmap("[kernel.kallsyms]heavy", start, 0x100, start, pd.KERNEL, version=1, pid=-1, tid=0)
+    data.sample(start, cpumode=pd.KERNEL)
+    data.write()
+    options = ["-F", "ip,sym,dso", "-k", vmlinux]
+    assert lines(perf, *options)[0].endswith(" heavy ([kernel.kallsyms])")
+    assert lines(perf, *options, "--show-kernel-path")[0].endswith(f" heavy ({vmlinux})")
 
 
 def test_json(perf, three_samples):

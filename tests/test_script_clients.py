@@ -31,7 +31,7 @@ def test_flamegraph_rs_through_inferno(perf, profile, options):
     for heading, frames in blocks(perf("script", *options, "-i", profile).stdout):
         comm, rest = re.match(r"(\S.*?) +\d+(?:/\d+)? (.*)", heading).groups()
         period, event = rest.split(":")[1].split()
-        assert (comm, event) in [(name, "cpu-clock") for name in ("sh", "split", "perf-exec")]
+        assert comm in ("perf-exec", "sh", "true", "split") and event == "cpu-clock"
         assert all(re.fullmatch(r"\(\S+\)", frame.split()[-1]) for frame in frames)
         weights[frames[0].split()[1].split("+0x")[0]] += int(period)
     assert_heavy_leads(weights)

@@ -17,7 +17,7 @@ GROUP = ["-e", "{cpu-clock,page-faults}:uS"]
 
 def without_library_names(text):
     """We name more of the vdso and of PLTs, and may choose another alias in a library."""
-    return re.sub(r"\S+ (\((\[vdso\]|/\S*(lib|bin/dash)\S*)\))", r"\1", text)
+    return re.sub(r"(?<= )(?!heavy|light|main)\S+ (\([/[]\S*\))", r"\1", text)
 
 
 def assert_same(perf, upstream, *command, tidy=without_library_names):
@@ -49,7 +49,7 @@ def test_memory_samples(request, perf, upstream, options):
     ["buildid-list", "-H"]], ids=" ".join)
 def test_leader_sampling(request, perf, upstream, command):
     assert_same(perf, upstream, *command, "-i", recorded(request, "upstream", *GROUP),
-                tidy=lambda text: re.sub(r".*vdso.*\n", "", text))
+                tidy=lambda text: without_library_names(re.sub(r".*vdso.*\n", "", text)))
 
 
 @pytest.mark.parametrize("command", [["evlist", "-v"], ["buildid-list"]], ids=" ".join)

@@ -1,6 +1,8 @@
 #include "ui/script-frames.h"
 
 #include "base/json.h"
+#include "base/text.h"
+#include "symbol/elf-file.h"
 #include "ui/script-fields.h"
 
 #define ADDRESS_WIDTH 16
@@ -13,10 +15,22 @@ struct place {
 	const char *dso_name;	     /* or NULL */
 };
 
-static const char *name_of_dso(const struct frame_styles *styles, const struct dso *dso)
+static const char *kernel_file(struct dso *dso)
+{
+	const struct elf_file *file;
+
+	dso__load(dso);
+	file = dso->debug ? dso->debug : dso->binary;
+	return file && text_is_printable(file->path, strlen(file->path)) ? file->path :
+									   dso->long_name;
+}
+
+static const char *name_of_dso(const struct frame_styles *styles, struct dso *dso)
 {
 	if (!dso)
 		return NULL;
+	if (dso->kind == DSO_KERNEL && styles->show_kernel_path)
+		return kernel_file(dso);
 	if (!dso__is_kernel(dso) || styles->show_kernel_path)
 		return dso->long_name;
 	/* As upstream, a module goes by its path if the table of build ids lists it. */
