@@ -205,6 +205,8 @@ def test_dump_is_in_time_order_unless_unsorted(perf):
     for option, expected in [("-D", ["8000", "9000"]),
                              ("--dump-unsorted-raw-trace", ["9000", "8000"])]:
         assert [line.split()[1] for line in lines(perf, option) if "_SAMPLE" in line] == expected
+    assert lines(perf, "-F", "time", "--deltatime", "--show-round-events") == [
+        "    0.000000: ", "   -0.000001: "]
 
 
 def many_samples():

@@ -30,7 +30,7 @@ def assert_same(perf, upstream, *command, tidy=without_library_names):
 @pytest.mark.parametrize("options", [
     ["--no-inline"], ["-G", "--ns", "-F", "+pid,+misc", *SIDE_BAND],
     ["--no-inline", "-F", "comm,ip,sym,dso", "--stop-bt", "heavy", "-S", "heavy,light"],
-    ["-F", "tid,time", "--deltatime", "--show-round-events"]], ids=" ".join)
+    ["-F", "tid,time", "--deltatime"], ["-F", "time", "--show-round-events"]], ids=" ".join)
 def test_stacks(request, perf, upstream, recorder, options):
     assert_same(perf, upstream, "script", "-i", recorded(request, recorder, *STACKS), *options)
 

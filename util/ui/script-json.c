@@ -12,6 +12,17 @@ static void add_frame(struct json *json, const char *key, const struct event_pla
 	json__raw(json, key, text->text, text->length);
 }
 
+static void add_time(struct json *json, struct script_printer *printer, u64 recorded)
+{
+	bool is_negative;
+	u64 time = script__time(printer, recorded, &is_negative);
+
+	if (is_negative)
+		json__s64(json, "time_ns", (s64)-time);
+	else
+		json__u64(json, "time_ns", time);
+}
+
 static void add_code(struct json *json, struct script_printer *printer,
 		     const struct event_plan *plan, const struct session_event *event)
 {
@@ -110,7 +121,7 @@ void script_json__sample(struct script_printer *printer, const struct event_plan
 	if (type & PERF_SAMPLE_CPU)
 		json__s64(&json, "cpu", sample->cpu);
 	if (type & PERF_SAMPLE_TIME)
-		json__u64(&json, "time_ns", script__time(printer, sample->time));
+		add_time(&json, printer, sample->time);
 	json__u64(&json, "period", sample->period);
 	if (type & PERF_SAMPLE_CGROUP)
 		json__string(&json, "cgroup", machine__cgroup_name(machine, details->cgroup));

@@ -30,8 +30,8 @@ struct script_printer {
 /* Leaf first, and cut at --stop-bt. Returns NULL if the sample is to be shown without a stack. */
 const frame_id *script__stack(struct script_printer *printer, const struct event_plan *plan,
 			      const struct session_event *event, size_t *depth);
-/* The time to show, which counts as the latest for --deltatime. */
-u64 script__time(struct script_printer *printer, u64 time);
+/* The time to show, which counts as the latest for --deltatime. Records out of order go back. */
+u64 script__time(struct script_printer *printer, u64 time, bool *is_negative);
 
 static inline frame_id script__frame_of(struct script_printer *printer,
 					const struct session_event *event, u64 address)

@@ -111,9 +111,12 @@ void script_text__heading(struct script_printer *printer, const struct event_pla
 	if (fields & FIELD_TOD)
 		add_time_of_day(out, sample->time + printer->wall_clock_offset, nanoseconds);
 	if (fields & FIELD_TIME) {
-		u64 time = script__time(printer, sample->time);
+		bool is_negative;
+		u64 time = script__time(printer, sample->time, &is_negative);
 
-		strbuf__add_decimal(out, time / NSEC_PER_SEC, SECONDS_WIDTH, ' ');
+		if (unlikely(is_negative))
+			strbuf__add_right(out, "-", 1, SECONDS_WIDTH - 1);
+		strbuf__add_decimal(out, time / NSEC_PER_SEC, is_negative ? 0 : SECONDS_WIDTH, ' ');
 		add_fraction(out, time, nanoseconds);
 		strbuf__add_str(out, ": ");
 	}

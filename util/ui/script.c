@@ -82,15 +82,17 @@ const frame_id *script__stack(struct script_printer *printer, const struct event
 	return frames;
 }
 
-u64 script__time(struct script_printer *printer, u64 time)
+u64 script__time(struct script_printer *printer, u64 time, bool *is_negative)
 {
 	const struct script_options *options = printer->options;
 	u64 origin = printer->time_origin ? printer->time_origin : time;
 
-	if (likely(!options->relative_time && !options->delta_time))
+	*is_negative = false;
+	if (likely(!options->relative_time && !options->delta_time) || !time)
 		return time;
 	printer->time_origin = options->delta_time ? time : origin;
-	return time - MIN(time, origin);
+	*is_negative = time < origin;
+	return *is_negative ? origin - time : time - origin;
 }
 
 static inline bool is_wanted(struct session *session, const struct session_event *event)
