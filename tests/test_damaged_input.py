@@ -189,6 +189,33 @@ def test_a_file_that_shrinks_while_it_is_read(perf, lost_bytes):
     assert script.returncode == 255 and "shrank while it was being read" in messages
 
 
+def test_a_time_slice_of_the_longest_possible_recording(perf):
+    data = numbered_samples()
+    data.features["SAMPLE_TIME"] = data.words([1, 2**64 - 2])
+    done = perf("report", "-i", data.write(), "-F", "sample,comm", "--time", "0%-100%")
+    assert [row.split() for row in rows(done.stdout)] == [[str(NR_SAMPLES), "app"]]
+
+
+def test_the_highest_cpu_and_the_deepest_stack(perf):
+    data = examples.started(p.BASIC | p.CALLCHAIN)
+    data.features["NRCPUS"] = data.pack("II", 2**32 - 1, 2**32 - 1)
+    data.features["CPU_TOPOLOGY"] = data.pack("II", 0, 0)
+    chain = [APP_START + depth % 4096 for depth in range(8180)]
+    data.sample(APP_START, cpu=2**31 - 1, callchain=[p.CONTEXT_USER, *chain])
+    done = perf("report", "-i", data.write(), "--header", "-I", "-s", "cpu", "--no-children")
+    assert rows(done.stdout)[0].split() == ["100.00%", str(2**31 - 1)]
+    assert len(perf("script", "-F", "ip").stdout.split()) == len(chain)
+
+
+def test_records_that_break_the_promise_of_the_rounds_get_a_warning(perf):
+    data = numbered_samples()
+    data.round()
+    data.round()
+    data.sample(APP_START, time=5)
+    count, messages = read(perf, data.file_bytes())
+    assert count == NR_SAMPLES + 1 and "1 records came too late" in messages
+
+
 @pytest.mark.parametrize("rule", [
     '"%s", __print_flags(REC->prio, "|", { 1 / 0, "a" })', '"%d", REC->prio ? : [', '"%d", (((((',
     '"%s", __get_str(', '"%d", ' + "(" * 200000, '"%d", nothing(REC->prio) + -', '"%d", REC->',

@@ -17,7 +17,7 @@ static const char *const command_lines[] = {
 	"report --symfs empty",
 	"report --symfs empty --header -I -n --no-children -g fractal,0,callee --samples-of both",
 	"report --symfs empty -s pid,cpu,parent,dso,sym -g folded --group --no-branch-stack",
-	"report --symfs empty --hierarchy --time 10%-90%",
+	"report --symfs empty --hierarchy --time 1.000003,",
 	"report --symfs empty --mem-mode --json",
 	"report --symfs empty -D",
 	"script --symfs empty --header --show-mmap-events --show-task-events --show-lost-events",
