@@ -58,7 +58,8 @@ CACHES = ["L1-dcache", "l1i", "LLC", "Data-TLB", "iTLB", "bpu", "node"]
     "{cs:k,faults}:u,named{cs,faults}:D,{cs:p,faults}:pe,{cs:G,faults}:k,{cs:H,faults}:G",
     "r1a8,rC0:u,cpu/r1a8/,cpu/r0x3c/k,cpu//,cpu/config=1,config1=2,config2=3/",
     "cpu/event=0xa8,umask=1,cmask=0x10,inv,edge=0/upp,cpu/config=1,umask=2/,wide/event=0x28f/",
-    "mem-loads,cpu/event=1/,cpu/mem-loads/pp,cpu/event=2/,mem-loads/cmask=1/u,wide/per-core,core=3/",
+    "mem-loads,cpu/event=1/,cpu/mem-loads/pp,cpu/event=2/,mem-loads/cmask=1/u",
+    "wide/per-core,core=3/",
     "INST_RETIRED.ANY,br_inst_retired.near_call:u,cpu/l1d.replacement,cmask=2/k",
     "cs/period=5/u,faults/name=mine/,cs/config1=7/",
     "mem:0x1000,mem:4104/8:w,mem:0x2000:x,mem:0x3000/1:rw:u,mem:0x4000:u",
@@ -121,7 +122,8 @@ def test_a_group_stays_on_one_pmu(perf, workdir):
 
 @pytest.mark.parametrize("event", ["imc/reads/", "uncore_imc/reads/", "imc_*/reads/", "reads"])
 def test_one_name_covers_numbered_pmus(perf, server, event):
-    assert names_of(perf, event, server) == ["uncore_imc_0/reads/", "uncore_imc_1/reads/"]
+    attrs = first_requests(attrs_of(perf, event, server))
+    assert [(attr["type"], attr["config"]) for attr in attrs] == [(1001, 0x304), (1002, 0x304)]
 
 
 def test_tracepoints(perf, tracefs):

@@ -24,6 +24,7 @@ void evsel__free(struct evsel *evsel)
 	free(evsel->tracepoint);
 	free(evsel->filter);
 	free(evsel->cgroup);
+	free(evsel->merged_name);
 	free(evsel->pmu_name);
 	free(evsel->unit);
 	free(evsel->terms.call_graph);

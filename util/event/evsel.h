@@ -39,11 +39,12 @@ struct evsel {
 	struct tep_event *format; /* of a tracepoint; owned by the recording's tracing data */
 	char *tracepoint;	  /* "system:event", of one that is to be recorded */
 	char *filter;
-	char *cgroup;	/* from -G, or NULL */
-	char *pmu_name; /* of an event that names its PMU, or NULL */
-	int_vec cpus;	/* the only CPUs on which its PMU counts; empty for all */
-	char *unit;	/* or NULL */
-	double scale;	/* from a count to the unit */
+	char *cgroup;	   /* from -G, or NULL */
+	char *merged_name; /* as typed, if that matched several PMUs of one kind; or NULL */
+	char *pmu_name;	   /* of an event that names its PMU, or NULL */
+	int_vec cpus;	   /* the only CPUs on which its PMU counts; empty for all */
+	char *unit;	   /* or NULL */
+	double scale;	   /* from a count to the unit */
 	enum tool_event tool;
 	struct event_terms terms;
 	bool sample_read;	    /* :S */

@@ -125,6 +125,19 @@ static void name_with_pmu(struct evsel *evsel, const struct written_event *event
 	evsel__set_name(evsel, name);
 }
 
+/* For one of several PMUs that an event matched, whose counts belong together. */
+static void set_merged_name(struct evsel *evsel, const struct written_event *event)
+{
+	const struct term *name = term_list__find(&event->terms, "name");
+	const char *text = name && name->value ? name->value : event->text;
+	struct strbuf printable = { 0 };
+
+	if (pmu_name_is_hybrid(evsel->pmu_name))
+		return;
+	text_add_printable(&printable, text, strlen(text));
+	evsel->merged_name = strbuf__detach(&printable);
+}
+
 static struct error *add_generic(struct event_lookup *lookup, const struct written_event *event,
 				 const struct perf_event_attr *attr)
 {
@@ -190,6 +203,7 @@ static struct error *add_for_pmu(struct event_lookup *lookup, const struct writt
 		autofree char *name = xasprintf("%s%s", pmu->name, strchr(event->text, '/'));
 
 		evsel__set_name(evsel, name);
+		set_merged_name(evsel, event);
 	}
 	vec_for_each(term, &event->terms) {
 		bool is_event;
@@ -278,6 +292,8 @@ static struct error *add_by_event_name(struct event_lookup *lookup,
 
 		if (several || pmu_name_is_hybrid((*pmu)->name))
 			name_with_pmu(evsel, event);
+		if (several)
+			set_merged_name(evsel, event);
 		TRY(error__context(apply_pmu_event(*pmu, named, &event->terms, evsel), "%s",
 				   named->name));
 		TRY(finish_evsel(lookup, event, NULL, *pmu, evsel));
