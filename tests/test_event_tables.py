@@ -101,7 +101,7 @@ def test_every_description_is_of_an_event():
 
 VENDOR_EVENTS = [
     {"EventName": "STALLS.ANY", "EventCode": "0xA3", "UMask": "0x04", "CounterMask": "4",
-     "Invert": "1", "EdgeDetect": "0", "MSRIndex": "0x00", "BriefDescription": "Stalls\x1b[2J"},
+     "Invert": "1", "EdgeDetect": "0", "MSRIndex": "0x00", "BriefDescription": "All\n\x1b[2J"},
     {"EventName": "OCR.READS", "EventCode": "0xB7, 0xBB", "UMask": "0x01",
      "MSRIndex": "0x1a6,0x1a7", "MSRValue": "0x3FBFC00001"},
     {"EventName": "INST_RETIRED.ANY", "EventCode": "0x00", "UMask": "0x01"},
@@ -125,7 +125,7 @@ def test_vendor_files(perf, workdir, other_cpu, content, encoding):
     assert distinct(attrs_of(perf, "stalls.any,ocr.reads,inst_retired.any", other_cpu)) == [
         (4, 0x48004a3, None), (4, 0x1b7, 0x3fbfc00001), (4, 0xc0, None)]
     listing = perf("list", "pmu", env=other_cpu).stdout
-    assert "[Stalls\\x1b[2J]" in listing and "unc_m_cas" not in listing
+    assert "[All \\x1b[2J]" in listing and "unc_m_cas" not in listing
     assert "msr_3e0" in perf("stat", "-e", "new.register", "true", env=other_cpu, status=129).stderr
 
 

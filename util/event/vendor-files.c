@@ -85,9 +85,14 @@ static struct error *add_terms(const json_t *event, const char *name, struct str
 
 static char *keep_printable(struct pmu *pmu, const char *text)
 {
+	autofree char *one_line = xstrdup(text);
 	STRBUF(printable);
 
-	text_add_printable(&printable, text, strlen(text));
+	for (char *c = one_line; *c; c++) {
+		if (is_blank(*c))
+			*c = ' ';
+	}
+	text_add_printable(&printable, one_line, strlen(one_line));
 	return arena__strdup(&pmu->strings, strbuf__str(&printable));
 }
 
@@ -202,6 +207,7 @@ struct error *vendor_files_load(struct pmu *pmu, const char *folder, const char 
 		if (path)
 			return load_path(pmu, path);
 	}
-	return error__new("%s has no row for the %s events of %s", map_path, pmu->name,
-			  cpuid ? cpuid : "this CPU");
+	return error__remedy(error__new("%s has no row for the %s events of %s", map_path,
+					pmu->name, cpuid ? cpuid : "this CPU"),
+			     "a row reads CPU,VERSION,PATH,core, without quotes");
 }
