@@ -83,6 +83,8 @@ static bool parse_stat_options(struct stat_options *stat, struct stat_flags *fla
 		OPT_FLAG(0, "per-socket", &flags->per[AGGREGATE_SOCKET], "a row for each socket"),
 		OPT_FLAG(0, "per-node", &flags->per[AGGREGATE_NODE], "a row for each NUMA node"),
 		OPT_FLAG(0, "per-thread", &flags->per[AGGREGATE_THREAD], "a row for each thread"),
+		OPT_FLAG(0, "no-merge", &stat->no_merge,
+			 "a row for each PMU that an event's name matches"),
 		OPT_UINT('r', "repeat", &stat->repeat, "n",
 			 "print the means of n runs; 0 prints each run, forever"),
 		OPT_FLAG(0, "table", &stat->run_table, "with -r, list the time of each run"),
@@ -122,7 +124,7 @@ static bool parse_stat_options(struct stat_options *stat, struct stat_flags *fla
 		.usage = "stat [<options>] [--] <command> [<arguments>]\n"
 			 "stat [<options>] -p <pid> | -a [<command that sets the duration>]",
 		.options = options,
-		.unsupported = "T,transaction cputype for-each-cgroup hybrid-merge iostat no-merge "
+		.unsupported = "T,transaction cputype for-each-cgroup hybrid-merge iostat "
 			       "percore-show-thread smi-cost td-level topdown",
 		.stop_at_operand = true,
 	};

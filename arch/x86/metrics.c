@@ -1,6 +1,6 @@
 #include "arch/x86/metrics.h"
 
-#include "arch/arch.h"
+#include "arch/event-tables.h"
 #include "base/text.h"
 
 /* These use the kernel's generic events, and so work on any CPU that has them. */
@@ -110,18 +110,16 @@ static void add_all(metric_list *list, const struct metric *metrics)
 
 void arch_metrics(metric_list *metrics)
 {
-	/* PERF_CPUID spells the model in hexadecimal, as in GenuineIntel-6-55-4. */
-	const char *chosen = getenv("PERF_CPUID");
-	autofree char *identity = chosen ? xstrdup(chosen) : arch_cpu_identity();
+	autofree char *identity = arch_event_cpuid();
 	__cleanup(str_vec__free) str_vec parts = { 0 };
 	unsigned long family, model;
 
 	add_all(metrics, generic);
-	text_split(identity ? identity : "", ",-", &parts);
+	text_split(identity ? identity : "", "-", &parts);
 	if (parts.len < 3)
 		return;
 	family = strtoul(parts.items[1], NULL, 10);
-	model = strtoul(parts.items[2], NULL, chosen ? 16 : 10);
+	model = strtoul(parts.items[2], NULL, 16);
 	for (size_t i = 0; i < ARRAY_SIZE(cpus); i++) {
 		if (str_equal(cpus[i].vendor, parts.items[0]) && cpus[i].family == family &&
 		    cpus[i].first_model <= model && model <= cpus[i].last_model)

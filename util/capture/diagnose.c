@@ -180,6 +180,12 @@ static struct error *diagnose_unsupported(const struct evsel *evsel, const struc
 			error__new("the kernel allows %lld samples a second", most_hertz),
 			"run 'sudo sysctl kernel.perf_event_max_sample_rate=%llu'",
 			attr->sample_freq);
+	/* The controller reaches the groups below the root once any other has been passed down. */
+	if (code == ENOENT && evsel->cgroup && probe_event(attr) == 0)
+		return error__remedy(
+			error__new("the cgroup '%s' lacks the perf_event controller",
+				   evsel->cgroup),
+			"run 'echo +pids | sudo tee /sys/fs/cgroup/cgroup.subtree_control'");
 	if (needs_core_pmu(evsel))
 		TRY(diagnose_missing_pmu());
 	if (evsel__samples(evsel, PERF_SAMPLE_BRANCH_STACK))

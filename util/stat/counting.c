@@ -55,6 +55,7 @@ static void add_to_tally(const struct counting *counting, struct tally *tally,
 			 const struct snapshot *since, const struct snapshot *now)
 {
 	const struct tally_source source = { &counting->counters, &counting->places,
+					     counting->row_of_event.items,
 					     counting->options->no_scale };
 
 	tally__add(tally, &source, since, now);
@@ -77,6 +78,7 @@ struct error *counting__attach(struct counting *counting, const struct workload 
 {
 	close_counters(counting);
 	TRY(event_set__open(counting->options, workload->pid, &counting->counters));
+	counting->kernel_was_denied |= counting->counters.kernel_was_denied;
 	return places__find(&counting->places, &counting->counters, counting->options->aggregation);
 }
 
@@ -260,6 +262,8 @@ static struct error *start(struct run *run)
 	if (options->command)
 		TRY(workload__prepare(&run->workload, &setup));
 	TRY(counting__attach(run->counting, &run->workload));
+	if (run->counting->before_start)
+		TRY(run->counting->before_start(run->counting));
 	if (options->delay_ms)
 		log_status("Events disabled");
 	else if (!event_set__starts_on_exec(options))
@@ -307,7 +311,9 @@ struct error *counting__run(struct counting *counting)
 struct error *counting__prepare(struct counting *counting)
 {
 	TRY(metrics__bind(&counting->metrics, counting->options));
-	return event_set__complete(counting->options);
+	TRY(event_set__complete(counting->options));
+	event_set__assign_rows(counting->options, &counting->row_of_event);
+	return NULL;
 }
 
 void counting__print(const struct counting *counting, struct strbuf *out)
@@ -322,5 +328,6 @@ void counting__free(struct counting *counting)
 {
 	close_counters(counting);
 	metrics__free(&counting->metrics);
+	vec_free(&counting->row_of_event);
 	tally__free(&counting->tally);
 }

@@ -29,8 +29,12 @@ struct counting {
 	struct signal_watch *signals;
 	struct output *intervals; /* where -I prints, or NULL */
 	struct control *control;  /* or NULL */
+	/* Called when nothing is left that could keep a run from starting. Optional. */
+	struct error *(*before_start)(struct counting *counting);
 
 	bound_metrics metrics;
+	u32_vec row_of_event;	    /* see event_set__assign_rows() */
+	bool kernel_was_denied;	    /* so only user space is counted */
 	struct tally tally;	    /* all runs so far */
 	struct run_outcome outcome; /* of the latest */
 	struct counters counters;   /* of the run in progress */

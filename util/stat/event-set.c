@@ -1,7 +1,12 @@
 #include "stat/event-set.h"
 
+#include <errno.h>
+
 #include "base/file.h"
+#include "base/text.h"
+#include "capture/diagnose.h"
 #include "event/parse.h"
+#include "event/pmu.h"
 
 #define RULE "------------------------------------------------------------\n"
 
@@ -14,9 +19,9 @@ static const char *const detailed_events[] = {
 
 static struct error *add_if_listed(struct evlist *evlist, const char *name)
 {
-	const char *sysfs = getenv("SYSFS_PATH");
-	autofree char *terms = file_read_value("%s/bus/event_source/devices/cpu/events/%s",
-					       sysfs ? sysfs : "/sys", name);
+	__cleanup(pmus__free) struct pmus pmus = { 0 };
+	const struct pmu *core = pmus__find(&pmus, "cpu");
+	autofree char *terms = core ? file_read_value("%s/events/%s", core->path, name) : NULL;
 
 	return terms ? evlist__parse(evlist, name) : NULL;
 }
@@ -25,7 +30,8 @@ static struct error *add_defaults(struct stat_options *options)
 {
 	struct evlist *evlist = &options->evlist;
 
-	TRY(evlist__parse(evlist, "task-clock"));
+	TRY(evlist__parse(evlist,
+			  target__is_cpu_wide(&options->target) ? "cpu-clock" : "task-clock"));
 	TRY(evlist__parse(evlist, "context-switches,cpu-migrations,page-faults,cycles"));
 	TRY(add_if_listed(evlist, "stalled-cycles-frontend"));
 	TRY(add_if_listed(evlist, "stalled-cycles-backend"));
@@ -42,6 +48,37 @@ static void break_up_group(const struct evlist *evlist, struct evsel *leader)
 	leader->nr_members = 1;
 }
 
+static bool only_whole_cpus_count(const struct evlist *evlist)
+{
+	__cleanup(pmus__free) struct pmus pmus = { 0 };
+	bool any = false;
+
+	evlist__for_each(evsel, evlist) {
+		const struct pmu *pmu;
+
+		if (evsel->tool)
+			continue;
+		pmu = evsel->cpus.len && evsel->pmu_name ? pmus__find(&pmus, evsel->pmu_name) :
+							   NULL;
+		if (!pmu || pmu->is_core)
+			return false;
+		any = true;
+	}
+	return any;
+}
+
+static const char *sampling_term(const struct event_terms *terms)
+{
+	return terms->frequency	  ? "freq" :
+	       terms->call_graph  ? "call-graph" :
+	       terms->branch_type ? "branch_type" :
+	       terms->stack_size  ? "stack-size" :
+	       terms->max_stack	  ? "max-stack" :
+	       terms->time	  ? "time" :
+	       terms->overwrite	  ? "overwrite" :
+				    NULL;
+}
+
 struct error *event_set__complete(struct stat_options *options)
 {
 	struct evlist *evlist = &options->evlist;
@@ -50,6 +87,8 @@ struct error *event_set__complete(struct stat_options *options)
 		TRY(add_defaults(options));
 	for (int level = 0; level < MIN(options->detail, (int)ARRAY_SIZE(detailed_events)); level++)
 		TRY(evlist__parse(evlist, detailed_events[level]));
+	if (target__is_workload(&options->target) && only_whole_cpus_count(evlist))
+		options->target.all_cpus = true;
 	if (options->one_group && evlist__count(evlist) &&
 	    !evlist__group(evlist, 0, evlist__count(evlist), NULL))
 		return error__new("--group cannot be used with events that are in groups already");
@@ -58,12 +97,53 @@ struct error *event_set__complete(struct stat_options *options)
 			evsel->unit = xstrdup("msec");
 			evsel->scale = 1e-6;
 		}
+		if (sampling_term(&evsel->terms))
+			return error__new("the term '%s' of '%s' is for sampling, and not usable "
+					  "in 'perf stat'",
+					  sampling_term(&evsel->terms), evsel__name(evsel));
 		if (evsel->tool && evsel->nr_members > 1)
 			return error__remedy(
 				error__new("'%s' cannot lead a group", evsel__name(evsel)),
 				"put a counter first");
 	}
 	return NULL;
+}
+
+static u32 find_row(const struct evlist *evlist, const u32_vec *rows, const struct evsel *evsel)
+{
+	u32 row = evsel->index;
+
+	if (!evsel->merged_name)
+		return row;
+	for (u32 left = evsel->index; left; left--) {
+		const struct evsel *earlier = evlist__at(evlist, left - 1);
+
+		if (!earlier->merged_name || !str_equal(earlier->merged_name, evsel->merged_name))
+			continue;
+		if (row == evsel->index)
+			row = rows->items[earlier->index];
+		/* The same event was asked for twice. */
+		if (rows->items[earlier->index] == row &&
+		    str_equal(earlier->pmu_name, evsel->pmu_name))
+			return evsel->index;
+	}
+	return row;
+}
+
+void event_set__assign_rows(struct stat_options *options, u32_vec *rows)
+{
+	evlist__for_each(evsel, &options->evlist) {
+		vec_push(rows, options->no_merge ? evsel->index :
+						   find_row(&options->evlist, rows, evsel));
+		if (evsel->merged_name && !options->no_merge) {
+			evsel__set_name(evsel, evsel->merged_name);
+		} else if (evsel->merged_name && !strchr(evsel->merged_name, '/')) {
+			autofree char *name =
+				xasprintf("%s [%s]", evsel->merged_name, evsel->pmu_name);
+
+			evsel__set_name(evsel, name);
+		}
+	}
 }
 
 static void configure(const struct stat_options *options, struct evsel *evsel)
@@ -116,6 +196,17 @@ static bool break_up_failed_weak_group(const struct counters *counters)
 	return false;
 }
 
+/* An event that exists must not be shown as unsupported when its cgroup is at fault. */
+static struct error *check_cgroups(const struct counters *counters)
+{
+	evlist__for_each(evsel, counters->evlist) {
+		if (evsel->cgroup && !evsel->tool && evsel__is_leader(evsel) && !evsel->cpus.len &&
+		    !counters__is_open(counters, evsel) && probe_event(&evsel->attr) == 0)
+			return diagnose_open_failure(evsel, counters->target, ENOENT);
+	}
+	return NULL;
+}
+
 struct error *event_set__open(struct stat_options *options, int workload_pid,
 			      struct counters *counters)
 {
@@ -129,7 +220,9 @@ struct error *event_set__open(struct stat_options *options, int workload_pid,
 		}
 		error = counters__attach(counters, &options->evlist, &options->target, workload_pid,
 					 COUNTERS_COUNT);
-		if (!error || !break_up_failed_weak_group(counters))
+		if (!error)
+			return check_cgroups(counters);
+		if (!break_up_failed_weak_group(counters))
 			return error;
 		error__free(error);
 		counters__close(counters);

@@ -41,9 +41,13 @@ static void end_with_figure(const struct figure *figure, const char *separator, 
 /* Upstream's number, which does not line the figure up with the one above it. */
 static int empty_fields(const struct stat_view *view, const struct row *row)
 {
-	int for_place = view__counts_cpus(view) ? 2 : view->options->aggregation != AGGREGATE_ALL;
+	static const int fields[] = {
+		[AGGREGATE_ALL] = 4,   [AGGREGATE_CPU] = 5,    [AGGREGATE_CORE] = 6,
+		[AGGREGATE_DIE] = 6,   [AGGREGATE_SOCKET] = 6, [AGGREGATE_NODE] = 5,
+		[AGGREGATE_THREAD] = 5
+	};
 
-	return 4 + for_place + (row->evsel->cgroup != NULL);
+	return fields[view->options->aggregation] + (row->evsel->cgroup != NULL);
 }
 
 static void print_event_row(const struct stat_view *view, const struct row *row, struct strbuf *out)

@@ -52,7 +52,7 @@ static void print_event(const struct stat_view *view, const struct layout *layou
 	const struct event_count *count = &place->events[evsel->index];
 	struct row row = { &place->place, count->nr_counters, evsel, .count = count };
 
-	if (count->supported && !count->nr_counters && !view__counts_cpus(view))
+	if (count->merged || (count->supported && !count->nr_counters && !view__counts_cpus(view)))
 		return;
 	evsel__name(evsel);
 	add_figures(&row, view, place, evsel);

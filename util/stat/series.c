@@ -12,6 +12,7 @@ struct series {
 	struct counting counting;
 	struct signal_watch signals;
 	struct control control;
+	const struct series_output *destination;
 	struct output out;
 	struct run_outcome *outcome;
 	u64 nr_runs, nr_failed;
@@ -27,10 +28,10 @@ static struct error *open_output(struct output *out, const struct series_output 
 	int mode;
 
 	if (names_file(destination)) {
-		out->fd = open(destination->path,
-			       O_WRONLY | O_CREAT | O_CLOEXEC |
-				       (destination->append ? O_APPEND : O_TRUNC),
-			       0666);
+		out->fd =
+			open(destination->path,
+			     O_WRONLY | O_CREAT | O_CLOEXEC | (destination->append ? O_APPEND : 0),
+			     0666);
 		return out->fd < 0 ? error__system(errno, "cannot write %s", destination->path) :
 				     NULL;
 	}
@@ -41,12 +42,20 @@ static struct error *open_output(struct output *out, const struct series_output 
 	return NULL;
 }
 
-static void start_file(struct output *out)
+/* The file keeps what it held until the first run is about to start. */
+static struct error *start_file(struct counting *counting)
 {
+	struct series *series = container_of(counting, struct series, counting);
 	time_t now = time(NULL);
 	char date[32];
 
-	strbuf__addf(&out->text, "# started on %s\n", ctime_r(&now, date));
+	counting->before_start = NULL;
+	/* EINVAL: it is a device or a pipe. */
+	if (!series->destination->append && ftruncate(series->out.fd, 0) && errno != EINVAL)
+		return error__system(errno, "cannot write %s", series->destination->path);
+	if (!counting->options->quiet)
+		strbuf__addf(&series->out.text, "# started on %s\n", ctime_r(&now, date));
+	return NULL;
 }
 
 static struct error *run_hook(struct series *series, const char *option, const char *script)
@@ -127,7 +136,7 @@ static void explain_missing_counts(const struct counting *counting)
 	evlist__for_each(evsel, &counting->options->evlist) {
 		const struct event_count *count = &place->events[evsel->index];
 
-		unsupported |= !count->supported;
+		unsupported |= !count->supported && !count->merged;
 		never_scheduled |= count->enabled_ns.mean > 0 && !event_count__is_known(count);
 	}
 	reason = unsupported ? diagnose_missing_pmu() : NULL;
@@ -135,6 +144,9 @@ static void explain_missing_counts(const struct counting *counting)
 		log_status("Hardware events are not supported: %s. See 'perf doctor'.",
 			   reason->message);
 	error__free(reason);
+	if (counting->kernel_was_denied)
+		log_status("Events marked :u leave out the kernel, which you may not measure. See "
+			   "'perf doctor'.");
 	if (never_scheduled)
 		log_status("Some events never got a counter. Count for longer, or fewer at a time; "
 			   "'sudo sysctl kernel.nmi_watchdog=0' frees one.");
@@ -162,13 +174,14 @@ static struct error *run_all(struct series *series)
 	return error;
 }
 
-static struct error *run_into_output(struct series *series, const struct series_output *destination)
+static struct error *run_into_output(struct series *series)
 {
+	const struct series_output *destination = series->destination;
 	struct error *error;
 
 	TRY(open_output(&series->out, destination));
-	if (names_file(destination) && !series->counting.options->quiet)
-		start_file(&series->out);
+	if (names_file(destination))
+		series->counting.before_start = start_file;
 	error = run_all(series);
 	error = error__first(error, output__finish(&series->out));
 	if (names_file(destination) && close(series->out.fd))
@@ -180,7 +193,7 @@ static struct error *run_into_output(struct series *series, const struct series_
 struct error *series__run(struct stat_options *options, const struct series_output *destination,
 			  struct run_outcome *outcome)
 {
-	struct series series = { .outcome = outcome };
+	struct series series = { .destination = destination, .outcome = outcome };
 	struct error *error;
 
 	series.counting = (struct counting){ .options = options,
@@ -192,7 +205,7 @@ struct error *series__run(struct stat_options *options, const struct series_outp
 	if (!error)
 		error = counting__prepare(&series.counting);
 	if (!error)
-		error = run_into_output(&series, destination);
+		error = run_into_output(&series);
 	counting__free(&series.counting);
 	control__close(&series.control);
 	signal_watch__close(&series.signals);

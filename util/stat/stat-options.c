@@ -39,9 +39,8 @@ struct error *stat_options__check(const struct stat_options *options)
 {
 	if (options->all_user && options->all_kernel)
 		return error__new("--all-user cannot be used with --all-kernel");
-	if (options->no_events &&
-	    (evlist__count(&options->evlist) || options->metric_names.len || options->detail))
-		return error__new("--null cannot be used with -e, -M or -d");
+	if (options->no_events && options->detail)
+		return error__new("--null cannot be used with -d");
 	TRY(check_timing(options));
 	return check_layout(options);
 }

@@ -35,7 +35,7 @@ struct stat_options {
 
 	enum aggregation aggregation;
 	const char *separator; /* for CSV, or NULL */
-	bool json, metric_only, no_scale, no_big_num;
+	bool json, metric_only, no_merge, no_scale, no_big_num;
 	bool run_table, summary, no_csv_summary, interval_clear;
 	bool quiet;
 	int verbose;

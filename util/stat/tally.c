@@ -49,11 +49,35 @@ static void add_sum(struct event_count *count, const struct reading_sum *sum, bo
 		running_mean__add(&count->count, count->latest);
 }
 
+/* Adds an event's counters to the sums of their places. */
+static void sum_counters(struct reading_sum *sums, struct tally *tally,
+			 const struct tally_source *source, const struct evsel *evsel,
+			 const struct snapshot *before, const struct snapshot *now)
+{
+	const struct counters *counters = source->counters;
+
+	for (size_t slot = 0; slot < source->places->len; slot++) {
+		size_t at = evsel->index * source->places->len + slot;
+		struct reading reading = now->readings.items[at];
+		struct reading_sum *sum;
+
+		if (counters->fds.items[at] < 0)
+			continue;
+		if (before->readings.len)
+			reading = reading__since(reading, before->readings.items[at]);
+		sum = &sums[find_place(tally, &source->places->items[slot],
+				       evlist__count(counters->evlist))];
+		reading_sum__add(sum, reading);
+		/* The number stands for CPUs, and a merged event adds none. */
+		if (source->row_of_event[evsel->index] != evsel->index && sum->nr_counters > 1)
+			sum->nr_counters--;
+	}
+}
+
 void tally__add(struct tally *tally, const struct tally_source *source,
 		const struct snapshot *before, const struct snapshot *now)
 {
-	const struct counters *counters = source->counters;
-	u32 nr_events = evlist__count(counters->evlist);
+	const struct evlist *evlist = source->counters->evlist;
 	struct run_times times = now->times;
 
 	times.elapsed_ns -= before->times.elapsed_ns;
@@ -62,31 +86,25 @@ void tally__add(struct tally *tally, const struct tally_source *source,
 	vec_push(&tally->runs, times);
 	running_mean__add(&tally->elapsed_ns, (double)times.elapsed_ns);
 	vec_for_each(place, source->places)
-		find_place(tally, place, nr_events);
+		find_place(tally, place, evlist__count(evlist));
 
-	evlist__for_each(evsel, counters->evlist) {
+	evlist__for_each(evsel, evlist) {
 		autofree struct reading_sum *sums = xcalloc(tally->places.len + 1, sizeof(*sums));
 		bool supported = evsel->tool;
 
 		if (evsel->tool)
 			reading_sum__add(sums, tool_reading(evsel->tool, &times));
-		for (size_t slot = 0; !evsel->tool && slot < source->places->len; slot++) {
-			size_t at = evsel->index * source->places->len + slot;
-			struct reading reading = now->readings.items[at];
-
-			if (counters->fds.items[at] < 0)
+		evlist__for_each(part, evlist) {
+			if (source->row_of_event[part->index] != evsel->index)
 				continue;
-			if (before->readings.len)
-				reading = reading__since(reading, before->readings.items[at]);
-			reading_sum__add(
-				&sums[find_place(tally, &source->places->items[slot], nr_events)],
-				reading);
-			supported = true;
+			sum_counters(sums, tally, source, part, before, now);
+			supported |= counters__is_open(source->counters, part);
 		}
 		for (size_t i = 0; i < tally->places.len; i++) {
 			struct event_count *count = &tally->places.items[i].events[evsel->index];
 
 			count->supported |= supported;
+			count->merged = source->row_of_event[evsel->index] != evsel->index;
 			add_sum(count, &sums[i], source->no_scale);
 		}
 	}

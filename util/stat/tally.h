@@ -11,6 +11,7 @@ struct event_count {
 	double latest;	 /* the count of the latest run */
 	u32 nr_counters; /* 0 where the event is not open */
 	bool supported;	 /* it is open in some place */
+	bool merged;	 /* its counts are part of another event's */
 };
 
 struct place_counts {
@@ -28,6 +29,7 @@ struct tally {
 struct tally_source {
 	const struct counters *counters;
 	const place_list *places;
+	const u32 *row_of_event; /* the index of the event that each is added to */
 	bool no_scale;
 };
 
