@@ -157,7 +157,8 @@ def test_ends_with_the_task_it_watches(perf, toucher, flag):
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_prints_the_counts_and_ends_the_command(perf, stop):
     stat = perf.start("stat", "-r", "5", "sh", "-c", "echo $$; exec sleep 1000",
-                      stdout=subprocess.PIPE, preexec_fn=lambda: signal.signal(stop, signal.SIG_DFL))
+                      stdout=subprocess.PIPE,
+                      preexec_fn=lambda: signal.signal(stop, signal.SIG_DFL))
     command = int(stat.stdout.readline())
     stat.send_signal(stop)
     assert "(1 runs)" in stat.communicate()[1]

@@ -138,17 +138,12 @@ static void print_with(const struct stat_view *view, const struct layout *layout
 void stat_view__print(const struct stat_view *view, struct strbuf *out)
 {
 	const struct stat_options *options = view->options;
-	locale_t numbers;
 
 	if (options->json || options->separator) {
 		print_with(view, options->json ? &json_layout : &csv_layout, out);
 		return;
 	}
-	numbers = newlocale(LC_NUMERIC_MASK, "", NULL);
-	if (numbers)
-		uselocale(numbers);
+	setlocale(LC_NUMERIC, "");
 	print_with(view, &text_layout, out);
-	uselocale(LC_GLOBAL_LOCALE);
-	if (numbers)
-		freelocale(numbers);
+	setlocale(LC_NUMERIC, "C");
 }

@@ -11,4 +11,5 @@ struct stat_view {
 	u64 timestamp_ns; /* of the interval's end */
 };
 
+/* It switches the process's locale meanwhile, so no other thread may be formatting numbers. */
 void stat_view__print(const struct stat_view *view, struct strbuf *out);
