@@ -7,19 +7,19 @@
 
 struct arena_block {
 	struct arena_block *older;
-	size_t size;
+	size_t size; /* with this header */
 	char bytes[];
 };
 
 static void add_block(struct arena *arena, size_t needed)
 {
 	size_t usual = arena->newest ? MIN(arena->newest->size * 2, LARGEST_BLOCK) : SMALLEST_BLOCK;
-	size_t size = MAX(usual, needed);
-	struct arena_block *block = xmalloc(sizeof(*block) + size);
+	size_t size = MAX(usual, sizeof(struct arena_block) + needed);
+	struct arena_block *block = xmalloc_table(size);
 
 	block->older = arena->newest;
 	block->size = size;
-	*arena = (struct arena){ block, block->bytes, size };
+	*arena = (struct arena){ block, block->bytes, size - sizeof(*block) };
 }
 
 void *arena__alloc(struct arena *arena, size_t size)
@@ -72,7 +72,7 @@ void arena__reset(struct arena *arena)
 	if (!kept)
 		return;
 	free_blocks(steal(kept->older));
-	*arena = (struct arena){ kept, kept->bytes, kept->size };
+	*arena = (struct arena){ kept, kept->bytes, kept->size - sizeof(*kept) };
 }
 
 void arena__free(struct arena *arena)

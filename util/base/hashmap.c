@@ -8,7 +8,7 @@ static void grow(struct hashmap *map)
 	size_t capacity = old.slots ? (old.mask + 1) * 2 : 16;
 
 	/* Not calloc: reading its untouched pages and then writing them would fault each twice. */
-	map->slots = xreallocarray(NULL, capacity, sizeof(*map->slots));
+	map->slots = xmalloc_table(capacity * sizeof(*map->slots));
 	memset(map->slots, 0, capacity * sizeof(*map->slots));
 	map->mask = capacity - 1;
 	for (size_t i = 0; old.slots && i <= old.mask; i++) {

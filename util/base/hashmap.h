@@ -41,6 +41,13 @@ static inline u32 hashmap__get(const struct hashmap *map, u64 key, u32 scope)
 	return map->slots ? hashmap__probe(map, key, scope)->id_plus_one - 1 : NO_ID;
 }
 
+/* Starts fetching the key's slot, for a lookup that follows a little later. */
+static inline void hashmap__prefetch(const struct hashmap *map, u64 key, u32 scope)
+{
+	if (map->slots)
+		__builtin_prefetch(&map->slots[hashmap__home(map, key, scope)]);
+}
+
 /* Adds the key or replaces its id. */
 void hashmap__put(struct hashmap *map, u64 key, u32 scope, u32 id);
 void hashmap__remove(struct hashmap *map, u64 key, u32 scope);

@@ -1,8 +1,11 @@
 #include "base/memory.h"
 
 #include <stdarg.h>
+#include <sys/mman.h>
 
 #include "base/strbuf.h"
+
+#define HUGE_PAGE (2UL << 20)
 
 static void *checked(void *memory)
 {
@@ -16,6 +19,18 @@ static void *checked(void *memory)
 void *xmalloc(size_t size)
 {
 	return checked(malloc(size ? size : 1));
+}
+
+void *xmalloc_table(size_t size)
+{
+	void *memory;
+
+	if (size < HUGE_PAGE)
+		return xmalloc(size);
+	size = ALIGN_UP(size, HUGE_PAGE);
+	memory = checked(aligned_alloc(HUGE_PAGE, size));
+	madvise(memory, size, MADV_HUGEPAGE);
+	return memory;
 }
 
 void *xcalloc(size_t count, size_t size)

@@ -117,20 +117,6 @@ static inline u32 find_context(struct hists *hists, const struct hist_item *item
 	return hists->latest_context;
 }
 
-void hists__tally(struct hists *hists, const struct tally *addition)
-{
-	u64 key = pack_ids(addition->leaf, addition->chain);
-	u32 index = hashmap__get(&hists->tally_index, key, addition->context);
-
-	if (unlikely(index == NO_ID)) {
-		hashmap__put(&hists->tally_index, key, addition->context, (u32)hists->tallies.len);
-		vec_push(&hists->tallies, *addition);
-		return;
-	}
-	hists->tallies.items[index].period += addition->period;
-	hists->tallies.items[index].samples += addition->samples;
-}
-
 static void add_branches(struct hists *hists, const struct session_event *event)
 {
 	const struct sample *sample = &event->sample;
@@ -155,6 +141,7 @@ void hists__add(struct hists *hists, const struct session_event *event)
 	struct tally tally = {
 		.chain = NO_ID, .tid = sample->tid, .period = sample->period, .samples = 1
 	};
+	struct frame_key leaf;
 
 	if (unlikely(mode == HIST_BRANCH)) {
 		add_branches(hists, event);
@@ -163,10 +150,10 @@ void hists__add(struct hists *hists, const struct session_event *event)
 	if (unlikely(mode == HIST_MEMORY))
 		tally.period = MAX(sample->details->weight, 1);
 	tally.context = find_context(hists, &(struct hist_item){ event, NULL });
-	tally.leaf = session__leaf(hists->session, event);
+	leaf = machine__frame_key(hists->machine, event->thread, sample->cpumode, sample->ip);
 	if (hists->with_children || hists->with_graphs)
 		tally.chain = session__stack(hists->session, event);
-	hists__tally(hists, &tally);
+	hists__tally_later(hists, &tally, &leaf);
 }
 
 static void add_tables(struct hists *hists)
@@ -192,6 +179,7 @@ static void add_tables(struct hists *hists)
 
 void hists__finish(struct hists *hists)
 {
+	hists__tally_pending(hists);
 	add_tables(hists);
 	hists__build_rows(hists);
 	vec_for_each(table, &hists->tables) {

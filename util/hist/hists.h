@@ -85,6 +85,13 @@ struct tally {
 
 typedef VEC(struct tally) tally_list;
 
+#define PENDING_TALLIES 64
+
+struct pending_tally {
+	struct tally tally; /* but for its leaf */
+	struct frame_key leaf;
+};
+
 /* A function, or an address without one, in a call graph. */
 struct graph_node {
 	const char *label;
@@ -113,6 +120,8 @@ struct hists {
 		contexts; /* arrays of words: event, comm, whether it is shown, captured words */
 	u64 latest_words[MOST_SORT_KEYS + 3];
 	u32 latest_context;
+	struct pending_tally pending[PENDING_TALLIES];
+	size_t nr_pending;
 	tally_list tallies;
 	struct hashmap tally_index;
 	bool filters_samples;

@@ -53,6 +53,16 @@ u32 hists__path(struct hists *hists, stack_id stack);
 
 /* Adds to the tally with the same context, leaf and chain. */
 void hists__tally(struct hists *hists, const struct tally *addition);
+void hists__tally_pending(struct hists *hists);
+
+static inline void hists__tally_later(struct hists *hists, const struct tally *addition,
+				      const struct frame_key *leaf)
+{
+	hists->pending[hists->nr_pending++] = (struct pending_tally){ *addition, *leaf };
+	if (hists->nr_pending == PENDING_TALLIES)
+		hists__tally_pending(hists);
+}
+
 void hists__build_rows(struct hists *hists);
 void hists__order_rows(struct hists *hists, struct hist_table *table);
 void hists__order_by_chosen_event(const struct hists *hists, struct hist_table *table);

@@ -158,9 +158,13 @@ static void merge_tallies(struct hists *hists)
 	vec_for_each(tally, &raw) {
 		if (!count_in_totals(hists, tally))
 			continue;
+		/* Without a stack, merging costs as much as it saves. */
+		if (tally->chain == NO_ID) {
+			vec_push(&hists->tallies, *tally);
+			continue;
+		}
 		tally->leaf = representative_leaf(hists, &first_by_site, tally->leaf);
-		if (tally->chain != NO_ID)
-			tally->chain = hists__path(hists, tally->chain);
+		tally->chain = hists__path(hists, tally->chain);
 		hists__tally(hists, tally);
 	}
 	hashmap__free(&first_by_site);

@@ -42,15 +42,15 @@ static const struct map *beyond_kernel_text(const struct machine *machine, u8 cp
 	return dso__find_symbol(image->dso, ip) ? image : NULL;
 }
 
-static frame_id add_frame(struct machine *machine, const struct map *map, u8 kind, u64 ip,
-			  u32 scope)
+static frame_id add_frame(struct machine *machine, const struct frame_key *key)
 {
-	struct frame frame = { .ip = ip,
-			       .cpumode = kind & PERF_RECORD_MISC_CPUMODE_MASK,
-			       .is_return_address = kind & RETURN_ADDRESS };
+	struct frame frame = { .ip = key->ip,
+			       .cpumode = key->scope & PERF_RECORD_MISC_CPUMODE_MASK,
+			       .is_return_address = key->scope & RETURN_ADDRESS };
+	u64 ip = key->ip;
 	frame_id id = (frame_id)machine->frames.len;
 
-	frame.map = map ? map : beyond_kernel_text(machine, frame.cpumode, ip);
+	frame.map = key->map ? key->map : beyond_kernel_text(machine, frame.cpumode, ip);
 	if (frame.map && machine->prefetch_symbols)
 		dso__prefetch(frame.map->dso);
 	if (!frame.map && ip > CUT_STACK_MARKER && ip < CUT_STACK_MARKER + NR_STACK_ENDS) {
@@ -60,17 +60,38 @@ static frame_id add_frame(struct machine *machine, const struct map *map, u8 kin
 		frame.symbol_known = true;
 	}
 	vec_push(&machine->frames, frame);
-	hashmap__put(&machine->frame_by_address, ip, scope, id);
+	hashmap__put(&machine->frame_by_address, ip, key->scope, id);
 	return id;
+}
+
+static inline struct frame_key key_in(const struct span *span, u8 kind, u64 ip)
+{
+	const struct map *map = span ? span->map : NULL;
+
+	return (struct frame_key){ ip, map, (map ? map->id + 1 : 0) << KIND_BITS | kind };
+}
+
+frame_id machine__frame_of(struct machine *machine, const struct frame_key *key)
+{
+	frame_id id = hashmap__get(&machine->frame_by_address, key->ip, key->scope);
+
+	return likely(id != NO_ID) ? id : add_frame(machine, key);
 }
 
 static inline frame_id frame_in(struct machine *machine, const struct span *span, u8 kind, u64 ip)
 {
-	const struct map *map = span ? span->map : NULL;
-	u32 scope = (map ? map->id + 1 : 0) << KIND_BITS | kind;
-	frame_id id = hashmap__get(&machine->frame_by_address, ip, scope);
+	struct frame_key key = key_in(span, kind, ip);
 
-	return likely(id != NO_ID) ? id : add_frame(machine, map, kind, ip, scope);
+	return machine__frame_of(machine, &key);
+}
+
+struct frame_key machine__frame_key(struct machine *machine, const struct thread *thread,
+				    u8 cpumode, u64 ip)
+{
+	struct frame_key key = key_in(find_span(machine, thread, cpumode, ip), cpumode, ip);
+
+	hashmap__prefetch(&machine->frame_by_address, key.ip, key.scope);
+	return key;
 }
 
 frame_id machine__cut_frame(struct machine *machine, enum stack_end reason)

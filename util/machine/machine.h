@@ -45,6 +45,12 @@ struct dso_cfi {
 	bool opened;
 };
 
+struct frame_key {
+	u64 ip;
+	const struct map *map;
+	u32 scope;
+};
+
 struct kernel {
 	struct address_space *space;
 	const struct map *image; /* or NULL */
@@ -100,6 +106,10 @@ void machine__map_kernel_code(struct machine *machine, const struct ksymbol_reco
 const char *machine__cgroup_name(const struct machine *machine, u64 id);
 
 frame_id machine__frame(struct machine *machine, const struct thread *thread, u8 cpumode, u64 ip);
+/* The same in two steps, for callers that overlap many lookups. The key outlives the thread. */
+struct frame_key machine__frame_key(struct machine *machine, const struct thread *thread,
+				    u8 cpumode, u64 ip);
+frame_id machine__frame_of(struct machine *machine, const struct frame_key *key);
 /* For a data or branch address, which may lie on the other side from the sample's @cpumode. */
 frame_id machine__frame_anywhere(struct machine *machine, const struct thread *thread, u8 cpumode,
 				 u64 address);

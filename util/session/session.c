@@ -242,6 +242,7 @@ struct error *session__run(struct session *session, struct tool *tool)
 			session->reader.name, totals->first_malformed_offset);
 	if (!tool->only_stack_warnings)
 		warn_of_losses(session);
-	stack_health__warn(&session->stack_health, &session->machine);
+	if (!tool->no_stack_warnings)
+		stack_health__warn(&session->stack_health, &session->machine);
 	return NULL;
 }

@@ -30,6 +30,7 @@ struct tool {
 	bool file_order;    /* do not sort by time */
 	bool wants_symbols; /* load them in the background */
 	bool hide_progress;
+	bool no_stack_warnings;	  /* another recording of the same program has given them */
 	bool only_stack_warnings; /* the recorder has given the others */
 };
 

@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/log.h"
+#include "symbol/buildid-cache.h"
 #include "symbol/elf-file.h"
 #include "symbol/loaders.h"
 
@@ -54,6 +55,10 @@ static void attach_shared_file(struct dwarf_files *files, const struct dso *dso,
 			&id);
 	try_shared_file(files, beside(original, name), &id);
 	try_shared_file(files, dso__rooted_path(dso, by_id), &id);
+	if (!files->shared_file)
+		files->shared_file = dso__open_cached(dso, &id, CACHE_DEBUG);
+	if (!files->shared_file)
+		files->shared_file = dso__fetch(dso, &id, DEBUGINFOD_DEBUG_FILE);
 	files->shared = files->shared_file ? open_dwarf(files->shared_file) : NULL;
 	if (files->shared)
 		dwarf_setalt(files->dwarf, files->shared);
@@ -67,7 +72,7 @@ bool dwarf_files__open(struct dwarf_files *files, struct dso *dso)
 {
 	struct elf_file *file;
 
-	dso__load(dso);
+	dso__load_debug_info(dso);
 	file = dso->debug && dso->debug->has_debug_info ? dso->debug : dso->binary;
 	*files = (struct dwarf_files){ 0 };
 	/* A kernel module's DWARF is wrong until it is relocated, which we do not do. */
