@@ -1,0 +1,86 @@
+"""Times commands alternately, and makes the recordings that they read."""
+import os
+import shlex
+import statistics
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+Command = list[str]
+
+
+@dataclass
+class Cost:
+    seconds: float
+    cpu_seconds: float
+    megabytes: float
+
+
+@dataclass
+class Bench:
+    perf: str
+    upstream: str
+    build: Path
+    runs: int
+
+    @property
+    def folder(self) -> Path:
+        return self.build / "bench" / "recordings"
+
+    def run(self, command: Command) -> subprocess.CompletedProcess[str]:
+        """With a home of its own, so that no setting or cached file of the user's takes part."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        environment = {**os.environ, "HOME": str(self.folder), "LC_ALL": "C"}
+        done = subprocess.run(command, cwd=self.folder, env=environment, capture_output=True,
+                              stdin=subprocess.DEVNULL, text=True, errors="replace")
+        if done.returncode:
+            raise SystemExit(f"{shlex.join(command)} failed:\n{done.stderr}")
+        return done
+
+    def measure_once(self, command: Command) -> Cost:
+        wall, cpu, peak = self.run([str(self.build / "bench/measure"), *command]).stdout.split()
+        return Cost(float(wall), float(cpu), int(peak) / 1024)
+
+    def measure(self, commands: list[Command], runs: int) -> list[Cost]:
+        """The median cost of each command, run in turns."""
+        rounds = [[self.measure_once(command) for command in commands] for _ in range(runs)]
+        return [Cost(statistics.median(cost.seconds for cost in costs),
+                     statistics.median(cost.cpu_seconds for cost in costs),
+                     max(cost.megabytes for cost in costs)) for costs in zip(*rounds)]
+
+    def recording(self, name: str, options: str, workload: Command) -> Path:
+        """Made by upstream, once."""
+        path = self.folder / f"{name}.data"
+        if not path.exists():
+            print(f"(recording {name} with upstream)", flush=True)
+            self.run([self.upstream, "record", "-o", "new.data", "-m", "4096", *options.split(),
+                      "--", *workload])
+            (self.folder / "new.data").rename(path)
+        return path
+
+    def inlined_program(self) -> str:
+        path = self.folder / "inlined"
+        if not path.exists():
+            self.run(["g++", "-O2", "-g", str(ROOT / "tests/programs/inlined.cc"), "-o", str(path)])
+        return str(path)
+
+
+def node(cpu_seconds: int) -> Command:
+    return ["node", str(ROOT / "bench/workloads/busy.js"), str(cpu_seconds)]
+
+
+def compile_once() -> Command:
+    return ["g++", "-O2", "-S", "-o", "/dev/null", str(ROOT / "tests/programs/inlined.cc")]
+
+
+def compile_for(cpu_seconds: int) -> Command:
+    """By CPU time, so that the number of samples does not depend on the machine's load."""
+    ticks = cpu_seconds * os.sysconf("SC_CLK_TCK")
+    loop = (f"while read -ra stat </proc/$$/stat && ((stat[15] + stat[16] < {ticks})); "
+            f"do {shlex.join(compile_once())}; done")
+    return ["bash", "-c", loop]
+
+
+def side_by_side(first: Command, second: Command) -> Command:
+    return ["sh", "-c", f"{shlex.join(first)} & {shlex.join(second)}; wait"]

@@ -1,0 +1,127 @@
+#!/usr/bin/env python3
+"""Measures our perf beside upstream's. Documentation/benchmarks.md gives the method."""
+import argparse
+import re
+import subprocess
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import regress
+from harness import ROOT, Bench, Cost, compile_for, compile_once, node, side_by_side
+
+SHELL_LOOP = "i=0; while [ $i -lt 4000 ]; do /bin/true; i=$((i + 1)); done"
+RECORDINGS: dict[str, Callable[[Bench], Path]] = {
+    "flat": lambda b: b.recording("flat", "-F 40000", side_by_side(node(16), compile_for(16))),
+    "stacks": lambda b: b.recording("stacks", "-g -F 20000", node(10)),
+    "processes": lambda b: b.recording("processes", "-g -F 10000", ["sh", "-c", SHELL_LOOP]),
+    "dwarf": lambda b: b.recording("dwarf", "--call-graph dwarf", compile_for(15)),
+    "inlined": lambda b: b.recording("inlined", "--call-graph dwarf", [b.inlined_program(), "400"]),
+}
+
+
+@dataclass
+class Case:
+    name: str
+    arguments: str
+    recording: str | None
+    least_ratio: float | None
+    most_megabytes: float | None = None
+
+
+CASES = [
+    Case("report-flat", "report --stdio", "flat", 5),
+    Case("report-stacks", "report --stdio", "stacks", 15),
+    Case("report-processes", "report --stdio", "processes", None),
+    Case("script-stacks", "script", "stacks", 8),
+    Case("script-dwarf", "script --no-inline", "dwarf", 10, most_megabytes=150),
+    Case("script-inlined", "script", "inlined", 10),
+    Case("report-srcline", "report --stdio -s srcline", "inlined", 30),
+    Case("record-true", "record -o true.data true", None, 20),
+    Case("stat-true", "stat true", None, 3),
+]
+ROW = "{:<17} {:>17} {:>19} {:>17} {:>7} {:>8}  {}"
+
+
+def verdict(met: bool, target: str) -> str:
+    return f"{target}: {'met' if met else 'MISSED'}"
+
+
+def shown(cost: Cost) -> str:
+    return f"{cost.seconds:.4g} s {cost.megabytes:4.0f} MB"
+
+
+def run_case(bench: Bench, case: Case) -> bool:
+    arguments = case.arguments.split()
+    size = floor = ""
+    if case.recording:
+        path = RECORDINGS[case.recording](bench)
+        arguments += ["-i", str(path)]
+        scan = [str(bench.build / "bench/scan"), str(path)]
+        samples = int(bench.run(scan).stdout.split()[0])
+        size = f"{samples // 1000}k, {path.stat().st_size / 1e6:.0f} MB"
+        floor = f"{bench.measure([scan], bench.runs)[0].seconds:.3f} s"
+    commands = [[bench.upstream, *arguments], [bench.perf, *arguments]]
+    bench.measure_once(commands[1])
+    theirs, ours = bench.measure(commands, bench.runs if case.recording else 3 * bench.runs)
+    ratio = theirs.seconds / ours.seconds
+    met = ratio >= (case.least_ratio or 0) and ours.megabytes < (case.most_megabytes or 1e9)
+    target = f"{case.least_ratio}x" + (f", {case.most_megabytes} MB" if case.most_megabytes else "")
+    print(ROW.format(case.name, size, shown(theirs), shown(ours), f"{ratio:.1f}x", floor,
+                     verdict(met, target) if case.least_ratio else ""), flush=True)
+    return met
+
+
+def run_auto(bench: Bench) -> bool:
+    """--call-graph auto on a compiler, on two busy cores."""
+    workload = side_by_side(compile_once(), compile_once())
+
+    def record(mode: str) -> list[str]:
+        return [bench.perf, "record", "-F", "1000", "-o", f"{mode}.data", "--call-graph", mode,
+                "--", *workload]
+
+    messages = "".join(bench.run(record("auto")).stderr for _ in range(bench.runs))
+    lost = sum(map(int, re.findall(r"lost (\d+) samples", messages)))
+    modes = ["fp", "dwarf", "auto"]
+    alone, *recorded = bench.measure([workload, *map(record, modes)], 2 * bench.runs + 1)
+    sizes = {mode: (bench.folder / f"{mode}.data").stat().st_size for mode in modes}
+    print(f"\nTwo g++ runs at once take {alone.seconds:.2f} s. Recorded at 1 kHz:")
+    for mode, cost in zip(modes, recorded):
+        print(f"  --call-graph {mode:<6} {cost.seconds / alone.seconds - 1:+6.1%} wall time, "
+              f"{cost.cpu_seconds / alone.cpu_seconds - 1:+6.1%} CPU time, "
+              f"{sizes[mode] / 1e6:6.2f} MB file")
+    ratio = sizes["dwarf"] / sizes["auto"]
+    print(f"  auto is {ratio:.1f}x smaller than dwarf ({verdict(ratio >= 20, '20x')}), "
+          f"and lost {lost} samples ({verdict(not lost, 'none')})")
+    return ratio >= 20 and not lost
+
+
+def main() -> int:
+    names = [case.name for case in CASES] + ["auto", "regress"]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--perf", type=Path, required=True)
+    parser.add_argument("--upstream", type=Path, default=Path("/usr/bin/perf"))
+    parser.add_argument("--build", type=Path, required=True)
+    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("cases", nargs="*", metavar="CASE", help=f"any of: {' '.join(names)}")
+    options = parser.parse_args()
+    chosen = options.cases or names
+    if unknown := set(chosen) - set(names):
+        parser.error(f"unknown case {unknown.pop()}; the cases are {' '.join(names)}")
+    subprocess.run([ROOT / "scripts/install-packages", "bench"], check=True)
+    bench = Bench(str(options.perf.resolve()), str(options.upstream), options.build.resolve(),
+                  options.runs)
+
+    print(f"upstream is {bench.run([bench.upstream, 'version']).stdout.strip()}")
+    print(ROW.format("case", "samples, size", "upstream", "ours", "ratio", "scan", "target"))
+    results = [run_case(bench, case) for case in CASES if case.name in chosen]
+    if "auto" in chosen:
+        results.append(run_auto(bench))
+    if "regress" in chosen:
+        results.append(regress.run(Path(bench.perf), bench.build))
+    return 0 if all(results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
