@@ -219,6 +219,7 @@ def test_records_that_break_the_promise_of_the_rounds_get_a_warning(perf):
 @pytest.mark.parametrize("rule", [
     '"%s", __print_flags(REC->prio, "|", { 1 / 0, "a" })', '"%d", REC->prio ? : [', '"%d", (((((',
     '"%s", __get_str(', '"%d", ' + "(" * 200000, '"%d", nothing(REC->prio) + -', '"%d", REC->',
+    '"%s", __print_hex(1 > 2, 4)', '"%s", __print_array(1 > 2, 1, 4)', '"%d", REC->comm"[1]',
     '"%s", __print_symbolic(REC->prio, { 1 % 0, "a" }, {', "\0"], ids=lambda rule: ascii(rule[:40]))
 def test_a_damaged_print_rule_leaves_the_tracepoints_fields(perf, rule):
     text = examples.WAKEUP_FORMAT.split("print fmt: ")[0] + f"print fmt: {rule}\n"

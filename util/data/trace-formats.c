@@ -23,6 +23,22 @@ enum attempt {
 	NR_ATTEMPTS
 };
 
+/* The library accepts a rule that ends inside quotes, and leaks its last word. */
+static bool quotes_are_closed(const char *text, const char *end)
+{
+	char open = 0;
+
+	for (; text < end; text++) {
+		if (open && *text == '\\' && text + 1 < end)
+			text++;
+		else if (*text == open)
+			open = 0;
+		else if (!open && (*text == '"' || *text == '\''))
+			open = *text;
+	}
+	return !open;
+}
+
 static struct tep_event *parse(struct tep_handle *tep, const struct trace_format *format,
 			       enum attempt attempt)
 {
@@ -33,6 +49,8 @@ static struct tep_event *parse(struct tep_handle *tep, const struct trace_format
 	STRBUF(text);
 
 	if (size > LARGEST_FORMAT || memchr(format->text, '\0', size))
+		return NULL;
+	if (rule && !quotes_are_closed(rule, format->text + size))
 		return NULL;
 	strbuf__add(&text, format->text, size);
 	strbuf__add_str(&text, attempt == ATTEMPT_FIELDS ? PRINT_RULE " \"\"\n" : "\n");

@@ -87,6 +87,11 @@ static bool field_suits(const struct payload *payload, const char *name, enum us
 
 static bool is_safe(const struct payload *payload, const struct tep_print_arg *arg, enum use use);
 
+static bool names_field(const struct tep_print_arg *arg)
+{
+	return arg && (arg->type == TEP_PRINT_FIELD || arg->type == TEP_PRINT_DYNAMIC_ARRAY);
+}
+
 static bool operator_is_safe(const struct payload *payload, const struct tep_print_arg_op *op,
 			     enum use use)
 {
@@ -126,9 +131,10 @@ static bool is_safe(const struct payload *payload, const struct tep_print_arg *a
 		return is_safe(payload, arg->symbol.field, USE_PRINTED);
 	case TEP_PRINT_HEX:
 	case TEP_PRINT_HEX_STR:
-		return is_safe(payload, arg->hex.size, USE_COUNT);
+		return names_field(arg->hex.field) && is_safe(payload, arg->hex.size, USE_COUNT);
 	case TEP_PRINT_INT_ARRAY:
-		return is_safe(payload, arg->int_array.count, USE_COUNT);
+		return names_field(arg->int_array.field) &&
+		       is_safe(payload, arg->int_array.count, USE_COUNT);
 	default:
 		return use != USE_DIVISOR;
 	}
