@@ -99,8 +99,8 @@ def run(perf: Path, build: Path, scale: float = 1) -> bool:
     for name, workload in workloads.items():
         total = sum(verdict["total"]["before"] for verdict in same[name])
         own = sum(row_of(verdict, workload)["before"] for verdict in same[name])
-        margins = sorted(verdict["total"]["interval_percent"][1] - verdict["total"]["change_percent"]
-                         for verdict in same[name])
+        totals = [verdict["total"] for verdict in same[name]]
+        margins = sorted(row["interval_percent"][1] - row["change_percent"] for row in totals)
         print(f"  {name}: {total / len(same[name]) / 1e6:.0f} ms a run, {own / total:.0%} of it in "
               f"{workload.function}; median margin of the total {margins[len(margins) // 2]:.1f}%")
 

@@ -41,6 +41,12 @@ def test_stops_once_the_answer_is_clear(perf, program, workdir):
     assert not list((workdir / "tmp").iterdir())
 
 
+def test_incomplete_stacks_are_mentioned_once(perf, program):
+    bare = program("split.c", "-fomit-frame-pointer")
+    done = perf("compare", *CLOCK, "-r", 2, "--warmup", 0, f"{bare} 20", f"{bare} 20", status=None)
+    assert done.stderr.count("no frame pointers") == 1
+
+
 def test_stops_when_the_time_is_spent(perf):
     done = perf("compare", *CLOCK, "--json", "--max-time", "1ms", BURN, BURN, status=None)
     assert json.loads(done.stdout)["new_runs"] == 3

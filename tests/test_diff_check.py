@@ -167,6 +167,13 @@ def test_inlined_into_one_of_two_callers(perf, app):
     assert findings(check(perf, 0)) == MOVED
 
 
+def test_inlining_of_functions_too_small_to_be_tested(perf, app):
+    write_side("old", app,
+               {**USUAL, "main;other": 20, "main;other;tiny": 3, "main;other;helper": 4})
+    write_side("new", app, {**USUAL, "main;other": 27})
+    assert findings(check(perf, 0)) == dict.fromkeys(["other", "tiny", "helper"], "moved")
+
+
 def test_warns_of_lost_samples_and_other_machines(perf, app):
     def edit(data):
         data.lost(125)
@@ -191,7 +198,8 @@ def test_saved_counters_are_shown_but_do_not_decide(perf, app):
     for side, seconds in ("old", 1), ("new", 2):
         write_side(side, app, USUAL)
         for run in Path(side).iterdir():
-            (run / "perf.out").write_text(f"  50  page-faults\n  {seconds}.0 seconds time elapsed\n")
+            (run / "perf.out").write_text(
+                f"  50  page-faults\n  {seconds}.0 seconds time elapsed\n")
     verdict = check(perf, 0)
     assert [(row["name"], row["change_percent"]) for row in verdict["counters"]] == [
         ("wall time", 100), ("page-faults", 0)]

@@ -17,6 +17,7 @@ struct experiment {
 	struct store store;
 	struct progress progress;
 	u64 start_ns;
+	unsigned short seed[3];
 	unsigned int looks;
 	int stop_signal;
 };
@@ -64,7 +65,7 @@ static struct error *run_side(struct experiment *experiment, enum side side, boo
  * other. */
 static struct error *run_round(struct experiment *experiment, bool is_warm_up)
 {
-	enum side first = is_warm_up ? OLD : (enum side)arc4random_uniform(NR_SIDES);
+	enum side first = is_warm_up || erand48(experiment->seed) < 0.5 ? OLD : NEW;
 
 	TRY(run_side(experiment, first, is_warm_up));
 	if (!experiment->stop_signal)
@@ -130,6 +131,7 @@ enum outcome experiment__run(const struct experiment_plan *plan, int *stop_signa
 	struct store *store = &experiment.store;
 	enum outcome outcome = OUTCOME_ERROR;
 
+	memcpy(experiment.seed, &experiment.start_ns, sizeof(experiment.seed));
 	if (!error__report(gather_runs(&experiment), OUTCOME_ERROR) && !experiment.stop_signal)
 		outcome =
 			check__run(&plan->check, &plan->session, (const char *const *)store->sides);

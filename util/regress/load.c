@@ -301,8 +301,10 @@ static struct error *load_run(struct loader *loader, struct run *run, const char
 			     .loader = loader,
 			     .session = xmalloc(sizeof(struct session)),
 			     .run = run };
-	struct error *error = scan_recording(&scan, path, in_blocks);
+	struct error *error;
 
+	scan.tool.no_stack_warnings = loader->event != NULL;
+	error = scan_recording(&scan, path, in_blocks);
 	if (scan.is_kept)
 		vec_push(&loader->kept, scan.session);
 	else

@@ -4,6 +4,8 @@
 
 /* A function is gone from a side if no more than this part of its cost is left there. */
 #define REMNANT 0.02
+/* Inlining can swallow several levels at once, so a call may be through this many. */
+#define CALL_DEPTH 3
 
 enum link {
 	LINK_NONE,
@@ -26,9 +28,6 @@ static bool has_call(const struct moves *moves, enum side side, u32 caller, u32 
 {
 	return hashmap__get(&moves->calls[side], caller, callee) != NO_ID;
 }
-
-/* Inlining can swallow several levels at once, so a call may be through this many. */
-#define CALL_DEPTH 3
 
 static void index_calls(struct moves *moves)
 {
@@ -55,6 +54,11 @@ static bool is_missing_from(const struct function_change *row, enum side side)
 
 	return side == OLD ? change->before <= REMNANT * change->after :
 			     change->after <= REMNANT * change->before;
+}
+
+static bool is_one_sided(const struct function_change *row)
+{
+	return is_missing_from(row, OLD) || is_missing_from(row, NEW);
 }
 
 /*
@@ -86,11 +90,18 @@ static enum link link_between(const struct moves *moves, const struct function_c
 	return LINK_NONE;
 }
 
-/* Only a change that stands out from the noise can explain another. */
-static bool has_changed(const struct function_change *row)
+/* Whether the change of @row is real enough to explain that of @known. */
+static bool can_explain(const struct function_change *row, const struct function_change *known,
+			enum link link)
 {
-	return row->change.finding == FINDING_SLOWER || row->change.finding == FINDING_FASTER ||
-	       is_missing_from(row, OLD) || is_missing_from(row, NEW);
+	if (row->change.finding == FINDING_SLOWER || row->change.finding == FINDING_FASTER)
+		return true;
+	/* Small functions come and go by chance. */
+	if (!row->is_tested || row->change.finding == FINDING_MOVED)
+		return false;
+	/* A large function hides in its own noise what it lost to a new one, or took from an old
+	 * one. */
+	return link == LINK_CALL || is_one_sided(row) || is_one_sided(known);
 }
 
 static enum link link_either_way(const struct moves *moves, const struct function_change *a,
@@ -117,12 +128,8 @@ static void gather_group(const struct moves *moves, struct function_change *seed
 
 		vec_for_each(row, &moves->verdict->functions) {
 			enum link link = link_either_way(moves, known, row);
-			/* A large caller hides what it lost to a new function in its own noise. */
-			bool takes_part = link == LINK_CALL || has_changed(row) ||
-					  is_missing_from(known, OLD) ||
-					  is_missing_from(known, NEW);
 
-			if (!link || !takes_part || row->change.finding == FINDING_MOVED)
+			if (!link || !can_explain(row, known, link))
 				continue;
 			if (!find_member(group, row))
 				vec_push(group, { .row = row });
@@ -210,7 +217,7 @@ void verdict__excuse_moves(struct verdict *verdict, double risk)
 	if (verdict->runs->has_stacks)
 		index_calls(&moves);
 	vec_for_each(row, &verdict->functions) {
-		if (row->change.finding == FINDING_SLOWER)
+		if (row->is_tested && row->change.finding == FINDING_SLOWER)
 			excuse_group(&moves, row, risk);
 	}
 	for (enum side side = OLD; side < NR_SIDES; side++)

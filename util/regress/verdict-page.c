@@ -122,7 +122,7 @@ static void write_total(struct page *page, const struct verdict *verdict)
 	strbuf__addf(page->out,
 		     "Runs: %zu old and %zu new%s. Functions tested: %zu. Threshold: %g%%.\n",
 		     runs->sides[OLD].len, runs->sides[NEW].len,
-		     verdict->design.paired ? ", compared in pairs" : "", verdict->functions.len,
+		     verdict->design.paired ? ", compared in pairs" : "", verdict->nr_tested,
 		     100 * verdict->criteria.threshold);
 }
 

@@ -7,6 +7,7 @@
 #include "regress/moves.h"
 
 #define LEAST_SHARE 0.01
+#define LEAST_SHARE_OF_MOVE 0.0002
 #define USUAL_RUNS 10
 #define MOST_RUNS 100000
 
@@ -73,8 +74,10 @@ static void choose_functions(struct verdict *verdict, u32 *index_of_function)
 					       .grown_path = NO_ID };
 
 		index_of_function[function] = NO_ID;
-		if (!(shares[function] >= LEAST_SHARE))
+		if (!(shares[function] >= LEAST_SHARE_OF_MOVE))
 			continue;
+		row.is_tested = shares[function] >= LEAST_SHARE;
+		verdict->nr_tested += row.is_tested;
 		index_of_function[function] = (u32)verdict->functions.len;
 		series__init(&row.series, &verdict->design);
 		vec_push(&verdict->functions, row);
@@ -110,16 +113,31 @@ static void fill_series(struct verdict *verdict, enum side side, const u32 *inde
 
 static void judge_functions(struct verdict *verdict)
 {
-	double risk = verdict->criteria.functions_risk / (double)verdict->functions.len;
+	double risk = verdict->criteria.functions_risk / (double)MAX(verdict->nr_tested, 1);
 
 	vec_for_each(row, &verdict->functions)
-		row->change = verdict__judge(verdict, &row->series, risk);
+		row->change = verdict__judge(verdict, &row->series,
+					     row->is_tested ? risk : verdict->criteria.total_risk);
 	verdict__excuse_moves(verdict, risk);
 	vec_for_each(row, &verdict->functions) {
-		if (row->change.before < LEAST_SHARE * verdict->total.before &&
+		if (row->change.finding != FINDING_MOVED &&
+		    row->change.before < LEAST_SHARE * verdict->total.before &&
 		    row->change.after < LEAST_SHARE * verdict->total.after)
 			row->change.finding = FINDING_SAME;
 	}
+}
+
+static void drop_untested(struct verdict *verdict)
+{
+	size_t kept = 0;
+
+	vec_for_each(row, &verdict->functions) {
+		if (row->is_tested || row->change.finding == FINDING_MOVED)
+			verdict->functions.items[kept++] = *row;
+		else
+			series__free(&row->series);
+	}
+	verdict->functions.len = kept;
 }
 
 static void find_grown_paths(struct verdict *verdict, const u32 *index_of_function)
@@ -209,6 +227,7 @@ void verdict__reach(struct verdict *verdict, const struct runs *runs, struct cri
 	judge_functions(verdict);
 	if (runs->has_stacks)
 		find_grown_paths(verdict, index_of_function);
+	drop_untested(verdict);
 	if (verdict->functions.len)
 		qsort_r(verdict->functions.items, verdict->functions.len,
 			sizeof(struct function_change), compare_functions, (void *)runs);

@@ -34,6 +34,7 @@ struct change {
 
 struct function_change {
 	u32 function;
+	bool is_tested; /* or else it is too small to count, but can explain a move */
 	struct change change;
 	struct series series;
 	u32 moved_with; /* a function, or NO_ID */
@@ -60,7 +61,8 @@ struct verdict {
 	struct design design;
 	enum outcome outcome; /* which is also the exit status */
 	struct change total;
-	VEC(struct function_change) functions; /* those tested, by finding and then by size */
+	VEC(struct function_change) functions; /* tested or moved; by finding and then by size */
+	size_t nr_tested;
 	VEC(struct counter_change) counters;
 	size_t runs_needed; /* for each side, if the outcome is "cannot tell" */
 };
