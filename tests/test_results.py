@@ -124,6 +124,7 @@ def test_appended_reports_keep_their_own_locales(perf):
 @pytest.mark.parametrize("contents, message", [
     ("", "no counters"), (CHATTER, "no counters"), (JSON[:-20], "perf.out:4"),
     (CSV.format(mark=".")[:-12], "perf.out:4: the line of duration_time"),
+    ('5" disk' + CSV.format(mark="."), "'5\" disk1234.56'"),
     ("done" + CSV.format(mark="."), "'done1234.56'"),
 ])
 def test_bad_counters_do_not_cost_the_profile(perf, contents, message):

@@ -19,7 +19,7 @@ static void split_fields(const char *line, char separator, str_vec *fields)
 	STRBUF(field);
 
 	for (;; line++) {
-		if (*line == '"') {
+		if (*line == '"' && (quoted || !*text_skip_space(strbuf__str(&field)))) {
 			quoted = !quoted;
 		} else if (*line && (quoted || *line != separator)) {
 			strbuf__add_char(&field, *line);
