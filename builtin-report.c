@@ -1,6 +1,7 @@
 #include "base/command.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "hist/cautions.h"
 #include "hist/settings.h"
 #include "ui/dump.h"
 #include "ui/header-text.h"
@@ -93,23 +94,6 @@ static struct error *print_report(struct report *report)
 	return screen__close(&screen);
 }
 
-static void warn_of_empty_events(const struct report *report)
-{
-	const struct session *session = &report->session;
-
-	if (!session->totals.good_samples)
-		log_warning("%s has no samples", session->reader.name);
-	if (report->hist_options.columns.mode != HIST_BRANCH)
-		return;
-	vec_for_each(table, &report->hists.tables) {
-		if (!hist_table__sum(table).samples &&
-		    session__event_totals(session, table->leader).samples)
-			log_warning("no branches of '%s' are shown; --no-branch-stack shows its "
-				    "samples",
-				    evsel__name(table->leader));
-	}
-}
-
 static struct error *make_report(struct report *report)
 {
 	struct session *session = &report->session;
@@ -122,7 +106,7 @@ static struct error *make_report(struct report *report)
 	TRY(hist_options__adapt(&report->hist_options, session, report->branch_stack));
 	TRY(hists__init(&report->hists, session, &report->hist_options));
 	TRY(hists__collect(&report->hists));
-	warn_of_empty_events(report);
+	hists__warn_of_blanks(&report->hists);
 	return report->json ? print_json(report) : print_report(report);
 }
 

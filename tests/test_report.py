@@ -78,6 +78,37 @@ def test_symbols_from_a_file(perf, form):
         "copy": 6, "compare": 1}
 
 
+@pytest.mark.parametrize("names, wanted", [
+    ("pair<int, int>::swap", ["pair<int, int>::swap"]),
+    ("copy, pair<int, int>::swap ,", ["copy", "pair<int, int>::swap"]),
+    ("operator<,operator>", ["operator<", "operator>"]),
+    ("unclosed<,copy", ["copy"]),
+])
+def test_comma_in_brackets_is_part_of_a_symbol(perf, names, wanted):
+    profiles.flat({**COUNTS, "start": 1}).write()
+    Path("kallsyms").write_text(
+        profiles.symbol_list().replace("hash", "_ZN4pairIiiE4swapEv")
+        .replace("compare", "_Zlt1AS_").replace("start", "_Zgt1AS_"))
+    report = json.loads(perf("report", *SYMBOLS, "--demangle-kernel", "--json", "-S", names).stdout)
+    assert sorted(row["symbol"] for row in report["tables"][0]["rows"]) == wanted
+
+
+@pytest.mark.parametrize("options, warning", [
+    ("-S cpoy", "no sample passes the filters; did you mean --symbols 'copy'?"),
+    ("-c alhpa", "no sample passes the filters; did you mean --comms 'alpha'?"),
+    ("-d kernel.kallsyms",
+     "no sample passes the filters; did you mean --dsos '[kernel.kallsyms]'?"),
+    ("-S copy --pid 7", "no sample passes the filters"),
+    ("--time 900,901", "no sample passes the filters"),
+    ("-s parent", "perf.data has nothing for the key 'parent'; record with -g"),
+    ("-S copy -s cpu,time", None),
+])
+def test_blank_report_is_explained(perf, options, warning):
+    profiles.flat(COUNTS).write()
+    done = perf("report", *SYMBOLS, *options.split())
+    assert done.stderr == (f"perf: warning: {warning}\n" if warning else "")
+
+
 def test_vmlinux_is_shifted(perf):
     profiles.flat(COUNTS).write()
     Path("kernel.s").write_text("".join(

@@ -108,11 +108,39 @@ char *text_next_line(char **rest)
 	return line + (text_skip_space(line) - line);
 }
 
+/* The comma in std::pair<int, int> ends no name. An unclosed bracket holds no comma. */
+static size_t name_length(const char *list)
+{
+	const char *at = list;
+	size_t depth = 0;
+
+	while (*at && (depth || *at != ',')) {
+		const char *symbols = str_after(at, "operator");
+
+		if (symbols) {
+			at = symbols + strspn(symbols, "<>=-");
+			continue;
+		}
+		if (*at == '<' || *at == '(')
+			depth++;
+		else if (depth && (*at == '>' || *at == ')'))
+			depth--;
+		at++;
+	}
+	return depth ? strcspn(list, ",") : (size_t)(at - list);
+}
+
 struct error *text_parse_name_list(const char *list, str_vec *names)
 {
 	__cleanup(str_vec__free) str_vec items = { 0 };
 
-	text_split(list, ",", &items);
+	while (*list) {
+		size_t length = name_length(list);
+		autofree char *name = xstrndup(list, length);
+
+		text_split(name, "", &items);
+		list += length + (list[length] == ',');
+	}
 	vec_for_each(item, &items) {
 		const char *path = str_after(*item, "file://");
 		STRBUF(text);
