@@ -45,6 +45,8 @@ static struct error *settle_options(struct record_options *record, enum tristate
 				    bool dry_run)
 {
 	log_set_verbosity(record->quiet, record->verbose);
+	vec_for_each(warning, &record->idle_settings)
+		log_warning("%s", *warning);
 	record->output = record->output ? record->output : default_output();
 	record->no_inherit = no_inherit == TRISTATE_YES;
 	record->inherit = no_inherit == TRISTATE_NO;

@@ -129,13 +129,17 @@ def test_vendor_files(perf, workdir, other_cpu, content, encoding):
     assert "msr_3e0" in perf("stat", "-e", "new.register", "true", env=other_cpu, status=129).stderr
 
 
-def test_a_map_file_chooses_among_cpus(perf, workdir, other_cpu):
+@pytest.mark.parametrize("separator, quote", [(",", ""), (",", '"'), (";", ""), ("; ", '"'),
+                                              ("\t", "")])
+def test_a_map_file_chooses_among_cpus(perf, workdir, other_cpu, separator, quote):
     for name, code in ("old", "0x11"), ("new", "0x22"):
         (workdir / f"files/{name}.json").write_text(
             json.dumps([{"EventName": "work", "EventCode": code}]))
-    (workdir / "files/mapfile.csv").write_text(
-        "Family-model,Version,Filename,EventType\r\nGenuineIntel-6-3,V1,/old.json,core\r\n"
-        "GenuineIntel-6-3F,V1,/old.json,uncore\r\nGenuineIntel-6-(3C|3F),V1,/new.json,core\r\n")
+    rows = ["Family-model Version Filename EventType", "GenuineIntel-6-3 V1 /old.json core",
+            "GenuineIntel-6-3F V1 /old.json uncore",
+            f"GenuineIntel-6-(3C|3F){'{1,2}' if quote else ''} V1 /new.json core"]
+    (workdir / "files/mapfile.csv").write_text("".join(
+        separator.join(quote + cell + quote for cell in row.split()) + "\r\n" for row in rows))
     assert distinct(attrs_of(perf, "work", other_cpu)) == [(4, 0x22, None)]
     unknown = {**other_cpu, "PERF_CPUID": "GenuineIntel-6-11-1"}
     assert "no row for" in perf("stat", "-e", "work", "true", env=unknown, status=129).stderr

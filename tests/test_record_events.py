@@ -67,6 +67,10 @@ def test_cgroups_go_to_the_events_in_order(perf, program):
     done = perf(*RECORD, "-a", "-e", "cs", "-G", "absent", "true", env=fake_pmu(program),
                 status=255)
     assert "cannot open the cgroup 'absent'" in done.stderr
+    done = perf(*RECORD, "-a", "-e", "cycles", "-G", "/", "true", status=255,
+                env={**fake_pmu(program), "FAKE_PMU_NO_CONTROLLER": "1"})
+    assert "'cycles': the cgroup '/' lacks the perf_event controller" in done.stderr
+    assert done.stderr.count("\n") == 1
 
 
 def test_a_weak_group_that_does_not_fit_is_split(perf, program):
@@ -124,6 +128,13 @@ def test_perfconfig_chooses_what_g_means(perf, config, options, stack_size):
 def test_a_wrong_setting_is_named_with_its_line(perf):
     Path(".perfconfig").write_text("[record]\nbuild-id = never\n")
     assert ".perfconfig:2" in perf(*RECORD, "true", status=255).stderr
+
+
+@pytest.mark.parametrize("name, value", [("aio", "2"), ("debuginfod", "system")])
+def test_a_setting_without_effect_is_named(perf, name, value):
+    Path(".perfconfig").write_text(f"[record]\n{name} = {value}\n")
+    assert f".perfconfig:2: record.{name} has no effect" in perf(*RECORD, "true").stderr
+    assert perf(*RECORD, "-q", "true").stderr == ""
 
 
 def test_flamegraph_rs(perf, program):

@@ -153,3 +153,19 @@ def test_overwrite_keeps_the_latest_samples_with_their_symbols(request, perf, pr
     assert "lost" not in done.stderr
     assert 0.9 < sample_count(done.stderr) * 48 / os.sysconf("SC_PAGESIZE") <= 1
     assert errands_in(request.getfixturevalue(reader)) == {"second"}
+
+
+@pytest.mark.parametrize("command", ["record", "stat"])
+def test_a_signal_ends_the_wait_for_a_fifos_reader(perf, background, command):
+    os.mkfifo("fifo")
+    waiting = background(perf.start(command, "-e", "cs", "-o", "fifo", "touch", "ran",
+                                    preexec_fn=lambda: signal.signal(signal.SIGINT,
+                                                                     signal.SIG_DFL)))
+    wait_until(lambda: Path(f"/proc/{waiting.pid}/wchan").read_text() in ("wait_for_partner",
+                                                                          "fifo_open"))
+    waiting.send_signal(signal.SIGINT)
+    assert waiting.wait(60) == -signal.SIGINT and not Path("ran").exists()
+
+    writing = background(perf.start(command, "-e", "cs", "-o", "fifo", "true"))
+    assert Path("fifo").read_bytes().startswith((b"PERFILE2", b"# started on"))
+    assert writing.wait(60) == 0

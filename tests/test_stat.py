@@ -251,3 +251,31 @@ def test_crosperf(perf, workdir):
                for line in (workdir / "perf.out").read_text().splitlines()]
     found = {match[2]: match[1] for match in matches if match}
     assert sorted(found) == ["page-faults:u", "seconds"] and int(found["page-faults:u"]) > PAGES
+
+
+def test_counts_events_by_libpfm4s_names(perf):
+    done = perf("stat", "-x,", "--pfm-events", "{perf::page-faults:u,perf::cs:u}", "-e", "faults:u",
+                *TOUCH_PAGES)
+    found = counts(done.stderr)
+    assert int(found["perf::page-faults"]) == int(found["faults"]) > PAGES
+
+
+def test_counts_a_pmu_that_cannot_leave_out_guests(perf):
+    if os.geteuid() or not os.path.exists("/sys/bus/event_source/devices/msr/events/tsc"):
+        pytest.skip("this needs root and the msr PMU")
+    for events in "msr/tsc/", "{cs,msr/tsc/}":
+        assert int(counts(perf("stat", "-x,", "-e", events, "true").stderr)["msr/tsc/"]) > 0
+    assert "<not supported>" in perf("stat", "-e", "msr/tsc/H", "true").stderr
+    perf("record", "-N", "-o", "perf.data", "-e", "{cpu-clock,msr/tsc/}:S", "true")
+    assert "msr/tsc/" in perf("evlist", "-i", "perf.data").stdout
+
+
+def test_a_command_beside_a_target_lends_it_no_times(perf, toucher):
+    done = perf("stat", "-x,", "-e", "user_time,system_time", "-p", toucher.pid, "true")
+    assert counts(done.stderr) == {"user_time": "<not counted>", "system_time": "<not counted>"}
+
+
+@pytest.mark.parametrize("command", [["stat", "-r2"], ["record", "-N"]])
+def test_an_overridden_modifier_is_named(perf, command):
+    said = perf(*command, "-o", "out", "--all-user", "-e", "faults:k,cs:u,cs", "true").stderr
+    assert re.findall("--all-user overrides the modifier of '(.*)'", said) == ["faults:k"]

@@ -4,6 +4,7 @@
  * caller's attr is untouched, so this shows what is asked for, not what hardware would count.
  *
  * FAKE_PMU_GROUP_LIMIT=N refuses a group of more than N events, as a PMU with N counters does.
+ * FAKE_PMU_NO_CONTROLLER refuses every cgroup, as one without the perf_event controller is.
  */
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
@@ -49,6 +50,10 @@ static long open_event(syscall_function *real, const struct perf_event_attr *ask
 		attr.precise_ip = 0;
 		attr.sample_type &= ~(__u64)PERF_SAMPLE_BRANCH_STACK;
 		attr.branch_sample_type = 0;
+	}
+	if (flags & PERF_FLAG_PID_CGROUP && getenv("FAKE_PMU_NO_CONTROLLER")) {
+		errno = ENOENT;
+		return -1;
 	}
 	if (pid == -1 || flags & PERF_FLAG_PID_CGROUP)
 		pid = getpid();

@@ -96,9 +96,7 @@ static void split_group(struct counters *counters, struct evsel *leader)
 
 static bool may_stay_closed(const struct counters *counters, const struct evsel *evsel, int code)
 {
-	/* A cgroup without the controller gets the same answer as an event that the machine lacks.
-	 */
-	if (code == ENOENT && evsel->cgroup && !probe_event(&evsel->attr))
+	if (cgroup_is_at_fault(evsel, code))
 		return false;
 	return counters->use == COUNTERS_COUNT && evsel->nr_members == 1 &&
 	       (open_error_means_unsupported(code) || code == EINVAL);

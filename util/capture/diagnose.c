@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "event/cgroup.h"
 
 #define SETTINGS "/proc/sys/kernel/"
 #define CAPABILITY_SYS_ADMIN (1ULL << 21)
@@ -167,6 +168,21 @@ static bool needs_core_pmu(const struct evsel *evsel)
 	return type == PERF_TYPE_HARDWARE || type == PERF_TYPE_HW_CACHE || type == PERF_TYPE_RAW;
 }
 
+bool cgroup_is_at_fault(const struct evsel *evsel, int code)
+{
+	return code == ENOENT && evsel->cgroup && probe_event(&evsel->attr) == 0;
+}
+
+/* The controller reaches the groups below the root once any other has been passed down. */
+static struct error *diagnose_missing_controller(const char *cgroup)
+{
+	autofree char *root = cgroup_mount_point();
+
+	return error__remedy(error__new("the cgroup '%s' lacks the perf_event controller", cgroup),
+			     "run 'echo +pids | sudo tee %s/cgroup.subtree_control'",
+			     root ? root : "/sys/fs/cgroup");
+}
+
 static struct error *diagnose_unsupported(const struct evsel *evsel, const struct target *target,
 					  int code)
 {
@@ -180,12 +196,8 @@ static struct error *diagnose_unsupported(const struct evsel *evsel, const struc
 			error__new("the kernel allows %lld samples a second", most_hertz),
 			"run 'sudo sysctl kernel.perf_event_max_sample_rate=%llu'",
 			attr->sample_freq);
-	/* The controller reaches the groups below the root once any other has been passed down. */
-	if (code == ENOENT && evsel->cgroup && probe_event(attr) == 0)
-		return error__remedy(
-			error__new("the cgroup '%s' lacks the perf_event controller",
-				   evsel->cgroup),
-			"run 'echo +pids | sudo tee /sys/fs/cgroup/cgroup.subtree_control'");
+	if (cgroup_is_at_fault(evsel, code))
+		return diagnose_missing_controller(evsel->cgroup);
 	if (needs_core_pmu(evsel))
 		TRY(diagnose_missing_pmu());
 	if (evsel__samples(evsel, PERF_SAMPLE_BRANCH_STACK))

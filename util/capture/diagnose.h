@@ -35,3 +35,5 @@ struct error *diagnose_blocker(const struct evsel *evsel, const struct target *t
 /* The same after "cannot open the event 'NAME'". */
 struct error *diagnose_open_failure(struct evsel *evsel, const struct target *target,
 				    int code) ERROR_RESULT;
+/* A cgroup without the controller gets the same errno as an event that the machine lacks. */
+bool cgroup_is_at_fault(const struct evsel *evsel, int code);

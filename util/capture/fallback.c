@@ -5,6 +5,8 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "capture/diagnose.h"
+#include "event/pmu.h"
 
 bool open_error_means_unsupported(int code)
 {
@@ -19,6 +21,22 @@ static bool raise_descriptor_limit(void)
 		return false;
 	limit.rlim_cur = limit.rlim_max;
 	return setrlimit(RLIMIT_NOFILE, &limit) == 0;
+}
+
+/* PMUs outside the cores, such as msr, power and uncore, refuse every kind of exclusion. */
+static bool include_guests(struct evsel *evsel)
+{
+	__cleanup(pmus__free) struct pmus pmus = { 0 };
+	const struct pmu *pmu;
+
+	if (!evsel->attr.exclude_guest || evsel->host_or_guest_given ||
+	    evsel->attr.type < PERF_TYPE_MAX)
+		return false;
+	pmu = evsel->pmu_name ? pmus__find(&pmus, evsel->pmu_name) : NULL;
+	if (pmu && pmu->is_core)
+		return false;
+	evsel->attr.exclude_guest = 0;
+	return true;
 }
 
 /* Newest first: Linux 6.0, 5.12, 5.7 and 5.1. */
@@ -97,7 +115,7 @@ bool counters__fall_back(struct counters *counters, struct evsel *evsel, int cod
 		return true;
 	}
 	if (code == EINVAL)
-		return drop_newest_feature(&evsel->attr);
+		return include_guests(evsel) || drop_newest_feature(&evsel->attr);
 	return counters->use == COUNTERS_SAMPLE && open_error_means_unsupported(code) &&
-	       fall_back_to_clock(evsel);
+	       !cgroup_is_at_fault(evsel, code) && fall_back_to_clock(evsel);
 }

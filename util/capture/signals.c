@@ -1,7 +1,9 @@
 #include "capture/signals.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/signalfd.h>
+#include <sys/stat.h>
 
 #include "base/memory.h"
 
@@ -57,4 +59,13 @@ void die_of_signal(int signal_number)
 	signal(signal_number, SIG_DFL);
 	sigprocmask(SIG_UNBLOCK, &only, NULL);
 	raise(signal_number);
+}
+
+int fifo_wait_for_reader(const char *path)
+{
+	struct stat status;
+
+	if (!path || strcmp(path, "-") == 0 || stat(path, &status) || !S_ISFIFO(status.st_mode))
+		return -1;
+	return open(path, O_WRONLY | O_CLOEXEC);
 }

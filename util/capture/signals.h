@@ -23,3 +23,9 @@ void signal_watch__close(struct signal_watch *watch);
 
 /* Dies of the signal, so that a shell or a parent sees what ended us. */
 void die_of_signal(int signal_number);
+
+/*
+ * Opening a FIFO waits for its reader, and no signal ends that wait once they are watched. So call
+ * this first, and keep the descriptor until the FIFO is open for good. Returns -1 for other paths.
+ */
+int fifo_wait_for_reader(const char *path);

@@ -2,6 +2,8 @@
 
 #include <ctype.h>
 
+#include "base/log.h"
+
 #define LETTERS "ukhIGHpPSDWe"
 #define HIGHEST_PRECISION 3
 
@@ -69,4 +71,15 @@ struct error *modifiers_apply(const char *letters, struct evsel *evsel)
 		evsel->weak_group |= letter == 'W';
 	}
 	return NULL;
+}
+
+void modifiers_override_privilege(struct evsel *evsel, bool user)
+{
+	if (user ? evsel->attr.exclude_user : evsel->attr.exclude_kernel)
+		log_warning("--all-%s overrides the modifier of '%s', which measures %s",
+			    user ? "user" : "kernel", evsel__name(evsel),
+			    user ? "user space" : "the kernel");
+	evsel->attr.exclude_kernel = user;
+	evsel->attr.exclude_user = !user;
+	evsel->privilege_given = true;
 }

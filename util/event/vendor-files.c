@@ -175,14 +175,44 @@ static bool matches_cpu(const char *pattern, const char *cpuid)
 	return matches;
 }
 
+/* Spreadsheets save with commas, semicolons or tabs: the first one outside quotes tells which. */
+static char separator_of(const char *row)
+{
+	for (bool quoted = false; *row; row++) {
+		quoted ^= *row == '"';
+		if (!quoted && strchr(",;\t", *row))
+			return *row;
+	}
+	return ',';
+}
+
+/* Cuts the next column off @rest, in place, and unquotes it. @rest is NULL after the last. */
+static const char *next_column(char **rest, char separator)
+{
+	char *start = *rest, *from = start, *to = start;
+
+	for (bool quoted = false; *from && (quoted || *from != separator); from++) {
+		if (*from != '"')
+			*to++ = *from;
+		else if (quoted && from[1] == '"')
+			*to++ = *from++;
+		else
+			quoted = !quoted;
+	}
+	*rest = *from ? from + 1 : NULL;
+	*to = '\0';
+	return text_trim(start);
+}
+
 /* The columns are: CPU, version, path, kind of events and, for hybrid CPUs, last, kind of core. */
 static const char *path_for_pmu(char *row, const struct pmu *pmu, const char *cpuid)
 {
 	const char *columns[7] = { 0 };
 	const char *core_kind = str_after(pmu->name, "cpu_");
+	char separator = separator_of(row);
 
 	for (size_t i = 0; row && i < ARRAY_SIZE(columns); i++)
-		columns[i] = text_trim(strsep(&row, ","));
+		columns[i] = next_column(&row, separator);
 	if (!columns[3] || !matches_cpu(columns[0], cpuid))
 		return NULL;
 	if (str_equal(columns[3], "hybridcore") && columns[6])
@@ -209,5 +239,5 @@ struct error *vendor_files_load(struct pmu *pmu, const char *folder, const char 
 	}
 	return error__remedy(error__new("%s has no row for the %s events of %s", map_path,
 					pmu->name, cpuid ? cpuid : "this CPU"),
-			     "a row reads CPU,VERSION,PATH,core, without quotes");
+			     "a row reads CPU,VERSION,PATH,core");
 }

@@ -1,6 +1,7 @@
 /* Turns the options, and each event's own terms, into attrs. */
 #include "arch/arch.h"
 #include "base/log.h"
+#include "event/modifiers.h"
 #include "event/parse.h"
 #include "record/record-options.h"
 
@@ -228,10 +229,8 @@ static void configure_exclusions(const struct record_options *options, struct ev
 {
 	struct perf_event_attr *attr = &evsel->attr;
 
-	if (options->all_user || options->all_kernel) {
-		attr->exclude_kernel = options->all_user;
-		attr->exclude_user = options->all_kernel;
-	}
+	if (options->all_user || options->all_kernel)
+		modifiers_override_privilege(evsel, options->all_user);
 	if (options->samples_of != SAMPLES_OF_HOST && !names_guest_or_host(evsel)) {
 		attr->exclude_host = options->samples_of == SAMPLES_OF_GUEST;
 		attr->exclude_guest = 0;

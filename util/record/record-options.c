@@ -159,12 +159,27 @@ static struct error *configure_call_graph(void *target, const char *value)
 	return NULL;
 }
 
+static void note_idle_setting(struct record_options *options, const struct config *config,
+			      const char *name, const char *reason)
+{
+	const struct config_entry *entry = config__find(config, name);
+
+	if (entry && *entry->value && !str_equal(entry->value, "0") &&
+	    !str_equal(entry->value, "off"))
+		vec_push(&options->idle_settings,
+			 xasprintf("%s: %s has no effect: %s", entry->origin, name, reason));
+}
+
 struct error *record_options__load_config(struct record_options *options)
 {
 	__cleanup(config__free) struct config config = { 0 };
 	struct call_graph_request *call_graph = &options->call_graph;
 
 	TRY(config__load(&config));
+	note_idle_setting(options, &config, "record.aio",
+			  "the kernel goes on filling the buffers while perf writes");
+	note_idle_setting(options, &config, "record.debuginfod",
+			  "recording downloads nothing; set DEBUGINFOD_URLS for perf report");
 	TRY(config__apply(&config, "record.build-id", configure_build_ids, options));
 	TRY(config__apply(&config, "call-graph.dump-size", option_stack_size,
 			  &call_graph->default_stack_size));
@@ -206,4 +221,5 @@ void record_options__free(struct record_options *options)
 	target__free(&options->target);
 	evlist__free(&options->evlist);
 	vec_free(&options->delay.switch_ms);
+	str_vec__free(&options->idle_settings);
 }

@@ -95,6 +95,8 @@ struct record_options {
 
 	/* Set with the attrs: the event whose records say what is mapped where. */
 	struct evsel *tracker;
+
+	str_vec idle_settings; /* warnings about perfconfig, kept until -q is known */
 };
 
 /* Takes the defaults from perfconfig. Call it before parsing the command line. */

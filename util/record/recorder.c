@@ -133,6 +133,7 @@ static struct error *start(struct recorder *recorder)
 	bool starts_by_exec = target__is_workload(&options->target);
 	struct workload_setup setup = { options->command, &recorder->signals.original_mask,
 					str_equal(options->output, "-"), options->command_stdio };
+	autoclose int fifo = fifo_wait_for_reader(options->output);
 
 	TRY(control__open(&recorder->control, options->control));
 	TRY(signal_watch__open(&recorder->signals));

@@ -244,7 +244,9 @@ static void end_workload(struct run *run)
 	}
 	if (!workload->exited)
 		return;
-	note_usage(&run->now.times, workload);
+	/* Beside -p or -t the command only sets the duration, so its times are not the target's. */
+	if (!target__is_attached(&run->options->target))
+		note_usage(&run->now.times, workload);
 	if (we_end_it && workload__exit_status(workload) == 128 + SIGTERM)
 		return;
 	outcome->exit_status = workload__exit_status(workload);

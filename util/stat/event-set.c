@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "capture/diagnose.h"
+#include "event/modifiers.h"
 #include "event/parse.h"
 #include "event/pmu.h"
 
@@ -159,11 +160,8 @@ static void configure(const struct stat_options *options, struct evsel *evsel)
 	attr->inherit = tristate_or(evsel->terms.inherit, !options->no_inherit);
 	attr->disabled = evsel__is_leader(evsel);
 	attr->enable_on_exec = attr->disabled && event_set__starts_on_exec(options);
-	if (options->all_user || options->all_kernel) {
-		attr->exclude_kernel = options->all_user;
-		attr->exclude_user = options->all_kernel;
-		evsel->privilege_given = true;
-	}
+	if (options->all_user || options->all_kernel)
+		modifiers_override_privilege(evsel, options->all_user);
 }
 
 static void add_attr_field(void *text, const char *name, const char *value)

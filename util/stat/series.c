@@ -194,6 +194,7 @@ struct error *series__run(struct stat_options *options, const struct series_outp
 			  struct run_outcome *outcome)
 {
 	struct series series = { .destination = destination, .outcome = outcome };
+	autoclose int fifo = fifo_wait_for_reader(destination->path);
 	struct error *error;
 
 	series.counting = (struct counting){ .options = options,
