@@ -74,3 +74,5 @@ def test_public_recordings(perf, upstream, name, options):
                 tidy=lambda text: re.sub(r"\S+ (\(\[vdso\]\))", r"\1", text))
     assert_same(perf, upstream, "evlist", "-f", "-g", "-i", path)
     assert_same(perf, upstream, "buildid-list", "-f", "-i", path)
+    assert_same(perf, upstream, "report", "--stats", "-f", "-i", path)
+    assert_same(perf, upstream, "script", "--header-only", "-f", "-i", path)

@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 #include "base/text.h"
+#include "ui/header-text-bpf.h"
 
 struct header_printer {
 	struct strbuf *out;
@@ -238,6 +239,16 @@ static void print_directory_format(struct header_printer *printer)
 		     cursor__u64(&printer->payload));
 }
 
+static void print_bpf_programs(struct header_printer *printer)
+{
+	header_text__bpf_programs(printer->out, &printer->recording->features);
+}
+
+static void print_bpf_types(struct header_printer *printer)
+{
+	header_text__bpf_types(printer->out, &printer->recording->features);
+}
+
 static void print_compression(struct header_printer *printer)
 {
 	u32 fields[4]; /* version, type, level and ratio */
@@ -335,6 +346,8 @@ static const struct feature_text {
 	[FEATURE_MEM_TOPOLOGY] = { .print = print_memory_topology, .only_in_full = true },
 	[FEATURE_CLOCKID] = { .print = print_clock_resolution },
 	[FEATURE_DIR_FORMAT] = { .print = print_directory_format },
+	[FEATURE_BPF_PROG_INFO] = { .print = print_bpf_programs },
+	[FEATURE_BPF_BTF] = { .print = print_bpf_types },
 	[FEATURE_COMPRESSED] = { .print = print_compression },
 	[FEATURE_CPU_PMU_CAPS] = { .print = print_cpu_capabilities },
 	[FEATURE_CLOCK_DATA] = { .print = print_clock_data },

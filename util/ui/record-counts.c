@@ -7,13 +7,18 @@ static bool is_always_listed(u32 type)
 	       type <= RECORD_FINISHED_INIT;
 }
 
-static void print_totals(struct strbuf *text, const u64 *counts, bool skip_empty)
+static void print_totals(struct strbuf *text, const struct session *session, bool skip_empty)
 {
+	const u64 *counts = session->totals.records;
 	u64 total = 0;
 
 	for (u32 type = 0; type < RECORD_TYPE_LIMIT; type++)
 		total += counts[type];
-	strbuf__addf(text, "\nAggregated stats:\n%16s events: %10llu\n", "TOTAL", total);
+	strbuf__add_str(text, "\nAggregated stats:");
+	if (session->features->present[FEATURE_AUXTRACE])
+		strbuf__add_str(text, " (excludes AUX area (e.g. instruction trace) decoded / "
+				      "synthesized events)");
+	strbuf__addf(text, "\n%16s events: %10llu\n", "TOTAL", total);
 	for (u32 type = 0; type < RECORD_TYPE_LIMIT; type++) {
 		const char *name = record_type__name(type);
 		char number[16];
@@ -33,7 +38,7 @@ void record_counts__print(struct output *out, const struct session *session, boo
 {
 	struct strbuf *text = &out->text;
 
-	print_totals(text, session->totals.records, skip_empty);
+	print_totals(text, session, skip_empty);
 	evlist__for_each(evsel, session->evlist) {
 		struct event_totals totals = session__event_totals(session, evsel);
 
