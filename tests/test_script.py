@@ -53,6 +53,7 @@ def test_default_text(perf, three_samples):
     (["-F", "cpu,period", "-F", "-cpu,-flags"], ["1000"] * 3),
     (["-F", "hw:"], []),
     (["-F", "ip", "--max-stack", "1"], ["1010", "1010", "10"]),
+    (["-F", "tid,ip", "--max-stack", "0", "--pid", "100"], ["100", "107"]),
 ])
 def test_options(perf, three_samples, options, expected):
     assert " ".join(lines(perf, *options)).split() == expected

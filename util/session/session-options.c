@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "base/log.h"
+#include "base/number.h"
 #include "base/text.h"
 
 static bool is_readable(const char *path)
@@ -39,6 +40,18 @@ void session_options__free(struct session_options *options)
 {
 	filter__free(&options->filter);
 	vec_free(&options->cpus);
+}
+
+struct error *option_max_stack(void *target, const char *argument)
+{
+	struct session_options *options = target;
+	u64 depth;
+
+	if (!parse_u64(argument, &depth))
+		return error__new("'%s' is not a whole number of frames", argument);
+	options->max_stack = (u32)MIN(depth, UINT32_MAX);
+	options->max_stack_given = true;
+	return NULL;
 }
 
 struct error *option_sample_side(void *target, const char *argument)

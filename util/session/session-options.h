@@ -21,7 +21,8 @@ struct session_options {
 		filter;	  /* for the tool to apply; samples outside it still count in totals */
 	const char *time; /* this and @cpus drop samples altogether */
 	int_vec cpus;
-	u32 max_stack;		     /* 0 for no limit */
+	u32 max_stack;
+	bool max_stack_given;
 	enum tristate inline_frames; /* unset: only in stacks that are unwound while reading */
 	bool full_source_paths;
 	enum sample_side side;
@@ -43,7 +44,7 @@ void session_options__free(struct session_options *options);
 #define OPTION_FORCE(o) OPT_FLAG('f', "force", &(o)->force, "read a file that belongs to another user")
 #define OPTION_VERBOSE(o) OPT_COUNT('v', "verbose", &(o)->verbose, "show full paths, addresses and diagnostics")
 #define OPTION_QUIET(o) OPT_FLAG('q', "quiet", &(o)->quiet, "print no headings and no warnings")
-#define OPTION_MAX_STACK(o) OPT_UINT(0, "max-stack", &(o)->max_stack, "n", "use only the innermost n frames of each stack")
+#define OPTION_MAX_STACK(o) OPT_CALLBACK(0, "max-stack", o, "n", "use only the innermost n frames of each stack", option_max_stack)
 
 #define OPTIONS_SYMBOLS(o) \
 	OPT_STRING(0, "symfs", &(o)->symbols.symfs, "folder", "look for binaries below this folder"), \
@@ -69,4 +70,5 @@ void session_options__free(struct session_options *options);
 	OPT_STRING(0, "time", &(o)->time, "span", "use only samples in START,STOP (seconds) or a slice such as 10%/2")
 // clang-format on
 
+struct error *option_max_stack(void *options, const char *argument);
 struct error *option_sample_side(void *options, const char *argument);

@@ -53,7 +53,7 @@ stack_id session__stack(struct session *session, const struct session_event *eve
 		return NO_ID;
 	origin = find_chain(session, event, &chain);
 	stack = machine__stack(&session->machine, event->thread, &chain,
-			       options->max_stack ? options->max_stack : UINT32_MAX);
+			       options->max_stack_given ? options->max_stack : UINT32_MAX);
 	stack_health__count(&session->stack_health, stack, origin, event->evsel);
 	/* As upstream does, unless the user chooses. */
 	if (tristate_or(options->inline_frames, origin == STACK_FROM_COPY))
