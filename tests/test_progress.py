@@ -12,13 +12,15 @@ ERASE = b"\r\x1b[K"
 def test_a_terminal_gets_a_bar_that_is_erased(perf):
     data = Recording()
     data.event()
+    data.sample(0x1000)
     start = data.pipe_bytes()
     data.round()
     screen, terminal = pty.openpty()
-    with subprocess.Popen(perf.command("script", "-i", "-"), env=perf.env, stdin=subprocess.PIPE,
+    command = perf.command("script", "-F", "hw:", "-i", "-")
+    with subprocess.Popen(command, env=perf.env, stdin=subprocess.PIPE,
                           stdout=subprocess.PIPE, stderr=terminal, bufsize=0) as script:
         script.stdin.write(start)
-        for _ in range(600):
+        for _ in range(300):
             script.stdin.write(data.records[-1] * 1000)
             if select.select([screen], [], [], 0.1)[0]:
                 break
