@@ -107,6 +107,30 @@ def test_other_lines(perf, line, expected):
     assert counter.items() >= expected.items()
 
 
+@pytest.mark.parametrize("printed, value", [
+    ("1,23,45,678", 12345678), ("12,34,56,789", 123456789), ("12,3456,7890", 1234567890),
+    ("1234,5678", 12345678), ("1'234'567.8", 1234567.8)])
+def test_grouped_numbers_are_not_times_or_fractions(perf, printed, value):
+    found = counters(perf, TEXT.format(time="1.50", faults=printed, big=1, mark="."))
+    assert found[1] == {**COUNTERS[1], "value": value}
+
+
+@pytest.mark.parametrize("printed", ["8?274", "progress...      8274"])
+def test_a_spoiled_line_of_the_table_does_not_vanish(perf, printed):
+    save(TEXT.format(time="1.50", faults=printed, big=1, mark="."))
+    assert "perf.out:6: this looks like a counter" in perf("results", "run", status=255).stderr
+
+
+def test_bare_chatter_is_no_counter_among_csv_or_intervals(perf):
+    assert counters(perf, "5 test-cases\n" + FORMS["csv"]) == COUNTERS
+    assert len(counters(perf, "5 test-cases\n     0.010080047      50      faults\n")) == 1
+
+
+def test_intervals_before_a_summary(perf):
+    found = counters(perf, "     0.010080047      50      faults\n" + FORMS["C"])
+    assert (found[0]["time"], found[0]["value"], len(found)) == (0.010080047, 50, 8)
+
+
 def test_an_ambiguous_number_is_not_guessed(perf):
     save("\n             8.274      page-faults\n")
     message = perf("results", "run", status=255).stderr

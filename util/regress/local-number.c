@@ -74,9 +74,22 @@ static bool is_well_formed(const char *text, enum decimal_marks chosen)
 	return !*text && (!groups || digits == 3);
 }
 
+/* Some locales of Taiwan group by four: 12,3456,7890.5 */
+static bool is_grouped_by_four(const char *text)
+{
+	size_t digits = strspn(text, DIGITS);
+
+	if (!digits || digits > 4 || *text == '0')
+		return false;
+	for (text += digits; *text == ',' && strspn(text + 1, DIGITS) == 4;)
+		text += 1 + 4;
+	return !*text || (*text == '.' && text[1] && !text[1 + strspn(text + 1, DIGITS)]);
+}
+
 enum decimal_marks local_number_marks(const char *text)
 {
-	return (is_well_formed(text, MARKS_POINT) ? MARKS_POINT : MARKS_NONE) |
+	return (is_well_formed(text, MARKS_POINT) || is_grouped_by_four(text) ? MARKS_POINT :
+										MARKS_NONE) |
 	       (is_well_formed(text, MARKS_COMMA) ? MARKS_COMMA : MARKS_NONE);
 }
 

@@ -6,6 +6,7 @@
 
 #define VALUE_WIDTH 18
 #define INTERVAL_DECIMALS 9
+#define LEAST_UNIT_GAP 4
 
 static const char *skip_blanks(const char *text)
 {
@@ -52,15 +53,20 @@ static bool starts_with_value(const char *text)
 	return stat_status_at(text) || (length && !word_length(text + length));
 }
 
+static bool starts_with_interval_time(const char *text)
+{
+	const char *mark = text + strspn(text, "0123456789");
+
+	return starts_with_value(text) && (*mark == '.' || *mark == ',') &&
+	       strspn(mark + 1, "0123456789") == INTERVAL_DECIMALS && !strstr(text, "seconds");
+}
+
 static void take_time_and_scope(struct stat_parser *parser, const char **rest,
 				struct saved_counter *counter)
 {
-	size_t length = word_length(*rest);
 	const char *next;
 
-	if (length > INTERVAL_DECIMALS + 1 && starts_with_value(*rest) &&
-	    strspn(*rest, "0123456789") == length - INTERVAL_DECIMALS - 1 &&
-	    !strstr(*rest, "seconds"))
+	if (starts_with_interval_time(*rest))
 		counter->time = take_word(parser, rest);
 	if (starts_with_value(*rest))
 		return;
@@ -162,22 +168,25 @@ static bool is_from_perf(const struct stat_parser *parser, const struct saved_co
 
 	if (counter->scope && !is_scope(counter->scope) && !is_aligned)
 		return false;
-	if (parser->has_titles)
+	if (parser->has_titles && parser->in_report && !counter->time)
 		return !parser->in_footer && (is_aligned || (!parser->is_indented && has_event) ||
 					      *remarks == '#' || counter->status);
+	if (parser->has_titles)
+		return is_aligned && counter->time;
 	return has_event || *remarks == '#' || counter->status || (is_aligned && counter->time);
 }
 
-void stat_parser__text_line(struct stat_parser *parser, const char *line)
+static void take_line(struct stat_parser *parser, const char *line)
 {
 	struct saved_counter counter = { .unit = "" };
 	const char *rest = skip_blanks(line), *value_end;
 
 	if (strstr(line, STAT_TITLE))
 		begin_report(parser, line);
-	if (parser->has_titles && !parser->in_report)
-		return;
 	take_time_and_scope(parser, &rest, &counter);
+	/* Only the intervals of -I --summary come before a title. */
+	if (parser->has_titles && !parser->in_report && !counter.time)
+		return;
 	if (counter.scope && !is_scope(counter.scope))
 		return;
 	counter.status = stat_status_at(rest);
@@ -196,6 +205,38 @@ void stat_parser__text_line(struct stat_parser *parser, const char *line)
 							      stat_looks_like_event(counter.name)),
 			  rest))
 		return;
+	counter.is_guess = !parser->has_titles && value_end - line < VALUE_WIDTH && !*rest &&
+			   !counter.status && !counter.time;
 	take_remarks(parser, rest, &counter);
 	stat_parser__add(parser, counter);
+}
+
+/* Whether a digit is followed by perf's column of units, empty or not, and then by an event. */
+static bool resembles_counter(struct stat_parser *parser, const char *line)
+{
+	for (; *line; line++) {
+		const char *rest, *word;
+
+		if (!isdigit((u8)line[0]) || line[1] != ' ')
+			continue;
+		rest = skip_blanks(line + 1);
+		if (rest - line <= LEAST_UNIT_GAP &&
+		    (!(word = take_word(parser, &rest)) || !stat_is_unit(word)))
+			continue;
+		word = take_word(parser, &rest);
+		if (word && isalpha((u8)*word) && stat_looks_like_event(word) &&
+		    (!*rest || *rest == '#' || *rest == '('))
+			return true;
+	}
+	return false;
+}
+
+void stat_parser__text_line(struct stat_parser *parser, const char *line)
+{
+	size_t known = parser->stat->counters.len;
+
+	take_line(parser, line);
+	if (parser->stat->counters.len == known && parser->in_report && !parser->in_footer &&
+	    !parser->unread_line && resembles_counter(parser, line))
+		parser->unread_line = parser->line;
 }

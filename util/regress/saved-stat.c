@@ -127,6 +127,22 @@ static void remove_colours(struct strbuf *text)
 	strbuf__set_len(text, kept);
 }
 
+/* Among CSV or intervals, a bare "5 test-cases" is the workload's. */
+static void drop_guesses(struct stat_parser *parser)
+{
+	struct saved_stat *stat = parser->stat;
+	bool has_other_form = parser->has_csv;
+	size_t kept = 0;
+
+	vec_for_each(counter, &stat->counters)
+		has_other_form |= counter->time != NULL;
+	vec_for_each(counter, &stat->counters) {
+		if (!has_other_form || !counter->is_guess)
+			stat->counters.items[kept++] = *counter;
+	}
+	stat->counters.len = kept;
+}
+
 static struct error *parse_lines(struct stat_parser *parser, char *text)
 {
 	const char *line;
@@ -143,7 +159,9 @@ static struct error *parse_lines(struct stat_parser *parser, char *text)
 			TRY(stat_parser__csv_line(parser, line, &is_csv));
 		if (!is_csv)
 			stat_parser__text_line(parser, line);
+		parser->has_csv |= is_csv;
 	}
+	drop_guesses(parser);
 	return NULL;
 }
 
@@ -172,6 +190,12 @@ struct error *saved_stat__read(struct saved_stat *stat, const char *path, enum d
 	error = parse(&parser, &text, mark);
 	vec_free(&parser.marks);
 	TRY(error__context(error, "%s:%u", path, parser.line));
+	if (parser.unread_line)
+		return error__remedy(
+			error__new("%s:%u: this looks like a counter, but other text is "
+				   "in its value or before it",
+				   path, parser.unread_line),
+			"remove that text, or save the counters with perf stat -o");
 	if (!stat->counters.len)
 		return error__remedy(error__new("%s holds no counters from perf stat", path),
 				     "perf stat prints to standard error: save that, or use -o");

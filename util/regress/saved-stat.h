@@ -22,6 +22,7 @@ struct saved_counter {
 	const char *running; /* the percentage of the time that it was counting, or NULL */
 	u32 report;	     /* from 1; a file can hold several */
 	u32 line;
+	bool is_guess; /* only its name sets it apart from the workload's output */
 };
 
 struct saved_stat {
