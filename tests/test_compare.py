@@ -1,5 +1,6 @@
 """perf compare. The workload spins by the CPU clock, so its cost holds on a busy machine."""
 import json
+import shlex
 import signal
 import time
 from pathlib import Path
@@ -81,6 +82,18 @@ def test_failures_are_named(perf, arguments, messages):
     done = perf("compare", *arguments, status=2)
     assert done.stdout == ""
     assert all(message in done.stderr for message in messages), done.stderr
+
+
+def test_work_left_in_the_background_is_mentioned(perf):
+    done = perf("compare", *CLOCK, "-r", 1, "--warmup", 0, "--prepare", "sleep 5 &",
+                f"{BURN} & wait", f"{BURN}; sleep 5 &", status=None)
+    assert "new command left processes" in done.stderr and "old command" not in done.stderr
+
+
+def test_the_command_for_kept_runs_can_be_pasted(perf):
+    done = perf("compare", *CLOCK, "--warmup", 0, "-o", "it's $x", "true",
+                "echo >>n; [ $(wc -l <n) -lt 2 ]", status=2)
+    assert shlex.split(done.stderr.split("--check")[1]) == ["it's $x/old", "it's $x/new"]
 
 
 def test_an_interrupted_experiment_keeps_whole_runs(perf):

@@ -1,5 +1,6 @@
 #include "experiment/experiment.h"
 
+#include <ctype.h>
 #include <fcntl.h>
 
 #include "base/clock.h"
@@ -20,6 +21,7 @@ struct experiment {
 	unsigned short seed[3];
 	unsigned int looks;
 	int stop_signal;
+	bool left_processes[NR_SIDES];
 };
 
 /* The reason for a failure is usually among the last things that the command said. */
@@ -50,7 +52,7 @@ static struct error *run_side(struct experiment *experiment, enum side side, boo
 	struct error *error;
 
 	TRY(store__begin_run(store));
-	error = trial__run(&trial, &experiment->stop_signal);
+	error = trial__run(&trial, &experiment->stop_signal, &experiment->left_processes[side]);
 	if (!error)
 		return is_warm_up || experiment->stop_signal ? NULL : store__keep_run(store, side);
 	progress__finish(&experiment->progress);
@@ -122,7 +124,36 @@ static struct error *gather_runs(struct experiment *experiment)
 	error = run_rounds(experiment);
 	log_set_verbosity(plan->session.quiet, plan->session.verbose);
 	progress__finish(&experiment->progress);
+	for (enum side side = OLD; side < NR_SIDES; side++) {
+		if (experiment->left_processes[side])
+			log_warning(
+				"the %s command left processes running, and their later work is "
+				"not counted; end the command with 'wait'",
+				side_name(side));
+	}
 	return error;
+}
+
+static void add_shell_word(struct strbuf *out, const char *word)
+{
+	bool is_plain = *word != '-';
+
+	for (const char *at = word; *at; at++)
+		is_plain &= isalnum((u8)*at) || strchr("/._-", *at);
+	strbuf__add_str(out, is_plain ? " " : *word == '-' ? " './" : " '");
+	for (; *word; word++)
+		strbuf__addf(out, "%s%c", *word == '\'' ? "'\\'" : "", *word);
+	strbuf__fill(out, '\'', !is_plain);
+}
+
+static void tell_of_kept_runs(const struct store *store)
+{
+	STRBUF(folders);
+
+	for (enum side side = OLD; side < NR_SIDES; side++)
+		add_shell_word(&folders, store->sides[side]);
+	log_status("%zu old and %zu new runs are kept; judge them with: perf diff --check%s",
+		   store->counts[OLD], store->counts[NEW], folders.data);
 }
 
 enum outcome experiment__run(const struct experiment_plan *plan, int *stop_signal)
@@ -136,10 +167,7 @@ enum outcome experiment__run(const struct experiment_plan *plan, int *stop_signa
 		outcome =
 			check__run(&plan->check, &plan->session, (const char *const *)store->sides);
 	else if (plan->folder && store->counts[OLD] && store->counts[NEW])
-		log_status("%zu old and %zu new runs are kept; judge them with: perf diff --check "
-			   "%s %s",
-			   store->counts[OLD], store->counts[NEW], store->sides[OLD],
-			   store->sides[NEW]);
+		tell_of_kept_runs(store);
 	store__close(store);
 	*stop_signal = experiment.stop_signal;
 	return outcome;

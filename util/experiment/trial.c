@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <malloc.h>
 #include <poll.h>
+#include <sys/file.h>
 #include <sys/wait.h>
 
 #include "base/file.h"
@@ -71,7 +72,7 @@ static struct error *create_in(const char *folder, const char *name, int *fd)
 {
 	autofree char *path = xasprintf("%s/%s", folder, name);
 
-	*fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0666);
+	*fd = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
 	return *fd < 0 ? error__system(errno, "cannot create %s", path) : NULL;
 }
 
@@ -133,13 +134,24 @@ static struct error *measure(const struct trial *trial, const int *stdio, int *s
 	return save_counters(&counting, &result.usage, trial->folder);
 }
 
-struct error *trial__run(const struct trial *trial, int *stop_signal)
+struct error *trial__run(const struct trial *trial, int *stop_signal, bool *left_processes)
 {
 	autoclose int input = open("/dev/null", O_RDONLY | O_CLOEXEC);
 	autoclose int output = -1;
+	autoclose int locked = -1;
 
 	TRY(create_in(trial->folder, TRIAL_OUTPUT_NAME, &output));
 	if (trial->prepare)
 		TRY(prepare(trial->prepare, (int[]){ input, output, output }, stop_signal));
-	return *stop_signal ? NULL : measure(trial, (int[]){ input, output, output }, stop_signal);
+	if (*stop_signal)
+		return NULL;
+	/* The lock lasts for as long as any process has the command's output open. */
+	TRY(create_in(trial->folder, TRIAL_OUTPUT_NAME, &locked));
+	flock(locked, LOCK_EX | LOCK_NB);
+	TRY(measure(trial, (int[]){ input, locked, locked }, stop_signal));
+	close(locked);
+	locked = -1;
+	if (!*stop_signal && flock(output, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK)
+		*left_processes = true;
+	return NULL;
 }

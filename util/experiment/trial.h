@@ -19,5 +19,6 @@ struct trial {
 };
 
 /* A command that fails is an error. A signal that tells us to stop is not, and goes to
- * @stop_signal. */
-struct error *trial__run(const struct trial *trial, int *stop_signal) __must_check;
+ * @stop_signal. Sets @left_processes if some of the command's outlive it. */
+struct error *trial__run(const struct trial *trial, int *stop_signal, bool *left_processes)
+	__must_check;
