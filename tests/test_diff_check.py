@@ -206,6 +206,38 @@ def test_saved_counters_are_shown_but_do_not_decide(perf, app):
     assert "wall time grew by 100.0%" in verdict["warnings"][0]
 
 
+def test_the_summary_of_intervals_is_not_added_to_them(perf, app):
+    for side in "old", "new":
+        write_side(side, app, USUAL)
+        for run in Path(side).iterdir():
+            (run / "perf.out").write_text("".join(
+                f"{when},{count},,faults,99,100.00,,\n"
+                for when, count in [("0.100000000", 3), ("0.200000000", 4), ("summary", 7)]))
+    assert check(perf, 0)["counters"][0]["before"] == 7
+
+
+def test_part_of_a_run_does_not_pass_for_a_faster_one(perf, app):
+    write_side("old", app, USUAL)
+    write_side("new", app, USUAL)
+    cut = Path("new/2/perf.data")
+    cut.write_bytes(cut.read_bytes()[:cut.stat().st_size // 2])
+    done = perf("diff", "--check", "old", "new", status=2)
+    assert "new/2/perf.data is not whole" in done.stderr and done.stdout == ""
+
+
+def test_sides_that_overlap(perf, app):
+    write_side("old", app, USUAL)
+    write_side("new", app, USUAL)
+    assert "both an old and a new side" in perf("diff", "--check", ".", status=2).stderr
+    assert "./old/1/perf.data is on both sides" in perf("diff", "--check", "old", "./old").stdout
+
+
+def test_a_new_function_has_no_negative_zero(perf, app):
+    write_side("old", app, USUAL, [1, 1])
+    write_side("new", app, {**USUAL, "main;other": 20}, [0.5, 1.5])
+    assert "+0.00 ms to" in perf("diff", "--check", "old", "new", status=3).stdout
+
+
 def test_names_stay_text_in_markdown(perf):
     name = "a|b`<img>`"
     binary = Binary("app", [name])

@@ -1,5 +1,7 @@
 #include "regress/check.h"
 
+#include <sys/stat.h>
+
 #include "base/output.h"
 #include "regress/counters.h"
 #include "regress/folders.h"
@@ -22,6 +24,25 @@ struct error *check_options__settle(struct check_options *options)
 	return NULL;
 }
 
+/* A job that names one folder twice would pass for ever. */
+static void warn_of_shared_recording(struct check *check)
+{
+	__cleanup(hashmap__free) struct hashmap old_files = { 0 };
+	struct stat status;
+
+	vec_for_each(path, &check->recordings[OLD]) {
+		if (stat(*path, &status) == 0)
+			hashmap__put(&old_files, status.st_ino, (u32)status.st_dev, 0);
+	}
+	vec_for_each(path, &check->recordings[NEW]) {
+		if (stat(*path, &status) == 0 &&
+		    hashmap__get(&old_files, status.st_ino, (u32)status.st_dev) != NO_ID) {
+			vec_push(&check->runs.warnings, xasprintf("%s is on both sides", *path));
+			return;
+		}
+	}
+}
+
 static struct error *load(struct check *check, const struct check_options *options,
 			  const struct session_options *session, const char *const paths[NR_SIDES])
 {
@@ -30,6 +51,7 @@ static struct error *load(struct check *check, const struct check_options *optio
 		TRY(find_recordings(paths[side], &check->recordings[side]));
 		check->request.paths[side] = &check->recordings[side];
 	}
+	warn_of_shared_recording(check);
 	return runs__load(&check->runs, &check->request);
 }
 

@@ -36,12 +36,16 @@ static bool read_side(const str_vec *recordings, stat_list *stats)
 /* Adds up CPUs and intervals. Returns false if the counter has no value. */
 static bool value_of(const struct saved_stat *stat, const char *name, double *sum)
 {
-	bool found = false;
+	bool found = false, timed = false;
 
 	vec_for_each(counter, &stat->counters) {
 		if (!counter->value || counter->report != vec_last(&stat->counters).report ||
 		    !str_equal(counter->name, name) || (found && !counter->scope && !counter->time))
 			continue;
+		/* The summary of -I repeats what the intervals hold. */
+		if (timed && !counter->time)
+			continue;
+		timed = counter->time != NULL;
 		*sum += strtod(counter->value, NULL);
 		found = true;
 	}
@@ -89,7 +93,7 @@ static void warn_of_waiting(const struct verdict *verdict, str_vec *warnings)
 	const struct counter_change *wall = verdict->counters.items;
 
 	if (wall && str_equal(wall->name, headline[0].shown) &&
-	    wall->change.finding == FINDING_SLOWER && verdict->outcome == OUTCOME_NOT_SLOWER)
+	    wall->change.finding == FINDING_SLOWER && verdict->outcome != OUTCOME_SLOWER)
 		vec_push(warnings, xasprintf("wall time grew by %.1f%%, which the profile does not "
 					     "explain: the new code may wait more",
 					     100 * wall->change.estimate / wall->change.before));

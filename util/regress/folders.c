@@ -91,6 +91,17 @@ static bool is_recording(const char *path)
 	return str_ends_with(path, ".data") || has_magic(path);
 }
 
+static bool has_below(const char *folder, const char *side, const str_vec *files)
+{
+	autofree char *prefix = path_below(folder, side);
+
+	vec_for_each(file, files) {
+		if (str_starts_with(*file, prefix))
+			return true;
+	}
+	return false;
+}
+
 struct error *find_recordings(const char *path, str_vec *recordings)
 {
 	struct stat status;
@@ -100,6 +111,9 @@ struct error *find_recordings(const char *path, str_vec *recordings)
 		return NULL;
 	}
 	TRY(find_below(path, is_recording, 0, recordings));
+	if (has_below(path, "old/", recordings) && has_below(path, "new/", recordings))
+		return error__remedy(error__new("%s holds both an old and a new side", path),
+				     "name its subfolders old and new as the two sides");
 	return recordings->len ? NULL : error__new("there is no recording in %s", path);
 }
 

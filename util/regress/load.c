@@ -218,8 +218,11 @@ static struct error *choose_event(struct scan *scan)
 		}
 		strbuf__addf(&others, "%s'%s'", others.len ? ", " : "", evsel__name(evsel));
 	}
+	if (!wanted)
+		return error__new("%s has no event that takes samples, only %s",
+				  scan->session->reader.name, strbuf__str(&others));
 	return error__remedy(error__new("%s has no event '%s', only %s", scan->session->reader.name,
-					wanted ? wanted : "with samples", strbuf__str(&others)),
+					wanted, strbuf__str(&others)),
 			     "record every run with the same event and the same privileges");
 }
 
@@ -282,6 +285,12 @@ static struct error *scan_recording(struct scan *scan, const char *path, bool in
 	else if (in_blocks)
 		scan->slice_ns = SHORTEST_SLICE_NS;
 	TRY(session__run(session, &scan->tool));
+	/* Part of a run would pass for a faster run. */
+	if (session->reader.damage || session->reader.recording.unfinished)
+		return error__remedy(
+			error__new("%s is not whole, so its costs are too low to judge",
+				   session->reader.name),
+			"record that run again, or remove it");
 	resolve_costs(scan);
 	scan->run->lost = MAX(session->totals.lost_in_rings, session->totals.lost_samples);
 	scan->run->throttles = session->totals.records[PERF_RECORD_THROTTLE];
@@ -356,7 +365,7 @@ static struct error *load_side(struct loader *loader, enum side side)
 			error__new("the %s side (%s%s) has no samples of '%s' to compare", name,
 				   paths->items[0], paths->len > 1 ? " and the rest" : "",
 				   runs->event),
-			"measure a longer run, or sample more often");
+			"measure a longer run, sample more often, or widen any filter");
 	warn_of_unnamed_cost(runs, side);
 	if (lost)
 		vec_push(&runs->warnings,

@@ -34,10 +34,11 @@ struct change verdict__judge(const struct verdict *verdict, const struct series 
 	double margin = difference__margin(&difference, risk);
 	/* A change of exactly the threshold reaches it, however the product was rounded. */
 	double least = verdict->criteria.threshold * difference.before * (1 - 1e-12);
+	/* No cost falls below nothing. Negating a zero would print as -0. */
 	struct change change = { .before = difference.before,
 				 .after = difference.after,
 				 .estimate = difference.change,
-				 .low = fmax(difference.change - margin, -difference.before),
+				 .low = fmax(difference.change - margin, 0 - difference.before),
 				 .high = difference.change + margin,
 				 .finding = FINDING_SAME };
 
