@@ -37,6 +37,7 @@ SCENES = {
     "thread": ["hot", "thread_body"],
     "libc": ["hot", "compare", "through_libc", "main", "_start"],
     "noreturn": ["hot", "never_returns", "ends_in_a_call", "main", "_start"],
+    "coroutine": ["hot", "coroutine"],
     "vdso": ["ask_the_time", "main", "_start"],
     "plt": ["call_through_plt", "main", "_start"],
 }
@@ -88,6 +89,25 @@ def test_large_array_reaches_main_with_auto(perf, program):
     recorded = record(perf, "auto", program("stacks.c", *NO_FRAME_POINTERS), "array")
     assert all(stack[:3] == ["hot", "with_array", "main"] for stack in stacks_through(perf, "hot"))
     assert "incomplete" not in recorded.stderr
+
+
+def test_auto_crosses_pages_that_were_never_written(perf, program):
+    binary = program("stacks.c", *NO_FRAME_POINTERS)
+    assert "never written, as in a large unused array; record with --call-graph auto" in record(
+        perf, "dwarf,65528", binary, "hole", 0).stderr
+    record(perf, "auto", binary, "hole", 10)
+    assert stacks_through(perf, "hot")[-1][:3] == ["hot", "with_hole", "main"]
+
+
+@pytest.mark.parametrize("mode, scene, reason", [
+    ("auto", "alternate", "a signal handler runs on an alternate stack"),
+    ("dwarf", "alternate", "a signal handler runs on an alternate stack"),
+    ("fp", "signal", "frame pointers skip the function that a signal interrupted"),
+    ("auto,4096", "array", "the stack copy is too small; record with --call-graph auto alone")])
+def test_the_reason_given_is_the_true_one(perf, program, mode, scene, reason):
+    recorded = record(perf, mode, program("stacks.c"), scene)
+    for stderr in recorded.stderr, perf("report").stderr:
+        assert f"incomplete: {reason}" in stderr
 
 
 def test_deep_recursion_reaches_main_with_auto(perf, program):

@@ -6,17 +6,19 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <time.h>
+#include <ucontext.h>
 
 /* The sum after each call keeps it from becoming a jump. */
 #define FRAME __attribute__((noinline))
 static volatile long sink;
+static clock_t started;
 
 static int has_time(void)
 {
 	struct timespec now;
 
 	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-	return now.tv_sec == 0 && now.tv_nsec < 60000000;
+	return now.tv_sec * 1000000 + now.tv_nsec / 1000 - started < 60000;
 }
 
 FRAME void hot(void)
@@ -35,6 +37,21 @@ FRAME void with_array(void)
 		array[i] = 1;
 	hot();
 	sink += array[1];
+}
+
+/* With @patience, it first waits that many seconds of CPU for the recorder to map the hole. */
+FRAME void with_hole(long patience)
+{
+	char array[20000];
+	char *page = array + (-(size_t)array & 4095);
+	unsigned char present[3] = { 0 };
+
+	madvise(page, 3 * 4096, MADV_DONTNEED);
+	while (!(present[0] & present[1] & present[2] & 1) && clock() / CLOCKS_PER_SEC < patience)
+		mincore(page, 3 * 4096, present);
+	started = clock();
+	hot();
+	sink++;
 }
 
 FRAME void recurse(int depth)
@@ -60,6 +77,36 @@ FRAME void interrupted(void)
 	signal(SIGUSR1, handler);
 	raise(SIGUSR1);
 	sink++;
+}
+
+FRAME void on_alternate_stack(void)
+{
+	static char memory[1 << 17];
+	stack_t stack = { .ss_sp = memory, .ss_size = sizeof(memory) };
+	struct sigaction action = { .sa_handler = handler, .sa_flags = SA_ONSTACK };
+
+	memset(memory, 1, sizeof(memory));
+	sigaltstack(&stack, NULL);
+	sigaction(SIGUSR1, &action, NULL);
+	raise(SIGUSR1);
+}
+
+FRAME void coroutine(void)
+{
+	hot();
+	exit(0);
+}
+
+FRAME void start_coroutine(void)
+{
+	static char memory[1 << 17];
+	ucontext_t context;
+
+	getcontext(&context);
+	context.uc_stack = (stack_t){ .ss_sp = memory, .ss_size = sizeof(memory) };
+	context.uc_link = NULL;
+	makecontext(&context, coroutine, 0);
+	setcontext(&context);
 }
 
 FRAME void *thread_body(void *unused)
@@ -142,6 +189,12 @@ int main(int argc, char **argv)
 
 	if (strcmp(scene, "array") == 0)
 		with_array();
+	else if (strcmp(scene, "hole") == 0)
+		with_hole(strtol(argv[2], NULL, 10));
+	else if (strcmp(scene, "alternate") == 0)
+		on_alternate_stack();
+	else if (strcmp(scene, "coroutine") == 0)
+		start_coroutine();
 	else if (strcmp(scene, "recursion") == 0)
 		recurse(250);
 	else if (strcmp(scene, "abyss") == 0)

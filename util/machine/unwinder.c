@@ -1,5 +1,6 @@
 #include "machine/unwinder.h"
 
+#include "base/text.h"
 #include "symbol/elf-file.h"
 
 /* The cache starts again at this many addresses, which is 24 MiB. */
@@ -108,6 +109,30 @@ static bool load_state(struct unwind_state *state, const struct sample_details *
 	return (state->known & needed) == needed;
 }
 
+/* glibc has tables for all its calls, but none where makecontext makes a coroutine return to. */
+static bool is_coroutine_root(struct unwinder *unwinder, u64 caller)
+{
+	const struct unwind_rule *rule;
+	struct dso *dso;
+
+	if (!find_code(&unwinder->lookup, caller, &rule) || rule)
+		return false;
+	dso = unwinder->span->map->dso;
+	return str_equal(dso->short_name, "libc.so.6") &&
+	       machine__cfi_table(unwinder->machine, dso);
+}
+
+static enum stack_end why_copy_ended(struct unwinder *unwinder, const struct unwind_state *state,
+				     const struct sample_details *details)
+{
+	if (details->user_stack_size >= details->user_stack_capacity ||
+	    state->wanted - state->stack.address >= LARGEST_SAMPLE)
+		return STACK_COPY_ENDED;
+	unwinder->absent_start = state->stack.address + state->stack.size;
+	unwinder->absent_end = state->wanted + state->arch->word_size;
+	return STACK_PAGE_ABSENT;
+}
+
 static enum stack_end append_user_frames(struct unwinder *unwinder, const struct sample *sample,
 					 u64_vec *chain)
 {
@@ -130,9 +155,9 @@ static enum stack_end append_user_frames(struct unwinder *unwinder, const struct
 	vec_reserve(chain, count);
 	end = unwind_stack(&state, &unwinder->lookup, chain->items + chain->len, &count);
 	chain->len += count;
-	return end == STACK_COPY_ENDED && details->user_stack_size < details->user_stack_capacity ?
-		       STACK_PAGE_ABSENT :
-		       end;
+	if (end != STACK_WHOLE && count > 1 && is_coroutine_root(unwinder, vec_last(chain)))
+		return STACK_WHOLE;
+	return end == STACK_COPY_ENDED ? why_copy_ended(unwinder, &state, details) : end;
 }
 
 bool unwinder__append_chain(struct unwinder *unwinder, const struct address_space *space,

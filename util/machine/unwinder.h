@@ -9,11 +9,16 @@
 #include "unwind/cfi.h"
 
 #define MOST_UNWOUND_FRAMES 4096
+/* A sample is at most this long, and its other fields leave a little less for the stack. */
+#define LARGEST_SAMPLE 65536
+#define LARGEST_COPY 64000
 
 struct unwinder {
 	struct machine *machine;
 	/* Off the machine's own thread it may load nothing, and gives up on a DSO that is new. */
 	bool is_worker;
+	/* What the last chain needed of the stack, if the copy stopped at an absent page. */
+	u64 absent_start, absent_end;
 
 	/* Private. */
 	struct code_lookup lookup;

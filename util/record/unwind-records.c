@@ -1,7 +1,11 @@
 #include "record/unwind-records.h"
 
+#include <errno.h>
+#include <sys/uio.h>
+
 #include "symbol/buildid-cache.h"
 
+#define SMALLEST_PAGE 4096
 #define STACK_FIELDS (PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER)
 
 static bool is_rewritten(const struct evsel *evsel)
@@ -119,6 +123,45 @@ void add_without_unused_stack(const struct evlist *events, const struct strbuf *
 	}
 }
 
+/*
+ * The kernel's copy stops at a page that was never touched. Reading a byte of it maps the shared
+ * page of zeros there, so later samples get across. The bytes are of no use: the stack has moved
+ * on.
+ */
+static void map_absent_pages(struct record_unwinder *unwinder, pid_t pid)
+{
+	struct iovec pages[LARGEST_SAMPLE / SMALLEST_PAGE + 2];
+	char bytes[ARRAY_SIZE(pages)];
+	struct iovec ignored = { bytes, 0 };
+
+	for (u64 page = unwinder->unwinder.absent_start / SMALLEST_PAGE * SMALLEST_PAGE;
+	     page < unwinder->unwinder.absent_end && ignored.iov_len < ARRAY_SIZE(pages);
+	     page += SMALLEST_PAGE)
+		pages[ignored.iov_len++] = (struct iovec){ (void *)(uintptr_t)page, 1 };
+	/* Each refusal may be logged. */
+	if (pid != unwinder->unreadable_pid &&
+	    process_vm_readv(pid, &ignored, 1, pages, ignored.iov_len, 0) < 0 && errno == EPERM)
+		unwinder->unreadable_pid = pid;
+}
+
+static void unwind_sample(struct record_unwinder *unwinder, const struct record_header *record,
+			  const struct sample *sample)
+{
+	const struct thread *thread =
+		threads__get(&unwinder->machine.threads, sample->pid, sample->tid);
+	u64 *last;
+
+	unwinder->chain.len = 0;
+	unwinder__append_chain(&unwinder->unwinder, thread->process->space, sample,
+			       &unwinder->chain);
+	last = &vec_last(&unwinder->chain);
+	if (*last == CUT_STACK_MARKER + STACK_PAGE_ABSENT)
+		map_absent_pages(unwinder, (pid_t)sample->pid);
+	else if (*last == CUT_STACK_MARKER + STACK_COPY_ENDED &&
+		 evlist__event_of(unwinder->events, record)->attr.sample_stack_user < LARGEST_COPY)
+		*last = CUT_STACK_MARKER + STACK_REDUCED_COPY_ENDED;
+}
+
 static void rewrite_sample(struct record_unwinder *unwinder, const struct record_header *record,
 			   const struct sample *sample)
 {
@@ -132,12 +175,7 @@ static void rewrite_sample(struct record_unwinder *unwinder, const struct record
 	size_t start = out->len;
 
 	if (sample__can_be_unwound(sample)) {
-		const struct thread *thread =
-			threads__get(&unwinder->machine.threads, sample->pid, sample->tid);
-
-		unwinder->chain.len = 0;
-		unwinder__append_chain(&unwinder->unwinder, thread->process->space, sample,
-				       &unwinder->chain);
+		unwind_sample(unwinder, record, sample);
 		chain = unwinder->chain.items;
 		length = unwinder->chain.len;
 	}

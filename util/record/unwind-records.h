@@ -18,6 +18,7 @@ struct record_unwinder {
 	struct unwinder unwinder;
 	struct order_queue queue;
 	u64_vec chain;
+	pid_t unreadable_pid;
 	struct strbuf out, held_back;
 };
 

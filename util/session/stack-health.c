@@ -10,7 +10,6 @@
 /* Every run has a few odd stacks, from start-up and page faults on the stack. */
 #define LEAST_PERCENT 2.0
 #define DSOS_NAMED 3
-#define LARGEST_COPY 64000
 
 struct finding {
 	enum stack_end reason;
@@ -67,6 +66,18 @@ static bool lacks_frame_pointer(struct machine *machine, frame_id id)
 		symbol ? address + (symbol->end - offset) : address, !frame->is_return_address);
 }
 
+static bool returns_from_signal(struct machine *machine, const struct frame *frame)
+{
+	struct cfi_table *table = frame->map ? machine__cfi_table(machine, frame->map->dso) : NULL;
+	const struct unwind_rule *rule;
+	u64 address;
+
+	if (!table || !dso__link_address(frame->map->dso, frame__address(frame), &address))
+		return false;
+	rule = cfi_table__find(table, address);
+	return rule && rule->is_signal_frame;
+}
+
 /* Whether the kernel's walk got as far as the thread's start code, although the library has no name
  * for it. */
 static bool ends_in_c_library(const struct machine *machine, const frame_id *frames, size_t left)
@@ -98,6 +109,8 @@ static struct finding examine_kernel_walk(struct machine *machine, const frame_i
 
 		if (frame->cpumode != PERF_RECORD_MISC_USER)
 			continue;
+		if (returns_from_signal(machine, frame))
+			return (struct finding){ STACK_SIGNAL_SKIPPED, NULL };
 		if (starts_a_thread(machine__symbol(machine, frames[i])))
 			return (struct finding){ STACK_WHOLE, NULL };
 		if (lacks_frame_pointer(machine, frames[i]) &&
@@ -176,9 +189,25 @@ static void explain(struct strbuf *text, enum stack_end reason, struct reason_to
 					      "and record with --call-graph fp");
 		break;
 	case STACK_PAGE_ABSENT:
-		strbuf__add_str(text, "the stack copy stops at a page that was never written, as "
-				      "in a large unused array; build with "
-				      "-fstack-clash-protection, or record with --call-graph fp");
+		strbuf__addf(text,
+			     "the stack copy stops at a page that was never written, as "
+			     "in a large unused array; %s",
+			     total->origin == STACK_FROM_COPY ?
+				     "record with --call-graph auto" :
+				     "record for longer, or build with -fstack-clash-protection");
+		break;
+	case STACK_REDUCED_COPY_ENDED:
+		strbuf__add_str(text, "the stack copy is too small; record with --call-graph auto "
+				      "alone, which copies 64 KB");
+		break;
+	case STACK_ALTERNATE:
+		strbuf__add_str(text, "a signal handler runs on an alternate stack, and the kernel "
+				      "copies only that one; build with -fno-omit-frame-pointer "
+				      "and record with --call-graph fp");
+		break;
+	case STACK_SIGNAL_SKIPPED:
+		strbuf__add_str(text, "frame pointers skip the function that a signal interrupted; "
+				      "record with --call-graph auto");
 		break;
 	case STACK_NO_UNWIND_DATA:
 		strbuf__add_str(text, "no unwind data");

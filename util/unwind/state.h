@@ -14,7 +14,7 @@ struct unwind_state {
 	u64 registers[UNWIND_MOST_REGISTERS];
 	u32 known; /* a bit for each register */
 	struct stack_copy stack;
-	bool ran_off_stack; /* a read lay beyond the copy */
+	u64 wanted; /* the highest address beyond the copy that a step tried to read, or 0 */
 };
 
 static inline bool unwind_state__read(struct unwind_state *state, u64 address, u64 *value)
@@ -23,7 +23,8 @@ static inline bool unwind_state__read(struct unwind_state *state, u64 address, u
 	u8 size = state->arch->word_size;
 
 	if (unlikely(offset >= state->stack.size || state->stack.size - offset < size)) {
-		state->ran_off_stack = address >= state->stack.address;
+		if (address >= state->stack.address && address > state->wanted)
+			state->wanted = address;
 		return false;
 	}
 	*value = size == sizeof(u64) ? load_u64(state->stack.bytes + offset) :

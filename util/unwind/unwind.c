@@ -1,5 +1,8 @@
 #include "unwind/unwind.h"
 
+/* With every vector and matrix register saved, it is about 12 KB. */
+#define LARGEST_SIGNAL_FRAME (16U << 10)
+
 static inline bool find_cfa(struct unwind_state *state, const struct unwind_rule *rule, u64 *cfa)
 {
 	if (unlikely(rule->cfa_expression.length))
@@ -93,6 +96,13 @@ static bool find_caller(struct code_lookup *code, u64 *address, const struct unw
 	return is_code;
 }
 
+static enum stack_end why_stuck(const struct unwind_state *state, bool changed_stack)
+{
+	if (changed_stack)
+		return STACK_ALTERNATE;
+	return state->wanted ? STACK_COPY_ENDED : STACK_NO_UNWIND_DATA;
+}
+
 enum stack_end unwind_stack(struct unwind_state *state, struct code_lookup *code, u64 *addresses,
 			    size_t *count)
 {
@@ -100,6 +110,7 @@ enum stack_end unwind_stack(struct unwind_state *state, struct code_lookup *code
 	u64 address = state->registers[arch->program_counter];
 	const struct unwind_rule *rule = NULL;
 	size_t capacity = *count;
+	bool changed_stack = false;
 
 	*count = 0;
 	code->find(code, address, &rule);
@@ -111,9 +122,12 @@ enum stack_end unwind_stack(struct unwind_state *state, struct code_lookup *code
 		addresses[(*count)++] = address;
 		if (rule && rule->is_outermost)
 			return STACK_WHOLE;
-		state->ran_off_stack = false;
+		state->wanted = 0;
 		if (!(rule ? step_by_rule(state, rule) : step_by_frame_pointer(state)))
-			return state->ran_off_stack ? STACK_COPY_ENDED : STACK_NO_UNWIND_DATA;
+			return why_stuck(state, changed_stack);
+		changed_stack =
+			was_interrupted && state->registers[arch->stack_pointer] - stack_pointer >
+						   LARGEST_SIGNAL_FRAME;
 		address = state->registers[arch->program_counter];
 		if (!address)
 			return by_rule ? STACK_WHOLE : STACK_NO_UNWIND_DATA;

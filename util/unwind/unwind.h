@@ -12,6 +12,10 @@ enum stack_end {
 	STACK_TOO_DEEP = 3,
 	STACK_PAGE_ABSENT = 4, /* the kernel stopped copying at a page that was not in memory */
 	STACK_NO_FRAME_POINTER = 5,
+	STACK_ALTERNATE =
+		6, /* a signal handler ran on a stack of its own, which alone was copied */
+	STACK_REDUCED_COPY_ENDED = 7, /* auto's copy ended, and was not the largest possible */
+	STACK_SIGNAL_SKIPPED = 8, /* frame pointers lead past the function that was interrupted */
 	NR_STACK_ENDS,
 };
 
