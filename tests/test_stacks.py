@@ -140,6 +140,17 @@ def test_library_without_frame_pointers_is_named(perf, program):
                               "through_library", "main"]
 
 
+@pytest.mark.parametrize("mode", ["auto", "dwarf", "fp"])
+@pytest.mark.parametrize("pointers, warns", [("-fomit-frame-pointer", True),
+                                             ("-fno-omit-frame-pointer", False)])
+def test_library_without_tables_is_named_if_it_hides_callers(perf, program, mode, pointers, warns):
+    library = program("frameless-library.c", "-O2", pointers, "-g0", "-shared", "-fPIC",
+                      "-fno-asynchronous-unwind-tables")
+    recorded = record(perf, mode, program("stacks.c"), "library", library)
+    assert ("no unwind data in frameless-library" in recorded.stderr) == warns
+    assert all(("through_library" in stack) != warns for stack in stacks_through(perf, "hot"))
+
+
 @pytest.mark.parametrize("scene", ["plain", "thread"])
 def test_whole_frame_pointer_stacks_get_no_warning(perf, program, scene):
     recorded = record(perf, "fp", program("stacks.c"), scene)

@@ -137,6 +137,7 @@ static void map_absent_pages(struct record_unwinder *unwinder, pid_t pid)
 	for (u64 page = unwinder->unwinder.absent_start / SMALLEST_PAGE * SMALLEST_PAGE;
 	     page < unwinder->unwinder.absent_end && ignored.iov_len < ARRAY_SIZE(pages);
 	     page += SMALLEST_PAGE)
+		/* NOLINTNEXTLINE(performance-no-int-to-ptr): an address in another process */
 		pages[ignored.iov_len++] = (struct iovec){ (void *)(uintptr_t)page, 1 };
 	/* Each refusal may be logged. */
 	if (pid != unwinder->unreadable_pid &&

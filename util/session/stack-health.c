@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "machine/unwinder.h"
+#include "symbol/elf-file.h"
 
 /* Checking for frame pointers reads unwind tables, so it looks at this many samples, evenly spread.
  */
@@ -66,16 +67,44 @@ static bool lacks_frame_pointer(struct machine *machine, frame_id id)
 		symbol ? address + (symbol->end - offset) : address, !frame->is_return_address);
 }
 
-static bool returns_from_signal(struct machine *machine, const struct frame *frame)
+static const struct unwind_rule *rule_at(struct machine *machine, struct dso *dso, u64 offset)
 {
-	struct cfi_table *table = frame->map ? machine__cfi_table(machine, frame->map->dso) : NULL;
-	const struct unwind_rule *rule;
+	struct cfi_table *table = machine__cfi_table(machine, dso);
 	u64 address;
 
-	if (!table || !dso__link_address(frame->map->dso, frame__address(frame), &address))
-		return false;
-	rule = cfi_table__find(table, address);
+	return table && dso__link_address(dso, offset, &address) ? cfi_table__find(table, address) :
+								   NULL;
+}
+
+static bool returns_from_signal(struct machine *machine, const struct frame *frame)
+{
+	const struct unwind_rule *rule =
+		frame->map ? rule_at(machine, frame->map->dso, frame__address(frame)) : NULL;
+
 	return rule && rule->is_signal_frame;
+}
+
+/* With neither tables nor a frame pointer of its own, a walk follows some caller's frame pointer,
+ * and the stack looks whole although that caller is missing. */
+static bool hides_its_caller(struct machine *machine, frame_id id)
+{
+	const struct frame *frame = machine__frame_at(machine, id);
+	struct dso *dso = frame->map ? frame->map->dso : NULL;
+	const struct unwind_arch *arch;
+	const struct symbol *symbol;
+	const char *bytes;
+	size_t size;
+
+	if (!dso || dso->kind != DSO_FILE ||
+	    rule_at(machine, dso, frame__address(frame) - frame->is_return_address) || !dso->binary)
+		return false;
+	arch = unwind_arch__find(machine->architecture,
+				 dso->binary->header.e_ident[EI_CLASS] == ELFCLASS32);
+	symbol = machine__symbol(machine, id);
+	bytes = elf_rawfile(dso->binary->elf, &size);
+	return arch && symbol && bytes && symbol->start < symbol->end && symbol->end <= size &&
+	       !unwind_arch__may_set_frame_pointer(arch, bytes + symbol->start,
+						   symbol->end - symbol->start);
 }
 
 /* Whether the kernel's walk got as far as the thread's start code, although the library has no name
@@ -116,23 +145,48 @@ static struct finding examine_kernel_walk(struct machine *machine, const frame_i
 		if (lacks_frame_pointer(machine, frames[i]) &&
 		    (frame->symbol || !ends_in_c_library(machine, frames + i, depth - i)))
 			return (struct finding){ STACK_NO_FRAME_POINTER, frame__dso(frame) };
+		if (hides_its_caller(machine, frames[i]))
+			return (struct finding){ STACK_NO_UNWIND_DATA, frame__dso(frame) };
 	}
 	return (struct finding){ STACK_WHOLE, NULL };
 }
 
-static struct finding examine(const struct stack_health *health, struct machine *machine,
-			      stack_id stack)
+static struct finding examine_uncut(struct machine *machine, const frame_id *frames, size_t depth,
+				    struct hashmap *sound_frames)
+{
+	for (size_t i = 0; i + 1 < depth; i++) {
+		if (hashmap__get(sound_frames, frames[i], 0) != NO_ID)
+			continue;
+		if (hides_its_caller(machine, frames[i]))
+			return (struct finding){ STACK_NO_UNWIND_DATA,
+						 frame__dso(
+							 machine__frame_at(machine, frames[i])) };
+		hashmap__put(sound_frames, frames[i], 0, 0);
+	}
+	return (struct finding){ STACK_WHOLE, NULL };
+}
+
+static enum stack_end cut_of(const struct machine *machine, stack_id stack)
 {
 	size_t depth;
 	const frame_id *frames = machine__stack_frames(machine, stack, &depth);
-	struct finding finding = { depth ? machine__frame_at(machine, frames[depth - 1])->cut :
-					   STACK_WHOLE,
-				   NULL };
+
+	return depth ? machine__frame_at(machine, frames[depth - 1])->cut : STACK_WHOLE;
+}
+
+static struct finding examine(const struct stack_health *health, struct machine *machine,
+			      stack_id stack, struct hashmap *sound_frames)
+{
+	size_t depth;
+	const frame_id *frames = machine__stack_frames(machine, stack, &depth);
+	struct finding finding = { cut_of(machine, stack), NULL };
 
 	if (stack_health__hit_kernel_limit(health, machine, stack))
 		return (struct finding){ STACK_TOO_DEEP, NULL };
 	if (health->counts.items[stack].origin == STACK_FROM_KERNEL)
 		return examine_kernel_walk(machine, frames, depth);
+	if (finding.reason == STACK_WHOLE)
+		return examine_uncut(machine, frames, depth, sound_frames);
 	if (finding.reason == STACK_NO_UNWIND_DATA && depth > 1)
 		finding.culprit = frame__dso(machine__frame_at(machine, frames[depth - 2]));
 	return finding;
@@ -236,6 +290,7 @@ static void explain(struct strbuf *text, enum stack_end reason, struct reason_to
 void stack_health__warn(const struct stack_health *health, struct machine *machine)
 {
 	struct reason_total totals[NR_STACK_ENDS] = { 0 };
+	struct hashmap sound_frames = { 0 };
 	u64 all = 0, passed = 0, stride;
 
 	vec_for_each(count, &health->counts)
@@ -246,14 +301,16 @@ void stack_health__warn(const struct stack_health *health, struct machine *machi
 		u64 weight = count->samples;
 		struct finding finding;
 
-		if (count->origin == STACK_FROM_KERNEL)
+		if (count->origin == STACK_FROM_KERNEL ||
+		    (weight && cut_of(machine, stack) == STACK_WHOLE))
 			weight = ((passed + weight) / stride - passed / stride) * stride;
 		passed += count->samples;
 		if (!weight)
 			continue;
-		finding = examine(health, machine, stack);
+		finding = examine(health, machine, stack, &sound_frames);
 		add_finding(&totals[finding.reason], finding.culprit, count, weight);
 	}
+	hashmap__free(&sound_frames);
 	for (enum stack_end reason = STACK_WHOLE + 1; reason < NR_STACK_ENDS; reason++) {
 		double percent = all ? 100.0 * (double)totals[reason].samples / (double)all : 0;
 		STRBUF(why);

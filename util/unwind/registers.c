@@ -52,3 +52,13 @@ const struct unwind_arch *unwind_arch__find(const char *machine, bool is_32_bit)
 		return is_32_bit ? &x86_32 : &x86_64;
 	return NULL;
 }
+
+bool unwind_arch__may_set_frame_pointer(const struct unwind_arch *arch, const void *code,
+					size_t size)
+{
+	/* Both encodings of "mov %rsp, %rbp". The 32-bit ones lack the first byte. */
+	size_t skipped = arch == &x86_32;
+
+	return memmem(code, size, &"\x48\x89\xe5"[skipped], 3 - skipped) ||
+	       memmem(code, size, &"\x48\x8b\xec"[skipped], 3 - skipped);
+}

@@ -20,3 +20,6 @@ struct unwind_arch {
  * unwind it.
  */
 const struct unwind_arch *unwind_arch__find(const char *machine, bool is_32_bit);
+/* Whether anything in a function's code reads as the instruction that sets the frame pointer. */
+bool unwind_arch__may_set_frame_pointer(const struct unwind_arch *arch, const void *code,
+					size_t size);
