@@ -110,6 +110,16 @@ def test_the_reason_given_is_the_true_one(perf, program, mode, scene, reason):
         assert f"incomplete: {reason}" in stderr
 
 
+def test_exec_is_no_cut_stack(perf):
+    perf("record", "-o", "perf.data", "-N", "-F", 10000, "--call-graph", "auto", "--",
+         *["env"] * 40, "true")
+    stacks = [names(stack) for stack in stacks_of(perf, "perf.data")]
+    dying = [stack for stack in stacks if "exit_mmap" in stack and "load_elf_binary" in stack]
+    if not dying:
+        pytest.skip("the kernel's functions are not sampled or not named")
+    assert not any("[truncated]" in stack for stack in dying)
+
+
 def test_deep_recursion_reaches_main_with_auto(perf, program):
     record(perf, "auto", program("stacks.c", "-fomit-frame-pointer"), "recursion")
     for stack in stacks_through(perf, "hot"):

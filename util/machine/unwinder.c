@@ -1,5 +1,7 @@
 #include "machine/unwinder.h"
 
+#include <errno.h>
+
 #include "base/text.h"
 #include "symbol/elf-file.h"
 
@@ -133,6 +135,15 @@ static enum stack_end why_copy_ended(struct unwinder *unwinder, const struct unw
 	return STACK_PAGE_ABSENT;
 }
 
+/* Inside exec the registers are still the old program's. Its stack goes first, then its maps. */
+static bool program_is_gone(const struct unwinder *unwinder, const struct unwind_state *state)
+{
+	const struct unwind_arch *arch = state->arch;
+
+	return (!state->stack.size && (s32)state->registers[arch->syscall_result] == -ENOSYS) ||
+	       !space__find(unwinder->space, state->registers[arch->program_counter]);
+}
+
 static enum stack_end append_user_frames(struct unwinder *unwinder, const struct sample *sample,
 					 u64_vec *chain)
 {
@@ -146,9 +157,7 @@ static enum stack_end append_user_frames(struct unwinder *unwinder, const struct
 			vec_push(chain, sample->ip);
 		return STACK_NO_UNWIND_DATA;
 	}
-	/* Inside exec, the registers are still those of a program that is gone. */
-	if (sample->cpumode != PERF_RECORD_MISC_USER &&
-	    !space__find(unwinder->space, state.registers[state.arch->program_counter])) {
+	if (sample->cpumode != PERF_RECORD_MISC_USER && program_is_gone(unwinder, &state)) {
 		vec_push(chain, state.registers[state.arch->program_counter]);
 		return STACK_WHOLE;
 	}

@@ -31,6 +31,7 @@ static const struct unwind_arch x86_64 = {
 	.stack_pointer = 7,
 	.frame_pointer = 6,
 	.program_counter = 16,
+	.syscall_result = 0,
 	.callee_saved = 1 << 3 | 1 << 6 | 1 << 12 | 1 << 13 | 1 << 14 | 1 << 15,
 	.sampled_as = { AX, DX, CX, BX, SI, DI, BP, SP, R8, R9, R10, R11, R12, R13, R14, R15, IP },
 };
@@ -42,6 +43,7 @@ static const struct unwind_arch x86_32 = {
 	.stack_pointer = 4,
 	.frame_pointer = 5,
 	.program_counter = 8,
+	.syscall_result = 0,
 	.callee_saved = 1 << 3 | 1 << 5 | 1 << 6 | 1 << 7,
 	.sampled_as = { AX, CX, DX, BX, SP, BP, SI, DI, IP },
 };

@@ -11,6 +11,7 @@ struct unwind_arch {
 	u8 nr_registers;
 	u8 stack_pointer, frame_pointer;
 	u8 program_counter;		      /* also the column of the return address */
+	u8 syscall_result;		      /* holds -ENOSYS during a system call */
 	u32 callee_saved;		      /* a bit for each register */
 	u8 sampled_as[UNWIND_MOST_REGISTERS]; /* the kernel's number for each */
 };
