@@ -2,6 +2,7 @@
 import io
 import os
 import shutil
+import subprocess
 import tarfile
 import time
 from pathlib import Path
@@ -10,7 +11,7 @@ import pytest
 
 from support.binaries import addresses, build_id, names, recording_of, run, warnings
 from support.reports import samples_by
-from support.runner import Runner
+from support.runner import ROOT, Runner
 
 NO_BUILD_ID = "-Wl,--build-id=none"
 
@@ -232,3 +233,11 @@ def test_inject_takes_no_build_id_from_a_rebuilt_binary(perf, upstream, program)
     rebuild(new)
     assert "has changed" in perf("inject", "-b", "-i", "perf.data", "-o", "out.data").stderr
     assert build_id(new) not in upstream("buildid-list", "-i", "out.data").stdout
+
+
+def test_a_rebuild_that_only_renames_shows_the_new_name(perf):
+    for name in "before", "behind":
+        subprocess.run(["gcc", "-Os", f"-DHEAVY={name}", ROOT / "tests/programs/split.c",
+                        "-o", "renamed"], check=True)
+        perf("record", "-o", "perf.data", "-e", "cpu-clock:u", "./renamed", 40)
+        assert samples_by(perf, "perf.data").most_common(1)[0][0] == name

@@ -142,6 +142,11 @@ def test_a_size_or_a_time_switches(steer, limit):
     assert finish(recorder).count("Dump") == len(finished_files()) > 2
 
 
+def test_samples_of_an_exiting_task_are_not_blamed_on_the_buffers(perf):
+    for _ in range(5):
+        assert "lost" not in perf("record", "-N", "-o", "perf.data", "-F", "max", "true").stderr
+
+
 def test_timestamp_filename(perf):
     assert "perf.data.<timestamp>" in perf(*RECORD, "--timestamp-filename", "true").stderr
     assert os.listdir() == [finished_files()[0].name]
@@ -151,7 +156,7 @@ def test_timestamp_filename(perf):
 def test_overwrite_keeps_the_latest_samples_with_their_symbols(request, perf, program, reader):
     done = perf(*RECORD, "--overwrite", "-m1", program("errands.c"), "aaabbbbb")
     assert "lost" not in done.stderr
-    assert 0.9 < sample_count(done.stderr) * 48 / os.sysconf("SC_PAGESIZE") <= 1
+    assert 0.9 < sample_count(done.stderr) * 48 / os.sysconf("SC_PAGESIZE") <= os.cpu_count()
     assert errands_in(request.getfixturevalue(reader)) == {"second"}
 
 

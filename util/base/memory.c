@@ -40,7 +40,16 @@ void *xcalloc(size_t count, size_t size)
 
 void *xreallocarray(void *old, size_t count, size_t size)
 {
-	return checked(reallocarray(old, count ? count : 1, size ? size : 1));
+	char *memory = checked(reallocarray(old, count ? count : 1, size ? size : 1));
+
+	/* So large a block is a mapping of its own. Advising all of it keeps it one, which can grow
+	 * in place. */
+	if (count * size >= 2 * HUGE_PAGE) {
+		size_t before = (uintptr_t)memory % (size_t)getpagesize();
+
+		madvise(memory - before, before + count * size, MADV_HUGEPAGE);
+	}
+	return memory;
 }
 
 char *xstrdup(const char *text)

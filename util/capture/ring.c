@@ -25,6 +25,7 @@ void ring__drain(struct ring *ring, struct strbuf *records)
 	u64 tail = ring->control->data_tail;
 
 	copy_out(ring, tail, head - tail, records);
+	ring->came_near_full |= head - tail + RECORD_MAX_SIZE >= ring->size / 2;
 	/* Pairs with the kernel's read of the tail in perf_output_begin(): we are done with those
 	 * bytes. */
 	__atomic_store_n(&ring->control->data_tail, head, __ATOMIC_RELEASE);

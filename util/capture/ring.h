@@ -7,9 +7,10 @@
 struct ring {
 	struct perf_event_mmap_page *control;
 	const char *data;
-	size_t size;	 /* a power of two */
-	bool overwrites; /* the kernel never waits for us, and replaces the oldest records */
-	u64 copied_head; /* of such a ring, at the last copy */
+	size_t size;	     /* a power of two */
+	bool overwrites;     /* the kernel never waits for us, and replaces the oldest records */
+	bool came_near_full; /* at some drain; unless it did, it had room for every record */
+	u64 copied_head;     /* of such a ring, at the last copy */
 };
 
 typedef VEC(struct ring) ring_list;

@@ -30,6 +30,8 @@ struct attribution {
 	VEC(struct scope) scopes; /* by context */
 	u32_vec sampled_site;	  /* by frame */
 	u32_vec caller_step;	  /* by frame */
+	bool sites_follow_symbols;
+	struct hashmap site_by_symbol;
 	u32_vec path_of_stack;
 	struct intern_table node_identities;
 	struct hashmap step_by_parts;
@@ -70,6 +72,7 @@ void hists__order_by_chosen_event(const struct hists *hists, struct hist_table *
 /* By the layout's order, leaving out the keys of other levels of the hierarchy. */
 int hists__compare_rows(const struct hists *hists, const struct hist_table *table,
 			const struct hist_row *a, const struct hist_row *b, u32 level);
+struct attribution *attribution__new(const struct hists *hists);
 void attribution__free(struct attribution *attribution);
 
 static inline const u32 *hists__path_steps(const struct hists *hists, u32 path, size_t *length)

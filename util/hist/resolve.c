@@ -82,13 +82,48 @@ static u32 make_site(struct hists *hists, u64 word)
 	return intern__add(&hists->attribution->tuples, tuple, count * sizeof(u32));
 }
 
+/* Most sort keys are the same throughout a function, and a function has many addresses. */
+static u32 find_site(struct hists *hists, u64 word)
+{
+	struct attribution *attribution = hists->attribution;
+	uintptr_t symbol = attribution->sites_follow_symbols ?
+				   (uintptr_t)machine__symbol(hists->machine, (frame_id)word) :
+				   0;
+	u32 site = symbol ? hashmap__get(&attribution->site_by_symbol, symbol, 0) : NO_ID;
+
+	if (site == NO_ID) {
+		site = make_site(hists, word);
+		if (symbol)
+			hashmap__put(&attribution->site_by_symbol, symbol, 0, site);
+	}
+	return site;
+}
+
+struct attribution *attribution__new(const struct hists *hists)
+{
+	struct attribution *attribution = xcalloc(1, sizeof(*attribution));
+	bool has_symbol = false, has_finer_key = false;
+
+	vec_for_each(key, &hists->layout.keys) {
+		bool is_symbol = (*key)->describe == cell__describe_symbol;
+
+		has_symbol |= !(*key)->capture && is_symbol;
+		has_finer_key |=
+			!(*key)->capture && !is_symbol && (*key)->describe != cell__describe_dso;
+	}
+	/* The list of symbols to show can hold addresses. */
+	attribution->sites_follow_symbols =
+		has_symbol && !has_finer_key && !hists->session->options->filter.symbols.len;
+	return attribution;
+}
+
 u32 hists__sampled_site(struct hists *hists, frame_id frame)
 {
 	u32_vec *sites = &hists->attribution->sampled_site;
 
 	vec_extend_to(sites, frame + 1, 0xff);
 	if (sites->items[frame] == NO_ID)
-		sites->items[frame] = make_site(hists, frame);
+		sites->items[frame] = find_site(hists, frame);
 	return sites->items[frame];
 }
 
@@ -160,7 +195,7 @@ static u32 make_step(struct hists *hists, frame_id frame)
 	    !machine__symbol(hists->machine, frame))
 		return SKIPPED_STEP;
 	if (hists->with_children)
-		step.site = make_site(hists, frame | FRAME_OF_CALLER);
+		step.site = find_site(hists, frame | FRAME_OF_CALLER);
 	if (hists->with_graphs)
 		step.node = make_node(hists, frame);
 	return find_step(hists, &step);
@@ -226,6 +261,7 @@ void attribution__free(struct attribution *attribution)
 	intern__free(&attribution->tuples);
 	vec_free(&attribution->scopes);
 	vec_free(&attribution->sampled_site);
+	hashmap__free(&attribution->site_by_symbol);
 	vec_free(&attribution->caller_step);
 	vec_free(&attribution->path_of_stack);
 	intern__free(&attribution->node_identities);

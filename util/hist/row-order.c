@@ -10,6 +10,7 @@ struct ordering {
 
 struct ranked_row {
 	RB_ENTRY(ranked_row) link;
+	u64 first_metric; /* most comparisons end here, without touching the row */
 	struct hist_row *row;
 	const struct ordering *ordering;
 };
@@ -38,6 +39,8 @@ static int compare_ranked(const struct ranked_row *new, const struct ranked_row 
 {
 	const struct hists *hists = new->ordering->hists;
 
+	if (new->first_metric != present->first_metric)
+		return COMPARE(present->first_metric, new->first_metric);
 	vec_for_each(column, &hists->layout.order) {
 		int order = column->metric ?
 				    compare_metric(new->ordering, new->row, present->row,
@@ -79,6 +82,8 @@ static int compare_by_place(const void *left, const void *right, void *context)
 void hists__order_rows(struct hists *hists, struct hist_table *table)
 {
 	autofree struct ranked_row *ranked = xreallocarray(NULL, table->rows.len, sizeof(*ranked));
+	const struct metric *metric =
+		hists->layout.order.len ? hists->layout.order.items[0].metric : NULL;
 	const struct ordering ordering = { hists, table };
 	struct row_tree tree = RB_INITIALIZER(&tree);
 	struct ranked_row *next;
@@ -92,6 +97,8 @@ void hists__order_rows(struct hists *hists, struct hist_table *table)
 	for (size_t i = 0; i < table->rows.len; i++) {
 		ranked[i] =
 			(struct ranked_row){ .row = table->rows.items[i], .ordering = &ordering };
+		if (metric)
+			ranked[i].first_metric = ranked[i].row->counts[0].values[metric->stored_as];
 		RB_INSERT(row_tree, &tree, &ranked[i]);
 	}
 	RB_FOREACH(next, row_tree, &tree)

@@ -173,7 +173,7 @@ static void merge_tallies(struct hists *hists)
 
 void hists__build_rows(struct hists *hists)
 {
-	struct attribution *attribution = hists->attribution = xcalloc(1, sizeof(*attribution));
+	struct attribution *attribution = hists->attribution = attribution__new(hists);
 
 	merge_tallies(hists);
 	vec_extend_to(&attribution->latest_row_of_site, intern__count(&attribution->tuples), 0xff);

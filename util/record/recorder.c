@@ -159,13 +159,18 @@ static struct error *start(struct recorder *recorder)
 /* Overwritten rings are read only @at_end of a file. */
 static void collect(struct recorder *recorder, bool at_end)
 {
+	bool may_have_overflowed = false;
+
 	vec_for_each(ring, &recorder->rings) {
 		if (!ring->overwrites)
 			ring__drain(ring, &recorder->batch);
 		else if (at_end)
 			ring__copy_latest(ring, &recorder->batch);
+		may_have_overflowed |= ring->came_near_full;
 	}
-	if (at_end)
+	/* The kernel also counts the samples of a task that it has detached from its ring on exit.
+	 */
+	if (at_end && may_have_overflowed)
 		losses__add_records(&recorder->losses, &recorder->counters, &recorder->batch);
 	if (recorder->options->rotation.given)
 		preamble__note_offspring(&recorder->batch, &recorder->offspring);

@@ -96,14 +96,39 @@ static int examine(int fd, const struct build_id *id, const char *kind)
 	return build_id__equal(&actual, id) ? 0 : -1;
 }
 
+/* A build id leaves out the symbol table, so a rebuild that only renames a function keeps it. */
+static bool is_rebuilt_differently(int fd, const struct stat *copy_status,
+				   const struct elf_file *file)
+{
+	__cleanup(mapping__close) struct mapping copy = { 0 };
+	const struct timespec *built = &file->status.st_mtim, *copied = &copy_status->st_mtim;
+	size_t size = 0;
+	const char *bytes = elf_rawfile(file->elf, &size);
+
+	if (!bytes || (built->tv_sec != copied->tv_sec ? built->tv_sec < copied->tv_sec :
+							 built->tv_nsec <= copied->tv_nsec))
+		return false;
+	error__free(mapping__open(&copy, fd, (size_t)copy_status->st_size));
+	if (copy.size != size || memcmp(copy.bytes, bytes, size) != 0)
+		return true;
+	futimens(fd, NULL); /* so that they are not compared again */
+	return false;
+}
+
 bool buildid_cache__wants(const char *root, const struct build_id *id, const char *kind,
 			  const struct elf_file *file)
 {
 	autofree char *path = buildid_cache__path(root, id, kind);
 	struct stat status;
 	autoclose int fd = file_open_regular(path, &status);
+	int held;
 
-	return fd < 0 || status.st_nlink > 1 || examine(fd, id, kind) < elf_file__richness(file);
+	if (fd < 0 || status.st_nlink > 1)
+		return true;
+	held = examine(fd, id, kind);
+	if (file && held == elf_file__richness(file))
+		return is_rebuilt_differently(fd, &status, file);
+	return held < elf_file__richness(file);
 }
 
 bool buildid_cache__has(const char *root, const struct build_id *id, const char *kind)
