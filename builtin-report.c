@@ -242,6 +242,7 @@ static bool parse_report_options(struct report *report, int *argc, char **argv, 
 			 "include CPU, cache and memory topology in that"),
 		OPT_FLAG(0, "stats", &report->stats, "count the records of each type, and stop"),
 		OPT_FLAG('D', "dump-raw-trace", &report->dump, "print every record, and stop"),
+		OPTION_ITRACE(session),
 		OPTIONS_SYMBOLS(session),
 		OPT_FLAG('m', "modules", &modules,
 			 "load kernel modules' symbols, as is the default"),
@@ -254,7 +255,7 @@ static bool parse_report_options(struct report *report, int *argc, char **argv, 
 		.usage = "report [<options>] [<part of a symbol's name>]",
 		.options = options,
 		.unsupported = "M,disassembler-style T,threads asm-raw "
-			       "branch-history disable-order ignore-callees itrace mmaps objdump "
+			       "branch-history disable-order ignore-callees mmaps objdump "
 			       "percent-type prefix prefix-strip pretty samples "
 			       "show-on-off-events show-ref-call-graph socket-filter source "
 			       "stitch-lbr switch-off switch-on tasks total-cycles tui gtk",

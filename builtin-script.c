@@ -10,7 +10,6 @@
 struct script {
 	struct session_options session_options;
 	struct script_options options;
-	const char *itrace;
 	bool header, header_only, full_header;
 	bool fields_given;
 
@@ -46,11 +45,6 @@ static int make_script(struct script *script)
 	struct error *error =
 		session__open(session, &script->session_options, script->session_options.input);
 
-	if (!error && script->itrace && session->features->present[FEATURE_AUXTRACE])
-		error = error__remedy(
-			error__new("--itrace: decoding the hardware trace in %s is not supported",
-				   session->reader.name),
-			"leave it out to see the ordinary samples");
 	if (error)
 		return error__report(error, EXIT_FAILED);
 	if (!script->header_only && !field_request__check(&script->options.fields, session->evlist))
@@ -125,8 +119,7 @@ static bool parse_script_options(struct script *script, int argc, char **argv, i
 		OPT_FLAG('D', "dump-raw-trace", &chosen->dump, "also print every record in full"),
 		OPT_FLAG(0, "dump-unsorted-raw-trace", &chosen->dump_unsorted,
 			 "the same, in the file's order"),
-		OPT_STRING(0, "itrace", &script->itrace, "[options]",
-			   "accepted for a recording without a hardware trace, as is --no-itrace"),
+		OPTION_ITRACE(session),
 		OPTIONS_SYMBOLS(session),
 		OPT_COUNT('v', "verbose", &session->verbose, "show diagnostics"),
 		OPT_END,

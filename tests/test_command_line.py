@@ -70,3 +70,10 @@ def test_make_names_a_missing_package(workdir):
     done = subprocess.run(["make", "BUILD=build", "build/dependencies-found"], capture_output=True,
                           text=True)
     assert done.returncode != 0 and "sudo apt-get install libabsent-dev" in done.stderr
+
+
+@pytest.mark.parametrize("command", ["report", "script"])
+def test_a_cpu_that_the_machine_lacked_is_an_error(perf, command):
+    perf("record", "-o", "perf.data", "--sample-cpu", "true")
+    perf(command, "--no-itrace", "-C", 0)
+    assert "without a CPU 9999" in perf(command, "-C", 9999, status=255).stderr

@@ -115,3 +115,17 @@ def test_program_rebuilt_in_place(perf, program):
     shares = {name: (float(before), float(change)) for before, change, name in found}
     assert shares["heavy"] == pytest.approx((75, -50), abs=15)
     assert shares["light"] == pytest.approx((25, 50), abs=15)
+
+
+def test_stripped_rebuilds_pair_as_one_row(perf, upstream, program):
+    for level in "12":
+        shutil.copy(program("split.c", f"-O{level}", "-s"), "stripped")
+        perf("record", "-o", f"{level}.data", "-e", "cpu-clock:u", "./stripped", 40)
+    ours, theirs = (rows(tool("diff", "-d", "stripped", "1.data", "2.data").stdout)
+                    for tool in (perf, upstream))
+    assert len(ours) == 1 and ours == theirs
+
+
+def test_a_filter_that_leaves_nothing_is_said(perf, program):
+    perf("record", "-o", "a.data", program("split.c"), 20)
+    assert "heavy" in perf("diff", "-S", "haevy", "a.data", "a.data").stderr

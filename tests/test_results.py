@@ -240,3 +240,8 @@ def test_crosperf_reads_our_stat_and_header(perf):
     assert re.search(r"^#\scmdline\s:\s+(.*perf\s+record\s+.*)$", header, re.M)
     assert re.search(r"PERF_RECORD_MMAP2 \d+/\d+: .* r-xp \S+/true$",
                      perf("report", "-D", "-i", "perf.data").stdout, re.M)
+
+
+def test_csv_beside_a_table_is_not_dropped_silently(perf):
+    save("8274,,page-faults,100,100.00,,\n Performance counter stats for 'x':\n\n  8275  cycles\n")
+    assert "perf.out:1: this looks like a counter in CSV" in perf("results", "run").stderr

@@ -194,3 +194,9 @@ def test_any_number_of_workers_gives_the_same_bytes(perf, program):
     texts = {perf("script", "--no-inline", env={"PERF_WORKERS": count}).stdout for count in "127"}
     assert len(texts) == 1
     assert texts.pop().count(" main+") > 200
+
+
+def test_auto_refuses_to_drop_registers(perf):
+    done = perf("record", "-o", "perf.data", "--call-graph", "auto", "--user-regs=ax", "true",
+                status=None)
+    assert done.returncode and "stores no registers" in done.stderr

@@ -125,7 +125,9 @@ void cell__describe_symbol(struct hists *hists, u64 word, struct cell_draft *cel
 			address);
 	if (!order_known_first(cell, symbol)) {
 		cell->number = address;
-		cell__order_by_number(cell, address);
+		/* Addresses do not survive a rebuild, so pairing by name makes them one row. */
+		if (!hists->options->symbols_by_name)
+			cell__order_by_number(cell, address);
 		return;
 	}
 	cell__order_by_text(cell, symbol->name);

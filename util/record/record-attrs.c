@@ -255,6 +255,9 @@ static struct error *configure_event(const struct record_options *options, struc
 		return error__remedy(
 			error__new("overwritten samples cannot be unwound as they come"),
 			"use --call-graph dwarf or fp with --overwrite");
+	if (options->sample.user_registers && options->call_graph.mode == CALL_GRAPH_AUTO)
+		return error__remedy(error__new("--call-graph auto stores no registers"),
+				     "use --call-graph dwarf or fp with --user-regs");
 	configure_sample_fields(&options->sample, attr);
 	TRY(configure_branches(options, evsel));
 	return configure_call_graph(options, evsel);

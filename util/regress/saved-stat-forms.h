@@ -10,6 +10,7 @@ struct stat_parser {
 	struct saved_stat *stat;
 	u32 line, report;
 	u32 unread_line; /* the first in a table that resembles a counter and is not one; or 0 */
+	u32 ignored_csv_line;	       /* the first, beside a table */
 	VEC(enum decimal_marks) marks; /* what each report's numbers allow */
 	bool has_titles, has_csv;
 	bool in_report, is_indented, in_footer; /* of the text form */

@@ -143,6 +143,19 @@ static void drop_guesses(struct stat_parser *parser)
 	stat->counters.len = kept;
 }
 
+static bool looks_like_csv(const char *line)
+{
+	struct saved_stat unused = { 0 };
+	struct stat_parser trial = { .stat = &unused, .report = 1 };
+	bool is_csv = false;
+
+	error__free(stat_parser__csv_line(&trial, line, &is_csv));
+	is_csv = is_csv && unused.counters.len;
+	vec_free(&trial.marks);
+	saved_stat__free(&unused);
+	return is_csv;
+}
+
 static struct error *parse_lines(struct stat_parser *parser, char *text)
 {
 	const char *line;
@@ -157,6 +170,8 @@ static struct error *parse_lines(struct stat_parser *parser, char *text)
 			parser->report++;
 		if (!parser->has_titles)
 			TRY(stat_parser__csv_line(parser, line, &is_csv));
+		else if (!parser->ignored_csv_line && looks_like_csv(line))
+			parser->ignored_csv_line = parser->line;
 		if (!is_csv)
 			stat_parser__text_line(parser, line);
 		parser->has_csv |= is_csv;
@@ -190,6 +205,10 @@ struct error *saved_stat__read(struct saved_stat *stat, const char *path, enum d
 	error = parse(&parser, &text, mark);
 	vec_free(&parser.marks);
 	TRY(error__context(error, "%s:%u", path, parser.line));
+	if (parser.ignored_csv_line)
+		log_warning("%s:%u: this looks like a counter in CSV, but the file holds a table, "
+			    "so it is taken for the workload's output",
+			    path, parser.ignored_csv_line);
 	if (parser.unread_line)
 		return error__remedy(
 			error__new("%s:%u: this looks like a counter, but other text is "

@@ -62,9 +62,19 @@ static struct error *prepare_filters(struct session *session)
 {
 	const struct session_options *options = session->options;
 	u64 sample_type = evlist__sample_type(session->evlist);
+	struct cursor cpu_counts = features__cursor(session->features, FEATURE_NRCPUS);
+	u32 nr_cpus = cursor__u32(&cpu_counts);
 	struct time_range recorded;
 	bool has_times = features__sample_times(session->features, &recorded.first, &recorded.last);
 
+	if (options->itrace && session->features->present[FEATURE_AUXTRACE])
+		return error__remedy(
+			error__new("--itrace: decoding the hardware trace in %s is not supported",
+				   session->reader.name),
+			"leave it out to see the ordinary samples");
+	if (options->cpus.len && nr_cpus && (u32)vec_last(&options->cpus) >= nr_cpus)
+		return error__new("--cpu: %s is from a machine without a CPU %d",
+				  session->reader.name, vec_last(&options->cpus));
 	if (options->cpus.len && !(sample_type & PERF_SAMPLE_CPU))
 		return error__remedy(
 			error__new("--cpu: the samples of %s do not say which CPU they are from",

@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "hist/cautions.h"
 #include "ui/dump.h"
 #include "ui/pager.h"
 
@@ -160,8 +161,10 @@ static struct error *compare(struct diff *diff, const char *const *paths)
 	bool dump = diff->request->dump;
 
 	TRY(open_profiles(diff, paths));
-	for (size_t i = 0; !dump && i < diff->count; i++)
+	for (size_t i = 0; !dump && i < diff->count; i++) {
 		TRY(hists__collect(&diff->profiles[i].hists));
+		hists__warn_of_blanks(&diff->profiles[i].hists);
+	}
 	screen__open(&diff->screen, TRISTATE_UNSET);
 	for (size_t i = 0; dump && !error && i < diff->count; i++)
 		error = collect_and_dump(&diff->profiles[i], &diff->screen.out);

@@ -290,7 +290,8 @@ static void print_clock_data(struct header_printer *printer)
 					     [4] = "monotonic_raw",
 					     [7] = "boottime",
 					     [11] = "tai" };
-	u32 clock = (cursor__u32(&printer->payload), cursor__u32(&printer->payload));
+	u32 version __attribute__((unused)) = cursor__u32(&printer->payload);
+	u32 clock = cursor__u32(&printer->payload);
 	u64 wall = cursor__u64(&printer->payload);
 	u64 reading = cursor__u64(&printer->payload);
 	const char *name = clock < ARRAY_SIZE(names) && names[clock] ? names[clock] : "(not found)";
