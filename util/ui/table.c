@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 
+#define WIDEST_HEADING 1023 /* as upstream pads it; C++ names can be longer */
 #define RED_FROM_PERCENT 5.0
 #define GREEN_FROM_PERCENT 0.5
 
@@ -22,7 +23,7 @@ void table__print_headings(struct output *out, const heading_list *headings, con
 
 	strbuf__add_str(text, "# ");
 	vec_for_each(heading, headings) {
-		int width = (int)heading->width;
+		int width = (int)MIN(heading->width, WIDEST_HEADING);
 
 		if (heading != headings->items)
 			strbuf__add_str(text, separator ? separator : "  ");
