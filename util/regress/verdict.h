@@ -10,7 +10,7 @@
  * together, and all the looks that an experiment takes before its last.
  */
 #define RISK_OF_TOTAL 0.025
-#define RISK_OF_FUNCTIONS 0.02
+#define RISK_OF_FUNCTIONS 0.005
 #define RISK_OF_EARLY_LOOKS 0.005
 
 struct criteria {
