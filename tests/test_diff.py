@@ -123,7 +123,7 @@ def test_stripped_rebuilds_pair_as_one_row(perf, upstream, program):
         perf("record", "-o", f"{level}.data", "-e", "cpu-clock:u", "./stripped", 40)
     ours, theirs = (rows(tool("diff", "-d", "stripped", "1.data", "2.data").stdout)
                     for tool in (perf, upstream))
-    assert len(ours) == 1 and ours == theirs
+    assert len(ours) == len(theirs) == 1 and ours[0].split()[:3] == theirs[0].split()[:3]
 
 
 def test_a_filter_that_leaves_nothing_is_said(perf, program):

@@ -154,9 +154,11 @@ def test_timestamp_filename(perf):
 
 @pytest.mark.parametrize("reader", ["perf", "upstream"])
 def test_overwrite_keeps_the_latest_samples_with_their_symbols(request, perf, program, reader):
-    done = perf(*RECORD, "--overwrite", "-m1", program("errands.c"), "aaabbbbb")
+    # Each CPU keeps its own latest samples, so the program stays on one.
+    done = perf(*RECORD, "--overwrite", "-m1", program("errands.c"), "aaabbbbb",
+                prefix=["taskset", "-c", min(os.sched_getaffinity(0))])
     assert "lost" not in done.stderr
-    assert 0.9 < sample_count(done.stderr) * 48 / os.sysconf("SC_PAGESIZE") <= os.cpu_count()
+    assert 0.9 < sample_count(done.stderr) * 48 / os.sysconf("SC_PAGESIZE") <= 1
     assert errands_in(request.getfixturevalue(reader)) == {"second"}
 
 
