@@ -12,7 +12,7 @@ SANITIZER_FLAGS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover
 ALL_CPPFLAGS := -D_GNU_SOURCE -DPERF_VERSION='"$(VERSION)"' -iquote . -iquote util \
 	-iquote $(BUILD) $(CPPFLAGS)
 ALL_CFLAGS := -std=gnu11 -pthread -fno-omit-frame-pointer $(WARNINGS) $(SANITIZER_FLAGS) $(CFLAGS)
-LIBS := -Wl,--as-needed -ldw -lelf -ltraceevent -ljansson -lzstd -llzma -lz -l:libiberty.a -lm
+LIBS := -Wl,--as-needed -ldw -lelf -ltraceevent -ljansson -lzstd -llzma -lz -l:libiberty.a -lslang -lm
 
 BUILTINS := $(sort $(wildcard builtin-*.c))
 LIBRARY_SOURCES := $(sort $(wildcard util/*/*.c arch/*/*.c))

@@ -10,7 +10,7 @@ static const struct {
 } build_options[] = {
 	{ "dwarf", true },	{ "libelf", true },    { "libtraceevent", true },
 	{ "zlib", true },	{ "lzma", true },      { "zstd", true },
-	{ "aio", true },	{ "libslang", false }, { "libperl", false },
+	{ "aio", true },	{ "libslang", true }, { "libperl", false },
 	{ "libpython", false }, { "bpf", false },      { "debuginfod", true },
 	{ "libpfm4", true },
 };

@@ -24,7 +24,12 @@ LAYERS: dict[str, list[str]] = {
     "experiment": ["record", "regress", "stat"],
     "transfer": ["session"],
     "selftest": ["capture"],
-    "ui": ["hist", "stats"],
+    "annotate": ["hist"],
+    "ui": ["annotate", "stats"],
+    "export": ["hist"],
+    "flamegraph": ["export"],
+    "tui": ["ui"],
+    "top": ["record", "tui"],
 }
 INCLUDE = re.compile(r'\s*#\s*include\s+"([^"/]+)/')
 
