@@ -1,0 +1,156 @@
+#include "base/output-file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+
+#include "base/file.h"
+#include "base/text.h"
+
+#define NEW_FILE_MODE 0666
+#define MOST_LINKS 40
+#define MOST_NAME_TRIES 1000
+
+static bool is_recording(const char *path)
+{
+	struct stat status;
+	autoclose int fd = file_open_regular(path, &status);
+	char magic[9] = "";
+
+	return fd >= 0 && read(fd, magic, 8) == 8 &&
+	       (str_equal(magic, "PERFILE2") || str_equal(magic, "2ELIFREP"));
+}
+
+/* A link stays, and the file that it names is written, even if there is none yet. */
+static char *follow_links(const char *path)
+{
+	char *followed = xstrdup(path);
+	char link[PATH_MAX];
+	ssize_t length;
+
+	for (int i = 0; i < MOST_LINKS && (length = readlink(followed, link, sizeof(link) - 1)) > 0;
+	     i++) {
+		autofree char *folder = path_dirname(followed);
+
+		link[length] = '\0';
+		free(followed);
+		followed = *link == '/' ? xstrdup(link) : xasprintf("%s/%s", folder, link);
+	}
+	return followed;
+}
+
+/* Gives the open file a hidden name beside the target, or creates one under it. */
+static int take_temporary_name(struct output_file *file)
+{
+	autofree char *folder = path_dirname(file->target);
+	autofree char *unnamed = xasprintf("/proc/self/fd/%d", file->output.fd);
+	int code = EEXIST;
+
+	for (int i = 0; i < MOST_NAME_TRIES && code == EEXIST; i++) {
+		autofree char *name = xasprintf("%s/.perf-output.%d.%d", folder, getpid(), i);
+		int result;
+
+		if (file->output.fd >= 0)
+			result = linkat(AT_FDCWD, unnamed, AT_FDCWD, name, AT_SYMLINK_FOLLOW);
+		else
+			result = file->output.fd =
+				open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, NEW_FILE_MODE);
+		code = result < 0 ? errno : 0;
+		if (!code)
+			file->temporary = steal(name);
+	}
+	return code;
+}
+
+static int create_beside_target(struct output_file *file, const struct stat *old)
+{
+	autofree char *folder = path_dirname(file->target);
+	int code = 0;
+
+	if (old && access(file->target, W_OK))
+		return errno;
+	/* A file without a name leaves nothing behind a kill. Naming it needs /proc. */
+	if (access("/proc/self/fd", X_OK) == 0)
+		file->output.fd = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, NEW_FILE_MODE);
+	if (file->output.fd < 0)
+		code = take_temporary_name(file);
+	if (!code && old)
+		fchmod(file->output.fd, old->st_mode & ACCESSPERMS);
+	return code;
+}
+
+static bool is_standard_output(const struct stat *status)
+{
+	struct stat out;
+
+	return fstat(STDOUT_FILENO, &out) == 0 && out.st_dev == status->st_dev &&
+	       out.st_ino == status->st_ino;
+}
+
+struct error *output_file__open(struct output_file *file, const char *path)
+{
+	struct stat old;
+	bool exists;
+	int code;
+
+	*file = (struct output_file){ .output.fd = STDOUT_FILENO };
+	if (!path || str_equal(path, "-"))
+		return NULL;
+	if (!*path)
+		return error__new("the output file's name is empty");
+	exists = stat(path, &old) == 0;
+	if (!exists && errno != ENOENT)
+		return error__system(errno, "cannot write %s", path);
+	if (exists && is_recording(path))
+		return error__remedy(
+			error__new("%s is a recording, and would be overwritten", path),
+			"choose another name for the output");
+	if (exists && is_standard_output(&old))
+		return NULL;
+	*file = (struct output_file){ .output.fd = -1, .name = path };
+	if (exists && !S_ISREG(old.st_mode)) {
+		file->output.fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+		code = file->output.fd < 0 ? errno : 0;
+	} else {
+		file->target = follow_links(path);
+		code = create_beside_target(file, exists ? &old : NULL);
+	}
+	if (!code)
+		return NULL;
+	free(steal(file->target));
+	return error__system(code, "cannot write %s", path);
+}
+
+static int put_in_place(struct output_file *file)
+{
+	int code = file->temporary ? 0 : take_temporary_name(file);
+
+	/* A network file system reports a full disk only now. */
+	if (close(steal_fd(&file->output.fd)) && !code)
+		code = errno;
+	if (!code && rename(file->temporary, file->target))
+		code = errno;
+	return code;
+}
+
+struct error *output_file__close(struct output_file *file, struct error *failure)
+{
+	int code;
+
+	if (failure)
+		strbuf__clear(&file->output.text);
+	if (!file->name)
+		return error__first(failure, output__finish(&file->output));
+	output__flush(&file->output);
+	strbuf__free(&file->output.text);
+	code = file->output.error_code;
+	if (!failure && !code && file->target)
+		code = put_in_place(file);
+	if ((failure || code) && file->temporary)
+		unlink(file->temporary);
+	close_descriptor(&file->output.fd);
+	free(steal(file->temporary));
+	free(steal(file->target));
+	return failure || !code ? failure : error__system(code, "cannot write %s", file->name);
+}

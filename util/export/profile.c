@@ -1,0 +1,157 @@
+/* A profile's tables. */
+#include "base/text.h"
+#include "export/profile-tables.h"
+
+const char *profile__string(struct profile *profile, const char *text)
+{
+	size_t length = strlen(text);
+	STRBUF(printable);
+
+	if (!text_is_printable(text, length)) {
+		text_add_printable(&printable, text, length);
+		text = printable.data;
+	}
+	return intern__bytes(&profile->strings, intern__add_str(&profile->strings, text));
+}
+
+u32 profile__add_event(struct profile *profile, const char *name, bool is_time)
+{
+	name = profile__string(profile, name);
+	for (u32 i = 0; i < profile->events.len; i++) {
+		if (profile->events.items[i].name == name)
+			return i;
+	}
+	vec_push(&profile->events, { .name = name, .is_time = is_time });
+	return (u32)profile->events.len - 1;
+}
+
+u32 profile__add_binary(struct profile *profile, const struct dso *dso)
+{
+	struct profile_binary binary = { profile__string(profile, dso->short_name),
+					 profile__string(profile, dso->long_name), dso->build_id };
+	u64 key[5] = { (uintptr_t)binary.name, (uintptr_t)binary.path };
+	u32 index;
+
+	memcpy(key + 2, binary.build_id.bytes, sizeof(binary.build_id.bytes));
+	index = intern__add(&profile->binary_keys, key, sizeof(key));
+	if (index == profile->binaries.len)
+		vec_push(&profile->binaries, binary);
+	return index;
+}
+
+u32 profile__add_mapping(struct profile *profile, const struct map *map)
+{
+	struct profile_mapping mapping = { profile__add_binary(profile, map->dso), map->start,
+					   map->end, map->offset_at_start };
+	u64 key[] = { mapping.binary, mapping.end - mapping.start, mapping.offset };
+	u32 index = intern__add(&profile->mapping_keys, key, sizeof(key));
+
+	if (index == profile->mappings.len)
+		vec_push(&profile->mappings, mapping);
+	return index;
+}
+
+u32 profile__add_function(struct profile *profile, const struct profile_function *function)
+{
+	u64 key[] = { (uintptr_t)function->name,
+		      pack_ids(function->binary, function->kind << 1 | function->inlined) };
+	u32 index = intern__add(&profile->function_keys, key, sizeof(key));
+
+	if (index == profile->functions.len)
+		vec_push(&profile->functions, *function);
+	return index;
+}
+
+u32 profile__add_frame(struct profile *profile, const struct profile_frame *frame)
+{
+	u64 key[] = { pack_ids(frame->function, frame->mapping), frame->address,
+		      (uintptr_t)frame->file, frame->line };
+	u32 index = intern__add(&profile->frame_keys, key, sizeof(key));
+
+	if (index == profile->frames.len)
+		vec_push(&profile->frames, *frame);
+	return index;
+}
+
+u32 profile__add_sample(struct profile *profile, const struct profile_sample *sample)
+{
+	u64 key = pack_ids(sample->thread, sample->stack);
+	u32 index = hashmap__get(&profile->sample_index, key, sample->event);
+
+	profile->events.items[sample->event].weight += sample->weight;
+	profile->events.items[sample->event].count += sample->count;
+	if (index == NO_ID) {
+		index = (u32)profile->samples.len;
+		hashmap__put(&profile->sample_index, key, sample->event, index);
+		vec_push(&profile->samples, *sample);
+	} else {
+		profile->samples.items[index].weight += sample->weight;
+		profile->samples.items[index].count += sample->count;
+	}
+	return index;
+}
+
+/* As "cycles" is of "cycles:u", of "cycles/period=9/" and of "cpu_core/cycles/". */
+static bool is_short_for(const char *typed, const char *name)
+{
+	const char *slash = strchr(name, '/');
+	const char *rest = str_after(name, typed);
+
+	if (!rest && slash)
+		rest = str_after(slash + 1, typed);
+	return *typed && rest && *rest && strchr(":/,", *rest);
+}
+
+struct error *profile__find_event(const struct profile *profile, const char *name, u32 *event)
+{
+	size_t matches = 0;
+	STRBUF(choices);
+
+	*event = 0;
+	if (!profile->events.len)
+		return error__new("there are no samples%s%s",
+				  profile->recordings.len == 1 ? " to show in " : "",
+				  profile->recordings.len == 1 ? profile->recordings.items->name :
+								 "");
+	if (!name)
+		return NULL;
+	for (u32 i = 0; i < profile->events.len; i++) {
+		const char *candidate = profile->events.items[i].name;
+
+		if (str_equal(candidate, name)) {
+			*event = i;
+			return NULL;
+		}
+		if (is_short_for(name, candidate)) {
+			*event = i;
+			matches++;
+		}
+		strbuf__addf(&choices, "%s'%s'", i ? ", " : "", candidate);
+	}
+	if (matches == 1)
+		return NULL;
+	return error__remedy(error__new(matches ? "several events are called '%s'" :
+						  "there are no samples of an event '%s'",
+					name),
+			     "choose from %s", choices.data);
+}
+
+void profile__free(struct profile *profile)
+{
+	vec_free(&profile->recordings);
+	vec_free(&profile->events);
+	vec_free(&profile->threads);
+	vec_free(&profile->binaries);
+	vec_free(&profile->mappings);
+	vec_free(&profile->functions);
+	vec_free(&profile->frames);
+	intern__free(&profile->stacks);
+	vec_free(&profile->samples);
+	vec_free(&profile->moments);
+	intern__free(&profile->strings);
+	intern__free(&profile->binary_keys);
+	intern__free(&profile->mapping_keys);
+	intern__free(&profile->function_keys);
+	intern__free(&profile->frame_keys);
+	hashmap__free(&profile->sample_index);
+}
