@@ -3,7 +3,6 @@
  * calls are looked up afterwards, once for each distinct frame.
  */
 #include "base/log.h"
-#include "base/text.h"
 #include "export/profile-tables.h"
 #include "session/session.h"
 
@@ -278,21 +277,6 @@ static bool is_shown(struct reading *reading, const struct stack_tally *tally)
 	       filter__takes_frame(filter, machine, tally->leaf);
 }
 
-/* Two events of one name in one recording measure the same thing, which must not count twice. */
-static u32 add_event(struct reading *reading, struct evsel *evsel)
-{
-	autofree char *numbered = NULL;
-	u32 number = 1;
-
-	for (u32 i = 0; i < evsel->index; i++)
-		number += str_equal(evsel__name(evlist__at(reading->session.evlist, i)),
-				    evsel__name(evsel));
-	if (number > 1)
-		numbered = xasprintf("%s#%u", evsel__name(evsel), number);
-	return profile__add_event(reading->profile, numbered ? numbered : evsel__name(evsel),
-				  evsel__is_clock(evsel));
-}
-
 static u32 evsel_of(const struct reading *reading, const struct stack_tally *tally)
 {
 	return ((const struct context *)intern__bytes(&reading->contexts, tally->context))->event;
@@ -310,7 +294,8 @@ static void add_events(struct reading *reading)
 	evlist__for_each(evsel, reading->session.evlist) {
 		if (reading->event_of_evsel.items[evsel->index] == NO_ID)
 			continue;
-		reading->event_of_evsel.items[evsel->index] = add_event(reading, evsel);
+		reading->event_of_evsel.items[evsel->index] = profile__add_event(
+			reading->profile, evsel__name(evsel), evsel__is_clock(evsel));
 		copies_stacks |= evsel__samples(evsel, PERF_SAMPLE_STACK_USER);
 	}
 	reading->with_inlines = tristate_or(reading->request->session->inline_frames,
@@ -355,15 +340,18 @@ static u64 find_wall_time(const struct reading *reading)
 {
 	const struct profile_recording *recording = &reading->recording;
 	struct cursor clocks = features__cursor(reading->session.features, FEATURE_CLOCK_DATA);
-	u64 length = recording->last_time - recording->first_time;
 	u64 written = reading->session.symbols.recorded_at_ns;
-	u64 wall, same_moment;
+	u64 wall, same_moment, first, last, length;
 
 	cursor__u64(&clocks); /* the version and the clock's id */
 	wall = cursor__u64(&clocks);
 	same_moment = cursor__u64(&clocks);
 	if (wall && recording->first_time)
 		return wall + recording->first_time - same_moment;
+	/* The file was written just after its last sample, which a filter may have hidden. */
+	if (!features__sample_times(reading->session.features, &first, &last))
+		last = 0;
+	length = MAX(last, recording->last_time) - recording->first_time;
 	return written > length ? written - length : 0;
 }
 

@@ -4,6 +4,7 @@
 #include "export/profile.h"
 
 const char *profile__string(struct profile *profile, const char *text);
+/* Two events of one recording stay apart, or one cost would count twice. */
 u32 profile__add_event(struct profile *profile, const char *name, bool is_time);
 u32 profile__add_binary(struct profile *profile, const struct dso *dso);
 u32 profile__add_mapping(struct profile *profile, const struct map *map);

@@ -14,15 +14,66 @@ const char *profile__string(struct profile *profile, const char *text)
 	return intern__bytes(&profile->strings, intern__add_str(&profile->strings, text));
 }
 
-u32 profile__add_event(struct profile *profile, const char *name, bool is_time)
+/* The default event's precision, and its "H", depend on the machine and on the recorder. */
+static char *without_incidentals(const char *name)
 {
-	name = profile__string(profile, name);
+	char *plain = xstrdup(name), *colon = strrchr(plain, ':');
+	char *end = colon;
+
+	if (!colon || colon[1 + strspn(colon + 1, "ukhpPHG")])
+		return plain;
+	for (const char *letter = colon; *letter; letter++) {
+		if (!strchr("pPH", *letter))
+			*end++ = *letter;
+	}
+	*(end == colon + 1 ? colon : end) = '\0';
+	return plain;
+}
+
+static bool is_same_event(const char *a, const char *b)
+{
+	autofree char *plain_a = without_incidentals(a);
+	autofree char *plain_b = without_incidentals(b);
+
+	return str_equal(plain_a, plain_b);
+}
+
+static u32 event_named(const struct profile *profile, const char *name)
+{
 	for (u32 i = 0; i < profile->events.len; i++) {
-		if (profile->events.items[i].name == name)
+		if (str_equal(profile->events.items[i].name, name))
 			return i;
 	}
-	vec_push(&profile->events, { .name = name, .is_time = is_time });
-	return (u32)profile->events.len - 1;
+	return NO_ID;
+}
+
+static bool is_taken(const struct profile *profile, u32 event)
+{
+	return profile->events.items[event].last_recording == profile->recordings.len;
+}
+
+u32 profile__add_event(struct profile *profile, const char *name, bool is_time)
+{
+	autofree char *unique = xstrdup(name);
+	u32 index;
+
+	for (u32 n = 2; (index = event_named(profile, unique)) != NO_ID && is_taken(profile, index);
+	     n++) {
+		free(unique);
+		unique = xasprintf("%s#%u", name, n);
+	}
+	for (u32 i = 0; index == NO_ID && i < profile->events.len; i++) {
+		if (!is_taken(profile, i) && is_same_event(profile->events.items[i].name, name))
+			index = i;
+	}
+	if (index == NO_ID) {
+		index = (u32)profile->events.len;
+		vec_push(&profile->events,
+			 { .name = profile__string(profile, unique), .is_time = is_time });
+	}
+	profile->events.items[index].last_recording = (u32)profile->recordings.len;
+	profile->events.items[index].nr_recordings++;
+	return index;
 }
 
 u32 profile__add_binary(struct profile *profile, const struct dso *dso)
@@ -109,20 +160,18 @@ struct error *profile__find_event(const struct profile *profile, const char *nam
 
 	*event = 0;
 	if (!profile->events.len)
-		return error__new("there are no samples%s%s",
-				  profile->recordings.len == 1 ? " to show in " : "",
+		return error__new("there are no samples to show in %s",
 				  profile->recordings.len == 1 ? profile->recordings.items->name :
-								 "");
+								 "any of the recordings");
 	if (!name)
+		return NULL;
+	*event = event_named(profile, name);
+	if (*event != NO_ID)
 		return NULL;
 	for (u32 i = 0; i < profile->events.len; i++) {
 		const char *candidate = profile->events.items[i].name;
 
-		if (str_equal(candidate, name)) {
-			*event = i;
-			return NULL;
-		}
-		if (is_short_for(name, candidate)) {
+		if (is_short_for(name, candidate) || is_same_event(name, candidate)) {
 			*event = i;
 			matches++;
 		}

@@ -59,11 +59,12 @@ struct profile_thread {
 	u32 recording;
 };
 
-/* Recordings share an event if they give it the same name. */
+/* Recordings share an event if they give it the same name, apart from its precision. */
 struct profile_event {
 	const char *name;
 	bool is_time; /* its weights are nanoseconds */
 	u64 weight, count;
+	u32 nr_recordings, last_recording; /* of those with samples of it */
 };
 
 /* All the samples of one event with one stack in one thread. */

@@ -1,0 +1,192 @@
+/* perf export: writes recordings in the formats of other viewers and of profile stores. */
+#include <signal.h>
+#include <strings.h>
+
+#include "base/command.h"
+#include "base/log.h"
+#include "base/output-file.h"
+#include "base/suggest.h"
+#include "base/text.h"
+#include "export/formats.h"
+#include "regress/folders.h"
+
+#define FORMAT_CHOICES "choose folded, pprof, speedscope or firefox"
+
+struct export_options {
+	struct session_options session;
+	const struct export_format *format;
+	const char *event;
+	const char *output;
+	str_vec inputs;
+};
+
+static struct error *option_format(void *target, const char *argument)
+{
+	static const struct export_format *const formats[] = { &format_folded, &format_pprof,
+							       &format_speedscope,
+							       &format_firefox };
+	struct export_options *options = target;
+	struct suggestion nearest = { .typed = argument };
+
+	for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
+		if (strcasecmp(formats[i]->name, argument) == 0) {
+			options->format = formats[i];
+			return NULL;
+		}
+		suggestion__offer(&nearest, formats[i]->name);
+	}
+	return suggestion__error(&nearest, "format", FORMAT_CHOICES);
+}
+
+static struct error *option_event(void *target, const char *argument)
+{
+	struct export_options *options = target;
+
+	if (options->event)
+		return error__remedy(error__new("only one event can be chosen"),
+				     "without --event, pprof and speedscope hold them all");
+	options->event = argument;
+	return NULL;
+}
+
+static struct error *option_input(void *inputs, const char *argument)
+{
+	vec_push((str_vec *)inputs, xstrdup(argument));
+	return NULL;
+}
+
+static struct error *read_inputs(const struct export_options *options, struct profile *profile)
+{
+	const struct profile_request request = { &options->session, options->format->with_lines,
+						 options->format->with_times };
+	__cleanup(str_vec__free) str_vec paths = { 0 };
+
+	if (!options->inputs.len)
+		return profile__read(profile, &request, NULL);
+	vec_for_each(input, &options->inputs) {
+		__cleanup(str_vec__free) str_vec found = { 0 };
+		struct error *error = find_recordings(*input, &found);
+
+		if (error && error->remedy)
+			return error__remedy(error, "to merge them, name each with -i");
+		TRY(error);
+		vec_for_each(path, &found)
+			vec_push(&paths, steal(*path));
+	}
+	vec_for_each(path, &paths)
+		TRY(profile__read(profile, &request, *path));
+	return NULL;
+}
+
+static void warn_of_what_is_left_out(const struct export_options *options,
+				     const struct profile *profile, u32 event)
+{
+	STRBUF(others);
+
+	for (u32 i = 0; i < profile->events.len; i++) {
+		const struct profile_event *each = &profile->events.items[i];
+
+		if (!event_is_chosen(i, event))
+			strbuf__addf(&others, "%s'%s'", others.len ? ", " : "", each->name);
+		else if (each->nr_recordings < profile->recordings.len)
+			log_warning("only %u of the %zu recordings gave samples of '%s'",
+				    each->nr_recordings, profile->recordings.len, each->name);
+	}
+	if (others.len && !options->event)
+		log_warning("%s holds one event, so this is '%s' without %s; choose with --event",
+			    options->format->name, profile->events.items[event].name, others.data);
+}
+
+static struct error *write_export(const struct export_options *options, struct profile *profile,
+				  struct output *output)
+{
+	bool gzip = options->format->is_gzipped ||
+		    (options->output && str_ends_with(options->output, ".gz"));
+	struct export_stream stream;
+	u32 event;
+
+	if (gzip && isatty(output->fd))
+		return error__remedy(
+			error__new("%s is a binary format, and the output is a terminal",
+				   options->format->name),
+			"name a file, as in -o profile.pb.gz");
+	TRY(read_inputs(options, profile));
+	TRY(profile__find_event(profile, options->event, &event));
+	if (!options->event && options->format->has_several_events)
+		event = EVERY_EVENT;
+	warn_of_what_is_left_out(options, profile, event);
+	TRY(export_stream__open(&stream, output, gzip));
+	options->format->write(profile, event, &stream);
+	export_stream__close(&stream);
+	return NULL;
+}
+
+static struct error *export_to_file(const struct export_options *options)
+{
+	struct profile profile = { 0 };
+	struct output_file file;
+	struct error *error;
+
+	/* A limit on file sizes is then an error like a full disk. */
+	signal(SIGXFSZ, SIG_IGN);
+	TRY(output_file__open(&file, options->output));
+	error = output_file__close(&file, write_export(options, &profile, &file.output));
+	profile__free(&profile);
+	return error;
+}
+
+static int parse_and_export(struct export_options *options, int argc, char **argv)
+{
+	struct session_options *session = &options->session;
+	const struct option table[] = {
+		OPT_CALLBACK(0, "format", options, "name", "folded, pprof, speedscope or firefox",
+			     option_format),
+		OPT_CALLBACK('i', "input", &options->inputs, "file",
+			     "a recording, a folder of them, or -; repeat it to merge (default: "
+			     "perf.data)",
+			     option_input),
+		OPT_STRING('o', "output", &options->output, "file",
+			   "write here, gzipped if it ends in .gz (default: standard output)"),
+		OPT_CALLBACK('e', "event", options, "name", "export only this event", option_event),
+		OPTION_FORCE(session),
+		OPTION_VERBOSE(session),
+		OPTION_QUIET(session),
+		OPTION_MAX_STACK(session),
+		OPTIONS_FILTERS(session, 'c', 'd', 'C'),
+		OPTIONS_SYMBOLS(session),
+		OPT_END,
+	};
+	const struct command_line line = {
+		.name = "export",
+		.usage = "export --format <name> [<options>] [<more recordings>]",
+		.options = table
+	};
+	int status;
+
+	if (!options_parse(&line, &argc, argv, &status))
+		return status;
+	if (!options->format)
+		return options_usage_error(
+			&line, error__remedy(error__new("--format is missing"), FORMAT_CHOICES));
+	for (int i = 0; i < argc; i++)
+		vec_push(&options->inputs, xstrdup(argv[i]));
+	/* Viewers open the source files. */
+	session->full_source_paths = true;
+	status = session_options__apply(session);
+	return status ? status : error__report(export_to_file(options), EXIT_FAILED);
+}
+
+static int run_export(int argc, char **argv)
+{
+	struct export_options options = { 0 };
+	int status = parse_and_export(&options, argc, argv);
+
+	str_vec__free(&options.inputs);
+	session_options__free(&options.session);
+	return status;
+}
+
+const struct command command_export = {
+	"export", "Write recordings as folded stacks, pprof, speedscope or Firefox profiles",
+	run_export
+};

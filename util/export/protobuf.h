@@ -1,0 +1,44 @@
+/* The two wire types of Protocol Buffers that pprof uses. */
+#pragma once
+
+#include "base/strbuf.h"
+
+#define PROTOBUF_LONGEST_VARINT 10
+
+enum protobuf_wire_type {
+	PROTOBUF_VARINT = 0,
+	PROTOBUF_BYTES = 2
+};
+
+static inline void protobuf__varint(struct strbuf *out, u64 value)
+{
+	char *next = strbuf__reserve(out, PROTOBUF_LONGEST_VARINT);
+
+	for (; value >= 0x80; value >>= 7)
+		*next++ = (char)(value | 0x80);
+	*next++ = (char)value;
+	strbuf__set_len(out, (size_t)(next - out->data));
+}
+
+/* Zero is the default, and is left out. */
+static inline void protobuf__number(struct strbuf *out, u32 field, u64 value)
+{
+	if (!value)
+		return;
+	protobuf__varint(out, field << 3 | PROTOBUF_VARINT);
+	protobuf__varint(out, value);
+}
+
+static inline void protobuf__bytes(struct strbuf *out, u32 field, const void *bytes, size_t size)
+{
+	protobuf__varint(out, field << 3 | PROTOBUF_BYTES);
+	protobuf__varint(out, size);
+	strbuf__add(out, bytes, size);
+}
+
+/* Adds a message or a packed array, and empties @inner for the next one. */
+static inline void protobuf__nest(struct strbuf *out, u32 field, struct strbuf *inner)
+{
+	protobuf__bytes(out, field, inner->data, inner->len);
+	strbuf__clear(inner);
+}
