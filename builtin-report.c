@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "hist/cautions.h"
 #include "hist/settings.h"
+#include "tui/recording-browser.h"
+#include "tui/terminal.h"
 #include "ui/dump.h"
 #include "ui/header-text.h"
 #include "ui/pager.h"
@@ -18,6 +20,7 @@ struct report {
 	bool header, header_only, full_header;
 	bool inverted, skip_empty;
 	bool memory, json, stats, dump;
+	bool stdio, tui, tui_by_default;
 	struct config config;
 
 	struct session session;
@@ -44,6 +47,7 @@ static struct error *configure(struct report *report)
 	TRY(config__get_bool(config, "report.children", &hist->columns.children));
 	TRY(config__get_bool(config, "report.group", &hist->by_group));
 	TRY(config__get_bool(config, "report.skip-empty", &report->skip_empty));
+	TRY(config__get_bool(config, "tui.report", &report->tui_by_default));
 	TRY(config__apply(config, "report.percent-limit", option_percent_limit, report));
 	TRY(config__apply(config, "hist.percentage", option_percentage, &hist->relative));
 	return graph_options__configure(&hist->graph, config);
@@ -94,10 +98,49 @@ static struct error *print_report(struct report *report)
 	return screen__close(&screen);
 }
 
+/* The first option given that only text can follow, or NULL. */
+static const char *find_text_option(const struct report *report)
+{
+	const struct graph_options *graph = &report->hist_options.graph;
+	const struct {
+		const char *name;
+		bool given;
+	} options[] = {
+		{ "--stdio", report->stdio },
+		{ "--json", report->json },
+		{ "--stats", report->stats },
+		{ "-D", report->dump },
+		{ "--header", report->header },
+		{ "--header-only", report->header_only },
+		{ "--hierarchy", report->hist_options.columns.hierarchy },
+		{ "-t", report->style.separator != NULL },
+		{ "-g flat", graph->given && graph->style == GRAPH_FLAT },
+		{ "-g folded", graph->given && graph->style == GRAPH_FOLDED },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(options); i++) {
+		if (options[i].given)
+			return options[i].name;
+	}
+	return NULL;
+}
+
+static bool opens_browser(const struct report *report)
+{
+	if (find_text_option(report) || !(report->tui || report->tui_by_default))
+		return false;
+	if (report->tui && !terminal__is_usable())
+		log_warning("--tui needs a terminal that can move its cursor; printing text");
+	return terminal__is_usable();
+}
+
 static struct error *make_report(struct report *report)
 {
 	struct session *session = &report->session;
 
+	if (opens_browser(report))
+		return recording_browser__run(&report->session_options, &report->hist_options,
+					      report->branch_stack, &report->style);
 	TRY(session__open(session, &report->session_options, report->session_options.input));
 	if (report->header_only)
 		return print_report(report);
@@ -143,6 +186,8 @@ static struct error *find_conflict(const struct report *report)
 {
 	const struct column_request *columns = &report->hist_options.columns;
 
+	if (report->tui && find_text_option(report))
+		return error__new("--tui and %s cannot be used together", find_text_option(report));
 	if (report->memory && report->branch_stack == TRISTATE_YES)
 		return error__new("-b and --mem-mode cannot be used together");
 	if (columns->hierarchy && columns->fields)
@@ -173,10 +218,12 @@ static bool parse_report_options(struct report *report, int *argc, char **argv, 
 	struct hist_options *hist = &report->hist_options;
 	struct column_request *columns = &hist->columns;
 	struct error *conflict;
-	bool stdio, modules;
+	bool modules;
 	const struct option options[] = {
 		OPTIONS_INPUT(session),
-		OPT_FLAG(0, "stdio", &stdio, "print text, as is the default"),
+		OPT_FLAG(0, "tui", &report->tui,
+			 "open the browser, as is the default on a terminal"),
+		OPT_FLAG(0, "stdio", &report->stdio, "print text"),
 		OPT_FLAG(0, "json", &report->json, "print JSON"),
 		OPT_STRING('s', "sort", &columns->sort, "key,...",
 			   "merge and order rows by these keys: comm, pid, dso, symbol, cpu, "
@@ -258,7 +305,7 @@ static bool parse_report_options(struct report *report, int *argc, char **argv, 
 			       "branch-history disable-order ignore-callees mmaps objdump "
 			       "percent-type prefix prefix-strip pretty samples "
 			       "show-on-off-events show-ref-call-graph socket-filter source "
-			       "stitch-lbr switch-off switch-on tasks total-cycles tui gtk",
+			       "stitch-lbr switch-off switch-on tasks total-cycles gtk",
 	};
 
 	supply_default_values(argv);
@@ -277,6 +324,7 @@ static int run_report(int argc, char **argv)
 		.hist_options.graph.threshold = GRAPH_DEFAULT_THRESHOLD,
 		.hist_options.by_group = true,
 		.skip_empty = true,
+		.tui_by_default = true,
 	};
 	int status = error__report(configure(&report), EXIT_FAILED);
 

@@ -181,7 +181,7 @@ def test_pager_and_colour_only_on_a_terminal(perf):
     assert "\033" not in perf("report", *SYMBOLS, env=env).stdout
     assert not Path("paged").exists()
     screen, terminal = pty.openpty()
-    perf("report", *SYMBOLS, env=env, stdout=terminal)
+    perf("report", "--stdio", *SYMBOLS, env=env, stdout=terminal)
     os.close(terminal)
     os.close(screen)
     assert "\033[31m  60.00%\033[m" in Path("paged").read_text()

@@ -108,6 +108,8 @@ static inline u32 find_context(struct hists *hists, const struct hist_item *item
 	changed |= set_word(&words[CONTEXT_COMM], event->thread->comm);
 	changed |= set_word(&words[CONTEXT_SHOWN],
 			    likely(!hists->filters_samples) || is_shown(hists, event));
+	changed |= set_word(&words[CONTEXT_TID],
+			    hists->options->for_views ? (u32)event->sample.tid : 0);
 	vec_for_each(key, &hists->layout.keys) {
 		if ((*key)->capture)
 			changed |= set_word(&words[count++], (*key)->capture(hists, item));
@@ -134,12 +136,12 @@ static void add_branches(struct hists *hists, const struct session_event *event)
 	}
 }
 
-void hists__add(struct hists *hists, const struct session_event *event)
+void hists__add_repeated(struct hists *hists, const struct session_event *event, u64 samples)
 {
 	const struct sample *sample = &event->sample;
 	enum hist_mode mode = hists->options->columns.mode;
 	struct tally tally = {
-		.chain = NO_ID, .tid = sample->tid, .period = sample->period, .samples = 1
+		.chain = NO_ID, .tid = sample->tid, .period = sample->period, .samples = samples
 	};
 	struct frame_key leaf;
 
@@ -154,6 +156,11 @@ void hists__add(struct hists *hists, const struct session_event *event)
 	if (hists->with_children || hists->with_graphs)
 		tally.chain = session__stack(hists->session, event);
 	hists__tally_later(hists, &tally, &leaf);
+}
+
+void hists__add(struct hists *hists, const struct session_event *event)
+{
+	hists__add_repeated(hists, event, 1);
 }
 
 static void add_tables(struct hists *hists)
@@ -201,6 +208,22 @@ struct table_total hist_table__sum(const struct hist_table *table)
 	return sum;
 }
 
+void hist_table__add_event_names(struct strbuf *text, const struct hists *hists,
+				 const struct hist_table *table)
+{
+	bool is_named_group = table->nr_events > 1 && !hists->options->one_group;
+
+	if (is_named_group)
+		strbuf__addf(text, "%s { ",
+			     table->leader->group_name ? table->leader->group_name : "anon group");
+	for (u32 i = 0; i < table->nr_events; i++)
+		strbuf__addf(
+			text, "%s%s", i ? ", " : "",
+			evsel__name(evlist__at(hists->session->evlist, table->leader->index + i)));
+	if (is_named_group)
+		strbuf__add_str(text, " }");
+}
+
 struct collector {
 	struct tool tool;
 	struct hists *hists;
@@ -212,14 +235,22 @@ static void collect_sample(struct tool *tool, struct session *session,
 	hists__add(container_of(tool, struct collector, tool)->hists, event);
 }
 
+bool hists__wants_symbols(const struct hists *hists)
+{
+	bool wants =
+		hists->with_graphs || filter__looks_at_symbols(&hists->session->options->filter);
+
+	vec_for_each(key, &hists->layout.keys)
+		wants |= (*key)->needs_symbols;
+	return wants;
+}
+
 struct error *hists__collect(struct hists *hists)
 {
-	struct collector collector = { { .sample = collect_sample }, hists };
+	struct collector collector = {
+		{ .sample = collect_sample, .wants_symbols = hists__wants_symbols(hists) }, hists
+	};
 
-	collector.tool.wants_symbols =
-		hists->with_graphs || filter__looks_at_symbols(&hists->session->options->filter);
-	vec_for_each(key, &hists->layout.keys)
-		collector.tool.wants_symbols |= (*key)->needs_symbols;
 	TRY(session__run(hists->session, &collector.tool));
 	hists__finish(hists);
 	return NULL;
@@ -233,6 +264,7 @@ void hists__free(struct hists *hists)
 	column_layout__free(&hists->layout);
 	intern__free(&hists->contexts);
 	vec_free(&hists->tallies);
+	vec_free(&hists->by_address);
 	hashmap__free(&hists->tally_index);
 	if (hists->parent_regex)
 		regfree(hists->parent_regex);

@@ -12,9 +12,21 @@
 #include "hist/columns.h"
 #include "hist/graph-options.h"
 
+/* Narrows a profile beyond the session's filter. All zeroes lets everything through. */
+struct hist_zoom {
+	bool by_thread;
+	s32 tid;
+	const char *comm;	 /* or NULL */
+	const char *dso;	 /* its long name, or NULL */
+	const char *symbol_part; /* text that the name must contain, or NULL */
+	bool kernel_only;
+};
+
 struct hist_options {
 	struct column_request columns;
 	struct graph_options graph;
+	struct hist_zoom zoom;
+	bool for_views; /* tally what hists__derive() needs for zooms and common sorts */
 	const char *parent_pattern; /* or NULL */
 	bool only_with_parent;
 	bool by_group;	/* the members of a group share a table */
@@ -23,6 +35,7 @@ struct hist_options {
 	bool full_paths;
 	bool show_addresses;
 	bool symbols_by_name; /* functions of one name in one DSO are one row */
+	bool keep_addresses;  /* for hists__list_addresses() */
 	bool nanoseconds;
 	bool raw_trace;
 	u64 time_quantum; /* 0 for the default */
@@ -116,14 +129,14 @@ struct hists {
 	VEC(struct hist_table) tables;
 
 	/* Private: tallying. */
-	struct intern_table
-		contexts; /* arrays of words: event, comm, whether it is shown, captured words */
-	u64 latest_words[MOST_SORT_KEYS + 3];
+	struct intern_table contexts; /* arrays of words, as enum context_word lists them */
+	u64 latest_words[MOST_SORT_KEYS + 4];
 	u32 latest_context;
 	struct pending_tally pending[PENDING_TALLIES];
 	size_t nr_pending;
 	tally_list tallies;
 	struct hashmap tally_index;
+	tally_list by_address; /* the tallies as they were before merging */
 	bool filters_samples;
 	regex_t *parent_regex;
 	u32_vec parent_of_stack;
@@ -144,10 +157,35 @@ struct hists {
 struct error *hists__init(struct hists *hists, struct session *session,
 			  const struct hist_options *options) __must_check;
 void hists__add(struct hists *hists, const struct session_event *event);
+/* For an event that stands for so many samples, and whose period is the sum of theirs. */
+void hists__add_repeated(struct hists *hists, const struct session_event *event, u64 samples);
 void hists__finish(struct hists *hists);
 /* Runs the session through hists__add(), and finishes. */
 struct error *hists__collect(struct hists *hists) __must_check;
+/* Whether the profile will need names, which a tool can then have loaded in the background. */
+bool hists__wants_symbols(const struct hists *hists);
+/*
+ * Makes a finished profile with other options from the tallies of @tallied, which was set up with
+ * for_views, is never finished and can take more samples afterwards. It fails with the code ENODATA
+ * for a sort key that is a field of samples, such as cpu, and that @tallied lacks. Free @view even
+ * if it fails.
+ */
+struct error *hists__derive(struct hists *view, struct hists *tallied,
+			    const struct hist_options *options) __must_check;
 void hists__free(struct hists *hists);
+
+/* Samples at one address. An address can be listed many times. */
+struct address_count {
+	frame_id frame;
+	u32 member; /* of the table's group */
+	u64 period, samples;
+};
+
+typedef VEC(struct address_count) address_counts;
+
+/* Appends what the table's rows sampled. It needs keep_addresses. */
+void hists__list_addresses(struct hists *hists, const struct hist_table *table,
+			   address_counts *counts);
 
 /* The first frame of the sample's stack that matches the parent pattern, or NO_ID. */
 frame_id hists__parent_frame(struct hists *hists, const struct session_event *event);
@@ -168,6 +206,8 @@ static inline bool hist_table__has_key(const struct hist_table *table, const str
 
 /* Over all events of the table. */
 struct table_total hist_table__sum(const struct hist_table *table);
+void hist_table__add_event_names(struct strbuf *text, const struct hists *hists,
+				 const struct hist_table *table);
 
 static inline const struct cell *hist_row__cell(const struct hists *hists,
 						const struct hist_row *row, u32 key_index)

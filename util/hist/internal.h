@@ -7,6 +7,7 @@ enum context_word {
 	CONTEXT_EVENT,
 	CONTEXT_COMM,
 	CONTEXT_SHOWN,
+	CONTEXT_TID, /* 0 unless for_views */
 	CONTEXT_FIRST_KEY
 };
 

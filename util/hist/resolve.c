@@ -1,5 +1,6 @@
 /* From raw ids to what is shown of them: contexts to scopes, frames to sites and steps, stacks to
  * paths. */
+#include "base/text.h"
 #include "hist/internal.h"
 
 static u32 make_cell(struct hists *hists, u32 key_index, u64 word)
@@ -35,6 +36,29 @@ int cell__compare(const struct cell *a, const struct cell *b)
 	return order ? order : COMPARE(a->order_size, b->order_size);
 }
 
+static bool zoom_takes_thread(const struct hist_zoom *zoom, s32 tid, const char *comm)
+{
+	return (!zoom->by_thread || zoom->tid == tid) &&
+	       (!zoom->comm || str_equal(zoom->comm, comm));
+}
+
+static bool zoom_takes_frame(const struct hist_zoom *zoom, struct machine *machine, frame_id id)
+{
+	const struct frame *frame = machine__frame_at(machine, id);
+	const struct dso *dso = frame__dso(frame);
+	const struct symbol *symbol;
+
+	if (zoom->dso && !str_equal(zoom->dso, dso ? dso->long_name : "[unknown]"))
+		return false;
+	if (zoom->kernel_only && frame->cpumode != PERF_RECORD_MISC_KERNEL &&
+	    frame->cpumode != PERF_RECORD_MISC_GUEST_KERNEL)
+		return false;
+	if (!zoom->symbol_part)
+		return true;
+	symbol = machine__symbol(machine, id);
+	return symbol && strstr(symbol->name, zoom->symbol_part);
+}
+
 static struct scope make_scope(struct hists *hists, const u64 *words)
 {
 	const char *comm =
@@ -46,7 +70,8 @@ static struct scope make_scope(struct hists *hists, const u64 *words)
 
 	while (scope.member >= hists->tables.items[scope.table].nr_events)
 		scope.member -= hists->tables.items[scope.table++].nr_events;
-	if (!words[CONTEXT_SHOWN] || !filter__takes_comm(&hists->session->options->filter, comm))
+	if (!words[CONTEXT_SHOWN] || !filter__takes_comm(&hists->session->options->filter, comm) ||
+	    !zoom_takes_thread(&hists->options->zoom, (s32)words[CONTEXT_TID], comm))
 		return scope;
 	tuple[count++] = scope.table;
 	for (u32 i = 0; i < hists->layout.keys.len; i++) {
@@ -73,7 +98,9 @@ static u32 make_site(struct hists *hists, u64 word)
 	u32 tuple[MOST_SORT_KEYS] = { 0 };
 	size_t count = 0;
 
-	if (!filter__takes_frame(&hists->session->options->filter, hists->machine, (frame_id)word))
+	if (!filter__takes_frame(&hists->session->options->filter, hists->machine,
+				 (frame_id)word) ||
+	    !zoom_takes_frame(&hists->options->zoom, hists->machine, (frame_id)word))
 		return HIDDEN_SITE;
 	for (u32 i = 0; i < hists->layout.keys.len; i++) {
 		if (!hists->layout.keys.items[i]->capture)

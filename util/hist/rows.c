@@ -156,6 +156,8 @@ static void merge_tallies(struct hists *hists)
 	hists->tallies = (tally_list){ 0 };
 	hashmap__free(&hists->tally_index);
 	vec_for_each(tally, &raw) {
+		struct tally merged = *tally;
+
 		if (!count_in_totals(hists, tally))
 			continue;
 		/* Without a stack, merging costs as much as it saves. */
@@ -163,12 +165,29 @@ static void merge_tallies(struct hists *hists)
 			vec_push(&hists->tallies, *tally);
 			continue;
 		}
-		tally->leaf = representative_leaf(hists, &first_by_site, tally->leaf);
-		tally->chain = hists__path(hists, tally->chain);
-		hists__tally(hists, tally);
+		merged.leaf = representative_leaf(hists, &first_by_site, tally->leaf);
+		merged.chain = hists__path(hists, tally->chain);
+		hists__tally(hists, &merged);
 	}
 	hashmap__free(&first_by_site);
 	hashmap__free(&hists->tally_index);
+	if (hists->options->keep_addresses) {
+		hists->by_address = raw;
+		raw.items = NULL;
+	}
+}
+
+void hists__list_addresses(struct hists *hists, const struct hist_table *table,
+			   address_counts *counts)
+{
+	vec_for_each(tally, &hists->by_address) {
+		struct scope scope = hists__scope(hists, tally->context);
+
+		if (&hists->tables.items[scope.table] == table && scope.cells != NO_ID &&
+		    hists__sampled_site(hists, tally->leaf) != HIDDEN_SITE)
+			vec_push(counts,
+				 { tally->leaf, scope.member, tally->period, tally->samples });
+	}
 }
 
 void hists__build_rows(struct hists *hists)

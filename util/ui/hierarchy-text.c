@@ -55,7 +55,7 @@ static void print_headings(const struct table_printer *printer)
 		if (!columns->items[i].metric)
 			continue;
 		strbuf__addf(text, "%*s%s", (int)printer->widths.items[i],
-			     table_printer__heading(printer, &columns->items[i]), gap);
+			     report_text__heading(printer->hists, &columns->items[i]), gap);
 		strbuf__add_str(&dots, before);
 		strbuf__fill(&dots, '.', printer->widths.items[i]);
 		before = separator ? separator : "..";

@@ -13,8 +13,6 @@ struct table_printer {
 	struct graph_printer graphs;
 };
 
-const char *table_printer__heading(const struct table_printer *printer,
-				   const struct column *column);
 /* Prints the row's value in the shown column at @index. Some columns are unpadded if @is_last. */
 void table_printer__print_value(const struct table_printer *printer, size_t index,
 				const struct hist_row *row, bool is_last);

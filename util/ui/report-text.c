@@ -6,22 +6,6 @@
 
 #define UNRESOLVED_DSO_WIDTH 16
 
-static void add_event_names(struct strbuf *text, const struct hists *hists,
-			    const struct hist_table *table)
-{
-	bool is_named_group = table->nr_events > 1 && !hists->options->one_group;
-
-	if (is_named_group)
-		strbuf__addf(text, "%s { ",
-			     table->leader->group_name ? table->leader->group_name : "anon group");
-	for (u32 i = 0; i < table->nr_events; i++)
-		strbuf__addf(
-			text, "%s%s", i ? ", " : "",
-			evsel__name(evlist__at(hists->session->evlist, table->leader->index + i)));
-	if (is_named_group)
-		strbuf__add_str(text, " }");
-}
-
 static void print_title(const struct table_printer *printer)
 {
 	const struct column_request *columns = &printer->hists->options->columns;
@@ -35,7 +19,7 @@ static void print_title(const struct table_printer *printer)
 	strbuf__addf(text, "# Samples: %llu%c of event%s '", sum.samples, *unit,
 		     MAX(printer->table->nr_events, printer->table->leader->nr_members) > 1 ? "s" :
 											      "");
-	add_event_names(text, printer->hists, printer->table);
+	hist_table__add_event_names(text, printer->hists, printer->table);
 	strbuf__add_char(text, '\'');
 	if (time)
 		strbuf__addf(text, " (time slices: %s)", time);
@@ -47,10 +31,10 @@ static void print_title(const struct table_printer *printer)
 		strbuf__addf(text, "\n# Event count (approx.): %llu\n#\n", sum.period);
 }
 
-const char *table_printer__heading(const struct table_printer *printer, const struct column *column)
+const char *report_text__heading(const struct hists *hists, const struct column *column)
 {
-	const char *fields = printer->hists->options->columns.fields;
-	bool beside_children = printer->hists->with_children && (!fields || fields[0] == '+');
+	const char *fields = hists->options->columns.fields;
+	bool beside_children = hists->with_children && (!fields || fields[0] == '+');
 
 	if (column->key)
 		return column->key->heading;
@@ -90,7 +74,7 @@ static u32 column_width(const struct table_printer *printer, const struct column
 	width = column->chosen_width ? column->chosen_width : metric->width;
 	if (printer->table->nr_events > 1)
 		width = MAX(width, printer->table->nr_events * metric->width);
-	return MAX(width, (u32)strlen(table_printer__heading(printer, column)));
+	return MAX(width, (u32)strlen(report_text__heading(printer->hists, column)));
 }
 
 static bool is_shown(const struct table_printer *printer, const struct column *column)
@@ -107,7 +91,7 @@ static void print_headings(const struct table_printer *printer)
 		const struct column *column = &columns->items[i];
 
 		if (is_shown(printer, column))
-			vec_push(&headings, { table_printer__heading(printer, column),
+			vec_push(&headings, { report_text__heading(printer->hists, column),
 					      printer->widths.items[i],
 					      !column->key || column->key->only_for });
 	}

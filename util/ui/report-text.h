@@ -21,4 +21,5 @@ static inline bool report_style__shows(const struct report_style *style, const s
 	return percent_of(weight, table->totals[event].period) >= style->percent_limit;
 }
 
+const char *report_text__heading(const struct hists *hists, const struct column *column);
 void report_text__print(struct output *out, struct hists *hists, const struct report_style *style);

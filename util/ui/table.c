@@ -5,8 +5,6 @@
 #include "base/text.h"
 
 #define WIDEST_HEADING 1023 /* as upstream pads it; C++ names can be longer */
-#define RED_FROM_PERCENT 5.0
-#define GREEN_FROM_PERCENT 0.5
 
 struct error *option_field_separator(void *separator, const char *argument)
 {

@@ -4,6 +4,9 @@
 #include "base/output.h"
 #include "hist/hists.h"
 
+#define RED_FROM_PERCENT 5.0
+#define GREEN_FROM_PERCENT 0.5
+
 struct heading {
 	const char *text;
 	u32 width;
