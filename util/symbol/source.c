@@ -265,3 +265,15 @@ void source_index__find(struct source_index *index, u64 address, bool with_inlin
 	}
 	vec_push(frames, frame);
 }
+
+const char *source_index__folder(struct source_index *index, u64 address)
+{
+	u32 range = find_range(&index->ranges, address);
+	Dwarf_Attribute attribute;
+
+	if (range == NO_ID)
+		return NULL;
+	return dwarf_formstring(
+		dwarf_attr(&index->units.items[index->ranges.items[range].owner].die,
+			   DW_AT_comp_dir, &attribute));
+}

@@ -26,3 +26,6 @@ void source_index__close(struct source_index *index);
  */
 void source_index__find(struct source_index *index, u64 address, bool with_inlines,
 			source_frames *frames);
+/* Where the compiler ran for the code at a link-time address, which relative paths start from; or
+ * NULL. */
+const char *source_index__folder(struct source_index *index, u64 address);

@@ -1,0 +1,25 @@
+/* usage: annotated MILLISECONDS. Nearly all of that CPU time goes to one line. */
+#include <stdlib.h>
+#include <time.h>
+
+static volatile unsigned long sink = 1, divisor = 3;
+
+__attribute__((noinline)) void helper(void)
+{
+	sink += 7; /* the helper's line */
+}
+
+__attribute__((noinline)) void divide(int rounds)
+{
+	helper(); /* the call */
+	for (int i = 0; i < rounds; i++)
+		sink = ~sink / divisor / divisor / divisor / divisor + sink; /* the hot line */
+	sink++;								     /* the cold line */
+}
+
+int main(int argc, char **argv)
+{
+	while (clock() < strtol(argv[1], NULL, 10) * (CLOCKS_PER_SEC / 1000))
+		divide(argc * 50000);
+	return 0;
+}

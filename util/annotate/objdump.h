@@ -1,0 +1,14 @@
+/* Runs objdump on the very bytes that were sampled. */
+#pragma once
+
+#include <errno.h>
+
+#include "annotate/options.h"
+#include "symbol/dso.h"
+
+/* The code of an error that says that objdump itself cannot be run, whatever the function. */
+#define OBJDUMP_MISSING ENOEXEC
+
+/* @start becomes the address that the listing gives to the function's first byte. */
+struct error *objdump__run(const struct symbol *symbol, const struct annotate_options *options,
+			   u64 *start, struct strbuf *listing) __must_check;
