@@ -63,7 +63,8 @@ def test_every_numbered_line_is_that_line_of_the_file(perf, binary):
     shown = re.findall(r"^ + : (\d+) +(.*)$", perf("annotate").stdout, re.M)
     lines = SOURCE.read_text().splitlines()
     assert len(shown) > 10
-    assert shown == [(number, lines[int(number) - 1].strip()) for number, _ in shown]
+    assert shown == [(number, lines[int(number) - 1].strip().expandtabs())
+                     for number, _ in shown]
 
 
 def test_functions_come_hottest_first_and_can_be_limited(perf, binary):

@@ -14,7 +14,7 @@ __attribute__((noinline)) void divide(int rounds)
 	helper(); /* the call */
 	for (int i = 0; i < rounds; i++)
 		sink = ~sink / divisor / divisor / divisor / divisor + sink; /* the hot line */
-	sink++;								     /* the cold line */
+	sink++;
 }
 
 int main(int argc, char **argv)

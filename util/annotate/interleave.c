@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "hist/short-name.h"
 #include "symbol/demangle.h"
 #include "symbol/elf-file.h"
 
@@ -61,8 +62,11 @@ static void describe_function(const struct weaver *weaver, u32 file, struct strb
 	if (weaver->frames.len > 1 || file != weaver->home_file)
 		strbuf__addf(text, "  %s", shown_path(weaver, frames[0].file));
 	for (size_t i = 1; i < weaver->frames.len; i++) {
+		STRBUF(caller);
+
 		strbuf__add_str(text, i == 1 ? ", inlined into " : ", into ");
-		add_name(weaver, &frames[i], text);
+		add_name(weaver, &frames[i], &caller);
+		short_name__add(text, strbuf__str(&caller));
 		strbuf__addf(text, " at %s:%u", shown_path(weaver, frames[i].file), frames[i].line);
 	}
 }

@@ -1,5 +1,6 @@
 #include "tui/annotation-screen.h"
 
+#include "hist/short-name.h"
 #include "ui/annotation-text.h"
 
 #define TITLE_ROWS 2
@@ -73,11 +74,13 @@ static void draw_title(const struct annotation_screen *screen)
 	const struct symbol *symbol = annotation->code.symbol;
 	autovec u32_vec places = { 0 };
 	STRBUF(events);
+	STRBUF(name);
 
+	short_name__add(&name, symbol->name);
 	hist_table__add_event_names(&events, screen->hists, annotation->table);
 	terminal__start_line(0, STYLE_BAR, screen->scrolled_columns);
 	terminal__writef(
-		STYLE_BAR, "%s  %s  %llu samples of %s, %.2f%% of all", symbol->name,
+		STYLE_BAR, "%s  %s  %llu samples of %s, %.2f%% of all", strbuf__str(&name),
 		symbol->dso->short_name, annotation->sums[0].samples, events.data,
 		percent_of(annotation->sums[0].period, annotation->table->totals[0].period));
 	terminal__start_line(1, STYLE_HEADING, 0);
