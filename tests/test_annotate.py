@@ -77,7 +77,7 @@ def test_functions_come_hottest_first_and_can_be_limited(perf, binary):
 
 @pytest.mark.parametrize("options", [
     (), ("-n",), ("--show-total-period",), ("-l",), ("-l", "-P"), ("--no-source",),
-    ("-M", "intel"), ("--asm-raw",), ("--stdio-color", "always")])
+    ("-M", "intel"), ("--asm-raw",), ("--stdio-color", "always"), ("--stdio-color", "-n")])
 def test_same_text_as_upstream_but_for_line_numbers(perf, upstream, binary, options):
     def text(tool):
         printed = tool("annotate", "--stdio", *options, "divide").stdout
@@ -166,6 +166,15 @@ def test_moved_and_changed_source(perf):
     assert "the hot line" in done.stdout and "warning" not in done.stderr
     os.utime("moved/app.c", (2**32, 2**32))
     assert "is newer than app" in perf(*moved).stderr
+
+
+def test_source_of_a_build_with_relative_paths(perf):
+    Path("pkg/lib").mkdir(parents=True)
+    shutil.copy(SOURCE, "pkg/lib/app.c")
+    run("gcc", "-O1", "-g", f"-fdebug-prefix-map={os.getcwd()}/pkg=.", "app.c", "-o", "../../app",
+        cwd="pkg/lib")
+    known_recording(Path("app").absolute())
+    assert "the hot line" in perf("annotate", "--prefix", "pkg").stdout
 
 
 def test_rebuilt_program_is_shown_as_it_ran(perf):

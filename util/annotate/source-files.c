@@ -53,10 +53,19 @@ static struct error *read_lines(struct source_file *file, const char *path)
 	return NULL;
 }
 
+/* Distributions make the folder relative too, and libdw has then already put it in front. */
+static char *whole_path(const char *path, const char *folder)
+{
+	const char *rest = folder ? str_after(path, folder) : NULL;
+
+	if (path[0] == '/' || !folder || (rest && *rest == '/'))
+		return xstrdup(path);
+	return xasprintf("%s/%s", folder, path);
+}
+
 u32 source_files__find(struct source_files *sources, const char *path, const char *folder)
 {
-	autofree char *whole =
-		path[0] != '/' && folder ? xasprintf("%s/%s", folder, path) : xstrdup(path);
+	autofree char *whole = whole_path(path, folder);
 	u32 index = intern__add_str(&sources->paths, whole);
 
 	if (index == sources->files.len) {
