@@ -1,11 +1,23 @@
 #include "base/command.h"
+#include "base/log.h"
 #include "base/number.h"
+#include "base/output-file.h"
 #include "base/text.h"
 #include "capture/signals.h"
 #include "event/parse.h"
 #include "experiment/experiment.h"
+#include "flamegraph/flamegraph.h"
+#include "regress/folders.h"
+#include "regress/names.h"
 
 #define DEFAULT_MOST_NS (60 * NSEC_PER_SEC)
+
+/* For --html. */
+struct verdict_page {
+	const struct experiment_plan *plan;
+	struct output_file file;
+	struct strbuf verdict;
+};
 
 static struct error *option_runs(void *runs, const char *argument)
 {
@@ -80,7 +92,8 @@ static struct error *settle_plan(struct experiment_plan *plan, int argc, char **
 	return check_options__settle(&plan->check);
 }
 
-static bool parse_compare_options(struct experiment_plan *plan, int argc, char **argv, int *status)
+static bool parse_compare_options(struct experiment_plan *plan, const char **html, int argc,
+				  char **argv, int *status)
 {
 	struct sampling *sampling = &plan->sampling;
 	const struct option options[] = {
@@ -106,6 +119,8 @@ static bool parse_compare_options(struct experiment_plan *plan, int argc, char *
 		OPT_STRING('o', "output", &plan->folder, "folder",
 			   "keep the runs in its subfolders old and new"),
 		OPTIONS_CHECK(&plan->check),
+		OPT_STRING(0, "html", html, "file",
+			   "also write the verdict with a differential flame graph"),
 		OPT_FLAG('q', "quiet", &plan->session.quiet,
 			 "print no progress bar and no warnings"),
 		OPT_COUNT('v', "verbose", &plan->session.verbose,
@@ -123,19 +138,69 @@ static bool parse_compare_options(struct experiment_plan *plan, int argc, char *
 	if (!options_parse(&line, &argc, argv, status))
 		return false;
 	error = settle_plan(plan, argc, argv);
+	if (!error && *html && str_equal(*html, "-"))
+		error = error__new("--html needs a file, since the verdict is on standard output");
 	*status =
 		error ? options_usage_error(&line, error) : session_options__apply(&plan->session);
 	return *status == 0;
 }
 
+static struct error *draw_runs(void *context, char *const folders[NR_SIDES])
+{
+	struct verdict_page *page = context;
+	const struct experiment_plan *plan = page->plan;
+	__cleanup(str_vec__free) str_vec old = { 0 };
+	__cleanup(str_vec__free) str_vec new = { 0 };
+	autofree char *title = xasprintf("%s → %s", plan->commands[OLD], plan->commands[NEW]);
+	const struct flame_request request = { .session = &plan->session,
+					       .recordings = &new,
+					       .old_recordings = &old,
+					       .stable_function_name = stable_function_name,
+					       .stable_binary_name = stable_binary_name,
+					       .title = title,
+					       .verdict = strbuf__str(&page->verdict) };
+	struct error *error;
+
+	TRY(find_recordings(folders[OLD], &old));
+	TRY(find_recordings(folders[NEW], &new));
+	/* The verdict has warned of these runs already. */
+	log_set_verbosity(!plan->session.verbose, plan->session.verbose);
+	error = flamegraph__write(&request, &page->file.output);
+	log_set_verbosity(plan->session.quiet, plan->session.verbose);
+	return error;
+}
+
+static int run_with_page(struct experiment_plan plan, const char *path, int *stop_signal)
+{
+	struct verdict_page page = { .plan = &plan };
+	enum outcome outcome;
+
+	if (error__report(output_file__open(&page.file, path), OUTCOME_ERROR))
+		return OUTCOME_ERROR;
+	plan.check.text_copy = &page.verdict;
+	plan.after_verdict = draw_runs;
+	plan.context = &page;
+	outcome = experiment__run(&plan, stop_signal);
+	strbuf__free(&page.verdict);
+	if (outcome == OUTCOME_ERROR)
+		error__free(output_file__close(&page.file, error__new("reported already")));
+	else if (error__report(output_file__close(&page.file, NULL), OUTCOME_ERROR))
+		return OUTCOME_ERROR;
+	return outcome;
+}
+
 static int run_compare(int argc, char **argv)
 {
 	struct experiment_plan plan = { .warm_ups = 1, .sampling.call_graph.mode = CALL_GRAPH_FP };
-	int status, stop_signal;
+	const char *html = NULL;
+	int status, stop_signal = 0;
 
-	if (!parse_compare_options(&plan, argc, argv, &status))
+	if (!parse_compare_options(&plan, &html, argc, argv, &status))
 		return status ? OUTCOME_ERROR : 0;
-	status = experiment__run(&plan, &stop_signal);
+	if (html)
+		status = run_with_page(plan, html, &stop_signal);
+	else
+		status = experiment__run(&plan, &stop_signal);
 	if (stop_signal)
 		die_of_signal(stop_signal);
 	return status;

@@ -168,6 +168,9 @@ enum outcome experiment__run(const struct experiment_plan *plan, int *stop_signa
 			check__run(&plan->check, &plan->session, (const char *const *)store->sides);
 	else if (plan->folder && store->counts[OLD] && store->counts[NEW])
 		tell_of_kept_runs(store);
+	if (outcome != OUTCOME_ERROR && plan->after_verdict &&
+	    error__report(plan->after_verdict(plan->context, store->sides), OUTCOME_ERROR))
+		outcome = OUTCOME_ERROR;
 	store__close(store);
 	*stop_signal = experiment.stop_signal;
 	return outcome;

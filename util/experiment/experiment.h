@@ -14,6 +14,9 @@ struct experiment_plan {
 	const char *folder; /* where to keep the runs, or NULL */
 	struct check_options check;
 	struct session_options session;
+	/* Optional: called once there is a verdict, while the runs are still there. */
+	struct error *(*after_verdict)(void *context, char *const folders[NR_SIDES]);
+	void *context;
 };
 
 /* Prints the verdict, or reports an error. @stop_signal is the signal that cut it short, or 0. */

@@ -73,6 +73,8 @@ enum outcome check__run(const struct check_options *options, const struct sessio
 		return OUTCOME_ERROR;
 	verdict__reach(&verdict, &check.runs, criteria_for(options->threshold));
 	verdict__add_counters(&verdict, check.request.paths, &check.runs.warnings);
+	if (options->text_copy)
+		verdict__write_page(&verdict, false, options->text_copy);
 	if (options->json)
 		verdict__write_json(&verdict, &out.text);
 	else

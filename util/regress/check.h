@@ -8,6 +8,7 @@ struct check_options {
 	const char *event; /* NULL for the first */
 	double threshold;  /* 0 if not given */
 	bool json, markdown;
+	struct strbuf *text_copy; /* gets the verdict as plain text too, or NULL */
 };
 
 // clang-format off

@@ -1,0 +1,34 @@
+"""Recordings whose flame graphs are known exactly."""
+from pathlib import Path
+
+from support import perfdata as pd
+from support.exact_profiles import Binary, profile
+from support.profiles import TEXT
+
+# In milliseconds.
+OLD = {"main": 10, "main;parse": 5, "main;parse;parse": 25, "main;parse;copy": 10,
+       "main;draw": 20, "main;draw;copy": 30}
+NEW = {"main": 10, "main;parse": 5, "main;parse;parse": 25, "main;draw": 20, "main;draw;copy": 130}
+AWKWARD_NAMES = ["</script><b>bold</b>", "<!--<script>", "a&amp;\"b'", "]]></title>", "{{script}}",
+                 "__proto__", "größe_関数_🔥\uffff", "x$&\\u0041"]
+
+
+def write(costs, path="perf.data", binary="app", **details):
+    names = sorted({name for stack in costs for name in stack.split(";")})
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    profile(Binary(f"{binary}-{len(''.join(names))}", names), costs, **details).write(path)
+
+
+def named(names, stacks=None, comm="app"):
+    """Kernel functions, named by ./kallsyms. stacks are lists of indexes, the sampled one first."""
+    Path("kallsyms").write_text("".join(
+        f"{TEXT + 64 * index:016x} T {name}\n"
+        for index, name in enumerate(["_text", *names, "_end"])), encoding="utf-8")
+    data = pd.Recording()
+    data.event("cycles", sample_type=pd.BASIC | pd.CALLCHAIN)
+    data.kernel_mmap()
+    data.comm(comm)
+    for stack in stacks or [[index] for index in range(len(names))]:
+        chain = [TEXT + 64 * index + 72 for index in stack]
+        data.sample(chain[0], cpumode=pd.KERNEL, callchain=[pd.CONTEXT_KERNEL, *chain])
+    data.write()

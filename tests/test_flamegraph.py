@@ -1,0 +1,166 @@
+"""perf flamegraph as a command, and the SVG. test_flamegraph_page.py drives the HTML."""
+import os
+import re
+import signal
+import xml.etree.ElementTree as ElementTree
+from pathlib import Path
+
+import pytest
+
+from support import profiles
+from support.flames import AWKWARD_NAMES, NEW, OLD, named, write
+
+SVG = "{http://www.w3.org/2000/svg}"
+
+
+def frames(text):
+    """Maps "all;main;parse" to the frame's element, with the nesting taken from the geometry."""
+    found, spans = {}, []
+    for group in ElementTree.fromstring(text).iter(SVG + "g"):
+        x, y, width = (float(group[1].get(name)) for name in ("x", "y", "width"))
+        callers = [path for path, left, right, top in spans
+                   if abs(top - y) == 17 and left <= x + width / 2 <= right]
+        path = ";".join(callers + [group[0].text.split("\n")[0]])
+        spans.append((path, x, x + width, y))
+        found[path] = group
+    return found
+
+
+def figures(text):
+    return {path: group[0].text.split("\n")[-1] for path, group in frames(text).items()}
+
+
+def svg(perf, *arguments):
+    return perf("flamegraph", "--format", "svg", "-o", "-", *arguments).stdout
+
+
+def test_svg_has_each_path_with_its_cost_and_width(perf):
+    write(OLD)
+    perf("flamegraph", "-o", "out.SVG")
+    text = Path("out.SVG").read_text()
+    assert figures(text) == {
+        "all": "100 ms, 100.00%, 100 samples",
+        "all;main": "100 ms, 100.00%, 100 samples",
+        "all;main;draw": "50.0 ms, 50.00%, 50 samples",
+        "all;main;draw;copy": "30.0 ms, 30.00%, 30 samples",
+        "all;main;parse": "40.0 ms, 40.00%, 40 samples",
+        "all;main;parse;copy": "10.0 ms, 10.00%, 10 samples",
+        "all;main;parse;parse": "25.0 ms, 25.00%, 25 samples"}
+    parse = frames(text)["all;main;parse"][1]
+    assert (parse.get("x"), parse.get("width")) == ("600.0", "471.0")
+    assert "<script" not in text
+
+
+def test_inverted_svg_starts_from_self_costs(perf):
+    write(OLD)
+    found = figures(svg(perf, "--inverted"))
+    assert found["all;copy"].startswith("40.0 ms") and found["all;parse"].startswith("30.0 ms")
+    assert found["all;copy;draw;main"].startswith("30.0 ms")
+
+
+def test_diff_colours_by_absolute_cost_and_matches_renamed_code(perf):
+    write(OLD, "old.data", binary="old-app")
+    write({path.replace("draw", "draw.isra.0"): cost for path, cost in NEW.items()},
+          event="cpu-clock:pppH")
+    text = svg(perf, "--diff", "old.data")
+    colours = {path: bytes.fromhex(group[1].get("fill")[1:])
+               for path, group in frames(text).items()}
+    assert figures(text)["all;main;draw"] == "50.0 ms before, 150 ms after, +100 ms"
+    assert figures(text)["all;main;parse;copy"] == "10.0 ms before, 0 after, −10.0 ms"
+    assert colours["all;main;draw"] == bytes([248, 106, 92])
+    assert colours["all;main;parse;copy"][2] > colours["all;main;parse;copy"][0] + 20
+    assert colours["all;main;parse;parse"] == bytes([228, 229, 233])
+
+
+def test_folders_are_summed_alone_and_averaged_in_a_diff(perf):
+    write(OLD, "runs/1/perf.data")
+    write(NEW, "runs/2/perf.data")
+    write(OLD)
+    assert figures(svg(perf, "-i", "runs", "-i", "perf.data"))["all"].startswith("390 ms")
+    assert figures(svg(perf, "--diff", "runs"))["all"] == "145 ms before, 100 ms after, −45.0 ms"
+
+
+def test_names_stay_text_in_svg(perf):
+    named(AWKWARD_NAMES)
+    text = svg(perf, "--kallsyms", "kallsyms", "--title", "</text>&\x1b")
+    assert set(frames(text)) == {"all", *(f"all;{name}".replace("\uffff", "\ufffd")
+                                          for name in AWKWARD_NAMES)}
+    assert ElementTree.fromstring(text).find(SVG + "text").text == "</text>&\\x1b"
+
+
+@pytest.mark.parametrize("name, label", [
+    ("std::map<int,std::less<int>>::find", "std::map<>::find"),
+    ("outer::" * 30 + "find", "outer::" * 24 + "find"),
+    ("ö" * 200, "ö" * 175 + "…"),
+], ids=["template", "namespaces", "cut"])
+def test_labels_are_shortened_to_fit(perf, name, label):
+    named([name])
+    assert frames(svg(perf, "--kallsyms", "kallsyms"))[f"all;{name}"][2].text == label
+
+
+def test_events_filters_and_thread_names(perf):
+    profiles.mixed("cycles", "instructions").write()
+    done = perf("flamegraph", *profiles.SYMBOLS, "-o", "out.svg")
+    assert "only 'cycles' is drawn, of 2 events" in done.stderr
+    found = frames(svg(perf, *profiles.SYMBOLS, "-e", "instructions"))
+    assert [found[path].get("class") for path in
+            ("all;beta", "all;beta;start", "all;beta;[libbeta.so]")] == [
+                "command", "kernel", "unknown"]
+    assert "all;start" in frames(svg(perf, *profiles.SYMBOLS, "--comms", "beta"))
+
+
+def test_a_recording_without_stacks_is_drawn_with_a_warning(perf):
+    write({"main": 3})
+    assert "has no call stacks" in perf("flamegraph").stderr
+    assert "has no call stacks" in Path("flamegraph.html").read_text()
+
+
+@pytest.mark.parametrize("arguments, status, message", [
+    (["-o", "out.png"], 129, "ends in neither .html nor .svg"),
+    (["--format", "png"], 129, "html or svg, not 'png'"),
+    (["-e", "a", "-e", "b"], 129, "only once"),
+    (["-F", "99"], 129, "need a command"),
+    (["perf.data"], 129, "name it with -i"),
+    (["-i", "perf.data", "true"], 129, "-i cannot be given with a command"),
+    (["-e", "cycles"], 255, "no samples of an event 'cycles'"),
+    (["--comms", "nobody"], 255, "no samples"),
+    (["-i", "absent"], 255, "absent"),
+    (["--diff", "absent", "touch", "ran"], 255, "cannot open absent"),
+    (["-o", "absent/out.html", "touch", "ran"], 255, "cannot write absent/out.html"),
+    (["--diff", "user.data"], 255, "no samples of 'cpu-clock', but of 'cpu-clock:u'"),
+    (["--format", "svg", "-o", "perf.data"], 255, "is a recording"),
+])
+def test_a_failure_is_explained_and_destroys_nothing(perf, workdir, arguments, status, message):
+    write(OLD)
+    write(OLD, "user.data", event="cpu-clock:u")
+    Path("flamegraph.html").write_text("earlier")
+    before = {path: path.read_bytes() for path in workdir.iterdir()}
+    assert message in perf("flamegraph", *arguments, status=status).stderr
+    assert {path: path.read_bytes() for path in workdir.iterdir() if path.is_file()} == before
+
+
+def test_a_command_is_recorded_without_frame_pointers_and_drawn(perf, program):
+    os.mkdir("scratch")
+    script = f"echo hello; {program('inlined.cc', '-fomit-frame-pointer')}; exit 3"
+    done = perf("flamegraph", "--inline", "--format=svg", "-o-", "--", "sh", "-c", script,
+                status=3, env={"TMPDIR": "scratch"})
+    assert any(path.endswith(";main;outermost;middle (inlined);innermost (inlined)")
+               for path in frames(done.stdout))
+    assert "hello" in done.stderr and not os.listdir("scratch") and not os.path.exists("perf.data")
+
+
+def test_an_interrupted_command_is_drawn_and_can_be_kept(perf, program):
+    script = f"{program('inlined.cc', '-fomit-frame-pointer')}; kill -INT $PPID; exec sleep 60"
+    perf("flamegraph", "--keep", "kept.data", "-o", "out.svg", "sh", "-c", script,
+         status=-signal.SIGINT)
+    found = figures(Path("out.svg").read_text())
+    assert found == figures(svg(perf, "-i", "kept.data"))
+    assert any(re.search(r";outermost$", path) for path in found)
+
+
+def test_a_failed_comparison_leaves_the_page_alone(perf):
+    Path("out.html").write_text("earlier")
+    perf("compare", "--html", "out.html", "true", "false", status=2)
+    assert Path("out.html").read_text() == "earlier"
+    perf("compare", "--html", "absent/out.html", "touch ran", "true", status=2)
+    assert not os.path.exists("ran")

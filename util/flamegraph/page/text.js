@@ -1,0 +1,85 @@
+// Figures as text, and text as elements. Names reach the page only as text nodes.
+/* exported element, formatCost, formatShare, formatChange, changeClass, counted, compileSearch */
+"use strict";
+
+/**
+ * @param {string} tag
+ * @param {string} className
+ * @param {...(string | Node)} content
+ * @returns {HTMLElement}
+ */
+function element(tag, className, ...content) {
+	const made = document.createElement(tag);
+	made.className = className;
+	made.append(...content);
+	return made;
+}
+
+/**
+ * @param {number} value
+ * @param {boolean} isTime In nanoseconds, or else a count.
+ * @returns {string}
+ */
+function formatCost(value, isTime) {
+	const units = isTime ? [" ns", " µs", " ms", " s"] : ["", " k", " M", " G", " T"];
+	let unit = 0;
+	for (; value >= 999.5 && unit < units.length - 1; unit++)
+		value /= 1000;
+	if (!unit && Number.isInteger(value))
+		return value + (value ? units[0] : "");
+	return value.toFixed(value >= 99.95 ? 0 : value >= 9.995 ? 1 : 2) + units[unit];
+}
+
+/**
+ * @param {number} part
+ * @param {number} whole
+ * @returns {string}
+ */
+function formatShare(part, whole) {
+	const percent = whole ? 100 * part / whole : 0;
+	return percent > 0 && percent < 0.005 ? "<0.01%" : `${percent.toFixed(2)}%`;
+}
+
+/**
+ * @param {Cost} cost
+ * @returns {"more" | "less" | ""} Sums that differ only by rounding are the same.
+ */
+function changeClass({ before, after }) {
+	return Math.abs(after - before) <= 1e-12 * before ? "" : after > before ? "more" : "less";
+}
+
+/**
+ * @param {Cost} cost
+ * @param {boolean} isTime
+ * @param {boolean} [withRatio]
+ * @returns {string}
+ */
+function formatChange(cost, isTime, withRatio) {
+	if (!changeClass(cost))
+		return withRatio ? "no change" : "0";
+	const sign = cost.after > cost.before ? "+" : "−", size = Math.abs(cost.after - cost.before);
+	const ratio = !cost.before ? "new" : !cost.after ? "gone" : sign + formatShare(size, cost.before);
+	return sign + formatCost(size, isTime) + (withRatio ? ` (${ratio})` : "");
+}
+
+/**
+ * @param {number} count
+ * @param {string} noun
+ * @returns {string}
+ */
+function counted(count, noun) {
+	return `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/**
+ * Plain text is the default because C++ names are full of what a pattern would take for syntax.
+ * @param {string} query
+ * @returns {(name: string) => boolean}
+ * @throws {SyntaxError}
+ */
+function compileSearch(query) {
+	const slashed = /^\/(.+)\/(i?)$/.exec(query);
+	const pattern = slashed ? new RegExp(slashed[1], slashed[2]) :
+		new RegExp(query.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "i");
+	return name => pattern.test(name);
+}
