@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from support.binaries import BASE, addresses, recording_of, run
+from support.binaries import BASE, addresses, build_id, recording_of, run
 from support.listings import (SOURCE, addresses_of, instructions, known_recording, line_of,
                               sampled)
 from support.perfdata import KERNEL, PID, SOFTWARE, Recording
@@ -166,6 +166,8 @@ def test_moved_and_changed_source(perf):
     assert "the hot line" in done.stdout and "warning" not in done.stderr
     os.utime("moved/app.c", (2**32, 2**32))
     assert "is newer than app" in perf(*moved).stderr
+    Path("moved/app.c").write_text("int shortened;\n")
+    assert "app.c has no line" in perf(*moved).stderr
 
 
 def test_source_of_a_build_with_relative_paths(perf):
@@ -232,6 +234,36 @@ def test_kernel_without_vmlinux(perf, binary):
     done = perf(*command)
     assert "<divide>:" in done.stdout and "cannot annotate schedule" in done.stderr
     assert "schedule" not in perf(*command, "--skip-missing").stderr
+
+
+def test_relocated_kernel_with_its_vmlinux(perf):
+    linked, loaded = 0xFFFFFFFF81000000, 0xFFFFFFFF9A000000
+    run("gcc", "-O1", "-g", "-static", "-nostdlib", "-fno-pie", "-mcmodel=kernel", SOURCE, "-o",
+        "vmlinux", f"-Wl,-Ttext={linked:#x},--defsym=_text=helper,-e,main",
+        "-Wl,--unresolved-symbols=ignore-all")
+    division = addresses_of("vmlinux", "divide", "div")[0]
+    data = Recording()
+    data.kernel_mmap(loaded)
+    data.sample(division - linked + loaded, cpumode=KERNEL)
+    data.write()
+    hottest = max(instructions(perf("annotate", "-k", "vmlinux").stdout))
+    assert (hottest.counts, hottest.address, hottest.line) == (
+        [100], division, line_of("the hot line"))
+
+
+def test_compressed_kernel_module(perf):
+    start = 0xFFFFFFFFC0000000
+    run("gcc", "-O2", "-c", SOURCE, "-o", "plain.o")
+    run("ld", "-r", "--build-id", "plain.o", "-o", "sums.ko")
+    division, identity = addresses_of("sums.ko", "divide", "div")[0], build_id("sums.ko")
+    run("gzip", "sums.ko")
+    data = Recording()
+    data.kernel_mmap()
+    data.mmap(os.path.abspath("sums.ko.gz"), start, 4096, cpumode=KERNEL, build_id=identity, pid=-1)
+    data.sample(start + division, cpumode=KERNEL)
+    data.write()
+    hottest = max(instructions(perf("annotate", "divide").stdout))
+    assert (hottest.counts, hottest.address, hottest.text[:3]) == ([100], division, "div")
 
 
 def test_jitdump_code(perf):

@@ -33,7 +33,7 @@ def sampled(text):
 
 def addresses_of(binary, function, mnemonic=""):
     listing = run("objdump", "--no-show-raw-insn", f"--disassemble={function}", binary)
-    return [int(address, 16) for address in re.findall(rf"^ +(\w+):\t{mnemonic}", listing, re.M)]
+    return [int(address, 16) for address in re.findall(rf"^ *(\w+):\t{mnemonic}", listing, re.M)]
 
 
 def known_recording(binary):

@@ -114,6 +114,10 @@ static void add_source(struct weaver *weaver, u32 file_index, u32 number, u32 pl
 		furthest = 0;
 	}
 	hashmap__put(&weaver->furthest_line_by_file, file_index, 0, MAX(furthest, number));
+	if (!file->problem && number > file->lines.len && furthest <= file->lines.len)
+		vec_push(&weaver->annotation->notes,
+			 xasprintf("%s has no line %u, so it is not the file that was compiled",
+				   file->path, number));
 	if (!source_file__line(file, number)) {
 		add_line(weaver, (struct annotated_line){
 					 .kind = LINE_SOURCE,
