@@ -14,7 +14,7 @@ static void test_cxx(void **state)
 {
 	check("[.] std::vector<int, std::allocator<int> >::at(unsigned long) const (inlined)",
 	      "[.] std::vector<>::at (inlined)");
-	check("(anonymous namespace)::run<(1)>(2)>(int)::{lambda(int)#1}::operator()",
+	check("(anonymous namespace)::run<((1)>(2))>(int)::{lambda(int)#1}::operator()",
 	      "run<>::{lambda#1}::operator()");
 	check("std::operator<< <std::char_traits<char> >(std::ostream&)", "std::operator<< <>");
 	check("Key<int>::operator<(Key<int> const&)", "Key<>::operator<");
