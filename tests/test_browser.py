@@ -67,6 +67,18 @@ def test_call_graphs_open_close_and_flip(perf):
         assert terminal.wait_for_exit() == 0
 
 
+def test_a_function_in_a_call_graph_is_annotated(perf):
+    write_calls()
+    with in_terminal(perf, "report") as terminal:
+        terminal.wait_for("Row 1/5")
+        terminal.press("+", "Down", "Down", "Enter")
+        terminal.wait_for("Annotate the function")
+        terminal.press("Enter")
+        terminal.wait_for("parse", r"100\.00 .*add", without="emit")
+        terminal.press("q")
+        terminal.wait_for(r"\+ 40.00% emit")
+
+
 @pytest.mark.parametrize("piped", [False, True])
 def test_zooms_and_sorts_agree_with_the_text(perf, piped):
     profiles.mixed().write(pipe=piped)
@@ -79,7 +91,8 @@ def test_zooms_and_sorts_agree_with_the_text(perf, piped):
         expect_rows(terminal, perf, "-s", "pid,sym", "--tid", "100")
         answer(terminal, "/", "co")
         terminal.press("F")
-        expect_rows(terminal, perf, "-s", "pid,sym", "--tid", "100", "--percentage", "relative", "co")
+        expect_rows(terminal, perf, "-s", "pid,sym", "--tid", "100", "co",
+                    "--percentage", "relative")
         terminal.press("F", "Escape")
         terminal.wait_for("Thread: 100  Row")
         terminal.press("t", "End", "d")

@@ -6,7 +6,7 @@
 #include "base/output.h"
 #include "base/text.h"
 #include "hist/settings.h"
-// AV #include "tui/annotation-view.h"
+#include "tui/annotation-view.h"
 #include "tui/browser-state.h"
 
 #define SCROLL_COLUMNS 8
@@ -129,13 +129,15 @@ static void zoom_thread(struct browser *browser, int key)
 	zoom_to(browser, zoom);
 }
 
-/* Whether the selected line is one function, or with @or_dso at least in one DSO. */
-static bool selects_code(struct browser *browser, bool or_dso)
+static bool selects_one_dso(struct browser *browser)
 {
-	return browser->outline.rows.len &&
-	       (selected_line(browser).branch || selected_cell(browser, "symbol") ||
-		selected_cell(browser, "symbol_to") ||
-		(or_dso && (selected_cell(browser, "dso") || selected_cell(browser, "dso_to"))));
+	static const char *const keys[] = { "dso", "symbol", "dso_to", "symbol_to" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
+		if (selected_cell(browser, keys[i]))
+			return true;
+	}
+	return browser->outline.rows.len && selected_line(browser).branch;
 }
 
 static void zoom_dso(struct browser *browser, int key)
@@ -147,7 +149,7 @@ static void zoom_dso(struct browser *browser, int key)
 		zoom.dso = NULL;
 	} else if (zoom.dso) {
 		zoom.dso = NULL;
-	} else if (selects_code(browser, true)) {
+	} else if (selects_one_dso(browser)) {
 		struct outline_line line = selected_line(browser);
 		const struct frame *frame = machine__frame_at(
 			browser->hists->machine, outline_line__frame(browser->hists, &line));
@@ -243,13 +245,8 @@ static void annotate(struct browser *browser, int key)
 		sizeof(*line.row) + browser->outline.table->nr_events * sizeof(line.row->counts[0]);
 	autofree struct hist_row *row = memcpy(xmalloc(size), line.row, size);
 
-	if (!selects_code(browser, false)) {
-		note(browser, "A row can be of many functions; first sort by symbol, with o.");
-		return;
-	}
 	row->frame = outline_line__frame(browser->hists, &line);
-	// AV 	browser__show_error(annotation_view__show(browser->hists, browser->outline.table,
-	// row));
+	browser__show_error(annotation_view__show(browser->hists, browser->outline.table, row));
 }
 
 static void show_in_full(struct browser *browser, int key)
