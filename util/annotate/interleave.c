@@ -41,15 +41,19 @@ static const char *shown_path(const struct weaver *weaver, const char *path)
 	return weaver->annotation->options->full_paths ? path : path_basename(path);
 }
 
-static void add_name(const struct weaver *weaver, const struct source_frame *frame,
-		     struct strbuf *text)
+/* Template arguments would push the name itself, and the chain of calls, off any screen. */
+static void add_short_name(const struct weaver *weaver, const struct source_frame *frame,
+			   struct strbuf *text)
 {
+	STRBUF(name);
+
 	if (!frame->function)
-		strbuf__add_str(text, weaver->annotation->code.symbol->name);
+		strbuf__add_str(&name, weaver->annotation->code.symbol->name);
 	else if (weaver->dso->options->no_demangle)
-		strbuf__add_str(text, frame->function);
+		strbuf__add_str(&name, frame->function);
 	else
-		demangle_name(frame->function, false, text);
+		demangle_name(frame->function, false, &name);
+	short_name__add(text, strbuf__str(&name));
 }
 
 /* "inner():  a.h, inlined into middle at b.h:19, into outer at c.c:24" */
@@ -57,16 +61,13 @@ static void describe_function(const struct weaver *weaver, u32 file, struct strb
 {
 	const struct source_frame *frames = weaver->frames.items;
 
-	add_name(weaver, &frames[0], text);
+	add_short_name(weaver, &frames[0], text);
 	strbuf__add_str(text, "():");
 	if (weaver->frames.len > 1 || file != weaver->home_file)
 		strbuf__addf(text, "  %s", shown_path(weaver, frames[0].file));
 	for (size_t i = 1; i < weaver->frames.len; i++) {
-		STRBUF(caller);
-
 		strbuf__add_str(text, i == 1 ? ", inlined into " : ", into ");
-		add_name(weaver, &frames[i], &caller);
-		short_name__add(text, strbuf__str(&caller));
+		add_short_name(weaver, &frames[i], text);
 		strbuf__addf(text, " at %s:%u", shown_path(weaver, frames[i].file), frames[i].line);
 	}
 }
