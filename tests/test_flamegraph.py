@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from support import profiles
+from support import perfdata, profiles
 from support.flames import AWKWARD_NAMES, NEW, OLD, named, write
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -78,6 +78,23 @@ def test_folders_are_summed_alone_and_averaged_in_a_diff(perf):
     write(OLD)
     assert figures(svg(perf, "-i", "runs", "-i", "perf.data"))["all"].startswith("390 ms")
     assert figures(svg(perf, "--diff", "runs"))["all"] == "145 ms before, 100 ms after, −45.0 ms"
+
+
+def test_a_recording_compared_with_itself_is_pointed_out(perf):
+    write(OLD)
+    assert "perf.data is on both sides" in perf("flamegraph", "--diff", "./perf.data").stderr
+
+
+def test_jit_frames_are_marked_and_lose_their_folders(perf):
+    data = perfdata.Recording()
+    data.mmap("//anon", 0x700000, 4096)
+    data.sample(0x700010)
+    data.write()
+    name = "JS:*render /srv/app/view.js:7:3"
+    os.mkdir("tmp")
+    Path(f"tmp/perf-{perfdata.PID}.map").write_text(f"700000 100 {name}\n")
+    frame = frames(svg(perf, "--symfs", "."))[f"all;{name}"]
+    assert (frame.get("class"), frame[2].text) == ("jit", "JS:*render view.js:7:3")
 
 
 def test_names_stay_text_in_svg(perf):

@@ -109,6 +109,20 @@ def test_keyboard(perf, page):
     assert page.text("#functions") == "" and "Zoom out" in page.text("#help")
 
 
+def test_the_system_chooses_the_theme_and_whether_zooming_glides(perf, page):
+    write(OLD)
+    show(perf, page)
+    page.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": [
+        {"name": "prefers-color-scheme", "value": "dark"},
+        {"name": "prefers-reduced-motion", "value": "no-preference"}]})
+    try:
+        assert colour(page, 0.5, 0) == [0x30, 0x33, 0x3b] and colour(page, 0.995, 2) == [0, 0, 0]
+        point(page, 0.7, 2, click=True)
+        assert any(colour(page, 0.995, 2) != [0, 0, 0] for _ in range(1000))
+    finally:
+        page.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": []})
+
+
 def test_table_sorts_and_counts_recursion_once(perf, page):
     write(OLD)
     show(perf, page)

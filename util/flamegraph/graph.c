@@ -252,6 +252,20 @@ static void add_costs(struct flame_graph *graph, const struct source *source, en
 				   profile->recordings.items[0].name));
 }
 
+static void note_shared_recording(struct flame_graph *graph, const struct profile *before,
+				  const struct profile *after)
+{
+	vec_for_each(old, &before->recordings) {
+		vec_for_each(new, &after->recordings) {
+			if (old->device == new->device && old->inode == new->inode) {
+				vec_push(&graph->notes,
+					 xasprintf("%s is on both sides", new->name));
+				return;
+			}
+		}
+	}
+}
+
 struct error *flame_graph__build(struct flame_graph *graph, const struct profile *before,
 				 const struct profile *after)
 {
@@ -266,6 +280,7 @@ struct error *flame_graph__build(struct flame_graph *graph, const struct profile
 	add_functions(&builder, &builder.sources[FLAME_AFTER]);
 	add_threads(&builder, &builder.sources[FLAME_AFTER]);
 	if (before) {
+		note_shared_recording(graph, before, after);
 		add_functions(&builder, &builder.sources[FLAME_BEFORE]);
 		add_threads(&builder, &builder.sources[FLAME_BEFORE]);
 	}

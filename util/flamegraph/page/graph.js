@@ -192,14 +192,14 @@ class Graph {
 	}
 
 	/**
-	 * A name that is too long loses its namespaces first, and then its end.
+	 * A name that is too long loses its namespaces or V8's prefix first, and then its end.
 	 * @param {string} label
 	 * @param {number} room
 	 * @returns {string}
 	 */
 	fit(label, room) {
 		while (this.fittingLength(label, room) < label.length) {
-			const scope = /^\w+(<>)?::(?=.)/.exec(label);
+			const scope = /^(\w+(<>)?::|JS:[~^+*]? ?)(?=.)/.exec(label);
 			if (!scope) {
 				const start = label.slice(0, this.fittingLength(label, room - this.widthOf("…")));
 				return start.length > 1 ? start + "…" : "";
