@@ -7,9 +7,18 @@
 
 #define HUGE_PAGE (2UL << 20)
 
+static void (*last_cleanup)(void);
+
+void memory__before_giving_up(void (*cleanup)(void))
+{
+	last_cleanup = cleanup;
+}
+
 static void *checked(void *memory)
 {
 	if (unlikely(!memory)) {
+		if (last_cleanup)
+			last_cleanup();
 		fputs("perf: out of memory\n", stderr);
 		_exit(255);
 	}

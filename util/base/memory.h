@@ -17,6 +17,8 @@ void *xmalloc_table(size_t size) __attribute__((malloc, returns_nonnull));
 char *xstrdup(const char *text) __attribute__((malloc, returns_nonnull));
 char *xstrndup(const char *text, size_t length) __attribute__((malloc, returns_nonnull));
 char *xasprintf(const char *format, ...) __printf(1, 2) __attribute__((malloc, returns_nonnull));
+/* Has @cleanup run, which must not allocate, before the process ends for lack of memory. */
+void memory__before_giving_up(void (*cleanup)(void));
 
 static inline void free_pointer(void *pointer)
 {

@@ -30,7 +30,7 @@ static char *without_incidentals(const char *name)
 	return plain;
 }
 
-static bool is_same_event(const char *a, const char *b)
+bool event_names_agree(const char *a, const char *b)
 {
 	autofree char *plain_a = without_incidentals(a);
 	autofree char *plain_b = without_incidentals(b);
@@ -63,7 +63,7 @@ u32 profile__add_event(struct profile *profile, const char *name, bool is_time)
 		unique = xasprintf("%s#%u", name, n);
 	}
 	for (u32 i = 0; index == NO_ID && i < profile->events.len; i++) {
-		if (!is_taken(profile, i) && is_same_event(profile->events.items[i].name, name))
+		if (!is_taken(profile, i) && event_names_agree(profile->events.items[i].name, name))
 			index = i;
 	}
 	if (index == NO_ID) {
@@ -171,7 +171,7 @@ struct error *profile__find_event(const struct profile *profile, const char *nam
 	for (u32 i = 0; i < profile->events.len; i++) {
 		const char *candidate = profile->events.items[i].name;
 
-		if (is_short_for(name, candidate) || is_same_event(name, candidate)) {
+		if (is_short_for(name, candidate) || event_names_agree(name, candidate)) {
 			*event = i;
 			matches++;
 		}

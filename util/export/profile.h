@@ -117,6 +117,9 @@ void profile__free(struct profile *profile);
 struct error *profile__find_event(const struct profile *profile, const char *name, u32 *event)
 	__must_check;
 
+/* Whether they differ at most in precision. */
+bool event_names_agree(const char *a, const char *b);
+
 /* Frames, root first. There is at least one. */
 static inline const u32 *profile__stack(const struct profile *profile, u32 stack, size_t *depth)
 {
