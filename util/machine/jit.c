@@ -98,6 +98,25 @@ void machine__map_around_jit_code(struct machine *machine, struct thread *thread
 				 dso);
 }
 
+void machine__keep_jitdumps(struct machine *machine, const bool *is_kept)
+{
+	struct jit_state *jit = machine->jit;
+	size_t count = 0;
+
+	if (!jit)
+		return;
+	vec_for_each(stream, &jit->streams) {
+		if (is_kept[stream->dso->id])
+			jit->streams.items[count++] = *stream;
+	}
+	jit->streams.len = count;
+	hashmap__free(&jit->pids);
+	vec_for_each(dso, &machine->dsos) {
+		if (is_kept[(*dso)->id] && (*dso)->jitdump)
+			hashmap__put(&jit->pids, (u32)(*dso)->pid, 0, 0);
+	}
+}
+
 void machine__free_jit(struct machine *machine)
 {
 	if (!machine->jit)

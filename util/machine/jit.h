@@ -9,6 +9,8 @@
 
 /* Call it before a sample whenever machine->now has reached machine->next_change. */
 void machine__advance(struct machine *machine);
+/* Stops following the others. @is_kept goes by the ids of DSOs. */
+void machine__keep_jitdumps(struct machine *machine, const bool *is_kept);
 void machine__free_jit(struct machine *machine);
 
 /* Opens the jitdump of a DSO and queues its code, or warns. */

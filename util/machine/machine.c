@@ -26,10 +26,20 @@ void machine__init(struct machine *machine, const struct symbol_options *options
 		dso__new(DSO_MEMORY, "[unknown]", "[unknown]", options, machine->pool);
 }
 
+void machine__forget_frames(struct machine *machine)
+{
+	source_lines__forget_frames(machine->lines);
+	vec_free(&machine->frames);
+	hashmap__free(&machine->frame_by_address);
+	intern__free(&machine->stacks);
+	hashmap__free(&machine->stack_by_raw_chain);
+}
+
 void machine__free(struct machine *machine)
 {
 	pool__free(machine->pool);
 	machine__free_jit(machine);
+	machine__forget_frames(machine);
 	source_lines__free(machine->lines);
 	vec_for_each(cfi, &machine->cfi_by_dso)
 		cfi_table__close(cfi->table);
@@ -45,14 +55,11 @@ void machine__free(struct machine *machine)
 	intern__free(&machine->listed_paths);
 	vec_free(&machine->listed_ids);
 	vec_free(&machine->maps);
+	vec_free(&machine->spare_maps);
 	intern__free(&machine->map_keys);
 	arena__free(&machine->storage);
 	hashmap__free(&machine->cgroup_name_by_id);
 	intern__free(&machine->cgroup_names);
-	vec_free(&machine->frames);
-	hashmap__free(&machine->frame_by_address);
-	intern__free(&machine->stacks);
-	hashmap__free(&machine->stack_by_raw_chain);
 	vec_free(&machine->scratch);
 }
 

@@ -75,8 +75,9 @@ struct machine {
 	struct intern_table dso_keys;	  /* in step with dsos */
 	struct intern_table listed_paths; /* of the recording's build-id table */
 	VEC(struct build_id) listed_ids;  /* in step with listed_paths */
-	VEC(const struct map *) maps;
+	VEC(struct map *) maps;
 	struct intern_table map_keys; /* in step with maps */
+	VEC(struct map *) spare_maps; /* left by machine__sweep() */
 	struct arena storage;
 	struct hashmap cgroup_name_by_id;
 	struct intern_table cgroup_names;
@@ -95,6 +96,8 @@ struct machine {
 /* @options must outlive the machine. */
 void machine__init(struct machine *machine, const struct symbol_options *options);
 void machine__free(struct machine *machine);
+/* Ends the life of every frame and stack, and of their ids. */
+void machine__forget_frames(struct machine *machine);
 
 /* Applies one of the kernel's records other than a sample. Returns false if it is malformed. */
 bool machine__apply(struct machine *machine, const struct record_header *record);
@@ -143,7 +146,7 @@ static inline const struct frame *machine__frame_at(const struct machine *machin
 	return &machine->frames.items[id];
 }
 
-/* Leaf first. The array lives as long as the machine. */
+/* Leaf first. The array lives as long as the stack. */
 static inline const frame_id *machine__stack_frames(const struct machine *machine, stack_id id,
 						    size_t *depth)
 {

@@ -96,15 +96,23 @@ static struct dso *find_or_add_dso(struct machine *machine, struct dso_identity 
 	return dso;
 }
 
+u32 machine__map_id(struct machine *machine, const struct map *map)
+{
+	u64 key[] = { map->start, map->end, map->offset_at_start, map->dso->id };
+
+	return intern__add(&machine->map_keys, key, sizeof(key));
+}
+
 const struct map *machine__add_map(struct machine *machine, struct address_space **space, u64 start,
 				   u64 length, u64 offset_at_start, struct dso *dso)
 {
 	u64 end = start + length < start ? ~0ULL : start + length;
-	u64 key[] = { start, end, offset_at_start, dso->id };
-	u32 index = intern__add(&machine->map_keys, key, sizeof(key));
+	u32 index = machine__map_id(machine, &(struct map){ start, end, offset_at_start, dso, 0 });
 
 	if (index == machine->maps.len) {
-		struct map *map = arena__alloc(&machine->storage, sizeof(*map));
+		struct map *map = machine->spare_maps.len ?
+					  machine->spare_maps.items[--machine->spare_maps.len] :
+					  arena__alloc(&machine->storage, sizeof(*map));
 
 		*map = (struct map){ start, end, offset_at_start, dso, index };
 		vec_push(&machine->maps, map);

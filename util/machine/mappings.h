@@ -9,3 +9,5 @@ struct build_id machine__listed_id(const struct machine *machine, const char *na
 /* Puts a part of a DSO in an address space. */
 const struct map *machine__add_map(struct machine *machine, struct address_space **space, u64 start,
 				   u64 length, u64 offset_at_start, struct dso *dso);
+/* The id of the equal map, or else the next free one. */
+u32 machine__map_id(struct machine *machine, const struct map *map);

@@ -11,13 +11,10 @@ static struct source_lines *lines_of(struct machine *machine)
 	return machine->lines;
 }
 
-void source_lines__free(struct source_lines *lines)
+void source_lines__forget_frames(struct source_lines *lines)
 {
 	if (!lines)
 		return;
-	vec_for_each(source, &lines->by_dso)
-		source_index__close(source->index);
-	vec_free(&lines->by_dso);
 	vec_free(&lines->place_of_frame);
 	vec_free(&lines->expansion_of_frame);
 	vec_free(&lines->expansions);
@@ -26,6 +23,17 @@ void source_lines__free(struct source_lines *lines)
 	hashmap__free(&lines->name_by_origin);
 	hashmap__free(&lines->symbol_by_name);
 	vec_free(&lines->symbols);
+	arena__free(&lines->storage);
+}
+
+void source_lines__free(struct source_lines *lines)
+{
+	if (!lines)
+		return;
+	vec_for_each(source, &lines->by_dso)
+		source_index__close(source->index);
+	vec_free(&lines->by_dso);
+	source_lines__forget_frames(lines);
 	vec_free(&lines->found);
 	free(lines);
 }
@@ -136,7 +144,7 @@ static struct symbol *inlined_symbol(struct machine *machine, const char *functi
 	symbol.name_length = (u32)intern__size(&lines->texts, name);
 	symbol.inlined = true;
 	hashmap__put(&lines->symbol_by_name, key, name, (u32)lines->symbols.len);
-	vec_push(&lines->symbols, arena__copy(&machine->storage, &symbol, sizeof(symbol)));
+	vec_push(&lines->symbols, arena__copy(&lines->storage, &symbol, sizeof(symbol)));
 	return vec_last(&lines->symbols);
 }
 

@@ -25,7 +25,10 @@ struct source_lines {
 	struct hashmap name_by_origin; /* from the address of a name in the DWARF to its text */
 	struct hashmap symbol_by_name;
 	VEC(struct symbol *) symbols;
+	struct arena storage; /* of those symbols */
 	source_frames found;
 };
 
+/* Both take NULL. The first keeps the debug information open. */
+void source_lines__forget_frames(struct source_lines *lines);
 void source_lines__free(struct source_lines *lines);

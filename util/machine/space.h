@@ -6,7 +6,8 @@
 
 #include "symbol/dso.h"
 
-/* Maps are interned: equal ones are one object, which lives as long as the machine. */
+/* Maps are interned: equal ones are one object, which lives until machine__sweep() finds no use
+ * of it. */
 struct map {
 	u64 start, end;
 	u64 offset_at_start; /* the DSO's own address of @start */

@@ -171,6 +171,33 @@ void threads__fork(struct thread_table *table, const struct task_record *task, b
 	}
 }
 
+static void free_names(struct thread_table *table)
+{
+	intern__free(&table->names);
+	vec_free(&table->name_of_comm);
+	vec_free(&table->comm_of_name);
+}
+
+void threads__forget_names(struct thread_table *table)
+{
+	struct thread_table kept = { 0 };
+
+	vec_for_each(slot, &table->slots) {
+		struct thread *thread = *slot;
+		const char *name;
+
+		if (!thread)
+			continue;
+		name = threads__comm_name(table, thread->comm);
+		thread->comm = thread->is_named ? threads__comm(&kept, name) :
+						  new_comm(&kept, add_name(&kept, name));
+	}
+	free_names(table);
+	table->names = kept.names;
+	table->name_of_comm = kept.name_of_comm;
+	table->comm_of_name = kept.comm_of_name;
+}
+
 void threads__free(struct thread_table *table)
 {
 	vec_for_each(thread, &table->slots) {
@@ -182,7 +209,5 @@ void threads__free(struct thread_table *table)
 	vec_free(&table->free_slots);
 	vec_free(&table->exited_tids);
 	hashmap__free(&table->slot_by_tid);
-	intern__free(&table->names);
-	vec_free(&table->name_of_comm);
-	vec_free(&table->comm_of_name);
+	free_names(table);
 }

@@ -55,9 +55,11 @@ void threads__rename(struct thread_table *table, struct thread *thread, const ch
 /* Without @inherits_maps the child starts with an empty address space. */
 void threads__fork(struct thread_table *table, const struct task_record *task, bool inherits_maps);
 void threads__exit(struct thread_table *table, s32 tid);
+/* Keeps only the names that threads have now, under new comm ids. */
+void threads__forget_names(struct thread_table *table);
 void threads__free(struct thread_table *table);
 
-/* Safe to print. It lives as long as the table. */
+/* Safe to print. It lives until threads__forget_names(). */
 static inline const char *threads__comm_name(const struct thread_table *table, comm_id comm)
 {
 	return intern__bytes(&table->names, table->name_of_comm.items[comm]);

@@ -29,10 +29,9 @@ static void list_processes(const struct target *target, const int_vec *offspring
 	int_vec__normalize(pids);
 }
 
-void preamble__add(struct sink *sink, const int_vec *offspring, struct strbuf *out)
+void preamble__synthesize(const struct record_options *options, struct synthesizer synthesizer,
+			  const int_vec *offspring)
 {
-	const struct record_options *options = sink->options;
-	struct synthesizer synthesizer = sink__synthesizer(sink, out);
 	autovec int_vec pids = { 0 };
 	bool sees_kernel = false;
 
@@ -50,6 +49,11 @@ void preamble__add(struct sink *sink, const int_vec *offspring, struct strbuf *o
 	list_processes(&options->target, offspring ? offspring : &(int_vec){ 0 }, &pids);
 	vec_for_each(pid, &pids)
 		synthesize_process(&synthesizer, *pid);
+}
+
+void preamble__add(struct sink *sink, const int_vec *offspring, struct strbuf *out)
+{
+	preamble__synthesize(sink->options, sink__synthesizer(sink, out), offspring);
 }
 
 void preamble__note_offspring(const struct strbuf *records, int_vec *offspring)

@@ -1,8 +1,6 @@
 #include "record/recorder.h"
 
 #include <errno.h>
-#include <poll.h>
-#include <sched.h>
 #include <sys/wait.h>
 
 #include "base/clock.h"
@@ -10,19 +8,16 @@
 #include "base/text.h"
 #include "capture/control.h"
 #include "capture/losses.h"
-#include "capture/ring.h"
 #include "capture/signals.h"
 #include "capture/workload.h"
 #include "record/output-files.h"
 #include "record/preamble.h"
+#include "record/sampling.h"
 
 /* A kill loses at most what the rings gathered in this time. */
 #define DRAIN_INTERVAL_NS (250 * NSEC_PER_MSEC)
 /* The first drains come sooner, to take hold of binaries that a short command soon deletes. */
 #define FIRST_DRAIN_NS (5 * NSEC_PER_MSEC)
-#define DEFAULT_RING_SIZE (512UL << 10)
-/* Room for a tenth of a second of samples that carry a copy of the stack. */
-#define SAMPLES_IN_A_LARGE_RING 512
 
 enum watched_slot {
 	WATCHED_SIGNALS,
@@ -39,7 +34,7 @@ struct recorder {
 	struct counters counters;
 	ring_list rings;
 	bool overwrites;
-	VEC(struct pollfd) watched;
+	watch_list watched;
 	struct strbuf batch;
 	struct output_files files;
 	struct losses losses;
@@ -51,74 +46,15 @@ struct recorder {
 	bool done;
 };
 
-static size_t choose_ring_size(const struct record_options *options)
-{
-	size_t size = DEFAULT_RING_SIZE;
-
-	if (options->ring_size)
-		return options->ring_size;
-	evlist__for_each(evsel, &options->evlist) {
-		while (size < (size_t)evsel->attr.sample_stack_user * SAMPLES_IN_A_LARGE_RING)
-			size *= 2;
-	}
-	return size;
-}
-
-static struct error *map_rings(struct recorder *recorder)
-{
-	size_t asked = recorder->options->ring_size, size = 0;
-
-	TRY(rings__map(&recorder->rings, &recorder->counters, choose_ring_size(recorder->options),
-		       true));
-	vec_for_each(ring, &recorder->rings) {
-		recorder->overwrites |= ring->overwrites;
-		size = ring->size;
-	}
-	if (size < asked)
-		log_warning("the buffers are %zu KiB, not %zu, since no more memory may be locked; "
-			    "raise 'ulimit -l' or kernel.perf_event_mlock_kb",
-			    size >> 10, asked >> 10);
-	return NULL;
-}
-
 static struct error *open_events(struct recorder *recorder)
 {
-	struct record_options *options = recorder->options;
-	struct counters *counters = &recorder->counters;
-
-	TRY(counters__attach(counters, &options->evlist, &options->target, recorder->workload.pid,
-			     COUNTERS_SAMPLE));
-	if (evsel__is_dummy(options->tracker))
-		counters->always_on = options->tracker;
-	if (counters->kernel_was_denied)
-		log_warning("time in the kernel is not measured, since kernel.perf_event_paranoid "
-			    "is %d; set it to 1, or run as root, to see it",
-			    counters->paranoid_level);
-	evlist__for_each(evsel, &options->evlist) {
-		if (!evsel->is_default && !counters__is_open(counters, evsel))
-			log_warning("'%s' is not recorded, since it counts on none of these CPUs",
-				    evsel__name(evsel));
-	}
-	TRY(map_rings(recorder));
+	TRY(sampling__open(recorder->options, recorder->workload.pid, &recorder->counters,
+			   &recorder->rings));
+	vec_for_each(ring, &recorder->rings)
+		recorder->overwrites |= ring->overwrites;
 	vec_push(&recorder->watched, { .fd = recorder->signals.fd, .events = POLLIN });
 	vec_push(&recorder->watched, { .fd = recorder->control.fd, .events = POLLIN });
-	for (size_t slot = 0; slot < counters__per_event(counters); slot++) {
-		int fd = counters__of(counters, options->tracker)[slot];
-
-		if (fd >= 0)
-			vec_push(&recorder->watched, { .fd = fd, .events = POLLIN });
-	}
-	return NULL;
-}
-
-static struct error *raise_priority(int priority)
-{
-	struct sched_param parameters = { .sched_priority = priority };
-
-	if (priority && sched_setscheduler(0, SCHED_FIFO | SCHED_RESET_ON_FORK, &parameters))
-		return error__remedy(
-			error__system(errno, "cannot take real-time priority %d", priority),
-			"it runs from 1 to 99, and needs root or 'ulimit -r'");
+	sampling__watch(recorder->options, &recorder->counters, &recorder->watched);
 	return NULL;
 }
 
@@ -139,7 +75,7 @@ static struct error *start(struct recorder *recorder)
 	TRY(signal_watch__open(&recorder->signals));
 	if (options->command)
 		TRY(workload__prepare(&recorder->workload, &setup));
-	TRY(raise_priority(options->realtime_priority));
+	TRY(sampling__raise_priority(options->realtime_priority));
 	TRY(open_events(recorder));
 	/* Before /proc is read, so that no mapping falls between the two. */
 	if (!starts_by_exec)
@@ -262,19 +198,6 @@ static void take_signals(struct recorder *recorder)
 	}
 }
 
-static void forget_exited_threads(struct recorder *recorder)
-{
-	size_t alive = WATCHED_EVENTS;
-
-	for (size_t i = WATCHED_EVENTS; i < recorder->watched.len; i++) {
-		if (!(recorder->watched.items[i].revents & (POLLHUP | POLLERR)))
-			recorder->watched.items[alive++] = recorder->watched.items[i];
-	}
-	recorder->watched.len = alive;
-	recorder->done |=
-		alive == WATCHED_EVENTS && target__is_attached(&recorder->options->target);
-}
-
 static struct error *wait_for_work(struct recorder *recorder)
 {
 	struct pollfd *watched = recorder->watched.items;
@@ -295,7 +218,8 @@ static struct error *wait_for_work(struct recorder *recorder)
 		take_signals(recorder);
 	if (watched[WATCHED_CONTROL].revents)
 		TRY(obey_control(recorder));
-	forget_exited_threads(recorder);
+	recorder->done |= !sampling__forget_exited(&recorder->watched, WATCHED_EVENTS) &&
+			  target__is_attached(&recorder->options->target);
 	return follow_delays(recorder);
 }
 

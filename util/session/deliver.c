@@ -232,6 +232,7 @@ void session__deliver(struct session *session, const struct record_header *recor
 	}
 	event.record = record;
 	event.offset = offset;
+	event.kept_chain = NULL;
 	if (unlikely(!decode(session, &event, &details))) {
 		count_malformed(session, offset);
 		return;

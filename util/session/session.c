@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "base/progress.h"
 #include "base/text.h"
+#include "data/tracing-data.h"
 #include "machine/jit.h"
 #include "session/deliver.h"
 #include "session/unwind-ahead.h"
@@ -90,23 +91,58 @@ static struct error *prepare_filters(struct session *session)
 			      "--time");
 }
 
+static void start_empty(struct session *session, const struct session_options *options)
+{
+	memset(session, 0, sizeof(*session));
+	session->options = options;
+	session->evlist = &session->reader.recording.evlist;
+	session->features = &session->reader.recording.features;
+	machine__init(&session->machine, &session->symbols);
+}
+
 struct error *session__open(struct session *session, const struct session_options *options,
 			    const char *path)
 {
 	struct build_id_record entry;
 	struct cursor build_ids;
 
-	memset(session, 0, sizeof(*session));
-	session->options = options;
-	session->evlist = &session->reader.recording.evlist;
-	session->features = &session->reader.recording.features;
-	machine__init(&session->machine, &session->symbols);
+	start_empty(session, options);
 	TRY(reader__open(&session->reader, path ? path : default_input(), options->force));
 	describe_origin(session);
 	build_ids = features__cursor(session->features, FEATURE_BUILD_ID);
 	while (cursor__left(&build_ids) && record__decode_build_id(&build_ids, &entry))
 		machine__add_build_id(&session->machine, &entry);
 	return prepare_filters(session);
+}
+
+void session__open_live(struct session *session, const struct session_options *options,
+			struct evlist *evlist, struct feature_set *features)
+{
+	struct recording *recording = &session->reader.recording;
+
+	start_empty(session, options);
+	session->evlist = evlist;
+	session->reader.name = xstrdup("the live profile");
+	session->reader.fd = -1;
+	recording->features = *features;
+	*features = (struct feature_set){ 0 };
+	recording__complete_events(recording);
+	if (recording->tracing)
+		tracing_data__attach(recording->tracing, evlist);
+	describe_origin(session);
+}
+
+void session__sweep(struct session *session, const space_list *also_in_use)
+{
+	/* Its rules are cached by the ids of DSOs. */
+	unwind_ahead__free(steal(session->unwinding));
+	machine__sweep(&session->machine, also_in_use);
+}
+
+void session__forget_frames(struct session *session)
+{
+	stack_health__free(&session->stack_health);
+	machine__forget_frames(&session->machine);
 }
 
 void session__close(struct session *session)
@@ -173,6 +209,38 @@ static void take_user_record(struct session *session, const struct record *recor
 		end_round(session, record->offset, progress);
 }
 
+/* Returns whether the record has to wait for its turn. */
+static inline bool queue_or_deliver(struct session *session, const struct record *record,
+				    bool sorted)
+{
+	const struct evsel *evsel =
+		sorted ? evlist__event_of(session->evlist, record->header) : NULL;
+	u64 time = evsel ? sample_layout__time(&evsel->layout, record->header) : 0;
+
+	if (time == 0 || time == ~0ULL) {
+		session__deliver(session, record->header, record->offset);
+		return false;
+	}
+	order__add(&session->queue, record, time);
+	return true;
+}
+
+void session__feed(struct session *session, struct tool *tool, const struct strbuf *records)
+{
+	const char *next = strbuf__str(records), *end = next + records->len;
+	struct record record = { .transient = true };
+	struct progress unseen = { 0 };
+
+	session->tool = tool;
+	session->machine.prefetch_symbols = tool->wants_symbols;
+	while ((record.header = record__next(&next, end))) {
+		if (record.header->type == RECORD_FINISHED_ROUND)
+			deliver_released(session, order__end_round(&session->queue), &unseen);
+		else
+			queue_or_deliver(session, &record, true);
+	}
+}
+
 static void read_records(struct session *session, struct progress *progress)
 {
 	const struct evsel *first = evlist__at(session->evlist, 0);
@@ -181,9 +249,6 @@ static void read_records(struct session *session, struct progress *progress)
 	struct record record;
 
 	while (!session->stop && reader__next(&session->reader, &record)) {
-		const struct evsel *evsel;
-		u64 time;
-
 		if (unlikely(record.header->type >= RECORD_FIRST_USER_TYPE)) {
 			take_user_record(session, &record, progress);
 			continue;
@@ -192,13 +257,8 @@ static void read_records(struct session *session, struct progress *progress)
 			recording__complete_events(&session->reader.recording);
 			session->events_changed = false;
 		}
-		evsel = sorted ? evlist__event_of(session->evlist, record.header) : NULL;
-		time = evsel ? sample_layout__time(&evsel->layout, record.header) : 0;
-		if (time == 0 || time == ~0ULL) {
-			session__deliver(session, record.header, record.offset);
+		if (!queue_or_deliver(session, &record, sorted))
 			continue;
-		}
-		order__add(&session->queue, &record, time);
 		session->bytes_in_round += record.header->size;
 		if (unlikely(order__is_full(&session->queue)))
 			end_round(session, record.offset, progress);

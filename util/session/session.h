@@ -5,17 +5,25 @@
 #pragma once
 
 #include "data/order.h"
+#include "machine/sweep.h"
 #include "session/session-options.h"
 #include "session/stack-health.h"
 #include "session/time-ranges.h"
+
+/* A sample's return addresses, and how they were found. */
+struct found_chain {
+	struct call_chain chain;
+	enum stack_origin origin;
+};
 
 /* A record on its way to the tool. All of it is valid only during the callback. */
 struct session_event {
 	const struct record_header *record;
 	u64 offset;
-	struct evsel *evsel;   /* NULL for the tool's own record types */
-	struct sample sample;  /* of another record, the fields of its sample id */
-	struct thread *thread; /* of a sample */
+	struct evsel *evsel;		      /* NULL for the tool's own record types */
+	struct sample sample;		      /* of another record, the fields of its sample id */
+	struct thread *thread;		      /* of a sample */
+	const struct found_chain *kept_chain; /* of a sample that a tool replays; else NULL */
 };
 
 struct session;
@@ -92,12 +100,27 @@ struct error *session__open(struct session *session, const struct session_option
 struct error *session__run(struct session *session, struct tool *tool) __must_check;
 void session__close(struct session *session);
 
+/*
+ * For records straight from this machine's rings. The open events must outlive the session, which
+ * takes over the features.
+ */
+void session__open_live(struct session *session, const struct session_options *options,
+			struct evlist *evlist, struct feature_set *features);
+/* Takes whole records. Those with a time reach the tool two FINISHED_ROUND records later. */
+void session__feed(struct session *session, struct tool *tool, const struct strbuf *records);
+/* Between feeds: machine__sweep() and machine__forget_frames(), with what depends on them here. */
+void session__sweep(struct session *session, const space_list *also_in_use);
+void session__forget_frames(struct session *session);
+
 static inline frame_id session__leaf(struct session *session, const struct session_event *event)
 {
 	return machine__frame(&session->machine, event->thread, event->sample.cpumode,
 			      event->sample.ip);
 }
 
+/* Returns false if the sample has none. The addresses last until the next call. */
+bool session__chain(struct session *session, const struct session_event *event,
+		    struct found_chain *found);
 /* The sample's call stack, however it was recorded; NO_ID if it has none. */
 stack_id session__stack(struct session *session, const struct session_event *event);
 

@@ -42,21 +42,37 @@ find_chain(struct session *session, const struct session_event *event, struct ca
 	return chain->was_unwound ? STACK_FROM_RECORDER : STACK_FROM_KERNEL;
 }
 
+static inline bool take_chain(struct session *session, const struct session_event *event,
+			      struct found_chain *found)
+{
+	if (likely(event->sample.callchain || sample__can_be_unwound(&event->sample)))
+		found->origin = find_chain(session, event, &found->chain);
+	else if (event->kept_chain)
+		*found = *event->kept_chain;
+	else
+		return false;
+	return true;
+}
+
+bool session__chain(struct session *session, const struct session_event *event,
+		    struct found_chain *found)
+{
+	return take_chain(session, event, found);
+}
+
 stack_id session__stack(struct session *session, const struct session_event *event)
 {
 	const struct session_options *options = session->options;
-	enum stack_origin origin;
-	struct call_chain chain;
+	struct found_chain found;
 	stack_id stack;
 
-	if (!event->sample.callchain && !sample__can_be_unwound(&event->sample))
+	if (!take_chain(session, event, &found))
 		return NO_ID;
-	origin = find_chain(session, event, &chain);
-	stack = machine__stack(&session->machine, event->thread, &chain,
+	stack = machine__stack(&session->machine, event->thread, &found.chain,
 			       options->max_stack_given ? options->max_stack : UINT32_MAX);
-	stack_health__count(&session->stack_health, stack, origin, event->evsel);
+	stack_health__count(&session->stack_health, stack, found.origin, event->evsel);
 	/* As upstream does, unless the user chooses. */
-	if (tristate_or(options->inline_frames, origin == STACK_FROM_COPY))
+	if (tristate_or(options->inline_frames, found.origin == STACK_FROM_COPY))
 		return machine__with_inlines(&session->machine, stack);
 	return stack;
 }
