@@ -1,0 +1,256 @@
+"""perf top, on processes that the tests start. System-wide runs are in tests/vm/cases/top.sh."""
+import contextlib
+import os
+import platform
+import re
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from support.terminal import in_terminal
+
+CLEAR = "\033[H\033[2J\n"
+MOST_SCREENS = 600
+FAST = ["-e", "cpu-clock", "-d", ".1"]
+
+
+@contextlib.contextmanager
+def stopped_afterwards(process):
+    with process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+@pytest.fixture
+def phases(program):
+    started = subprocess.Popen([program("phases.c")], stdout=subprocess.PIPE)
+    with stopped_afterwards(started) as process:
+        process.helper = int(process.stdout.readline())
+        yield process
+
+
+def read_screens(stream):
+    screen = ""
+    for line in stream:
+        if line == CLEAR and screen:
+            yield screen
+        screen = "" if line == CLEAR else screen + line
+    yield screen
+
+
+@contextlib.contextmanager
+def watching(perf, *arguments):
+    """Gives a function that returns the next screen of which a condition holds."""
+    started = perf.start("top", "--stdio", "--iterations", MOST_SCREENS, *arguments,
+                         stdout=subprocess.PIPE)
+    with stopped_afterwards(started) as top:
+        screens = read_screens(top.stdout)
+
+        def until(holds):
+            for screen in screens:
+                if holds(screen):
+                    return screen
+            pytest.fail(f"the last screen was {screen}{top.stderr.read()}")
+
+        yield until
+        top.send_signal(signal.SIGINT)
+        _, errors = top.communicate()
+        assert top.returncode == 0, errors
+
+
+def rows(screen):
+    return [line.split() for line in screen.splitlines() if re.match(r" +[\d.]+%  ", line)]
+
+
+def share(screen, name):
+    return sum(float(row[0][:-1]) for row in rows(screen) if row[-1] == name)
+
+
+def samples(screen, name):
+    """With -n."""
+    return sum(int(row[1]) for row in rows(screen) if row[-1] == name)
+
+
+def test_the_hot_function_leads_and_fades_after_it_stops(perf, phases):
+    with watching(perf, *FAST, "-n", "-p", phases.pid) as until:
+        screen = until(lambda screen: samples(screen, "early") > 200)
+        assert re.fullmatch(
+            r"   PerfTop: +\d+ irqs/sec  kernel: ?\d+\.\d%  exact:  0\.0% lost: 0/0 drop: 0/0 "
+            rf"\[4000Hz cpu-clock(:u)?\],  \(target_pid: {phases.pid}\)\n-{{79}}\n\n"
+            r" +[\d.]+% +\d+  phases +\[\.\] early\n +[\d.]+% +\d+  phases +\[\.\] aside\n.*",
+            screen, re.S), screen
+        phases.send_signal(signal.SIGUSR1)
+        # Once late() is seen, every sample of early() has been counted.
+        counts = [samples(until(lambda screen: samples(screen, "late")), "early")]
+        counts += [samples(until(bool), "early") for _ in range(8)]
+        assert counts == sorted(counts, reverse=True)
+        assert counts[8] / counts[0] == pytest.approx((7 / 8) ** 8, abs=0.17)
+        until(lambda screen: rows(screen)[0][-1] == "late")
+
+
+def test_zero_shows_the_latest_interval_alone(perf, phases):
+    with watching(perf, *FAST, "-z", "-p", phases.pid) as until:
+        until(lambda screen: share(screen, "early"))
+        phases.send_signal(signal.SIGUSR1)
+        until(lambda screen: share(screen, "late"))
+        assert not share(until(bool), "early")
+
+
+@pytest.mark.parametrize("arguments, shown, hidden", [
+    (["-s", "comm,sym"], r"% +helper +\[\.\] aside", r"phases +\[\.\] aside"),
+    (["-s", "pid", "-F", "1000"], r"(?s)\[1000Hz.*% +\d+:helper", "early"),
+    (["--fields", "sample,sym", "-s", "sym", "-c", 500000], r"(?s)\[500000 cpu.*\d  \[\.\] early",
+     r"% .*early"),
+    (["--comms", "helper"], "aside", "early"),
+    (["--symbols", "aside", "--percentage", "relative"], r"100\.00%  phases", "early"),
+    (["--dsos", "phases"], r"%  \[\.\] early", r"\[k\]"),
+    (["-K"], "early", r"\[k\]"),
+    (["-E", 1], "early", r"\] .*\n.*\] .*\n.*\] "),
+    (["--percent-limit", 51], "early", r"(?s)early.*aside|aside.*early"),
+    (["-f", 60, "-n"], "early", r"% +[1-5]?\d  "),
+    (["--hierarchy"], r"phases *\n +[\d.]+% +\[\.\] early", "#"),
+    (["-g"], r"% +0\.00%  phases +\[\.\] main\n(.*\n)*.*-early", "#"),
+    (["--call-graph", "dwarf,4096,folded,caller", "--no-children", "-F", 500],
+     r"% _start;.*main;early", "%.*%  phases"),
+])
+def test_options_shape_the_rows(perf, phases, arguments, shown, hidden):
+    with watching(perf, *FAST, "-p", phases.pid, *arguments) as until:
+        screen = until(lambda screen: re.search(shown, screen))
+        assert not re.search(hidden, screen), screen
+
+
+@pytest.mark.parametrize("flags, warns", [((), False), (("-fomit-frame-pointer",), True)])
+def test_broken_stacks_are_warned_of(perf, program, flags, warns):
+    with stopped_afterwards(subprocess.Popen([program("split.c", *flags), "500"])) as split:
+        done = perf("top", *FAST, "-g", "-p", split.pid)
+    assert bool(re.search("no frame pointers in [^;]*split", done.stderr)) == warns, done.stderr
+
+
+def test_one_thread_alone(perf, phases):
+    with watching(perf, *FAST, "-t", phases.helper, "-n") as until:
+        screen = until(lambda screen: samples(screen, "aside") > 30)
+        assert f"(target_tid: {phases.helper})" in screen and "early" not in screen
+
+
+def test_it_ends_with_its_iterations_its_reader_or_its_target(perf, phases):
+    done = perf("top", *FAST, "-U", "--iterations", 3, "-p", phases.pid)
+    assert done.stdout.count(CLEAR) == 3 and "[.]" not in done.stdout
+    with stopped_afterwards(perf.start("top", *FAST, "-p", phases.pid,
+                                       stdout=subprocess.PIPE)) as top:
+        top.stdout.close()
+        assert top.wait(60) == 0
+    with stopped_afterwards(perf.start("top", *FAST, "-p", phases.pid,
+                                       stdout=subprocess.PIPE)) as top:
+        assert any("early" in line for line in top.stdout)
+        phases.kill()
+        assert "PerfTop" in top.stdout.read()
+        assert top.wait() == 0 and "has exited" in top.stderr.read()
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="the JIT makes x86-64 code")
+def test_a_jit_map_is_read_again_when_it_grows(perf, program, workdir):
+    started = subprocess.Popen(["stdbuf", "-oL", program("jit.c"), "map", "60000"],
+                               stdout=subprocess.PIPE, text=True)
+    with stopped_afterwards(started) as jit:
+        path = Path(jit.stdout.readline().strip())
+        try:
+            line = path.read_text()
+            path.write_text("10 10 elsewhere\n")
+            with watching(perf, *FAST, "-p", jit.pid) as until:
+                until(lambda screen: re.search(r"\[JIT\].* 0x", screen))
+                with path.open("a") as listing:
+                    listing.write(line)
+                assert not re.search(r"\[JIT\].* 0x", until(lambda screen: "first" in screen))
+        finally:
+            path.unlink()
+
+
+def test_memory_is_flat_while_processes_come_and_go(perf, program):
+    batch, total = 250, 8000
+    seen = []
+    churn = subprocess.Popen([program("churn.c", "-static")], stdin=subprocess.PIPE, bufsize=0)
+    with stopped_afterwards(churn), open("screens", "w") as screens, stopped_afterwards(
+            perf.start("top", "-vzg", "-e", "page-faults:u", "-c", 1, "-d", 0.05, "-m", "4M",
+                       "--no-children", "--iterations", 5000, "-p", churn.pid,
+                       stdout=screens)) as top:
+        sizes = ({kind: int(count) for count, kind in re.findall(r"(\d+) (\w+)", line)}
+                 for line in top.stderr if line.startswith("holding"))
+        seen.append(next(sizes))
+        for started in range(batch, total + 1, batch):
+            churn.stdin.write(b"%d\n" % batch)
+            while seen[-1]["exits"] < started - batch / 2:
+                seen.append(next(sizes))
+        churn.stdin.close()
+        seen.extend(sizes)
+        assert top.wait() == 0
+    for kind in "samples", "threads", "names", "maps", "binaries", "frames", "stacks":
+        middle = max(size[kind] for size in seen if size["exits"] <= total * 0.6)
+        # One batch's samples can fall in one interval or in several.
+        slack = batch * 40 if kind == "samples" else middle / 4
+        assert 0 < max(size[kind] for size in seen) <= middle + slack, kind
+    # Names are as right after many cleanings as before them.
+    tables = [rows(screen) for screen in Path("screens").read_text().split(CLEAR)]
+    late = [row for table in [table for table in tables if table][-10:] for row in table]
+    assert any(row[-1] == "live_briefly" for row in late)
+    assert [row for row in late if not row[1].endswith("/churn")] == []
+
+
+def test_the_browser_follows_the_process(perf, phases):
+    with in_terminal(perf, "top", *FAST, "-g", "--no-children", "-p", phases.pid,
+                     size=(120, 24)) as terminal:
+        terminal.wait_for(r"(?s)early.*aside", rf"/s \(target_pid: {phases.pid}\)")
+        terminal.press("o", "C-u", "pid,sym", "Enter")
+        terminal.wait_for(r":phases +\[\.\] early\n.*:helper +\[\.\] aside")
+        terminal.press("Home", "t")
+        terminal.wait_for("early", f"Thread: {phases.pid}", without="aside")
+        terminal.press("Home", "a")
+        terminal.wait_for(r"WORKER\(early")
+        terminal.press("q")
+        terminal.wait_for(f"Thread: {phases.pid}")
+        terminal.press("U")
+        terminal.wait_for("no user", without="early")
+        terminal.press("U")
+        terminal.wait_for("early")
+        phases.send_signal(signal.SIGUSR1)
+        terminal.wait_for(r"(?s)\] late.*\] early")
+        phases.kill()
+        terminal.wait_for(r"exited \(target", r"\] late")
+        terminal.press("q")
+        assert terminal.wait_for_exit() == 0
+
+
+def test_text_on_a_terminal_takes_keys_and_fits(perf, phases):
+    with in_terminal(perf, "top", "--stdio", "-e", "cpu-clock,page-faults", "-d", 0.1, "-g",
+                     "-p", phases.pid, size=(60, 14)) as terminal:
+        terminal.wait_for(r"\A\n? *PerfTop", "^-{59}$", r"\[cpu-clock")
+        terminal.press("?")
+        terminal.wait_for(r"hide user space +\(no\)")
+        terminal.type("Eone\r")
+        terminal.wait_for("'one' is not a whole number", "1 page-faults")
+        terminal.type("1\r")
+        terminal.wait_until(lambda screen: "[page-faults" in screen.replace("\n", ""))
+        terminal.signal(signal.SIGTERM)
+        assert terminal.wait_for_exit() == 128 + signal.SIGTERM
+
+
+@pytest.mark.parametrize("arguments, status, message", [
+    (["-d", "0"], 129, "seconds from 0.05"),
+    (["-d", "1,5"], 129, "seconds from 0.05"),
+    (["sleep"], 129, "name a process with -p"),
+    (["-K", "-U"], 129, "hide everything"),
+    (["-F", 9, "-c", 9], 129, "-F and -c"),
+    (["--tui"], 129, "needs a terminal"),
+    (["--overwrite"], 129, "--overwrite is not supported"),
+    (["--call-graph", "dwraf"], 129, "did you mean 'dwarf'?"),
+    (["--call-graph", "fp,calee"], 129, "did you mean 'callee'?"),
+    (["-s", "symbl"], 255, "did you mean 'symbol'?"),
+    (["-s", "time"], 255, "nothing for the sort key 'time'"),
+    (["-e", "cpu-clock/overwrite/"], 255, "cannot use the terms"),
+])
+def test_mistakes_are_refused(perf, arguments, status, message):
+    done = perf("top", "-p", os.getpid(), *arguments, status=status)
+    assert message in done.stderr and not done.stdout
