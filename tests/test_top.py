@@ -208,7 +208,7 @@ def test_the_browser_follows_the_process(perf, phases):
         terminal.press("Home", "t")
         terminal.wait_for("early", f"Thread: {phases.pid}", without="aside")
         terminal.press("Home", "a")
-        terminal.wait_for(r"WORKER\(early")
+        terminal.wait_for(r"^early .*\n.*hottest line: phases\.c:\d+")
         terminal.press("q")
         terminal.wait_for(f"Thread: {phases.pid}")
         terminal.press("U")
