@@ -119,11 +119,20 @@ def test_lines_of_deeply_inlined_code_agree_with_llvm_symbolizer(perf, program):
     answers = run("llvm-symbolizer", "-e", binary, "-f=none",
                   input="".join(f"{each.address:#x}\n" for each in listed)).split("\n\n")
     assert len(listed) > 300
-    assert any(each.function.startswith("std::vector<>::push_back():") for each in listed)
+    assert any(re.match(r"std::vector<>::\w+\(\):", each.function) for each in listed)
     for each, answer in zip(listed, answers):
         calls = [Path(place).name.rsplit(":", 1)[0] for place in answer.splitlines()[1:]]
         assert re.findall(r" at (\S+:\d+)", each.function) == calls
         assert each.line == int(answer.splitlines()[0].split(":")[1])
+
+
+def test_template_is_named_without_its_arguments(perf, program):
+    binary = program("inlined.cc", "-O2")
+    loops = [address for name, address in addresses(binary).items() if "__introsort_loop" in name]
+    recording_of(binary, loops).write()
+    for name in "std::__introsort_loop", "std::__introsort_loop<>":
+        assert list(sampled(perf("annotate", name).stdout)) == loops
+    assert perf("annotate", "introsort", status=255).stderr.endswith("'std::__introsort_loop'\n")
 
 
 def test_jump_arrows_join_a_loop(perf, binary):

@@ -1,6 +1,7 @@
 #include "annotate/functions.h"
 
 #include "base/text.h"
+#include "hist/short-name.h"
 #include "symbol/demangle.h"
 
 #define MOST_SUGGESTIONS 5
@@ -92,11 +93,34 @@ static bool has_name(const struct sampled_function *function, const void *name)
 	return str_equal(function->symbol->name, name);
 }
 
+/* A name as one would type it: "std::vector::at". To be freed. */
+static char *bare_name(const char *name)
+{
+	STRBUF(shortened);
+	STRBUF(bare);
+
+	short_name__add(&shortened, name);
+	for (const char *at = strbuf__str(&shortened); *at;) {
+		if (str_starts_with(at, "<>"))
+			at += 2;
+		else
+			strbuf__add_char(&bare, *at++);
+	}
+	return strbuf__detach(&bare);
+}
+
 static bool has_name_before_parameters(const struct sampled_function *function, const void *name)
 {
 	const char *rest = str_after(name, function->symbol->name);
 
 	return rest && *rest == '(';
+}
+
+static bool has_bare_name(const struct sampled_function *function, const void *name)
+{
+	autofree char *bare = bare_name(function->symbol->name);
+
+	return str_equal(bare, name);
 }
 
 static void suggest(str_vec *names, const char *name)
@@ -109,20 +133,23 @@ static struct error *no_such_function(const struct sampled_functions *functions,
 {
 	struct error *error = error__new("no function named '%s' has samples", typed);
 	struct suggestion nearest = { .typed = typed };
-	str_vec names = { 0 };
+	str_vec names = { 0 }, known = { 0 };
 	bool any_near;
 	STRBUF(list);
 
-	vec_for_each(function, &functions->list)
-		suggestion__offer(&nearest, function->symbol->name);
-	suggest(&names, nearest.best);
 	vec_for_each(function, &functions->list) {
-		if (strcasestr(function->symbol->name, typed))
-			suggest(&names, function->symbol->name);
+		vec_push(&known, bare_name(function->symbol->name));
+		suggestion__offer(&nearest, vec_last(&known));
+	}
+	suggest(&names, nearest.best);
+	vec_for_each(name, &known) {
+		if (strcasestr(*name, typed))
+			suggest(&names, *name);
 	}
 	any_near = names.len;
-	for (size_t i = 0; !any_near && i < functions->list.len; i++)
-		suggest(&names, functions->list.items[i].symbol->name);
+	for (size_t i = 0; !any_near && i < known.len; i++)
+		suggest(&names, known.items[i]);
+	str_vec__free(&known);
 	vec_for_each(name, &names)
 		strbuf__addf(&list, "%s'%s'", list.len ? ", " : "", *name);
 	str_vec__free(&names);
@@ -139,12 +166,14 @@ struct error *sampled_functions__keep_named(struct sampled_functions *functions,
 {
 	autofree char *copy = xstrdup(name);
 	const char *typed = text_trim(copy);
+	autofree char *bare = bare_name(typed);
 	STRBUF(readable);
 
 	demangle_name(typed, false, &readable);
 	if (keep_if_any(functions, has_name, name) ||
 	    keep_if_any(functions, has_name, strbuf__str(&readable)) ||
-	    keep_if_any(functions, has_name_before_parameters, typed))
+	    keep_if_any(functions, has_name_before_parameters, typed) ||
+	    keep_if_any(functions, has_bare_name, bare))
 		return NULL;
 	return no_such_function(functions, typed);
 }

@@ -22,7 +22,7 @@ void sampled_functions__add(struct sampled_functions *functions, struct hists *h
 const struct sampled_function *sampled_functions__find(const struct sampled_functions *functions,
 						       const struct hist_table *table,
 						       const struct symbol *symbol);
-/* Keeps those of this name, which may be mangled or have parameters; or names the nearest. */
+/* Keeps those of this name, in any of its spellings; or names the nearest. */
 struct error *sampled_functions__keep_named(struct sampled_functions *functions, const char *name)
 	__must_check;
 /* Keeps those with at least this share of their table. */
