@@ -119,7 +119,7 @@ def test_lines_of_deeply_inlined_code_agree_with_llvm_symbolizer(perf, program):
     answers = run("llvm-symbolizer", "-e", binary, "-f=none",
                   input="".join(f"{each.address:#x}\n" for each in listed)).split("\n\n")
     assert len(listed) > 300
-    assert any(re.match(r"std::vector<>::\w+\(\):", each.function) for each in listed)
+    assert any(each.function.startswith("std::vector<>::emplace_back<>():") for each in listed)
     for each, answer in zip(listed, answers):
         calls = [Path(place).name.rsplit(":", 1)[0] for place in answer.splitlines()[1:]]
         assert re.findall(r" at (\S+:\d+)", each.function) == calls
