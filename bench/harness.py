@@ -1,8 +1,13 @@
 """Times commands alternately, and makes the recordings that they read."""
+import fcntl
 import os
+import pty
 import shlex
 import statistics
+import struct
 import subprocess
+import termios
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -28,11 +33,14 @@ class Bench:
     def folder(self) -> Path:
         return self.build / "bench" / "recordings"
 
-    def run(self, command: Command) -> subprocess.CompletedProcess[str]:
+    @property
+    def environment(self) -> dict[str, str]:
         """With a home of its own, so that no setting or cached file of the user's takes part."""
+        return {**os.environ, "HOME": str(self.folder), "LC_ALL": "C", "TERM": "xterm"}
+
+    def run(self, command: Command) -> subprocess.CompletedProcess[str]:
         self.folder.mkdir(parents=True, exist_ok=True)
-        environment = {**os.environ, "HOME": str(self.folder), "LC_ALL": "C"}
-        done = subprocess.run(command, cwd=self.folder, env=environment, capture_output=True,
+        done = subprocess.run(command, cwd=self.folder, env=self.environment, capture_output=True,
                               stdin=subprocess.DEVNULL, text=True, errors="replace")
         if done.returncode:
             raise SystemExit(f"{shlex.join(command)} failed:\n{done.stderr}")
@@ -48,6 +56,24 @@ class Bench:
         return [Cost(statistics.median(cost.seconds for cost in costs),
                      statistics.median(cost.cpu_seconds for cost in costs),
                      max(cost.megabytes for cost in costs)) for costs in zip(*rounds)]
+
+    def seconds_until_shown(self, command: Command, texts: list[bytes]) -> float:
+        """Runs it on a terminal until one of the texts appears there."""
+        screen, terminal = pty.openpty()
+        fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", 40, 120, 0, 0))
+        start = time.monotonic()
+        with subprocess.Popen(command, cwd=self.folder, env=self.environment, stdin=terminal,
+                              stdout=terminal, stderr=terminal, start_new_session=True,
+                              preexec_fn=lambda: os.close(os.open(os.ttyname(0), os.O_RDWR))
+                              ) as process:
+            os.close(terminal)
+            shown = b""
+            while not any(text in shown for text in texts):
+                shown = shown[-100:] + os.read(screen, 1 << 16)
+            seconds = time.monotonic() - start
+            process.kill()
+        os.close(screen)
+        return seconds
 
     def recording(self, name: str, options: str, workload: Command) -> Path:
         """Made by upstream, once."""

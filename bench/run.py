@@ -1,7 +1,10 @@
 #!/usr/bin/env python3
 """Measures our perf beside upstream's. Documentation/benchmarks.md gives the method."""
 import argparse
+import os
 import re
+import shutil
+import statistics
 import subprocess
 import sys
 from collections.abc import Callable
@@ -73,6 +76,33 @@ def run_case(bench: Bench, case: Case) -> bool:
     return met
 
 
+def run_export(bench: Bench) -> bool:
+    samply = shutil.which(os.environ.get("SAMPLY", "samply"))
+    if not samply:
+        print("export: not measured; install samply, or name it with SAMPLY")
+        return False
+    path = str(RECORDINGS["dwarf"](bench))
+    commands = [[samply, "import", "--save-only", "-o", "samply.json", path],
+                [bench.perf, "export", "--format", "folded", "-i", path]]
+    bench.measure(commands, 1)
+    theirs, ours = bench.measure(commands, bench.runs)
+    ratio = theirs.seconds / ours.seconds
+    print(ROW.format("export, samply", "", shown(theirs), shown(ours), f"{ratio:.1f}x", "",
+                     verdict(ratio > 1, "1x")), flush=True)
+    return ratio > 1
+
+
+def run_browser(bench: Bench) -> bool:
+    """Upstream may first put up a warning, which counts as its first screen."""
+    arguments = ["report", "-i", str(RECORDINGS["stacks"](bench))]
+    rounds = [[bench.seconds_until_shown([tool, *arguments], [b"Children", b"Press any key"])
+               for tool in (bench.upstream, bench.perf)] for _ in range(bench.runs)]
+    theirs, ours = map(statistics.median, zip(*rounds))
+    print(ROW.format("browser", "", f"{theirs:.4g} s", f"{ours:.4g} s", f"{theirs / ours:.1f}x", "",
+                     verdict(theirs >= 15 * ours, "15x")), flush=True)
+    return bool(theirs >= 15 * ours)
+
+
 def run_auto(bench: Bench) -> bool:
     """--call-graph auto on a compiler, on two busy cores."""
     workload = side_by_side(compile_once(), compile_once())
@@ -98,7 +128,7 @@ def run_auto(bench: Bench) -> bool:
 
 
 def main() -> int:
-    names = [case.name for case in CASES] + ["auto", "regress"]
+    names = [case.name for case in CASES] + ["export", "browser", "auto", "regress"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--perf", type=Path, required=True)
     parser.add_argument("--upstream", type=Path, default=Path("/usr/bin/perf"))
@@ -116,8 +146,9 @@ def main() -> int:
     print(f"upstream is {bench.run([bench.upstream, 'version']).stdout.strip()}")
     print(ROW.format("case", "samples, size", "upstream", "ours", "ratio", "scan", "target"))
     results = [run_case(bench, case) for case in CASES if case.name in chosen]
-    if "auto" in chosen:
-        results.append(run_auto(bench))
+    results += [run(bench) for name, run in
+                [("export", run_export), ("browser", run_browser), ("auto", run_auto)]
+                if name in chosen]
     if "regress" in chosen:
         results.append(regress.run(Path(bench.perf), bench.build))
     return 0 if all(results) else 1
