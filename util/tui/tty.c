@@ -211,6 +211,7 @@ void tty__hold_stderr(void)
 {
 	if (tty.held >= 0)
 		return;
+	memory__before_giving_up(restore_for_good);
 	tty.held = memfd_create("messages", MFD_CLOEXEC);
 	if (tty.held < 0)
 		return;
