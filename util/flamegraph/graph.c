@@ -30,29 +30,11 @@ static void builder__free(struct builder *builder)
 	intern__free(&builder->function_keys);
 }
 
-/* Without the modifiers that record adds by itself, and that leave the amount as it is. */
-static char *event_identity(const char *name)
-{
-	char *identity = xstrdup(name), *colon = strrchr(identity, ':'), *kept = colon;
-
-	if (!colon || colon[1 + strspn(colon + 1, "ukhpPGH")])
-		return identity;
-	for (const char *at = colon; *at; at++) {
-		if (!strchr("pPH", *at))
-			*kept++ = *at;
-	}
-	*(kept == colon + 1 ? colon : kept) = '\0';
-	return identity;
-}
-
 static u32 *find_counterpart(const struct source *source, const struct profile_event *event)
 {
-	autofree char *wanted = event_identity(event->name);
-
 	for (size_t i = 0; i < source->events.len; i++) {
-		autofree char *identity = event_identity(source->profile->events.items[i].name);
-
-		if (source->events.items[i] == NO_ID && str_equal(identity, wanted))
+		if (source->events.items[i] == NO_ID &&
+		    event_names_agree(source->profile->events.items[i].name, event->name))
 			return &source->events.items[i];
 	}
 	return NULL;
