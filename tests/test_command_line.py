@@ -51,7 +51,8 @@ def test_spellings_of_options_agree(perf, program):
     expected = perf("report", "-n", "-f", "--no-children", "--sort", "dso", "-g", "none").stdout
     assert "Samples  Shared Object" in expected and "Children" not in expected.split("Tip")[0]
     for spelling in (["-nfsdso", "--no-child", "-gnone"],
-                     ["--sort=dso", "--show-nr", "--children", "--no-children", "--call-g=none"]):
+                     ["--sort=dso", "--show-nr", "--children", "--no-children", "--call-g=none",
+                      "--no-no-demangle"]):
         assert perf("report", *spelling).stdout == expected
 
 

@@ -207,9 +207,11 @@ static struct error *parse_long(struct parser *parser, const char *word)
 	struct long_match match = { 0 };
 
 	/* Upstream also spells the opposite of --no-X as --no-no-X. */
-	if (str_starts_with(typed, "--no-no-"))
-		memmove(typed + 2, typed + strlen("--no-no-"),
-			strlen(typed) - strlen("no-no-") - 1);
+	if (str_starts_with(typed, "--no-no-")) {
+		autofree char *doubled = typed;
+
+		typed = xasprintf("--%s", doubled + strlen("--no-no-"));
+	}
 	if (str_equal(typed, "--help")) {
 		parser->wants_help = true;
 		return NULL;
