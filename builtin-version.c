@@ -8,10 +8,10 @@ static const struct {
 	const char *name;
 	bool present;
 } build_options[] = {
-	{ "dwarf", true },	{ "libelf", true },    { "libtraceevent", true },
-	{ "zlib", true },	{ "lzma", true },      { "zstd", true },
+	{ "dwarf", true },	{ "libelf", true },   { "libtraceevent", true },
+	{ "zlib", true },	{ "lzma", true },     { "zstd", true },
 	{ "aio", true },	{ "libslang", true }, { "libperl", false },
-	{ "libpython", false }, { "bpf", false },      { "debuginfod", true },
+	{ "libpython", false }, { "bpf", false },     { "debuginfod", true },
 	{ "libpfm4", true },
 };
 
