@@ -179,6 +179,7 @@ static struct error *record_command(struct drawing *drawing, struct scratch *scr
 				    str_vec *recordings)
 {
 	const char *parent = getenv("TMPDIR");
+	struct stat kept, drawn;
 
 	if (!drawing->kept_recording) {
 		parent = parent && *parent ? parent : "/tmp";
@@ -190,7 +191,14 @@ static struct error *record_command(struct drawing *drawing, struct scratch *scr
 	drawing->record.output =
 		drawing->kept_recording ? drawing->kept_recording : scratch->recording;
 	vec_push(recordings, xstrdup(drawing->record.output));
-	return recorder__run(&drawing->record, &drawing->result);
+	TRY(recorder__run(&drawing->record, &drawing->result));
+	/* Only now can it be told whether two spellings name one file. */
+	if (stat(drawing->record.output, &kept) == 0 && stat(drawing->output, &drawn) == 0 &&
+	    kept.st_dev == drawn.st_dev && kept.st_ino == drawn.st_ino)
+		return error__remedy(
+			error__new("--keep and -o name the same file, %s", drawing->output),
+			"it holds the recording; draw that with -i");
+	return NULL;
 }
 
 static struct error *draw(struct drawing *drawing, struct output *out)

@@ -97,10 +97,10 @@ def run_browser(bench: Bench) -> bool:
     arguments = ["report", "-i", str(RECORDINGS["stacks"](bench))]
     rounds = [[bench.seconds_until_shown([tool, *arguments], [b"Children", b"Press any key"])
                for tool in (bench.upstream, bench.perf)] for _ in range(bench.runs)]
-    theirs, ours = map(statistics.median, zip(*rounds))
+    theirs, ours = (statistics.median(pair[side] for pair in rounds) for side in (0, 1))
     print(ROW.format("browser", "", f"{theirs:.4g} s", f"{ours:.4g} s", f"{theirs / ours:.1f}x", "",
                      verdict(theirs >= 15 * ours, "15x")), flush=True)
-    return bool(theirs >= 15 * ours)
+    return theirs >= 15 * ours
 
 
 def run_auto(bench: Bench) -> bool:
@@ -108,14 +108,14 @@ def run_auto(bench: Bench) -> bool:
     workload = side_by_side(compile_once(), compile_once())
 
     def record(mode: str) -> list[str]:
-        return [bench.perf, "record", "-F", "1000", "-o", f"{mode}.data", "--call-graph", mode,
+        return [bench.perf, "record", "-F", "1000", "-o", f"as-{mode}.data", "--call-graph", mode,
                 "--", *workload]
 
     messages = "".join(bench.run(record("auto")).stderr for _ in range(bench.runs))
     lost = sum(map(int, re.findall(r"lost (\d+) samples", messages)))
     modes = ["fp", "dwarf", "auto"]
     alone, *recorded = bench.measure([workload, *map(record, modes)], 2 * bench.runs + 1)
-    sizes = {mode: (bench.folder / f"{mode}.data").stat().st_size for mode in modes}
+    sizes = {mode: (bench.folder / f"as-{mode}.data").stat().st_size for mode in modes}
     print(f"\nTwo g++ runs at once take {alone.seconds:.2f} s. Recorded at 1 kHz:")
     for mode, cost in zip(modes, recorded):
         print(f"  --call-graph {mode:<6} {cost.seconds / alone.seconds - 1:+6.1%} wall time, "

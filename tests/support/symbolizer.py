@@ -18,9 +18,9 @@ def text_section(binary):
 
 
 def chains_by_llvm(binary, addresses):
-    lines = subprocess.run(["llvm-symbolizer", "--no-demangle", "--output-style=JSON", "-e", binary],
-                           input="\n".join(map(hex, addresses)), capture_output=True, text=True,
-                           check=True).stdout.splitlines()
+    command = ["llvm-symbolizer", "--no-demangle", "--output-style=JSON", "-e", binary]
+    lines = subprocess.run(command, input="\n".join(map(hex, addresses)), capture_output=True,
+                           text=True, check=True).stdout.splitlines()
     return [[(frame["FunctionName"], f"{os.path.basename(frame['FileName'])}:{frame['Line']}")
              for frame in json.loads(line)["Symbol"] if frame["FileName"]] for line in lines]
 

@@ -109,11 +109,47 @@ static char *bare_name(const char *name)
 	return strbuf__detach(&bare);
 }
 
-static bool has_name_before_parameters(const struct sampled_function *function, const void *name)
+static bool has_mangled_name(const struct sampled_function *function, const void *name)
 {
-	const char *rest = str_after(name, function->symbol->name);
+	const char *mangled = function->symbol->mangled_name;
+	const char *rest = mangled ? str_after(mangled, name) : NULL;
+
+	return rest && (!*rest || *rest == '.' || *rest == '@');
+}
+
+/* Whether @text starts with @prefix, however either is spaced. */
+static bool starts_alike(const char *text, const char *prefix)
+{
+	for (; *(prefix = text_skip_space(prefix)); prefix++, text++) {
+		text = text_skip_space(text);
+		if (*text != *prefix)
+			return false;
+	}
+	return true;
+}
+
+static bool adds_parameters(const struct sampled_function *function, const char *typed)
+{
+	const char *rest = str_after(typed, function->symbol->name);
 
 	return rest && *rest == '(';
+}
+
+/* Only C++ names say what their parameters are. */
+static bool has_signature(const struct sampled_function *function, const void *typed)
+{
+	const struct symbol *symbol = function->symbol;
+	const char *rest;
+	STRBUF(signature);
+
+	if (!adds_parameters(function, typed))
+		return false;
+	if (!symbol->mangled_name)
+		return true;
+	demangle_name(symbol->mangled_name, true, &signature);
+	/* A template's signature starts with its return type. */
+	rest = strstr(signature.data, symbol->name);
+	return rest && starts_alike(rest, typed);
 }
 
 static bool has_bare_name(const struct sampled_function *function, const void *name)
@@ -167,13 +203,18 @@ struct error *sampled_functions__keep_named(struct sampled_functions *functions,
 	autofree char *copy = xstrdup(name);
 	const char *typed = text_trim(copy);
 	autofree char *bare = bare_name(typed);
-	STRBUF(readable);
 
-	demangle_name(typed, false, &readable);
-	if (keep_if_any(functions, has_name, name) ||
-	    keep_if_any(functions, has_name, strbuf__str(&readable)) ||
-	    keep_if_any(functions, has_name_before_parameters, typed) ||
-	    keep_if_any(functions, has_bare_name, bare))
+	if (keep_if_any(functions, has_name, name) || keep_if_any(functions, has_name, typed) ||
+	    keep_if_any(functions, has_mangled_name, typed) ||
+	    keep_if_any(functions, has_signature, typed))
+		return NULL;
+	vec_for_each(function, &functions->list) {
+		if (adds_parameters(function, typed))
+			return error__remedy(
+				error__new("no function named '%s' has samples", typed),
+				"leave the parameters out to see every overload");
+	}
+	if (keep_if_any(functions, has_bare_name, bare))
 		return NULL;
 	return no_such_function(functions, typed);
 }

@@ -177,6 +177,8 @@ static void merge_tallies(struct hists *hists)
 	}
 }
 
+/* A zoom into some code hides rows, but takes no samples from the functions in their call graphs.
+ */
 void hists__list_addresses(struct hists *hists, const struct hist_table *table,
 			   address_counts *counts)
 {
@@ -184,7 +186,8 @@ void hists__list_addresses(struct hists *hists, const struct hist_table *table,
 		struct scope scope = hists__scope(hists, tally->context);
 
 		if (&hists->tables.items[scope.table] == table && scope.cells != NO_ID &&
-		    hists__sampled_site(hists, tally->leaf) != HIDDEN_SITE)
+		    filter__takes_frame(&hists->session->options->filter, hists->machine,
+					tally->leaf))
 			vec_push(counts,
 				 { tally->leaf, scope.member, tally->period, tally->samples });
 	}

@@ -156,11 +156,13 @@ static bool is_better_name(const struct strbuf *name, const struct strbuf *rival
 						  name->len > rival->len;
 }
 
-/* Chooses among aliases as upstream does, so that reports name the same functions. */
-static void choose_name(const struct dso *dso, const struct symtab_match *match,
-			struct strbuf *best)
+/* Chooses among aliases as upstream does, so that reports name the same functions. Returns the
+ * linker's name. */
+static const char *choose_name(const struct dso *dso, const struct symtab_match *match,
+			       struct strbuf *best)
 {
 	STRBUF(name);
+	const char *chosen = "";
 	int best_rank = -1;
 
 	for (size_t i = 0; i < match->count; i++) {
@@ -173,16 +175,20 @@ static void choose_name(const struct dso *dso, const struct symtab_match *match,
 			strbuf__clear(best);
 			strbuf__add(best, name.data, name.len);
 			best_rank = rank;
+			chosen = match->aliases[i].name;
 		}
 	}
+	return chosen;
 }
 
 static struct symbol *make_symbol(struct dso *dso, const struct symtab_match *match, u64 start)
 {
 	struct symbol *symbol = arena__zalloc(&dso->storage, sizeof(*symbol));
 	STRBUF(name);
+	const char *chosen = choose_name(dso, match, &name);
 
-	choose_name(dso, match, &name);
+	if (str_starts_with(chosen, "_Z"))
+		symbol->mangled_name = arena__strdup(&dso->storage, chosen);
 	symbol->name = keep_printable(dso, strbuf__str(&name));
 	symbol->name_length = (u32)strlen(symbol->name);
 	symbol->start = start;

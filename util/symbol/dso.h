@@ -53,7 +53,8 @@ enum dso_kind {
 };
 
 struct symbol {
-	const char *name; /* demangled, and safe to print */
+	const char *name;	  /* demangled, and safe to print */
+	const char *mangled_name; /* of a C++ function, which tells overloads apart; or NULL */
 	u32 name_length;
 	bool inlined;
 	u64 start, end;
