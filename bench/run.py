@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Measures our perf beside upstream's. Documentation/benchmarks.md gives the method."""
 import argparse
+import importlib
 import os
 import re
 import shutil
@@ -128,7 +129,9 @@ def run_auto(bench: Bench) -> bool:
 
 
 def main() -> int:
-    names = [case.name for case in CASES] + ["export", "browser", "auto", "regress"]
+    own_files = {path.stem.removeprefix("case_").replace("_", "-"): path.stem
+                 for path in sorted(ROOT.glob("bench/case_*.py"))}
+    names = [*(case.name for case in CASES), "export", "browser", "auto", *own_files, "regress"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--perf", type=Path, required=True)
     parser.add_argument("--upstream", type=Path, default=Path("/usr/bin/perf"))
@@ -149,6 +152,8 @@ def main() -> int:
     results += [run(bench) for name, run in
                 [("export", run_export), ("browser", run_browser), ("auto", run_auto)]
                 if name in chosen]
+    results += [importlib.import_module(module).run(bench)
+                for name, module in own_files.items() if name in chosen]
     if "regress" in chosen:
         results.append(regress.run(Path(bench.perf), bench.build))
     return 0 if all(results) else 1

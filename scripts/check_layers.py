@@ -30,6 +30,9 @@ LAYERS: dict[str, list[str]] = {
     "flamegraph": ["export"],
     "tui": ["ui"],
     "top": ["record", "tui"],
+    "sched": ["session"],
+    "trace": ["record"],
+    "probe": ["capture", "symbol"],
 }
 INCLUDE = re.compile(r'\s*#\s*include\s+"([^"/]+)/')
 
