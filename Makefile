@@ -1,4 +1,4 @@
-# Leaves ./perf here and everything else under $(BUILD).
+# Leaves ./perf here and everything else under $(BUILD). packaging/rules.mk installs.
 #   make SANITIZE=address,undefined BUILD=build/asan PERF=build/asan/perf
 
 VERSION := 0.1.0
@@ -15,7 +15,7 @@ ALL_CFLAGS := -std=gnu11 -pthread -fno-omit-frame-pointer $(WARNINGS) $(SANITIZE
 LIBRARIES := dw elf traceevent jansson zstd lzma z iberty slang
 # Loading them takes a third of the time of "perf stat true". SHARED_LIBS=1 links them that way.
 archive_of = $(if $(SHARED_LIBS),,$(filter /%,$(shell $(CC) -print-file-name=lib$(1).a)))
-LIBS := -Wl,--as-needed $(foreach name,$(LIBRARIES),$(or $(call archive_of,$(name)),-l$(name))) -lm
+LIBS = -Wl,--as-needed $(foreach name,$(LIBRARIES),$(or $(call archive_of,$(name)),-l$(name))) -lm
 
 BUILTINS := $(sort $(wildcard builtin-*.c))
 LIBRARY_SOURCES := $(sort $(wildcard util/*/*.c arch/*/*.c))
@@ -29,7 +29,7 @@ objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 
 all: $(PERF)
 
-$(PERF): $(call objects,perf.c $(BUILTINS)) $(LIBRARY)
+$(PERF) $(BUILD)/perf-shared: $(call objects,perf.c $(BUILTINS)) $(LIBRARY)
 	@echo "  LD  $@"
 	@$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
 

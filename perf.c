@@ -5,6 +5,8 @@
 #include "base/output.h"
 #include "base/suggest.h"
 #include "base/text.h"
+#include "help/complete.h"
+#include "help/manual.h"
 
 #define COMMAND(name) extern const struct command command_##name;
 #include "commands.inc"
@@ -14,13 +16,13 @@ static const struct command *const commands[] = {
 #define COMMAND(name) &command_##name,
 #include "commands.inc"
 #undef COMMAND
+	NULL
 };
 
+/* Upstream's commands that we lack, to be refused by name. */
 static const char *const upstream_commands[] = {
-	"annotate", "archive", "bench",	 "buildid-cache", "buildid-list", "c2c",    "config",
-	"daemon",   "data",    "evlist", "ftrace",	  "inject",	  "iostat", "kallsyms",
-	"kmem",	    "kvm",     "kwork",	 "list",	  "lock",	  "mem",    "probe",
-	"sched",    "script",  "test",	 "timechart",	  "top",	  "trace",
+	"bench", "c2c",	 "daemon", "ftrace", "iostat", "kallsyms",  "kmem",
+	"kwork", "lock", "mem",	   "probe",  "sched",  "timechart", "trace",
 };
 
 static int print_commands(bool names_only)
@@ -31,28 +33,29 @@ static int print_commands(bool names_only)
 		strbuf__add_str(&out.text,
 				"\n usage: perf [--version] [--help] [--no-pager] [--buildid-dir "
 				"DIR] COMMAND [ARGS]\n\n The commands are:\n");
-	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
+	for (size_t i = 0; commands[i]; i++) {
 		if (names_only)
 			strbuf__addf(&out.text, "%s ", commands[i]->name);
 		else
 			strbuf__addf(&out.text, "   %-15s %s\n", commands[i]->name,
 				     commands[i]->summary);
 	}
-	strbuf__add_str(&out.text, names_only ?
-					   "\n" :
-					   "\n 'perf help COMMAND' lists a command's options.\n\n");
+	strbuf__add_str(&out.text, names_only ? "\n" :
+						"\n 'perf COMMAND -h' lists a command's options, "
+						"and 'perf help COMMAND' shows its manual.\n"
+						" 'perf help tutorial' is the place to start.\n\n");
 	return error__report(output__finish(&out), EXIT_FAILED);
 }
 
 static int run_command(int argc, char **argv)
 {
+	const struct command *command = command_find(commands, argv[0]);
 	struct suggestion nearest = { .typed = argv[0] };
 
-	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
-		if (str_equal(commands[i]->name, argv[0]))
-			return commands[i]->run(argc, argv);
+	if (command)
+		return command->run(argc, argv);
+	for (size_t i = 0; commands[i]; i++)
 		suggestion__offer(&nearest, commands[i]->name);
-	}
 	for (size_t i = 0; i < ARRAY_SIZE(upstream_commands); i++) {
 		if (str_equal(upstream_commands[i], argv[0]))
 			return error__report(
@@ -67,10 +70,24 @@ static int run_command(int argc, char **argv)
 
 static int run_help(char *topic)
 {
-	char *argv[] = { topic, "--help", NULL };
+	char *argv[] = { topic, "-h", NULL };
+	struct error *no_manual;
 
-	return topic && topic[0] != '-' && !str_equal(topic, "help") ? run_command(2, argv) :
-								       print_commands(false);
+	if (!topic || topic[0] == '-' || str_equal(topic, "help"))
+		return print_commands(false);
+	if (manual_show(topic, &no_manual))
+		return 0;
+	/* A command's options stand in for its page. A topic has nothing else to show. */
+	if (no_manual && !command_find(commands, topic))
+		return error__report(no_manual, 1);
+	error__free(no_manual);
+	return run_command(2, argv);
+}
+
+/* "perf COMMAND --help" shows a person the manual, and a program the list of options. */
+static bool asks_for_manual(int argc, char **argv)
+{
+	return argc == 2 && str_equal(argv[1], "--help") && isatty(STDOUT_FILENO);
 }
 
 /* Settings that every command shares travel in the environment, as upstream's do. */
@@ -106,10 +123,11 @@ int main(int argc, char **argv)
 		OPT_END,
 	};
 	const struct command_line line = { "help", "COMMAND", options,
-					   "exec-path html-path debugfs-dir list-opts debug",
-					   true };
+					   "exec-path html-path debugfs-dir debug", true };
 	int status;
 
+	if (argc > 1 && str_equal(argv[1], "--complete"))
+		return error__report(complete_words(&line, commands, argv + 2), EXIT_FAILED);
 	if (!options_parse(&line, &argc, argv, &status))
 		return status;
 	if (version)
@@ -122,12 +140,14 @@ int main(int argc, char **argv)
 		status = print_commands(false);
 		return wants_help ? status : 1;
 	}
-	if (wants_help || str_equal(argv[0], "help"))
-		return run_help(argv[!wants_help]);
 	if (cache)
 		setenv("PERF_BUILDID_DIR", cache, 1);
 	if (no_pager && !paginate)
 		setenv("PERF_PAGER", "cat", 1);
+	if (wants_help || asks_for_manual(argc, argv))
+		return run_help(argv[0]);
+	if (str_equal(argv[0], "help"))
+		return run_help(argv[1]);
 	/* "perf config" must work while the file is broken, to mend it. */
 	if (!str_equal(argv[0], "config")) {
 		status = error__report(apply_global_config(), EXIT_FAILED);

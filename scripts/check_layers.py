@@ -29,6 +29,7 @@ LAYERS: dict[str, list[str]] = {
     "export": ["hist"],
     "flamegraph": ["export"],
     "tui": ["ui"],
+    "help": ["ui"],
     "top": ["record", "tui"],
     "sched": ["session"],
     "trace": ["record"],

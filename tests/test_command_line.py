@@ -6,9 +6,7 @@ import sys
 
 import pytest
 
-from support.runner import ROOT
-
-COMMANDS = sorted(path.stem.removeprefix("builtin-") for path in ROOT.glob("builtin-*.c"))
+from support.runner import COMMANDS, ROOT
 
 
 def test_commands_are_listed(perf):
@@ -19,15 +17,11 @@ def test_commands_are_listed(perf):
 
 
 @pytest.mark.parametrize("command", COMMANDS)
-def test_every_option_is_in_the_manual(perf, command):
-    text = perf("help", command).stdout
-    assert text == perf(command, "-h").stdout and f"perf {command}" in text
-    manual = (ROOT / f"Documentation/perf-{command}.md").read_text()
-    if "](reading-options.md" in manual:
-        manual += (ROOT / "Documentation/reading-options.md").read_text()
+def test_programs_are_told_the_same_options_as_people(perf, command):
+    text = perf(command, "-h").stdout
+    assert f"perf {command}" in text
     options = re.findall(r"^    (?:-\w, |    )(--[\w-]+)", text, re.M)
-    assert [name for name in options
-            if name not in manual and name.replace("--", "--no-") not in manual] == []
+    assert perf(command, "--list-opts").stdout.split() == options
 
 
 @pytest.mark.parametrize("arguments, status, message", [

@@ -7,6 +7,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 PERF = Path(os.environ.get("TESTED_PERF", ROOT / "perf"))
 BUILD = Path(os.environ.get("TESTED_BUILD", ROOT / "build"))
+COMMANDS = sorted(path.stem.removeprefix("builtin-") for path in ROOT.glob("builtin-*.c"))
 SANITIZED = bool(os.environ.get("SANITIZE"))
 SANITIZER_EXIT = 86
 

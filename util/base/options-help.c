@@ -1,4 +1,4 @@
-/* The text of "perf COMMAND -h". */
+/* What a command says about its own options, to people and to programs. */
 #include "base/options.h"
 #include "base/text.h"
 
@@ -72,4 +72,31 @@ void options_format_help(const struct command_line *line, const char *topic, str
 			add_option(out, option);
 	}
 	strbuf__add_char(out, '\n');
+}
+
+void options_format_names(const struct command_line *line, const char *topic, struct strbuf *out)
+{
+	for (const struct option *option = line->options; option->help; option++) {
+		if (option->long_name)
+			strbuf__addf(out, "--%s ", option->long_name);
+	}
+	strbuf__add_char(out, '\n');
+}
+
+void options_format_description(const struct command_line *line, const char *topic,
+				struct strbuf *out)
+{
+	__cleanup(str_vec__free) str_vec forms = { 0 };
+
+	text_split(line->usage, "\n", &forms);
+	vec_for_each(form, &forms)
+		strbuf__addf(out, "usage\t%s\n", *form);
+	if (line->stop_at_operand)
+		strbuf__add_str(out, "stop-at-operand\n");
+	for (const struct option *option = line->options; option->help; option++)
+		strbuf__addf(out, "option\t%s\t%.1s\t%s\t%s\t%s\n",
+			     option->type <= OPTION_TRISTATE ? "flag" : "other",
+			     (char[]){ option->short_name, 0 },
+			     option->long_name ? option->long_name : "",
+			     option->argument_name ? option->argument_name : "", option->help);
 }

@@ -12,8 +12,17 @@ struct parser {
 	/* The command's options, then the unsupported ones, which have no help. */
 	VEC(struct option) known;
 	char *unsupported_names;
-	char **rest; /* the arguments not yet read */
-	bool wants_help;
+	char **rest;		     /* the arguments not yet read */
+	options_formatter *question; /* what was asked for in place of a run, or NULL */
+};
+
+static const struct {
+	const char *option;
+	options_formatter *answer;
+} questions[] = {
+	{ "--help", options_format_help },
+	{ "--list-opts", options_format_names },
+	{ OPTIONS_DESCRIBE, options_format_description },
 };
 
 struct long_match {
@@ -138,7 +147,7 @@ static struct error *parse_short(struct parser *parser, const char *word)
 				found = option;
 		}
 		if (!found && *letter == 'h') {
-			parser->wants_help = true;
+			parser->question = options_format_help;
 			return NULL;
 		}
 		if (!found)
@@ -212,9 +221,11 @@ static struct error *parse_long(struct parser *parser, const char *word)
 
 		typed = xasprintf("--%s", doubled + strlen("--no-no-"));
 	}
-	if (str_equal(typed, "--help")) {
-		parser->wants_help = true;
-		return NULL;
+	for (size_t i = 0; i < ARRAY_SIZE(questions); i++) {
+		if (str_equal(typed, questions[i].option)) {
+			parser->question = questions[i].answer;
+			return NULL;
+		}
 	}
 	TRY(find_long(parser, typed, &match));
 	return apply(parser, match.option, *equals ? equals + 1 : NULL, match.negated);
@@ -225,7 +236,7 @@ static struct error *parse_words(struct parser *parser, int *argc, char **argv)
 	bool options_ended = false;
 
 	*argc = 0;
-	while (*parser->rest && !parser->wants_help) {
+	while (*parser->rest && !parser->question) {
 		char *word = *parser->rest++;
 
 		if (options_ended || word[0] != '-' || !word[1]) {
@@ -254,13 +265,13 @@ bool options_parse(const struct command_line *line, int *argc, char **argv, int 
 		*status = options_usage_error(line, error);
 		return false;
 	}
-	if (parser.wants_help) {
+	if (parser.question) {
 		struct output out = { .fd = STDOUT_FILENO };
 
-		options_format_help(line, *parser.rest, &out.text);
+		parser.question(line, *parser.rest, &out.text);
 		*status = error__report(output__finish(&out), EXIT_FAILED);
 	}
-	return !parser.wants_help;
+	return !parser.question;
 }
 
 int options_usage_error(const struct command_line *line, struct error *error)

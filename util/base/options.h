@@ -91,8 +91,20 @@ struct command_line {
 bool options_parse(const struct command_line *line, int *argc, char **argv, int *status);
 /* Reports a mistake that parsing alone cannot see, and returns EXIT_USAGE. */
 int options_usage_error(const struct command_line *line, struct error *error);
-/* Lists every option, or with @topic those that mention it. */
-void options_format_help(const struct command_line *line, const char *topic, struct strbuf *out);
+
+/* The answers to what every command can be asked. @topic is the word after the question, if any. */
+typedef void options_formatter(const struct command_line *line, const char *topic,
+			       struct strbuf *out);
+/* For -h: every option, or with @topic those that mention it. */
+options_formatter options_format_help;
+/* For --list-opts: the long names on one line. */
+options_formatter options_format_names;
+/*
+ * For OPTIONS_DESCRIBE, lines of fields between tabs: "usage FORM", "stop-at-operand", and
+ * "option flag|other LETTER NAME ARGUMENT HELP", in which what an option lacks is empty.
+ */
+options_formatter options_format_description;
+#define OPTIONS_DESCRIBE "--describe-opts"
 
 /* Callbacks for common arguments. Repeating the option adds to the list. */
 struct error *option_name_list(void *names, const char *argument); /* str_vec */

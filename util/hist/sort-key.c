@@ -21,12 +21,21 @@ const struct sort_key *sort_key__find(const char *name)
 	return NULL;
 }
 
-void sort_key__suggest(struct suggestion *suggestion)
+void sort_key__list(str_vec *names)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(tables); i++) {
 		for (const struct sort_key *key = tables[i]; key->name; key++)
-			suggestion__offer(suggestion, key->name);
+			vec_push(names, xstrdup(key->name));
 	}
+}
+
+void sort_key__suggest(struct suggestion *suggestion)
+{
+	__cleanup(str_vec__free) str_vec names = { 0 };
+
+	sort_key__list(&names);
+	vec_for_each(name, &names)
+		suggestion__offer(suggestion, *name);
 }
 
 /* A draft's order starts with the key's index. */

@@ -77,6 +77,7 @@ u64 hist_item__cpu(struct hists *hists, const struct hist_item *item);
 
 /* Matches as upstream does: the first key that starts with @name, in any case. Or NULL. */
 const struct sort_key *sort_key__find(const char *name);
+void sort_key__list(str_vec *names);
 void sort_key__suggest(struct suggestion *suggestion);
 
 /* The key that describe() was called for. */

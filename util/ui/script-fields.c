@@ -62,6 +62,15 @@ static const struct known_field {
 	for (const struct known_field *known = known_fields; \
 	     known < known_fields + ARRAY_SIZE(known_fields); known++)
 
+void script_fields_list(str_vec *names)
+{
+	for_each_known(known)
+	{
+		if (known->field)
+			vec_push(names, xstrdup(known->name));
+	}
+}
+
 /* Sets a bit for each kind of event that the name stands for. */
 static struct error *parse_kind(const char *name, u32 *kinds)
 {

@@ -47,6 +47,8 @@ struct field_request {
 	} kinds[EVENT_KINDS];
 };
 
+/* Appends the names that -F takes. */
+void script_fields_list(str_vec *names);
 /* An option callback, whose target is a struct field_request. */
 struct error *option_script_fields(void *request, const char *argument);
 /* Logs why, and returns false, if the recording lacks a field that was asked for by name. */

@@ -1,0 +1,80 @@
+# make man, install, uninstall, dist and deb. Documentation/install.md describes them.
+
+PREFIX ?= /usr/local
+# What Debian keeps for its own packages has other folders than /usr/local has.
+IN_DEBIAN_USR = $(and $(filter /usr /usr/,$(PREFIX)),$(wildcard /etc/debian_version))
+BINDIR ?= $(PREFIX)/bin
+MANDIR ?= $(PREFIX)/share/man
+BASHDIR ?= $(PREFIX)/share/bash-completion/completions
+ZSHDIR ?= $(PREFIX)/share/zsh/$(if $(IN_DEBIAN_USR),vendor-completions,site-functions)
+LUADIR ?= $(PREFIX)/lib/$(if $(IN_DEBIAN_USR),$(shell $(CC) -print-multiarch)/)lua/5.1
+# The command's name, and what follows the pages' section, to stand beside another perf.
+PROGRAM ?= perf
+MANSUFFIX ?=
+PACKAGE := perf-fast
+DISTDIR ?= .
+
+COMMAND_SOURCES := $(wildcard Documentation/perf.md Documentation/perf-*.md)
+TOPIC_SOURCES := $(filter-out $(COMMAND_SOURCES),$(wildcard Documentation/*.md))
+PAGES := $(COMMAND_SOURCES:Documentation/%.md=man1/%.1) \
+	$(TOPIC_SOURCES:Documentation/%.md=man7/perf-%.7)
+HAVE_LOWDOWN := $(shell command -v lowdown)
+PAGE_TOOLS := packaging/make-page packaging/page.awk Makefile
+
+.PHONY: man install uninstall dist deb test-install
+
+all: $(if $(HAVE_LOWDOWN),man) $(LUA_MODULE)
+man: $(addprefix $(BUILD)/man/,$(PAGES))
+
+define make_page
+	@mkdir -p $(@D)
+	@packaging/make-page $(dir $(PERF))$(notdir $(PERF)) $(VERSION) $< $(@F) >$@
+endef
+
+.SECONDEXPANSION:
+$(BUILD)/man/man1/%.1: Documentation/%.md $$(wildcard $$(subst perf-,builtin-,$$*).c) \
+		$(PAGE_TOOLS) | $(PERF)
+	$(make_page)
+$(BUILD)/man/man7/perf-%.7: Documentation/%.md $(PAGE_TOOLS) | $(PERF)
+	$(make_page)
+$(BUILD)/man/man1/perf.1: $(BUILTINS) $(TOPIC_SOURCES)
+
+# $(call install_text,SED-SCRIPT,SOURCE,DESTINATION)
+install_text = sed $(1) $(2) | install -D -m 644 /dev/stdin $(3)
+RENAME := -E 's/^(\#compdef|complete -F _perf_fast) perf$$/\1 $(PROGRAM)/'
+# The shell does not expand the tilde of PREFIX=~/.local between quotes.
+destination = "$(DESTDIR)$(if $(filter ~ ~/%,$(firstword $(1))),$(HOME)$(patsubst ~%,%,$(1)),$(1))"
+
+install: all
+	install -D -m 755 $(PERF) $(call destination,$(BINDIR)/$(PROGRAM))
+	@$(call install_text,$(RENAME),packaging/perf.bash,$(call destination,$(BASHDIR)/$(PROGRAM)))
+	@$(call install_text,$(RENAME),packaging/perf.zsh,$(call destination,$(ZSHDIR)/_$(PROGRAM)))
+	@if [ -n "$(HAVE_LOWDOWN)" ]; then for page in $(PAGES); do \
+		install -D -m 644 $(BUILD)/man/$$page $(call destination,$(MANDIR))/$${page}$(MANSUFFIX) || exit; \
+	done; else echo "The manual pages are left out: they need lowdown." >&2; fi
+	@if [ -n "$(LUA_MODULE)" ]; then \
+		install -D -m 644 $(LUA_MODULE) $(call destination,$(LUADIR)/misc.so); \
+	else echo "The Lua module is left out: it needs LuaJIT's headers." >&2; fi
+
+uninstall:
+	rm -f $(call destination,$(BINDIR)/$(PROGRAM))
+	@rm -f $(call destination,$(BASHDIR)/$(PROGRAM)) $(call destination,$(ZSHDIR)/_$(PROGRAM)) \
+		$(if $(LUA_MODULE),$(call destination,$(LUADIR)/misc.so))
+	@for page in $(PAGES); do rm -f $(call destination,$(MANDIR))/$${page}$(MANSUFFIX); done
+
+dist:
+	@packaging/make-dist $(PACKAGE)-$(VERSION) "$(DISTDIR)"
+
+# A package links to shared libraries, so that their security updates reach it.
+$(BUILD)/perf-shared: SHARED_LIBS := 1
+$(BUILD)/perf-shared: override LDFLAGS += -Wl,-z,relro,-z,now
+
+deb: all $(BUILD)/perf-shared
+	@rm -rf $(BUILD)/deb
+	@$(MAKE) -s -o all install PERF=$(BUILD)/perf-shared PREFIX=/usr PROGRAM=$(PACKAGE) \
+		MANSUFFIX=fast DESTDIR=$(BUILD)/deb/debian/$(PACKAGE)
+	@packaging/make-deb $(PACKAGE) $(VERSION) $(BUILD)/deb "$(DISTDIR)"
+
+test-install:
+	@scripts/install-packages build lua man deb
+	@packaging/test-installs

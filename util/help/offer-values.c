@@ -1,0 +1,117 @@
+/*
+ * An option's values follow from the name that -h gives its argument: "file", "key,...", or
+ * choices such as "html|svg". So a new option completes without a word here.
+ */
+#include <ctype.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "help/offer.h"
+#include "hist/columns.h"
+#include "ui/script-fields.h"
+
+static void add_sort_keys(struct offer *offer)
+{
+	__cleanup(str_vec__free) str_vec names = { 0 };
+
+	offer__start_after(offer, "+{");
+	sort_key__list(&names);
+	offer__add_all(offer, &names);
+	for (size_t i = 0; i < NR_METRICS; i++)
+		offer__add(offer, metrics[i].name, NULL);
+}
+
+static void add_script_fields(struct offer *offer)
+{
+	__cleanup(str_vec__free) str_vec names = { 0 };
+
+	offer__start_after(offer, ":+-");
+	script_fields_list(&names);
+	offer__add_all(offer, &names);
+}
+
+static void add_processes(struct offer *offer)
+{
+	__cleanup(str_vec__free) str_vec names = { 0 };
+
+	directory_list("/proc", &names);
+	vec_for_each(name, &names) {
+		autofree char *comm =
+			isdigit((u8)(*name)[0]) ? file_read_value("/proc/%s/comm", *name) : NULL;
+
+		if (comm)
+			offer__add(offer, *name, comm);
+	}
+}
+
+static void add_stack_modes(struct offer *offer)
+{
+	offer__add(offer, "auto", "whole stacks, with or without frame pointers");
+	offer__add(offer, "fp", "by frame pointers");
+	offer__add(offer, "dwarf", "from a copy of the stack");
+	offer__add(offer, "lbr", "from the CPU's branch records");
+}
+
+static const struct placeholder {
+	const char *name;
+	enum offer_kind kind;
+	void (*add)(struct offer *offer);
+} placeholders[] = {
+	{ "file", OFFER_FILES, NULL },
+	{ "file,...", OFFER_FILES, NULL },
+	{ "file|folder", OFFER_FILES, NULL },
+	{ "recording", OFFER_FILES, NULL },
+	{ "program", OFFER_FILES, NULL },
+	{ "command", OFFER_FILES, NULL },
+	{ "folder", OFFER_FOLDERS, NULL },
+	{ "user", OFFER_USERS, NULL },
+	{ "event", OFFER_WORDS, offer__add_events },
+	{ "event,...", OFFER_WORDS, offer__add_events },
+	{ "metric,...", OFFER_WORDS, offer__add_metrics },
+	{ "key,...", OFFER_WORDS, add_sort_keys },
+	{ "field,...", OFFER_WORDS, add_script_fields },
+	{ "pid,...", OFFER_WORDS, add_processes },
+	{ "tid,...", OFFER_WORDS, add_processes },
+	{ "mode[,size]", OFFER_WORDS, add_stack_modes },
+	{ "mode[,size],style,...", OFFER_WORDS, add_stack_modes },
+};
+
+/* Among choices, as in "hertz|max", these stand for a number. */
+static bool is_quantity(const char *word)
+{
+	static const char *const units[] = { "hertz", "ms", "n", "pages", "size", "time" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(units); i++) {
+		if (str_equal(word, units[i]))
+			return true;
+	}
+	return false;
+}
+
+static void add_choices(struct offer *offer, const struct option *option)
+{
+	__cleanup(str_vec__free) str_vec choices = { 0 };
+
+	text_split(option->argument_name, option__has_optional_argument(option) ? "[|]" : "|",
+		   &choices);
+	vec_for_each(choice, &choices) {
+		if (!is_quantity(*choice) && !strpbrk(*choice, ":,.-["))
+			offer__add(offer, *choice, NULL);
+	}
+}
+
+void offer__add_values(struct offer *offer, const struct option *option)
+{
+	if (str_ends_with(option->argument_name, ",..."))
+		offer__start_after(offer, ",");
+	for (size_t i = 0; i < ARRAY_SIZE(placeholders); i++) {
+		if (!str_equal(option->argument_name, placeholders[i].name))
+			continue;
+		offer->kind = placeholders[i].kind;
+		if (placeholders[i].add)
+			placeholders[i].add(offer);
+		return;
+	}
+	if (strchr(option->argument_name, '|'))
+		add_choices(offer, option);
+}
