@@ -42,15 +42,18 @@ $(BUILD)/man/man1/perf.1: $(BUILTINS) $(TOPIC_SOURCES)
 # $(call install_text,SED-SCRIPT,SOURCE,DESTINATION)
 install_text = sed $(1) $(2) | install -D -m 644 /dev/stdin $(3)
 RENAME := -E 's/^(\#compdef|complete -F _perf_fast) perf$$/\1 $(PROGRAM)/'
+RESECTION := -E 's/^\.TH [^ ]+ [17]/&$(MANSUFFIX)/'
 # The shell does not expand the tilde of PREFIX=~/.local between quotes.
 destination = "$(DESTDIR)$(if $(filter ~ ~/%,$(firstword $(1))),$(HOME)$(patsubst ~%,%,$(1)),$(1))"
+PAGE_DESTINATION = $(call destination,$(MANDIR))/$${page}$(MANSUFFIX)
+BINARY = $(PERF)
 
 install: all
-	install -D -m 755 $(PERF) $(call destination,$(BINDIR)/$(PROGRAM))
+	install -D -m 755 $(BINARY) $(call destination,$(BINDIR)/$(PROGRAM))
 	@$(call install_text,$(RENAME),packaging/perf.bash,$(call destination,$(BASHDIR)/$(PROGRAM)))
 	@$(call install_text,$(RENAME),packaging/perf.zsh,$(call destination,$(ZSHDIR)/_$(PROGRAM)))
 	@if [ -n "$(HAVE_LOWDOWN)" ]; then for page in $(PAGES); do \
-		install -D -m 644 $(BUILD)/man/$$page $(call destination,$(MANDIR))/$${page}$(MANSUFFIX) || exit; \
+		$(call install_text,$(RESECTION),$(BUILD)/man/$$page,$(PAGE_DESTINATION)) || exit; \
 	done; else echo "The manual pages are left out: they need lowdown." >&2; fi
 	@if [ -n "$(LUA_MODULE)" ]; then \
 		install -D -m 644 $(LUA_MODULE) $(call destination,$(LUADIR)/misc.so); \
@@ -60,7 +63,7 @@ uninstall:
 	rm -f $(call destination,$(BINDIR)/$(PROGRAM))
 	@rm -f $(call destination,$(BASHDIR)/$(PROGRAM)) $(call destination,$(ZSHDIR)/_$(PROGRAM)) \
 		$(if $(LUA_MODULE),$(call destination,$(LUADIR)/misc.so))
-	@for page in $(PAGES); do rm -f $(call destination,$(MANDIR))/$${page}$(MANSUFFIX); done
+	@for page in $(PAGES); do rm -f $(PAGE_DESTINATION); done
 
 dist:
 	@packaging/make-dist $(PACKAGE)-$(VERSION) "$(DISTDIR)"
@@ -71,7 +74,7 @@ $(BUILD)/perf-shared: override LDFLAGS += -Wl,-z,relro,-z,now
 
 deb: all $(BUILD)/perf-shared
 	@rm -rf $(BUILD)/deb
-	@$(MAKE) -s -o all install PERF=$(BUILD)/perf-shared PREFIX=/usr PROGRAM=$(PACKAGE) \
+	@$(MAKE) -s -o all install BINARY=$(BUILD)/perf-shared PREFIX=/usr PROGRAM=$(PACKAGE) \
 		MANSUFFIX=fast DESTDIR=$(BUILD)/deb/debian/$(PACKAGE)
 	@packaging/make-deb $(PACKAGE) $(VERSION) $(BUILD)/deb "$(DISTDIR)"
 

@@ -40,6 +40,13 @@ def test_mistakes_get_one_helpful_line(perf, arguments, status, message):
     assert message in done.stderr and done.stderr.count("\n") == 1 and not done.stdout
 
 
+def test_each_command_of_upstream_is_known_or_refused_by_name(perf, upstream):
+    lacking = set(upstream("--list-cmds").stdout.split()) - {*COMMANDS, "help"}
+    for command in lacking:
+        assert f"upstream's command '{command}' is not" in perf(command, status=1).stderr
+    assert lacking
+
+
 def test_spellings_of_options_agree(perf, program):
     perf("record", "-gqoperf.data", program("split.c"), 40)
     expected = perf("report", "-n", "-f", "--no-children", "--sort", "dso", "-g", "none").stdout

@@ -24,6 +24,8 @@ def complete(perf, *words):
     (["report", "-nsdso,srcl"], "words", "-nsdso,", ["srcline"]),
     (["report", "--sor", "+srcl"], "words", "+", ["srcline"]),
     (["report", "--percentage", ""], "words", "", ["relative", "absolute"]),
+    (["export", "--format", ""], "words", "", ["folded", "pprof", "speedscope", "firefox"]),
+    (["diff", "-c", ""], "words", "", ["delta-abs", "delta", "ratio", "wdiff"]),
     (["report", "--max-stack", ""], "words", "", []),
     (["script", "-F", "+pid,-symo"], "words", "+pid,-", ["symoff"]),
     (["stat", "-e", "{cs,task-"], "words", "{cs,", ["task-clock"]),
@@ -54,6 +56,8 @@ def test_offered_values_are_accepted(perf):
     for mode in complete(perf, "record", "--call-graph", "")[1]:
         perf("record", "--dry-run", "--call-graph", mode, "true")
     perf("record", "-o", "perf.data", "true")
+    for kind in complete(perf, "annotate", "--percent-type", "")[1]:
+        perf("annotate", "--percent-type", kind, "-h")
     keys = complete(perf, "report", "-s", "")[1]
     assert {"comm", "overhead", "symbol_from"} <= set(keys)
     assert [key for key in keys if "unknown" in perf("report", "-s", key, status=None).stderr] == []

@@ -1,6 +1,7 @@
 /*
  * An option's values follow from the name that -h gives its argument: "file", "key,...", or
- * choices such as "html|svg". So a new option completes without a word here.
+ * choices such as "html|svg"; or from a help that starts by listing them. So a new option completes
+ * without a word here.
  */
 #include <ctype.h>
 
@@ -52,6 +53,14 @@ static void add_stack_modes(struct offer *offer)
 	offer__add(offer, "lbr", "from the CPU's branch records");
 }
 
+static void add_percent_types(struct offer *offer)
+{
+	offer__add(offer, "local-period", NULL);
+	offer__add(offer, "local-hits", NULL);
+	offer__add(offer, "global-period", NULL);
+	offer__add(offer, "global-hits", NULL);
+}
+
 static const struct placeholder {
 	const char *name;
 	enum offer_kind kind;
@@ -72,6 +81,7 @@ static const struct placeholder {
 	{ "field,...", OFFER_WORDS, add_script_fields },
 	{ "pid,...", OFFER_WORDS, add_processes },
 	{ "tid,...", OFFER_WORDS, add_processes },
+	{ "local|global-period|hits", OFFER_WORDS, add_percent_types },
 	{ "mode[,size]", OFFER_WORDS, add_stack_modes },
 	{ "mode[,size],style,...", OFFER_WORDS, add_stack_modes },
 };
@@ -100,6 +110,33 @@ static void add_choices(struct offer *offer, const struct option *option)
 	}
 }
 
+/* From a help such as "delta (the default), ratio or wdiff:W1,W2; and so on". */
+static void add_listed_in_help(struct offer *offer, const char *help)
+{
+	__cleanup(str_vec__free) str_vec words = { 0 };
+	autovec str_vec choices = { 0 };
+	autofree char *list = xstrndup(help, strcspn(help, ";"));
+	bool in_remark = false, expects_choice = true;
+
+	text_split(list, " ", &words);
+	vec_for_each(item, &words) {
+		char *word = *item;
+		bool joins = str_ends_with(word, ",") || str_equal(word, "or");
+
+		if (in_remark || word[0] == '(') {
+			in_remark = !strchr(word, ')');
+		} else if (!str_equal(word, "or")) {
+			if (!expects_choice)
+				return;
+			word[strcspn(word, ",:")] = '\0';
+			vec_push(&choices, word);
+		}
+		expects_choice = joins;
+	}
+	if (choices.len > 2)
+		offer__add_all(offer, &choices);
+}
+
 void offer__add_values(struct offer *offer, const struct option *option)
 {
 	if (str_ends_with(option->argument_name, ",..."))
@@ -114,4 +151,6 @@ void offer__add_values(struct offer *offer, const struct option *option)
 	}
 	if (strchr(option->argument_name, '|'))
 		add_choices(offer, option);
+	else
+		add_listed_in_help(offer, option->help);
 }
