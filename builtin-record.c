@@ -13,7 +13,7 @@ static const char usage[] = "record [<options>] [--] <command> [<arguments>]\n"
 			    "[<command that sets the duration>]";
 static const char unsupported[] =
 	"S,snapshot affinity all-cgroups aux-sample clang-opt clang-path debuginfod kcore "
-	"mmap-flush namespaces num-thread-synthesize off-cpu per-thread proc-map-timeout "
+	"mmap-flush namespaces num-thread-synthesize per-thread proc-map-timeout "
 	"switch-output-event synth tail-synthesize threads vmlinux";
 
 /* For upstream's flags that ask for what happens anyway. */
@@ -150,6 +150,8 @@ static bool parse_record_options(struct record_options *record, int argc, char *
 			     "store user-space registers; ? lists them", option_registers),
 		OPT_CALLBACK('I', "intr-regs", &sample->interrupt_registers, "[register,...]",
 			     "store the registers at the interrupt", option_registers),
+		OPT_FLAG(0, "off-cpu", &record->off_cpu,
+			 "also record where threads wait, and for how long; implies -g"),
 		OPT_FLAG(0, "switch-events", &record->switch_events, "record context switches"),
 		OPT_FLAG('s', "stat", &record->thread_counts,
 			 "record the count of each thread or child that exits"),

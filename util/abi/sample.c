@@ -259,6 +259,42 @@ void sample__join_callchain(const struct sample *sample, const struct deferred_c
 		vec_push(chain, user->addresses[i]);
 }
 
+static inline void store_field(char *record, u8 offset, u64 value)
+{
+	if (offset)
+		memcpy(record + offset, &value, sizeof(value));
+}
+
+static inline u64 two_words(s32 first, s32 second)
+{
+	return load_u64((s32[]){ first, second });
+}
+
+void sample__encode(const struct sample_layout *layout, const struct sample *sample,
+		    struct strbuf *out)
+{
+	const struct fixed_fields *fields = &layout->sample;
+	size_t start = record__begin(out, PERF_RECORD_SAMPLE, sample->misc);
+	char *record = strbuf__extend(out, fields->size - sizeof(struct record_header)) -
+		       sizeof(struct record_header);
+
+	if (layout->sample_type & PERF_SAMPLE_IDENTIFIER)
+		store_field(record, sizeof(struct record_header), sample->id);
+	store_field(record, fields->ip, sample->ip);
+	store_field(record, fields->tid, two_words(sample->pid, sample->tid));
+	store_field(record, fields->time, sample->time);
+	store_field(record, fields->addr, sample->addr);
+	store_field(record, fields->id, sample->id);
+	store_field(record, fields->stream_id, sample->stream_id);
+	store_field(record, fields->cpu, two_words(sample->cpu, 0));
+	store_field(record, fields->period, sample->period);
+	if (layout->sample_type & PERF_SAMPLE_CALLCHAIN) {
+		strbuf__add_u64(out, sample->callchain_length);
+		strbuf__add(out, sample->callchain, sample->callchain_length * sizeof(u64));
+	}
+	record__end(out, start);
+}
+
 void sample_layout__add_trailer(const struct sample_layout *layout, const struct sample *sample,
 				struct strbuf *out)
 {

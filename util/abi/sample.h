@@ -95,6 +95,9 @@ static inline bool sample__is_deferred(const struct sample *sample)
 void sample__join_callchain(const struct sample *sample, const struct deferred_chain *user,
 			    u64_vec *chain);
 
+/* Appends a sample record with the fixed fields and the call chain. The layout has no counts. */
+void sample__encode(const struct sample_layout *layout, const struct sample *sample,
+		    struct strbuf *out);
 /* Appends a sample id with the pid, tid, time, id and cpu of @sample. */
 void sample_layout__add_trailer(const struct sample_layout *layout, const struct sample *sample,
 				struct strbuf *out);

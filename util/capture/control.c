@@ -147,7 +147,8 @@ struct error *control__switch_events(const struct control *control, const struct
 		return counters__enable(counters, enable);
 	evlist__for_each(evsel, counters->evlist) {
 		if (str_equal(evsel__name(evsel), control->event_name)) {
-			TRY(counters__enable_event(counters, evsel, enable));
+			if (!evsel->stays_on)
+				TRY(counters__enable_event(counters, evsel, enable));
 			found = true;
 		}
 	}

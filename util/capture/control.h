@@ -15,10 +15,11 @@ enum control_command {
 struct control {
 	int fd; /* to poll for input; -1 when there is no channel, or its other end has closed */
 
+	char *event_name; /* that the last command named, or NULL */
+
 	/* Private. */
 	int ack_fd;
 	struct strbuf unread;
-	char *event_name; /* that the last command named, or NULL */
 };
 
 /* @spec is "fd:CTL[,ACK]" or "fifo:CTL[,ACK]", or NULL for a channel that stays silent. */

@@ -252,7 +252,7 @@ struct error *counters__enable(const struct counters *counters, bool enable)
 	for (u32 left = evlist__count(counters->evlist); left; left--) {
 		struct evsel *evsel = evlist__at(counters->evlist, left - 1);
 
-		if (evsel != counters->always_on && (enable || evsel__is_leader(evsel)))
+		if (!evsel->stays_on && (enable || evsel__is_leader(evsel)))
 			TRY(counters__enable_event(counters, evsel, enable));
 	}
 	return NULL;

@@ -17,8 +17,7 @@ struct counters {
 	bool per_cpu;	/* when sampling, or when the target is CPU-wide */
 	/* -1 for a thread that was gone, a CPU outside evsel->cpus, a tool or unsupported event. */
 	int_vec fds;
-	const struct evsel *always_on; /* one that counters__enable() leaves alone, or NULL */
-	bool kernel_was_denied;	       /* an event was limited to user space */
+	bool kernel_was_denied; /* an event was limited to user space */
 	size_t denied_threads;
 	int paranoid_level;
 };

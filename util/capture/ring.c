@@ -19,7 +19,7 @@ static void copy_out(const struct ring *ring, u64 position, size_t size, struct 
 	strbuf__add(out, ring->data, size - before_wrap);
 }
 
-void ring__drain(struct ring *ring, struct strbuf *records)
+size_t ring__drain(struct ring *ring, struct strbuf *records)
 {
 	u64 head = read_head(ring);
 	u64 tail = ring->control->data_tail;
@@ -29,6 +29,7 @@ void ring__drain(struct ring *ring, struct strbuf *records)
 	/* Pairs with the kernel's read of the tail in perf_output_begin(): we are done with those
 	 * bytes. */
 	__atomic_store_n(&ring->control->data_tail, head, __ATOMIC_RELEASE);
+	return ring->size - MIN(read_head(ring) - tail, ring->size);
 }
 
 /* The head counts down from 0 and marks the newest record, so the copy runs from new to old. */

@@ -15,8 +15,11 @@ struct ring {
 
 typedef VEC(struct ring) ring_list;
 
-/* Appends all the records that are ready, and gives their space back to the kernel. */
-void ring__drain(struct ring *ring, struct strbuf *records);
+/*
+ * Appends all the records that are ready, and gives their space back to the kernel. Returns the
+ * least room that the ring can have had since the last call.
+ */
+size_t ring__drain(struct ring *ring, struct strbuf *records);
 /* For a ring that overwrites: appends what it holds that is new since the last call, oldest first.
  */
 void ring__copy_latest(struct ring *ring, struct strbuf *records);

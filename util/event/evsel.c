@@ -48,4 +48,5 @@ void evsel__set_name(struct evsel *evsel, const char *name)
 	text_add_printable(&printable, name, strlen(name));
 	free(evsel->name);
 	evsel->name = strbuf__detach(&printable);
+	evsel->is_off_cpu = str_equal(evsel->name, OFF_CPU_EVENT);
 }

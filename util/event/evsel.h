@@ -5,6 +5,9 @@
 #include "base/options.h"
 #include "base/vec.h"
 
+/* Its samples are waits: the time is a wait's end, and the period its nanoseconds. */
+#define OFF_CPU_EVENT "offcpu-time"
+
 struct tep_event;
 
 /* Events that perf measures itself, without the kernel. */
@@ -53,6 +56,9 @@ struct evsel {
 	bool host_or_guest_given;   /* the user chose :H or :G */
 	bool use_highest_precision; /* lower precise_ip until the kernel accepts it */
 	bool is_default;	    /* the user named no event */
+	bool stays_on;		    /* counters__enable() leaves it alone */
+	bool is_unwound_early; /* the recorder turns its copies of the stack into call chains */
+	bool is_off_cpu;       /* its name is OFF_CPU_EVENT */
 };
 
 struct evsel *evsel__new(const struct perf_event_attr *attr, const char *name)

@@ -5,6 +5,7 @@
 #include <linux/magic.h>
 #include <mntent.h>
 #include <sys/mount.h>
+#include <sys/syscall.h>
 #include <sys/vfs.h>
 
 #include "base/file.h"
@@ -60,6 +61,28 @@ struct error *tracefs_find(char **path)
 			"run 'sudo mount -t tracefs nodev " USUAL_PLACE "'");
 	*path = xstrdup(USUAL_PLACE);
 	return NULL;
+}
+
+/* A mount that is attached nowhere, and goes with its descriptor. */
+static int mount_detached(void)
+{
+	/* From linux/mount.h, which clashes with the sys/mount.h of some C libraries. */
+	const unsigned int close_on_exec = 1, create = 6;
+	autoclose int context = (int)syscall(SYS_fsopen, "tracefs", close_on_exec);
+
+	if (context < 0 || syscall(SYS_fsconfig, context, create, NULL, NULL, 0))
+		return -1;
+	return (int)syscall(SYS_fsmount, context, close_on_exec, 0);
+}
+
+char *tracefs_peek(const char *path)
+{
+	autofree char *root = find_mounted();
+	autoclose int fd = root ? -1 : mount_detached();
+
+	if (root)
+		return file_read_value("%s/%s", root, path);
+	return fd < 0 ? NULL : file_read_value("/proc/self/fd/%d/%s", fd, path);
 }
 
 static struct error *unreadable(int code, const char *root)

@@ -15,6 +15,8 @@ typedef VEC(struct tracepoint) tracepoint_list;
 bool tracefs_is_mounted(void);
 /* Finds tracefs, and mounts it in its usual place if need be. @path is to be freed. */
 struct error *tracefs_find(char **path) __must_check;
+/* A file of tracefs, to be freed, or NULL. It mounts nothing that another process could see. */
+char *tracefs_peek(const char *path);
 /* Adds the tracepoints that match two globs. No match is an error that names the nearest. */
 struct error *tracefs_find_events(const char *system, const char *event, tracepoint_list *found)
 	__must_check;

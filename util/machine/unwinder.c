@@ -144,6 +144,55 @@ static bool program_is_gone(const struct unwinder *unwinder, const struct unwind
 	       !space__find(unwinder->space, state->registers[arch->program_counter]);
 }
 
+/*
+ * The kernel's walk starts at the sampled frame pointer. Returns the index in its chain of the
+ * return address that is saved at @frame, or 0 if the walk does not pass there.
+ */
+static size_t place_in_kernel_walk(const struct sample *sample, struct unwind_state *state,
+				   u64 frame)
+{
+	const struct unwind_arch *arch = state->arch;
+	size_t place = 0;
+	u64 walked = 0;
+
+	while (place < sample->callchain_length && sample->callchain[place] != PERF_CONTEXT_USER)
+		place++;
+	sampled_registers__get(&sample->details->user_regs, arch->sampled_as[arch->frame_pointer],
+			       &walked);
+	for (place += 2; place < sample->callchain_length; place++) {
+		if (walked == frame)
+			return place;
+		if (!unwind_state__read(state, walked, &walked))
+			break;
+	}
+	return 0;
+}
+
+/* The last @count addresses of the chain were unwound, as far as @end. */
+static enum stack_end join_kernel_walk(struct unwinder *unwinder, const struct sample *sample,
+				       struct unwind_state *state, enum stack_end end, size_t count,
+				       u64_vec *chain)
+{
+	const size_t startup_frames = 2, markers = 2;
+	size_t linked = state->last_linked_frame, place;
+
+	/* So that the stack has the same root as those that the kernel alone walked. */
+	if (end == STACK_WHOLE && linked && count > linked && count - linked - 1 <= startup_frames)
+		chain->len -= count - linked - 1;
+	if (end != STACK_COPY_ENDED)
+		return end;
+	place = linked == count ? place_in_kernel_walk(sample, state, state->last_frame_pointer) :
+				  0;
+	if (!place)
+		return STACK_NO_FRAME_POINTER;
+	for (; place < sample->callchain_length; place++) {
+		if (!space__find(unwinder->space, sample->callchain[place]))
+			return STACK_WHOLE;
+		vec_push(chain, sample->callchain[place] - 1);
+	}
+	return place >= unwinder->kernel_walk_limit + markers ? STACK_WALK_TOO_DEEP : STACK_WHOLE;
+}
+
 static enum stack_end append_user_frames(struct unwinder *unwinder, const struct sample *sample,
 					 u64_vec *chain)
 {
@@ -166,6 +215,8 @@ static enum stack_end append_user_frames(struct unwinder *unwinder, const struct
 	chain->len += count;
 	if (end != STACK_WHOLE && count > 1 && is_coroutine_root(unwinder, vec_last(chain)))
 		return STACK_WHOLE;
+	if (unwinder->kernel_walk_limit)
+		return join_kernel_walk(unwinder, sample, &state, end, count, chain);
 	return end == STACK_COPY_ENDED ? why_copy_ended(unwinder, &state, details) : end;
 }
 

@@ -19,6 +19,9 @@ struct unwinder {
 	bool is_worker;
 	/* What the last chain needed of the stack, if the copy stopped at an absent page. */
 	u64 absent_start, absent_end;
+	/* If not 0, the kernel walked up to this many frames too, which go on where the copy ends.
+	 */
+	size_t kernel_walk_limit;
 
 	/* Private. */
 	struct code_lookup lookup;

@@ -29,6 +29,7 @@ struct sink *output_files__prepare(struct output_files *files)
 	struct sink *sink = xmalloc(sizeof(*sink));
 
 	sink__init(sink, options);
+	sink->waits = files->waits;
 	sink->no_build_ids = options->no_buildid;
 	if (options->clock.given)
 		describe_clock(&sink->features, options->clock.id);

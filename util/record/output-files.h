@@ -6,6 +6,7 @@
 /* All zeroes, but for the options, is ready for use. */
 struct output_files {
 	const struct record_options *options;
+	struct waits *waits;  /* with --off-cpu; they go on from file to file */
 	struct sink *current; /* NULL while none is open */
 	bool is_pipe;
 	/* Of the files that are finished. */

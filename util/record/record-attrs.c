@@ -3,9 +3,11 @@
 #include "base/log.h"
 #include "event/modifiers.h"
 #include "event/parse.h"
-#include "record/record-options.h"
+#include "record/off-cpu-events.h"
 
 #define DEFAULT_FREQUENCY 4000
+/* Enough to get out of the C library, which every wait is in and which has no frame pointers. */
+#define WAIT_STACK_SIZE 2048
 
 static u64 bits_if(bool condition, u64 bits)
 {
@@ -98,6 +100,13 @@ static struct error *configure_hardware_stack(struct perf_event_attr *attr)
 	return NULL;
 }
 
+static void copy_stack(struct perf_event_attr *attr, u32 size)
+{
+	attr->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+	attr->sample_regs_user |= arch_unwind_register_mask();
+	attr->sample_stack_user = size;
+}
+
 static struct error *configure_call_graph(const struct record_options *options, struct evsel *evsel)
 {
 	struct perf_event_attr *attr = &evsel->attr;
@@ -117,10 +126,9 @@ static struct error *configure_call_graph(const struct record_options *options, 
 	if (!arch_unwind_register_mask())
 		return error__remedy(error__new("stacks cannot be unwound on this architecture"),
 				     "use --call-graph fp");
-	attr->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
-	attr->sample_regs_user |= arch_unwind_register_mask();
-	attr->sample_stack_user = request.stack_size;
+	copy_stack(attr, request.stack_size);
 	attr->exclude_callchain_user = 1;
+	evsel->is_unwound_early = request.mode == CALL_GRAPH_AUTO;
 	/* Upstream's unwinder looks for a binary's tables through its data mappings. */
 	if (request.mode == CALL_GRAPH_DWARF)
 		attr->sample_type |= PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC;
@@ -263,6 +271,39 @@ static struct error *configure_event(const struct record_options *options, struc
 	return configure_call_graph(options, evsel);
 }
 
+/* A copy of the stack at each switch would make a file of gigabytes, so none is stored. */
+static void configure_wait_stacks(const struct record_options *options, struct evsel *switches)
+{
+	const struct call_graph_request *request = &options->call_graph;
+	struct perf_event_attr *attr = &switches->attr;
+	bool unwinds_all = request->mode >= CALL_GRAPH_DWARF;
+
+	attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
+	attr->sample_max_stack = request->max_frames;
+	attr->exclude_callchain_kernel =
+		options->user_callchains || options->all_user || attr->exclude_kernel;
+	attr->exclude_callchain_user = options->kernel_callchains || options->all_kernel;
+	if (attr->exclude_callchain_user || !arch_unwind_register_mask())
+		return;
+	copy_stack(attr, unwinds_all ? request->stack_size : WAIT_STACK_SIZE);
+	attr->exclude_callchain_user = unwinds_all;
+	switches->is_unwound_early = true;
+}
+
+static void configure_off_cpu(struct record_options *options)
+{
+	off_cpu__add_events(options);
+	for (u32 i = options->switches->index; i < evlist__count(&options->evlist); i++) {
+		struct evsel *evsel = evlist__at(&options->evlist, i);
+		u64 own_fields = evsel->attr.sample_type;
+
+		configure_basics(options, evsel);
+		evsel->attr.sample_type |= own_fields;
+		evsel->attr.enable_on_exec = target__is_workload(&options->target);
+	}
+	configure_wait_stacks(options, options->switches);
+}
+
 /* Whether the first event would miss mappings, or lose the records of them. */
 static bool needs_own_tracker(const struct record_options *options)
 {
@@ -381,6 +422,8 @@ struct error *record_options__configure_events(struct record_options *options)
 	struct evlist *evlist = &options->evlist;
 
 	TRY(record_options__check(options));
+	if (options->off_cpu)
+		TRY(off_cpu__imply_options(options));
 	if (!evlist__count(evlist))
 		TRY(add_default_event(evlist));
 	if (options->one_group && evlist__at(evlist, 0)->nr_members < evlist__count(evlist) &&
@@ -393,6 +436,8 @@ struct error *record_options__configure_events(struct record_options *options)
 			return error__context(error, "%s", evsel__name(evsel));
 	}
 	TRY(limit_frequencies(options));
+	if (options->off_cpu)
+		configure_off_cpu(options);
 	configure_tracker(options);
 	add_event_ids(evlist);
 	return track_all_cpus(options);

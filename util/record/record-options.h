@@ -74,7 +74,7 @@ struct record_options {
 	enum samples_of samples_of; /* for events without :G or :H */
 	bool strict_frequency;
 	bool one_group;
-	bool no_samples, thread_counts, running_time, switch_events;
+	bool no_samples, thread_counts, running_time, switch_events, off_cpu;
 	bool all_user, all_kernel, user_callchains, kernel_callchains;
 	bool no_inherit;
 	bool inherit; /* asked for, which matters where -t would turn it off */
@@ -95,6 +95,9 @@ struct record_options {
 
 	/* Set with the attrs: the event whose records say what is mapped where. */
 	struct evsel *tracker;
+	/* Likewise, with --off-cpu. Wake-ups may be out of reach, and never get into the file. */
+	struct evsel *switches, *wakeups;
+	u32 woken_tid_offset; /* in a wake-up's raw data */
 
 	str_vec idle_settings; /* warnings about perfconfig, kept until -q is known */
 };

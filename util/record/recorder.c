@@ -10,6 +10,7 @@
 #include "capture/losses.h"
 #include "capture/signals.h"
 #include "capture/workload.h"
+#include "record/off-cpu.h"
 #include "record/output-files.h"
 #include "record/preamble.h"
 #include "record/sampling.h"
@@ -38,6 +39,7 @@ struct recorder {
 	struct strbuf batch;
 	struct output_files files;
 	struct losses losses;
+	struct off_cpu off_cpu;
 	int_vec offspring;
 	u64 start_ns;
 	size_t delays_passed;
@@ -52,6 +54,8 @@ static struct error *open_events(struct recorder *recorder)
 			   &recorder->rings));
 	vec_for_each(ring, &recorder->rings)
 		recorder->overwrites |= ring->overwrites;
+	off_cpu__init(&recorder->off_cpu, recorder->options);
+	recorder->files.waits = recorder->off_cpu.waits;
 	vec_push(&recorder->watched, { .fd = recorder->signals.fd, .events = POLLIN });
 	vec_push(&recorder->watched, { .fd = recorder->control.fd, .events = POLLIN });
 	sampling__watch(recorder->options, &recorder->counters, &recorder->watched);
@@ -61,6 +65,18 @@ static struct error *open_events(struct recorder *recorder)
 static void announce(bool enabled)
 {
 	log_status("Events %s", enabled ? "enabled" : "disabled");
+}
+
+static void count_waits(struct recorder *recorder, bool enable)
+{
+	off_cpu__mark(&recorder->off_cpu, enable ? WAIT_MARK_RESUME : WAIT_MARK_PAUSE,
+		      &recorder->batch);
+}
+
+static struct error *enable_events(struct recorder *recorder, bool enable)
+{
+	count_waits(recorder, enable);
+	return counters__enable(&recorder->counters, enable);
 }
 
 static struct error *start(struct recorder *recorder)
@@ -84,10 +100,14 @@ static struct error *start(struct recorder *recorder)
 	TRY(output_files__open(&recorder->files, &recorder->batch));
 	if (options->before_start)
 		TRY(options->before_start(options->context, recorder->workload.pid));
+	if (!starts_by_exec)
+		TRY(off_cpu__attach(&recorder->off_cpu, &recorder->counters, &recorder->batch));
 	if (options->delay.starts_disabled)
 		announce(false);
-	else if (!starts_by_exec)
-		TRY(counters__enable(&recorder->counters, true));
+	else if (starts_by_exec)
+		count_waits(recorder, true);
+	else
+		TRY(enable_events(recorder, true));
 	recorder->start_ns = monotonic_ns();
 	return options->command ? workload__start(&recorder->workload) : NULL;
 }
@@ -97,9 +117,11 @@ static void collect(struct recorder *recorder, bool at_end)
 {
 	bool may_have_overflowed = false;
 
+	if (at_end)
+		off_cpu__mark(&recorder->off_cpu, WAIT_MARK_FLUSH, &recorder->batch);
 	vec_for_each(ring, &recorder->rings) {
 		if (!ring->overwrites)
-			ring__drain(ring, &recorder->batch);
+			off_cpu__drain(&recorder->off_cpu, ring, &recorder->batch);
 		else if (at_end)
 			ring__copy_latest(ring, &recorder->batch);
 		may_have_overflowed |= ring->came_near_full;
@@ -108,8 +130,10 @@ static void collect(struct recorder *recorder, bool at_end)
 	 */
 	if (at_end && may_have_overflowed)
 		losses__add_records(&recorder->losses, &recorder->counters, &recorder->batch);
-	if (recorder->options->rotation.given)
+	if (recorder->options->rotation.given || recorder->options->off_cpu)
 		preamble__note_offspring(&recorder->batch, &recorder->offspring);
+	if (!at_end)
+		off_cpu__end_round(&recorder->off_cpu, &recorder->offspring, &recorder->batch);
 }
 
 static struct error *commit(struct recorder *recorder)
@@ -155,7 +179,7 @@ static struct error *follow_delays(struct recorder *recorder)
 	while (next_delay_time(recorder) <= monotonic_ns()) {
 		bool enable = ++recorder->delays_passed % 2;
 
-		TRY(counters__enable(&recorder->counters, enable));
+		TRY(enable_events(recorder, enable));
 		announce(enable);
 		recorder->done |= !enable && next_delay_time(recorder) == ~0ULL;
 	}
@@ -169,9 +193,11 @@ static struct error *obey_control(struct recorder *recorder)
 
 	while (!recorder->done && (command = control__next(control)) != CONTROL_NONE) {
 		if (command == CONTROL_STOP) {
-			TRY(counters__enable(&recorder->counters, false));
+			TRY(enable_events(recorder, false));
 			recorder->done = true;
 		} else if (command != CONTROL_PING) {
+			if (!control->event_name || str_equal(control->event_name, OFF_CPU_EVENT))
+				count_waits(recorder, command == CONTROL_ENABLE);
 			TRY(control__switch_events(control, &recorder->counters,
 						   command == CONTROL_ENABLE));
 			announce(command == CONTROL_ENABLE);
@@ -249,7 +275,7 @@ static struct error *record(struct recorder *recorder)
 		    output_files__switch_time(&recorder->files) <= monotonic_ns())
 			TRY(switch_file(recorder));
 	}
-	TRY(counters__enable(&recorder->counters, false));
+	TRY(enable_events(recorder, false));
 	collect(recorder, true);
 	TRY(commit(recorder));
 	return output_files__finish(&recorder->files);
@@ -272,6 +298,7 @@ static void print_summary(const struct recorder *recorder)
 		log_warning("lost %llu samples (%.2f%%) because the buffers filled up; use a "
 			    "larger -m or a lower -F",
 			    lost, 100.0 * (double)lost / (double)(lost + totals->samples));
+	off_cpu__warn_of_gaps(&recorder->off_cpu);
 	if (totals->throttles)
 		log_warning("the kernel paused sampling %llu times, so the profile undercounts; "
 			    "use a lower -F",
@@ -321,6 +348,7 @@ static void release(struct recorder *recorder)
 	end_workload(recorder);
 	workload__free(&recorder->workload);
 	output_files__free(&recorder->files);
+	off_cpu__free(&recorder->off_cpu);
 	losses__free(&recorder->losses);
 	strbuf__free(&recorder->batch);
 	vec_free(&recorder->offspring);

@@ -6,12 +6,14 @@
 #include "base/log.h"
 
 #define DEFAULT_RING_SIZE (512UL << 10)
+/* Threads may switch a hundred times as often as they are sampled. */
+#define OFF_CPU_RING_SIZE (8UL << 20)
 /* Room for a tenth of a second of samples that carry a copy of the stack. */
 #define SAMPLES_IN_A_LARGE_RING 512
 
 static size_t choose_ring_size(const struct record_options *options)
 {
-	size_t size = DEFAULT_RING_SIZE;
+	size_t size = options->off_cpu ? OFF_CPU_RING_SIZE : DEFAULT_RING_SIZE;
 
 	if (options->ring_size)
 		return options->ring_size;
@@ -29,8 +31,7 @@ struct error *sampling__open(struct record_options *options, int workload_pid,
 
 	TRY(counters__attach(counters, &options->evlist, &options->target, workload_pid,
 			     COUNTERS_SAMPLE));
-	if (evsel__is_dummy(options->tracker))
-		counters->always_on = options->tracker;
+	options->tracker->stays_on = evsel__is_dummy(options->tracker);
 	if (counters->kernel_was_denied)
 		log_warning("time in the kernel is not measured, since kernel.perf_event_paranoid "
 			    "is %d; set it to 1, or run as root, to see it",

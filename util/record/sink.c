@@ -100,11 +100,19 @@ static void look_at(struct sink *sink, const struct record_header *record)
 static struct error *commit(void *context, struct strbuf *records)
 {
 	const struct record_header *record;
-	const char *next = strbuf__str(records);
-	const char *end = next + records->len;
 	struct sink *sink = context;
+	const char *next, *end;
 	struct error *error;
 
+	if (sink->waits)
+		records = waits__rewrite(
+			sink->waits,
+			&evlist__at(sink->writer.evlist, sink->options->switches->index)->layout,
+			records);
+	if (!records->len)
+		return NULL;
+	next = records->data;
+	end = next + records->len;
 	pthread_mutex_lock(&sink->lock);
 	while ((record = record__next(&next, end)))
 		look_at(sink, record);
@@ -125,8 +133,8 @@ struct error *sink__open(struct sink *sink, const char *path, struct strbuf *fir
 	if (has_tracepoints)
 		TRY(tracing_data__collect(evlist,
 					  features__begin(&sink->features, FEATURE_TRACING_DATA)));
-	if (sink->options->call_graph.mode == CALL_GRAPH_AUTO) {
-		sink->unwinding = unwind_stage__new(evlist, commit, sink);
+	if (sink->options->call_graph.mode == CALL_GRAPH_AUTO || sink->waits) {
+		sink->unwinding = unwind_stage__new(sink->options, commit, sink);
 		evlist = unwind_stage__events(sink->unwinding);
 	}
 	features__describe_host(&sink->features);

@@ -8,6 +8,7 @@
 #include "data/writer.h"
 #include "record/binaries.h"
 #include "record/record-options.h"
+#include "record/waits.h"
 
 /* Read them after sink__finish(). */
 struct sink_totals {
@@ -20,6 +21,7 @@ struct sink_totals {
 struct sink {
 	const struct record_options *options;
 	struct feature_set features; /* the caller may add to them before sink__open() */
+	struct waits *waits;	     /* likewise, with --off-cpu; it is not owned */
 	bool no_build_ids;	     /* likewise */
 	bool keep_old;	    /* a previous file becomes PATH.old; true unless the caller clears it */
 	bool checks_stacks; /* sink__finish() reads the file back, to warn of incomplete ones;
@@ -29,7 +31,7 @@ struct sink {
 	struct sink_totals totals;
 
 	/* Private. */
-	struct unwind_stage *unwinding; /* with --call-graph auto; its thread does the committing */
+	struct unwind_stage *unwinding; /* or NULL; its thread does the committing */
 	pthread_mutex_t lock; /* guards the features and the binaries against that thread */
 	u64 bytes_written;    /* atomic */
 };

@@ -3,45 +3,61 @@
 #include <errno.h>
 #include <sys/uio.h>
 
+#include "base/file.h"
+#include "session/stack-health.h"
 #include "symbol/buildid-cache.h"
 
 #define SMALLEST_PAGE 4096
 #define STACK_FIELDS (PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER)
-
-static bool is_rewritten(const struct evsel *evsel)
-{
-	return (evsel->attr.sample_type & (STACK_FIELDS | PERF_SAMPLE_CALLCHAIN)) ==
-	       (STACK_FIELDS | PERF_SAMPLE_CALLCHAIN);
-}
 
 static void add_rewritten_event(struct evlist *evlist, struct evsel *original)
 {
 	struct perf_event_attr attr = original->attr;
 	struct evsel *evsel;
 
-	if (is_rewritten(original)) {
+	if (original->is_unwound_early) {
 		attr.sample_type &= ~(u64)STACK_FIELDS;
 		attr.sample_regs_user = 0;
 		attr.sample_stack_user = 0;
 		attr.exclude_callchain_user = 0;
 		attr.sample_max_stack = UNWOUND_MAX_STACK;
 	}
+	if (original->is_off_cpu)
+		attr.context_switch = 0;
 	evsel = evlist__add(evlist, &attr, evsel__name(original));
 	vec_for_each(id, &original->ids)
 		evlist__add_id(evlist, evsel, *id);
 }
 
-void record_unwinder__init(struct record_unwinder *unwinder, const struct evlist *events)
+/* Wake-ups end up as part of the waits, whose event therefore answers for their lost records. */
+static void describe_rewritten_events(struct evlist *rewritten,
+				      const struct record_options *options)
 {
-	*unwinder = (struct record_unwinder){ .events = events,
-					      .cache_root = buildid_cache__default_root() };
-	evlist__for_each(evsel, events)
-		add_rewritten_event(&unwinder->rewritten_events, evsel);
-	evlist__for_each(evsel, events) {
+	evlist__for_each(evsel, &options->evlist) {
+		if (evsel != options->wakeups) {
+			add_rewritten_event(rewritten, evsel);
+			continue;
+		}
+		vec_for_each(id, &evsel->ids)
+			evlist__add_id(rewritten, evlist__at(rewritten, options->switches->index),
+				       *id);
+	}
+	evlist__for_each(evsel, &options->evlist) {
 		if (evsel->nr_members > 1)
-			evlist__group(&unwinder->rewritten_events, evsel->index, evsel->nr_members,
+			evlist__group(rewritten, evsel->index, evsel->nr_members,
 				      evsel->group_name);
 	}
+}
+
+void record_unwinder__init(struct record_unwinder *unwinder, const struct record_options *options)
+{
+	s64 walk_limit = USUAL_KERNEL_STACK_LIMIT;
+
+	file_read_number(&walk_limit, "/proc/sys/kernel/perf_event_max_stack");
+	*unwinder = (struct record_unwinder){ .events = &options->evlist,
+					      .cache_root = buildid_cache__default_root(),
+					      .kernel_walk_limit = (size_t)walk_limit };
+	describe_rewritten_events(&unwinder->rewritten_events, options);
 	uname(&unwinder->system);
 	unwinder->symbols = (struct symbol_options){
 		.cache_root = unwinder->cache_root,
@@ -73,7 +89,7 @@ static bool decode_with_stack(const struct evlist *events, const struct record_h
 	const struct evsel *evsel =
 		record->type == PERF_RECORD_SAMPLE ? evlist__event_of(events, record) : NULL;
 
-	return evsel && is_rewritten(evsel) &&
+	return evsel && evsel->is_unwound_early &&
 	       sample__decode(&evsel->layout, record, sample, details);
 }
 
@@ -150,16 +166,24 @@ static void unwind_sample(struct record_unwinder *unwinder, const struct record_
 {
 	const struct thread *thread =
 		threads__get(&unwinder->machine.threads, sample->pid, sample->tid);
+	const struct evsel *evsel = evlist__event_of(unwinder->events, record);
+	const struct perf_event_attr *attr = &evsel->attr;
 	u64 *last;
 
 	unwinder->chain.len = 0;
+	unwinder->unwinder.kernel_walk_limit = attr->exclude_callchain_user ? 0 :
+					       attr->sample_max_stack ? attr->sample_max_stack :
+									unwinder->kernel_walk_limit;
 	unwinder__append_chain(&unwinder->unwinder, thread->process->space, sample,
 			       &unwinder->chain);
 	last = &vec_last(&unwinder->chain);
-	if (*last == CUT_STACK_MARKER + STACK_PAGE_ABSENT)
+	if (evsel->is_off_cpu && sample->cpumode == PERF_RECORD_MISC_USER &&
+	    *last - CUT_STACK_MARKER < NR_STACK_ENDS)
+		*last = CUT_STACK_MARKER + STACK_ALREADY_WAITING;
+	else if (*last == CUT_STACK_MARKER + STACK_PAGE_ABSENT)
 		map_absent_pages(unwinder, (pid_t)sample->pid);
 	else if (*last == CUT_STACK_MARKER + STACK_COPY_ENDED &&
-		 evlist__event_of(unwinder->events, record)->attr.sample_stack_user < LARGEST_COPY)
+		 attr->sample_stack_user < LARGEST_COPY)
 		*last = CUT_STACK_MARKER + STACK_REDUCED_COPY_ENDED;
 }
 

@@ -5,6 +5,7 @@
 
 #include "data/order.h"
 #include "machine/unwinder.h"
+#include "record/record-options.h"
 
 struct record_unwinder {
 	const struct evlist *events;
@@ -18,12 +19,13 @@ struct record_unwinder {
 	struct unwinder unwinder;
 	struct order_queue queue;
 	u64_vec chain;
+	size_t kernel_walk_limit;
 	pid_t unreadable_pid;
 	struct strbuf out, held_back;
 };
 
-/* It must not move, and @events must outlive it. */
-void record_unwinder__init(struct record_unwinder *unwinder, const struct evlist *events);
+/* It must not move, and @options must outlive it. */
+void record_unwinder__init(struct record_unwinder *unwinder, const struct record_options *options);
 /* Returns the batch rewritten and in time order, in a buffer that lasts until the next call. */
 struct strbuf *record_unwinder__rewrite(struct record_unwinder *unwinder,
 					const struct strbuf *batch);

@@ -59,14 +59,14 @@ static void *run_stage(void *argument)
 	return NULL;
 }
 
-struct unwind_stage *unwind_stage__new(const struct evlist *evlist, commit_function *commit,
-				       void *context)
+struct unwind_stage *unwind_stage__new(const struct record_options *options,
+				       commit_function *commit, void *context)
 {
 	struct unwind_stage *stage = xcalloc(1, sizeof(*stage));
 
 	stage->commit = commit;
 	stage->context = context;
-	record_unwinder__init(&stage->unwinder, evlist);
+	record_unwinder__init(&stage->unwinder, options);
 	pthread_mutex_init(&stage->lock, NULL);
 	pthread_cond_init(&stage->changed, NULL);
 	stage->has_thread = pthread_create(&stage->thread, NULL, run_stage, stage) == 0;

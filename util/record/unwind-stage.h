@@ -1,20 +1,19 @@
 /*
- * --call-graph auto: a thread that turns each sample's copy of the stack into an ordinary call
- * chain, so that the thread that drains the rings never waits for a binary to load.
+ * --call-graph auto and --off-cpu: a thread that turns each sample's copy of the stack into an
+ * ordinary call chain, so that the thread that drains the rings never waits for a binary to load.
  */
 #pragma once
 
-#include "base/error.h"
-#include "event/evlist.h"
+#include "record/record-options.h"
 
 struct unwind_stage;
 
 /* Called on the stage's thread with each batch of rewritten records. */
 typedef struct error *commit_function(void *context, struct strbuf *records);
 
-/* @evlist describes the records as the kernel writes them, and must outlive the stage. */
-struct unwind_stage *unwind_stage__new(const struct evlist *evlist, commit_function *commit,
-				       void *context);
+/* @options must outlive the stage. */
+struct unwind_stage *unwind_stage__new(const struct record_options *options,
+				       commit_function *commit, void *context);
 /* The events as they are after unwinding, for the file's header. */
 const struct evlist *unwind_stage__events(const struct unwind_stage *stage);
 /* Takes a copy of whole records. Returns the failure of an earlier commit, once. */

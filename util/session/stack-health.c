@@ -263,6 +263,21 @@ static void explain(struct strbuf *text, enum stack_end reason, struct reason_to
 		strbuf__add_str(text, "frame pointers skip the function that a signal interrupted; "
 				      "record with --call-graph auto");
 		break;
+	case STACK_ALREADY_WAITING:
+		strbuf__add_str(text,
+				"the threads were asleep before perf saw them, and the kernel "
+				"shows few of their registers; start the program under perf");
+		break;
+	case STACK_NOT_SAMPLED:
+		strbuf__add_str(text,
+				"waits have none unless the kernel may be measured; record as "
+				"root, or with kernel.perf_event_paranoid=1");
+		break;
+	case STACK_WALK_TOO_DEEP:
+		strbuf__add_str(text,
+				"they reach the kernel's depth limit; record with --call-graph "
+				"auto, or raise kernel.perf_event_max_stack");
+		break;
 	case STACK_NO_UNWIND_DATA:
 		strbuf__add_str(text, "no unwind data");
 		add_culprits(text, total);

@@ -89,23 +89,36 @@ void jit_map__parse(char *text, symtab *table)
 	symtab__sort(table);
 }
 
-u64 running_kernel_address(const char *name)
+/* Reads on in the list, for at most @lines. */
+static u64 next_address_of(FILE *list, const char *name, size_t lines)
 {
-	FILE *list = fopen("/proc/kallsyms", "re");
 	autofree char *text = NULL;
 	struct kallsyms_line line;
 	size_t capacity = 0;
-	u64 address = 0;
 
-	if (!list)
-		return 0;
-	for (int left = MOST_LINES_BEFORE_TEXT; left && getline(&text, &capacity, list) > 0;
-	     left--) {
-		if (parse_kallsyms_line(text, &line) && str_equal(line.name, name)) {
-			address = line.address;
-			break;
-		}
+	while (list && lines-- && getline(&text, &capacity, list) > 0) {
+		if (parse_kallsyms_line(text, &line) && str_equal(line.name, name))
+			return line.address;
 	}
-	fclose(list);
+	return 0;
+}
+
+u64 running_kernel_address(const char *name)
+{
+	FILE *list = fopen("/proc/kallsyms", "re");
+	u64 address = next_address_of(list, name, MOST_LINES_BEFORE_TEXT);
+
+	if (list)
+		fclose(list);
 	return address;
+}
+
+void running_kernel_range(const char *first_name, const char *last_name, u64 *first, u64 *last)
+{
+	FILE *list = fopen("/proc/kallsyms", "re");
+
+	*first = next_address_of(list, first_name, SIZE_MAX);
+	*last = next_address_of(list, last_name, SIZE_MAX);
+	if (list)
+		fclose(list);
 }

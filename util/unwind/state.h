@@ -15,6 +15,9 @@ struct unwind_state {
 	u32 known; /* a bit for each register */
 	struct stack_copy stack;
 	u64 wanted; /* the highest address beyond the copy that a step tried to read, or 0 */
+	/* Of the outermost frame so far that keeps a frame pointer: that, and its number from 1. */
+	u64 last_frame_pointer;
+	size_t last_linked_frame;
 };
 
 static inline bool unwind_state__read(struct unwind_state *state, u64 address, u64 *value)

@@ -123,6 +123,11 @@ enum stack_end unwind_stack(struct unwind_state *state, struct code_lookup *code
 		if (rule && rule->is_outermost)
 			return STACK_WHOLE;
 		state->wanted = 0;
+		if (!rule ||
+		    (rule->cfa_register == arch->frame_pointer && !rule->cfa_expression.length)) {
+			state->last_frame_pointer = state->registers[arch->frame_pointer];
+			state->last_linked_frame = *count;
+		}
 		if (!(rule ? step_by_rule(state, rule) : step_by_frame_pointer(state)))
 			return why_stuck(state, changed_stack);
 		changed_stack =

@@ -16,6 +16,10 @@ enum stack_end {
 		6, /* a signal handler ran on a stack of its own, which alone was copied */
 	STACK_REDUCED_COPY_ENDED = 7, /* auto's copy ended, and was not the largest possible */
 	STACK_SIGNAL_SKIPPED = 8, /* frame pointers lead past the function that was interrupted */
+	STACK_ALREADY_WAITING =
+		9,		  /* most registers of a thread that was found asleep are unknown */
+	STACK_WALK_TOO_DEEP = 10, /* it goes on with a walk by the kernel, which hit its limit */
+	STACK_NOT_SAMPLED = 11,	  /* the whole stack of a wait, which takes privileges to see */
 	NR_STACK_ENDS,
 };
 

@@ -1,0 +1,105 @@
+#include "record/off-cpu-events.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+#include <time.h>
+
+#include "base/number.h"
+#include "capture/diagnose.h"
+#include "event/parse.h"
+#include "event/tracefs.h"
+
+#define FIRST_PID_NAMESPACE_INODE 0xeffffffc
+
+static struct error *check_options(const struct record_options *options)
+{
+	bool overwrites = options->overwrite, has_cgroups = false;
+
+	evlist__for_each(evsel, &options->evlist) {
+		overwrites |= evsel->terms.overwrite == TRISTATE_YES;
+		has_cgroups |= evsel->cgroup != NULL;
+	}
+	if (options->target.chosen_cpus.len)
+		return error__remedy(error__new("a wait that begins on one CPU may end on another, "
+						"so --off-cpu cannot be limited by -C"),
+				     "use -a, or name the tasks");
+	if (has_cgroups)
+		return error__remedy(error__new("--off-cpu cannot be limited by -G"),
+				     "name the cgroup's processes with -p");
+	if (overwrites)
+		return error__new("--off-cpu needs every switch, which --overwrite does not keep");
+	if (options->sample.time == TRISTATE_NO)
+		return error__new("--off-cpu needs the times that --no-timestamp leaves out");
+	return NULL;
+}
+
+struct error *off_cpu__imply_options(struct record_options *options)
+{
+	TRY(check_options(options));
+	TRY(option_call_graph_on(&options->call_graph, NULL));
+	options->sample.identifier = true;
+	/* The end of a wait that is still open comes from our clock, and perf's own cannot be read.
+	 */
+	if (!options->clock.given)
+		options->clock = (struct clock_request){ true, CLOCK_MONOTONIC };
+	/* Time on the CPU can be added to time off it. Cycles cannot. */
+	if (evlist__count(&options->evlist) || options->sample.branches ||
+	    options->call_graph.mode == CALL_GRAPH_LBR)
+		return NULL;
+	return evlist__parse(&options->evlist, "cpu-clock");
+}
+
+/* A tracepoint's fields hold ids as the first namespace sees them. */
+static bool is_in_first_pid_namespace(void)
+{
+	struct stat status;
+
+	return stat("/proc/self/ns/pid", &status) || status.st_ino == FIRST_PID_NAMESPACE_INODE;
+}
+
+static bool number_after(const char *text, const char *label, u64 *value)
+{
+	const char *found = text ? strstr(text, label) : NULL;
+
+	*value = found ? strtoull(found + strlen(label), NULL, 10) : 0;
+	return *value;
+}
+
+static void add_wakeups(struct record_options *options)
+{
+	struct perf_event_attr attr = { .type = PERF_TYPE_TRACEPOINT,
+					.size = ATTR_SIZE,
+					.sample_period = 1,
+					.sample_type = PERF_SAMPLE_RAW };
+	autofree char *format = tracefs_peek("events/sched/sched_wakeup/format");
+	u64 id, offset;
+
+	if (!number_after(format, "\nID: ", &id) ||
+	    !number_after(format, "pid_t pid;\toffset:", &offset))
+		return;
+	attr.config = id;
+	if (probe_event(&attr) == 0) {
+		options->wakeups = evlist__add(&options->evlist, &attr, "sched:sched_wakeup");
+		options->wakeups->stays_on = true;
+		options->woken_tid_offset = (u32)offset;
+	}
+}
+
+void off_cpu__add_events(struct record_options *options)
+{
+	struct perf_event_attr attr = { .type = PERF_TYPE_SOFTWARE,
+					.config = PERF_COUNT_SW_CONTEXT_SWITCHES,
+					.size = ATTR_SIZE,
+					.sample_period = 1,
+					.sample_type = PERF_SAMPLE_PERIOD };
+	/* A switch happens in the kernel. Its records still come to those who may not sample it. */
+	bool is_denied = probe_event(&attr) == EACCES;
+
+	attr.exclude_kernel = attr.exclude_hv = is_denied;
+	attr.context_switch = 1;
+	options->switches = evlist__add(&options->evlist, &attr, OFF_CPU_EVENT);
+	/* Also while the others are off, so that a wait that spans their start has its stack. */
+	options->switches->stays_on = true;
+	if (!is_denied && is_in_first_pid_namespace())
+		add_wakeups(options);
+}

@@ -1,0 +1,33 @@
+/*
+ * record --off-cpu, on the thread that drains the rings: it marks the passing of time, pauses and
+ * possible losses for record/waits.h. Without the option, each function only does the plain thing.
+ */
+#pragma once
+
+#include "capture/ring.h"
+#include "record/record-options.h"
+#include "record/waits.h"
+
+struct off_cpu {
+	const struct record_options *options;
+	struct waits *waits; /* NULL without the option */
+
+	/* Private. */
+	size_t largest_record;
+	u64 last_tick, last_search;
+	bool owes_search; /* for threads that sleep unseen */
+};
+
+/* Once the events are open. Warns of what will not be seen. */
+void off_cpu__init(struct off_cpu *off_cpu, const struct record_options *options);
+/* Starts following the switches of threads that are running already. */
+struct error *off_cpu__attach(struct off_cpu *off_cpu, const struct counters *counters,
+			      struct strbuf *batch) __must_check;
+void off_cpu__mark(const struct off_cpu *off_cpu, enum wait_mark mark, struct strbuf *batch);
+/* ring__drain(), with a gap marked if the ring may have dropped records. */
+void off_cpu__drain(struct off_cpu *off_cpu, struct ring *ring, struct strbuf *batch);
+/* After the rings are drained. @offspring are the processes that the targets have started. */
+void off_cpu__end_round(struct off_cpu *off_cpu, const int_vec *offspring, struct strbuf *batch);
+/* Once all is written. */
+void off_cpu__warn_of_gaps(const struct off_cpu *off_cpu);
+void off_cpu__free(struct off_cpu *off_cpu);

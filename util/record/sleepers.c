@@ -1,0 +1,136 @@
+#include "record/sleepers.h"
+
+#include <fcntl.h>
+#include <sys/utsname.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/number.h"
+#include "base/text.h"
+#include "event/target.h"
+#include "unwind/registers.h"
+
+#define LEAST_COPY (16U << 10)
+
+/* Records carry the host's time, even inside a time namespace. Lines are "NAME SECONDS NANOS". */
+static s64 time_namespace_offset(clockid_t clock)
+{
+	autofree char *offsets = file_read_value("/proc/self/timens_offsets");
+	const char *name = clock == CLOCK_BOOTTIME ? "boottime" : "monotonic";
+	char *line = offsets && clock != CLOCK_REALTIME && clock != CLOCK_TAI ?
+			     strstr(offsets, name) :
+			     NULL;
+	s64 seconds = line ? strtoll(line + strlen(name), &line, 10) : 0;
+
+	return line ? seconds * (s64)NSEC_PER_SEC + strtoll(line, NULL, 10) : 0;
+}
+
+u64 evsel__now(const struct evsel *evsel)
+{
+	s64 offset = time_namespace_offset(evsel->attr.clockid);
+
+	return clock_now_ns(evsel->attr.clockid) - (u64)offset;
+}
+
+/* "PID (NAME) STATE ...". Sets @cpu to the one that it last ran on. */
+static bool is_asleep(int pid, int tid, s32 *cpu)
+{
+	const size_t cpu_field = 36;
+	__cleanup(str_vec__free) str_vec fields = { 0 };
+	autofree char *status = file_read_value("/proc/%d/task/%d/stat", pid, tid);
+	const char *after_name = status ? strrchr(status, ')') : NULL;
+	s64 number = 0;
+
+	text_split(after_name ? after_name + 1 : "", " ", &fields);
+	if (fields.len <= cpu_field)
+		return false;
+	parse_s64(fields.items[cpu_field], &number);
+	*cpu = (s32)number;
+	return !strchr("RZX", fields.items[0][0]);
+}
+
+/* "NUMBER ARGUMENTS... SP PC". Reading it takes the right to trace the thread. */
+static bool read_pointers(int pid, int tid, u64 *stack_pointer, u64 *program_counter)
+{
+	__cleanup(str_vec__free) str_vec fields = { 0 };
+	autofree char *call = file_read_value("/proc/%d/task/%d/syscall", pid, tid);
+
+	text_split(call ? call : "", " ", &fields);
+	return fields.len >= 3 && parse_u64(fields.items[fields.len - 2], stack_pointer) &&
+	       parse_u64(vec_last(&fields), program_counter) && *program_counter;
+}
+
+static void add_registers(const struct evsel *switches, u64 stack_pointer, u64 program_counter,
+			  struct strbuf *out)
+{
+	bool is_32_bit = stack_pointer <= UINT32_MAX;
+	struct utsname host = { 0 };
+	const struct unwind_arch *arch;
+
+	uname(&host);
+	arch = program_counter ? unwind_arch__find(host.machine, is_32_bit) : NULL;
+	strbuf__add_u64(out, !arch     ? PERF_SAMPLE_REGS_ABI_NONE :
+			     is_32_bit ? PERF_SAMPLE_REGS_ABI_32 :
+					 PERF_SAMPLE_REGS_ABI_64);
+	for (unsigned int number = 0; arch && number < 64; number++) {
+		if (switches->attr.sample_regs_user >> number & 1)
+			strbuf__add_u64(out, number == arch->sampled_as[arch->stack_pointer] ?
+						     stack_pointer :
+					     number == arch->sampled_as[arch->program_counter] ?
+						     program_counter :
+						     0);
+	}
+}
+
+/* Its capacity, that many bytes, and how many of them are used. */
+static void add_stack(const struct evsel *switches, int tid, u64 stack_pointer, struct strbuf *out)
+{
+	size_t capacity = MIN(MAX(switches->attr.sample_stack_user, LEAST_COPY), 60U << 10);
+	autofree char *path = xasprintf("/proc/%d/mem", tid);
+	autoclose int fd = stack_pointer ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+	ssize_t size;
+
+	strbuf__add_u64(out, capacity);
+	strbuf__fill(out, 0, capacity);
+	size = fd < 0 ? 0 :
+			pread(fd, out->data + out->len - capacity, capacity, (off_t)stack_pointer);
+	strbuf__add_u64(out, (u64)MAX(size, 0));
+}
+
+static void add_thread(const struct evsel *switches, int pid, int tid, struct strbuf *records)
+{
+	struct sample sample = { .pid = pid,
+				 .tid = tid,
+				 .time = evsel__now(switches),
+				 .id = switches->ids.items[0],
+				 .misc = PERF_RECORD_MISC_USER };
+	size_t start = records->len;
+	u64 stack_pointer = 0;
+	u64 leaf[2] = { PERF_CONTEXT_USER, 0 };
+
+	if (!is_asleep(pid, tid, &sample.cpu))
+		return;
+	if (read_pointers(pid, tid, &stack_pointer, &leaf[1])) {
+		sample.ip = leaf[1];
+		sample.callchain = leaf;
+		sample.callchain_length = ARRAY_SIZE(leaf);
+	}
+	sample__encode(&switches->layout, &sample, records);
+	if (evsel__samples(switches, PERF_SAMPLE_STACK_USER)) {
+		add_registers(switches, stack_pointer, sample.ip, records);
+		add_stack(switches, tid, stack_pointer, records);
+		record__end(records, start);
+	}
+}
+
+void sleepers__add(const struct evsel *switches, int pid, int tid, struct strbuf *records)
+{
+	autovec int_vec tids = { 0 };
+
+	if (tid)
+		vec_push(&tids, tid);
+	else
+		process_threads(pid, &tids);
+	vec_for_each(each, &tids)
+		add_thread(switches, pid, *each, records);
+}
