@@ -110,6 +110,7 @@ static bool parse_diff_options(struct diff *diff, int *argc, char **argv, int *s
 			     "whether shares are of the filtered samples, or of all",
 			     option_percentage),
 		OPT_FLAG('D', "dump-raw-trace", &tables->dump, "print every record first"),
+		OPTION_WALL(session),
 		OPTIONS_FILTERS(session, 'C', 'd', 0),
 		OPTIONS_SYMBOLS(session),
 		OPT_FLAG('m', "modules", &modules,
@@ -149,7 +150,7 @@ static int compare_files(const struct diff *diff, int argc, char **argv)
 static int run_diff(int argc, char **argv)
 {
 	struct diff diff = { .tables = {
-				     .hist = { .columns = { .default_sort = "dso,symbol",
+				     .hist = { .columns = { .default_sort = USUAL_DIFF_SORT,
 							    .without_metrics = true },
 					       .graph.style = GRAPH_NONE,
 					       .symbols_by_name = true },

@@ -152,6 +152,7 @@ static int parse_and_export(struct export_options *options, int argc, char **arg
 		OPTION_VERBOSE(session),
 		OPTION_QUIET(session),
 		OPTION_MAX_STACK(session),
+		OPTION_WALL(session),
 		OPTIONS_FILTERS(session, 'c', 'd', 'C'),
 		OPTIONS_SYMBOLS(session),
 		OPT_END,

@@ -85,6 +85,7 @@ static struct error *settle_recording(struct drawing *drawing, char **command)
 					str_equal(drawing->kept_recording, drawing->output)))
 		return error__new("--keep needs a file of its own");
 	record->command = command;
+	record->off_cpu = drawing->session.wall;
 	record->quiet = true; /* drawing warns of incomplete stacks itself */
 	if (str_equal(drawing->output, "-"))
 		record->command_stdio = output_to_stderr;
@@ -118,6 +119,7 @@ static bool parse_flamegraph_options(struct drawing *drawing, int argc, char **a
 			     "with a command: auto (the default), fp, dwarf or lbr", option_stacks),
 		OPT_STRING(0, "keep", &drawing->kept_recording, "file",
 			   "with a command: keep the recording there"),
+		OPTION_WALL(session),
 		OPTIONS_FILTERS(session, 'c', 'd', 'C'),
 		OPTION_MAX_STACK(session),
 		OPTIONS_SYMBOLS(session),

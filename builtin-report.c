@@ -271,6 +271,7 @@ static bool parse_report_options(struct report *report, int *argc, char **argv, 
 			 "leave out events without samples (the default)"),
 		OPT_TRISTATE('b', "branch-stack", &report->branch_stack,
 			     "count branches rather than samples"),
+		OPTION_WALL(session),
 		OPTIONS_FILTERS(session, 'c', 'd', 'C'),
 		OPT_STRING(0, "symbol-filter", &session->filter.symbol_part, "text",
 			   "show only symbols that contain this"),
@@ -320,7 +321,7 @@ static bool parse_report_options(struct report *report, int *argc, char **argv, 
 static int run_report(int argc, char **argv)
 {
 	struct report report = {
-		.hist_options.columns = { .default_sort = "comm,dso,symbol", .children = true },
+		.hist_options.columns = { .default_sort = USUAL_SORT, .children = true },
 		.hist_options.graph.threshold = GRAPH_DEFAULT_THRESHOLD,
 		.hist_options.by_group = true,
 		.skip_empty = true,

@@ -101,7 +101,8 @@ STEP step_pipe(void)
 
 STEP step_disk(void)
 {
-	static char block[1 << 16];
+	/* Large, because the kernel charges the delay after each wake-up to the CPU clock. */
+	static char block[8 << 20];
 	int fd = open("waits.tmp", O_WRONLY | O_CREAT | O_TRUNC | O_SYNC, 0600);
 
 	for (long long end = now(CLOCK_MONOTONIC) + WAIT_US * 1000LL; now(CLOCK_MONOTONIC) < end;)

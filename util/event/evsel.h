@@ -89,6 +89,12 @@ static inline bool evsel__is_clock(const struct evsel *evsel)
 	       evsel__is(evsel, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK);
 }
 
+/* Whether its periods are nanoseconds. */
+static inline bool evsel__is_time(const struct evsel *evsel)
+{
+	return evsel__is_clock(evsel) || evsel->is_off_cpu;
+}
+
 static inline bool evsel__is_leader(const struct evsel *evsel)
 {
 	return evsel->leader == evsel;

@@ -4,12 +4,13 @@
  */
 #include "base/log.h"
 #include "export/profile-tables.h"
-#include "session/session.h"
+#include "session/waiting.h"
 
 struct context {
 	u32 event; /* its index in the recording */
 	s32 pid, tid;
 	comm_id comm;
+	enum run_state state;
 };
 
 struct stack_tally {
@@ -51,7 +52,7 @@ struct reading {
 static u32 find_context(struct reading *reading, const struct session_event *event)
 {
 	struct context context = { event->evsel->index, event->sample.pid, event->sample.tid,
-				   event->thread->comm };
+				   event->thread->comm, event->state };
 
 	if (likely(reading->latest_id != NO_ID &&
 		   memcmp(&context, &reading->latest, sizeof(context)) == 0))
@@ -74,6 +75,8 @@ static void tally_sample(struct tool *tool, struct session *session,
 	struct reading *reading = container_of(tool, struct reading, tool);
 	const struct sample *sample = &event->sample;
 	struct profile_recording *recording = &reading->recording;
+	/* A wait is recorded at its end, and a timeline places it by its start. */
+	u64 time = sample->time - (event->state ? MIN(sample->period, sample->time) : 0);
 	struct frame_key leaf;
 	struct stack_tally tally = { .sample = NO_ID };
 	u32 index;
@@ -94,11 +97,11 @@ static void tally_sample(struct tool *tool, struct session *session,
 	}
 	reading->tallies.items[index].weight += sample->period;
 	reading->tallies.items[index].count++;
-	if (sample->time && (!recording->first_time || sample->time < recording->first_time))
-		recording->first_time = sample->time;
+	if (time && (!recording->first_time || time < recording->first_time))
+		recording->first_time = time;
 	recording->last_time = MAX(recording->last_time, sample->time);
 	if (reading->request->with_times)
-		vec_push(&reading->profile->moments, { sample->time, sample->period, index });
+		vec_push(&reading->profile->moments, { time, sample->period, index });
 }
 
 static enum code_kind kind_of(const struct frame *frame)
@@ -206,6 +209,21 @@ static inline void extend_path(struct reading *reading, frame_id id)
 		vec_push(&reading->path, reading->runs.items[run->first + i]);
 }
 
+static u32 add_state_frame(struct profile *profile, enum run_state state)
+{
+	autofree char *name = xasprintf("[%s]", run_state__name(state));
+	struct profile_function function = {
+		.name = profile__string(profile, name),
+		.binary = NO_ID,
+		.kind = state == STATE_BLOCKED ? CODE_BLOCKED : CODE_RUNNABLE,
+	};
+
+	return profile__add_frame(
+		profile,
+		&(struct profile_frame){ .function = profile__add_function(profile, &function),
+					 .mapping = NO_ID });
+}
+
 /*
  * The sampled address always ends the stack, so that self costs are those of "perf report". It
  * takes the place of the chain's own first entry, unless that is a caller from the other side of
@@ -215,6 +233,7 @@ static u32 add_stack(struct reading *reading, const struct stack_tally *tally)
 {
 	const struct session_options *asked = reading->request->session;
 	struct machine *machine = &reading->session.machine;
+	const struct context *context = intern__bytes(&reading->contexts, tally->context);
 	const frame_id *frames = NULL;
 	size_t depth = 0, first = 0;
 	bool is_cut = false;
@@ -226,9 +245,9 @@ static u32 add_stack(struct reading *reading, const struct stack_tally *tally)
 	}
 	if (depth) {
 		const struct frame *innermost = machine__frame_at(machine, frames[0]);
+		const struct frame *leaf = machine__frame_at(machine, tally->leaf);
 
-		first = !innermost->cut &&
-			innermost->cpumode == machine__frame_at(machine, tally->leaf)->cpumode;
+		first = innermost->cut == leaf->cut && innermost->cpumode == leaf->cpumode;
 	}
 	if (asked->max_stack_given && depth - first >= MAX(asked->max_stack, 1)) {
 		depth = first + MAX(asked->max_stack, 1) - 1;
@@ -240,6 +259,8 @@ static u32 add_stack(struct reading *reading, const struct stack_tally *tally)
 	while (depth > first)
 		extend_path(reading, frames[--depth]);
 	extend_path(reading, tally->leaf);
+	if (context->state != STATE_RUNNING)
+		vec_push(&reading->path, add_state_frame(reading->profile, context->state));
 	return intern__add(&reading->profile->stacks, reading->path.items,
 			   reading->path.len * sizeof(u32));
 }
@@ -284,8 +305,6 @@ static u32 evsel_of(const struct reading *reading, const struct stack_tally *tal
 
 static void add_events(struct reading *reading)
 {
-	bool copies_stacks = false;
-
 	vec_extend_to(&reading->event_of_evsel, evlist__count(reading->session.evlist), 0xff);
 	vec_for_each(tally, &reading->tallies) {
 		if (is_shown(reading, tally))
@@ -295,11 +314,11 @@ static void add_events(struct reading *reading)
 		if (reading->event_of_evsel.items[evsel->index] == NO_ID)
 			continue;
 		reading->event_of_evsel.items[evsel->index] = profile__add_event(
-			reading->profile, evsel__name(evsel), evsel__is_clock(evsel));
-		copies_stacks |= evsel__samples(evsel, PERF_SAMPLE_STACK_USER);
+			reading->profile, evsel__name(evsel), evsel__is_time(evsel));
 	}
-	reading->with_inlines = tristate_or(reading->request->session->inline_frames,
-					    copies_stacks || reading->request->with_lines);
+	reading->with_inlines =
+		tristate_or(reading->request->session->inline_frames,
+			    reading->session.has_stack_copies || reading->request->with_lines);
 }
 
 static void add_samples(struct reading *reading)

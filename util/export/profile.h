@@ -12,6 +12,8 @@ enum code_kind {
 	CODE_KERNEL,
 	CODE_JIT,
 	CODE_TRUNCATED, /* "[truncated]", the root of every stack that was cut */
+	CODE_BLOCKED, /* "[blocked]" and "[runnable]", one of which ends the stack of every wait */
+	CODE_RUNNABLE,
 };
 
 struct profile_binary {

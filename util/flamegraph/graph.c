@@ -122,6 +122,10 @@ static enum flame_kind kind_of(const struct profile_function *function)
 		return FLAME_KERNEL;
 	if (function->kind == CODE_JIT)
 		return FLAME_JIT;
+	if (function->kind == CODE_BLOCKED)
+		return FLAME_BLOCKED;
+	if (function->kind == CODE_RUNNABLE)
+		return FLAME_RUNNABLE;
 	if (function->kind == CODE_TRUNCATED || !function->has_symbol)
 		return FLAME_UNKNOWN;
 	return function->inlined ? FLAME_INLINED : FLAME_NATIVE;
@@ -332,6 +336,7 @@ static const struct {
 	[FLAME_NATIVE] = { "native", 12, 32 },	 [FLAME_INLINED] = { "inlined", 20, 26 },
 	[FLAME_KERNEL] = { "kernel", 182, 24 },	 [FLAME_JIT] = { "jit", 85, 50 },
 	[FLAME_UNKNOWN] = { "unknown", 220, 1 }, [FLAME_COMMAND] = { "command", 220, 1 },
+	[FLAME_BLOCKED] = { "blocked", 232, 1 }, [FLAME_RUNNABLE] = { "runnable", 325, 1 },
 };
 
 unsigned int flame_function__hue(const struct flame_function *function)

@@ -15,6 +15,8 @@ enum flame_kind {
 	FLAME_INLINED,
 	FLAME_KERNEL,
 	FLAME_JIT,
+	FLAME_BLOCKED, /* this and the next end the stack of a wait */
+	FLAME_RUNNABLE,
 	FLAME_UNKNOWN,
 	FLAME_COMMAND, /* the root of each stack, where several commands ran */
 };

@@ -101,6 +101,9 @@ static void warn_of_unrecorded_keys(const struct hists *hists)
 			log_warning("%s has nothing for the key '%s'; record with %s",
 				    hists->session->reader.name, keys[i].key, keys[i].record_flag);
 	}
+	if (!hists->session->waits && column_layout__has_key(&hists->layout, "state"))
+		log_warning("%s has nothing for the key 'state'; record with --off-cpu",
+			    hists->session->reader.name);
 }
 
 static void warn_of_missing_branches(const struct hists *hists)

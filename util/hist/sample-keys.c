@@ -1,6 +1,7 @@
 /* The sort keys for a sample's optional fields. */
 #include "base/text.h"
 #include "hist/hists.h"
+#include "session/waiting.h"
 
 CAPTURE_DETAIL(capture_weight, weight)
 CAPTURE_DETAIL(capture_instruction_latency, instruction_latency)
@@ -80,6 +81,16 @@ static void describe_time(struct hists *hists, u64 time, struct cell_draft *cell
 	cell__order_by_number(cell, time);
 }
 
+static u64 capture_state(struct hists *hists, const struct hist_item *item)
+{
+	return item->event->state;
+}
+
+static void describe_state(struct hists *hists, u64 state, struct cell_draft *cell)
+{
+	cell__describe_text(cell, run_state__name((enum run_state)state));
+}
+
 static void describe_no_ipc(struct hists *hists, u64 frame, struct cell_draft *cell)
 {
 	strbuf__add_str(&cell->text, "-      -");
@@ -108,5 +119,6 @@ const struct sort_key sample_sort_keys[] = {
 	COST_KEY("ins_lat", "INSTR Latency", capture_instruction_latency, true),
 	COST_KEY("local_p_stage_cyc", "Local Pipeline Stage Cycle", capture_pipeline_cycles, false),
 	COST_KEY("p_stage_cyc", "Pipeline Stage Cycle", capture_pipeline_cycles, true),
+	{ "state", "State", .capture = capture_state, .describe = describe_state },
 	{ .name = NULL },
 };

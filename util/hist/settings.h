@@ -4,6 +4,8 @@
 #include "base/config.h"
 #include "hist/hists.h"
 
+#define USUAL_SORT "comm,dso,symbol"
+
 /* An option callback for a share in percent, whose target is a double. */
 struct error *option_percent(void *percent, const char *argument);
 /* An option callback for a time such as 100ms, whose target is a u64 of nanoseconds. */

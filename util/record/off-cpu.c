@@ -6,6 +6,7 @@
 
 /* Of a sample, besides its copy of the stack: mostly a call chain and registers. */
 #define LARGEST_PLAIN_SAMPLE 2048
+#define FEWEST_WAKEUPS_WARNED_OF 10
 #define SEARCH_INTERVAL_NS NSEC_PER_SEC
 
 static void warn_of_limits(const struct record_options *options)
@@ -134,14 +135,22 @@ void off_cpu__end_round(struct off_cpu *off_cpu, const int_vec *offspring, struc
 	wait_mark__add(batch, WAIT_MARK_TICK, off_cpu->last_tick);
 }
 
-void off_cpu__warn_of_gaps(const struct off_cpu *off_cpu)
+void off_cpu__warn_of_doubts(const struct off_cpu *off_cpu)
 {
-	u64 spoiled = off_cpu->waits ? waits__spoiled(off_cpu->waits) : 0;
+	const struct wait_totals *totals = off_cpu->waits ? waits__totals(off_cpu->waits) : NULL;
 
-	if (spoiled)
+	if (!totals)
+		return;
+	if (totals->spoiled)
 		log_warning("at least %llu waits are cut short or left out, because the buffers "
 			    "filled up while they lasted; use a larger -m",
-			    spoiled);
+			    totals->spoiled);
+	/* Where CPUs are free, a woken thread runs within microseconds, and nothing is amiss. */
+	if (off_cpu->options->wakeups && totals->unseen_wakeups >= FEWEST_WAKEUPS_WARNED_OF &&
+	    totals->runnable_ns > totals->blocked_ns / 10)
+		log_warning("the CPUs were busy, and %llu waits count as blocked until the thread "
+			    "ran, because this kernel hid what woke it; -a sees every wake-up",
+			    totals->unseen_wakeups);
 }
 
 void off_cpu__free(struct off_cpu *off_cpu)

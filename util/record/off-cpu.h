@@ -29,5 +29,5 @@ void off_cpu__drain(struct off_cpu *off_cpu, struct ring *ring, struct strbuf *b
 /* After the rings are drained. @offspring are the processes that the targets have started. */
 void off_cpu__end_round(struct off_cpu *off_cpu, const int_vec *offspring, struct strbuf *batch);
 /* Once all is written. */
-void off_cpu__warn_of_gaps(const struct off_cpu *off_cpu);
+void off_cpu__warn_of_doubts(const struct off_cpu *off_cpu);
 void off_cpu__free(struct off_cpu *off_cpu);

@@ -298,7 +298,7 @@ static void print_summary(const struct recorder *recorder)
 		log_warning("lost %llu samples (%.2f%%) because the buffers filled up; use a "
 			    "larger -m or a lower -F",
 			    lost, 100.0 * (double)lost / (double)(lost + totals->samples));
-	off_cpu__warn_of_gaps(&recorder->off_cpu);
+	off_cpu__warn_of_doubts(&recorder->off_cpu);
 	if (totals->throttles)
 		log_warning("the kernel paused sampling %llu times, so the profile undercounts; "
 			    "use a lower -F",

@@ -52,10 +52,12 @@ static void count_sample(struct sink *sink, const struct record_header *record)
 	struct sink_totals *totals = &sink->totals;
 	struct sample_details details;
 	struct sample sample;
+	u64 start;
 
 	if (!evsel || !sample__decode(&evsel->layout, record, &sample, &details))
 		return;
-	totals->first_time = totals->samples++ ? MIN(totals->first_time, sample.time) : sample.time;
+	start = sample.time - (evsel->is_off_cpu ? sample.period : 0);
+	totals->first_time = totals->samples++ ? MIN(totals->first_time, start) : start;
 	totals->last_time = MAX(totals->last_time, sample.time);
 	binaries__note_active(&sink->binaries, sample.pid);
 }

@@ -41,7 +41,7 @@ struct waits {
 	bool is_counting;
 	unsigned int open_gaps;
 	u64 last_sweep;
-	u64 spoiled;
+	struct wait_totals totals;
 };
 
 void wait_mark__add(struct strbuf *records, enum wait_mark mark, u64 time)
@@ -72,9 +72,9 @@ void waits__free(struct waits *waits)
 	free(waits);
 }
 
-u64 waits__spoiled(const struct waits *waits)
+const struct wait_totals *waits__totals(const struct waits *waits)
 {
-	return waits->spoiled;
+	return &waits->totals;
 }
 
 static struct watched_thread *find_thread(struct waits *waits, s32 tid)
@@ -137,6 +137,8 @@ static void write_until(struct waits *waits, struct watched_thread *thread, u64 
 	}
 	sample__take_leaf_from_chain(&sample);
 	sample.misc = sample.cpumode | (thread->state == RUNNABLE ? MISC_WAIT_RUNNABLE : 0);
+	*(thread->state == RUNNABLE ? &waits->totals.runnable_ns : &waits->totals.blocked_ns) +=
+		sample.period;
 	sample__encode(waits->layout, &sample, &waits->out);
 }
 
@@ -146,7 +148,7 @@ static void switch_out(struct waits *waits, const struct sample *at, enum thread
 
 	if (!thread || at->time < thread->since)
 		return;
-	waits->spoiled += waits->open_gaps && waits->is_counting;
+	waits->totals.spoiled += waits->open_gaps && waits->is_counting;
 	/* If a wait is open, its end was missed, and nothing says how long it was. */
 	thread->state = waits->open_gaps ? RUNNING : state;
 	thread->since = at->time;
@@ -159,6 +161,7 @@ static void switch_in(struct waits *waits, const struct sample *at)
 
 	if (!thread)
 		return;
+	waits->totals.unseen_wakeups += thread->state == BLOCKED;
 	if (thread->state == NEWBORN) {
 		thread->state = RUNNABLE;
 		thread->cpu = at->cpu;
@@ -244,7 +247,7 @@ static void obey_mark(struct waits *waits, enum wait_mark mark, u64 time)
 			write_until(waits, thread, time);
 		/* Both its switch in and its next switch out may be among what is missing. */
 		if (mark == WAIT_MARK_GAP_START) {
-			waits->spoiled += is_waiting(thread) && waits->is_counting;
+			waits->totals.spoiled += is_waiting(thread) && waits->is_counting;
 			thread->state = RUNNING;
 			thread->chain.len = 0;
 		}

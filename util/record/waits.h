@@ -27,6 +27,12 @@ struct wait_sources {
 	bool sees_threads_after_exit;
 };
 
+struct wait_totals {
+	u64 blocked_ns, runnable_ns;
+	u64 spoiled; /* waits that were cut short or left out because of gaps */
+	u64 unseen_wakeups;
+};
+
 struct waits;
 
 struct waits *waits__new(const struct wait_sources *sources);
@@ -36,6 +42,5 @@ struct waits *waits__new(const struct wait_sources *sources);
  */
 struct strbuf *waits__rewrite(struct waits *waits, const struct sample_layout *layout,
 			      const struct strbuf *batch);
-/* How many waits were cut short or left out because of gaps. */
-u64 waits__spoiled(const struct waits *waits);
+const struct wait_totals *waits__totals(const struct waits *waits);
 void waits__free(struct waits *waits);

@@ -212,6 +212,8 @@ static struct error *choose_event(struct scan *scan)
 	STRBUF(others);
 
 	evlist__for_each(evsel, scan->session->evlist) {
+		if (scan->session->wall_event && evsel != scan->session->wall_event)
+			continue;
 		if (is_wanted(loader, evsel)) {
 			scan->event = evsel;
 			return NULL;
@@ -264,7 +266,7 @@ static void take_as_first(struct scan *scan)
 	scan->loader->event = scan->event;
 	scan->is_kept = true;
 	runs->event = xstrdup(evsel__name(scan->event));
-	runs->costs_are_nanoseconds = evsel__is_clock(scan->event);
+	runs->costs_are_nanoseconds = evsel__is_time(scan->event);
 	runs->has_stacks = stack_fields(scan->event) != 0;
 }
 

@@ -1,5 +1,7 @@
 #include "session/deliver.h"
 
+#include "session/waiting.h"
+
 /* A sample waits only until its thread returns to user space, so few do at a time. */
 #define MOST_DEFERRED 4096
 
@@ -49,6 +51,19 @@ static inline void call_tool(struct session *session, const struct session_event
 		session->tool->sample(session->tool, session, event);
 }
 
+void session__call_tool(struct session *session, const struct session_event *event)
+{
+	call_tool(session, event);
+}
+
+static inline void deliver_one(struct session *session, const struct session_event *event)
+{
+	if (unlikely(session->waits))
+		session__deliver_among_waits(session, event);
+	else
+		call_tool(session, event);
+}
+
 /* With leader sampling, a sample carries each member's running count, and stands for one sample of
  * each. */
 static void deliver_counts(struct session *session, const struct session_event *event)
@@ -78,7 +93,7 @@ static void deliver_counts(struct session *session, const struct session_event *
 			member.sample.period -= session->previous_counts.items[slot];
 		session->previous_counts.items[slot] = reading.value;
 		if (member.sample.period)
-			call_tool(session, &member);
+			deliver_one(session, &member);
 	}
 }
 
@@ -90,7 +105,7 @@ static inline void deliver_sample(struct session *session, struct session_event 
 		     event->evsel->attr.read_format & PERF_FORMAT_ID))
 		deliver_counts(session, event);
 	else
-		call_tool(session, event);
+		deliver_one(session, event);
 }
 
 /* Delivers the waiting sample at @index, with @user in place of its marker and cookie. */
@@ -233,6 +248,7 @@ void session__deliver(struct session *session, const struct record_header *recor
 	event.record = record;
 	event.offset = offset;
 	event.kept_chain = NULL;
+	event.state = STATE_RUNNING;
 	if (unlikely(!decode(session, &event, &details))) {
 		count_malformed(session, offset);
 		return;

@@ -25,6 +25,7 @@ struct session_options {
 	bool max_stack_given;
 	enum tristate inline_frames; /* unset: only in stacks that are unwound while reading */
 	bool full_source_paths;
+	bool wall;	    /* show waits and time on the CPU as one event */
 	const char *itrace; /* if a hardware trace is to be decoded, which we refuse */
 	enum sample_side side;
 	bool side_given;
@@ -46,6 +47,7 @@ void session_options__free(struct session_options *options);
 #define OPTION_VERBOSE(o) OPT_COUNT('v', "verbose", &(o)->verbose, "show full paths, addresses and diagnostics")
 #define OPTION_QUIET(o) OPT_FLAG('q', "quiet", &(o)->quiet, "print no headings and no warnings")
 #define OPTION_MAX_STACK(o) OPT_CALLBACK(0, "max-stack", o, "n", "use only the innermost n frames of each stack", option_max_stack)
+#define OPTION_WALL(o) OPT_FLAG(0, "wall", &(o)->wall, "count time on and off the CPU together (see record --off-cpu)")
 #define OPTION_ITRACE(o) \
 	OPT_STRING(0, "itrace", &(o)->itrace, "[options]", "accepted for a recording without a hardware trace, as is --no-itrace")
 

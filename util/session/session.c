@@ -11,6 +11,7 @@
 #include "machine/jit.h"
 #include "session/deliver.h"
 #include "session/unwind-ahead.h"
+#include "session/waiting.h"
 #include "symbol/buildid-cache.h"
 
 #define RECORDS_BETWEEN_PAUSES 4096
@@ -112,6 +113,7 @@ struct error *session__open(struct session *session, const struct session_option
 	build_ids = features__cursor(session->features, FEATURE_BUILD_ID);
 	while (cursor__left(&build_ids) && record__decode_build_id(&build_ids, &entry))
 		machine__add_build_id(&session->machine, &entry);
+	TRY(session__find_waits(session));
 	return prepare_filters(session);
 }
 

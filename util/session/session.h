@@ -16,6 +16,12 @@ struct found_chain {
 	enum stack_origin origin;
 };
 
+enum run_state {
+	STATE_RUNNING,
+	STATE_BLOCKED,
+	STATE_RUNNABLE
+};
+
 /* A record on its way to the tool. All of it is valid only during the callback. */
 struct session_event {
 	const struct record_header *record;
@@ -24,6 +30,7 @@ struct session_event {
 	struct sample sample;		      /* of another record, the fields of its sample id */
 	struct thread *thread;		      /* of a sample */
 	const struct found_chain *kept_chain; /* of a sample that a tool replays; else NULL */
+	enum run_state state; /* of a sample: unless it is running, the sample is a wait */
 };
 
 struct session;
@@ -74,6 +81,9 @@ struct session {
 	struct machine machine;
 	struct session_totals totals;
 	struct stack_health stack_health;
+	struct evsel *waits;	  /* the event of record --off-cpu, or NULL */
+	struct evsel *wall_event; /* with --wall, the only one that the tool gets samples of */
+	bool has_stack_copies;
 	bool stop; /* a tool sets it to end the run early */
 
 	/* Private. */

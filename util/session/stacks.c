@@ -71,8 +71,10 @@ stack_id session__stack(struct session *session, const struct session_event *eve
 	stack = machine__stack(&session->machine, event->thread, &found.chain,
 			       options->max_stack_given ? options->max_stack : UINT32_MAX);
 	stack_health__count(&session->stack_health, stack, found.origin, event->evsel);
-	/* As upstream does, unless the user chooses. */
-	if (tristate_or(options->inline_frames, found.origin == STACK_FROM_COPY))
+	/* As upstream does, unless the user chooses. Waits follow the samples beside them. */
+	if (tristate_or(options->inline_frames,
+			found.origin == STACK_FROM_COPY ||
+				(event->state != STATE_RUNNING && session->has_stack_copies)))
 		return machine__with_inlines(&session->machine, stack);
 	return stack;
 }

@@ -93,6 +93,13 @@ static char *without_blanks_at_commas(const char *text)
 	return strbuf__detach(&tight);
 }
 
+static int compare_ranges(const void *left, const void *right)
+{
+	const struct time_range *a = left, *b = right;
+
+	return COMPARE(a->first, b->first);
+}
+
 struct error *time_ranges__parse(time_ranges *ranges, const char *text,
 				 const struct time_range *recorded)
 {
@@ -105,5 +112,6 @@ struct error *time_ranges__parse(time_ranges *ranges, const char *text,
 		return error__new("no time is given");
 	vec_for_each(piece, &pieces)
 		TRY(in_percent ? add_slice(ranges, *piece, recorded) : add_span(ranges, *piece));
+	vec_sort(ranges, compare_ranges);
 	return NULL;
 }

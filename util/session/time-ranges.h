@@ -8,7 +8,7 @@ struct time_range {
 	u64 first, last; /* both included */
 };
 
-typedef VEC(struct time_range) time_ranges;
+typedef VEC(struct time_range) time_ranges; /* in order of their starts; they may overlap */
 
 /* @recorded is the time of the first and last sample, or NULL if the recording does not say. */
 struct error *time_ranges__parse(time_ranges *ranges, const char *text,

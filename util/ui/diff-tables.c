@@ -16,6 +16,7 @@ struct profile {
 
 struct diff {
 	const struct diff_request *request;
+	struct hist_options hist; /* the request's, adapted to the recordings */
 	struct profile *profiles;
 	size_t count;
 	char *spans;
@@ -41,6 +42,8 @@ static struct error *share_out_spans(struct diff *diff)
 
 static struct error *open_profiles(struct diff *diff, const char *const *paths)
 {
+	bool all_have_waits = true;
+
 	for (size_t i = 0; i < diff->count; i++)
 		diff->profiles[i].options = diff->request->session;
 	TRY(share_out_spans(diff));
@@ -48,8 +51,13 @@ static struct error *open_profiles(struct diff *diff, const char *const *paths)
 		struct profile *profile = &diff->profiles[i];
 
 		TRY(session__open(&profile->session, &profile->options, paths[i]));
-		TRY(hists__init(&profile->hists, &profile->session, &diff->request->hist));
+		all_have_waits &= profile->session.waits != NULL;
 	}
+	diff->hist = diff->request->hist;
+	if (all_have_waits && str_equal(diff->hist.columns.default_sort, USUAL_DIFF_SORT))
+		diff->hist.columns.default_sort = "state," USUAL_DIFF_SORT;
+	for (size_t i = 0; i < diff->count; i++)
+		TRY(hists__init(&diff->profiles[i].hists, &diff->profiles[i].session, &diff->hist));
 	return NULL;
 }
 

@@ -3,6 +3,8 @@
 
 #include "ui/diff-text.h"
 
+#define USUAL_DIFF_SORT "dso,symbol"
+
 struct diff_request {
 	struct session_options session; /* its time may hold a span for each file, between colons */
 	struct hist_options hist;

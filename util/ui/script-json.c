@@ -1,6 +1,7 @@
 /* A sample as one line of JSON, with all that was recorded of it. */
 #include "abi/register-names.h"
 #include "data/tracepoint-text.h"
+#include "session/waiting.h"
 #include "ui/record-text.h"
 #include "ui/script-printer.h"
 
@@ -123,6 +124,8 @@ void script_json__sample(struct script_printer *printer, const struct event_plan
 	if (type & PERF_SAMPLE_TIME)
 		add_time(&json, printer, sample->time);
 	json__u64(&json, "period", sample->period);
+	if (event->state != STATE_RUNNING)
+		json__string(&json, "state", run_state__name(event->state));
 	if (type & PERF_SAMPLE_CGROUP)
 		json__string(&json, "cgroup", machine__cgroup_name(machine, details->cgroup));
 	if (event->evsel->format) {

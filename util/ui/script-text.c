@@ -4,6 +4,7 @@
 #include "abi/register-names.h"
 #include "data/data-source.h"
 #include "data/tracepoint-text.h"
+#include "session/waiting.h"
 #include "ui/record-text.h"
 #include "ui/script-printer.h"
 
@@ -156,6 +157,14 @@ static void add_fields_before_code(struct script_printer *printer, const struct 
 		strbuf__add_decimal(out, details->instruction_latency, WORD_WIDTH, ' ');
 }
 
+/* As a frame, so that the tools that fold stacks keep it. */
+static void add_state_frame(struct strbuf *out, u32 fields, enum run_state state)
+{
+	if (fields & FIELD_SYM)
+		strbuf__addf(out, "\t%*x [%s]%s\n", WORD_WIDTH, 0, run_state__name(state),
+			     fields & FIELD_DSO ? " ([unknown])" : "");
+}
+
 static void add_code(struct script_printer *printer, const struct event_plan *plan,
 		     const struct session_event *event)
 {
@@ -168,6 +177,8 @@ static void add_code(struct script_printer *printer, const struct event_plan *pl
 		return;
 	}
 	strbuf__add_char(out, '\n');
+	if (unlikely(event->state != STATE_RUNNING))
+		add_state_frame(out, plan->fields, event->state);
 	for (size_t i = 0; i < depth; i++)
 		frame_style__add(plan->in_stack, out, frames[i]);
 }
@@ -266,6 +277,8 @@ void script_text__sample(struct script_printer *printer, const struct event_plan
 	}
 	if (fields & FIELD_EVENT)
 		strbuf__add(out, plan->label.data, plan->label.len);
+	if (unlikely(event->state != STATE_RUNNING) && fields & FIELD_EVENT && !plan->has_stack)
+		strbuf__addf(out, "[%s] ", run_state__name(event->state));
 	if (fields & FIELDS_BEFORE_CODE)
 		add_fields_before_code(printer, plan, event);
 	if (fields & FIELD_IP)

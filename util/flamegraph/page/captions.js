@@ -7,6 +7,7 @@ const TOOLTIP_GAP = 14;
 /** @type {Record<Kind, string>} */
 const KIND_NAMES = {
 	native: "native", inlined: "inlined", kernel: "kernel", jit: "JIT", unknown: "no symbol", command: "command",
+	blocked: "blocked", runnable: "runnable",
 };
 
 /**
@@ -46,7 +47,8 @@ function legendOf({ palette, changeScale, tree }) {
 		return made;
 	};
 	/** @type {Kind[]} */
-	const kinds = profile.isComparison ? ["kernel", "jit"] : ["native", "inlined", "jit", "kernel", "unknown"];
+	const kinds = profile.isComparison ? ["kernel", "jit"] :
+		["native", "inlined", "jit", "kernel", "blocked", "runnable", "unknown"];
 	const keys = kinds.flatMap(kind => {
 		const example = profile.functions.find(func => func.kind === kind);
 		if (!example)

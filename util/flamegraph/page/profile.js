@@ -2,7 +2,7 @@
 /* exported Profile, Slice */
 "use strict";
 
-/** @typedef {"native" | "inlined" | "kernel" | "jit" | "unknown" | "command"} Kind */
+/** @typedef {"native" | "inlined" | "kernel" | "jit" | "blocked" | "runnable" | "unknown" | "command"} Kind */
 /** @typedef {{name: string, label: string, binary: string, kind: Kind, hue: number}} Func */
 
 /**

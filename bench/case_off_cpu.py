@@ -1,0 +1,30 @@
+"""What record --off-cpu costs a program that does nothing but switch."""
+import re
+
+from harness import ROOT, Bench
+
+ROUNDS = 5
+SWITCHES = ROUNDS * 2 * 20000
+
+
+def run(bench: Bench) -> bool:
+    program = str(bench.folder / "waits")
+    bench.run(["gcc", "-O2", "-g", "-pthread", "-fno-omit-frame-pointer", "-D_GNU_SOURCE",
+               str(ROOT / "tests/programs/waits.c"), "-o", program])
+    # On one CPU every turn is a switch, and the time does not depend on waking another.
+    workload = ["taskset", "-c", "0", program, *["chatter"] * ROUNDS]
+    variants = ["-g", "--off-cpu", "--off-cpu --call-graph dwarf", "--off-cpu --call-graph auto"]
+    commands = [workload] + [[bench.perf, "record", "-o", f"off-{index}.data", *options.split(),
+                              "--", *workload] for index, options in enumerate(variants)]
+    rounds = [[bench.run(command) for command in commands] for _ in range(2 * bench.runs + 1)]
+    costs = [sorted(int(re.findall(r"^life (\d+)", done.stdout, re.M)[0]) for done in runs)
+             [bench.runs] for runs in zip(*rounds)]
+    print(f"\nTwo threads switch {SWITCHES} times in {costs[0] / 1e9:.2f} s. Recorded with:")
+    for index, options in enumerate(variants):
+        lost = sum(int(count) for each in rounds
+                   for count in re.findall(r"lost (\d+) samples", each[index + 1].stderr))
+        size = (bench.folder / f"off-{index}.data").stat().st_size
+        print(f"  {options:<29} {costs[index + 1] / costs[0]:5.2f}x the time, "
+              f"{(costs[index + 1] - costs[0]) / SWITCHES / 1000:+5.2f} us a switch, "
+              f"{size / 1e6:5.1f} MB file, {lost // len(rounds)} records lost a run")
+    return True

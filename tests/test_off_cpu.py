@@ -1,0 +1,284 @@
+"""record --off-cpu, on a program that times its own waits."""
+import json
+import os
+import re
+import signal
+import subprocess
+import time
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from support.exports import read_folded
+from support.recorder import PIPES, finish, wait_until, without_privileges
+from support.reports import rows
+
+pytest_plugins = ["support.recorder_fixtures"]
+
+MILLISECOND = 1_000_000
+MODES = ["fp", "dwarf", "auto"]
+
+
+@pytest.fixture
+def waits(program):
+    return program("waits.c", "-D_GNU_SOURCE")
+
+
+@pytest.fixture
+def privileged():
+    if os.geteuid():
+        pytest.skip("the stack at a switch needs root")
+
+
+class Steps:
+    """What tests/programs/waits.c printed."""
+
+    def __init__(self, text):
+        lines = [line.split() for line in text.splitlines() if line != "ready"]
+        self.wall = {name: int(wall) for name, wall, _ in lines}
+        self.off_cpu = {name: int(wall) - int(cpu) for name, wall, cpu in lines}
+        self.pid = self.wall["pid"]
+
+
+def record(perf, *arguments, output="perf.data", **options):
+    done = perf("record", "-o", output, "--off-cpu", *arguments, **options)
+    return Steps(done.stdout), done.stderr
+
+
+def folded(perf, *options):
+    return read_folded(perf("export", "--format", "folded", *options, text=False).stdout)
+
+
+def waited(perf, *options):
+    return folded(perf, "-e", "offcpu-time", *options)
+
+
+def total(stacks, *names):
+    return sum(weight for stack, weight in stacks.items() if set(names) <= set(stack))
+
+
+def waits_in(perf, path="perf.data"):
+    samples = map(json.loads, perf("script", "--json", "-i", path).stdout.splitlines())
+    return [sample for sample in samples if sample["event"] == "offcpu-time"]
+
+
+def in_one_of_three(measure):
+    """A virtual CPU that the host holds back is neither seen to run nor to wait."""
+    for _ in range(2):
+        try:
+            return measure()
+        except AssertionError:
+            continue
+    return measure()
+
+
+def asleep(pid):
+    return Path(f"/proc/{pid}/stat").read_text().rsplit(")", 1)[1].split()[0] == "S"
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_each_wait_has_its_length_and_its_stack(perf, waits, privileged, mode):
+    def measure():
+        steps, _ = record(perf, "--call-graph", mode, waits, "sleep", "mutex", "pipe", "disk",
+                          "compute")
+        stacks = waited(perf, "--tid", steps.pid)
+        for step in ("sleep", "mutex", "pipe", "disk"):
+            assert total(stacks, "main", f"step_{step}") == pytest.approx(
+                steps.off_cpu[step], rel=0.1, abs=2 * MILLISECOND), step
+        assert total(stacks, "step_sleep", "[blocked]") == pytest.approx(200 * MILLISECOND, rel=0.1)
+        assert total(stacks, "step_compute", "[blocked]") < 5 * MILLISECOND
+        assert total(folded(perf, "--wall", "--tid", steps.pid), "main") == pytest.approx(
+            steps.wall["life"], rel=0.05)
+
+    in_one_of_three(measure)
+
+
+def test_waiting_for_a_cpu_is_runnable_time(perf, waits, privileged):
+    def measure():
+        steps, _ = record(perf, waits, "crowded")
+        stacks = waited(perf, "--tid", steps.pid)
+        assert steps.off_cpu["crowded"] > 50 * MILLISECOND
+        assert total(stacks, "step_crowded", "[runnable]") == pytest.approx(
+            steps.off_cpu["crowded"], rel=0.1)
+
+    in_one_of_three(measure)
+
+
+def test_a_woken_thread_is_runnable_until_it_runs(perf, waits, privileged):
+    steps, stderr = record(perf, waits, "pipe")
+    if "counts as blocked until it runs" in stderr:
+        pytest.skip("wake-ups are out of reach")
+    own = [wait for wait in waits_in(perf) if wait["tid"] == steps.pid]
+    index = max(range(len(own)), key=lambda i: own[i]["period"] * (own[i]["state"] == "blocked"))
+    blocked, runnable = own[index:index + 2]
+    assert runnable["state"] == "runnable"
+    assert runnable["time_ns"] - runnable["period"] == blocked["time_ns"]
+
+
+def test_frame_pointers_go_on_where_the_copy_ends(perf, waits, privileged):
+    record(perf, waits, "deep", "compute")
+    stacks = folded(perf, "--wall")
+    deep = max((stack for stack in stacks if "descend" in stack), key=stacks.get)
+    start = deep.index("main")
+    assert deep[start:start + 13] == ("main", "step_deep", *["descend"] * 10, "usleep")
+    assert len({stack[:stack.index("main")] for stack in stacks
+                if {"descend", "step_compute"} & set(stack) and "main" in stack}) == 1
+    assert "schedule" not in deep and "__schedule" not in deep
+
+
+def test_a_deep_stack_without_frame_pointers_is_marked(perf, program, privileged):
+    frameless = program("waits.c", "-D_GNU_SOURCE", "-fomit-frame-pointer")
+    record(perf, frameless, "deep")
+    assert total(waited(perf), "descend") == total(waited(perf), "descend", "[truncated]") > 0
+    record(perf, "--call-graph", "auto", frameless, "deep")
+    assert total(waited(perf), "descend") == total(waited(perf), "descend", "main") > 0
+
+
+def test_every_reader_tells_the_states_apart(perf, waits, privileged):
+    record(perf, waits, "sleep", "crowded", output="perf.data.old")
+    record(perf, waits, "sleep", "crowded")
+    by_state = Counter()
+    for wait in waits_in(perf):
+        by_state[wait["state"]] += wait["period"]
+    assert set(by_state) == {"blocked", "runnable"}
+    assert {state: total(waited(perf), f"[{state}]") for state in by_state} == by_state
+
+    text = perf("report", "--wall", "--no-children", "-g", "none", "-F", "period,state").stdout
+    shown = {state: int(period) for period, state in map(str.split, rows(text))}
+    assert shown == {**by_state, "running": total(folded(perf))}
+    assert "of event 'wall-time'" in text and "offcpu-time" not in text
+    assert re.search(r" waits +blocked +\S+ +\[k\]", perf("report", "--stdio").stdout)
+    assert re.search(r"Event 'offcpu-time'.* blocked .*\[k\]", perf("diff").stdout, re.S)
+    assert "wall-time" in perf("diff", "--check", "--wall", "perf.data.old", "perf.data",
+                               status=None).stdout
+    assert re.search(r"offcpu-time: \n\t +0 \[runnable\] \(\[unknown\]\)\n", perf("script").stdout)
+    assert "offcpu-time: [blocked] " in perf("script", "-G").stdout
+    assert "[blocked]" in perf("flamegraph", "--wall", "--format", "svg", "-o", "-").stdout
+
+
+def test_flamegraph_records_waits_for_wall(perf, waits, privileged):
+    graph = perf("flamegraph", "--wall", "--format", "svg", "-o", "-", "--", waits, "sleep").stdout
+    assert "step_sleep" in graph and "[blocked]" in graph
+
+
+@pytest.mark.parametrize("options", [[], ["--call-graph", "dwarf"], ["-z"]])
+def test_upstream_reads_the_same_weights(perf, upstream, waits, options):
+    record(perf, *options, waits, "sleep", "chatter")
+    done = upstream("report", "--stdio", "--no-children", "-g", "none", "-s", "comm")
+    assert re.search(r"'offcpu-time'\n# Event count \(approx.\): (\d+)", done.stdout)[1] == str(
+        total(waited(perf)))
+    assert "out of order" not in done.stderr + upstream("script", "-G").stderr
+    assert "too late" not in perf("report", "--stdio").stderr
+
+
+def test_a_pipe_carries_waits(perf, waits):
+    recording = perf("record", "--off-cpu", "-o", "-", waits, "sleep", text=False).stdout
+    done = perf("export", "--format", "folded", "--wall", "-i", "-", input=recording, text=False)
+    assert total(read_folded(done.stdout), "[blocked]") > 190 * MILLISECOND
+
+
+def test_an_ordinary_user_gets_each_threads_time(perf, waits):
+    def measure():
+        steps, stderr = record(perf, waits, "sleep", "pipe", prefix=without_privileges())
+        assert re.search("without stacks.*kernel.perf_event_paranoid=1", stderr)
+        assert total(waited(perf, "--tid", steps.pid)) == pytest.approx(steps.off_cpu["life"],
+                                                                        rel=0.1)
+        assert re.search(rf"{steps.pid}:waits +blocked", perf("report", "--stdio").stdout)
+
+    in_one_of_three(measure)
+
+
+@pytest.mark.parametrize("attach", [False, True])
+def test_an_open_wait_counts_while_the_events_are_on(perf, waits, control, background, attach):
+    command = [waits, "line"]
+    if attach:
+        target = background(subprocess.Popen(command, text=True, **PIPES))
+        target.stdout.readline()
+        wait_until(lambda: asleep(target.pid))
+        command = ["-p", target.pid]
+    recorder = background(perf.start("record", "-o", "perf.data", "--off-cpu", "-D", "-1",
+                                     control.option, *command, **PIPES))
+    if not attach:
+        recorder.stdout.readline()
+    least = most = 0
+    for last in ("disable", "stop"):
+        time.sleep(0.2)
+        asked = time.monotonic_ns()
+        control.send("enable")
+        answered = time.monotonic_ns()
+        time.sleep(0.2)
+        least += time.monotonic_ns() - answered
+        control.send(last)
+        most += time.monotonic_ns() - asked
+    finish(recorder)
+    stacks = waited(perf)
+    assert least <= total(stacks) <= most
+    if os.geteuid() == 0:
+        assert total(stacks, "step_line", "[blocked]") > 0.9 * least
+
+
+def test_a_killed_recording_has_most_of_a_long_wait(perf, waits, background):
+    recorder = background(perf.start("record", "-o", "perf.data", "--off-cpu", waits, "line",
+                                     **PIPES))
+    recorder.stdout.readline()
+    wait_until(lambda: sum(wait["period"] for wait in waits_in(perf)) > 1000 * MILLISECOND)
+    recorder.kill()
+    finish(recorder, -signal.SIGKILL)
+    assert total(waited(perf), "[blocked]") > 900 * MILLISECOND
+
+
+def test_a_wait_is_shared_out_among_switched_files(perf, waits):
+    steps, _ = record(perf, "--switch-output=0.15s", waits, "sleep", "sleep", "sleep")
+    files = sorted(Path().glob("perf.data.*"))
+    own = [wait for path in files for wait in waits_in(perf, path) if wait["tid"] == steps.pid]
+    assert len(files) > 1
+    assert sum(wait["period"] for wait in own) >= 600 * MILLISECOND
+    assert all(earlier["time_ns"] <= later["time_ns"] - later["period"]
+               for earlier, later in zip(own, own[1:]))
+
+
+def test_time_takes_its_part_of_a_wait(perf, waits):
+    steps, _ = record(perf, waits, "sleep")
+    end = max(waits_in(perf), key=lambda wait: wait["period"] * (wait["state"] == "blocked"))[
+        "time_ns"]
+
+    def span(start, stop):
+        times = (end - start * MILLISECOND, end - stop * MILLISECOND)
+        return ",".join(f"{each // 10**9}.{each % 10**9:09}" for each in times)
+
+    assert total(waited(perf, "--time", span(150, 100))) == 50 * MILLISECOND
+    assert total(waited(perf, "--time", f"{span(90, 60)} {span(100, 80)}")) == 40 * MILLISECOND
+
+
+def test_lost_records_invent_no_wait(perf, waits, privileged, background):
+    recorder = background(perf.start("record", "-o", "perf.data", "--off-cpu", "-m", "16", waits,
+                                     "line", "chatter", "compute", "line", "sleep", **PIPES))
+    recorder.stdout.readline()
+    recorder.send_signal(signal.SIGSTOP)
+    recorder.stdin.write("\n")
+    recorder.stdin.flush()
+    while recorder.stdout.readline() != "ready\n":
+        pass
+    recorder.send_signal(signal.SIGCONT)
+    time.sleep(0.3)
+    stderr = finish(recorder)
+    assert re.search(r"lost \d+ samples", stderr) and "waits are cut short" in stderr
+    stacks = waited(perf)
+    assert total(stacks, "step_chatter", "[blocked]") < 90 * MILLISECOND
+    assert total(stacks, "step_sleep") >= 200 * MILLISECOND
+    assert "were lost while recording" in perf("report", "--stdio").stderr
+
+
+@pytest.mark.parametrize("options, cause", [
+    (["-C", "0"], "may end on another"), (["--overwrite"], "needs every switch"),
+    (["--no-timestamp"], "needs the times"), (["-a", "-e", "cpu-clock", "-G", "x"], "-G")])
+def test_what_would_hide_a_switch_is_refused(perf, options, cause):
+    assert cause in perf("record", "--dry-run", "--off-cpu", *options, status=129).stderr
+
+
+def test_wall_needs_both_halves(perf):
+    perf("record", "-o", "perf.data", "true")
+    assert "record with --off-cpu" in perf("report", "--wall", status=255).stderr
+    perf("record", "-o", "perf.data", "--off-cpu", "-e", "page-faults", "true")
+    assert "add -e cpu-clock" in perf("report", "--wall", status=255).stderr
