@@ -1,0 +1,41 @@
+#include "lua/reserve.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+
+#define LARGEST (512UL << 20)
+#define SMALLEST (8UL << 20)
+#define ALIGNMENT 16
+
+int reserve__open(struct reserve *reserve)
+{
+	/* The address space may be limited. */
+	for (size_t size = LARGEST; size >= SMALLEST; size /= 4) {
+		void *start = mmap(NULL, size, PROT_READ | PROT_WRITE,
+				   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+
+		if (start != MAP_FAILED) {
+			madvise(start, size, MADV_NOHUGEPAGE);
+			*reserve = (struct reserve){ start, size, 0 };
+			return 0;
+		}
+	}
+	return errno;
+}
+
+void reserve__close(struct reserve *reserve)
+{
+	if (reserve->start)
+		munmap(reserve->start, reserve->size);
+	*reserve = (struct reserve){ 0 };
+}
+
+void *reserve__take(struct reserve *reserve, u64 size)
+{
+	void *taken = reserve->start + reserve->used;
+
+	if (size > reserve->size - reserve->used)
+		return NULL;
+	reserve->used += ALIGN_UP(size, ALIGNMENT);
+	return taken;
+}

@@ -1,0 +1,163 @@
+#include "lua/ticker.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+
+/* The kernel looks at CPU timers only when its tick finds the thread running, so they can lag. */
+#define TOLERATED_LAG_NS (250 * NSEC_PER_MSEC)
+
+static struct {
+	atomic_bool is_running;
+	atomic_int ticking_thread; /* its id while it is in the handler, or 0 */
+	tick_function *tick;
+	void *data;
+	timer_t timer;
+	pid_t thread;
+	clockid_t clock;
+	u64 interval_ns, started_at;
+	u64 nr_intervals; /* that ticks have accounted for */
+	bool has_ended, was_blocked;
+	struct sigaction previous;
+} ticker;
+
+static struct timespec to_timespec(u64 ns)
+{
+	return (struct timespec){ (time_t)(ns / NSEC_PER_SEC), (long)(ns % NSEC_PER_SEC) };
+}
+
+static void pass_on(int number, siginfo_t *info, void *context)
+{
+	const struct sigaction *previous = &ticker.previous;
+
+	if (previous->sa_handler == SIG_DFL || previous->sa_handler == SIG_IGN)
+		return;
+	if (previous->sa_flags & SA_SIGINFO)
+		previous->sa_sigaction(number, info, context);
+	else
+		previous->sa_handler(number);
+}
+
+static void handle_signal(int number, siginfo_t *info, void *context)
+{
+	int saved_errno = errno;
+
+	if (info->si_code != SI_TIMER || info->si_value.sival_ptr != &ticker) {
+		pass_on(number, info, context);
+		return;
+	}
+	/* ticker__stop() writes and reads these two in the opposite order. */
+	atomic_store(&ticker.ticking_thread, gettid());
+	if (atomic_load(&ticker.is_running) && !ticker.has_ended) {
+		ticker.nr_intervals += 1 + (u64)info->si_overrun;
+		ticker.has_ended = !ticker.tick(ticker.data, context);
+		if (ticker.has_ended)
+			timer_settime(ticker.timer, 0, &(struct itimerspec){ 0 }, NULL);
+	}
+	atomic_store(&ticker.ticking_thread, 0);
+	errno = saved_errno;
+}
+
+/* Returns whether it was blocked. */
+static bool change_mask(int how)
+{
+	sigset_t set, before;
+
+	sigemptyset(&set);
+	sigaddset(&set, SIGPROF);
+	pthread_sigmask(how, &set, &before);
+	return sigismember(&before, SIGPROF);
+}
+
+/* Returns false if another handler has replaced ours; that one may later put ours back. */
+static bool restore_handler(void)
+{
+	struct sigaction current;
+
+	if (ticker.was_blocked && ticker.thread == gettid())
+		change_mask(SIG_BLOCK);
+	if (sigaction(SIGPROF, NULL, &current) || current.sa_sigaction != handle_signal)
+		return false;
+	/* Ignoring a signal discards it where it is pending, in every thread. */
+	sigaction(SIGPROF, &(struct sigaction){ .sa_handler = SIG_IGN }, NULL);
+	sigaction(SIGPROF, &ticker.previous, NULL);
+	return true;
+}
+
+bool ticker__has_rival(void)
+{
+	struct itimerval timer;
+
+	return getitimer(ITIMER_PROF, &timer) == 0 && timerisset(&timer.it_value);
+}
+
+u64 ticker__real_interval(u64 interval_ns)
+{
+	struct timespec kernel_tick = { 0 };
+
+	clock_getres(CLOCK_MONOTONIC_COARSE, &kernel_tick);
+	return MAX(interval_ns, (u64)kernel_tick.tv_nsec);
+}
+
+int ticker__start(u64 interval_ns, tick_function *tick, void *data)
+{
+	struct sigaction ours = { .sa_sigaction = handle_signal,
+				  .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK };
+	struct sigevent event = { .sigev_notify = SIGEV_THREAD_ID,
+				  .sigev_signo = SIGPROF,
+				  .sigev_value.sival_ptr = &ticker,
+				  ._sigev_un._tid = gettid() };
+	/* Half an interval first rounds the number of samples to the nearest, instead of down. */
+	struct itimerspec times = { to_timespec(interval_ns), to_timespec(interval_ns / 2) };
+	struct sigaction previous;
+
+	if (timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &ticker.timer))
+		return errno;
+	pthread_getcpuclockid(pthread_self(), &ticker.clock);
+	ticker.tick = tick;
+	ticker.data = data;
+	ticker.thread = gettid();
+	ticker.interval_ns = interval_ns;
+	ticker.nr_intervals = 0;
+	ticker.has_ended = false;
+	sigaction(SIGPROF, &ours, &previous);
+	if (previous.sa_sigaction != handle_signal)
+		ticker.previous = previous;
+	/* Servers often start their threads with all signals blocked. */
+	ticker.was_blocked = change_mask(SIG_UNBLOCK);
+	ticker.started_at = clock_now_ns(ticker.clock);
+	atomic_store(&ticker.is_running, true);
+	timer_settime(ticker.timer, 0, &times, NULL);
+	return 0;
+}
+
+bool ticker__stop(void)
+{
+	/* The clock of a thread that has exited reads 0. */
+	u64 now = clock_now_ns(ticker.clock), accounted_until;
+
+	atomic_store(&ticker.is_running, false);
+	while (atomic_load(&ticker.ticking_thread))
+		sched_yield();
+	timer_delete(ticker.timer);
+	accounted_until = ticker.started_at + (ticker.nr_intervals + 1) * ticker.interval_ns;
+	return restore_handler() && (ticker.has_ended || now < accounted_until + TOLERATED_LAG_NS);
+}
+
+void ticker__forget(void)
+{
+	atomic_store(&ticker.is_running, false);
+	atomic_store(&ticker.ticking_thread, 0);
+	restore_handler();
+}
+
+bool ticker__is_interrupted(void)
+{
+	return atomic_load(&ticker.ticking_thread) == gettid();
+}
