@@ -1,8 +1,6 @@
 /* A front for other commands: it chooses the side of KVM and the file, and passes the rest on. */
-#include "base/command.h"
 #include "base/options.h"
-#include "base/suggest.h"
-#include "base/text.h"
+#include "base/subcommand.h"
 
 extern const struct command command_record, command_report, command_diff, command_buildid_list;
 
@@ -12,6 +10,10 @@ struct kvm_options {
 	int verbose;
 };
 
+static const struct subcommand_names names = { "kvm", "record report diff buildid-list",
+					       "top stat" };
+
+/* In the order of their names. */
 static const struct subcommand {
 	const struct command *command;
 	const char *file_option; /* NULL if its files are operands */
@@ -23,55 +25,19 @@ static const struct subcommand {
 	{ &command_buildid_list, "input", false, false },
 };
 
-static void add_option(str_vec *words, const char *name, const char *value)
-{
-	if (name && value)
-		vec_push(words, xasprintf("--%s=%s", name, value));
-}
-
 static int run_subcommand(const struct subcommand *sub, const struct kvm_options *kvm, char **rest)
 {
 	const char *side = !kvm->host ? "guest" : kvm->guest ? "both" : "host";
 	autofree char *usual_file =
 		xasprintf("perf.data.%s", kvm->host && kvm->guest ? "kvm" : side);
 	__cleanup(str_vec__free) str_vec words = { 0 };
-	autovec str_vec argv = { 0 };
 
-	vec_push(&words, xstrdup(sub->command->name));
-	add_option(&words, sub->file_option, kvm->file ? kvm->file : usual_file);
-	add_option(&words, "samples-of", sub->takes_side ? side : NULL);
-	add_option(&words, "guestkallsyms", sub->takes_symbols ? kvm->kallsyms : NULL);
-	add_option(&words, "guestvmlinux", sub->takes_symbols ? kvm->vmlinux : NULL);
-	for (int i = 0; i < kvm->verbose; i++)
-		vec_push(&words, xstrdup("--verbose"));
-	/* Parsing rearranges the list, so the command gets a copy of it. */
-	vec_for_each(word, &words)
-		vec_push(&argv, *word);
-	for (; *rest; rest++)
-		vec_push(&argv, *rest);
-	vec_push(&argv, NULL);
-	return sub->command->run((int)argv.len - 1, argv.items);
-}
-
-static struct error *find_subcommand(const char *name, const struct subcommand **found)
-{
-	const char *all = "give record, report, diff or buildid-list";
-	struct suggestion nearest = { .typed = name };
-
-	if (!name)
-		return error__remedy(error__new("no subcommand is given"), "%s", all);
-	if (str_equal(name, "top") || str_equal(name, "stat"))
-		return error__new("upstream's 'perf kvm %s' is not supported", name);
-	for (size_t i = 0; i < ARRAY_SIZE(subcommands); i++) {
-		const char *known = subcommands[i].command->name;
-
-		if (strlen(name) >= 3 && str_starts_with(known, name)) {
-			*found = &subcommands[i];
-			return NULL;
-		}
-		suggestion__offer(&nearest, known);
-	}
-	return suggestion__error(&nearest, "subcommand", all);
+	words__add_option(&words, sub->file_option, kvm->file ? kvm->file : usual_file);
+	words__add_option(&words, "samples-of", sub->takes_side ? side : NULL);
+	words__add_option(&words, "guestkallsyms", sub->takes_symbols ? kvm->kallsyms : NULL);
+	words__add_option(&words, "guestvmlinux", sub->takes_symbols ? kvm->vmlinux : NULL);
+	words__add_flag(&words, "verbose", kvm->verbose);
+	return command__run_with(sub->command, &words, rest);
 }
 
 static int run_kvm(int argc, char **argv)
@@ -94,18 +60,19 @@ static int run_kvm(int argc, char **argv)
 		.unsupported = "guest-code guestmodules guestmount",
 		.stop_at_operand = true,
 	};
-	const struct subcommand *sub = subcommands;
 	struct error *error;
+	size_t chosen = 0;
 	int status;
 
 	if (!options_parse(&line, &argc, argv, &status))
 		return status;
-	error = find_subcommand(argv[0], &sub);
+	error = subcommand__find(&names, argv[0], &chosen);
 	if (!error && !kvm.host && !kvm.guest)
 		error = error__new("--no-guest leaves nothing without --host");
-	if (!error && kvm.file && !sub->file_option)
+	if (!error && kvm.file && !subcommands[chosen].file_option)
 		error = error__new("diff takes its two files as arguments, not with -i or -o");
-	return error ? options_usage_error(&line, error) : run_subcommand(sub, &kvm, argv + 1);
+	return error ? options_usage_error(&line, error) :
+		       run_subcommand(&subcommands[chosen], &kvm, argv + 1);
 }
 
 const struct command command_kvm = { "kvm", "Record and report on KVM guests", run_kvm };

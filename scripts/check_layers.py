@@ -31,7 +31,7 @@ LAYERS: dict[str, list[str]] = {
     "tui": ["ui"],
     "help": ["ui"],
     "top": ["record", "tui"],
-    "sched": ["session"],
+    "sched": ["session", "stats"],
     "trace": ["record"],
     "probe": ["capture", "symbol"],
 }
