@@ -1,5 +1,4 @@
 #include "base/subcommand.h"
-#include "base/text.h"
 #include "event/tracefs.h"
 #include "sched/latency.h"
 #include "sched/timehist.h"
@@ -42,8 +41,7 @@ static struct error *add_recorded_events(str_vec *words)
 static int sched_record(struct session_options *common, int argc, char **argv)
 {
 	__cleanup(str_vec__free) str_vec words = { 0 };
-	bool wants_help = argv[1] && (str_equal(argv[1], "-h") || str_equal(argv[1], "--help"));
-	struct error *error = wants_help ? NULL : add_recorded_events(&words);
+	struct error *error = word_asks_for_help(argv[1]) ? NULL : add_recorded_events(&words);
 
 	if (error)
 		return error__report(error, EXIT_FAILED);

@@ -12,7 +12,7 @@ from support.terminal import in_terminal
 pytestmark = pytest.mark.skipif(not (shutil.which("man") and shutil.which("lowdown")),
                                 reason="man or lowdown is not installed")
 SOURCES = sorted(path.stem for path in ROOT.glob("Documentation/*.md"))
-LONG_OPTION = r"(?<![\w-])--[a-z][\w-]*"
+LONG_OPTION = r"(?<![\w-])--[a-zA-Z][\w-]*"
 
 
 def page_of(source):

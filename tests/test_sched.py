@@ -6,7 +6,6 @@ import pytest
 
 from support import schedules
 from support.perfdata import Recording
-from support.runner import ROOT
 from support.schedules import (
     DEAD, IDLE_WORKER, ON_DISK, PREEMPTED, RUNNABLE, SLEEPING, Schedule, random_schedule)
 
@@ -302,9 +301,6 @@ def test_refusals(perf, workdir, arguments, status, message):
     assert message in done.stderr and done.stderr.count("\n") == 1 and not done.stdout
 
 
-@pytest.mark.parametrize("subcommand", ["latency", "timehist"])
-def test_every_option_is_in_the_manual(perf, subcommand):
-    manual = (ROOT / "Documentation/perf-sched.md").read_text()
-    options = re.findall(r"^    (?:-\w, |    )(--[\w-]+)", perf("sched", subcommand, "-h").stdout,
-                         re.M)
-    assert len(options) > 5 and [name for name in options if name not in manual] == []
+@pytest.mark.parametrize("question", ["-h", "--list-opts"])
+def test_records_options_are_listed_without_tracefs(perf, question):
+    assert "--call-graph" in perf("sched", "record", question, env={"TRACEFS_PATH": "no"}).stdout

@@ -1,5 +1,6 @@
 #include "base/subcommand.h"
 
+#include "base/options.h"
 #include "base/suggest.h"
 #include "base/text.h"
 
@@ -40,6 +41,12 @@ struct error *subcommand__find(const struct subcommand_names *names, const char 
 					  names->command, *name);
 	}
 	return suggestion__error(&nearest, "subcommand", strbuf__str(&choice));
+}
+
+bool word_asks_for_help(const char *word)
+{
+	return word && (str_equal(word, "-h") || str_equal(word, "--help") ||
+			str_equal(word, "--list-opts") || str_equal(word, OPTIONS_DESCRIBE));
 }
 
 void words__add_option(str_vec *words, const char *name, const char *value)

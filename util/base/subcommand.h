@@ -15,6 +15,8 @@ struct subcommand_names {
 struct error *subcommand__find(const struct subcommand_names *names, const char *typed,
 			       size_t *index) __must_check;
 
+/* Whether the word, which may be NULL, asks about options, so that nothing else may be done. */
+bool word_asks_for_help(const char *word);
 /* Appends --NAME=VALUE, unless either is NULL. */
 void words__add_option(str_vec *words, const char *name, const char *value);
 /* Appends --NAME so many times. */
