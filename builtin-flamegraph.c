@@ -140,6 +140,8 @@ static bool parse_flamegraph_options(struct drawing *drawing, int argc, char **a
 
 	if (!options_parse(&line, &argc, argv, status))
 		return false;
+	session->takes_sysprof = true;
+	session->compares_runs = drawing->old_input != NULL;
 	error = settle_format(drawing);
 	if (!error)
 		error = settle_recording(drawing, argv);

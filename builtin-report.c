@@ -158,6 +158,7 @@ static void settle_options(struct report *report, int argc, char **argv)
 	struct session_options *session = &report->session_options;
 	struct hist_options *hist = &report->hist_options;
 
+	session->takes_sysprof = true;
 	if (argc) {
 		session->filter.symbol_part = argv[0];
 		if (access(argv[0], F_OK) == 0)

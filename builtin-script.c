@@ -83,11 +83,9 @@ static bool parse_script_options(struct script *script, int argc, char **argv, i
 			'F', "fields", script, "field,...",
 			"print these fields, or add +field and remove -field; after hw:, sw:, "
 			"trace:, raw: or break: for that type of event alone. They are comm, pid, "
-			"tid, cpu, "
-			"misc, tod, time, period, event, trace, addr, data_src, weight, ins_lat, "
-			"ip, "
-			"sym, symoff, dso, srcline, iregs, uregs, brstack, brstacksym, brstackoff, "
-			"phys_addr, data_page_size, code_page_size",
+			"tid, cpu, misc, tod, time, period, event, vmstate, trace, addr, data_src, "
+			"weight, ins_lat, ip, sym, symoff, dso, srcline, iregs, uregs, brstack, "
+			"brstacksym, brstackoff, phys_addr, data_page_size, code_page_size",
 			option_fields),
 		OPT_FLAG(0, "json", &chosen->json, "print each sample as a line of JSON"),
 		OPT_FLAG(0, "ns", &chosen->nanoseconds, "show times to the nanosecond"),
@@ -138,6 +136,7 @@ static bool parse_script_options(struct script *script, int argc, char **argv, i
 
 	if (!options_parse(&line, &argc, argv, status))
 		return false;
+	session->takes_sysprof = true;
 	chosen->dump |= chosen->dump_unsorted;
 	error = check_combination(script, argv[0]);
 	*status = error ? options_usage_error(&line, error) : session_options__apply(session);

@@ -19,8 +19,8 @@ fuzz: fuzz-build
 			-artifact_prefix=$$target- corpus-$$target; \
 	done
 
-$(BUILD)/tests/fuzz/fuzz-recording.o: $(BUILD)/commands.inc
-$(BUILD)/fuzz-recording: $(call objects,$(BUILTINS))
+$(BUILD)/tests/fuzz/fuzz-recording.o $(BUILD)/tests/fuzz/fuzz-sysprof.o: $(BUILD)/commands.inc
+$(BUILD)/fuzz-recording $(BUILD)/fuzz-sysprof: $(call objects,$(BUILTINS))
 $(BUILD)/fuzz-text: FUZZ_LDFLAGS := -Wl,--wrap=mount
 $(BUILD)/fuzz-%: $(BUILD)/tests/fuzz/fuzz-%.o $(LIBRARY)
 	@$(CC) $(ALL_CFLAGS) -fsanitize=fuzzer $(LDFLAGS) $(FUZZ_LDFLAGS) -o $@ $(filter %.o,$^) \

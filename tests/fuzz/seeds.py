@@ -2,10 +2,11 @@
 import sys
 from pathlib import Path
 
-from support import examples
+from support import examples, sysprof_writer
 from support.perfdata import FEATURES
 
 NR_COMMAND_LINES = 12
+NR_SYSPROF_COMMAND_LINES = 8
 # In the order of the parsers in fuzz-text.c.
 TEXTS = [
     ['# note\n[report]\n\tchildren = false ; note\n[a "b"]\nname = "x\\ty" \\\n z\n',
@@ -41,6 +42,8 @@ def main():
     corpora = {
         "recording": [contents + bytes([line]) for contents in recordings()
                       for line in range(NR_COMMAND_LINES)],
+        "sysprof": [example().bytes() + bytes([line]) for line in range(NR_SYSPROF_COMMAND_LINES)
+                    for example in (sysprof_writer.bare_example, sysprof_writer.marked_example)],
         "text": [text.encode() + bytes([parser]) for parser, texts in enumerate(TEXTS)
                  for text in texts]}
     for target, inputs in corpora.items():

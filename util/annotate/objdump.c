@@ -95,6 +95,8 @@ static struct error *no_code(const struct dso *dso)
 				     "name its vmlinux with -k, or install its debug package");
 	case DSO_KERNEL_CODE:
 		return error__new("the kernel made this code at run time, and it was not recorded");
+	case DSO_SCRIPT:
+		return error__new("it is Lua code, whose instructions sysprof does not record");
 	case DSO_JIT:
 		return error__remedy(error__new("%s has names but no code", dso->path),
 				     "have the JIT write a jitdump, as 'node --perf-prof' does");

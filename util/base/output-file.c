@@ -6,21 +6,12 @@
 #include <stdio.h>
 
 #include "base/file.h"
+#include "base/recording-magic.h"
 #include "base/text.h"
 
 #define NEW_FILE_MODE 0666
 #define MOST_LINKS 40
 #define MOST_NAME_TRIES 1000
-
-static bool is_recording(const char *path)
-{
-	struct stat status;
-	autoclose int fd = file_open_regular(path, &status);
-	char magic[9] = "";
-
-	return fd >= 0 && read(fd, magic, 8) == 8 &&
-	       (str_equal(magic, "PERFILE2") || str_equal(magic, "2ELIFREP"));
-}
 
 /* A link stays, and the file that it names is written, even if there is none yet. */
 static char *follow_links(const char *path)
@@ -102,7 +93,7 @@ struct error *output_file__open(struct output_file *file, const char *path)
 	exists = stat(path, &old) == 0;
 	if (!exists && errno != ENOENT)
 		return error__system(errno, "cannot write %s", path);
-	if (exists && is_recording(path))
+	if (exists && file_is_recording(path))
 		return error__remedy(
 			error__new("%s is a recording, and would be overwritten", path),
 			"choose another name for the output");

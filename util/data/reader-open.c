@@ -100,6 +100,14 @@ static struct error *start_records(struct reader *reader)
 	struct recording *recording = &reader->recording;
 	const struct mapping *file = reader->files.items;
 
+	if (recording->is_sysprof) {
+		reader->ended = true;
+		if (file) {
+			source__init_mapped(&reader->outer, file, 0, file->size);
+			reader->bytes_total = file->size;
+		}
+		return NULL;
+	}
 	if (recording->is_pipe) {
 		reader->data_start = PIPE_HEADER_SIZE;
 		if (file) {
@@ -134,7 +142,7 @@ static struct error *read_start(struct reader *reader)
 			return steal(reader->outer.error);
 		TRY(recording__read_magic(recording, reader->outer.next,
 					  source__available(&reader->outer)));
-		if (!recording->is_pipe)
+		if (!recording->is_pipe && !recording->is_sysprof)
 			TRY(spool_pipe(reader));
 	}
 	TRY(start_records(reader));
@@ -152,9 +160,12 @@ static struct error *open_input(struct reader *reader, const char *path, bool *i
 	if (reader->fd < 0 || fstat(reader->fd, &reader->status)) {
 		struct error *error = error__system(errno, "cannot open %s", reader->name);
 
-		if (error->code == ENOENT && str_starts_with(path, "perf.data"))
-			return error__remedy(error, "make one with 'perf record'");
-		return error;
+		if (error->code != ENOENT || !str_starts_with(path, "perf.data"))
+			return error;
+		if (access("sysprof.bin", F_OK) == 0)
+			return error__remedy(error,
+					     "read the Lua profile here with -i sysprof.bin");
+		return error__remedy(error, "make one with 'perf record'");
 	}
 	if (isatty(reader->fd))
 		return error__new("%s is a terminal, not a recording", reader->name);
@@ -191,6 +202,17 @@ struct error *reader__open(struct reader *reader, const char *path, bool force)
 			error__new("%s is one part of a recording made with --threads", path),
 			"name its folder with -i");
 	return NULL;
+}
+
+struct error *reader__refuse_sysprof(const struct reader *reader)
+{
+	if (!reader->recording.is_sysprof)
+		return NULL;
+	return error__remedy(
+		error__new(
+			"%s is a Lua profile from sysprof, and this command needs a perf.data file",
+			reader->name),
+		"report, script, diff, flamegraph and export read it");
 }
 
 void reader__close(struct reader *reader)

@@ -305,6 +305,8 @@ struct error *reader__conclude(struct reader *reader)
 	if (mapped_file_shrank())
 		return error__new("%s, or a file that it names, shrank while it was being read",
 				  reader->name);
+	if (reader->recording.is_sysprof)
+		return NULL;
 	if (!reader->nr_records && reader->damage)
 		return error__context(steal(reader->damage), "%s: no record can be read",
 				      reader->name);

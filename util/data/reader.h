@@ -44,6 +44,9 @@ struct reader {
 
 /* @path can be "-". Unless @force, refuses a file that belongs to another ordinary user. */
 struct error *reader__open(struct reader *reader, const char *path, bool force) __must_check;
+/* A sysprof stream opens too. It gives no records here: its bytes wait in @outer for util/sysprof.
+ */
+struct error *reader__refuse_sysprof(const struct reader *reader) __must_check;
 /* Safe after a failed open. */
 void reader__close(struct reader *reader);
 

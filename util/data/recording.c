@@ -1,5 +1,6 @@
 #include "data/recording.h"
 
+#include "base/recording-magic.h"
 #include "data/tracing-data.h"
 
 #define HEADER_SIZE_WITHOUT_FEATURES offsetof(struct file_header, features)
@@ -44,6 +45,9 @@ struct error *recording__read_magic(struct recording *recording, const void *byt
 
 	if (!size)
 		return error__new("the file is empty");
+	recording->is_sysprof = bytes_start_sysprof(bytes, size);
+	if (recording->is_sysprof)
+		return NULL;
 	if (magic == FILE_MAGIC || magic == __builtin_bswap64(FILE_MAGIC)) {
 		recording->version = 1;
 		recording->swap = magic != FILE_MAGIC;

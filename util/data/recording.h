@@ -14,6 +14,7 @@ struct recording {
 	struct file_section data;     /* as the header gives it; zero in pipe mode */
 	unsigned int version;	      /* 0 for the oldest magic, else 1 */
 	bool is_pipe;
+	bool is_sysprof;	   /* a stream of the Lua profiler, which has no records */
 	bool swap;		   /* it was made on a machine of the other byte order */
 	bool unfinished;	   /* the recorder died, or is still at work */
 	bool has_parts;		   /* it heads a --threads folder */

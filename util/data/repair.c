@@ -221,6 +221,7 @@ static struct error *run(struct repair *repair, const char *input, const char *o
 	struct error *error;
 
 	TRY(reader__open(reader, input, force));
+	TRY(reader__refuse_sysprof(reader));
 	TRY(protect_input(reader, input, output));
 	reader->keeps_trace = true;
 	repair->keeps_rounds = reader__has_rounds(reader);

@@ -113,7 +113,7 @@ static enum code_kind kind_of(const struct frame *frame)
 	if (frame->cpumode == PERF_RECORD_MISC_KERNEL ||
 	    frame->cpumode == PERF_RECORD_MISC_GUEST_KERNEL)
 		return CODE_KERNEL;
-	return dso && dso->kind == DSO_JIT ? CODE_JIT : CODE_USER;
+	return dso && (dso->kind == DSO_JIT || dso->kind == DSO_SCRIPT) ? CODE_JIT : CODE_USER;
 }
 
 static u32 find_mapping(struct reading *reading, const struct map *map)

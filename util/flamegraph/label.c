@@ -10,6 +10,9 @@ char *flame_label(const char *name, bool is_jit)
 
 	if (is_jit && script && (script[1] == '/' || str_starts_with(script + 1, "file://")))
 		return xasprintf("%.*s %s", (int)(script - name), name, strrchr(script, '/') + 1);
+	/* A Lua function's name is the place where it is defined. */
+	if (is_jit && *name == '/')
+		return xstrdup(strrchr(name, '/') + 1);
 	short_name__add(&label, name);
 	return strbuf__detach(&label);
 }

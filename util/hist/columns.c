@@ -75,6 +75,11 @@ static struct error *add_key(struct column_layout *layout, column_list *list,
 	return NULL;
 }
 
+static bool is_vm_state(const struct sort_key *key)
+{
+	return key && str_equal(key->name, "vmstate");
+}
+
 static struct error *add_fields(struct column_layout *layout, column_list *list, const char *name,
 				const struct column_request *request, bool joins_level)
 {
@@ -84,6 +89,10 @@ static struct error *add_fields(struct column_layout *layout, column_list *list,
 		TRY(trace_keys__find(&layout->field_keys, request->evlist, name, &found));
 	vec_for_each(key, &found)
 		TRY(add_key(layout, list, *key, request->mode, joins_level || key != found.items));
+	if (!found.len && is_vm_state(sort_key__find(name)))
+		return error__remedy(
+			error__new("the sort key 'vmstate' needs the states of a Lua VM"),
+			"only a profile from misc.sysprof has them");
 	return found.len ? NULL : unknown_key(name);
 }
 
@@ -116,7 +125,8 @@ static struct error *add_named(struct column_layout *layout, column_list *list, 
 		while (metric < NR_METRICS &&
 		       strncasecmp(metrics[metric].name, name, strlen(name)) != 0)
 			metric++;
-		if (key)
+		/* Elsewhere, "vm" can be the field of a tracepoint. */
+		if (key && (request->has_vm_states || !is_vm_state(key)))
 			TRY(add_key(layout, list, key, request->mode, joins_level));
 		else if (metric == NR_METRICS || request->without_metrics)
 			TRY(add_fields(layout, list, name, request, joins_level));

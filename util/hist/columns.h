@@ -52,6 +52,7 @@ struct column_request {
 	bool add_parent;
 	bool hierarchy;
 	bool has_pipeline_stages; /* whether the default keys include their cycles */
+	bool has_vm_states;	  /* the recording is a Lua profile */
 	bool without_metrics;	  /* for diff, which has columns of its own */
 };
 

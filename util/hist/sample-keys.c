@@ -1,4 +1,5 @@
 /* The sort keys for a sample's optional fields. */
+#include "abi/vm-state.h"
 #include "base/text.h"
 #include "hist/hists.h"
 #include "session/waiting.h"
@@ -91,6 +92,16 @@ static void describe_state(struct hists *hists, u64 state, struct cell_draft *ce
 	cell__describe_text(cell, run_state__name((enum run_state)state));
 }
 
+static u64 capture_vm_state(struct hists *hists, const struct hist_item *item)
+{
+	return sample__vm_state(&item->event->sample);
+}
+
+static void describe_vm_state(struct hists *hists, u64 state, struct cell_draft *cell)
+{
+	cell__describe_text(cell, vm_state__name((enum vm_state)state));
+}
+
 static void describe_no_ipc(struct hists *hists, u64 frame, struct cell_draft *cell)
 {
 	strbuf__add_str(&cell->text, "-      -");
@@ -120,5 +131,6 @@ const struct sort_key sample_sort_keys[] = {
 	COST_KEY("local_p_stage_cyc", "Local Pipeline Stage Cycle", capture_pipeline_cycles, false),
 	COST_KEY("p_stage_cyc", "Pipeline Stage Cycle", capture_pipeline_cycles, true),
 	{ "state", "State", .capture = capture_state, .describe = describe_state },
+	{ "vmstate", "VM State", .capture = capture_vm_state, .describe = describe_vm_state },
 	{ .name = NULL },
 };

@@ -128,6 +128,7 @@ struct error *hist_options__adapt(struct hist_options *options, const struct ses
 	u32 largest_group = 1;
 
 	options->columns.evlist = evlist;
+	options->columns.has_vm_states = session->sysprof != NULL;
 	TRY(choose_mode(options, session, branches));
 	options->columns.has_pipeline_stages =
 		str_starts_with(features__string(session->features, FEATURE_ARCH), "ppc");

@@ -96,6 +96,22 @@ static struct dso *find_or_add_dso(struct machine *machine, struct dso_identity 
 	return dso;
 }
 
+struct dso *machine__add_described_dso(struct machine *machine, enum dso_kind kind,
+				       const char *path, const struct build_id *build_id)
+{
+	struct dso *dso =
+		dso__new(kind, path, path_basename(path), machine->options, machine->pool);
+
+	/* The key of any other DSO is longer. */
+	dso->id = intern__add(&machine->dso_keys, &machine->dsos.len, sizeof(machine->dsos.len));
+	if (build_id)
+		dso->build_id = *build_id;
+	dso->has_link_addresses = dso->is_named_elsewhere = true;
+	dso->nr_warnings = &machine->nr_dso_warnings;
+	vec_push(&machine->dsos, dso);
+	return dso;
+}
+
 u32 machine__map_id(struct machine *machine, const struct map *map)
 {
 	u64 key[] = { map->start, map->end, map->offset_at_start, map->dso->id };

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "symbol/demangle.h"
+#include "symbol/given-names.h"
 
 static struct source_lines *lines_of(struct machine *machine)
 {
@@ -38,6 +39,15 @@ void source_lines__free(struct source_lines *lines)
 	free(lines);
 }
 
+static bool look_up_definition(const struct dso *dso, u64 address, source_frames *found)
+{
+	const struct given_symbol *given = dso__given_symbol(dso, address);
+
+	if (given && given->file)
+		vec_push(found, { .file = given->file, .line = given->line });
+	return found->len;
+}
+
 /* Fills lines->found, and returns whether the DSO has debug information at all. */
 static bool look_up(struct machine *machine, frame_id id, bool with_inlines)
 {
@@ -51,6 +61,8 @@ static bool look_up(struct machine *machine, frame_id id, bool with_inlines)
 	lines->found.len = 0;
 	if (!dso)
 		return false;
+	if (dso->kind == DSO_SCRIPT)
+		return look_up_definition(dso, address, &lines->found);
 	vec_extend_to(&lines->by_dso, dso->id + 1, 0);
 	source = &lines->by_dso.items[dso->id];
 	if (!source->opened)

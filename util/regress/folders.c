@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "base/file.h"
+#include "base/recording-magic.h"
 #include "base/text.h"
 
 #define DEEPEST 32
@@ -59,22 +60,12 @@ static struct error *find_below(const char *folder, file_test *is_wanted, int de
 	return NULL;
 }
 
-static bool has_magic(const char *path)
-{
-	struct stat status;
-	autoclose int fd = file_open_regular(path, &status);
-	char magic[9] = "";
-
-	return fd >= 0 && read(fd, magic, 8) == 8 &&
-	       (str_equal(magic, "PERFILE2") || str_equal(magic, "2ELIFREP"));
-}
-
 /* As "perf record --threads" writes it. */
 static bool is_recording_folder(const char *path)
 {
 	autofree char *header = path_below(path, "data");
 
-	return has_magic(header);
+	return file_is_recording(header);
 }
 
 /* The name alone is enough, so that a damaged run is an error and not a run less. */
@@ -88,7 +79,8 @@ static bool is_recording(const char *path)
 	}
 	if (is_subfolder(path))
 		return is_recording_folder(path);
-	return str_ends_with(path, ".data") || has_magic(path);
+	return str_ends_with(path, ".data") || str_ends_with(path, "sysprof.bin") ||
+	       file_is_recording(path);
 }
 
 static bool has_below(const char *folder, const char *side, const str_vec *files)

@@ -93,7 +93,7 @@ static struct dso *shared_build(struct scan *scan, struct dso *dso)
 	STRBUF(key);
 	u32 index;
 
-	if (!dso->build_id.size)
+	if (!dso->build_id.size || dso->given)
 		return dso;
 	vec_extend_to(&scan->build_of_dso, dso->id + 1, 0);
 	if (scan->build_of_dso.items[dso->id])

@@ -14,6 +14,8 @@ enum sample_side {
 struct session_options {
 	const char *input; /* NULL for perf.data, or for a pipe on standard input */
 	bool force;
+	bool takes_sysprof; /* the command can use a Lua profile */
+	bool compares_runs; /* so names leave out what differs from run to run */
 	bool quiet;
 	int verbose;
 	struct symbol_options symbols;

@@ -13,6 +13,7 @@
 #include "session/unwind-ahead.h"
 #include "session/waiting.h"
 #include "symbol/buildid-cache.h"
+#include "sysprof/sysprof.h"
 
 #define RECORDS_BETWEEN_PAUSES 4096
 #define PREFETCH_DISTANCE 8
@@ -109,6 +110,11 @@ struct error *session__open(struct session *session, const struct session_option
 
 	start_empty(session, options);
 	TRY(reader__open(&session->reader, path ? path : default_input(), options->force));
+	if (!options->takes_sysprof)
+		TRY(reader__refuse_sysprof(&session->reader));
+	if (session->reader.recording.is_sysprof)
+		TRY(sysprof__open(&session->sysprof, &session->reader, &session->machine,
+				  options->compares_runs));
 	describe_origin(session);
 	build_ids = features__cursor(session->features, FEATURE_BUILD_ID);
 	while (cursor__left(&build_ids) && record__decode_build_id(&build_ids, &entry))
@@ -153,6 +159,7 @@ void session__close(struct session *session)
 		return;
 	unwind_ahead__free(session->unwinding);
 	stack_health__free(&session->stack_health);
+	sysprof__free(session->sysprof);
 	machine__free(&session->machine);
 	order__free(&session->queue);
 	reader__close(&session->reader);
@@ -269,6 +276,19 @@ static void read_records(struct session *session, struct progress *progress)
 	session__flush_deferred(session);
 }
 
+static void read_sysprof(struct session *session, struct progress *progress)
+{
+	struct record record;
+
+	for (u64 count = 1; !session->stop && sysprof__next(session->sysprof, &record); count++) {
+		session__deliver(session, record.header, record.offset);
+		if (unlikely(count % RECORDS_BETWEEN_PAUSES == 0)) {
+			reader__release_before(&session->reader, record.offset);
+			progress__update(progress, record.offset);
+		}
+	}
+}
+
 static void warn_of_losses(const struct session *session)
 {
 	const struct session_totals *totals = &session->totals;
@@ -303,18 +323,24 @@ struct error *session__run(struct session *session, struct tool *tool)
 	session->machine.prefetch_symbols = tool->wants_symbols;
 	if (!tool->hide_progress)
 		progress__start(&progress, "Reading", session->reader.bytes_total);
-	read_records(session, &progress);
+	(session->sysprof ? read_sysprof : read_records)(session, &progress);
 	progress__finish(&progress);
 	if (session->stop)
 		return NULL;
 	TRY(reader__conclude(&session->reader));
+	if (session->sysprof)
+		TRY(sysprof__conclude(session->sysprof));
 	if (totals->records[PERF_RECORD_SAMPLE] && !totals->good_samples)
 		return error__new(
 			"%s: damaged at offset %llu: no sample fits its event's description",
 			session->reader.name, totals->first_malformed_offset);
 	if (!tool->only_stack_warnings)
 		warn_of_losses(session);
-	if (!tool->no_stack_warnings)
+	if (tool->no_stack_warnings)
+		return NULL;
+	if (session->sysprof)
+		sysprof__warn_of_stacks(session->sysprof);
+	else
 		stack_health__warn(&session->stack_health, &session->machine);
 	return NULL;
 }

@@ -79,6 +79,7 @@ struct session {
 	struct evlist *evlist;
 	const struct feature_set *features;
 	struct machine machine;
+	struct sysprof *sysprof; /* unless NULL, the input is a Lua profile, with VM states */
 	struct session_totals totals;
 	struct stack_health stack_health;
 	struct evsel *waits;	  /* the event of record --off-cpu, or NULL */

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "symbol/demangle.h"
 #include "symbol/elf-symbols.h"
+#include "symbol/given-names.h"
 #include "symbol/jitdump.h"
 #include "symbol/loaders.h"
 
@@ -39,6 +40,7 @@ static void load_job(struct job *job)
 		vec_push(&dso->symbols, { .name = dso->path, .size = (u32)dso->size });
 		break;
 	case DSO_MEMORY:
+	case DSO_SCRIPT:
 		break;
 	}
 }
@@ -71,6 +73,7 @@ void dso__free(struct dso *dso)
 	vec_free(&dso->symbols);
 	vec_free(&dso->stubs);
 	vec_free(&dso->found);
+	given_names__free(dso->given);
 	hashmap__free(&dso->symbol_by_start);
 	arena__free(&dso->storage);
 	error__free(dso->problem);
@@ -115,7 +118,7 @@ void dso__load(struct dso *dso)
 bool dso__link_address(struct dso *dso, u64 address, u64 *link_address)
 {
 	dso__load(dso);
-	if (dso->kind != DSO_FILE && dso->kind != DSO_VDSO) {
+	if ((dso->kind != DSO_FILE && dso->kind != DSO_VDSO) || dso->has_link_addresses) {
 		*link_address = address + dso->bias;
 		return true;
 	}
@@ -243,8 +246,11 @@ struct symbol *dso__find_symbol(struct dso *dso, u64 address)
 	u32 size, index;
 
 	if (!dso__link_address(dso, address, &link_address) ||
-	    !find_entry(dso, link_address, &match))
-		return NULL;
+	    !find_entry(dso, link_address, &match)) {
+		struct given_symbol *given = dso__given_symbol(dso, address);
+
+		return given ? &given->symbol : NULL;
+	}
 	start = address - (link_address - match.aliases->start);
 	/* In a JIT's map, functions of several sizes can start at one address. */
 	size = (u32)(match.end - match.aliases->start);

@@ -47,6 +47,7 @@ enum dso_kind {
 	DSO_VDSO,
 	DSO_JIT,    /* named by /tmp/perf-PID.map, or by a jitdump */
 	DSO_MEMORY, /* the heap and the like: no symbols */
+	DSO_SCRIPT, /* interpreted code: it has only the names that the recording gives */
 	DSO_KERNEL,
 	DSO_MODULE,
 	DSO_KERNEL_CODE, /* one function made at run time, such as a BPF program */
@@ -77,6 +78,7 @@ struct dso {
 	char *reference_symbol;		     /* of a kernel, such as "_text" */
 	u64 load_address;		     /* of that symbol, of a module or of the vdso */
 	u64 size;			     /* of DSO_KERNEL_CODE */
+	bool has_link_addresses;	     /* its addresses are those, and not file offsets */
 	const struct symbol_options *options;
 
 	/* What loading found. */
@@ -98,6 +100,7 @@ struct dso {
 	struct pool *pool;
 	struct job loading;
 	bool requested, ready, has_read_stubs, warned_of_reuse;
+	struct given_names *given; /* or NULL */
 	struct hashmap symbol_by_start;
 	VEC(struct symbol *) found;
 	struct arena storage;

@@ -42,7 +42,7 @@ static struct error *share_out_spans(struct diff *diff)
 
 static struct error *open_profiles(struct diff *diff, const char *const *paths)
 {
-	bool all_have_waits = true;
+	bool all_have_waits = true, all_have_vm_states = true;
 
 	for (size_t i = 0; i < diff->count; i++)
 		diff->profiles[i].options = diff->request->session;
@@ -52,8 +52,10 @@ static struct error *open_profiles(struct diff *diff, const char *const *paths)
 
 		TRY(session__open(&profile->session, &profile->options, paths[i]));
 		all_have_waits &= profile->session.waits != NULL;
+		all_have_vm_states &= profile->session.sysprof != NULL;
 	}
 	diff->hist = diff->request->hist;
+	diff->hist.columns.has_vm_states = all_have_vm_states;
 	if (all_have_waits && str_equal(diff->hist.columns.default_sort, USUAL_DIFF_SORT))
 		diff->hist.columns.default_sort = "state," USUAL_DIFF_SORT;
 	for (size_t i = 0; i < diff->count; i++)

@@ -36,6 +36,7 @@ static const struct known_field {
 	{ "misc", FIELD_MISC, 0, NULL },
 	{ "period", FIELD_PERIOD, 0, NULL },
 	{ "event", FIELD_EVENT, 0, NULL },
+	{ "vmstate", FIELD_VMSTATE, 0, NULL },
 	{ "sym", FIELD_SYM, 0, NULL },
 	{ "symoff", FIELD_SYMOFF, 0, NULL },
 	{ "dso", FIELD_DSO, 0, NULL },
@@ -177,7 +178,7 @@ static u32 kind_of(const struct evsel *evsel)
 static u32 default_fields(const struct evsel *evsel, bool show_stacks)
 {
 	if (evsel->attr.type != PERF_TYPE_TRACEPOINT)
-		return FIELDS_OF_HEADING | FIELD_PERIOD | FIELDS_OF_CODE |
+		return FIELDS_OF_HEADING | FIELD_PERIOD | FIELD_VMSTATE | FIELDS_OF_CODE |
 		       (evsel->attr.type == PERF_TYPE_RAW ? FIELDS_OF_MEMORY : 0);
 	return FIELDS_OF_HEADING | FIELD_TRACE |
 	       (show_stacks && evsel__samples(evsel, PERF_SAMPLE_CALLCHAIN) ? FIELDS_OF_CODE : 0);
@@ -201,6 +202,15 @@ u32 field_request__resolve(const struct field_request *request, const struct evs
 			fields &= ~known->field;
 	}
 	return fields;
+}
+
+bool field_request__names(const struct field_request *request, enum script_field field)
+{
+	for (u32 kind = 0; kind < EVENT_KINDS; kind++) {
+		if (request->kinds[kind].added & field)
+			return true;
+	}
+	return false;
 }
 
 static bool check_event(const struct field_request *request, struct evsel *evsel)

@@ -31,6 +31,7 @@ enum script_field {
 	FIELD_PHYS_ADDR = 1 << 24,
 	FIELD_DATA_PAGE_SIZE = 1 << 25,
 	FIELD_CODE_PAGE_SIZE = 1 << 26,
+	FIELD_VMSTATE = 1 << 27, /* only a Lua profile has it, which the event does not show */
 };
 
 #define FIELDS_OF_CODE (FIELD_IP | FIELD_SYM | FIELD_SYMOFF | FIELD_DSO)
@@ -53,6 +54,7 @@ void script_fields_list(str_vec *names);
 struct error *option_script_fields(void *request, const char *argument);
 /* Logs why, and returns false, if the recording lacks a field that was asked for by name. */
 bool field_request__check(const struct field_request *request, const struct evlist *evlist);
+bool field_request__names(const struct field_request *request, enum script_field field);
 /* The fields to print for the event: only those that its samples have. */
 u32 field_request__resolve(const struct field_request *request, const struct evsel *evsel,
 			   bool show_stacks);

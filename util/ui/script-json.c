@@ -1,5 +1,6 @@
 /* A sample as one line of JSON, with all that was recorded of it. */
 #include "abi/register-names.h"
+#include "abi/vm-state.h"
 #include "data/tracepoint-text.h"
 #include "session/waiting.h"
 #include "ui/record-text.h"
@@ -126,6 +127,8 @@ void script_json__sample(struct script_printer *printer, const struct event_plan
 	json__u64(&json, "period", sample->period);
 	if (event->state != STATE_RUNNING)
 		json__string(&json, "state", run_state__name(event->state));
+	if (printer->session->sysprof)
+		json__string(&json, "vmstate", vm_state__name(sample__vm_state(sample)));
 	if (type & PERF_SAMPLE_CGROUP)
 		json__string(&json, "cgroup", machine__cgroup_name(machine, details->cgroup));
 	if (event->evsel->format) {

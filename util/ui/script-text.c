@@ -2,6 +2,7 @@
 #include <time.h>
 
 #include "abi/register-names.h"
+#include "abi/vm-state.h"
 #include "data/data-source.h"
 #include "data/tracepoint-text.h"
 #include "session/waiting.h"
@@ -18,7 +19,7 @@
 #define REGISTER_WIDTH 5
 
 #define FIELDS_BEFORE_CODE \
-	(FIELD_TRACE | FIELD_ADDR | FIELD_DATA_SRC | FIELD_WEIGHT | FIELD_INS_LAT)
+	(FIELD_VMSTATE | FIELD_TRACE | FIELD_ADDR | FIELD_DATA_SRC | FIELD_WEIGHT | FIELD_INS_LAT)
 #define FIELDS_AFTER_CODE                                                                          \
 	(FIELD_IREGS | FIELD_UREGS | FIELDS_OF_BRANCHES | FIELD_PHYS_ADDR | FIELD_DATA_PAGE_SIZE | \
 	 FIELD_CODE_PAGE_SIZE)
@@ -142,6 +143,11 @@ static void add_fields_before_code(struct script_printer *printer, const struct 
 	struct strbuf *out = &printer->out->text;
 	u32 fields = plan->fields;
 
+	if (fields & FIELD_VMSTATE) {
+		const char *state = vm_state__name(sample__vm_state(&event->sample));
+
+		strbuf__add_right(out, state, strlen(state), VM_STATE_WIDTH);
+	}
 	if (fields & FIELD_TRACE)
 		tracepoint__format(out, event->evsel, details->raw, details->raw_size);
 	if (fields & FIELD_ADDR && plan->data)

@@ -21,7 +21,7 @@ static void plan_text(struct script_printer *printer, struct event_plan *plan, s
 	const char *name = evsel__name(evsel);
 	size_t widest = 0;
 
-	plan->fields = fields;
+	plan->fields = printer->session->sysprof ? fields : fields & ~FIELD_VMSTATE;
 	plan->has_stack &= (fields & FIELD_IP) != 0;
 	plan->in_stack = frame_styles__get(frames, FRAME_IN_STACK, code_fields);
 	plan->alone = frame_styles__get(frames, FRAME_ALONE, code_fields);
@@ -269,6 +269,10 @@ struct error *script__run(struct session *session, const struct script_options *
 	u32 fields = fields_in_use(&printer);
 	struct error *error;
 
+	if (!session->sysprof && field_request__names(&options->fields, FIELD_VMSTATE))
+		return error__remedy(error__new("-F vmstate: %s has no states of a Lua VM",
+						session->reader.name),
+				     "only a profile from misc.sysprof has them");
 	if (fields & FIELD_TOD)
 		TRY(read_wall_clock(&printer));
 	printer.tool.wants_symbols = fields & (FIELD_SYM | FIELD_BRSTACKSYM);
