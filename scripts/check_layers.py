@@ -34,7 +34,7 @@ LAYERS: dict[str, list[str]] = {
     "top": ["record", "tui"],
     "sched": ["session", "stats"],
     "trace": ["record"],
-    "probe": ["capture", "symbol"],
+    "probe": ["annotate", "capture"],
 }
 INCLUDE = re.compile(r'\s*#\s*include\s+"([^"/]+)/')
 

@@ -50,11 +50,22 @@ bool tracefs_is_mounted(void)
 	return path;
 }
 
+struct error *tracefs_check_built_in(void)
+{
+	autofree char *filesystems = file_read_value("/proc/filesystems");
+
+	if (filesystems && !strstr(filesystems, "tracefs"))
+		return error__remedy(error__new("this kernel has no tracefs"),
+				     "boot one that was built with CONFIG_FTRACE");
+	return NULL;
+}
+
 struct error *tracefs_find(char **path)
 {
 	*path = find_mounted();
 	if (*path)
 		return NULL;
+	TRY(tracefs_check_built_in());
 	if (mount("nodev", USUAL_PLACE, "tracefs", 0, NULL))
 		return error__remedy(
 			error__system(errno, "tracepoints need tracefs, which cannot be mounted"),

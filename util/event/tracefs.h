@@ -13,6 +13,8 @@ typedef VEC(struct tracepoint) tracepoint_list;
 
 /* Whether tracefs_find() would succeed without mounting anything. */
 bool tracefs_is_mounted(void);
+/* NULL unless the kernel was built without tracefs. */
+struct error *tracefs_check_built_in(void) __must_check;
 /* Finds tracefs, and mounts it in its usual place if need be. @path is to be freed. */
 struct error *tracefs_find(char **path) __must_check;
 /* A file of tracefs, to be freed, or NULL. It mounts nothing that another process could see. */

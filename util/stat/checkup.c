@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "base/number.h"
 #include "capture/diagnose.h"
+#include "capture/probe-access.h"
 #include "event/cgroup.h"
 #include "event/tracefs.h"
 
@@ -101,18 +102,25 @@ static struct error *check_cgroups(const struct privileges *privileges)
 
 static struct error *check_tracepoints(const struct privileges *privileges)
 {
-	autofree char *filesystems = file_read_value("/proc/filesystems");
 	autofree char *mounts = file_read_value("/proc/self/mounts");
 	__cleanup(tracepoint_list__free) tracepoint_list found = { 0 };
 
-	if (filesystems && !strstr(filesystems, "tracefs"))
-		return error__remedy(error__new("this kernel has no tracefs"),
-				     "boot one that was built with CONFIG_FTRACE");
+	TRY(tracefs_check_built_in());
 	/* Looking for events would mount it, if we may. */
 	if (privileges->admin && !(mounts && strstr(mounts, " tracefs ")))
 		return NULL;
 	TRY(tracefs_find_events("sched", "sched_switch", &found));
 	return privileges__check(privileges, PARANOID_RAW_TRACEPOINTS);
+}
+
+static struct error *check_uprobes(const struct privileges *privileges)
+{
+	return probe_access_check(PROBE_USER, privileges->admin);
+}
+
+static struct error *check_kprobes(const struct privileges *privileges)
+{
+	return probe_access_check(PROBE_KERNEL, privileges->admin);
 }
 
 static const struct {
@@ -129,6 +137,8 @@ static const struct {
 	{ "Whole CPUs (-a, -C)", check_whole_cpus },
 	{ "Control groups (-G)", check_cgroups },
 	{ "Tracepoints", check_tracepoints },
+	{ "Probes on programs", check_uprobes },
+	{ "Probes on the kernel", check_kprobes },
 };
 
 static void add_setting(struct checkup *checkup, const char *name, const char *setting)

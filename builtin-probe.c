@@ -1,0 +1,342 @@
+#include "base/command.h"
+#include "base/log.h"
+#include "base/options.h"
+#include "base/output.h"
+#include "base/text.h"
+#include "probe/changes.h"
+#include "probe/filter.h"
+#include "probe/listings.h"
+#include "probe/source-listing.h"
+
+#define DEFAULT_MOST_SITES 128
+
+enum action {
+	NO_ACTION,
+	CHANGE = 'a',
+	DEFINITIONS = 'D',
+	FUNCTIONS = 'F',
+	LIST = 'l',
+	SOURCE = 'L',
+	VARIABLES = 'V',
+};
+
+/* What a -x or -m names. The first, before any of those, is the kernel. */
+struct probe_target {
+	const char *name;
+	bool is_program;
+	struct probe_image *image; /* once it is open */
+};
+
+struct typed_probe {
+	struct probe_spec spec;
+	size_t target;
+};
+
+struct request {
+	enum action action;
+	VEC(struct probe_target) targets;
+	VEC(struct typed_probe) probes;
+	str_vec deletions;
+	const char *filter, *range, *source_folder;
+	bool with_globals, demangle, demangle_kernel;
+	int verbose;
+	struct image_options images;
+	struct site_options sites;
+	struct change_options changes;
+	struct probe_plan plan;
+	struct output out;
+};
+
+static struct error *set_action(struct request *request, enum action action)
+{
+	if (request->action && request->action != action)
+		return error__new(
+			"-%c and -%c cannot be used together",
+			request->action == CHANGE && !request->probes.len ? 'd' : request->action,
+			action);
+	request->action = action;
+	return NULL;
+}
+
+static struct error *take_probe(struct request *request, enum action action, const char *text)
+{
+	struct typed_probe probe = { .target = request->targets.len - 1 };
+
+	TRY(set_action(request, action));
+	TRY(probe_spec__parse(&probe.spec, text, &request->plan.storage));
+	request->images.needs_debug_info |=
+		probe.spec.file || probe.spec.has_line || action == VARIABLES;
+	for (size_t i = 0; i < probe.spec.nr_arguments; i++)
+		request->images.needs_debug_info |= probe.spec.arguments[i].is_variable;
+	vec_push(&request->probes, probe);
+	return NULL;
+}
+
+static struct error *option_add(void *request, const char *text)
+{
+	return take_probe(request, CHANGE, text);
+}
+
+static struct error *option_definition(void *request, const char *text)
+{
+	return take_probe(request, DEFINITIONS, text);
+}
+
+static struct error *option_variables(void *request, const char *text)
+{
+	return take_probe(request, VARIABLES, text);
+}
+
+static struct error *option_delete(void *target, const char *filter)
+{
+	struct request *request = target;
+
+	TRY(name_filter__check(filter));
+	vec_push(&request->deletions, xstrdup(filter));
+	return set_action(request, CHANGE);
+}
+
+static struct error *take_listing(struct request *request, enum action action, const char *filter)
+{
+	if (filter)
+		request->filter = filter;
+	return set_action(request, action);
+}
+
+static struct error *option_list(void *request, const char *filter)
+{
+	return take_listing(request, LIST, filter);
+}
+
+static struct error *option_functions(void *request, const char *filter)
+{
+	return take_listing(request, FUNCTIONS, filter);
+}
+
+static struct error *option_source(void *target, const char *range)
+{
+	struct request *request = target;
+
+	if (request->range)
+		return error__new("-L takes one range");
+	request->range = range;
+	request->images.needs_debug_info = true;
+	return set_action(request, SOURCE);
+}
+
+static struct error *option_program(void *request, const char *path)
+{
+	vec_push(&((struct request *)request)->targets, { path, true, NULL });
+	return NULL;
+}
+
+static struct error *option_module(void *request, const char *name)
+{
+	vec_push(&((struct request *)request)->targets, { name, false, NULL });
+	return NULL;
+}
+
+/* The operands are the words of one probe, or the filter of a list. */
+static struct error *take_operands(struct request *request, int argc, char **argv)
+{
+	STRBUF(words);
+
+	/* "/src/a.c:12" is a place. */
+	if (argc && argv[0][0] == '/' && request->targets.len == 1 && access(argv[0], F_OK) == 0) {
+		vec_push(&request->targets, { argv[0], !strstr(argv[0], ".ko"), NULL });
+		argc--;
+		argv++;
+	}
+	for (int i = 0; i < argc; i++)
+		strbuf__addf(&words, "%s%s", i ? " " : "", argv[i]);
+	if (!argc)
+		return NULL;
+	if (request->action != LIST && request->action != FUNCTIONS)
+		return take_probe(request, CHANGE, words.data);
+	request->filter = arena__strdup(&request->plan.storage, words.data);
+	return NULL;
+}
+
+static struct error *check_request(struct request *request, int argc, char **argv)
+{
+	size_t last_target;
+
+	TRY(take_operands(request, argc, argv));
+	if (!request->action)
+		return error__new("name a function to probe, or say what to do, as with -l");
+	if (request->changes.quiet && request->verbose)
+		return error__new("-q and -v cannot be used together");
+	last_target = request->targets.len - 1;
+	if (request->probes.len && vec_last(&request->probes).target != last_target) {
+		if (last_target > 1)
+			return error__new("no probe follows '%s'",
+					  vec_last(&request->targets).name);
+		vec_for_each(probe, &request->probes)
+			probe->target = last_target;
+	}
+	request->changes.force = request->sites.force;
+	request->images.may_be_offline = request->action != CHANGE && request->action != LIST;
+	return request->filter ? name_filter__check(request->filter) : NULL;
+}
+
+static struct error *open_target(struct request *request, struct probe_target *target)
+{
+	if (target->image)
+		return NULL;
+	if (target->is_program)
+		return probe_image__open_program(&target->image, target->name);
+	return probe_image__open_kernel(&target->image, target->name, &request->images);
+}
+
+static struct error *resolve_probes(struct request *request)
+{
+	vec_for_each(probe, &request->probes) {
+		struct probe_target *target = &request->targets.items[probe->target];
+
+		TRY(open_target(request, target));
+		if (request->action == VARIABLES)
+			TRY(list_variables(target->image, &probe->spec, &request->sites,
+					   request->filter ?: "*", request->with_globals,
+					   &request->out.text));
+		else
+			TRY(probe_plan__add(&request->plan, target->image, &probe->spec,
+					    &request->sites));
+	}
+	return NULL;
+}
+
+/* Nothing is deleted for the sake of a probe that cannot be found. */
+static struct error *change(struct request *request, struct probe_registry *registry)
+{
+	struct error *error = NULL;
+
+	/* A missing privilege is the first thing to hear of, before any search. */
+	vec_for_each(probe, &request->probes)
+		TRY(probe_access_check(request->targets.items[probe->target].is_program ?
+					       PROBE_USER :
+					       PROBE_KERNEL,
+				       false));
+	TRY(resolve_probes(request));
+	if (request->deletions.len)
+		error = probes_delete(registry, &request->deletions, &request->changes);
+	if (!request->probes.len || (error && error->code != NO_PROBE_MATCHES))
+		return error;
+	error__free(error);
+	return probes_add(registry, &request->plan, &request->changes);
+}
+
+static struct error *use_registry(struct request *request)
+{
+	__cleanup(probe_registry__close) struct probe_registry registry = { 0 };
+
+	TRY(probe_registry__open(&registry));
+	if (request->action == CHANGE)
+		return change(request, &registry);
+	return list_probes(&registry, request->filter ?: "*", &request->images, &request->out.text);
+}
+
+static struct error *serve(struct request *request)
+{
+	struct probe_target *target = &vec_last(&request->targets);
+
+	switch (request->action) {
+	case FUNCTIONS:
+		TRY(open_target(request, target));
+		list_functions(target->image, request->filter ?: "!_*",
+			       target->is_program ? request->demangle : request->demangle_kernel,
+			       &request->out.text);
+		return NULL;
+	case SOURCE:
+		TRY(open_target(request, target));
+		return list_source(target->image, request->range, request->source_folder,
+				   &request->out.text);
+	case DEFINITIONS:
+		TRY(resolve_probes(request));
+		return list_definitions(&request->plan, &request->out.text);
+	case VARIABLES:
+		return resolve_probes(request);
+	default:
+		return use_registry(request);
+	}
+}
+
+static void request__free(struct request *request)
+{
+	vec_for_each(target, &request->targets) {
+		if (target->image)
+			probe_image__free(target->image);
+	}
+	vec_free(&request->targets);
+	vec_free(&request->probes);
+	str_vec__free(&request->deletions);
+	probe_plan__free(&request->plan);
+}
+
+static int run_probe(int argc, char **argv)
+{
+	__cleanup(request__free) struct request request = { .demangle = true,
+							    .sites.most_sites = DEFAULT_MOST_SITES,
+							    .out.fd = STDOUT_FILENO };
+	const struct option options[] = {
+		OPT_CALLBACK('a', "add", &request, "probe", "add a probe", option_add),
+		OPT_CALLBACK('d', "del", &request, "[group:]event", "delete the probes that match",
+			     option_delete),
+		OPT_CALLBACK('l', "list", &request, "[filter]", "list the probes", option_list),
+		OPT_CALLBACK('F', "funcs", &request, "[filter]", "list the functions",
+			     option_functions),
+		OPT_CALLBACK('L', "line", &request, "range",
+			     "print source code, and number the lines that can take a probe",
+			     option_source),
+		OPT_CALLBACK('V', "vars", &request, "place",
+			     "list the variables that can be read there", option_variables),
+		OPT_CALLBACK('D', "definition", &request, "probe",
+			     "print what adding it would tell the kernel", option_definition),
+		OPT_CALLBACK('x', "exec", &request, "path",
+			     "the program or library of the probes that follow", option_program),
+		OPT_CALLBACK('m', "module", &request, "name|path",
+			     "the kernel module of the probes that follow", option_module),
+		OPT_STRING('k', "vmlinux", &request.images.vmlinux, "file",
+			   "the kernel's debug information"),
+		OPT_STRING('s', "source", &request.source_folder, "folder",
+			   "where -L looks for source files that have moved"),
+		OPT_STRING(0, "filter", &request.filter, "filter", "which names -F and -V show"),
+		OPT_FLAG(0, "externs", &request.with_globals, "with -V, show global variables too"),
+		OPT_FLAG(0, "no-inlines", &request.sites.no_inlines, "leave out inlined copies"),
+		OPT_UINT(0, "max-probes", &request.sites.most_sites, "n",
+			 "the most places for one probe (128)"),
+		OPT_FLAG(0, "demangle", &request.demangle, "with -F, demangle a program's names"),
+		OPT_FLAG(0, "demangle-kernel", &request.demangle_kernel,
+			 "with -F, demangle the kernel's names"),
+		OPT_FLAG('f', "force", &request.sites.force,
+			 "number a name that is taken, and accept a place that cannot be checked"),
+		OPT_FLAG('n', "dry-run", &request.changes.dry_run, "add and delete nothing"),
+		OPT_FLAG('q', "quiet", &request.changes.quiet, "print only errors"),
+		OPT_COUNT('v', "verbose", &request.verbose, "show what the kernel is told"),
+		OPT_END,
+	};
+	const struct command_line line = {
+		.name = "probe",
+		.usage = "probe [<options>] [[GROUP:]EVENT=]PLACE [ARGUMENT...]\n"
+			 "probe [<options>] -a PROBE | -d EVENT | -l | -F | -L RANGE | -V PLACE | "
+			 "-D PROBE",
+		.options = options,
+		.unsupported = "range cache bootconfig symfs target-ns",
+	};
+	struct error *error;
+	int status;
+
+	vec_push(&request.targets, { 0 });
+	if (!options_parse(&line, &argc, argv, &status))
+		return status;
+	error = check_request(&request, argc, argv);
+	if (error)
+		return options_usage_error(&line, error);
+	log_set_verbosity(request.changes.quiet, request.verbose);
+	error = serve(&request);
+	if (error)
+		strbuf__clear(&request.out.text);
+	return error__report(error__first(error, output__finish(&request.out)), EXIT_FAILED);
+}
+
+const struct command command_probe = { "probe", "Define events at functions and source lines",
+				       run_probe };
