@@ -23,7 +23,7 @@ PAGE_TOOLS := packaging/make-page packaging/page.awk Makefile
 
 .PHONY: man install uninstall dist deb test-install
 
-all: $(if $(HAVE_LOWDOWN),man) $(LUA_MODULE)
+all: $(if $(HAVE_LOWDOWN),man)
 man: $(addprefix $(BUILD)/man/,$(PAGES))
 
 define make_page

@@ -57,6 +57,16 @@ def test_install_stages_and_uninstall_removes_only_that(workdir):
     assert files(stage) == {"usr/local/bin/other"}
 
 
+@pytest.mark.skipif(SANITIZED or not (BUILD / "misc.so").exists(),
+                    reason="needs a plain build of the Lua module")
+@pytest.mark.parametrize("prefix", ["/usr/local", "/usr"])
+def test_the_lua_module_is_on_luajits_path(workdir, prefix):
+    make("install", f"DESTDIR={workdir}", f"PREFIX={prefix}")
+    staged_path = f"package.cpath = (';' .. package.cpath):gsub(';/', ';{workdir}/')"
+    assert run("luajit", "-e", f"{staged_path}; print(type(require('misc').sysprof.start))",
+               env={"PATH": os.environ["PATH"]}) == "function\n"
+
+
 def test_a_tilde_in_the_prefix_is_the_home_folder(workdir):
     make("install", "PREFIX=~/my tools", env={**os.environ, "HOME": str(workdir)})
     assert (workdir / "my tools/bin/perf").exists()

@@ -60,7 +60,12 @@ static void enter(struct walk *walk, const char *subcommand)
 {
 	struct grammar inner = { 0 };
 	bool answered = walk->command && grammar__ask(&inner, walk->command, subcommand);
+	const struct command *other =
+		inner.passes_options_to ? command_find(walk->commands, inner.passes_options_to) :
+					  NULL;
 
+	if (other)
+		grammar__inherit(&inner, other);
 	grammar__free(&walk->grammar);
 	walk->grammar = inner;
 	walk->place = answered ? IN_COMMAND : IN_UNKNOWN_COMMAND;

@@ -8,6 +8,7 @@
 #include "base/text.h"
 
 #define KEYWORD_LETTERS "abcdefghijklmnopqrstuvwxyz-"
+#define OPTIONS_OF "<options of "
 
 static bool is_keyword(const char *word)
 {
@@ -18,8 +19,13 @@ static bool is_keyword(const char *word)
 static void parse_usage(struct grammar *grammar, char *form)
 {
 	__cleanup(str_vec__free) str_vec words = { 0 };
+	const char *other = strstr(form, OPTIONS_OF);
 	bool in_placeholder = false;
 
+	if (other && !grammar->passes_options_to) {
+		other += strlen(OPTIONS_OF);
+		grammar->passes_options_to = xstrndup(other, strcspn(other, ">"));
+	}
 	grammar->takes_program |= strstr(form, "<command") != NULL;
 	for (char *c = form; *c; c++) {
 		in_placeholder = *c == '<' || (in_placeholder && *c != '>');
@@ -87,6 +93,21 @@ bool grammar__ask(struct grammar *grammar, const struct command *command, const 
 	return status == 0;
 }
 
+void grammar__inherit(struct grammar *grammar, const struct command *command)
+{
+	grammar->inherited = xcalloc(1, sizeof(*grammar->inherited));
+	grammar__ask(grammar->inherited, command, NULL);
+	vec_for_each(option, &grammar->inherited->options) {
+		const char *name = option->long_name;
+		const struct option *own =
+			name ? grammar__long_option(grammar, name, strlen(name)) :
+			       grammar__short_option(grammar, option->short_name);
+
+		if (!own || (name && !str_equal(own->long_name, name)))
+			vec_push(&grammar->options, *option);
+	}
+}
+
 const struct option *grammar__short_option(const struct grammar *grammar, char letter)
 {
 	vec_for_each(option, &grammar->options) {
@@ -117,5 +138,9 @@ void grammar__free(struct grammar *grammar)
 {
 	vec_free(&grammar->options);
 	str_vec__free(&grammar->keywords);
+	free(grammar->passes_options_to);
 	strbuf__free(&grammar->description);
+	if (grammar->inherited)
+		grammar__free(grammar->inherited);
+	free(grammar->inherited);
 }

@@ -10,7 +10,9 @@ struct grammar {
 	str_vec keywords;   /* the operands that its usage spells out, such as subcommands */
 	bool takes_program; /* a program and its arguments can end the line */
 	bool stop_at_operand;
+	char *passes_options_to; /* the command that takes its other options, or NULL */
 	struct strbuf description;
+	struct grammar *inherited;
 };
 
 /* Reads what options_format_description() has put in @grammar->description. */
@@ -20,6 +22,8 @@ void grammar__parse(struct grammar *grammar);
  * does not answer.
  */
 bool grammar__ask(struct grammar *grammar, const struct command *command, const char *subcommand);
+/* Adds the options of @command that its own do not hide. */
+void grammar__inherit(struct grammar *grammar, const struct command *command);
 /* These return NULL for an unknown option. A long name may be shortened while it is unique. */
 const struct option *grammar__short_option(const struct grammar *grammar, char letter);
 const struct option *grammar__long_option(const struct grammar *grammar, const char *name,

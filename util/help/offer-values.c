@@ -69,6 +69,7 @@ static const struct placeholder {
 	{ "file", OFFER_FILES, NULL },
 	{ "file,...", OFFER_FILES, NULL },
 	{ "file|folder", OFFER_FILES, NULL },
+	{ "path", OFFER_FILES, NULL },
 	{ "recording", OFFER_FILES, NULL },
 	{ "program", OFFER_FILES, NULL },
 	{ "command", OFFER_FILES, NULL },
@@ -86,13 +87,14 @@ static const struct placeholder {
 	{ "mode[,size],style,...", OFFER_WORDS, add_stack_modes },
 };
 
-/* Among choices, as in "hertz|max", these stand for a number. */
-static bool is_quantity(const char *word)
+/* Among choices, as in "hertz|max", these are not to be typed as they stand. */
+static bool is_to_fill_in(const char *word)
 {
-	static const char *const units[] = { "hertz", "ms", "n", "pages", "size", "time" };
+	static const char *const blanks[] = { "hertz", "ms",   "n",    "name",
+					      "pages", "path", "size", "time" };
 
-	for (size_t i = 0; i < ARRAY_SIZE(units); i++) {
-		if (str_equal(word, units[i]))
+	for (size_t i = 0; i < ARRAY_SIZE(blanks); i++) {
+		if (str_equal(word, blanks[i]))
 			return true;
 	}
 	return false;
@@ -105,20 +107,22 @@ static void add_choices(struct offer *offer, const struct option *option)
 	text_split(option->argument_name, option__has_optional_argument(option) ? "[|]" : "|",
 		   &choices);
 	vec_for_each(choice, &choices) {
-		if (!is_quantity(*choice) && !strpbrk(*choice, ":,.-["))
+		if (str_ends_with(*choice, ",..."))
+			(*choice)[strlen(*choice) - strlen(",...")] = '\0';
+		if (!is_to_fill_in(*choice) && !strpbrk(*choice, ":-["))
 			offer__add(offer, *choice, NULL);
 	}
 }
 
 /* From a help such as "delta (the default), ratio or wdiff:W1,W2; and so on". */
-static void add_listed_in_help(struct offer *offer, const char *help)
+static bool add_listed_in_help(struct offer *offer, const char *help)
 {
 	__cleanup(str_vec__free) str_vec words = { 0 };
 	autovec str_vec choices = { 0 };
 	autofree char *list = xstrndup(help, strcspn(help, ";"));
 	bool in_remark = false, expects_choice = true;
 
-	text_split(list, " ", &words);
+	text_split(str_after(list, "order by ") ?: list, " ", &words);
 	vec_for_each(item, &words) {
 		char *word = *item;
 		bool joins = str_ends_with(word, ",") || str_equal(word, "or");
@@ -127,7 +131,7 @@ static void add_listed_in_help(struct offer *offer, const char *help)
 			in_remark = !strchr(word, ')');
 		} else if (!str_equal(word, "or")) {
 			if (!expects_choice)
-				return;
+				return false;
 			word[strcspn(word, ",:")] = '\0';
 			vec_push(&choices, word);
 		}
@@ -135,12 +139,15 @@ static void add_listed_in_help(struct offer *offer, const char *help)
 	}
 	if (choices.len > 2)
 		offer__add_all(offer, &choices);
+	return choices.len > 2;
 }
 
 void offer__add_values(struct offer *offer, const struct option *option)
 {
 	if (str_ends_with(option->argument_name, ",..."))
 		offer__start_after(offer, ",");
+	if (add_listed_in_help(offer, option->help))
+		return;
 	for (size_t i = 0; i < ARRAY_SIZE(placeholders); i++) {
 		if (!str_equal(option->argument_name, placeholders[i].name))
 			continue;
@@ -151,6 +158,4 @@ void offer__add_values(struct offer *offer, const struct option *option)
 	}
 	if (strchr(option->argument_name, '|'))
 		add_choices(offer, option);
-	else
-		add_listed_in_help(offer, option->help);
 }
