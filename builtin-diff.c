@@ -113,6 +113,7 @@ static bool parse_diff_options(struct diff *diff, int *argc, char **argv, int *s
 		OPTION_WALL(session),
 		OPTIONS_FILTERS(session, 'C', 'd', 0),
 		OPTIONS_SYMBOLS(session),
+		OPTION_LUA_NAMES(session),
 		OPT_FLAG('m', "modules", &modules,
 			 "load the symbols of kernel modules, as is always done"),
 		OPTION_FORCE(session),

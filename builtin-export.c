@@ -155,6 +155,7 @@ static int parse_and_export(struct export_options *options, int argc, char **arg
 		OPTION_WALL(session),
 		OPTIONS_FILTERS(session, 'c', 'd', 'C'),
 		OPTIONS_SYMBOLS(session),
+		OPTION_LUA_NAMES(session),
 		OPT_END,
 	};
 	const struct command_line line = {

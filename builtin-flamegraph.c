@@ -123,6 +123,7 @@ static bool parse_flamegraph_options(struct drawing *drawing, int argc, char **a
 		OPTIONS_FILTERS(session, 'c', 'd', 'C'),
 		OPTION_MAX_STACK(session),
 		OPTIONS_SYMBOLS(session),
+		OPTION_LUA_NAMES(session),
 		OPTION_FORCE(session),
 		OPT_FLAG('q', "quiet", &session->quiet, "print nothing but errors"),
 		OPT_COUNT('v', "verbose", &session->verbose, "print diagnostics"),

@@ -119,6 +119,7 @@ static bool parse_script_options(struct script *script, int argc, char **argv, i
 			 "the same, in the file's order"),
 		OPTION_ITRACE(session),
 		OPTIONS_SYMBOLS(session),
+		OPTION_LUA_NAMES(session),
 		OPT_COUNT('v', "verbose", &session->verbose, "show diagnostics"),
 		OPT_END,
 	};

@@ -21,13 +21,13 @@ MARKED = {"main;app.lua:0;app.lua:10": 5, "main;app.lua:0;app.lua:10;math.sin;[l
           "main;app.lua:0;[truncated];[luajit-vm]": 1}
 
 
-def without_comm(stacks, unit=1):
-    return {";".join(names[1:]): weight / unit for names, weight in stacks.items()}
+def without_comm(stacks):
+    return {";".join(names[1:]): weight for names, weight in stacks.items()}
 
 
-def folded(perf, stream, unit=1):
-    done = perf("export", "--format", "folded", "-i", stream.write(), text=False)
-    return without_comm(read_folded(done.stdout), unit)
+def folded(perf, stream, *options):
+    done = perf("export", "--format", "folded", "-i", stream.write(), *options, text=False)
+    return without_comm(read_folded(done.stdout))
 
 
 def counts(perf, key, *options, **run):
@@ -306,8 +306,8 @@ def test_zeroes_left_by_a_crash_are_no_samples(perf, last):
     (b"\4" + b"\1" * (2**20 + 2), 0, "a stack has more than the limit of 1048576 frames"),
     *((encode(11, sw.MARKER_ADDRESS, f"perf:{text}"), 0, "a malformed marker") for text in (
         "stack q1", "stack l", "stack la0\0", "object 2 1 0 - /a", "object 1 2 0 abc /a",
-        "builtin 5", "interval 0", "process 1", "vm 1")),
-], ids=range(16))
+        "builtin 5", "function 99 f", "interval 0", "process 1", "vm 1")),
+], ids=range(17))
 def test_damage_is_an_error_with_its_offset(perf, bad, at, cause):
     good = bare_example().bytes()[:-1]
     Path("bad").write_bytes(good + bad + b"\x80")
@@ -372,6 +372,21 @@ def test_runs_are_compared_whatever_their_trace_numbers(perf):
     assert set(re.findall(r"\[trace[^]]*\]", Path("out.svg").read_text())) == {"[trace]"}
     Path("new/4.bin").write_bytes(Path("new/4.bin").read_bytes()[:-1])
     assert "new/4.bin is not whole" in perf("diff", "--check", "old", "new", status=None).stderr
+
+
+def test_functions_have_names_on_request_and_then_pair_when_lines_move(perf):
+    def moved_by(lines):
+        stream = marked_stream(1).prototype(0xa1, "@app.lua", 10 + lines).trace(1, 0xa1, 12 + lines)
+        stream.marker("function a1 M.\x1bsum").finished_sample("LFUNC", "la1 la0", 1 + lines)
+        return stream.finished_sample("TRACE", "t1 la1 la0")
+
+    assert folded(perf, moved_by(0).prototype(0xa1, "@b.lua", 1).finished_sample("GC", "la1"),
+                  "--lua-names") == {
+        r"app.lua:0;M.\x1bsum app.lua:10": 1, "b.lua:1": 1,
+        r"app.lua:0;M.\x1bsum app.lua:10;M.\x1bsum app.lua:12 [trace 1]": 1}
+    text = perf("diff", "--lua-names", moved_by(0).write("old"), moved_by(2).write("new")).stdout
+    assert re.findall(r"(\S+%) +(\S+%) .*sum (.*)", text) == [
+        ("50.00%", "+25.00%", "app.lua"), ("50.00%", "-25.00%", "app.lua [trace]")]
 
 
 def test_a_flame_has_the_file_without_its_folders(perf):

@@ -4,7 +4,7 @@
 static const char *const command_lines[] = {
 	"report --symfs empty --header",
 	"report --symfs empty -s vmstate,pid,srcline,sym,symbol_size --inline -g folded --json",
-	"script --symfs empty -F +srcline",
+	"script --symfs empty -F +srcline --lua-names",
 	"script --symfs empty --json",
 	"export --symfs empty --format folded -o /dev/null",
 	"export --symfs empty --format pprof -o /dev/null",

@@ -151,7 +151,7 @@ def marked_stream(interval_ns=10_000_000):
 
 def marked_example():
     stream = marked_stream().finished_sample("LFUNC", "la1 la0 n400110", 5)
-    stream.marker("builtin 2c math.sin").trace(3, 0xa2, 22)
+    stream.marker("builtin 2c math.sin").marker("function a2 sum").trace(3, 0xa2, 22)
     stream.finished_sample("FFUNC", "n400210 b2c la1 la0 n400110", 2)
     stream.finished_sample("TRACE", "t3 la2 la0 n400110", 3)
     return stream.finished_sample("GC", "n408010 x3 la0 n400110")

@@ -15,6 +15,7 @@ struct session_options {
 	const char *input; /* NULL for perf.data, or for a pipe on standard input */
 	bool force;
 	bool takes_sysprof; /* the command can use a Lua profile */
+	bool lua_names;
 	bool compares_runs; /* so names leave out what differs from run to run */
 	bool quiet;
 	int verbose;
@@ -50,6 +51,7 @@ void session_options__free(struct session_options *options);
 #define OPTION_QUIET(o) OPT_FLAG('q', "quiet", &(o)->quiet, "print no headings and no warnings")
 #define OPTION_MAX_STACK(o) OPT_CALLBACK(0, "max-stack", o, "n", "use only the innermost n frames of each stack", option_max_stack)
 #define OPTION_WALL(o) OPT_FLAG(0, "wall", &(o)->wall, "count time on and off the CPU together (see record --off-cpu)")
+#define OPTION_LUA_NAMES(o) OPT_FLAG(0, "lua-names", &(o)->lua_names, "put a Lua function's name before its file and line")
 #define OPTION_ITRACE(o) \
 	OPT_STRING(0, "itrace", &(o)->itrace, "[options]", "accepted for a recording without a hardware trace, as is --no-itrace")
 

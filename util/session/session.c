@@ -113,8 +113,9 @@ struct error *session__open(struct session *session, const struct session_option
 	if (!options->takes_sysprof)
 		TRY(reader__refuse_sysprof(&session->reader));
 	if (session->reader.recording.is_sysprof)
-		TRY(sysprof__open(&session->sysprof, &session->reader, &session->machine,
-				  options->compares_runs));
+		TRY(sysprof__open(
+			&session->sysprof, &session->reader, &session->machine,
+			(struct lua_naming){ options->lua_names, options->compares_runs }));
 	describe_origin(session);
 	build_ids = features__cursor(session->features, FEATURE_BUILD_ID);
 	while (cursor__left(&build_ids) && record__decode_build_id(&build_ids, &entry))

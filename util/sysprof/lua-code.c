@@ -30,7 +30,7 @@ void lua_code__free(struct lua_code *code)
 {
 	for (enum lua_code_kind kind = 0; kind < NR_LUA_CODE_KINDS; kind++)
 		intern__free(&code->labels[kind]);
-	intern__free(&code->chunks);
+	intern__free(&code->texts);
 	vec_free(&code->prototypes);
 	vec_free(&code->traces);
 	hashmap__free(&code->prototype_by_address);
@@ -57,8 +57,9 @@ void lua_code__define_prototype(struct lua_code *code, u64 prototype, const stru
 
 	lua_names__add_chunk(&name, strbuf__str(chunk), chunk->len);
 	vec_extend_to(&code->prototypes, index + 1, 0);
-	code->prototypes.items[index] =
-		(struct lua_prototype){ intern__add(&code->chunks, name.data, name.len), line, 0 };
+	code->prototypes.items[index] = (struct lua_prototype){
+		{ intern__add(&code->texts, name.data, name.len), NO_ID }, line, 0
+	};
 }
 
 void lua_code__define_trace(struct lua_code *code, u64 number, u64 prototype, u64 line)
@@ -80,23 +81,27 @@ static u64 address_of(struct lua_code *code, enum lua_code_kind kind, struct giv
 	return first_address(kind) + given.start;
 }
 
-/* Appends "CHUNK:LINE". Stripped bytecode has the line -1, which is left out. */
-static struct given_name add_place(const struct lua_code *code, struct strbuf *label, u32 chunk,
-				   u64 line)
+/* Appends "[NAME ]CHUNK:LINE". Stripped bytecode has the line -1, which is left out. */
+static struct given_name add_place(const struct lua_code *code, struct strbuf *label,
+				   struct lua_origin origin, u64 line)
 {
-	const char *file = intern__bytes(&code->chunks, chunk);
+	const char *file = intern__bytes(&code->texts, origin.chunk);
+	bool is_named = origin.name != NO_ID;
 
+	if (is_named)
+		strbuf__addf(label, "%s ", (const char *)intern__bytes(&code->texts, origin.name));
 	strbuf__add_str(label, file);
 	if (line > INT32_MAX)
 		return (struct given_name){ 0 };
-	strbuf__addf(label, ":%llu", line);
+	if (!is_named || !code->naming.for_comparison)
+		strbuf__addf(label, ":%llu", line);
 	return (struct given_name){ .file = file, .line = (u32)line };
 }
 
-static u64 name_function(struct lua_code *code, u32 chunk, u64 line)
+static u64 name_function(struct lua_code *code, struct lua_origin origin, u64 line)
 {
 	STRBUF(label);
-	struct given_name given = add_place(code, &label, chunk, line);
+	struct given_name given = add_place(code, &label, origin, line);
 
 	given.name = label.data;
 	return address_of(code, LUA_FUNCTIONS, given);
@@ -109,13 +114,26 @@ static struct lua_prototype *find_prototype(const struct lua_code *code, u64 add
 	return index == NO_ID ? NULL : &code->prototypes.items[index];
 }
 
+bool lua_code__name_prototype(struct lua_code *code, u64 prototype, const char *name)
+{
+	struct lua_prototype *defined = find_prototype(code, prototype);
+
+	if (defined && code->naming.with_names) {
+		defined->origin.name = intern__add_str(&code->texts, name);
+		defined->address = 0;
+	}
+	return defined != NULL;
+}
+
 static u64 name_undefined(struct lua_code *code, u64 prototype, const u64 *line)
 {
 	char chunk[48];
 
 	code->met_undefined = true;
 	snprintf(chunk, sizeof(chunk), "[Lua function %#llx]", prototype);
-	return name_function(code, intern__add_str(&code->chunks, chunk), line ? *line : ~0ULL);
+	return name_function(code,
+			     (struct lua_origin){ intern__add_str(&code->texts, chunk), NO_ID },
+			     line ? *line : ~0ULL);
 }
 
 u64 lua_code__function(struct lua_code *code, u64 prototype, const u64 *line)
@@ -125,9 +143,10 @@ u64 lua_code__function(struct lua_code *code, u64 prototype, const u64 *line)
 	if (unlikely(!defined))
 		return name_undefined(code, prototype, line);
 	if (unlikely(line && *line != defined->line))
-		return name_function(code, defined->chunk, *line);
+		return name_function(code, (struct lua_origin){ defined->origin.chunk, NO_ID },
+				     *line);
 	if (unlikely(!defined->address))
-		defined->address = name_function(code, defined->chunk, defined->line);
+		defined->address = name_function(code, defined->origin, defined->line);
 	return defined->address;
 }
 
@@ -145,16 +164,16 @@ u64 lua_code__trace_start(const struct lua_code *code, u64 number)
 	return trace ? trace->prototype : 0;
 }
 
-static u64 name_trace(struct lua_code *code, u64 number, u32 chunk, u64 line)
+static u64 name_trace(struct lua_code *code, u64 number, const struct lua_trace *trace)
 {
 	struct given_name given = { 0 };
 	STRBUF(label);
 
-	if (chunk != NO_ID) {
-		given = add_place(code, &label, chunk, line);
+	if (trace) {
+		given = add_place(code, &label, trace->origin, trace->line);
 		strbuf__add_char(&label, ' ');
 	}
-	if (code->omits_trace_numbers)
+	if (code->naming.for_comparison)
 		strbuf__add_str(&label, "[trace]");
 	else
 		strbuf__addf(&label, "[trace %llu]", number);
@@ -169,10 +188,11 @@ u64 lua_code__trace(struct lua_code *code, u64 number)
 	const struct lua_prototype *start = trace ? find_prototype(code, trace->prototype) : NULL;
 
 	if (!start)
-		return name_trace(code, number, NO_ID, 0);
-	if (unlikely(!trace->address || trace->chunk != start->chunk)) {
-		trace->chunk = start->chunk;
-		trace->address = name_trace(code, number, start->chunk, trace->line);
+		return name_trace(code, number, NULL);
+	if (unlikely(!trace->address || trace->origin.chunk != start->origin.chunk ||
+		     trace->origin.name != start->origin.name)) {
+		trace->origin = start->origin;
+		trace->address = name_trace(code, number, trace);
 	}
 	return trace->address;
 }

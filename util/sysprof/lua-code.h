@@ -13,27 +13,39 @@ enum lua_code_kind {
 	NR_LUA_CODE_KINDS
 };
 
-struct lua_prototype {
+struct lua_naming {
+	bool with_names; /* of functions, before their places */
+	/* Leaves out what differs between runs: trace numbers, and the line of a named function. */
+	bool for_comparison;
+};
+
+/* Ids of texts. */
+struct lua_origin {
 	u32 chunk;
+	u32 name; /* or NO_ID */
+};
+
+struct lua_prototype {
+	struct lua_origin origin;
 	u64 line;
 	u64 address; /* for the machine; 0 until it is needed */
 };
 
 struct lua_trace {
-	u64 prototype, line; /* where it starts */
-	u32 chunk;	     /* the one that @address was made for */
+	u64 prototype, line;	  /* where it starts */
+	struct lua_origin origin; /* the one that @address was made for */
 	u64 address;
 };
 
 struct lua_code {
-	bool omits_trace_numbers; /* they differ from run to run */
-	bool names_builtins;	  /* the stream does, so no usual name applies */
-	bool met_undefined;	  /* set when a prototype is used that was never defined */
+	struct lua_naming naming;
+	bool names_builtins; /* the stream does, so no usual name applies */
+	bool met_undefined;  /* set when a prototype is used that was never defined */
 
 	/* Private. */
 	struct dso *dsos[NR_LUA_CODE_KINDS];
 	struct intern_table labels[NR_LUA_CODE_KINDS];
-	struct intern_table chunks;
+	struct intern_table texts;
 	VEC(struct lua_prototype) prototypes;
 	VEC(struct lua_trace) traces;
 	struct hashmap prototype_by_address, trace_by_number, builtin_by_id;
@@ -44,6 +56,8 @@ void lua_code__free(struct lua_code *code);
 
 void lua_code__define_prototype(struct lua_code *code, u64 prototype, const struct strbuf *chunk,
 				u64 line);
+/* Returns false if the prototype is not defined. */
+bool lua_code__name_prototype(struct lua_code *code, u64 prototype, const char *name);
 void lua_code__define_trace(struct lua_code *code, u64 number, u64 prototype, u64 line);
 void lua_code__define_builtin(struct lua_code *code, u64 id, const char *name);
 

@@ -180,14 +180,22 @@ static bool take_builtin(struct markers *markers, const char *fields)
 	return true;
 }
 
+static bool take_function(struct markers *markers, const char *fields)
+{
+	u64 prototype = take_number(&fields);
+
+	return fields && *fields && lua_code__name_prototype(markers->lua, prototype, fields);
+}
+
 bool markers__take(struct markers *markers, const struct strbuf *text)
 {
 	static const struct {
 		const char *name;
 		bool (*take)(struct markers *markers, const char *fields);
-	} kinds[] = { { "stack", take_stack },	   { "object", take_object },
-		      { "builtin", take_builtin }, { "interval", take_interval },
-		      { "process", take_process }, { "vm", take_vm } };
+	} kinds[] = { { "stack", take_stack },	    { "object", take_object },
+		      { "builtin", take_builtin },  { "interval", take_interval },
+		      { "process", take_process },  { "vm", take_vm },
+		      { "function", take_function } };
 
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
 		const char *rest = str_after(text->data + strlen(MARKER_PREFIX), kinds[i].name);

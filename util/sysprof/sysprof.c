@@ -93,7 +93,7 @@ static void add_thread(struct sysprof *sysprof, struct thread_table *threads)
 }
 
 struct error *sysprof__open(struct sysprof **opened, struct reader *reader, struct machine *machine,
-			    bool omits_trace_numbers)
+			    struct lua_naming naming)
 {
 	struct sysprof *sysprof = *opened = xcalloc(1, sizeof(*sysprof));
 	struct sysprof_stream *stream = &sysprof->stream;
@@ -103,7 +103,7 @@ struct error *sysprof__open(struct sysprof **opened, struct reader *reader, stru
 	sysprof->process.space = space__new();
 	native_code__init(&sysprof->native, machine, &sysprof->process);
 	lua_code__init(&sysprof->lua, machine, &sysprof->process);
-	sysprof->lua.omits_trace_numbers = omits_trace_numbers;
+	sysprof->lua.naming = naming;
 	sysprof->markers.lua = sysprof->splicer.lua = &sysprof->lua;
 	sysprof->markers.native = sysprof->splicer.native = &sysprof->native;
 	if (!take_symbols(sysprof))

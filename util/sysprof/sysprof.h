@@ -6,7 +6,7 @@
 #pragma once
 
 #include "data/reader.h"
-#include "machine/machine.h"
+#include "sysprof/lua-code.h"
 
 struct sysprof;
 
@@ -15,7 +15,7 @@ struct sysprof;
  * must outlive *@opened, which is to be freed even if this fails.
  */
 struct error *sysprof__open(struct sysprof **opened, struct reader *reader, struct machine *machine,
-			    bool omits_trace_numbers) __must_check;
+			    struct lua_naming naming) __must_check;
 /* NULL is allowed. */
 void sysprof__free(struct sysprof *sysprof);
 
