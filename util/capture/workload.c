@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
@@ -116,6 +117,21 @@ bool workload__reap(struct workload *workload, bool block)
 		workload->exit_ns = monotonic_ns();
 	}
 	return workload->exited;
+}
+
+void workload__end(struct workload *workload, struct signal_watch *signals)
+{
+	if (!workload->started || workload__reap(workload, false))
+		return;
+	kill(workload->pid, SIGTERM);
+	while (!workload__reap(workload, false)) {
+		int signal_number;
+
+		poll(&(struct pollfd){ .fd = signals->fd, .events = POLLIN }, 1, -1);
+		signal_number = signal_watch__next(signals);
+		if (signal_number && signal_number != SIGCHLD && signal_number != SIGUSR2)
+			break;
+	}
 }
 
 int workload__exit_status(const struct workload *workload)

@@ -4,7 +4,7 @@
 #include <signal.h>
 #include <sys/resource.h>
 
-#include "base/error.h"
+#include "capture/signals.h"
 
 struct workload {
 	int pid; /* 0 if there is none */
@@ -30,6 +30,8 @@ struct error *workload__prepare(struct workload *workload, const struct workload
 struct error *workload__start(struct workload *workload) __must_check;
 /* Returns whether it has exited. With @block it waits for that. */
 bool workload__reap(struct workload *workload, bool block);
+/* Asks one that still runs to end, and waits for that or for a further signal. */
+void workload__end(struct workload *workload, struct signal_watch *signals);
 /* As a shell reports it: the exit code, or 128 plus the signal. */
 int workload__exit_status(const struct workload *workload);
 /* Ends a workload that was never started. One that runs is left running. */

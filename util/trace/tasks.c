@@ -1,0 +1,80 @@
+#include "trace/tasks.h"
+
+#include "base/file.h"
+
+void task__rename(struct task *task, const char *name)
+{
+	STRBUF(printable);
+
+	text_add_printable(&printable, name, strlen(name));
+	free(task->comm);
+	task->comm = strbuf__detach(&printable);
+}
+
+static struct process *find_process(const struct tasks *tasks, s32 pid, s32 tid,
+				    const struct task *parent)
+{
+	const struct task *sibling =
+		parent && parent->pid == pid ? parent : tasks__find(tasks, pid);
+
+	/* A leader can exit first, or be idle when the others are first seen. */
+	for (size_t i = 0; !sibling && !(parent && pid == tid) && i < tasks->all.len; i++) {
+		if (tasks->all.items[i]->pid == pid)
+			sibling = tasks->all.items[i];
+	}
+	return sibling ? sibling->process : xcalloc(1, sizeof(struct process));
+}
+
+struct task *tasks__add(struct tasks *tasks, s32 pid, s32 tid, const struct task *parent)
+{
+	struct task *task = xmalloc(sizeof(*task));
+	autofree char *name = parent ? NULL : file_read_value("/proc/%d/comm", tid);
+
+	*task = (struct task){ .pid = pid,
+			       .tid = tid,
+			       .process = find_process(tasks, pid, tid, parent),
+			       .summary_id = NO_ID };
+	task->process->nr_threads++;
+	if (name)
+		task__rename(task, name);
+	else
+		task->comm = parent ? xstrdup(parent->comm) : xasprintf(":%d", tid);
+	hashmap__put(&tasks->by_tid, (u32)tid, 0, (u32)tasks->all.len);
+	vec_push(&tasks->all, task);
+	return task;
+}
+
+void tasks__make_leader(struct tasks *tasks, struct task *task)
+{
+	u32 index = hashmap__get(&tasks->by_tid, (u32)task->tid, 0);
+
+	hashmap__remove(&tasks->by_tid, (u32)task->tid, 0);
+	task->tid = task->pid;
+	hashmap__put(&tasks->by_tid, (u32)task->tid, 0, index);
+}
+
+void tasks__remove(struct tasks *tasks, struct task *task)
+{
+	u32 index = hashmap__get(&tasks->by_tid, (u32)task->tid, 0);
+	struct task *last = tasks->all.items[--tasks->all.len];
+
+	tasks->all.items[index] = last;
+	hashmap__put(&tasks->by_tid, (u32)last->tid, 0, index);
+	hashmap__remove(&tasks->by_tid, (u32)task->tid, 0);
+	if (!--task->process->nr_threads) {
+		descriptors__forget(&task->process->descriptors);
+		free(task->process);
+	}
+	for (size_t i = 0; i < MOST_ARGUMENTS; i++)
+		strbuf__free(&task->call.texts[i]);
+	free(task->comm);
+	free(task);
+}
+
+void tasks__free(struct tasks *tasks)
+{
+	while (tasks->all.len)
+		tasks__remove(tasks, vec_last(&tasks->all));
+	vec_free(&tasks->all);
+	hashmap__free(&tasks->by_tid);
+}
