@@ -37,6 +37,13 @@ static bool selects_role(const struct syscall_table *syscalls, enum syscall_role
 	return false;
 }
 
+/* 32-bit opens have no strings to learn from, and share their numbers with busy native calls. */
+static bool matters_to_descriptors(const struct syscall *syscall)
+{
+	return syscall->abi == SYSCALL_NATIVE ? syscall__changes_descriptors(syscall) :
+						syscall->role >= ROLE_DUP_ONTO;
+}
+
 static void list_passing(const struct selection *selection, const struct syscall_table *syscalls,
 			 bool follow_descriptors, int_vec *passing)
 {
@@ -50,7 +57,7 @@ static void list_passing(const struct selection *selection, const struct syscall
 
 		if (syscall->abi == SYSCALL_NATIVE && selection__excludes(selection, syscall->name))
 			vec_push(&excluded, syscall->number);
-		if ((follow_descriptors && syscall__changes_descriptors(syscall)) ||
+		if ((follow_descriptors && matters_to_descriptors(syscall)) ||
 		    (follow_execs && syscall->role == ROLE_EXEC) ||
 		    (syscall->is_selected && !int_vec__contains(&excluded, syscall->number)))
 			vec_push(passing, syscall->number);

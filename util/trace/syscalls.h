@@ -22,6 +22,7 @@ enum syscall_role {
 	/* From here on they change what a descriptor stands for. */
 	ROLE_OPEN,
 	ROLE_DUP,
+	/* From here on they can make a name wrong. */
 	ROLE_DUP_ONTO,
 	ROLE_CLOSE,
 	ROLE_CLOSE_RANGE,
