@@ -33,7 +33,7 @@ LAYERS: dict[str, list[str]] = {
     "help": ["ui"],
     "top": ["record", "tui"],
     "sched": ["session", "stats"],
-    "trace": ["record"],
+    "trace": ["record", "stats"],
     "probe": ["annotate", "capture"],
 }
 INCLUDE = re.compile(r'\s*#\s*include\s+"([^"/]+)/')
