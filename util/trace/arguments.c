@@ -132,9 +132,9 @@ static void add_descriptor(s32 fd, const char *name, struct strbuf *out)
 	}
 }
 
-static void add_pid(s32 pid, const struct tasks *tasks, struct strbuf *out)
+static void add_pid(s32 pid, const struct tracees *tasks, struct strbuf *out)
 {
-	const struct task *task = tasks__find(tasks, pid);
+	const struct tracee *task = tracees__find(tasks, pid);
 
 	strbuf__add_signed(out, pid, 0);
 	if (task) {
@@ -154,7 +154,7 @@ static void add_access_mode(u64 mode, struct strbuf *out)
 }
 
 static void add_value(const struct parameter *parameter, u64 value, const char *text,
-		      const struct tasks *tasks, struct strbuf *out)
+		      const struct tracees *tasks, struct strbuf *out)
 {
 	if (parameter->kind == VALUE_STRING && text)
 		add_quoted(text, out);
@@ -172,7 +172,7 @@ static void add_value(const struct parameter *parameter, u64 value, const char *
 		strbuf__add_decimal(out, value, 0, ' ');
 }
 
-void call__add_arguments(const struct call *call, const struct tasks *tasks, struct strbuf *out)
+void call__add_arguments(const struct call *call, const struct tracees *tasks, struct strbuf *out)
 {
 	const struct signature *signature = call->syscall->signature;
 	unsigned int unused = unused_arguments(call);
@@ -213,7 +213,7 @@ static void add_failure(int code, struct strbuf *out)
 }
 
 void syscall__add_result(const struct syscall *syscall, const struct call *call, s64 result,
-			 const struct tasks *tasks, struct strbuf *out)
+			 const struct tracees *tasks, struct strbuf *out)
 {
 	u32 fcntl_command = call && syscall->role == ROLE_FCNTL ? (u32)call->arguments[1] : F_DUPFD;
 	enum value_kind kind = syscall->signature->result;

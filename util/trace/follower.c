@@ -28,9 +28,9 @@ void follower__meet_target(struct follower *follower)
 	vec_for_each(thread, &follower->options->target.threads) {
 		struct process *process;
 
-		if (thread->tid < 0 || tasks__find(&follower->tasks, thread->tid))
+		if (thread->tid < 0 || tracees__find(&follower->tasks, thread->tid))
 			continue;
-		process = tasks__add(&follower->tasks, thread->pid, thread->tid, NULL)->process;
+		process = tracees__add(&follower->tasks, thread->pid, thread->tid, NULL)->process;
 		if (!follower->probes->names_descriptors || process->nr_threads > 1)
 			continue;
 		if (!follower->awaits_exec)
@@ -66,7 +66,7 @@ static bool watches_cpu(const struct trace_options *options, int cpu)
 }
 
 /* Whether every record since the task entered its call has been seen. */
-static bool is_unbroken(const struct follower *follower, const struct task *task)
+static bool is_unbroken(const struct follower *follower, const struct tracee *task)
 {
 	return task->epoch == follower->epoch && !follower->open_gaps;
 }
@@ -86,13 +86,13 @@ static void announce(struct follower *follower)
 }
 
 /* Makes way for a line that ends the task's call. */
-static void announce_others(struct follower *follower, const struct task *task)
+static void announce_others(struct follower *follower, const struct tracee *task)
 {
 	if (follower->unannounced != task)
 		announce(follower);
 }
 
-static void end_call(struct follower *follower, struct task *task)
+static void end_call(struct follower *follower, struct tracee *task)
 {
 	if (follower->unannounced == task)
 		follower->unannounced = NULL;
@@ -100,7 +100,7 @@ static void end_call(struct follower *follower, struct task *task)
 }
 
 /* For a call whose end we have missed. */
-static void abandon_call(struct follower *follower, struct task *task)
+static void abandon_call(struct follower *follower, struct tracee *task)
 {
 	if (follower->unannounced == task)
 		announce(follower);
@@ -108,7 +108,7 @@ static void abandon_call(struct follower *follower, struct task *task)
 }
 
 /* For a call that the thread ends in. */
-static void cut_call_short(struct follower *follower, struct task *task, u64 time)
+static void cut_call_short(struct follower *follower, struct tracee *task, u64 time)
 {
 	if (!is_unbroken(follower, task))
 		abandon_call(follower, task);
@@ -119,7 +119,7 @@ static void cut_call_short(struct follower *follower, struct task *task, u64 tim
 	end_call(follower, task);
 }
 
-static void warn_of_compat(struct follower *follower, const struct task *task)
+static void warn_of_compat(struct follower *follower, const struct tracee *task)
 {
 	if (follower->has_warned_of_compat || !follower->probes->hidden_compat.len)
 		return;
@@ -129,7 +129,7 @@ static void warn_of_compat(struct follower *follower, const struct task *task)
 		    task->comm, follower->probes->hidden_compat.data);
 }
 
-static void enter(struct follower *follower, struct task *task, const struct probe_hit *hit)
+static void enter(struct follower *follower, struct tracee *task, const struct probe_hit *hit)
 {
 	const struct trace_options *options = follower->options;
 	struct syscall_table *syscalls = follower->probes->syscalls;
@@ -155,7 +155,7 @@ static void enter(struct follower *follower, struct task *task, const struct pro
 		descriptors__enter(&task->process->descriptors, task->tid, call);
 }
 
-static void show_entry(struct follower *follower, struct task *task, int cpu)
+static void show_entry(struct follower *follower, struct tracee *task, int cpu)
 {
 	const struct trace_options *options = follower->options;
 
@@ -165,7 +165,7 @@ static void show_entry(struct follower *follower, struct task *task, int cpu)
 	if (!follower->lines.origin && !options->full_time)
 		follower->lines.origin = task->call.start;
 	if (summarizes(options))
-		summary__count_event(&follower->summary, task);
+		call_summary__count_event(&follower->summary, task);
 	if (prints_every_call(options)) {
 		announce(follower);
 		follower->unannounced = task;
@@ -174,7 +174,7 @@ static void show_entry(struct follower *follower, struct task *task, int cpu)
 	}
 }
 
-static void count_return(struct follower *follower, struct task *task,
+static void count_return(struct follower *follower, struct tracee *task,
 			 const struct syscall *syscall, u64 duration, s64 result)
 {
 	/* A new thread returns from its parent's call. */
@@ -184,9 +184,9 @@ static void count_return(struct follower *follower, struct task *task,
 	follower->nr_untimed += duration == NO_DURATION && follower->epoch && !is_birth;
 	if (!summarizes(follower->options))
 		return;
-	summary__count_event(&follower->summary, task);
+	call_summary__count_event(&follower->summary, task);
 	if (!is_birth)
-		summary__count_call(&follower->summary, task, syscall, duration, result);
+		call_summary__count_call(&follower->summary, task, syscall, duration, result);
 }
 
 /* These two change the number as they run. */
@@ -196,7 +196,7 @@ static bool returns_from(const struct syscall *syscall, s32 number)
 	       syscall->role == ROLE_SIGRETURN;
 }
 
-static void leave_unknown_call(struct follower *follower, struct task *task,
+static void leave_unknown_call(struct follower *follower, struct tracee *task,
 			       const struct probe_hit *hit)
 {
 	struct syscall_table *syscalls = follower->probes->syscalls;
@@ -214,7 +214,7 @@ static void leave_unknown_call(struct follower *follower, struct task *task,
 	}
 }
 
-static void leave(struct follower *follower, struct task *task, const struct probe_hit *hit)
+static void leave(struct follower *follower, struct tracee *task, const struct probe_hit *hit)
 {
 	const struct call *call = &task->call;
 	u64 duration = hit->time - call->start;
@@ -239,7 +239,7 @@ static void leave(struct follower *follower, struct task *task, const struct pro
 }
 
 /* Which of a call's two tracepoints fires first depends on who else is tracing. */
-static void take_texts(struct follower *follower, struct task *task, const struct probe_hit *hit)
+static void take_texts(struct follower *follower, struct tracee *task, const struct probe_hit *hit)
 {
 	bool is_in_call = task->state && is_unbroken(follower, task);
 
@@ -255,21 +255,22 @@ static void take_texts(struct follower *follower, struct task *task, const struc
 	probes__copy_texts(follower->probes, hit, &task->call);
 }
 
-static struct task *add_task(struct follower *follower, s32 pid, s32 tid, const struct task *parent)
+static struct tracee *add_task(struct follower *follower, s32 pid, s32 tid,
+			       const struct tracee *parent)
 {
 	follower->lines.show_threads |= follower->tasks.all.len > 0;
-	return tasks__add(&follower->tasks, pid, tid, parent);
+	return tracees__add(&follower->tasks, pid, tid, parent);
 }
 
 static void take_sample(struct follower *follower, const struct record_header *record)
 {
 	struct probe_hit hit;
-	struct task *task;
+	struct tracee *task;
 
 	if (!probes__decode(follower->probes, record, &hit) || hit.pid == follower->own_pid)
 		return;
 	follower->nr_samples++;
-	task = tasks__find(&follower->tasks, hit.tid);
+	task = tracees__find(&follower->tasks, hit.tid);
 	if (!task)
 		task = add_task(follower, hit.pid, hit.tid, NULL);
 	if (hit.kind == PROBE_ENTRY) {
@@ -286,11 +287,11 @@ static void take_sample(struct follower *follower, const struct record_header *r
 }
 
 /* A thread that is not the leader survives its exec alone, under the leader's id. */
-static struct task *find_survivor(struct follower *follower, s32 pid)
+static struct tracee *find_survivor(struct follower *follower, s32 pid)
 {
 	vec_for_each(task, &follower->tasks.all) {
 		if ((*task)->pid == pid) {
-			tasks__make_leader(&follower->tasks, *task);
+			tracees__make_leader(&follower->tasks, *task);
 			return *task;
 		}
 	}
@@ -299,14 +300,14 @@ static struct task *find_survivor(struct follower *follower, s32 pid)
 
 static void take_comm(struct follower *follower, const struct comm_record *comm)
 {
-	struct task *task = tasks__find(&follower->tasks, comm->tid);
+	struct tracee *task = tracees__find(&follower->tasks, comm->tid);
 
 	if (!task && comm->is_exec)
 		task = find_survivor(follower, comm->pid);
 	if (!task)
 		task = add_task(follower, comm->pid, comm->tid, NULL);
-	task__rename(task, comm->name);
-	summary__rename(&follower->summary, task);
+	tracee__rename(task, comm->name);
+	call_summary__rename(&follower->summary, task);
 	if (!comm->is_exec)
 		return;
 	if (!follower->awaits_exec) {
@@ -320,16 +321,16 @@ static void take_comm(struct follower *follower, const struct comm_record *comm)
 
 static void take_task(struct follower *follower, u32 type, const struct task_record *record)
 {
-	struct task *task = tasks__find(&follower->tasks, record->tid), *parent;
+	struct tracee *task = tracees__find(&follower->tasks, record->tid), *parent;
 
 	/* At a fork, it is one whose exit was lost. */
 	if (task) {
 		cut_call_short(follower, task, record->time);
-		tasks__remove(&follower->tasks, task);
+		tracees__remove(&follower->tasks, task);
 	}
 	if (type == PERF_RECORD_EXIT || !trace_options__inherit(follower->options))
 		return;
-	parent = tasks__find(&follower->tasks, record->parent_tid);
+	parent = tracees__find(&follower->tasks, record->parent_tid);
 	task = add_task(follower, record->pid, record->tid, parent);
 	if (parent && parent->process != task->process)
 		descriptors__copy(&task->process->descriptors, &parent->process->descriptors,
@@ -389,7 +390,7 @@ void follower__finish(struct follower *follower, u64 time)
 {
 	announce(follower);
 	vec_for_each(entry, &follower->tasks.all) {
-		const struct task *task = *entry;
+		const struct tracee *task = *entry;
 
 		if (task->state == CALL_ENTERED && is_unbroken(follower, task) &&
 		    prints(follower->options, time - MIN(time, task->call.start), 0))
@@ -399,6 +400,6 @@ void follower__finish(struct follower *follower, u64 time)
 
 void follower__free(struct follower *follower)
 {
-	tasks__free(&follower->tasks);
-	summary__free(&follower->summary);
+	tracees__free(&follower->tasks);
+	call_summary__free(&follower->summary);
 }

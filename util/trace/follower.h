@@ -5,13 +5,13 @@
  */
 #pragma once
 
+#include "trace/call-summary.h"
 #include "trace/lines.h"
 #include "trace/probes.h"
-#include "trace/summary.h"
 
 struct follower {
-	struct tasks tasks;
-	struct summary summary;
+	struct tracees tasks;
+	struct call_summary summary;
 	u64 nr_samples, nr_lost;
 	u64 nr_untimed; /* calls that returned in or after a gap */
 
@@ -20,8 +20,8 @@ struct follower {
 	struct probes *probes;
 	struct lines lines;
 	s32 own_pid;
-	bool awaits_exec;	  /* until then the workload runs our code */
-	struct task *unannounced; /* the latest to enter a call, if that is yet to be printed */
+	bool awaits_exec;	    /* until then the workload runs our code */
+	struct tracee *unannounced; /* the latest to enter a call, if that is yet to be printed */
 	u32 open_gaps;
 	u64 epoch; /* one more as a gap begins or ends */
 	bool has_warned_of_compat;

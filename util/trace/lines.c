@@ -18,7 +18,7 @@ static void add_milliseconds(struct strbuf *out, u64 nanoseconds, size_t width)
 }
 
 /* Returns where the call's own text starts. */
-static size_t begin(struct lines *lines, const struct task *task, u64 start, u64 duration)
+static size_t begin(struct lines *lines, const struct tracee *task, u64 start, u64 duration)
 {
 	struct strbuf *out = &lines->output->text;
 
@@ -62,7 +62,7 @@ static void add_call(struct lines *lines, const struct call *call)
 }
 
 /* Up to the result. With @continued, only that call is named. */
-static void add_ending(struct lines *lines, const struct task *task,
+static void add_ending(struct lines *lines, const struct tracee *task,
 		       const struct syscall *continued, u64 start, u64 duration)
 {
 	struct strbuf *out = &lines->output->text;
@@ -79,12 +79,12 @@ static void add_ending(struct lines *lines, const struct task *task,
 	strbuf__add_str(out, " = ");
 }
 
-static const struct syscall *announced(const struct task *task)
+static const struct syscall *announced(const struct tracee *task)
 {
 	return task->state == CALL_ANNOUNCED ? task->call.syscall : NULL;
 }
 
-void lines__add_unfinished(struct lines *lines, const struct task *task)
+void lines__add_unfinished(struct lines *lines, const struct tracee *task)
 {
 	size_t column;
 
@@ -97,7 +97,7 @@ void lines__add_unfinished(struct lines *lines, const struct task *task)
 	end(lines);
 }
 
-void lines__add_return(struct lines *lines, const struct task *task, u64 end_time, s64 result)
+void lines__add_return(struct lines *lines, const struct tracee *task, u64 end_time, s64 result)
 {
 	const struct call *call = &task->call;
 
@@ -108,7 +108,7 @@ void lines__add_return(struct lines *lines, const struct task *task, u64 end_tim
 	end(lines);
 }
 
-void lines__add_no_return(struct lines *lines, const struct task *task)
+void lines__add_no_return(struct lines *lines, const struct tracee *task)
 {
 	if (lines__are_full(lines))
 		return;
@@ -117,7 +117,7 @@ void lines__add_no_return(struct lines *lines, const struct task *task)
 	end(lines);
 }
 
-void lines__add_lone_return(struct lines *lines, const struct task *task,
+void lines__add_lone_return(struct lines *lines, const struct tracee *task,
 			    const struct syscall *syscall, s64 result)
 {
 	if (lines__are_full(lines))

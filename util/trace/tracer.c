@@ -217,7 +217,8 @@ struct error *tracer__run(struct trace_options *options, struct trace_result *re
 	if (!error)
 		error = trace(&tracer);
 	if (!error && (options->summary_only || options->with_summary))
-		summary__print(&tracer.follower.summary, options->errno_summary, &tracer.output);
+		call_summary__print(&tracer.follower.summary, options->errno_summary,
+				    &tracer.output);
 	error = error__first(error, output__finish(&tracer.output));
 	if (!error)
 		report_losses(&tracer);

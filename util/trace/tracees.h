@@ -15,7 +15,7 @@ enum call_state {
 	CALL_ANNOUNCED, /* its entry has been printed */
 };
 
-struct task {
+struct tracee {
 	s32 pid, tid;
 	char *comm; /* safe to print */
 	struct process *process;
@@ -27,12 +27,12 @@ struct task {
 	u32 summary_id;			   /* NO_ID until it is in the summary */
 };
 
-struct tasks {
-	VEC(struct task *) all; /* in no order */
+struct tracees {
+	VEC(struct tracee *) all; /* in no order */
 	struct hashmap by_tid;
 };
 
-static inline struct task *tasks__find(const struct tasks *tasks, s32 tid)
+static inline struct tracee *tracees__find(const struct tracees *tasks, s32 tid)
 {
 	u32 index = hashmap__get(&tasks->by_tid, (u32)tid, 0);
 
@@ -43,10 +43,10 @@ static inline struct task *tasks__find(const struct tasks *tasks, s32 tid)
  * Adds a thread whose id is not in use. It takes its name from its @parent, or if that is NULL from
  * /proc. A new process starts with no descriptors known.
  */
-struct task *tasks__add(struct tasks *tasks, s32 pid, s32 tid, const struct task *parent);
+struct tracee *tracees__add(struct tracees *tasks, s32 pid, s32 tid, const struct tracee *parent);
 /* For a thread that takes over the unused id of its process by an exec. */
-void tasks__make_leader(struct tasks *tasks, struct task *task);
-void tasks__remove(struct tasks *tasks, struct task *task);
-void tasks__free(struct tasks *tasks);
+void tracees__make_leader(struct tracees *tasks, struct tracee *task);
+void tracees__remove(struct tracees *tasks, struct tracee *task);
+void tracees__free(struct tracees *tasks);
 
-void task__rename(struct task *task, const char *name);
+void tracee__rename(struct tracee *task, const char *name);

@@ -1,6 +1,6 @@
-#include "trace/summary.h"
+#include "trace/call-summary.h"
 
-static struct thread_summary *thread_of(struct summary *summary, struct task *task)
+static struct thread_summary *thread_of(struct call_summary *summary, struct tracee *task)
 {
 	if (unlikely(task->summary_id == NO_ID)) {
 		task->summary_id = (u32)summary->threads.len;
@@ -9,7 +9,7 @@ static struct thread_summary *thread_of(struct summary *summary, struct task *ta
 	return &summary->threads.items[task->summary_id];
 }
 
-void summary__count_event(struct summary *summary, struct task *task)
+void call_summary__count_event(struct call_summary *summary, struct tracee *task)
 {
 	thread_of(summary, task)->events++;
 }
@@ -26,8 +26,8 @@ static void count_failure(struct call_statistics *statistics, int code)
 	vec_push(&statistics->errnos, { code, 1 });
 }
 
-void summary__count_call(struct summary *summary, struct task *task, const struct syscall *syscall,
-			 u64 duration, s64 result)
+void call_summary__count_call(struct call_summary *summary, struct tracee *task,
+			      const struct syscall *syscall, u64 duration, s64 result)
 {
 	struct thread_summary *thread = thread_of(summary, task);
 	u32 index = hashmap__get(&summary->call_by_ids, syscall->index, task->summary_id);
@@ -50,7 +50,7 @@ void summary__count_call(struct summary *summary, struct task *task, const struc
 	running_mean__add(&statistics->durations, (double)duration);
 }
 
-void summary__rename(struct summary *summary, const struct task *task)
+void call_summary__rename(struct call_summary *summary, const struct tracee *task)
 {
 	struct thread_summary *thread;
 
@@ -109,7 +109,7 @@ static void print_call(struct call_statistics *statistics, bool with_errnos, str
 	}
 }
 
-void summary__print(struct summary *summary, bool with_errnos, struct output *output)
+void call_summary__print(struct call_summary *summary, bool with_errnos, struct output *output)
 {
 	struct strbuf *out = &output->text;
 	u64 events = 0;
@@ -135,7 +135,7 @@ void summary__print(struct summary *summary, bool with_errnos, struct output *ou
 	}
 }
 
-void summary__free(struct summary *summary)
+void call_summary__free(struct call_summary *summary)
 {
 	vec_for_each(thread, &summary->threads) {
 		vec_for_each(statistics, &thread->calls)

@@ -1,8 +1,8 @@
-#include "trace/tasks.h"
+#include "trace/tracees.h"
 
 #include "base/file.h"
 
-void task__rename(struct task *task, const char *name)
+void tracee__rename(struct tracee *task, const char *name)
 {
 	STRBUF(printable);
 
@@ -11,11 +11,11 @@ void task__rename(struct task *task, const char *name)
 	task->comm = strbuf__detach(&printable);
 }
 
-static struct process *find_process(const struct tasks *tasks, s32 pid, s32 tid,
-				    const struct task *parent)
+static struct process *find_process(const struct tracees *tasks, s32 pid, s32 tid,
+				    const struct tracee *parent)
 {
-	const struct task *sibling =
-		parent && parent->pid == pid ? parent : tasks__find(tasks, pid);
+	const struct tracee *sibling =
+		parent && parent->pid == pid ? parent : tracees__find(tasks, pid);
 
 	/* A leader can exit first, or be idle when the others are first seen. */
 	for (size_t i = 0; !sibling && !(parent && pid == tid) && i < tasks->all.len; i++) {
@@ -25,18 +25,18 @@ static struct process *find_process(const struct tasks *tasks, s32 pid, s32 tid,
 	return sibling ? sibling->process : xcalloc(1, sizeof(struct process));
 }
 
-struct task *tasks__add(struct tasks *tasks, s32 pid, s32 tid, const struct task *parent)
+struct tracee *tracees__add(struct tracees *tasks, s32 pid, s32 tid, const struct tracee *parent)
 {
-	struct task *task = xmalloc(sizeof(*task));
+	struct tracee *task = xmalloc(sizeof(*task));
 	autofree char *name = parent ? NULL : file_read_value("/proc/%d/comm", tid);
 
-	*task = (struct task){ .pid = pid,
-			       .tid = tid,
-			       .process = find_process(tasks, pid, tid, parent),
-			       .summary_id = NO_ID };
+	*task = (struct tracee){ .pid = pid,
+				 .tid = tid,
+				 .process = find_process(tasks, pid, tid, parent),
+				 .summary_id = NO_ID };
 	task->process->nr_threads++;
 	if (name)
-		task__rename(task, name);
+		tracee__rename(task, name);
 	else
 		task->comm = parent ? xstrdup(parent->comm) : xasprintf(":%d", tid);
 	hashmap__put(&tasks->by_tid, (u32)tid, 0, (u32)tasks->all.len);
@@ -44,7 +44,7 @@ struct task *tasks__add(struct tasks *tasks, s32 pid, s32 tid, const struct task
 	return task;
 }
 
-void tasks__make_leader(struct tasks *tasks, struct task *task)
+void tracees__make_leader(struct tracees *tasks, struct tracee *task)
 {
 	u32 index = hashmap__get(&tasks->by_tid, (u32)task->tid, 0);
 
@@ -53,10 +53,10 @@ void tasks__make_leader(struct tasks *tasks, struct task *task)
 	hashmap__put(&tasks->by_tid, (u32)task->tid, 0, index);
 }
 
-void tasks__remove(struct tasks *tasks, struct task *task)
+void tracees__remove(struct tracees *tasks, struct tracee *task)
 {
 	u32 index = hashmap__get(&tasks->by_tid, (u32)task->tid, 0);
-	struct task *last = tasks->all.items[--tasks->all.len];
+	struct tracee *last = tasks->all.items[--tasks->all.len];
 
 	tasks->all.items[index] = last;
 	hashmap__put(&tasks->by_tid, (u32)last->tid, 0, index);
@@ -71,10 +71,10 @@ void tasks__remove(struct tasks *tasks, struct task *task)
 	free(task);
 }
 
-void tasks__free(struct tasks *tasks)
+void tracees__free(struct tracees *tasks)
 {
 	while (tasks->all.len)
-		tasks__remove(tasks, vec_last(&tasks->all));
+		tracees__remove(tasks, vec_last(&tasks->all));
 	vec_free(&tasks->all);
 	hashmap__free(&tasks->by_tid);
 }

@@ -3,7 +3,7 @@
 
 #include "base/output.h"
 #include "stats/running.h"
-#include "trace/tasks.h"
+#include "trace/tracees.h"
 
 #define NO_DURATION UINT64_MAX
 
@@ -27,18 +27,18 @@ struct thread_summary {
 	VEC(struct call_statistics) calls;
 };
 
-struct summary {
+struct call_summary {
 	VEC(struct thread_summary) threads;
 	struct hashmap
 		call_by_ids; /* (system call, thread) to the index among the thread's calls */
 };
 
-void summary__count_event(struct summary *summary, struct task *task);
+void call_summary__count_event(struct call_summary *summary, struct tracee *task);
 /* For a call that has returned. */
-void summary__count_call(struct summary *summary, struct task *task, const struct syscall *syscall,
-			 u64 duration, s64 result);
+void call_summary__count_call(struct call_summary *summary, struct tracee *task,
+			      const struct syscall *syscall, u64 duration, s64 result);
 /* Takes the task's present name. */
-void summary__rename(struct summary *summary, const struct task *task);
+void call_summary__rename(struct call_summary *summary, const struct tracee *task);
 /* Nothing can be counted afterwards. */
-void summary__print(struct summary *summary, bool with_errnos, struct output *output);
-void summary__free(struct summary *summary);
+void call_summary__print(struct call_summary *summary, bool with_errnos, struct output *output);
+void call_summary__free(struct call_summary *summary);
