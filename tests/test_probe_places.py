@@ -1,5 +1,7 @@
 """What perf probe makes of a typed probe. Nothing here reaches the kernel."""
+import os
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -136,6 +138,48 @@ def test_a_separate_debug_file(perf, own):
     assert "no code" in refusal(perf, "probed.debug", "greet")
     Path("probed.debug").unlink()
     assert "need debug information" in refusal(perf, binary, probes[2])
+
+
+def test_copies_that_the_compiler_names(perf):
+    Path("src").mkdir()
+    Path("src/a.c").write_text("""volatile int sink;
+        static __attribute__((noinline, cold)) void rare(void) { sink = 1; }
+        static __attribute__((noinline)) void scale(int by, int n)
+        {
+            if (n > 5) { rare(); sink = n; }
+            sink = by * n;
+        }
+        int main(int argc, char **argv) { scale(7, argc); scale(7, sink); }""")
+    subprocess.run(["gcc", "-O3", "-g", "src/a.c"], check=True)
+    names = perf("probe", "-x", "a.out", "-F", "scale*").stdout.split()
+    assert names == ["scale.constprop.0", "scale.constprop.0.cold"]
+    entry = definitions(perf, "a.out", names[0])
+    assert entry.startswith("p:probe_a/scale ")
+    for same in ("scale", "sc*", "a.c:3", f"scale@{Path.cwd()}/src/a.c", "./src/a.c:3"):
+        assert definitions(perf, "a.out", same) == entry
+    assert r"by=\7:s32" in definitions(perf, "a.out", "scale by")
+    assert "corrupt the stack" in refusal(perf, "a.out", f"{names[1]}%return")
+
+
+def test_a_return_probe_warns_of_what_it_misses_and_risks(perf, own):
+    done = perf("probe", "-x", own(source="probed-classes.cc"), "-D", "add(int)%return")
+    assert "an exception that passes through" in done.stderr
+    Path("a.c").write_text("__attribute__((always_inline)) inline int f(int n) { return n * n; }"
+                           "extern int f(int); int main(int n, char **v) { return f(n); }")
+    subprocess.run(["gcc", "-g", "a.c"], check=True)
+    assert "misses 1 inlined copy" in perf("probe", "-x", "a.out", "-D", "f%return").stderr
+
+
+@pytest.mark.skipif(not shutil.which("go"), reason="go is not installed")
+def test_go_takes_no_return_probe(perf):
+    Path("a.go").write_text("package main\nfunc main() {\n\tprintln(1)\n}\n")
+    subprocess.run(["go", "build", "a.go"], check=True,
+                   env={**os.environ, "GOCACHE": str(Path.cwd() / "cache")})
+    assert "/main_main " in definitions(perf, "a", "a.go:3")
+    relative = perf("probe", "-x", "a", "-D", "main.main@a.go:1", status=None)
+    assert "use FILE:LINE" in relative.stderr or (
+        offset(perf, "a", "main.main@a.go:1") == offset(perf, "a", "a.go:3"))
+    assert "crashes a Go program" in refusal(perf, "a", "main.main%return")
 
 
 def test_limits_on_copies(perf, own):

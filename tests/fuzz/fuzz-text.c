@@ -6,6 +6,9 @@
 #include "event/parse.h"
 #include "hist/columns.h"
 #include "hist/graph-options.h"
+#include "probe/filter.h"
+#include "probe/name-match.h"
+#include "probe/spec.h"
 #include "session/time-ranges.h"
 #include "symbol/symbol-lists.h"
 #include "tests/fuzz/fuzz.h"
@@ -92,6 +95,20 @@ static void parse_call_graph(const char *text)
 	error__free(option_call_graph(&(struct graph_options){ 0 }, text));
 }
 
+static void parse_probe(const char *text)
+{
+	struct arena arena = { 0 };
+	struct name_pattern pattern;
+	struct probe_spec spec;
+
+	error__free(probe_spec__parse(&spec, text, &arena));
+	error__free(name_filter__check(text));
+	name_pattern__init(&pattern, spec.function ?: text);
+	name_pattern__fit(&pattern, "_ZNK4shop4Cart3addB5cxx11Ei.isra.0");
+	source_path_fits("/src/a.c", spec.file ?: text);
+	arena__free(&arena);
+}
+
 int LLVMFuzzerTestOneInput(const u8 *bytes, size_t size)
 {
 	static const struct {
@@ -100,7 +117,7 @@ int LLVMFuzzerTestOneInput(const u8 *bytes, size_t size)
 	} parsers[] = {
 		{ parse_config, true },	     { parse_kallsyms, true }, { parse_jit_map, true },
 		{ parse_time, false },	     { parse_events, false },  { parse_columns, false },
-		{ parse_call_graph, false },
+		{ parse_call_graph, false }, { parse_probe, false },
 	};
 	autofree char *text = NULL;
 	size_t chosen;

@@ -51,6 +51,8 @@ void probe_image__free(struct probe_image *image);
 Dwarf *probe_image__dwarf(struct probe_image *image);
 /* The error for a request that cannot do without it. */
 struct error *probe_image__no_dwarf(const struct probe_image *image, const char *need) ERROR_RESULT;
+struct error *probe_image__no_such_function(struct probe_image *image,
+					    const char *typed) ERROR_RESULT;
 /* The call frame at an address, to be freed; or NULL. */
 Dwarf_Frame *probe_image__frame(struct probe_image *image, u64 address);
 /* The function around an address, or NULL. */

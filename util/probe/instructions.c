@@ -124,7 +124,8 @@ struct error *check_return_probe(struct probe_image *image, u64 address)
 	if (elf_file__section(image->dso->binary, ".go.buildinfo", NULL))
 		return unchecked(
 			error__new("a return probe crashes a Go program when its stack moves"));
-	if ((frame && !frame_is_fresh(image, frame)) || (function && function->address != address))
+	if ((frame && !frame_is_fresh(image, frame)) ||
+	    (function && (function->address != address || strstr(function->name, ".cold"))))
 		return error__new(
 			"no call arrives there, so a return probe would corrupt the stack");
 	if (!frame && !function)

@@ -2,7 +2,6 @@
 
 #include <dwarf.h>
 
-#include "base/file.h"
 #include "base/text.h"
 
 struct line_row {
@@ -59,27 +58,6 @@ static bool next_row(struct row_reader *reader, struct line_row *row)
 	return false;
 }
 
-/* A relative path starts where the compiler ran. To be freed. */
-static char *whole_path(struct code_unit *unit, const char *path)
-{
-	Dwarf_Attribute attribute;
-	const char *folder =
-		dwarf_formstring(dwarf_attr(&unit->with_lines, DW_AT_comp_dir, &attribute));
-
-	return *path == '/' || !folder || *folder != '/' ? xstrdup(path) :
-							   xasprintf("%s/%s", folder, path);
-}
-
-static bool file_fits(struct code_unit *unit, const char *path, const char *typed)
-{
-	autofree char *whole = NULL;
-
-	if (!str_equal(path_basename(path), path_basename(typed)))
-		return false;
-	whole = whole_path(unit, path);
-	return source_path_fits(whole, typed);
-}
-
 /* Several functions can have code at one address; the line is in the last to begin before it. */
 static bool find_owner(struct code_unit *unit, const struct line_row *row, Dwarf_Die *owner)
 {
@@ -128,7 +106,7 @@ static void gather(struct code_unit *unit, const struct line_query *query,
 		const void *previous = steal(last_owner);
 
 		if (row.file != last_file)
-			is_wanted_file = file_fits(unit, row.file, query->file);
+			is_wanted_file = unit_file_fits(&unit->with_lines, row.file, query->file);
 		last_file = row.file;
 		if (!is_wanted_file || !row.line)
 			continue;
@@ -170,17 +148,24 @@ void line_sites__find(Dwarf *dwarf, const struct line_query *query, site_list *s
 	}
 }
 
+struct error *function_lacks_line(void)
+{
+	return error__remedy(
+		error__new("the debug information does not say where the function starts"),
+		"use FILE:LINE");
+}
+
 /* A function's first row is at its brace, but people look for it at its name. */
 static void add_code_line(struct code_lines *lines, struct code_unit *unit,
 			  const struct line_row *row, Dwarf_Die *function)
 {
 	u64 entry;
-	bool is_first = function && function_entry(function, &entry) && entry == row->address &&
-			row->address != lines->last_address &&
+	bool is_first = function && function_line(function) && function_entry(function, &entry) &&
+			entry == row->address && row->address != lines->last_address &&
 			dwarf_tag(function) == DW_TAG_subprogram;
 
 	if (!lines->path)
-		lines->path = whole_path(unit, row->file);
+		lines->path = unit_whole_path(&unit->with_lines, row->file);
 	lines->last_address = row->address;
 	vec_push(&lines->numbers, (int)(is_first ? function_line(function) : row->line));
 }
@@ -193,7 +178,8 @@ void code_lines__add_file(struct code_lines *lines, Dwarf *dwarf, const char *ty
 
 		/* Of several files of that name, the first is taken. */
 		for (struct row_reader reader = read_rows(&unit); next_row(&reader, &row);) {
-			if (!row.line || !file_fits(&unit, row.file, lines->path ?: typed_file))
+			if (!row.line ||
+			    !unit_file_fits(&unit.with_lines, row.file, lines->path ?: typed_file))
 				continue;
 			if ((owner.addr && scope_holds(&owner, row.address)) ||
 			    find_owner(&unit, &row, &owner))

@@ -20,6 +20,9 @@ struct nearby_lines {
 void line_sites__find(Dwarf *dwarf, const struct line_query *query, site_list *sites,
 		      struct nearby_lines *nearby);
 
+/* The error for a function whose first line is unknown. */
+struct error *function_lacks_line(void) ERROR_RESULT;
+
 /* The lines of one source file that have code. */
 struct code_lines {
 	char *path; /* NULL until one is found */

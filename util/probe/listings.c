@@ -51,7 +51,7 @@ static bool describe_address(struct probe_image *image, u64 address, bool is_ret
 		line = function_entry(scope, &entry) && entry == address ?
 			       function_line(scope) :
 			       line_starting_at(&unit, scope, address);
-		if (line && line >= function_line(scope)) {
+		if (function_line(scope) && line >= function_line(scope)) {
 			function = scope;
 			file = function_file(scope);
 			break;

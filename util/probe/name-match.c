@@ -73,33 +73,30 @@ bool is_function_fragment(const char *name)
 	return strstr(name, ".cold") || strstr(name, ".part.");
 }
 
-static const char *find_clone_suffix(const char *name)
+size_t original_name_length(const char *name)
 {
-	static const char *const marks[] = { ".isra.", ".constprop.", ".lto_priv.", ".llvm.",
-					     ".__uniq." };
+	static const char *const marks[] = { ".isra.",	 ".constprop.", ".lto_priv.", ".llvm.",
+					     ".__uniq.", ".part.",	".cold" };
 
 	for (const char *dot = name; (dot = strchr(dot, '.')); dot++) {
 		for (size_t i = 0; i < ARRAY_SIZE(marks); i++) {
 			if (str_starts_with(dot, marks[i]))
-				return dot;
+				return (size_t)(dot - name);
 		}
 	}
-	return NULL;
+	return strlen(name);
 }
 
 enum name_fit name_pattern__fit(const struct name_pattern *pattern, const char *name)
 {
 	autofree char *original = NULL;
-	const char *suffix;
 	enum name_fit fit;
 
 	if (str_equal(name, pattern->text))
 		return FIT_EXACT;
 	if (!strstr(name, pattern->stem) || is_function_fragment(name))
 		return FIT_NONE;
-	suffix = find_clone_suffix(name);
-	if (suffix)
-		name = original = xstrndup(name, (size_t)(suffix - name));
+	name = original = xstrndup(name, original_name_length(name));
 	fit = fit_of_readable(pattern, name, false);
 	if (pattern->has_parameters)
 		fit = MAX(fit, fit_of_readable(pattern, name, true));

@@ -22,6 +22,8 @@ void name_pattern__init(struct name_pattern *pattern, const char *text);
 /* A copy that the compiler specialized, such as "f.isra.0", fits as "f" does. */
 enum name_fit name_pattern__fit(const struct name_pattern *pattern, const char *name);
 
+/* Without what the compiler appended to name a copy or a piece. */
+size_t original_name_length(const char *name);
 /* Whether it names a piece such as "f.cold" or "f.part.0", which is entered from within "f". */
 bool is_function_fragment(const char *name);
 /* Whether @typed is @path, or its last components. */

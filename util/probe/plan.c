@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "probe/instructions.h"
+#include "probe/name-match.h"
 #include "probe/variables.h"
 #include "symbol/demangle.h"
 
@@ -47,7 +48,7 @@ static const char *default_group(const struct planner *planner)
 /* "ns::Box<int>::get" becomes "ns_Box_int_get", and "f.isra.0" becomes "f". */
 static void add_identifier(struct strbuf *out, const char *name)
 {
-	while (*name && *name != '.') {
+	for (const char *end = name + original_name_length(name); name < end;) {
 		size_t length = identifier_length(name);
 
 		if (length && (out->len || isdigit((u8)*name)))
@@ -57,8 +58,7 @@ static void add_identifier(struct strbuf *out, const char *name)
 	}
 }
 
-static const char *event_name(const struct planner *planner, const struct probe_site *site,
-			      const char *function)
+static const char *event_name(const struct planner *planner, const char *function)
 {
 	const struct probe_spec *spec = planner->spec;
 	STRBUF(suffix);
@@ -70,17 +70,10 @@ static const char *event_name(const struct planner *planner, const struct probe_
 		return keep(planner, xasprintf("%s%s", spec->event, strbuf__str(&suffix)));
 	if (spec->function && spec->line)
 		strbuf__addf(&suffix, "_L%u", spec->line);
-	if (spec->is_address) {
+	if (spec->is_address)
 		strbuf__addf(&name, "abs_%llx", spec->offset);
-	} else {
-		autofree char *dotless = xstrdup(function);
-
-		/* Go's names have dots before the function's own. */
-		for (char *dot = dotless; !site->is_optional && spec->function &&
-					  strchr(spec->function, '.') && (dot = strchr(dot, '.'));)
-			*dot = ':';
-		add_identifier(&name, dotless);
-	}
+	else
+		add_identifier(&name, function);
 	return keep(planner,
 		    xasprintf("%.*s%s", (int)(LONGEST_EVENT_NAME - ROOM_FOR_NUMBER - suffix.len),
 			      name.len ? name.data : "unnamed", strbuf__str(&suffix)));
@@ -217,7 +210,7 @@ static struct error *plan_site(const struct planner *planner, struct probe_site 
 	probe.line = (struct probe_line){ image->kind,
 					  spec->is_return,
 					  spec->group ?: default_group(planner),
-					  event_name(planner, site, strbuf__str(&function)),
+					  event_name(planner, strbuf__str(&function)),
 					  keep(planner, strbuf__detach(&place)),
 					  "" };
 	strbuf__addf(&summary, "on %s%s",

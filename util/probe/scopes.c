@@ -2,6 +2,7 @@
 
 #include <dwarf.h>
 
+#include "base/file.h"
 #include "base/text.h"
 
 #define DEEPEST_NESTING 512
@@ -216,6 +217,35 @@ const char *function_file(Dwarf_Die *function)
 	    dwarf_getsrcfiles(&unit, &files, NULL))
 		return NULL;
 	return dwarf_filesrc(files, number, NULL, NULL);
+}
+
+char *unit_whole_path(Dwarf_Die *unit, const char *path)
+{
+	Dwarf_Attribute attribute;
+	const char *folder =
+		dwarf_formstring(dwarf_attr_integrate(unit, DW_AT_comp_dir, &attribute));
+
+	if (*path == '/' || !folder || *folder != '/')
+		return xstrdup(path);
+	return xasprintf("%s/%s", folder, path);
+}
+
+bool unit_file_fits(Dwarf_Die *unit, const char *path, const char *typed)
+{
+	autofree char *whole = NULL;
+
+	if (!path || !str_equal(path_basename(path), path_basename(typed)))
+		return false;
+	whole = unit_whole_path(unit, path);
+	return source_path_fits(whole, typed);
+}
+
+bool function_is_in_file(Dwarf_Die *function, const char *typed)
+{
+	Dwarf_Die unit;
+
+	return dwarf_diecu(function, &unit, NULL, NULL) &&
+	       unit_file_fits(&unit, function_file(function), typed);
 }
 
 u32 function_line(Dwarf_Die *function)

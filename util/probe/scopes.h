@@ -36,5 +36,9 @@ enum name_fit function_fit(Dwarf_Die *function, const struct name_pattern *patte
 /* Where it is defined: NULL and 0 if unknown. */
 const char *function_file(Dwarf_Die *function);
 u32 function_line(Dwarf_Die *function);
+bool function_is_in_file(Dwarf_Die *function, const char *typed);
+/* A relative path starts where the compiler ran. To be freed. */
+char *unit_whole_path(Dwarf_Die *unit, const char *path);
+bool unit_file_fits(Dwarf_Die *unit, const char *path, const char *typed);
 /* An attribute's value, also from the entry that this one completes. */
 u64 die_number(Dwarf_Die *die, unsigned int name, u64 fallback);

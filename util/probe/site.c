@@ -3,13 +3,9 @@
 #include <dwarf.h>
 
 #include "base/log.h"
-#include "base/suggest.h"
 #include "base/text.h"
 #include "probe/instructions.h"
 #include "probe/lines.h"
-#include "symbol/demangle.h"
-
-#define MOST_SUGGESTIONS 3
 
 struct search {
 	struct probe_image *image;
@@ -65,7 +61,7 @@ static void offer_copy(void *context, Dwarf_Die *copy, Dwarf_Die *caller, u64 en
 	enum name_fit fit = fit_of_copy(search, copy);
 	const struct image_function *symbol;
 
-	if (!fit || (search->file && !source_path_fits(function_file(copy), search->file)))
+	if (!fit || (search->file && !function_is_in_file(copy, search->file)))
 		return;
 	if (caller && is_second_half(copy, caller))
 		return;
@@ -80,58 +76,44 @@ static void offer_copy(void *context, Dwarf_Die *copy, Dwarf_Die *caller, u64 en
 				   .is_inlined = caller });
 }
 
-struct near_names {
-	const char *typed;
-	struct suggestion nearest[MOST_SUGGESTIONS + 1]; /* the last is scratch */
-	size_t count;
-};
-
-static void offer_near_name(struct near_names *names, const char *link_name)
+/* Of aliases, the plainest name comes first. */
+static int compare_sites(const void *left, const void *right)
 {
-	struct suggestion *added = &names->nearest[names->count];
-	STRBUF(name);
+	const struct probe_site *a = left, *b = right;
 
-	demangle_name(link_name, false, &name);
-	*added = (struct suggestion){ .typed = names->typed };
-	suggestion__offer(added, strbuf__str(&name));
-	if (!added->best[0] || str_equal(added->best, names->typed))
-		return;
-	for (const struct suggestion *known = names->nearest; known < added; known++) {
-		if (str_equal(known->best, added->best))
-			return;
-	}
-	for (; added > names->nearest && added->distance < added[-1].distance; added--) {
-		struct suggestion farther = added[-1];
-
-		added[-1] = *added;
-		*added = farther;
-	}
-	names->count = MIN(names->count + 1, MOST_SUGGESTIONS);
+	if (a->address != b->address)
+		return COMPARE(a->address, b->address);
+	if (a->is_inlined != b->is_inlined)
+		return COMPARE(a->is_inlined, b->is_inlined);
+	return COMPARE(strspn(a->function, "_"), strspn(b->function, "_")) ?:
+		       strcmp(a->function, b->function)			   ?:
+		       COMPARE(!a->copy.addr, !b->copy.addr);
 }
 
-static struct error *no_such_function(const struct search *search)
+/* A function that is inlined at the very start of another is still called. */
+static void drop_repeats(site_list *sites)
 {
-	struct near_names names = { .typed = search->pattern.text };
-	struct error *error = error__new("%s has no such function", search->image->label);
-	STRBUF(list);
+	size_t kept = 0;
 
-	vec_for_each(symbol, &search->image->functions)
-		offer_near_name(&names, symbol->name);
-	for (size_t i = 0; i < names.count; i++)
-		strbuf__addf(&list, "%s'%s'",
-			     !i			 ? "" :
-			     i + 1 < names.count ? ", " :
-						   " or ",
-			     names.nearest[i].best);
-	if (list.len)
-		return error__remedy(error, "did you mean %s?", list.data);
-	if (search->image->kind == PROBE_KERNEL)
-		return error__remedy(error,
-				     "-F lists the functions; -x names a program, and -m a module");
-	if (probe_image__dwarf(search->image))
-		return error__remedy(error, "-F lists its functions");
-	return error__remedy(
-		error, "-F lists its functions; inlined and stripped ones need debug information");
+	vec_sort(sites, compare_sites);
+	vec_for_each(site, sites) {
+		const struct probe_site *last = kept ? &sites->items[kept - 1] : NULL;
+		bool is_alias = last && site->address && !site->is_inlined && !last->is_inlined;
+
+		if (!last || last->address != site->address ||
+		    !(is_alias || str_equal(last->function, site->function)))
+			sites->items[kept++] = *site;
+	}
+	sites->len = kept;
+}
+
+static struct error *check_count(const struct search *search)
+{
+	if (search->sites->len <= search->options->most_sites)
+		return NULL;
+	return error__remedy(error__new("it stands for %zu places, and the limit is %u",
+					search->sites->len, search->options->most_sites),
+			     "narrow it, or raise --max-probes");
 }
 
 static bool has_version(const struct probe_image *image, const char *version)
@@ -154,11 +136,16 @@ static struct error *find_copies(struct search *search)
 		return probe_image__no_dwarf(search->image, "source files and lines");
 	if (!needs_dwarf)
 		offer_symbols(search, false);
+	/* A glob that is far too wide is refused before the long search. */
+	drop_repeats(search->sites);
+	TRY(check_count(search));
 	if (dwarf)
 		for_each_function_copy(dwarf, offer_copy, search);
 	if (!needs_dwarf && !search->sites->len)
 		offer_symbols(search, true);
-	return search->sites->len ? NULL : no_such_function(search);
+	return search->sites->len ?
+		       NULL :
+		       probe_image__no_such_function(search->image, search->pattern.text);
 }
 
 static struct error *no_such_line(const struct search *search, const struct nearby_lines *nearby,
@@ -180,15 +167,23 @@ static struct error *find_file_line(struct search *search)
 {
 	Dwarf *dwarf = probe_image__dwarf(search->image);
 	struct nearby_lines nearby = { 0 };
+	size_t kept = 0;
 
 	if (!dwarf)
 		return probe_image__no_dwarf(search->image, "source files and lines");
 	line_sites__find(dwarf,
 			 &(struct line_query){ search->spec->file, search->spec->line, NULL },
 			 search->sites, &nearby);
-	/* The line of a function's name stands for its entry. */
+	/* The line of a function's name stands for its entry, wherever else the compiler cites it.
+	 */
+	vec_for_each(site, search->sites) {
+		if (function_line(&site->copy) != search->spec->line)
+			search->sites->items[kept++] = *site;
+	}
+	search->sites->len = kept;
 	search->file = search->spec->file;
-	if (!search->sites->len && nearby.has_file)
+	search->fit = FIT_EXACT;
+	if (nearby.has_file)
 		for_each_function_copy(dwarf, offer_copy, search);
 	return search->sites->len ? NULL : no_such_line(search, &nearby, 0);
 }
@@ -204,8 +199,10 @@ static struct error *move_to_line(struct search *search)
 		struct line_query query = { function_file(&copy->copy),
 					    function_line(&copy->copy) + search->spec->line,
 					    &search->pattern };
-		bool is_new = query.file;
+		bool is_new = true;
 
+		if (!query.file || !function_line(&copy->copy))
+			return function_lacks_line();
 		vec_for_each(known, &queries)
 			is_new = is_new &&
 				 (known->line != query.line || !str_equal(known->file, query.file));
@@ -293,46 +290,6 @@ static struct error *settle(struct search *search, struct probe_site site)
 	TRY(move_and_check(search, &site));
 	vec_push(search->sites, site);
 	return NULL;
-}
-
-/* Of aliases, the plainest name comes first. */
-static int compare_sites(const void *left, const void *right)
-{
-	const struct probe_site *a = left, *b = right;
-
-	if (a->address != b->address)
-		return COMPARE(a->address, b->address);
-	if (a->is_inlined != b->is_inlined)
-		return COMPARE(a->is_inlined, b->is_inlined);
-	return COMPARE(strspn(a->function, "_"), strspn(b->function, "_")) ?:
-		       strcmp(a->function, b->function)			   ?:
-		       COMPARE(!a->copy.addr, !b->copy.addr);
-}
-
-/* A function that is inlined at the very start of another is still called. */
-static void drop_repeats(site_list *sites)
-{
-	size_t kept = 0;
-
-	vec_sort(sites, compare_sites);
-	vec_for_each(site, sites) {
-		const struct probe_site *last = kept ? &sites->items[kept - 1] : NULL;
-		bool is_alias = last && site->address && !site->is_inlined && !last->is_inlined;
-
-		if (!last || last->address != site->address ||
-		    !(is_alias || str_equal(last->function, site->function)))
-			sites->items[kept++] = *site;
-	}
-	sites->len = kept;
-}
-
-static struct error *check_count(const struct search *search)
-{
-	if (search->sites->len <= search->options->most_sites)
-		return NULL;
-	return error__remedy(error__new("it stands for %zu places, and the limit is %u",
-					search->sites->len, search->options->most_sites),
-			     "narrow it, or raise --max-probes");
 }
 
 static void warn_of_exceptions(const struct search *search)

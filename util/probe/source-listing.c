@@ -44,8 +44,8 @@ static struct error *find_function_lines(struct probe_image *image, struct probe
 	vec_for_each(site, &sites) {
 		const char *own_file = function_file(&site->copy);
 
-		if (!own_file)
-			continue;
+		if (!own_file || !function_line(&site->copy))
+			return function_lacks_line();
 		if (file && (*base != function_line(&site->copy) ||
 			     !source_path_fits(own_file, path_basename(file))))
 			return error__remedy(error__new("it is defined at both %s:%u and %s:%u",
