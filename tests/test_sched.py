@@ -204,7 +204,19 @@ def test_a_recording_of_one_task_makes_no_runs_or_idle_time(perf):
         trace.switch(time, 0, 0)
     done = run(perf, trace, "timehist", "-S")
     assert stays(done, "a") == [(0, 0, 0)] * 3 and idle_times(done) == ["time unknown"] * 2
-    assert "the start of 2 runs is missing" in done.stderr and "no event sched:" in done.stderr
+    assert "missing in 2 places" in done.stderr and "no event sched:" in done.stderr
+
+
+def test_missing_switches_make_no_delay(perf):
+    """A is recorded. B, which it wakes, runs and sleeps unseen before it next follows A."""
+    trace = started()
+    trace.running[0] = A
+    trace.wake(100, 0, B)
+    trace.switch(110, 0, C)
+    trace.running[0] = A
+    trace.ran(90000, 0, 5)
+    trace.switch(90010, 0, B)
+    assert latencies(run(perf, trace, "latency"))["b:20"] == (0, 1, 0, 0)
 
 
 def test_idle_time_includes_both_ends_and_a_busy_cpu_has_none(perf):

@@ -18,12 +18,8 @@ static struct stay leave(struct sched_history *history, const struct sched_event
 		ended.arrived_at = TIME_UNKNOWN;
 	} else if (cpu->running == event->current && task->is_running && task->cpu == event->cpu) {
 		ended.arrived_at = unless_cut(history, ended.arrived_at, cpu->lost_until);
-	} else if (cpu->switched_at < cpu->lost_until) {
-		history->nr_cut++;
-		ended.arrived_at = TIME_UNKNOWN;
 	} else {
-		history->nr_unjoined++;
-		cpu->skips_switches = true;
+		history->nr_cut++;
 		ended.arrived_at = TIME_UNKNOWN;
 	}
 	task->is_running = false;
@@ -91,8 +87,7 @@ u64 sched_history__running_since(const struct sched_history *history, u32 cpu)
 {
 	const struct cpu_history *state = &history->cpus.items[cpu];
 
-	return state->skips_switches || state->switched_at < state->lost_until ? TIME_UNKNOWN :
-										 state->switched_at;
+	return state->switched_at < state->lost_until ? TIME_UNKNOWN : state->switched_at;
 }
 
 void sched_history__free(struct sched_history *history)

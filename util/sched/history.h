@@ -25,7 +25,6 @@ struct task_history {
 
 struct cpu_history {
 	bool has_switched;
-	bool skips_switches; /* though no loss was reported */
 	task_id running;
 	u64 switched_at;
 	u64 lost_until;
@@ -35,9 +34,8 @@ struct cpu_history {
 struct sched_history {
 	VEC(struct task_history) tasks; /* by task_id */
 	VEC(struct cpu_history) cpus;
-	u64 lost_until;	 /* on any CPU */
-	u64 nr_cut;	 /* intervals that a loss kept from being measured */
-	u64 nr_unjoined; /* switches from a task that was not seen to arrive */
+	u64 lost_until; /* on any CPU */
+	u64 nr_cut;	/* intervals that a loss kept from being measured */
 };
 
 /* What a switch ends and begins. */

@@ -173,7 +173,7 @@ static void add_idle_time(struct strbuf *out, const struct sched_summary *summar
 	u64 idle;
 
 	/* So it is in a recording of some tasks, which says nothing of the rest. */
-	if (timeline->history.nr_unjoined && !summary->saw_idle_end) {
+	if (timeline->nr_skips && !summary->saw_idle_end) {
 		strbuf__addf(out, "    CPU %2u idle time unknown\n", cpu);
 		return;
 	}

@@ -27,7 +27,8 @@ static void make_labels(struct task_table *tasks, struct task *task, const struc
 	const char *name = thread ? threads__comm_name(tasks->threads, thread->comm) : "";
 	STRBUF(kernel_name);
 
-	text_add_printable(&kernel_name, task->kernel_name, strlen(task->kernel_name));
+	text_add_printable(&kernel_name, task->kernel_name,
+			   strnlen(task->kernel_name, TASK_NAME_SIZE));
 	if (thread && thread->pid > 0)
 		task->pid = thread->pid;
 	/* /proc adds to a kernel worker's name. Any other difference is a rename that was missed.

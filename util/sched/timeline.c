@@ -72,6 +72,32 @@ static void describe(struct timeline *timeline, const struct session_event *samp
 	}
 }
 
+static void lose_track(struct timeline *timeline, s32 cpu, u64 until)
+{
+	backlog__mark_loss(&timeline->backlog, cpu, until);
+	for (size_t each = 0; each < timeline->running_tids.len; each++) {
+		if (cpu < 0 || (size_t)cpu == each)
+			timeline->running_tids.items[each] = -1;
+	}
+}
+
+/* Switches that were never recorded hide as much as lost ones. */
+static void follow_cpu(struct timeline *timeline, const struct sched_event *event,
+		       const struct sched_payload *payload)
+{
+	bool is_switch = event->kind == SCHED_SWITCH;
+	s32 current = is_switch ? payload->outgoing.tid : payload->current_tid;
+	int *running;
+
+	vec_extend_to(&timeline->running_tids, event->cpu + 1U, 0xff);
+	running = &timeline->running_tids.items[event->cpu];
+	if (unlikely(*running != current && *running != -1)) {
+		timeline->nr_skips++;
+		backlog__mark_loss(&timeline->backlog, event->cpu, event->time);
+	}
+	*running = is_switch ? payload->subject.tid : current;
+}
+
 static bool is_cpu(s32 cpu)
 {
 	return cpu >= 0 && cpu < MOST_CPUS;
@@ -95,11 +121,12 @@ static void take_sample(struct tool *tool, struct session *session,
 			hold(timeline, &event);
 	} else if (is_cpu(cpu) && sched_tracepoints__read(&timeline->tracepoints, sample->evsel,
 							  sample->sample.details, &payload)) {
+		follow_cpu(timeline, &event, &payload);
 		describe(timeline, sample, &payload, &event);
 		hold(timeline, &event);
 	} else {
 		timeline->nr_damaged++;
-		backlog__mark_loss(&timeline->backlog, is_cpu(cpu) ? cpu : -1, event.time);
+		lose_track(timeline, is_cpu(cpu) ? cpu : -1, event.time);
 	}
 }
 
@@ -113,8 +140,7 @@ static void take_loss(struct timeline *timeline, const struct session_event *rec
 	bool has_start = cpu >= 0 && backlog__knows_cpu(&timeline->backlog, event.cpu);
 
 	/* A loss that does not say when it ended may not have. */
-	backlog__mark_loss(&timeline->backlog, has_start ? cpu : -1,
-			   event.time ? event.time : UINT64_MAX);
+	lose_track(timeline, has_start ? cpu : -1, event.time ? event.time : UINT64_MAX);
 	if (cpu >= 0)
 		hold(timeline, &event);
 }
@@ -160,14 +186,14 @@ static void warn_of_unknowns(const struct timeline *timeline)
 	if (timeline->nr_damaged)
 		log_warning("%s: skipped %llu damaged scheduler events", name,
 			    timeline->nr_damaged);
+	if (timeline->nr_skips)
+		log_warning("%s: switches are missing in %llu places, and count as lost events; "
+			    "'perf sched record' records all",
+			    name, timeline->nr_skips);
 	if (history->nr_cut)
 		log_warning("%s: %llu waits, delays and runs overlap lost events, and are left out "
 			    "of the times",
 			    name, history->nr_cut);
-	if (history->nr_unjoined)
-		log_warning("%s: the start of %llu runs is missing, and they are left out of the "
-			    "times; 'perf sched record' records every switch",
-			    name, history->nr_unjoined);
 	if (!timeline->tracepoints.has_wakeups)
 		log_warning("%s: it has no event sched:sched_waking, so delays after a wakeup are "
 			    "left out",
@@ -197,6 +223,7 @@ void timeline__free(struct timeline *timeline)
 {
 	sched_tracepoints__free(&timeline->tracepoints);
 	backlog__free(&timeline->backlog);
+	vec_free(&timeline->running_tids);
 	sched_history__free(&timeline->history);
 	tasks__free(&timeline->tasks);
 }

@@ -16,11 +16,13 @@ struct timeline {
 	struct task_table tasks;
 	struct sched_history history;
 	u32 nr_cpus;
+	u64 nr_skips; /* times that a CPU changed tasks without a switch or a reported loss */
 
 	/* Private. */
 	struct tool tool;
 	struct sched_tracepoints tracepoints;
 	struct backlog backlog;
+	int_vec running_tids; /* by CPU, ahead of the backlog; -1 if unknown */
 	u64 now;
 	u64 nr_events, nr_damaged;
 };

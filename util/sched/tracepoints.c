@@ -39,7 +39,7 @@ static const struct known_tracepoint {
 
 struct sched_format {
 	enum sched_kind kind;
-	struct tep_handle *tep;
+	bool swap;
 	const struct tep_format_field *fields[NR_ROLES];
 	u64 fixed_size;
 	char state_letters[STATE_BITS]; /* 0 for a bit that is no state, as that of preemption */
@@ -109,7 +109,8 @@ static struct error *learn_format(struct sched_format *format, const struct evse
 		return error__remedy(error__new("only some hits of %s were recorded", known->name),
 				     "record without -c and -F");
 	format->kind = known->kind;
-	format->tep = evsel->format->tep;
+	format->swap = tep_is_file_bigendian(evsel->format->tep) !=
+		       (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
 	for (enum role role = 0; role < NR_ROLES; role++) {
 		const struct tep_format_field *field;
 
@@ -169,15 +170,18 @@ enum sched_kind sched_tracepoints__kind(const struct sched_tracepoints *tracepoi
 	return format ? format->kind : SCHED_OTHER_EVENT;
 }
 
-static u64 read_number(const struct sched_format *format, enum role role, const u8 *raw)
+static inline u64 read_number(const struct sched_format *format, enum role role, const u8 *raw)
 {
 	const struct tep_format_field *field = format->fields[role];
 
-	return tep_read_number(format->tep, raw + field->offset, field->size);
+	raw += field->offset;
+	if (field->size == 8)
+		return format->swap ? __builtin_bswap64(load_u64(raw)) : load_u64(raw);
+	return format->swap ? __builtin_bswap32(load_u32(raw)) : load_u32(raw);
 }
 
-static bool read_name(const struct sched_format *format, enum role role,
-		      const struct sample_details *sample, char name[TASK_NAME_SIZE])
+static inline bool read_name(const struct sched_format *format, enum role role,
+			     const struct sample_details *sample, char name[TASK_NAME_SIZE])
 {
 	const struct tep_format_field *field = format->fields[role];
 	u64 offset = (u64)field->offset, size = (u64)field->size;
@@ -192,8 +196,12 @@ static bool read_name(const struct sched_format *format, enum role role,
 	}
 	if (offset + size > sample->raw_size)
 		return false;
-	memset(name, 0, TASK_NAME_SIZE);
-	memcpy(name, text + offset, strnlen(text + offset, MIN(size, TASK_NAME_SIZE - 1)));
+	if (likely(size >= TASK_NAME_SIZE)) {
+		memcpy(name, text + offset, TASK_NAME_SIZE);
+	} else {
+		memset(name, 0, TASK_NAME_SIZE);
+		memcpy(name, text + offset, size);
+	}
 	return true;
 }
 

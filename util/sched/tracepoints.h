@@ -18,7 +18,7 @@ enum sched_kind {
 /* As the kernel names it: the id is that of the first PID namespace. */
 struct task_mention {
 	s32 tid;
-	char name[TASK_NAME_SIZE]; /* filled up with NULs */
+	char name[TASK_NAME_SIZE]; /* it may lack a NUL */
 };
 
 struct sched_payload {
