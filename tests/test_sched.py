@@ -219,6 +219,18 @@ def test_missing_switches_make_no_delay(perf):
     assert latencies(run(perf, trace, "latency"))["b:20"] == (0, 1, 0, 0)
 
 
+def test_events_that_start_before_switches_and_outlast_them_are_no_fault(perf):
+    trace = started()
+    trace.wake(5, 1, C)
+    for time, tid in (10, A), (20, B), (30, C), (40, A):
+        trace.running[0] = tid
+        trace.ran(time, 0, 1)
+        if tid == B:
+            trace.switch(25, 0, C)
+    done = run(perf, trace, "latency")
+    assert latencies(done) == {"c:30": (1, 1, 0, 0)} and not done.stderr
+
+
 def test_idle_time_includes_both_ends_and_a_busy_cpu_has_none(perf):
     trace = started(cpus=4)
     trace.running[0] = trace.running[2] = A

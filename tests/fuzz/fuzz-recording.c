@@ -14,6 +14,8 @@ static const char *const command_lines[] = {
 	"evlist -v",
 	"buildid-list",
 	"data repair -o /dev/null",
+	"sched latency",
+	"sched timehist --symfs empty -SwMVn --state",
 };
 
 int LLVMFuzzerTestOneInput(const u8 *bytes, size_t size)

@@ -2,10 +2,10 @@
 import sys
 from pathlib import Path
 
-from support import examples, sysprof_writer
+from support import examples, schedules, sysprof_writer
 from support.perfdata import FEATURES
 
-NR_COMMAND_LINES = 12
+NR_COMMAND_LINES = 14
 NR_SYSPROF_COMMAND_LINES = 8
 # In the order of the parsers in fuzz-text.c.
 TEXTS = [
@@ -36,6 +36,7 @@ def recordings():
         if name not in ("EVENT_DESC", "DIR_FORMAT"):
             data.features[name] = data.pack("III", 1, 4, 0x31) * 4
     yield data.file_bytes()
+    yield schedules.random_schedule(1, steps=20, stacks=True).data.file_bytes()
 
 
 def main():

@@ -75,9 +75,9 @@ static void describe(struct timeline *timeline, const struct session_event *samp
 static void lose_track(struct timeline *timeline, s32 cpu, u64 until)
 {
 	backlog__mark_loss(&timeline->backlog, cpu, until);
-	for (size_t each = 0; each < timeline->running_tids.len; each++) {
+	for (size_t each = 0; each < timeline->watches.len; each++) {
 		if (cpu < 0 || (size_t)cpu == each)
-			timeline->running_tids.items[each] = -1;
+			timeline->watches.items[each].is_known = false;
 	}
 }
 
@@ -87,15 +87,21 @@ static void follow_cpu(struct timeline *timeline, const struct sched_event *even
 {
 	bool is_switch = event->kind == SCHED_SWITCH;
 	s32 current = is_switch ? payload->outgoing.tid : payload->current_tid;
-	int *running;
+	struct cpu_watch *watch;
 
-	vec_extend_to(&timeline->running_tids, event->cpu + 1U, 0xff);
-	running = &timeline->running_tids.items[event->cpu];
-	if (unlikely(*running != current && *running != -1)) {
-		timeline->nr_skips++;
+	vec_extend_to(&timeline->watches, event->cpu + 1U, 0);
+	watch = &timeline->watches.items[event->cpu];
+	if (unlikely(watch->is_known && watch->tid != current)) {
+		watch->has_skipped = true;
 		backlog__mark_loss(&timeline->backlog, event->cpu, event->time);
 	}
-	*running = is_switch ? payload->subject.tid : current;
+	watch->tid = current;
+	watch->is_known = true;
+	if (!is_switch)
+		return;
+	/* Events start and stop one by one, so at either end of a recording this is no fault. */
+	timeline->nr_skips += watch->has_switched && watch->has_skipped;
+	*watch = (struct cpu_watch){ payload->subject.tid, true, true, false };
 }
 
 static bool is_cpu(s32 cpu)
@@ -178,6 +184,14 @@ struct error *timeline__open(struct timeline *timeline, struct session *session,
 			      "%s", session->reader.name);
 }
 
+static bool has_losses(const struct timeline *timeline)
+{
+	const struct session *session = timeline->session;
+
+	return session->totals.lost_in_rings || session->totals.lost_samples ||
+	       session->queue.late_records || timeline->nr_skips || timeline->nr_damaged;
+}
+
 static void warn_of_unknowns(const struct timeline *timeline)
 {
 	const struct sched_history *history = &timeline->history;
@@ -190,7 +204,7 @@ static void warn_of_unknowns(const struct timeline *timeline)
 		log_warning("%s: switches are missing in %llu places, and count as lost events; "
 			    "'perf sched record' records all",
 			    name, timeline->nr_skips);
-	if (history->nr_cut)
+	if (history->nr_cut && has_losses(timeline))
 		log_warning("%s: %llu waits, delays and runs overlap lost events, and are left out "
 			    "of the times",
 			    name, history->nr_cut);
@@ -223,7 +237,7 @@ void timeline__free(struct timeline *timeline)
 {
 	sched_tracepoints__free(&timeline->tracepoints);
 	backlog__free(&timeline->backlog);
-	vec_free(&timeline->running_tids);
+	vec_free(&timeline->watches);
 	sched_history__free(&timeline->history);
 	tasks__free(&timeline->tasks);
 }

@@ -4,6 +4,14 @@
 #include "sched/history.h"
 #include "session/session.h"
 
+/* What a CPU runs, as of the latest event read. */
+struct cpu_watch {
+	s32 tid;
+	bool is_known;
+	bool has_switched;
+	bool has_skipped; /* since its last switch */
+};
+
 /* Embedded in a view's own state, which sets the first three members and zeroes the rest. */
 struct timeline {
 	/* Called for each event in order. @handover holds something only for a switch. */
@@ -22,7 +30,7 @@ struct timeline {
 	struct tool tool;
 	struct sched_tracepoints tracepoints;
 	struct backlog backlog;
-	int_vec running_tids; /* by CPU, ahead of the backlog; -1 if unknown */
+	VEC(struct cpu_watch) watches; /* by CPU */
 	u64 now;
 	u64 nr_events, nr_damaged;
 };

@@ -9,14 +9,14 @@ perf sched record -g -o perf.data taskset -c 1 sh -c 'contend 20; i=0
 	while [ $i -lt 3000 ]; do i=$((i + 1)); done; read -r books </proc/$$/schedstat
 	echo $$ $books >books'
 kill $!
-perf sched latency >latency 2>warnings
+perf sched latency >names 2>warnings
 perf sched latency -p >threads
 expect_no 'lost|missing' warnings
-expect '^  hog:\(2\) ' latency
-expect '^  rival:[0-9]+ ' latency
+expect '^  hog:\(2\) ' names
+expect '^  rival:[0-9]+ ' names
 # Three spinners share the CPU, so each waits about twice as long as it runs.
-awk '/^  hog:\(/ { ratio = $6 * $9 / $3; exit !(ratio > 1.4 && ratio < 2.8) }' latency ||
-	fail "the hogs' delays are off: $(cat latency)"
+awk '/^  hog:\(/ { ratio = $6 * $9 / $3; exit !(ratio > 1.4 && ratio < 2.8) }' names ||
+	fail "the hogs' delays are off: $(cat names)"
 read -r shell ran waited arrivals <books
 awk -v name="sh:$shell" -v ran="$ran" -v waited="$waited" -v arrivals="$arrivals" '
 	function near(a, b, slack) { return a > 0.85 * b - slack && a < 1.15 * b + slack }
@@ -39,8 +39,8 @@ expect 'sched:sched_switch: prev_comm=napper' events
 
 # A buffer too small for the switches of a pipe.
 perf sched record -m 1 -o lossy.data sh -c 'dd if=/dev/zero bs=1 count=20000 | cat >/dev/null'
-perf sched -i lossy.data latency >latency 2>warnings
-expect 'INFO: .* lost events' latency
+perf sched -i lossy.data latency >names 2>warnings
+expect 'INFO: .* lost events' names
 expect 'overlap lost events' warnings
 
 expect_refusal 'remount,mode=755' as_user perf sched record -o user.data true
@@ -48,6 +48,6 @@ mount -o remount,mode=755,gid=1000 /sys/kernel/tracing
 expect_refusal 'perf_event_paranoid=-1' as_user perf sched record -o user.data true
 sysctl -qw kernel.perf_event_paranoid=-1
 as_user perf sched record -o user.data contend 2
-perf sched -f -i user.data latency >latency
-expect '^  napper:[0-9]+ ' latency
+perf sched -f -i user.data latency >names
+expect '^  napper:[0-9]+ ' names
 mount -o remount,mode=700,gid=0 /sys/kernel/tracing
