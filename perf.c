@@ -21,8 +21,8 @@ static const struct command *const commands[] = {
 
 /* Upstream's commands that we lack, to be refused by name. */
 static const char *const upstream_commands[] = {
-	"bench", "c2c",	  "daemon", "ftrace",	 "iostat", "kallsyms",
-	"kmem",	 "kwork", "lock",   "timechart", "trace",
+	"bench",    "c2c",  "daemon", "ftrace", "iostat",
+	"kallsyms", "kmem", "kwork",  "lock",	"timechart",
 };
 
 static int print_commands(bool names_only)
