@@ -23,8 +23,24 @@ void follower__init(struct follower *follower, const struct trace_options *optio
 	};
 }
 
+/* Now, since by the time that a thread's first call is read it may have another name. */
+static void meet_everyone(struct follower *follower)
+{
+	autovec int_vec pids = { 0 }, tids = { 0 };
+
+	running_processes(&pids);
+	vec_for_each(pid, &pids) {
+		tids.len = 0;
+		process_threads(*pid, &tids);
+		vec_for_each(tid, &tids)
+			tracees__add(&follower->tasks, *pid, *tid, NULL);
+	}
+}
+
 void follower__meet_target(struct follower *follower)
 {
+	if (target__is_cpu_wide(&follower->options->target))
+		meet_everyone(follower);
 	vec_for_each(thread, &follower->options->target.threads) {
 		struct process *process;
 
@@ -262,12 +278,25 @@ static struct tracee *add_task(struct follower *follower, s32 pid, s32 tid,
 	return tracees__add(&follower->tasks, pid, tid, parent);
 }
 
+static bool is_ignored(struct follower *follower, const struct probe_hit *hit)
+{
+	/* They all have the id 0, so their calls cannot be told apart. */
+	if (unlikely(hit->tid <= 0)) {
+		if (!follower->has_warned_of_outsiders)
+			log_warning("threads outside this PID namespace are left out");
+		follower->has_warned_of_outsiders = true;
+		return true;
+	}
+	return hit->pid == follower->own_pid ||
+	       int_vec__contains(&follower->options->ignored_pids, hit->tid);
+}
+
 static void take_sample(struct follower *follower, const struct record_header *record)
 {
 	struct probe_hit hit;
 	struct tracee *task;
 
-	if (!probes__decode(follower->probes, record, &hit) || hit.pid == follower->own_pid)
+	if (!probes__decode(follower->probes, record, &hit) || is_ignored(follower, &hit))
 		return;
 	follower->nr_samples++;
 	task = tracees__find(&follower->tasks, hit.tid);

@@ -24,7 +24,7 @@ struct follower {
 	struct tracee *unannounced; /* the latest to enter a call, if that is yet to be printed */
 	u32 open_gaps;
 	u64 epoch; /* one more as a gap begins or ends */
-	bool has_warned_of_compat;
+	bool has_warned_of_compat, has_warned_of_outsiders;
 };
 
 /* All three must outlive it, and it must not move. */

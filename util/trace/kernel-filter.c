@@ -11,7 +11,7 @@ static void add_condition(struct strbuf *filter, const char *condition)
 static void add_task_conditions(struct strbuf *filter, const struct trace_options *options)
 {
 	/* Or each line that we write would make another. */
-	if (!target__is_workload(&options->target))
+	if (target__is_cpu_wide(&options->target))
 		strbuf__addf(filter, "common_pid != %d", getpid());
 	vec_for_each(pid, &options->ignored_pids) {
 		autofree char *condition = xasprintf("common_pid != %d", *pid);

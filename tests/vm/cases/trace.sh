@@ -1,8 +1,10 @@
 #!/bin/sh
 # trace sees the whole machine or the calls that start on one CPU, and works for an ordinary user.
 perf trace -a -o all sh -c 'taskset -c 1 cat /proc/version; sleep 0.2'
-expect 'ms\): cat/[0-9]+ execve\(filename: "/bin/cat"' all
-expect 'ms\): sleep/[0-9]+ .*nanosleep\(' all
+expect 'ms\): sh/[0-9]+ execve\(filename: "/bin/sh"' all
+expect ': perf-exec/[0-9]+ rt_sigprocmask' all
+expect 'ms\): cat/[0-9]+ .*open' all
+expect 'ms\): [a-z]+/[0-9]+ .*nanosleep\(' all
 
 perf trace -a -s -o own sleep 0.5
 expect '^ sleep \(' own
@@ -18,6 +20,10 @@ perf trace -e umask -o heard --max-events 2
 expect "/$noisy umask\\(mask: 0x12\\)" heard
 perf trace -a -e umask --filter-pids "$noisy" -o unheard sleep 0.5
 expect_no umask unheard
+
+unshare -p -f --mount-proc perf trace -a -e umask -o inside sleep 0.5 2>said
+expect 'outside this PID namespace' said
+expect_no umask inside
 
 expect_refusal 'remount,mode=755' as_user perf trace true
 mount -o remount,mode=755,gid=1000 /sys/kernel/tracing
