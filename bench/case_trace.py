@@ -10,7 +10,7 @@ CALLS = 2 * BYTES
 WORKLOAD = ["sh", "-c", f"dd if=/dev/zero of=/dev/null bs=1 count={BYTES} 2>dd.log"]
 MOUNT = 'mount -t tracefs none /sys/kernel/tracing 2>&-; exec "$@"'
 PRIVATE_TRACEFS = ["unshare", "-m", "sh", "-c", MOUNT, "sh"]
-MODES = {"every call": [], "-s": ["-s"], "-e openat": ["-e", "openat"]}
+MODES: dict[str, list[str]] = {"every call": [], "-s": ["-s"], "-e openat": ["-e", "openat"]}
 
 
 @dataclass

@@ -252,6 +252,17 @@ def test_an_exec_by_a_thread_returns_in_the_leader(trace, calls):
         ("true", shown[0]["tid"], "0", True), ("true", shown[0]["tid"], "?", False)]
 
 
+@pytest.mark.parametrize("arguments", [[], ["-e", "write", "env"]])
+def test_a_program_that_the_kernel_hides_is_said_to_be(perf, tracefs, arguments):
+    shutil.copy(shutil.which("id"), "id")
+    os.chown("id", 65534, -1)
+    os.chmod("id", 0o4755)
+    done = perf("trace", *arguments, "./id", "-u", prefix=tracefs)
+    if done.stdout != "65534\n" or Path("/proc/sys/fs/suid_dumpable").read_text() == "1\n":
+        pytest.skip("set-uid programs are not special here")
+    assert "the kernel stops tracing process" in done.stderr
+
+
 def test_the_names_are_those_of_the_systems_headers():
     source = (ROOT / "arch/x86/syscalls.c").read_text()
     for table, flags in (("x86_64", []), ("i386", ["-m32"])):
@@ -314,7 +325,8 @@ def attach(perf, tracefs, *arguments):
     return tracer
 
 
-@pytest.mark.parametrize("option, seeks", [(["-p"], 30), (["-t"], 10), (["--no-inherit", "-p"], 10)])
+@pytest.mark.parametrize("option, seeks",
+                         [(["-p"], 30), (["-t"], 10), (["--no-inherit", "-p"], 10)])
 def test_attaching(perf, tracefs, waiting, option, seeks):
     with attach(perf, tracefs, "-S", *option, waiting.pid) as tracer:
         waiting.communicate(b"x")
@@ -346,6 +358,16 @@ def test_a_signal_ends_the_trace_and_the_command(perf, tracefs, stop, status):
     assert [call["result"] for call in parse(text)] == [None] and "Summary of events" in text
 
 
+def test_a_terminal_shows_a_call_that_is_stuck(perf, tracefs):
+    screen, terminal = os.openpty()
+    with perf.start("trace", "-e", "*sleep", "sleep", 60, prefix=tracefs,
+                    stderr=terminal) as tracer, open(screen) as shown:
+        line = shown.readline()
+        tracer.send_signal(signal.SIGINT)
+    os.close(terminal)
+    assert "nanosleep(" in line and line.endswith(" ...\n")
+
+
 def test_the_exit_status_is_the_commands(perf, trace, tracefs):
     assert plain(trace("sh", "-c", "exit 3", status=3))[-1] == "exit_group(error_code: 3) = ?"
     killed = perf("trace", "-e", "kill", "sh", "-c", "kill -9 $$", prefix=tracefs, status=137)
@@ -366,7 +388,8 @@ def test_output(perf, trace, tracefs):
 def test_a_missing_privilege_is_explained(perf, tracefs):
     done = perf("trace", "touch", "ran", prefix=[*tracefs, *without_privileges()], status=255)
     assert "sysctl kernel.perf_event_paranoid=" in done.stderr and not Path("ran").exists()
-    done = perf("trace", "true", prefix=without_privileges(), status=255, env={"TRACEFS_PATH": "no"})
+    done = perf("trace", "true", prefix=without_privileges(), status=255,
+                env={"TRACEFS_PATH": "no"})
     assert "cannot read the tracepoints in no/events" in done.stderr
 
 

@@ -348,12 +348,22 @@ static void take_comm(struct follower *follower, const struct comm_record *comm)
 	follower->awaits_exec = false;
 }
 
+/* Any other exec returns, even if only to be killed. */
+static void warn_of_privileged_exec(const struct follower *follower, const struct tracee *task)
+{
+	if (task->state && task->call.syscall->role == ROLE_EXEC && is_unbroken(follower, task))
+		log_warning("the kernel stops tracing process %d, since it executes a program that "
+			    "is set-id or unreadable; as root, -a sees it",
+			    task->pid);
+}
+
 static void take_task(struct follower *follower, u32 type, const struct task_record *record)
 {
 	struct tracee *task = tracees__find(&follower->tasks, record->tid), *parent;
 
 	/* At a fork, it is one whose exit was lost. */
 	if (task) {
+		warn_of_privileged_exec(follower, task);
 		cut_call_short(follower, task, record->time);
 		tracees__remove(&follower->tasks, task);
 	}

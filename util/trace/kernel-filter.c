@@ -47,8 +47,6 @@ static bool matters_to_descriptors(const struct syscall *syscall)
 static void list_passing(const struct selection *selection, const struct syscall_table *syscalls,
 			 bool follow_descriptors, int_vec *passing)
 {
-	/* Any exec can return under the number of another. */
-	bool follow_execs = selects_role(syscalls, ROLE_EXEC);
 	autovec int_vec excluded = { 0 };
 
 	/* The native calls come first. */
@@ -57,8 +55,9 @@ static void list_passing(const struct selection *selection, const struct syscall
 
 		if (syscall->abi == SYSCALL_NATIVE && selection__excludes(selection, syscall->name))
 			vec_push(&excluded, syscall->number);
+		/* An exec can end a process's tracing, or return under another exec's number. */
 		if ((follow_descriptors && matters_to_descriptors(syscall)) ||
-		    (follow_execs && syscall->role == ROLE_EXEC) ||
+		    syscall->role == ROLE_EXEC ||
 		    (syscall->is_selected && !int_vec__contains(&excluded, syscall->number)))
 			vec_push(passing, syscall->number);
 	}
