@@ -88,7 +88,11 @@ static size_t unwind_natively(struct walk *walk, u64 lowest, bool from_vm, enum 
 			continue;
 		if (*end == STACK_COPY_ENDED)
 			*end = STACK_NO_UNWIND_DATA;
-		walk->met_vm &= *end == STACK_WHOLE;
+		/* A step that failed may have left nonsense there. */
+		if (*end != STACK_WHOLE) {
+			walk->state.registers[SP] = lowest;
+			walk->met_vm = false;
+		}
 		return count;
 	}
 }
@@ -238,18 +242,17 @@ static void add_top_frames(struct walk *walk, struct thread_walk *thread, u64 ad
 	struct sample *sample = walk->sample;
 	struct vm_function top;
 	bool is_certain = find_top_frame(walk->vm, &activation, thread, &top);
-	bool is_empty = is_leaf && sample->state == STATE_INTERP &&
-			(!is_certain || top.id != LUA_FUNCTION_ID) &&
+	bool is_empty = (!is_certain || top.id != LUA_FUNCTION_ID) &&
 			walk->sampler->takes_whole_stacks && activation_is_empty(walk->vm, thread);
 
 	walk->found_top = true;
-	if (sample->state == STATE_TRACE)
-		add_trace(walk, is_certain ? &top : NULL);
-	else if (sample->state == STATE_INTERP && is_certain && !is_empty)
+	if (sample->state == STATE_INTERP && is_certain)
 		sample->state = top.id == LUA_FUNCTION_ID ? STATE_LFUNC :
 				top.id == C_FUNCTION_ID	  ? STATE_CFUNC :
 							    STATE_FFUNC;
-	else if (is_leaf)
+	if (sample->state == STATE_TRACE)
+		add_trace(walk, is_certain ? &top : NULL);
+	else if (is_leaf && (!is_certain || is_empty))
 		add_frame(walk, FRAME_NATIVE, sample->host[0]);
 	if (!is_empty)
 		add_lua_frames(walk, thread);

@@ -44,11 +44,39 @@ static void pass_on(int number, siginfo_t *info, void *context)
 		previous->sa_handler(number);
 }
 
+static bool is_ours(const siginfo_t *info)
+{
+	return info->si_code == SI_TIMER && info->si_value.sival_ptr == &ticker;
+}
+
+static sigset_t only_sigprof(void)
+{
+	sigset_t set;
+
+	sigemptyset(&set);
+	sigaddset(&set, SIGPROF);
+	return set;
+}
+
+/* Otherwise a tick that takes longer than the interval would keep the program from running. */
+static void drop_overdue_tick(void *context)
+{
+	sigset_t set = only_sigprof();
+	siginfo_t info;
+
+	if (sigtimedwait(&set, &info, &(struct timespec){ 0 }) != SIGPROF)
+		return;
+	if (is_ours(&info))
+		ticker.nr_intervals += 1 + (u64)info.si_overrun;
+	else
+		pass_on(SIGPROF, &info, context);
+}
+
 static void handle_signal(int number, siginfo_t *info, void *context)
 {
 	int saved_errno = errno;
 
-	if (info->si_code != SI_TIMER || info->si_value.sival_ptr != &ticker) {
+	if (!is_ours(info)) {
 		pass_on(number, info, context);
 		return;
 	}
@@ -59,6 +87,7 @@ static void handle_signal(int number, siginfo_t *info, void *context)
 		ticker.has_ended = !ticker.tick(ticker.data, context);
 		if (ticker.has_ended)
 			timer_settime(ticker.timer, 0, &(struct itimerspec){ 0 }, NULL);
+		drop_overdue_tick(context);
 	}
 	atomic_store(&ticker.ticking_thread, 0);
 	errno = saved_errno;
@@ -67,10 +96,8 @@ static void handle_signal(int number, siginfo_t *info, void *context)
 /* Returns whether it was blocked. */
 static bool change_mask(int how)
 {
-	sigset_t set, before;
+	sigset_t set = only_sigprof(), before;
 
-	sigemptyset(&set);
-	sigaddset(&set, SIGPROF);
 	pthread_sigmask(how, &set, &before);
 	return sigismember(&before, SIGPROF);
 }

@@ -165,15 +165,24 @@ function steps.compilation()
     jit.flush()
 end
 
--- The branch is never compiled, so each time that it is taken the trace is left.
+-- No exit gets hot enough for a side trace, so every other round leaves the trace.
 function steps.exits()
-    local made
+    local odd = 0
+    jit.opt.start("hotexit=1000")
     for i = 1, 30000 do
-        if i % 2 == 0 then
-            made = function() return i end
+        if i % 2 == 1 then
+            odd = odd + 1
         end
     end
-    return made
+    jit.opt.start("hotexit=10")
+    return odd
+end
+
+-- Unlike the standard library's, this one is a plain C function.
+function steps.c_function()
+    for _ = 1, 1000 do
+        package.loaders[1]("no such module")
+    end
 end
 
 -- The same loop twice: each needs a prototype, and so a trace, of its own.
