@@ -51,6 +51,6 @@ local function hot_loop()
     end
     return kept
 end
-if may_compile and pcall(jit.on, hot_loop) and jit.status() then
+if may_compile and jit.status() then
     return hot_loop, debug.getinfo(hot_loop, "S").linedefined + 2
 end

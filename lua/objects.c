@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <lua.h>
 #include <sys/auxv.h>
 
 #include "lua/object-symbols.h"
@@ -87,23 +88,28 @@ static void place(struct objects *objects, struct object *object, u64 bias)
 	object->placement = ++objects->nr_placements;
 }
 
+static bool has_same_head(const struct objects *objects, const struct object *object)
+{
+	return memcmp(object->head.bytes, objects->head, OBJECT_HEAD_SIZE) == 0;
+}
+
 /* One that was unloaded and loaded again is not prepared twice. Copies of a file are told apart. */
 static struct object *recognize(struct objects *objects, u64 bias)
 {
-	struct object *found = NULL;
 	struct dl_find_object loaded;
+	struct object *object;
 
-	for (struct object *object = objects->newest; object; object = object->next) {
-		u64 old_code = object->bias + object->code_start;
-
-		if (memcmp(object->head.bytes, objects->head, OBJECT_HEAD_SIZE) != 0)
-			continue;
-		if (object->bias == bias)
+	for (object = objects->newest; object; object = object->next) {
+		if (object->bias == bias && has_same_head(objects, object))
 			return object;
-		if (!object->placement || _dl_find_object(pointer_to(old_code), &loaded))
-			found = object;
 	}
-	return found;
+	for (object = objects->newest; object; object = object->next) {
+		if (has_same_head(objects, object) &&
+		    (!object->placement ||
+		     _dl_find_object(pointer_to(object->bias + object->code_start), &loaded)))
+			return object;
+	}
+	return NULL;
 }
 
 /* Another thread may be unloading the object, so the linker's records are not read directly. */
@@ -118,9 +124,10 @@ static struct object *ask_dynamic_linker(struct objects *objects, u64 address)
 	if (_dl_find_object(pointer_to(address), &loaded) ||
 	    !peek__bytes(peek, (uintptr_t)loaded.dlfo_link_map, &map, sizeof(map)))
 		return NULL;
-	/* Of a program with holes between its segments, the linker gives only one segment. */
-	start = map.l_prev ? (uintptr_t)loaded.dlfo_map_start :
-			     getauxval(AT_PHDR) / PEEK_PAGE_SIZE * PEEK_PAGE_SIZE;
+	/* The program has no name. If it has holes, the linker gives only one of its segments. */
+	start = peek__u8(peek, (uintptr_t)map.l_name) ?
+			(uintptr_t)loaded.dlfo_map_start :
+			getauxval(AT_PHDR) / PEEK_PAGE_SIZE * PEEK_PAGE_SIZE;
 	if (!peek__bytes(peek, start, objects->head, OBJECT_HEAD_SIZE) ||
 	    memcmp(objects->head, ELFMAG, SELFMAG) != 0)
 		return NULL;
@@ -140,19 +147,29 @@ static bool has_code_at(const struct object *object, u64 address)
 	       address - object->bias < object->code_end;
 }
 
+static void note_checked(struct objects *objects, struct object *object)
+{
+	for (const struct object *other = objects->checked; other; other = other->next_checked) {
+		if (other == object)
+			return;
+	}
+	object->next_checked = objects->checked;
+	objects->checked = object;
+}
+
 struct object *objects__find(struct objects *objects, u64 address)
 {
 	struct object *object;
 
-	for (object = objects->newest; object; object = object->next) {
-		if (object->seen_in_epoch == objects->epoch && has_code_at(object, address))
+	for (object = objects->checked; object; object = object->next_checked) {
+		if (has_code_at(object, address))
 			return object;
 	}
 	object = ask_dynamic_linker(objects, address);
-	if (!object)
+	if (!object || !has_code_at(object, address))
 		return NULL;
-	object->seen_in_epoch = objects->epoch;
-	return has_code_at(object, address) ? object : NULL;
+	note_checked(objects, object);
+	return object;
 }
 
 const struct unwind_rule *objects__find_rule(struct objects *objects, const struct object *object,
@@ -175,6 +192,12 @@ static int prepare_listed(struct dl_phdr_info *listed, size_t size, void *object
 
 void objects__prepare_all(struct objects *objects)
 {
-	objects__expire(objects);
+	/* The program, and the libraries that this module is bound to, need no checking again. */
+	const u64 lasting[] = { getauxval(AT_ENTRY), (uintptr_t)getauxval, (uintptr_t)lua_call };
+
 	dl_iterate_phdr(prepare_listed, objects);
+	objects__expire(objects);
+	for (size_t i = 0; i < ARRAY_SIZE(lasting); i++)
+		objects__find(objects, lasting[i]);
+	objects->lasting = objects->checked;
 }

@@ -37,9 +37,8 @@ struct object {
 	/* Where it was last seen. It may be unloaded, and come back elsewhere. */
 	u64 bias;
 	u64 placement; /* differs for each time that any object is put anywhere; 0 if it is gone */
-	u64 seen_in_epoch;
 	u64 announced_placement; /* for the owner's use */
-	struct object *next;
+	struct object *next, *next_checked;
 };
 
 struct objects {
@@ -48,7 +47,9 @@ struct objects {
 	bool with_symbols;
 
 	struct object *newest;
-	u64 epoch, nr_placements;
+	/* Those known to be in place. The list ends with those that cannot be unloaded. */
+	struct object *checked, *lasting;
+	u64 nr_placements;
 	u8 head[OBJECT_HEAD_SIZE];
 	char name[PATH_MAX];
 	struct eh_frame_row row;
@@ -59,7 +60,7 @@ void objects__prepare_all(struct objects *objects);
 /* Says that objects may have come and gone since the last lookup. */
 static inline void objects__expire(struct objects *objects)
 {
-	objects->epoch++;
+	objects->checked = objects->lasting;
 }
 
 /* The object with code at this address, or NULL. */

@@ -3,24 +3,29 @@
 #include <errno.h>
 #include <sys/mman.h>
 
-#define LARGEST (512UL << 20)
+#define LARGEST (256UL << 20)
 #define SMALLEST (8UL << 20)
 #define ALIGNMENT 16
 
 int reserve__open(struct reserve *reserve)
 {
 	/* The address space may be limited. */
-	for (size_t size = LARGEST; size >= SMALLEST; size /= 4) {
-		void *start = mmap(NULL, size, PROT_READ | PROT_WRITE,
+	for (size_t size = LARGEST; size >= SMALLEST; size /= 2) {
+		void *start = mmap(NULL, size, PROT_NONE,
 				   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 
-		if (start != MAP_FAILED) {
-			madvise(start, size, MADV_NOHUGEPAGE);
+		if (start == MAP_FAILED)
+			continue;
+		/* In a host that locks its memory, writable pages would all be made at once. */
+		munlock(start, size);
+		madvise(start, size, MADV_NOHUGEPAGE);
+		if (mprotect(start, size, PROT_READ | PROT_WRITE) == 0) {
 			*reserve = (struct reserve){ start, size, 0 };
 			return 0;
 		}
+		munmap(start, size);
 	}
-	return errno;
+	return ENOMEM;
 }
 
 void reserve__close(struct reserve *reserve)

@@ -9,7 +9,7 @@
 
 #define SP 7
 #define IP 16
-#define FIRST_STACK_COPY (8U << 10)
+#define STACK_COPY_STEP 4096
 /* How far the VM's subroutines move the stack pointer. */
 #define SUBROUTINE_DEPTH 16
 /* Anything further from the stack pointer is on another stack. */
@@ -21,6 +21,7 @@ struct walk {
 	const struct vm *vm;
 	struct sample *sample;
 	struct unwind_state state;
+	struct stack_copy stack_copy;
 	s32 state_word;
 	u64 trace_base;
 
@@ -67,34 +68,51 @@ static bool find_code(struct code_lookup *lookup, u64 address, const struct unwi
 	return object || walk->met_vm;
 }
 
+/* The part of the copy from @lowest up, once it reaches at least to @end, if the stack does. */
+static struct stack_copy copy_stack(struct walk *walk, u64 lowest, u64 end)
+{
+	struct stack_copy *copy = &walk->stack_copy;
+	u8 *bytes = walk->sampler->stack_copy;
+	u64 skipped, size;
+
+	if (lowest - copy->address >= copy->size)
+		*copy = (struct stack_copy){ lowest, bytes, 0 };
+	skipped = lowest - copy->address;
+	if (end - copy->address > copy->size) {
+		size = MAX(end - copy->address, 2 * copy->size) + STACK_COPY_STEP;
+		size = MIN(size, LARGEST_STACK_COPY);
+		copy->size += peek__copy(walk->vm->peek, copy->address + copy->size,
+					 bytes + copy->size, size - copy->size);
+	}
+	return (struct stack_copy){ lowest, bytes + skipped, copy->size - skipped };
+}
+
 /*
  * The unwinder reads a copy, which grows as needed. So it cannot fault, whatever stack the host has
  * put the thread on. Returns the number of addresses.
  */
 static size_t unwind_natively(struct walk *walk, u64 lowest, bool from_vm, enum stack_end *end)
 {
-	struct sampler *sampler = walk->sampler;
-	const struct unwind_state start = walk->state;
+	struct unwind_state start = walk->state;
+	size_t count;
 
-	for (size_t size = FIRST_STACK_COPY;; size *= 4) {
-		size_t count = MOST_HOST_FRAMES - walk->sample->nr_host + from_vm;
-		size_t copied = peek__copy(walk->vm->peek, lowest, sampler->stack_copy, size);
-
+	start.stack = copy_stack(walk, lowest, lowest + 1);
+	do {
 		walk->state = start;
-		walk->state.stack = (struct stack_copy){ lowest, sampler->stack_copy, copied };
 		walk->is_leaving_vm = from_vm;
-		*end = unwind_stack(&walk->state, &walk->lookup, sampler->addresses, &count);
-		if (*end == STACK_COPY_ENDED && copied == size && size < LARGEST_STACK_COPY)
-			continue;
+		count = MOST_HOST_FRAMES - walk->sample->nr_host + from_vm;
+		*end = unwind_stack(&walk->state, &walk->lookup, walk->sampler->addresses, &count);
 		if (*end == STACK_COPY_ENDED)
-			*end = STACK_NO_UNWIND_DATA;
-		/* A step that failed may have left nonsense there. */
-		if (*end != STACK_WHOLE) {
-			walk->state.registers[SP] = lowest;
-			walk->met_vm = false;
-		}
-		return count;
+			start.stack = copy_stack(walk, lowest, walk->state.wanted + sizeof(u64));
+	} while (start.stack.size > walk->state.stack.size);
+	if (*end == STACK_COPY_ENDED)
+		*end = STACK_NO_UNWIND_DATA;
+	/* A step that failed may have left nonsense there. */
+	if (*end != STACK_WHOLE) {
+		walk->state.registers[SP] = lowest;
+		walk->met_vm = false;
 	}
+	return count;
 }
 
 static struct thread_walk *find_thread(struct walk *walk, u64 thread)

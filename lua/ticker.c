@@ -10,8 +10,8 @@
 
 #include "base/clock.h"
 
-/* The kernel looks at CPU timers only when its tick finds the thread running, so they can lag. */
-#define TOLERATED_LAG_NS (250 * NSEC_PER_MSEC)
+#define TOLERATED_LAG_NS (100 * NSEC_PER_MSEC)
+#define LONGEST_WAIT_NS (500 * NSEC_PER_MSEC)
 
 static struct {
 	atomic_bool is_running;
@@ -20,9 +20,8 @@ static struct {
 	void *data;
 	timer_t timer;
 	pid_t thread;
-	clockid_t clock;
 	u64 interval_ns, started_at;
-	u64 nr_intervals; /* that ticks have accounted for */
+	_Atomic u64 nr_intervals; /* that signals have accounted for */
 	bool has_ended, was_blocked;
 	struct sigaction previous;
 } ticker;
@@ -82,8 +81,8 @@ static void handle_signal(int number, siginfo_t *info, void *context)
 	}
 	/* ticker__stop() writes and reads these two in the opposite order. */
 	atomic_store(&ticker.ticking_thread, gettid());
+	ticker.nr_intervals += 1 + (u64)info->si_overrun;
 	if (atomic_load(&ticker.is_running) && !ticker.has_ended) {
-		ticker.nr_intervals += 1 + (u64)info->si_overrun;
 		ticker.has_ended = !ticker.tick(ticker.data, context);
 		if (ticker.has_ended)
 			timer_settime(ticker.timer, 0, &(struct itimerspec){ 0 }, NULL);
@@ -146,7 +145,6 @@ int ticker__start(u64 interval_ns, tick_function *tick, void *data)
 
 	if (timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &ticker.timer))
 		return errno;
-	pthread_getcpuclockid(pthread_self(), &ticker.clock);
 	ticker.tick = tick;
 	ticker.data = data;
 	ticker.thread = gettid();
@@ -158,23 +156,44 @@ int ticker__start(u64 interval_ns, tick_function *tick, void *data)
 		ticker.previous = previous;
 	/* Servers often start their threads with all signals blocked. */
 	ticker.was_blocked = change_mask(SIG_UNBLOCK);
-	ticker.started_at = clock_now_ns(ticker.clock);
+	ticker.started_at = clock_now_ns(CLOCK_THREAD_CPUTIME_ID);
 	atomic_store(&ticker.is_running, true);
 	timer_settime(ticker.timer, 0, &times, NULL);
 	return 0;
 }
 
+static bool is_behind(u64 now)
+{
+	return now > ticker.started_at + (ticker.nr_intervals + 1) * ticker.interval_ns +
+			     TOLERATED_LAG_NS;
+}
+
+/*
+ * The kernel looks at a CPU timer only when its own tick finds the thread running, which on a
+ * crowded machine can take long. The signal then tells of all the intervals that it stands for.
+ */
+static bool has_missed_ticks(void)
+{
+	u64 deadline = monotonic_ns() + LONGEST_WAIT_NS, now;
+
+	if (ticker.has_ended || ticker.thread != gettid())
+		return false;
+	now = clock_now_ns(CLOCK_THREAD_CPUTIME_ID);
+	while (is_behind(now) && monotonic_ns() < deadline)
+		continue;
+	return is_behind(now);
+}
+
 bool ticker__stop(void)
 {
-	/* The clock of a thread that has exited reads 0. */
-	u64 now = clock_now_ns(ticker.clock), accounted_until;
+	bool has_missed;
 
 	atomic_store(&ticker.is_running, false);
 	while (atomic_load(&ticker.ticking_thread))
 		sched_yield();
+	has_missed = has_missed_ticks();
 	timer_delete(ticker.timer);
-	accounted_until = ticker.started_at + (ticker.nr_intervals + 1) * ticker.interval_ns;
-	return restore_handler() && (ticker.has_ended || now < accounted_until + TOLERATED_LAG_NS);
+	return restore_handler() && !has_missed;
 }
 
 void ticker__forget(void)

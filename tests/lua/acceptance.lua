@@ -41,7 +41,7 @@ end
 local function rounds_in(seconds)
     local rounds, deadline = 0, os.clock() + seconds
     repeat
-        fib(22)
+        fib(26)
         rounds = rounds + 1
     until os.clock() >= deadline
     return rounds
@@ -51,7 +51,7 @@ local rounds = rounds_in(0.18)
 local function profile(options)
     assert(sysprof.start(options))
     for _ = 1, rounds do
-        fib(22)
+        fib(26)
     end
     assert(sysprof.stop())
     return sysprof.report()

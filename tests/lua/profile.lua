@@ -6,7 +6,10 @@ local step = assert(dofile(arg[0]:gsub("[^/]*$", "workloads.lua", 1))[name], "no
 assert(misc.sysprof.start({mode = mode or "C", interval = 1}))
 local deadline = os.clock() + tonumber(seconds)
 while os.clock() < deadline do
-    step()
+    -- Reading the clock often can keep the kernel's tick from finding the thread running.
+    for _ = 1, 10 do
+        step()
+    end
 end
 assert(misc.sysprof.stop())
 

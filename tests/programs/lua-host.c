@@ -29,7 +29,7 @@ __attribute__((noinline)) static void host_work(double seconds)
 	clock_t deadline = clock() + (clock_t)(seconds * CLOCKS_PER_SEC);
 
 	while (clock() < deadline) {
-		for (volatile int i = 0; i < 100000; i++)
+		for (volatile int i = 0; i < 10000000; i++)
 			continue;
 	}
 }

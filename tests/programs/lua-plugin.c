@@ -7,7 +7,7 @@
 
 __attribute__((noinline)) static void WORK(void)
 {
-	for (volatile int i = 0; i < 100000; i++)
+	for (volatile int i = 0; i < 10000000; i++)
 		continue;
 }
 

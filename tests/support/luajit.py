@@ -13,10 +13,11 @@ MODULE = BUILD / "misc.so"
 SCRIPTS = ROOT / "tests/lua"
 HEADERS = Path("/usr/include/luajit-2.1")
 SHARED = ("-shared", "-fPIC", "-D_GNU_SOURCE")
+# Reading the clock often lets a crowded scheduler run the thread between the kernel's ticks only.
 SPIN = """
     local function spin(seconds)
         local deadline = os.clock() + seconds
-        repeat for _ = 1, 1e5 do end until os.clock() > deadline
+        repeat for _ = 1, 2e7 do end until os.clock() > deadline
     end
 """
 START = 'assert(misc.sysprof.start{mode = "C", interval = 1})'
