@@ -24,8 +24,8 @@ $(BUILD)/pic/%.o: %.c $(BUILD)/flags
 # The compiler's dependency files do not see .incbin.
 $(BUILD)/pic/lua/calibrate.o: lua/calibrate.lua
 
-# The host supplies the Lua API. Lazy binding would run the dynamic linker in the signal handler, and
-# the handler must outlive the VM that loaded it.
+# The host supplies the Lua API. Lazy binding would run the dynamic linker in the signal handler,
+# and the handler must outlive the VM that loaded it.
 $(BUILD)/misc.so: $(LUA_OBJECTS)
 	@echo "  LD  $@"
 	@$(CC) $(ALL_CFLAGS) $(LDFLAGS) -shared -Wl,--gc-sections,-z,now,-z,nodelete -o $@ $^

@@ -1,6 +1,6 @@
 -- usage: luajit -l misc sysprof.lua WORKLOADS-FILE ROUNDS
--- Prints a line for each round: the CPU seconds of the same work alone, under misc.sysprof and under
--- jit.p, and those of a start and stop. The three take turns, in a rotating order.
+-- Prints a line for each round: the CPU seconds of the same work alone, under misc.sysprof and
+-- under jit.p, and those of a start and stop. The three take turns, in a rotating order.
 local ffi = require("ffi")
 local jit_p = require("jit.p")
 local steps = dofile(arg[1])

@@ -122,6 +122,7 @@ function steps.garbage()
         live[i] = {tostring(i), {}}
     end
     collectgarbage()
+    return live
 end
 
 local function finalize()
