@@ -2,12 +2,21 @@
 
 #include "base/hash.h"
 
-/* Strings with one hash take successive scopes; @scope ends at the first free one. */
-static u32 lookup(const struct intern_table *table, const void *bytes, size_t size, u64 hash,
+/* Sets @hash and @scope to where the bytes are, or belong, in the index. */
+static u32 lookup(const struct intern_table *table, const void *bytes, size_t size, u64 *hash,
 		  u32 *scope)
 {
+	if (table->trusts_hash) {
+		struct wide_hash wide = hash_bytes_wide(bytes, size);
+
+		*hash = wide.low;
+		*scope = (u32)wide.high;
+		return hashmap__get(&table->index, *hash, *scope);
+	}
+	*hash = hash_bytes(bytes, size);
+	/* Strings with one hash take successive scopes. */
 	for (*scope = 0;; ++*scope) {
-		u32 id = hashmap__get(&table->index, hash, *scope);
+		u32 id = hashmap__get(&table->index, *hash, *scope);
 
 		if (id == NO_ID || (intern__size(table, id) == size &&
 				    (!size || memcmp(intern__bytes(table, id), bytes, size) == 0)))
@@ -17,9 +26,9 @@ static u32 lookup(const struct intern_table *table, const void *bytes, size_t si
 
 u32 intern__add(struct intern_table *table, const void *bytes, size_t size)
 {
-	u64 hash = hash_bytes(bytes, size);
+	u64 hash;
 	u32 scope;
-	u32 id = lookup(table, bytes, size, hash, &scope);
+	u32 id = lookup(table, bytes, size, &hash, &scope);
 
 	if (id == NO_ID) {
 		id = (u32)table->entries.len;
@@ -31,9 +40,10 @@ u32 intern__add(struct intern_table *table, const void *bytes, size_t size)
 
 u32 intern__find(const struct intern_table *table, const void *bytes, size_t size)
 {
+	u64 hash;
 	u32 scope;
 
-	return lookup(table, bytes, size, hash_bytes(bytes, size), &scope);
+	return lookup(table, bytes, size, &hash, &scope);
 }
 
 void intern__free(struct intern_table *table)

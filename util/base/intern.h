@@ -17,6 +17,9 @@ struct intern_table {
 	struct hashmap index;
 	VEC(struct interned) entries;
 	struct arena storage;
+	/* Set before the first use: 96 bits of hash stand for the bytes, which spares reading them.
+	 */
+	bool trusts_hash;
 };
 
 u32 intern__add(struct intern_table *table, const void *bytes, size_t size);

@@ -84,6 +84,7 @@ static void tally_sample(struct tool *tool, struct session *session,
 	if (!filter__takes_task(&reading->options.filter, sample->pid, sample->tid))
 		return;
 	leaf = machine__frame_key(&session->machine, event->thread, sample->cpumode, sample->ip);
+	machine__prefetch_frame(&session->machine, &leaf);
 	tally.context = find_context(reading, event);
 	tally.stack = session__stack(session, event);
 	tally.leaf = machine__frame_of(&session->machine, &leaf);

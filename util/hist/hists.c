@@ -46,6 +46,12 @@ struct error *hists__init(struct hists *hists, struct session *session,
 	TRY(column_layout__parse(&hists->layout, &request));
 	if (!request.hierarchy)
 		column_layout__hide_filtered(&hists->layout, &session->options->filter);
+	/* The other options show, or keep, a function's first or every address. */
+	hists->tallies_by_function = hists__sites_follow_symbols(hists) && !options->for_views &&
+				     !options->keep_addresses && !options->show_addresses &&
+				     !options->symbols_by_name && !hists->with_graphs &&
+				     !hists->with_children;
+	hists->paths.trusts_hash = true;
 	return column_layout__has_key(&hists->layout, "parent") ? compile_parent_pattern(hists) :
 								  NULL;
 }
@@ -96,6 +102,24 @@ static inline bool set_word(u64 *word, u64 value)
 	return changed;
 }
 
+/* Threads on several CPUs take turns, and each mostly has the context that it had before. */
+static u32 switch_context(struct hists *hists, comm_id comm, size_t count)
+{
+	const u64 *words = hists->latest_words, *known;
+	u32 *context;
+	u64 difference;
+
+	vec_extend_to(&hists->context_of_comm, comm + 1, 0xff);
+	context = &hists->context_of_comm.items[comm];
+	difference = *context == NO_ID;
+	known = difference ? words : intern__bytes(&hists->contexts, *context);
+	for (size_t i = 0; i < count; i++)
+		difference |= known[i] ^ words[i];
+	if (difference)
+		*context = intern__add(&hists->contexts, words, count * sizeof(u64));
+	return *context;
+}
+
 /* Samples come in runs from one thread, so the context is mostly the previous one. */
 static inline u32 find_context(struct hists *hists, const struct hist_item *item)
 {
@@ -115,7 +139,7 @@ static inline u32 find_context(struct hists *hists, const struct hist_item *item
 			changed |= set_word(&words[count++], (*key)->capture(hists, item));
 	}
 	if (changed)
-		hists->latest_context = intern__add(&hists->contexts, words, count * sizeof(u64));
+		hists->latest_context = switch_context(hists, event->thread->comm, count);
 	return hists->latest_context;
 }
 
@@ -153,6 +177,8 @@ void hists__add_repeated(struct hists *hists, const struct session_event *event,
 		tally.period = MAX(sample->details->weight, 1);
 	tally.context = find_context(hists, &(struct hist_item){ event, NULL });
 	leaf = machine__frame_key(hists->machine, event->thread, sample->cpumode, sample->ip);
+	if (hists->tallies_by_function && hists__list_sample(hists, &tally, &leaf))
+		return;
 	if (hists->with_children || hists->with_graphs)
 		tally.chain = session__stack(hists->session, event);
 	hists__tally_later(hists, &tally, &leaf);
@@ -186,6 +212,7 @@ static void add_tables(struct hists *hists)
 
 void hists__finish(struct hists *hists)
 {
+	hists__tally_listed(hists);
 	hists__tally_pending(hists);
 	add_tables(hists);
 	hists__build_rows(hists);
@@ -263,6 +290,8 @@ void hists__free(struct hists *hists)
 	vec_free(&hists->tables);
 	column_layout__free(&hists->layout);
 	intern__free(&hists->contexts);
+	vec_free(&hists->context_of_comm);
+	address_lists__free(&hists->listed);
 	vec_free(&hists->tallies);
 	vec_free(&hists->by_address);
 	hashmap__free(&hists->tally_index);

@@ -105,6 +105,13 @@ struct pending_tally {
 	struct frame_key leaf;
 };
 
+/* Samples that wait to be tallied by function. */
+struct address_lists {
+	VEC(struct address_list) lists;
+	struct hashmap index; /* by context and mapping */
+	size_t nr_samples;
+};
+
 /* A function, or an address without one, in a call graph. */
 struct graph_node {
 	const char *label;
@@ -132,8 +139,11 @@ struct hists {
 	struct intern_table contexts; /* arrays of words, as enum context_word lists them */
 	u64 latest_words[MOST_SORT_KEYS + 4];
 	u32 latest_context;
+	u32_vec context_of_comm; /* the latest */
 	struct pending_tally pending[PENDING_TALLIES];
 	size_t nr_pending;
+	bool tallies_by_function; /* nothing will need a sample's own address */
+	struct address_lists listed;
 	tally_list tallies;
 	struct hashmap tally_index;
 	tally_list by_address; /* the tallies as they were before merging */

@@ -58,9 +58,18 @@ u32 hists__path(struct hists *hists, stack_id stack);
 void hists__tally(struct hists *hists, const struct tally *addition);
 void hists__tally_pending(struct hists *hists);
 
+/* With tallies_by_function. Returns false for a sample that has to be tallied by itself. */
+bool hists__list_sample(struct hists *hists, const struct tally *tally,
+			const struct frame_key *leaf);
+void hists__tally_listed(struct hists *hists);
+void address_lists__free(struct address_lists *lists);
+/* Whether all addresses of a function are in the same rows. */
+bool hists__sites_follow_symbols(const struct hists *hists);
+
 static inline void hists__tally_later(struct hists *hists, const struct tally *addition,
 				      const struct frame_key *leaf)
 {
+	machine__prefetch_frame(hists->machine, leaf);
 	hists->pending[hists->nr_pending++] = (struct pending_tally){ *addition, *leaf };
 	if (hists->nr_pending == PENDING_TALLIES)
 		hists__tally_pending(hists);

@@ -126,9 +126,8 @@ static u32 find_site(struct hists *hists, u64 word)
 	return site;
 }
 
-struct attribution *attribution__new(const struct hists *hists)
+bool hists__sites_follow_symbols(const struct hists *hists)
 {
-	struct attribution *attribution = xcalloc(1, sizeof(*attribution));
 	bool has_symbol = false, has_finer_key = false;
 
 	vec_for_each(key, &hists->layout.keys) {
@@ -139,8 +138,14 @@ struct attribution *attribution__new(const struct hists *hists)
 			!(*key)->capture && !is_symbol && (*key)->describe != cell__describe_dso;
 	}
 	/* The list of symbols to show can hold addresses. */
-	attribution->sites_follow_symbols =
-		has_symbol && !has_finer_key && !hists->session->options->filter.symbols.len;
+	return has_symbol && !has_finer_key && !hists->session->options->filter.symbols.len;
+}
+
+struct attribution *attribution__new(const struct hists *hists)
+{
+	struct attribution *attribution = xcalloc(1, sizeof(*attribution));
+
+	attribution->sites_follow_symbols = hists__sites_follow_symbols(hists);
 	return attribution;
 }
 

@@ -88,10 +88,18 @@ static inline frame_id frame_in(struct machine *machine, const struct span *span
 struct frame_key machine__frame_key(struct machine *machine, const struct thread *thread,
 				    u8 cpumode, u64 ip)
 {
-	struct frame_key key = key_in(find_span(machine, thread, cpumode, ip), cpumode, ip);
+	return key_in(find_span(machine, thread, cpumode, ip), cpumode, ip);
+}
 
-	hashmap__prefetch(&machine->frame_by_address, key.ip, key.scope);
-	return key;
+u64 machine__symbol_extent(struct machine *machine, frame_id id)
+{
+	struct frame *frame = &machine->frames.items[id];
+	u64 extent = 1;
+
+	if (frame->map)
+		frame->symbol = dso__find_extent(frame->map->dso, frame__address(frame), &extent);
+	frame->symbol_known = true;
+	return extent;
 }
 
 frame_id machine__cut_frame(struct machine *machine, enum stack_end reason)

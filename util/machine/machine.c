@@ -14,6 +14,7 @@ void machine__init(struct machine *machine, const struct symbol_options *options
 		.options = options,
 		.architecture = "",
 		.next_change = ~0ULL,
+		.stacks.trusts_hash = true,
 		.pool = pool__new(pool__default_workers()),
 		.host.space = space__new(),
 		.guest.space = space__new(),

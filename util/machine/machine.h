@@ -113,6 +113,14 @@ frame_id machine__frame(struct machine *machine, const struct thread *thread, u8
 struct frame_key machine__frame_key(struct machine *machine, const struct thread *thread,
 				    u8 cpumode, u64 ip);
 frame_id machine__frame_of(struct machine *machine, const struct frame_key *key);
+
+static inline void machine__prefetch_frame(struct machine *machine, const struct frame_key *key)
+{
+	hashmap__prefetch(&machine->frame_by_address, key->ip, key->scope);
+}
+
+/* For how many bytes from the frame on every address has its symbol; 1 if it has none. */
+u64 machine__symbol_extent(struct machine *machine, frame_id id);
 /* For a data or branch address, which may lie on the other side from the sample's @cpumode. */
 frame_id machine__frame_anywhere(struct machine *machine, const struct thread *thread, u8 cpumode,
 				 u64 address);

@@ -17,6 +17,7 @@
 
 #define RECORDS_BETWEEN_PAUSES 4096
 #define PREFETCH_DISTANCE 8
+#define PREFETCHED_LINES 5
 /* A round of stack copies holds few samples, so rounds are joined until the workers have enough. */
 #define SHORTEST_UNWINDING_ROUND (8U << 20)
 
@@ -173,6 +174,13 @@ void session__close(struct session *session)
 	session->options = NULL;
 }
 
+/* As far as a usual call chain reaches. */
+static inline void prefetch_record(const struct record_header *record)
+{
+	for (size_t line = 0; line < PREFETCHED_LINES; line++)
+		__builtin_prefetch((const char *)record + line * CACHE_LINE);
+}
+
 static void deliver_released(struct session *session, size_t count, struct progress *progress)
 {
 	const struct queued_record *records = session->queue.records.items;
@@ -184,7 +192,7 @@ static void deliver_released(struct session *session, size_t count, struct progr
 			prepared = i + unwind_ahead__prepare(session->unwinding, session->evlist,
 							     records + i, count - i);
 		if (i + PREFETCH_DISTANCE < count)
-			__builtin_prefetch(records[i + PREFETCH_DISTANCE].header);
+			prefetch_record(records[i + PREFETCH_DISTANCE].header);
 		session->machine.now = records[i].time;
 		if (unlikely(records[i].time >= session->machine.next_change))
 			machine__advance(&session->machine);

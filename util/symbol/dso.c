@@ -239,18 +239,37 @@ static bool find_entry(struct dso *dso, u64 address, struct symtab_match *match)
 	return find_stub(dso, address, match) || symtab__find(&dso->symbols, address, match);
 }
 
+static u64 extent_of(const struct dso *dso, u64 link_address, const struct symtab_match *match)
+{
+	const struct elf_file *file = dso->binary;
+	u64 end = MIN(match->end, match->next_start);
+
+	if (file && link_address < file->plt_end)
+		end = MIN(end, MAX(file->plt_start, link_address + 1));
+	return MAX(end - link_address, 1);
+}
+
 struct symbol *dso__find_symbol(struct dso *dso, u64 address)
+{
+	u64 extent;
+
+	return dso__find_extent(dso, address, &extent);
+}
+
+struct symbol *dso__find_extent(struct dso *dso, u64 address, u64 *extent)
 {
 	struct symtab_match match;
 	u64 link_address, start;
 	u32 size, index;
 
+	*extent = 1;
 	if (!dso__link_address(dso, address, &link_address) ||
 	    !find_entry(dso, link_address, &match)) {
 		struct given_symbol *given = dso__given_symbol(dso, address);
 
 		return given ? &given->symbol : NULL;
 	}
+	*extent = extent_of(dso, link_address, &match);
 	start = address - (link_address - match.aliases->start);
 	/* In a JIT's map, functions of several sizes can start at one address. */
 	size = (u32)(match.end - match.aliases->start);

@@ -133,5 +133,7 @@ void dso__load(struct dso *dso);
 void dso__load_debug_info(struct dso *dso);
 /* The same address always gives the same object, which lives as long as the DSO. Or NULL. */
 struct symbol *dso__find_symbol(struct dso *dso, u64 address);
+/* Also sets @extent: the answer is the same for so many bytes from the address, or 1 for NULL. */
+struct symbol *dso__find_extent(struct dso *dso, u64 address, u64 *extent);
 /* Converts to the address that the DSO's symbol table and debug information use. Loads the DSO. */
 bool dso__link_address(struct dso *dso, u64 address, u64 *link_address);

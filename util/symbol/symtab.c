@@ -52,7 +52,7 @@ void symtab__sort(symtab *table)
 static struct symtab_match aliases_before(const symtab *table, size_t after)
 {
 	const struct symtab_entry *last = &table->items[after - 1];
-	struct symtab_match match = { last, 1, last->start + last->size };
+	struct symtab_match match = { last, 1, last->start + last->size, ~0ULL };
 
 	while (match.aliases > table->items && match.aliases[-1].start == last->start) {
 		match.aliases--;
@@ -82,6 +82,11 @@ static size_t first_after(const symtab *table, u64 address)
 	return after;
 }
 
+static u64 start_at(const symtab *table, size_t index)
+{
+	return index < table->len ? table->items[index].start : ~0ULL;
+}
+
 bool symtab__find_latest(const symtab *table, u64 address, struct symtab_match *match,
 			 const struct symtab_entry **rival)
 {
@@ -100,7 +105,8 @@ bool symtab__find_latest(const symtab *table, u64 address, struct symtab_match *
 			latest = entry;
 	}
 	if (latest)
-		*match = (struct symtab_match){ latest, 1, latest->start + latest->size };
+		*match = (struct symtab_match){ latest, 1, latest->start + latest->size,
+						start_at(table, after) };
 	return latest != NULL;
 }
 
@@ -116,6 +122,7 @@ static bool has_size(const struct symtab_match *match)
 bool symtab__find(const symtab *table, u64 address, struct symtab_match *match)
 {
 	size_t after = first_after(table, address);
+	u64 next_start = start_at(table, after);
 	struct symtab_match candidate;
 	bool found = false;
 
@@ -124,6 +131,7 @@ bool symtab__find(const symtab *table, u64 address, struct symtab_match *match)
 		if (address >= candidate.end)
 			continue;
 		*match = candidate;
+		match->next_start = next_start;
 		found = true;
 		/* A label gives way to a function around it. */
 		if (has_size(&candidate))

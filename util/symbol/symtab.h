@@ -25,6 +25,7 @@ struct symtab_match {
 	const struct symtab_entry *aliases;
 	size_t count;
 	u64 end;
+	u64 next_start; /* of any symbol after the address that was looked up; or all ones */
 };
 
 /* Call it once, after the last entry is added. */

@@ -1,0 +1,118 @@
+/*
+ * Counting samples without stacks by function. A long recording has hundreds of thousands of
+ * addresses, and looking each one up misses the CPU's caches. So addresses are only appended to a
+ * list for their mapping. Once sorted, a list falls into one stretch for each function.
+ */
+#include "hist/internal.h"
+
+/* The lists are counted and emptied at this size, which is 16 MiB. */
+#define MOST_LISTED (2U << 20)
+#define DIGIT_BITS 11
+#define DIGIT_VALUES (1U << DIGIT_BITS)
+/* Below this, sorting costs more than it saves. */
+#define SHORTEST_SORTED 256
+
+struct listed_sample {
+	u32 offset; /* in the mapping */
+	u32 period;
+};
+
+struct address_list {
+	u32 context;
+	s32 tid;
+	struct frame_key key; /* but for its address */
+	u32 offset_bits;      /* the union of all */
+	VEC(struct listed_sample) samples;
+};
+
+bool hists__list_sample(struct hists *hists, const struct tally *tally,
+			const struct frame_key *leaf)
+{
+	struct address_lists *lists = &hists->listed;
+	u64 offset = leaf->map ? leaf->ip - leaf->map->start : ~0ULL;
+	struct address_list *list;
+	u32 index;
+
+	if (unlikely((offset | tally->period) > UINT32_MAX || tally->samples != 1))
+		return false;
+	index = hashmap__get(&lists->index, tally->context, leaf->scope);
+	if (unlikely(index == NO_ID)) {
+		index = (u32)lists->lists.len;
+		hashmap__put(&lists->index, tally->context, leaf->scope, index);
+		vec_push(&lists->lists, { tally->context, tally->tid, *leaf, 0, { 0 } });
+		if (hists->machine->prefetch_symbols)
+			dso__prefetch(leaf->map->dso);
+	}
+	list = &lists->lists.items[index];
+	list->offset_bits |= (u32)offset;
+	vec_push(&list->samples, { (u32)offset, (u32)tally->period });
+	if (unlikely(++lists->nr_samples == MOST_LISTED))
+		hists__tally_listed(hists);
+	return true;
+}
+
+/* A radix sort. Returns whichever of the list's own array and @spare holds the result. */
+static const struct listed_sample *sort_list(const struct address_list *list,
+					     struct listed_sample *spare)
+{
+	struct listed_sample *from = list->samples.items, *to = spare;
+	size_t count = list->samples.len;
+
+	for (unsigned int shift = 0; count >= SHORTEST_SORTED && (u64)list->offset_bits >> shift;
+	     shift += DIGIT_BITS) {
+		u32 position[DIGIT_VALUES + 1] = { 0 };
+
+		for (size_t i = 0; i < count; i++)
+			position[(from[i].offset >> shift) % DIGIT_VALUES + 1]++;
+		for (size_t digit = 1; digit < DIGIT_VALUES; digit++)
+			position[digit] += position[digit - 1];
+		for (size_t i = 0; i < count; i++)
+			to[position[(from[i].offset >> shift) % DIGIT_VALUES]++] = from[i];
+		spare = from;
+		from = to;
+		to = spare;
+	}
+	return from;
+}
+
+static void tally_list_by_function(struct hists *hists, const struct address_list *list,
+				   const struct listed_sample *next)
+{
+	const struct listed_sample *end = next + list->samples.len;
+	struct frame_key key = list->key;
+
+	while (next < end) {
+		struct tally tally = { .context = list->context, .chain = NO_ID, .tid = list->tid };
+		u64 first = next->offset, extent;
+
+		key.ip = key.map->start + first;
+		tally.leaf = machine__frame_of(hists->machine, &key);
+		extent = machine__symbol_extent(hists->machine, tally.leaf);
+		for (; next < end && next->offset - first < extent; next++) {
+			tally.period += next->period;
+			tally.samples++;
+		}
+		hists__tally(hists, &tally);
+	}
+}
+
+void hists__tally_listed(struct hists *hists)
+{
+	struct address_lists *lists = &hists->listed;
+	autovec VEC(struct listed_sample) spare = { 0 };
+
+	vec_for_each(list, &lists->lists) {
+		vec_reserve(&spare, list->samples.len);
+		tally_list_by_function(hists, list, sort_list(list, spare.items));
+	}
+	address_lists__free(lists);
+}
+
+void address_lists__free(struct address_lists *lists)
+{
+	vec_for_each(list, &lists->lists)
+		vec_free(&list->samples);
+	vec_free(&lists->lists);
+	hashmap__free(&lists->index);
+	lists->nr_samples = 0;
+}
