@@ -41,6 +41,15 @@ typedef u64 unaligned_u64 __attribute__((aligned(1), may_alias));
 /* No dense id takes this value. */
 #define NO_ID UINT32_MAX
 
+#define CACHE_LINE 64
+
+/* GCC takes a function that only prefetches for one without effect, and drops the calls to it. */
+static inline void prefetch(const void *address)
+{
+	__builtin_prefetch(address);
+	__asm__ volatile("");
+}
+
 static inline u32 load_u32(const void *from)
 {
 	u32 value;

@@ -45,7 +45,7 @@ static inline u32 hashmap__get(const struct hashmap *map, u64 key, u32 scope)
 static inline void hashmap__prefetch(const struct hashmap *map, u64 key, u32 scope)
 {
 	if (map->slots)
-		__builtin_prefetch(&map->slots[hashmap__home(map, key, scope)]);
+		prefetch(&map->slots[hashmap__home(map, key, scope)]);
 }
 
 /* Adds the key or replaces its id. */

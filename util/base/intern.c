@@ -24,6 +24,12 @@ static u32 lookup(const struct intern_table *table, const void *bytes, size_t si
 	}
 }
 
+u32 intern__add_unlisted(struct intern_table *table, const void *bytes, size_t size)
+{
+	vec_push(&table->entries, { arena__copy(&table->storage, bytes, size), size });
+	return (u32)table->entries.len - 1;
+}
+
 u32 intern__add(struct intern_table *table, const void *bytes, size_t size)
 {
 	u64 hash;
@@ -31,8 +37,7 @@ u32 intern__add(struct intern_table *table, const void *bytes, size_t size)
 	u32 id = lookup(table, bytes, size, &hash, &scope);
 
 	if (id == NO_ID) {
-		id = (u32)table->entries.len;
-		vec_push(&table->entries, { arena__copy(&table->storage, bytes, size), size });
+		id = intern__add_unlisted(table, bytes, size);
 		hashmap__put(&table->index, hash, scope, id);
 	}
 	return id;

@@ -23,6 +23,8 @@ struct intern_table {
 };
 
 u32 intern__add(struct intern_table *table, const void *bytes, size_t size);
+/* For bytes that the caller keeps track of: a new id, which no lookup finds. */
+u32 intern__add_unlisted(struct intern_table *table, const void *bytes, size_t size);
 /* Returns NO_ID when the bytes were never added. */
 u32 intern__find(const struct intern_table *table, const void *bytes, size_t size);
 void intern__free(struct intern_table *table);

@@ -9,7 +9,6 @@
 #include "data/recording.h"
 #include "data/source.h"
 
-#define CACHE_LINE 64
 #define READ_AHEAD 3072
 #define LONGEST_PREFETCH 1024
 
@@ -69,7 +68,7 @@ static inline bool reader__next(struct reader *reader, struct record *record)
 	*record = (struct record){ header, reader->outer.end_offset - available, false };
 	/* Each header leads to the next, so nothing else overlaps their cache misses. */
 	for (size_t ahead = 0; ahead < MIN(header->size, LONGEST_PREFETCH); ahead += CACHE_LINE)
-		__builtin_prefetch(reader->outer.next + READ_AHEAD + ahead);
+		prefetch(reader->outer.next + READ_AHEAD + ahead);
 	reader->outer.next += header->size;
 	reader->nr_records++;
 	return true;

@@ -44,7 +44,7 @@ void hists__tally_pending(struct hists *hists)
 		indexes[i] = hashmap__get(&hists->tally_index, key_of(&pending[i].tally),
 					  pending[i].tally.context);
 		if (indexes[i] != NO_ID)
-			__builtin_prefetch(&hists->tallies.items[indexes[i]], 1);
+			prefetch(&hists->tallies.items[indexes[i]]);
 	}
 	for (size_t i = 0; i < count; i++) {
 		if (indexes[i] == NO_ID)

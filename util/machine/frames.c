@@ -1,12 +1,5 @@
-/* From addresses to frames, and from call chains to stacks. */
-#include "base/hash.h"
+/* From addresses to frames. */
 #include "machine/machine.h"
-
-/* Below the map in a frame's key lie its cpumode and this flag. */
-#define RETURN_ADDRESS 8
-#define KIND_BITS 4
-/* The raw-chain cache starts again at this size, which is 64 MiB. */
-#define MOST_CACHED_CHAINS (2U << 20)
 
 static void assume_guest_kernel(struct machine *machine)
 {
@@ -46,7 +39,7 @@ static frame_id add_frame(struct machine *machine, const struct frame_key *key)
 {
 	struct frame frame = { .ip = key->ip,
 			       .cpumode = key->scope & PERF_RECORD_MISC_CPUMODE_MASK,
-			       .is_return_address = key->scope & RETURN_ADDRESS };
+			       .is_return_address = key->scope & FRAME_KIND_RETURN };
 	u64 ip = key->ip;
 	frame_id id = (frame_id)machine->frames.len;
 
@@ -68,7 +61,7 @@ static inline struct frame_key key_in(const struct span *span, u8 kind, u64 ip)
 {
 	const struct map *map = span ? span->map : NULL;
 
-	return (struct frame_key){ ip, map, (map ? map->id + 1 : 0) << KIND_BITS | kind };
+	return (struct frame_key){ ip, map, (map ? map->id + 1 : 0) << FRAME_KIND_BITS | kind };
 }
 
 frame_id machine__frame_of(struct machine *machine, const struct frame_key *key)
@@ -126,78 +119,4 @@ frame_id machine__frame_anywhere(struct machine *machine, const struct thread *t
 			return frame_in(machine, span, sides[i], address);
 	}
 	return frame_in(machine, NULL, address >> 63 ? PERF_RECORD_MISC_KERNEL : cpumode, address);
-}
-
-/* Returns false for a value that is no marker, which means that the chain is garbage. */
-static bool enter_context(u64 marker, u8 *cpumode)
-{
-	static const struct {
-		u64 marker;
-		u8 cpumode;
-	} contexts[] = {
-		{ PERF_CONTEXT_USER, PERF_RECORD_MISC_USER },
-		{ PERF_CONTEXT_KERNEL, PERF_RECORD_MISC_KERNEL },
-		{ PERF_CONTEXT_HV, PERF_RECORD_MISC_HYPERVISOR },
-		{ PERF_CONTEXT_GUEST, PERF_RECORD_MISC_GUEST_KERNEL },
-		{ PERF_CONTEXT_GUEST_KERNEL, PERF_RECORD_MISC_GUEST_KERNEL },
-		{ PERF_CONTEXT_GUEST_USER, PERF_RECORD_MISC_GUEST_USER },
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(contexts); i++) {
-		if (contexts[i].marker == marker) {
-			*cpumode = contexts[i].cpumode;
-			return true;
-		}
-	}
-	return false;
-}
-
-static stack_id resolve_chain(struct machine *machine, const struct thread *thread,
-			      const struct call_chain *chain, u32 max_depth)
-{
-	u32_vec *frames = &machine->scratch;
-	u8 cpumode = PERF_RECORD_MISC_USER;
-	const struct span *span = NULL;
-	u8 flag = 0;
-
-	frames->len = 0;
-	vec_reserve(frames, chain->length);
-	for (size_t i = 0; i < chain->length && frames->len < max_depth; i++) {
-		u64 ip = chain->addresses[i];
-
-		if (unlikely(ip >= PERF_CONTEXT_MAX)) {
-			/* A walk that reads such a value has left the stack, and its frames so far
-			 * stand. */
-			if (!enter_context(ip, &cpumode))
-				break;
-			span = NULL;
-			flag = 0;
-			continue;
-		}
-		if (!span || ip < span->start || ip >= span->end)
-			span = find_span(machine, thread, cpumode, ip);
-		frames->items[frames->len++] = frame_in(machine, span, cpumode | flag, ip);
-		if (!chain->was_unwound || cpumode != PERF_RECORD_MISC_USER)
-			flag = RETURN_ADDRESS;
-	}
-	return intern__add(&machine->stacks, frames->items, frames->len * sizeof(frame_id));
-}
-
-stack_id machine__stack(struct machine *machine, const struct thread *thread,
-			const struct call_chain *chain, u32 max_depth)
-{
-	/* 96 bits of hash stand for the chain and for the address spaces that give it meaning. */
-	struct wide_hash hash = hash_bytes_wide(chain->addresses, chain->length * sizeof(u64));
-	u64 key =
-		hash.low ^ pack_ids(machine->host.space->version, thread->process->space->version);
-	u32 scope = (u32)hash.high ^ max_depth ^ (u32)chain->was_unwound << 31;
-	stack_id id = hashmap__get(&machine->stack_by_raw_chain, key, scope);
-
-	if (id == NO_ID) {
-		if (machine->stack_by_raw_chain.len >= MOST_CACHED_CHAINS)
-			hashmap__free(&machine->stack_by_raw_chain);
-		id = resolve_chain(machine, thread, chain, max_depth);
-		hashmap__put(&machine->stack_by_raw_chain, key, scope, id);
-	}
-	return id;
 }

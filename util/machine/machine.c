@@ -34,6 +34,8 @@ void machine__forget_frames(struct machine *machine)
 	hashmap__free(&machine->frame_by_address);
 	intern__free(&machine->stacks);
 	hashmap__free(&machine->stack_by_raw_chain);
+	hashmap__free(&machine->first_stack_of_chain);
+	free(steal(machine->callers));
 }
 
 void machine__free(struct machine *machine)

@@ -45,6 +45,10 @@ struct dso_cfi {
 	bool opened;
 };
 
+/* Below the map in a key's scope lie the frame's cpumode and this flag. */
+#define FRAME_KIND_RETURN 8
+#define FRAME_KIND_BITS 4
+
 struct frame_key {
 	u64 ip;
 	const struct map *map;
@@ -84,8 +88,10 @@ struct machine {
 
 	VEC(struct frame) frames;
 	struct hashmap frame_by_address;
-	struct intern_table stacks; /* arrays of frame ids, leaf first */
-	struct hashmap stack_by_raw_chain;
+	struct intern_table stacks;	   /* arrays of frame ids, leaf first */
+	struct hashmap stack_by_raw_chain; /* and the versions of the address spaces */
+	struct hashmap first_stack_of_chain;
+	struct cached_caller *callers;
 	u32_vec scratch;
 	struct symbol truncated; /* names the frames that mark a cut */
 
@@ -132,9 +138,40 @@ struct call_chain {
 			   */
 };
 
-/* Resolves the innermost @max_depth frames. */
+/* 96 bits that stand for a chain. */
+struct chain_hash {
+	u64 low;
+	u32 high;
+};
+
+struct chain_hash call_chain__hash(const struct call_chain *chain);
+/* Resolves the innermost @max_depth frames. Equal stacks mostly, but not always, have one id. */
 stack_id machine__stack(struct machine *machine, const struct thread *thread,
-			const struct call_chain *chain, u32 max_depth);
+			const struct call_chain *chain, struct chain_hash hash, u32 max_depth);
+
+/* Of the address spaces that give the thread's chains their meaning. */
+static inline u64 machine__versions(const struct machine *machine, const struct thread *thread)
+{
+	return pack_ids(machine->host.space->version, thread->process->space->version);
+}
+
+/* Two steps, some time apart, that fetch what machine__stack() will need for the whole chain. */
+static inline void machine__prefetch_chain(const struct machine *machine, struct chain_hash hash,
+					   u64 versions)
+{
+	hashmap__prefetch(&machine->stack_by_raw_chain, hash.low ^ versions, hash.high);
+}
+
+static inline stack_id machine__peek_stack(const struct machine *machine, struct chain_hash hash,
+					   u64 versions)
+{
+	stack_id id = hashmap__get(&machine->stack_by_raw_chain, hash.low ^ versions, hash.high);
+
+	if (id == NO_ID)
+		hashmap__prefetch(&machine->first_stack_of_chain, hash.low, hash.high);
+	return id;
+}
+
 /* The "[truncated]" frame for this reason. */
 frame_id machine__cut_frame(struct machine *machine, enum stack_end reason);
 /* The stack with a frame for each inlined call too. */

@@ -124,6 +124,7 @@ const struct map *machine__add_map(struct machine *machine, struct address_space
 {
 	u64 end = start + length < start ? ~0ULL : start + length;
 	u32 index = machine__map_id(machine, &(struct map){ start, end, offset_at_start, dso, 0 });
+	const struct span *present;
 
 	if (index == machine->maps.len) {
 		struct map *map = machine->spare_maps.len ?
@@ -133,7 +134,15 @@ const struct map *machine__add_map(struct machine *machine, struct address_space
 		*map = (struct map){ start, end, offset_at_start, dso, index };
 		vec_push(&machine->maps, map);
 	}
-	space__map(space, start, end, machine->maps.items[index], ++machine->latest_version);
+	/* A JIT keeps mapping memory, and would have all its stacks resolved again each time.
+	 */
+	present = space__find(*space, start);
+	if (present && present->map == machine->maps.items[index] && present->end == end)
+		return present->map;
+	space__map(space, start, end, machine->maps.items[index],
+		   dso__is_kernel(dso) || space__is_affected(*space, start, end) ?
+			   ++machine->latest_version :
+			   (*space)->version);
 	return machine->maps.items[index];
 }
 

@@ -203,6 +203,8 @@ static stack_id expand_stack(struct machine *machine, stack_id stack)
 		for (u32 j = 0; j < expansion->count; j++)
 			vec_push(expanded, lines->expansions.items[expansion->first + j]);
 	}
+	if (expanded->len == depth)
+		return stack;
 	return intern__add(&machine->stacks, expanded->items, expanded->len * sizeof(frame_id));
 }
 

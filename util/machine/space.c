@@ -1,5 +1,8 @@
 #include "machine/space.h"
 
+#define CHUNK_BITS 16
+#define MOST_CHUNKS_CHECKED 64
+
 struct address_space *space__new(void)
 {
 	return space__share(xcalloc(1, sizeof(struct address_space)));
@@ -32,6 +35,34 @@ static struct address_space *make_private(struct address_space *space)
 	return copy;
 }
 
+static u8 hole_bit(u64 chunk)
+{
+	return (u8)(chunk * 0x9e3779b97f4a7c15ULL >> 56);
+}
+
+void space__note_hole(struct address_space *space, u64 address)
+{
+	u8 bit = hole_bit(address >> CHUNK_BITS);
+
+	space->holes_seen[bit / 64] |= 1ULL << bit % 64;
+}
+
+bool space__is_affected(const struct address_space *space, u64 start, u64 end)
+{
+	size_t next = space__search(space, start);
+
+	/* All empty spaces have one version. */
+	if (space->references > 1 || !space->version ||
+	    (end - start) >> CHUNK_BITS > MOST_CHUNKS_CHECKED ||
+	    (next < space->spans.len && space->spans.items[next].start < end))
+		return true;
+	for (u64 chunk = start >> CHUNK_BITS; chunk <= end >> CHUNK_BITS; chunk++) {
+		if (space->holes_seen[hole_bit(chunk) / 64] >> hole_bit(chunk) % 64 & 1)
+			return true;
+	}
+	return false;
+}
+
 void space__map(struct address_space **shared, u64 start, u64 end, const struct map *map,
 		u32 version)
 {
@@ -43,6 +74,8 @@ void space__map(struct address_space **shared, u64 start, u64 end, const struct 
 	if (start >= end)
 		return;
 	space = *shared = make_private(*shared);
+	if (version != space->version)
+		memset(space->holes_seen, 0, sizeof(space->holes_seen));
 	space->version = version;
 	vec_reserve(&space->spans, 2);
 	spans = space->spans.items;

@@ -1,6 +1,6 @@
 /*
  * An address space: which file lies at each address. A forked process shares its parent's until one
- * of them maps something. Each content has a version of its own, which caches use as their key.
+ * of them maps something. Caches of what lies at an address use the version as their key.
  */
 #pragma once
 
@@ -25,6 +25,8 @@ struct address_space {
 	VEC(struct span) spans; /* sorted, and without overlaps */
 	u32 version;
 	u32 references;
+	u64 holes_seen[4]; /* a bit for each hashed chunk where this version was found to be empty
+			    */
 };
 
 static inline u64 map__dso_address(const struct map *map, u64 ip)
@@ -39,6 +41,11 @@ void space__release(struct address_space *space);
  */
 void space__map(struct address_space **space, u64 start, u64 end, const struct map *map,
 		u32 version);
+
+/* For a cache that is about to remember that nothing lies at the address. */
+void space__note_hole(struct address_space *space, u64 address);
+/* Whether mapping the range could make anything wrong that is cached under the version. */
+bool space__is_affected(const struct address_space *space, u64 start, u64 end);
 
 /* The index of the first span that ends after @address. */
 static inline size_t space__search(const struct address_space *space, u64 address)

@@ -16,8 +16,6 @@
 #include "sysprof/sysprof.h"
 
 #define RECORDS_BETWEEN_PAUSES 4096
-#define PREFETCH_DISTANCE 8
-#define PREFETCHED_LINES 5
 /* A round of stack copies holds few samples, so rounds are joined until the workers have enough. */
 #define SHORTEST_UNWINDING_ROUND (8U << 20)
 
@@ -174,13 +172,6 @@ void session__close(struct session *session)
 	session->options = NULL;
 }
 
-/* As far as a usual call chain reaches. */
-static inline void prefetch_record(const struct record_header *record)
-{
-	for (size_t line = 0; line < PREFETCHED_LINES; line++)
-		__builtin_prefetch((const char *)record + line * CACHE_LINE);
-}
-
 static void deliver_released(struct session *session, size_t count, struct progress *progress)
 {
 	const struct queued_record *records = session->queue.records.items;
@@ -191,8 +182,10 @@ static void deliver_released(struct session *session, size_t count, struct progr
 			     !session->tool->only_stack_warnings))
 			prepared = i + unwind_ahead__prepare(session->unwinding, session->evlist,
 							     records + i, count - i);
-		if (i + PREFETCH_DISTANCE < count)
-			prefetch_record(records[i + PREFETCH_DISTANCE].header);
+		if (i + RECORD_DISTANCE < count)
+			prefetch(records[i + RECORD_DISTANCE].header);
+		if (session->ahead.wants_stacks)
+			session__look_ahead_at_stacks(session, records, i, count);
 		session->machine.now = records[i].time;
 		if (unlikely(records[i].time >= session->machine.next_change))
 			machine__advance(&session->machine);
@@ -200,6 +193,7 @@ static void deliver_released(struct session *session, size_t count, struct progr
 		if (unlikely(i % RECORDS_BETWEEN_PAUSES == RECORDS_BETWEEN_PAUSES - 1))
 			progress__update(progress, records[i].offset);
 	}
+	look_ahead__forget(&session->ahead);
 	if (session->unwinding)
 		unwind_ahead__forget(session->unwinding);
 }

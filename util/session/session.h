@@ -6,6 +6,7 @@
 
 #include "data/order.h"
 #include "machine/sweep.h"
+#include "session/look-ahead.h"
 #include "session/session-options.h"
 #include "session/stack-health.h"
 #include "session/time-ranges.h"
@@ -42,8 +43,9 @@ struct tool {
 	/* Every other record, after the machine has seen it. */
 	void (*record)(struct tool *tool, struct session *session,
 		       const struct session_event *event);
-	bool file_order;    /* do not sort by time */
-	bool wants_symbols; /* load them in the background */
+	bool file_order;	/* do not sort by time */
+	bool wants_symbols;	/* load them in the background */
+	bool reads_every_stack; /* and does not only count their ids */
 	bool hide_progress;
 	bool no_stack_warnings;	  /* another recording of the same program has given them */
 	bool only_stack_warnings; /* the recorder has given the others */
@@ -95,6 +97,7 @@ struct session {
 	u64 bytes_in_round;
 	bool events_changed;
 	struct order_queue queue;
+	struct look_ahead ahead;
 	time_ranges time_ranges;
 	bool filters_samples;
 	struct hashmap previous_count_by_id;

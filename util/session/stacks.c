@@ -68,7 +68,10 @@ stack_id session__stack(struct session *session, const struct session_event *eve
 
 	if (!take_chain(session, event, &found))
 		return NO_ID;
+	session->ahead.wants_stacks |= found.chain.addresses == event->sample.callchain &&
+				       !session->tool->only_stack_warnings;
 	stack = machine__stack(&session->machine, event->thread, &found.chain,
+			       look_ahead__hash(&session->ahead, &found.chain),
 			       options->max_stack_given ? options->max_stack : UINT32_MAX);
 	stack_health__count(&session->stack_health, stack, found.origin, event->evsel);
 	/* As upstream does, unless the user chooses. Waits follow the samples beside them. */

@@ -256,6 +256,7 @@ struct error *script__run(struct session *session, const struct script_options *
 	struct script_printer printer = {
 		.tool = { .sample = take_sample,
 			  .record = take_record,
+			  .reads_every_stack = true,
 			  /* Rounds mean something only in the order of the file. */
 			  .file_order = options->dump_unsorted || options->show.round,
 			  .hide_progress = isatty(STDOUT_FILENO) },
