@@ -9,9 +9,6 @@
 #include "data/recording.h"
 #include "data/source.h"
 
-#define READ_AHEAD 3072
-#define LONGEST_PREFETCH 1024
-
 struct record {
 	const struct record_header *header;
 	u64 offset;	/* in the file; of its wrapper, if it was compressed */
@@ -55,6 +52,19 @@ void reader__close(struct reader *reader);
 
 bool reader__next_slowly(struct reader *reader, struct record *record);
 
+/* Each header leads to the next, so nothing else would overlap their cache misses. */
+static inline void prefetch_next_headers(const struct record_header *header)
+{
+	const size_t distance = 3072, largest_plain_record = 2048, records_ahead = 8;
+
+	/* Samples with a copy of the stack are all of one size. */
+	if (header->size > largest_plain_record)
+		prefetch((const char *)header + records_ahead * header->size);
+	for (size_t line = 0; header->size <= largest_plain_record && line < header->size;
+	     line += CACHE_LINE)
+		prefetch((const char *)header + distance + line);
+}
+
 /* Returns false at the end. The tool's own records come too, wrappers before their contents. */
 static inline bool reader__next(struct reader *reader, struct record *record)
 {
@@ -66,9 +76,7 @@ static inline bool reader__next(struct reader *reader, struct record *record)
 		     header->type - 1 >= RECORD_FIRST_USER_TYPE - 1))
 		return reader__next_slowly(reader, record);
 	*record = (struct record){ header, reader->outer.end_offset - available, false };
-	/* Each header leads to the next, so nothing else overlaps their cache misses. */
-	for (size_t ahead = 0; ahead < MIN(header->size, LONGEST_PREFETCH); ahead += CACHE_LINE)
-		prefetch(reader->outer.next + READ_AHEAD + ahead);
+	prefetch_next_headers(header);
 	reader->outer.next += header->size;
 	reader->nr_records++;
 	return true;

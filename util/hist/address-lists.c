@@ -25,25 +25,35 @@ struct address_list {
 	VEC(struct listed_sample) samples;
 };
 
+static u32 find_list(struct hists *hists, const struct tally *tally, const struct frame_key *leaf)
+{
+	struct address_lists *lists = &hists->listed;
+	u32 index = hashmap__get(&lists->index, tally->context, leaf->scope);
+
+	if (index != NO_ID)
+		return index;
+	hashmap__put(&lists->index, tally->context, leaf->scope, (u32)lists->lists.len);
+	vec_push(&lists->lists, { tally->context, tally->tid, *leaf, 0, { 0 } });
+	if (hists->machine->prefetch_symbols)
+		dso__prefetch(leaf->map->dso);
+	return (u32)lists->lists.len - 1;
+}
+
 bool hists__list_sample(struct hists *hists, const struct tally *tally,
 			const struct frame_key *leaf)
 {
 	struct address_lists *lists = &hists->listed;
 	u64 offset = leaf->map ? leaf->ip - leaf->map->start : ~0ULL;
-	struct address_list *list;
-	u32 index;
+	u32 *recent = &lists->recent[(leaf->scope * 31 + tally->context * 97) % RECENT_LISTS];
+	struct address_list *list = lists->lists.items + (*recent < lists->lists.len ? *recent : 0);
 
 	if (unlikely((offset | tally->period) > UINT32_MAX || tally->samples != 1))
 		return false;
-	index = hashmap__get(&lists->index, tally->context, leaf->scope);
-	if (unlikely(index == NO_ID)) {
-		index = (u32)lists->lists.len;
-		hashmap__put(&lists->index, tally->context, leaf->scope, index);
-		vec_push(&lists->lists, { tally->context, tally->tid, *leaf, 0, { 0 } });
-		if (hists->machine->prefetch_symbols)
-			dso__prefetch(leaf->map->dso);
+	if (unlikely(!lists->lists.len || list->key.scope != leaf->scope ||
+		     list->context != tally->context)) {
+		*recent = find_list(hists, tally, leaf);
+		list = &lists->lists.items[*recent];
 	}
-	list = &lists->lists.items[index];
 	list->offset_bits |= (u32)offset;
 	vec_push(&list->samples, { (u32)offset, (u32)tally->period });
 	if (unlikely(++lists->nr_samples == MOST_LISTED))

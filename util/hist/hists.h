@@ -105,10 +105,13 @@ struct pending_tally {
 	struct frame_key leaf;
 };
 
+#define RECENT_LISTS 251
+
 /* Samples that wait to be tallied by function. */
 struct address_lists {
 	VEC(struct address_list) lists;
-	struct hashmap index; /* by context and mapping */
+	struct hashmap index;	  /* by context and mapping */
+	u32 recent[RECENT_LISTS]; /* guesses, in front of that */
 	size_t nr_samples;
 };
 

@@ -1,6 +1,8 @@
 /* The order of a table's rows, ties included, as upstream has it. */
 #include <bsd/sys/tree.h>
+#include <endian.h>
 
+#include "base/hash.h"
 #include "hist/internal.h"
 
 struct ordering {
@@ -10,7 +12,10 @@ struct ordering {
 
 struct ranked_row {
 	RB_ENTRY(ranked_row) link;
-	u64 first_metric; /* most comparisons end here, without touching the row */
+	/* Most comparisons end with these, without touching the row. */
+	u64 first_metric;
+	u64 all_but_last; /* a hash of what is compared before the last key; or 0 */
+	u64 last_key[2];  /* how its order begins */
 	struct hist_row *row;
 	const struct ordering *ordering;
 };
@@ -41,6 +46,12 @@ static int compare_ranked(const struct ranked_row *new, const struct ranked_row 
 
 	if (new->first_metric != present->first_metric)
 		return COMPARE(present->first_metric, new->first_metric);
+	if (new->all_but_last != 0 && new->all_but_last == present->all_but_last) {
+		for (size_t i = 0; i < ARRAY_SIZE(new->last_key); i++) {
+			if (new->last_key[i] != present->last_key[i])
+				return COMPARE(new->last_key[i], present->last_key[i]);
+		}
+	}
 	vec_for_each(column, &hists->layout.order) {
 		int order = column->metric ?
 				    compare_metric(new->ordering, new->row, present->row,
@@ -79,6 +90,31 @@ static int compare_by_place(const void *left, const void *right, void *context)
 	return 0;
 }
 
+/* The long tail of a profile is rows of equal weight that differ only in their symbols. */
+static void summarize_ties(const struct ordering *ordering, struct ranked_row *ranked)
+{
+	const struct hists *hists = ordering->hists;
+	const column_list *order = &hists->layout.order;
+	const struct hist_row *row = ranked->row;
+	u64 words[MOST_SORT_KEYS];
+	const struct cell *last;
+
+	if (!order->len || order->len > ARRAY_SIZE(words) || vec_last(order).metric ||
+	    ordering->table->nr_events > 1 || (hists->with_children && hists->with_graphs))
+		return;
+	for (size_t i = 0; i + 1 < order->len; i++) {
+		const struct column *column = &order->items[i];
+
+		words[i] = column->metric ? row->counts[0].values[column->metric->stored_as] :
+					    row->cells[column->key_index];
+	}
+	ranked->all_but_last = hash_bytes(words, (order->len - 1) * sizeof(u64));
+	last = hist_row__cell(hists, row, vec_last(order).key_index);
+	memcpy(ranked->last_key, last->order, MIN(last->order_size, sizeof(ranked->last_key)));
+	for (size_t i = 0; i < ARRAY_SIZE(ranked->last_key); i++)
+		ranked->last_key[i] = be64toh(ranked->last_key[i]);
+}
+
 void hists__order_rows(struct hists *hists, struct hist_table *table)
 {
 	autofree struct ranked_row *ranked = xreallocarray(NULL, table->rows.len, sizeof(*ranked));
@@ -99,6 +135,7 @@ void hists__order_rows(struct hists *hists, struct hist_table *table)
 			(struct ranked_row){ .row = table->rows.items[i], .ordering = &ordering };
 		if (metric)
 			ranked[i].first_metric = ranked[i].row->counts[0].values[metric->stored_as];
+		summarize_ties(&ordering, &ranked[i]);
 		RB_INSERT(row_tree, &tree, &ranked[i]);
 	}
 	RB_FOREACH(next, row_tree, &tree)

@@ -50,17 +50,13 @@ bool space__is_affected(const struct address_space *space, u64 start, u64 end);
 /* The index of the first span that ends after @address. */
 static inline size_t space__search(const struct address_space *space, u64 address)
 {
-	size_t low = 0;
+	const struct span *spans = space->spans.items;
+	size_t low = 0, count = space->spans.len;
 
-	for (size_t high = space->spans.len; low < high;) {
-		size_t middle = low + (high - low) / 2;
-
-		if (space->spans.items[middle].end <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	/* Without branches, which samples from all over would mispredict. */
+	for (; count > 1; count -= count / 2)
+		low += spans[low + count / 2 - 1].end <= address ? count / 2 : 0;
+	return low + (count && spans[low].end <= address);
 }
 
 static inline const struct span *space__find(const struct address_space *space, u64 address)

@@ -28,7 +28,7 @@ static void hash_chain(struct session *session, const struct record_header *reco
 	machine__prefetch_chain(&session->machine, ahead->hash, ahead->versions);
 }
 
-static void fetch_stack(struct session *session, const struct chain_ahead *ahead)
+static void fetch_stack(struct session *session, struct chain_ahead *ahead)
 {
 	stack_id stack = ahead->addresses ? machine__peek_stack(&session->machine, ahead->hash,
 								ahead->versions) :
@@ -36,8 +36,20 @@ static void fetch_stack(struct session *session, const struct chain_ahead *ahead
 
 	if (stack < session->stack_health.counts.len)
 		prefetch(&session->stack_health.counts.items[stack]);
-	if (stack != NO_ID && session->tool->reads_every_stack)
-		prefetch(intern__bytes(&session->machine.stacks, stack));
+	ahead->stack = session->tool->reads_every_stack ? stack : NO_ID;
+	if (ahead->stack != NO_ID)
+		prefetch(&session->machine.stacks.entries.items[stack]);
+}
+
+static void fetch_frames(const struct session *session, const struct chain_ahead *ahead)
+{
+	const struct intern_table *stacks = &session->machine.stacks;
+
+	if (!ahead->addresses || ahead->stack >= intern__count(stacks))
+		return;
+	for (size_t line = 0; line < MIN(intern__size(stacks, ahead->stack), 4UL * CACHE_LINE);
+	     line += CACHE_LINE)
+		prefetch((const char *)intern__bytes(stacks, ahead->stack) + line);
 }
 
 void session__look_ahead_at_stacks(struct session *session, const struct queued_record *records,
@@ -53,5 +65,7 @@ void session__look_ahead_at_stacks(struct session *session, const struct queued_
 			   &chains[(present + CHAIN_DISTANCE) % CHAINS_AHEAD]);
 	if (present + STACK_DISTANCE < count)
 		fetch_stack(session, &chains[(present + STACK_DISTANCE) % CHAINS_AHEAD]);
+	if (present + FRAMES_DISTANCE < count)
+		fetch_frames(session, &chains[(present + FRAMES_DISTANCE) % CHAINS_AHEAD]);
 	session->ahead.present = &chains[present % CHAINS_AHEAD];
 }

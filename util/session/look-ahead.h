@@ -11,12 +11,14 @@
 #define RECORD_DISTANCE 16
 #define CHAIN_DISTANCE 8
 #define STACK_DISTANCE 4
+#define FRAMES_DISTANCE 2
 #define CHAINS_AHEAD 16
 
 struct chain_ahead {
 	const void *addresses; /* NULL if the record has no chain that was looked at */
 	struct chain_hash hash;
 	u64 versions;
+	stack_id stack; /* if it is known already and its frames will be read; or NO_ID */
 };
 
 /* All zeroes is ready for use. */

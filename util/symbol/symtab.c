@@ -69,17 +69,16 @@ static struct symtab_match aliases_before(const symtab *table, size_t after)
 
 static size_t first_after(const symtab *table, u64 address)
 {
-	size_t after = 0;
+	const struct symtab_entry *entries = table->items;
+	size_t low = 0, count = table->len;
 
-	for (size_t high = table->len; after < high;) {
-		size_t middle = after + (high - after) / 2;
-
-		if (table->items[middle].start <= address)
-			after = middle + 1;
-		else
-			high = middle;
+	/* Fetching both halves' middles overlaps each step's cache miss with the one before. */
+	for (; count > 1; count -= count / 2) {
+		prefetch(&entries[low + count / 4]);
+		prefetch(&entries[low + count / 2 + count / 4]);
+		low += entries[low + count / 2 - 1].start <= address ? count / 2 : 0;
 	}
-	return after;
+	return low + (count && entries[low].start <= address);
 }
 
 static u64 start_at(const symtab *table, size_t index)
