@@ -12,7 +12,7 @@ SANITIZER_FLAGS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover
 ALL_CPPFLAGS := -D_GNU_SOURCE -DPERF_VERSION='"$(VERSION)"' -iquote . -iquote util \
 	-iquote $(BUILD) $(CPPFLAGS)
 ALL_CFLAGS := -std=gnu11 -pthread -fno-omit-frame-pointer $(WARNINGS) $(SANITIZER_FLAGS) $(CFLAGS)
-LIBRARIES := dw elf traceevent jansson zstd lzma z iberty slang
+LIBRARIES := dw elf traceevent jansson zstd lzma z deflate iberty slang
 # Loading them takes a third of the time of "perf stat true". SHARED_LIBS=1 links them that way.
 archive_of = $(if $(SHARED_LIBS),,$(filter /%,$(shell $(CC) -print-file-name=lib$(1).a)))
 LIBS = -Wl,--as-needed $(foreach name,$(LIBRARIES),$(or $(call archive_of,$(name)),-l$(name))) -lm

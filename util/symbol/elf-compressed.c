@@ -1,6 +1,7 @@
 /* ELF files and sections that are stored compressed. */
 #define ZLIB_CONST
 #include <errno.h>
+#include <libdeflate.h>
 #include <lzma.h>
 #include <zlib.h>
 #include <zstd.h>
@@ -12,6 +13,7 @@
 #define STEP (256UL << 10)
 #define LARGEST_FILE (1UL << 30)
 #define XZ_MEMORY_LIMIT (256UL << 20)
+#define MOST_DEFLATE_RATIO 1032
 #define GZIP_WINDOW (MAX_WBITS + 16)
 
 typedef bool expander(const u8 *bytes, size_t size, struct strbuf *out);
@@ -116,6 +118,32 @@ struct elf_file *elf_file__open_module(const char *path)
 	return file;
 }
 
+/* Three times as fast as zlib, which libelf would use. The C library's take 70 ms with that. */
+static bool expand_zlib_to(const u8 *bytes, size_t size, u64 expected, struct strbuf *out)
+{
+	struct libdeflate_decompressor *decompressor;
+	bool is_whole;
+
+	if (expected / MOST_DEFLATE_RATIO > size)
+		return false;
+	decompressor = libdeflate_alloc_decompressor();
+	is_whole = decompressor && libdeflate_zlib_decompress(decompressor, bytes, size,
+							      strbuf__extend(out, expected),
+							      expected, NULL) == LIBDEFLATE_SUCCESS;
+	libdeflate_free_decompressor(decompressor);
+	return is_whole;
+}
+
+static bool expand_section(const GElf_Chdr *compression, const u8 *bytes, size_t size,
+			   struct strbuf *out)
+{
+	if (compression->ch_type == ELFCOMPRESS_ZLIB)
+		return expand_zlib_to(bytes, size, compression->ch_size, out);
+	return compression->ch_type == COMPRESSED_WITH_ZSTD &&
+	       expand_zstd_up_to(bytes, size, compression->ch_size, out) &&
+	       out->len == compression->ch_size;
+}
+
 static void inflate_section(struct elf_file *file, Elf_Scn *section, GElf_Shdr *header)
 {
 	size_t prefix = gelf_fsize(file->elf, ELF_T_CHDR, 1, EV_CURRENT);
@@ -124,11 +152,8 @@ static void inflate_section(struct elf_file *file, Elf_Scn *section, GElf_Shdr *
 	STRBUF(contents);
 
 	if (!views[0] || !views[1] || !gelf_getchdr(section, &compression) ||
-	    compression.ch_type != COMPRESSED_WITH_ZSTD || elf_compress(section, 0, 0) > 0)
-		return;
-	if (!expand_zstd_up_to((const u8 *)views[0]->d_buf + prefix, views[0]->d_size - prefix,
-			       compression.ch_size, &contents) ||
-	    contents.len != compression.ch_size)
+	    !expand_section(&compression, (const u8 *)views[0]->d_buf + prefix,
+			    views[0]->d_size - prefix, &contents))
 		return;
 	/* The section headers are libelf's own copy, so the file is not touched. */
 	header->sh_flags &= ~(u64)SHF_COMPRESSED;

@@ -41,7 +41,7 @@ Elf_Data *elf_file__section_bytes(const struct elf_file *file, const char *name,
 /* The link-time address of a byte of the file. Returns false if no segment holds it. */
 bool elf_file__address_of(const struct elf_file *file, u64 file_offset, u64 *address);
 
-/* Expands the zstd sections, which libdw before 0.189 cannot read; it reads zlib ones itself. */
+/* Expands them for libdw, which is slow with zlib and before 0.189 cannot read zstd. */
 void elf_file__inflate_debug_sections(struct elf_file *file);
 /* The file of symbols that a stripped binary carries in .gnu_debugdata, or NULL. */
 struct elf_file *elf_file__open_minidebuginfo(const struct elf_file *file);
