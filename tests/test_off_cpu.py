@@ -129,10 +129,26 @@ def test_frame_pointers_go_on_where_the_copy_ends(perf, waits, privileged):
 
 def test_a_deep_stack_without_frame_pointers_is_marked(perf, program, privileged):
     frameless = program("waits.c", "-D_GNU_SOURCE", "-fomit-frame-pointer")
-    record(perf, frameless, "deep")
+    _, stderr = record(perf, "-F", "1", frameless, "deep")
+    for said in (stderr, perf("report", "--wall", "--stdio").stderr):
+        assert re.search(r"\d\d% of the waiting time,? are incomplete: no frame pointers", said)
     assert total(waited(perf), "descend") == total(waited(perf), "descend", "[truncated]") > 0
-    record(perf, "--call-graph", "auto", frameless, "deep")
+    _, stderr = record(perf, "--call-graph", "auto", frameless, "deep")
+    assert "waiting time" not in stderr
     assert total(waited(perf), "descend") == total(waited(perf), "descend", "main") > 0
+
+
+def test_a_clock_that_tracepoints_cannot_use_loses_only_wakeups(perf, waits, privileged):
+    steps, stderr = record(perf, "-k", "realtime", waits, "sleep")
+    assert "tracepoints cannot use the clock" in stderr
+    assert total(waited(perf), "step_sleep") == pytest.approx(steps.off_cpu["sleep"], rel=0.1)
+
+
+def test_wall_says_what_time_it_lacks(perf, waits, privileged):
+    for event, lacks_kernel in (("cpu-clock", False), ("cpu-clock:u", True)):
+        record(perf, "-e", event, waits, "sleep")
+        stderr = perf("report", "--wall", "--stdio").stderr
+        assert ("no samples of time on the CPU in the kernel" in stderr) == lacks_kernel
 
 
 def test_every_reader_tells_the_states_apart(perf, waits, privileged):

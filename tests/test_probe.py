@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from support.exports import read_folded
 from support.probes import PRIVATE_TRACEFS, line_of
 from support.runner import ROOT, Runner
 
@@ -35,6 +36,22 @@ def test_probes_fire_as_the_source_says(probes, own, build):
         "call left=0 right=20 answer=42", "inlined", "call__return arg1=20",
         'text who="you" arg2=2', "inlined",
         'walk y=-4 name="inner" sides=7 color=19 tag="abc"', "body i=0", "body i=1", "body i=2"]
+
+
+@pytest.mark.parametrize("others", [[], ["-e", "page-faults", "-z"], ["--off-cpu"]])
+def test_a_stack_at_an_entry_has_its_caller_once(probes, perf, upstream, own, others):
+    binary = own("-O2", source="entries.c")
+    calls = ("main", "outer", "with_frame", "with_late_frame", "without_frame")
+    probes.add(binary, *(f"{name}={name}" for name in calls[2:]))
+    done = probes.run("record", "-o", "hits.data", "-g", "-e", "G:*", *others, binary)
+    assert others or "incomplete" not in done.stderr
+    for depth, name in enumerate(calls[2:], 3):
+        stacks = read_folded(perf("export", "-i", "hits.data", "--format", "folded", "-e",
+                                  f"{probes.group}:{name}", text=False).stdout)
+        assert [(stack[stack.index("main"):], hits) for stack, hits in stacks.items()] == [
+            (calls[:depth], 20)]
+    frames = upstream("script", "-i", "hits.data", "-F", "ip,sym").stdout
+    assert len(re.findall(r"without_frame\s+\w+ with_late_frame\s+\w+ with_frame", frames)) == 20
 
 
 def test_every_line_is_hit_once_each_time_that_it_runs(probes, own):

@@ -70,7 +70,9 @@ static void add_wakeups(struct record_options *options)
 	struct perf_event_attr attr = { .type = PERF_TYPE_TRACEPOINT,
 					.size = ATTR_SIZE,
 					.sample_period = 1,
-					.sample_type = PERF_SAMPLE_RAW };
+					.sample_type = PERF_SAMPLE_RAW,
+					.use_clockid = 1,
+					.clockid = options->clock.id };
 	autofree char *format = tracefs_peek("events/sched/sched_wakeup/format");
 	u64 id, offset;
 

@@ -9,6 +9,11 @@
 #define FEWEST_WAKEUPS_WARNED_OF 10
 #define SEARCH_INTERVAL_NS NSEC_PER_SEC
 
+static bool suits_tracepoints(clockid_t clock)
+{
+	return clock == CLOCK_MONOTONIC || clock == CLOCK_MONOTONIC_RAW;
+}
+
 static void warn_of_limits(const struct record_options *options)
 {
 	const struct privileges privileges = privileges_of_self();
@@ -19,6 +24,9 @@ static void warn_of_limits(const struct record_options *options)
 		return;
 	cause = privileges__check(&privileges,
 				  has_stacks ? PARANOID_RAW_TRACEPOINTS : PARANOID_KERNEL);
+	if (!cause && has_stacks && !suits_tracepoints(options->clock.id))
+		cause = error__remedy(error__new("tracepoints cannot use the clock that -k names"),
+				      "use -k monotonic");
 	if (!cause)
 		cause = error__new(has_stacks ?
 					   "the tracepoint sched:sched_wakeup is out of reach" :

@@ -13,6 +13,7 @@
 #include "record/off-cpu.h"
 #include "record/output-files.h"
 #include "record/preamble.h"
+#include "record/probe-callers.h"
 #include "record/sampling.h"
 
 /* A kill loses at most what the rings gathered in this time. */
@@ -367,6 +368,7 @@ struct error *recorder__run(struct record_options *options, struct record_result
 
 	*result = (struct record_result){ 0 };
 	TRY(record_options__configure_events(options));
+	probe_callers__configure(options);
 	error = start(&recorder);
 	if (!error) {
 		error = record(&recorder);

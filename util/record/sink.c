@@ -128,14 +128,16 @@ static struct error *commit(void *context, struct strbuf *records)
 struct error *sink__open(struct sink *sink, const char *path, struct strbuf *first_records)
 {
 	const struct evlist *evlist = &sink->options->evlist;
-	bool has_tracepoints = false;
+	bool has_tracepoints = false, unwinds = sink->waits != NULL;
 
-	evlist__for_each(evsel, evlist)
+	evlist__for_each(evsel, evlist) {
 		has_tracepoints |= evsel->tracepoint != NULL;
+		unwinds |= evsel->is_unwound_early;
+	}
 	if (has_tracepoints)
 		TRY(tracing_data__collect(evlist,
 					  features__begin(&sink->features, FEATURE_TRACING_DATA)));
-	if (sink->options->call_graph.mode == CALL_GRAPH_AUTO || sink->waits) {
+	if (sink->options->call_graph.mode == CALL_GRAPH_AUTO || unwinds) {
 		sink->unwinding = unwind_stage__new(sink->options, commit, sink);
 		evlist = unwind_stage__events(sink->unwinding);
 	}
@@ -166,7 +168,7 @@ struct error *sink__finish(struct sink *sink)
 	binaries__finish(&sink->binaries);
 	TRY(writer__finish(&sink->writer));
 	if (has_stacks && sink->writer.is_regular && !sink->options->quiet && sink->checks_stacks)
-		check_recorded_stacks(sink->writer.path, sink->totals.samples);
+		check_recorded_stacks(sink->writer.path, sink->totals.samples, sink->waits != NULL);
 	return NULL;
 }
 

@@ -19,7 +19,7 @@ static void check_sample(struct tool *tool, struct session *session,
 		session__stack(session, event);
 }
 
-void check_recorded_stacks(const char *path, u64 nr_samples)
+void check_recorded_stacks(const char *path, u64 nr_samples, bool has_waits)
 {
 	struct session_options options = { .force = true,
 					   .inline_frames = TRISTATE_NO,
@@ -32,7 +32,7 @@ void check_recorded_stacks(const char *path, u64 nr_samples)
 	struct session session;
 	struct error *error;
 
-	if (nr_samples < FEWEST_STACKS_WARNED_OF)
+	if (nr_samples < FEWEST_STACKS_WARNED_OF && !has_waits)
 		return;
 	error = session__open(&session, &options, path);
 	error__warn(error__context(error ? error : session__run(&session, &checker.tool),

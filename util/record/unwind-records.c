@@ -4,11 +4,18 @@
 #include <sys/uio.h>
 
 #include "base/file.h"
+#include "record/probe-callers.h"
 #include "session/stack-health.h"
 #include "symbol/buildid-cache.h"
 
 #define SMALLEST_PAGE 4096
 #define STACK_FIELDS (PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER)
+
+/* A uprobe's chain stays the kernel's walk, with one caller added. */
+static bool keeps_kernel_walk(const struct evsel *evsel)
+{
+	return evsel->tracepoint && !evsel->attr.exclude_callchain_user;
+}
 
 static void add_rewritten_event(struct evlist *evlist, struct evsel *original)
 {
@@ -18,6 +25,9 @@ static void add_rewritten_event(struct evlist *evlist, struct evsel *original)
 	if (original->is_unwound_early) {
 		attr.sample_type &= ~(u64)STACK_FIELDS;
 		attr.sample_regs_user = 0;
+	}
+	/* Its sample_stack_user stays, and tells readers so. */
+	if (original->is_unwound_early && !keeps_kernel_walk(original)) {
 		attr.sample_stack_user = 0;
 		attr.exclude_callchain_user = 0;
 		attr.sample_max_stack = UNWOUND_MAX_STACK;
@@ -170,6 +180,11 @@ static void unwind_sample(struct record_unwinder *unwinder, const struct record_
 	const struct perf_event_attr *attr = &evsel->attr;
 	u64 *last;
 
+	if (keeps_kernel_walk(evsel)) {
+		probe_callers__mend(&unwinder->unwinder, thread->process->space, sample,
+				    &unwinder->chain);
+		return;
+	}
 	unwinder->chain.len = 0;
 	unwinder->unwinder.kernel_walk_limit = attr->exclude_callchain_user ? 0 :
 					       attr->sample_max_stack ? attr->sample_max_stack :

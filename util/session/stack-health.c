@@ -10,6 +10,7 @@
 #define SAMPLES_EXAMINED 1000
 /* Every run has a few odd stacks, from start-up and page faults on the stack. */
 #define LEAST_PERCENT 2.0
+#define SHORTEST_WAIT_WARNED_OF_NS (NSEC_PER_SEC / 100)
 #define DSOS_NAMED 3
 
 struct finding {
@@ -127,13 +128,22 @@ bool stack_health__hit_kernel_limit(const struct stack_health *health,
 
 	machine__stack_frames(machine, stack, &depth);
 	return count && count->samples && count->origin == STACK_FROM_KERNEL &&
-	       depth == count->kernel_limit;
+	       depth >= count->kernel_limit;
 }
 
-static struct finding examine_kernel_walk(struct machine *machine, const frame_id *frames,
-					  size_t depth)
+static bool is_at_entry(struct machine *machine, frame_id id)
 {
-	for (size_t i = 0; i < depth; i++) {
+	const struct symbol *symbol = machine__symbol(machine, id);
+
+	return symbol && symbol->start == frame__address(machine__frame_at(machine, id));
+}
+
+static struct finding examine_kernel_walk(struct machine *machine, const struct stack_count *count,
+					  const frame_id *frames, size_t depth)
+{
+	bool skips_leaf = count->has_mended_entry && depth > 1 && is_at_entry(machine, frames[0]);
+
+	for (size_t i = skips_leaf; i < depth; i++) {
 		const struct frame *frame = machine__frame_at(machine, frames[i]);
 
 		if (frame->cpumode != PERF_RECORD_MISC_USER)
@@ -179,12 +189,17 @@ static struct finding examine(const struct stack_health *health, struct machine 
 {
 	size_t depth;
 	const frame_id *frames = machine__stack_frames(machine, stack, &depth);
+	const struct stack_count *count = &health->counts.items[stack];
 	struct finding finding = { cut_of(machine, stack), NULL };
 
-	if (stack_health__hit_kernel_limit(health, machine, stack))
-		return (struct finding){ STACK_TOO_DEEP, NULL };
-	if (health->counts.items[stack].origin == STACK_FROM_KERNEL)
-		return examine_kernel_walk(machine, frames, depth);
+	if (stack_health__hit_kernel_limit(health, machine, stack)) {
+		/* What is no frame pointer can lead in a circle, through no code at all. */
+		if (!machine__frame_at(machine, frames[depth - 1])->map)
+			finding = examine_kernel_walk(machine, count, frames, depth);
+		return finding.reason ? finding : (struct finding){ STACK_TOO_DEEP, NULL };
+	}
+	if (count->origin == STACK_FROM_KERNEL)
+		return examine_kernel_walk(machine, count, frames, depth);
 	if (finding.reason == STACK_WHOLE)
 		return examine_uncut(machine, frames, depth, sound_frames);
 	if (finding.reason == STACK_NO_UNWIND_DATA && depth > 1)
@@ -302,6 +317,52 @@ static void explain(struct strbuf *text, enum stack_end reason, struct reason_to
 	}
 }
 
+void stack_health__count_wait(struct stack_health *health, const struct sample *wait)
+{
+	size_t length = wait->callchain_length;
+	u64 end = length ? wait->callchain[length - 1] - CUT_STACK_MARKER : STACK_WHOLE;
+
+	health->waited_ns[end < NR_STACK_ENDS ? end : STACK_WHOLE] += wait->period;
+}
+
+/* The share of the waiting time whose stacks end for this reason, or 0 if it is not worth a word.
+ */
+static double percent_of_waits(const struct stack_health *health, enum stack_end reason)
+{
+	double all = 0, percent;
+
+	if (!health->counts.len || health->waited_ns[reason] < SHORTEST_WAIT_WARNED_OF_NS)
+		return 0;
+	for (size_t i = 0; i < NR_STACK_ENDS; i++)
+		all += (double)health->waited_ns[i];
+	percent = 100 * (double)health->waited_ns[reason] / all;
+	return percent >= LEAST_PERCENT ? percent : 0;
+}
+
+static void warn_of_reason(const struct stack_health *health, enum stack_end reason,
+			   struct reason_total *total, u64 all)
+{
+	double percent = all ? 100.0 * (double)total->samples / (double)all : 0;
+	double of_waits = percent_of_waits(health, reason);
+	bool are_many = percent >= LEAST_PERCENT && total->samples >= FEWEST_STACKS_WARNED_OF;
+	STRBUF(why);
+
+	if (!are_many && !of_waits)
+		return;
+	if (!total->samples)
+		total->origin = STACK_FROM_RECORDER;
+	explain(&why, reason, total, health->copy_size);
+	if (!of_waits)
+		log_warning("%.0f%% of the stacks are incomplete: %s", percent, why.data);
+	else if (!are_many)
+		log_warning("the stacks of %.0f%% of the waiting time are incomplete: %s", of_waits,
+			    why.data);
+	else
+		log_warning("%.0f%% of the stacks, with %.0f%% of the waiting time, are "
+			    "incomplete: %s",
+			    percent, of_waits, why.data);
+}
+
 void stack_health__warn(const struct stack_health *health, struct machine *machine)
 {
 	struct reason_total totals[NR_STACK_ENDS] = { 0 };
@@ -327,13 +388,7 @@ void stack_health__warn(const struct stack_health *health, struct machine *machi
 	}
 	hashmap__free(&sound_frames);
 	for (enum stack_end reason = STACK_WHOLE + 1; reason < NR_STACK_ENDS; reason++) {
-		double percent = all ? 100.0 * (double)totals[reason].samples / (double)all : 0;
-		STRBUF(why);
-
-		if (percent >= LEAST_PERCENT && totals[reason].samples >= FEWEST_STACKS_WARNED_OF) {
-			explain(&why, reason, &totals[reason], health->copy_size);
-			log_warning("%.0f%% of the stacks are incomplete: %s", percent, why.data);
-		}
+		warn_of_reason(health, reason, &totals[reason], all);
 		vec_free(&totals[reason].culprits);
 	}
 }

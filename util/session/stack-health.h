@@ -18,11 +18,14 @@ struct stack_count {
 	u32 samples;
 	u16 kernel_limit; /* the most frames that the kernel would have collected */
 	u8 origin;
+	bool has_mended_entry; /* if it is at a function's entry, the recorder added the caller */
 };
 
 struct stack_health {
 	VEC(struct stack_count) counts; /* by stack */
 	u32 copy_size;			/* the largest among the events that copy the stack */
+	/* One wait can be most of a profile, so these are judged by their length too. */
+	u64 waited_ns[NR_STACK_ENDS];
 };
 
 /* Where the kernel stops walking frame pointers, unless the event or a sysctl says otherwise. */
@@ -42,9 +45,11 @@ static inline void stack_health__count(struct stack_health *health, stack_id sta
 	vec_extend_to(&health->counts, stack + 1, 0);
 	count = &health->counts.items[stack];
 	*count = (struct stack_count){ count->samples + 1, evsel__kernel_stack_limit(evsel),
-				       (u8)origin };
+				       (u8)origin, evsel->attr.sample_stack_user != 0 };
 	health->copy_size = MAX(health->copy_size, evsel->attr.sample_stack_user);
 }
+
+void stack_health__count_wait(struct stack_health *health, const struct sample *wait);
 
 /* Whether the kernel stopped walking this stack because it was too deep. */
 bool stack_health__hit_kernel_limit(const struct stack_health *health,

@@ -1,5 +1,6 @@
 #include "session/waiting.h"
 
+#include "base/log.h"
 #include "session/deliver.h"
 
 const char *run_state__name(enum run_state state)
@@ -33,6 +34,12 @@ struct error *session__find_waits(struct session *session)
 		return error__remedy(error__new("--wall: %s has no samples of time on the CPU",
 						session->reader.name),
 				     "record with --off-cpu and without -e, or add -e cpu-clock");
+	if (clock->attr.exclude_kernel || clock->attr.exclude_user)
+		log_warning(
+			"--wall: %s has no samples of time on the CPU in %s, so a thread's total "
+			"is less than the time that it lived",
+			session->reader.name,
+			clock->attr.exclude_kernel ? "the kernel" : "user space");
 	session->wall_event = clock;
 	evsel__set_name(clock, WALL_EVENT);
 	return NULL;
@@ -67,6 +74,7 @@ void session__deliver_among_waits(struct session *session, const struct session_
 	wait.state = event->sample.misc & MISC_WAIT_RUNNABLE ? STATE_RUNNABLE : STATE_BLOCKED;
 	if (session->options->time)
 		clip_to(&session->time_ranges, &wait.sample);
+	stack_health__count_wait(&session->stack_health, &wait.sample);
 	/* How its chain was found shows in its own event, and not in the clock's. */
 	if (session->wall_event && session__chain(session, event, &chain)) {
 		wait.kept_chain = &chain;
