@@ -162,10 +162,11 @@ int ticker__start(u64 interval_ns, tick_function *tick, void *data)
 	return 0;
 }
 
-static bool is_behind(u64 now)
+static bool is_behind(void)
 {
-	return now > ticker.started_at + (ticker.nr_intervals + 1) * ticker.interval_ns +
-			     TOLERATED_LAG_NS;
+	u64 elapsed = clock_now_ns(CLOCK_THREAD_CPUTIME_ID) - ticker.started_at;
+
+	return elapsed > (ticker.nr_intervals + 1) * ticker.interval_ns + TOLERATED_LAG_NS;
 }
 
 /*
@@ -174,14 +175,13 @@ static bool is_behind(u64 now)
  */
 static bool has_missed_ticks(void)
 {
-	u64 deadline = monotonic_ns() + LONGEST_WAIT_NS, now;
+	u64 deadline = monotonic_ns() + LONGEST_WAIT_NS, counted = ticker.nr_intervals;
 
-	if (ticker.has_ended || ticker.thread != gettid())
+	if (ticker.has_ended || ticker.thread != gettid() || !is_behind())
 		return false;
-	now = clock_now_ns(CLOCK_THREAD_CPUTIME_ID);
-	while (is_behind(now) && monotonic_ns() < deadline)
+	while (ticker.nr_intervals == counted && monotonic_ns() < deadline)
 		continue;
-	return is_behind(now);
+	return is_behind();
 }
 
 bool ticker__stop(void)

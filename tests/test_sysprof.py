@@ -228,6 +228,15 @@ def test_samples_lost_to_jit_p_are_reported(luajit, ending):
     read_stream()
 
 
+def test_samples_lost_to_a_blocked_signal_are_reported(luajit):
+    assert luajit.lines(SPIN + START + f"""
+        local ffi = require("ffi")
+        ffi.cdef("int sighold(int);")
+        ffi.C.sighold({int(signal.SIGPROF)})
+        spin(0.2)
+        print(misc.sysprof.stop())""")[0].startswith("nil|profiler missed samples: SIGPROF")
+
+
 def test_refused_memory_reads_fail_start(luajit):
     assert luajit.lines('print(misc.sysprof.start{mode = "C"})',
                         prefix=injecting("process_vm_readv:error=EPERM")) == [

@@ -6,6 +6,7 @@ import pytest
 
 from support.luajit import (SHARED, SPIN, START, LuaJit, contains, defined, is_whole, needs_luajit,
                             read_stream, share)
+from support.runner import SANITIZED
 from support.sysprof_stream import STATES
 
 pytestmark = needs_luajit
@@ -79,7 +80,8 @@ def test_known_split(request, jit, timer, seconds, tolerance):
     ("coroutines", ["coroutine.resume", "outer_coroutine", "coroutine.wrap_aux", "inner_coroutine",
                     "spin"]),
     ("errors", ["xpcall", "fail", "fail", ..., "error", ..., "debug.traceback"]),
-    ("callbacks", ["ffi.meta.__call", ..., "qsort_r", ..., "compare_numbers"]),
+    ("callbacks", ["ffi.meta.__call", ..., *([] if SANITIZED else ["qsort_r", ...]),
+                   "compare_numbers"]),
     ("finalizers", ["collectgarbage", ..., "lua_gc", ..., "finalize", "spin"]),
     ("metamethods", ["pcall", "with_varargs", "index", "spin"]),
 ])
