@@ -5,7 +5,7 @@ import statistics
 from harness import ROOT, Bench
 
 MOST_SLOWDOWN = 0.02
-ROUNDS_PER_RUN = 25
+ROUNDS_PER_RUN = 80
 
 
 def slowdown(ratios: list[float]) -> str:

@@ -5,6 +5,7 @@ local ffi = require("ffi")
 local jit_p = require("jit.p")
 local steps = dofile(arg[1])
 local CLOCK_THREAD_CPUTIME_ID = 3
+local TURN_SECONDS = 0.03
 
 ffi.cdef("int clock_gettime(int clock, long time[2]);")
 local time = ffi.new("long[2]")
@@ -38,16 +39,20 @@ local profilers = {
     {start = function() jit_p.start("f", "/dev/null") end, stop = jit_p.stop},
 }
 
+-- The machine's speed drifts, so many short turns are steadier than a few long ones.
+local times = math.ceil(TURN_SECONDS / (seconds_of(work, 10) / 10))
+
 for round = 1, tonumber(arg[2]) do
     local working, switching = {}, {}
     for turn = 1, #profilers do
         local which = (round + turn) % #profilers + 1
         switching[which] = seconds_of(profilers[which].start)
-        -- jit.p discards the traces, so all three compile theirs anew, and that is not timed.
+        -- jit.p discards the traces, so all three compile theirs anew. That is not timed, nor are
+        -- the first samples, which in a real run are not repeated every few milliseconds.
         jit.flush()
         collectgarbage()
-        work(3)
-        working[which] = seconds_of(work, 20)
+        work(times)
+        working[which] = seconds_of(work, times)
         switching[which] = switching[which] + seconds_of(profilers[which].stop)
     end
     print(working[1], working[2], working[3], switching[2])
