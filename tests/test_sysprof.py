@@ -1,6 +1,7 @@
 """misc.sysprof: its API, and what becomes of the file when things go wrong."""
 import errno
 import os
+import re
 import resource
 import signal
 import subprocess
@@ -9,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from support.luajit import MODULE, SCRIPTS, SPIN, START, LuaJit, needs_luajit, read_stream
-from support.runner import ROOT, SANITIZED
+from support.runner import PERF, ROOT, SANITIZED
 from support.sysprof_stream import STATES, CutOff
 
 pytestmark = needs_luajit
@@ -264,3 +265,13 @@ def test_build_goes_on_without_the_headers():
 
     assert module() == "build/misc.so"
     assert module("LUAJIT_INCLUDE=/no/such/folder") == module("LUAJIT_INCLUDE=") == ""
+
+
+def test_manual_leads_to_a_flame_graph(luajit):
+    page = (ROOT / "Documentation/sysprof.md").read_text()
+    script, commands = (re.search(f"```{kind}\n(.*?)```", page, re.S)[1] for kind in ("lua", "sh"))
+    Path("app.lua").write_text(script)
+    subprocess.run(["sh", "-ec", commands], check=True,
+                   env={**luajit.env, "PATH": f"{PERF.parent}:{luajit.env['PATH']}"})
+    for name in "fib app.lua:1", "sort_words app.lua:5", "app.lua:0":
+        assert f"`{name}`" in page and name in Path("app.html").read_text()
