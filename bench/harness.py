@@ -8,6 +8,7 @@ import struct
 import subprocess
 import termios
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -110,3 +111,17 @@ def compile_for(cpu_seconds: int) -> Command:
 
 def side_by_side(first: Command, second: Command) -> Command:
     return ["sh", "-c", f"{shlex.join(first)} & {shlex.join(second)}; wait"]
+
+
+def verdict(met: bool, target: str) -> str:
+    return f"{target}: {'met' if met else 'MISSED'}"
+
+
+SHELL_LOOP = "i=0; while [ $i -lt 4000 ]; do /bin/true; i=$((i + 1)); done"
+RECORDINGS: dict[str, Callable[[Bench], Path]] = {
+    "flat": lambda b: b.recording("flat", "-F 40000", side_by_side(node(16), compile_for(16))),
+    "stacks": lambda b: b.recording("stacks", "-g -F 20000", node(10)),
+    "processes": lambda b: b.recording("processes", "-g -F 10000", ["sh", "-c", SHELL_LOOP]),
+    "dwarf": lambda b: b.recording("dwarf", "--call-graph dwarf", compile_for(15)),
+    "inlined": lambda b: b.recording("inlined", "--call-graph dwarf", [b.inlined_program(), "400"]),
+}

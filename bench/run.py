@@ -8,21 +8,11 @@ import shutil
 import statistics
 import subprocess
 import sys
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 import regress
-from harness import ROOT, Bench, Cost, compile_for, compile_once, node, side_by_side
-
-SHELL_LOOP = "i=0; while [ $i -lt 4000 ]; do /bin/true; i=$((i + 1)); done"
-RECORDINGS: dict[str, Callable[[Bench], Path]] = {
-    "flat": lambda b: b.recording("flat", "-F 40000", side_by_side(node(16), compile_for(16))),
-    "stacks": lambda b: b.recording("stacks", "-g -F 20000", node(10)),
-    "processes": lambda b: b.recording("processes", "-g -F 10000", ["sh", "-c", SHELL_LOOP]),
-    "dwarf": lambda b: b.recording("dwarf", "--call-graph dwarf", compile_for(15)),
-    "inlined": lambda b: b.recording("inlined", "--call-graph dwarf", [b.inlined_program(), "400"]),
-}
+from harness import RECORDINGS, ROOT, Bench, Cost, compile_once, side_by_side, verdict
 
 
 @dataclass
@@ -30,26 +20,22 @@ class Case:
     name: str
     arguments: str
     recording: str | None
-    least_ratio: float | None
+    least_ratio: float
     most_megabytes: float | None = None
 
 
 CASES = [
-    Case("report-flat", "report --stdio", "flat", 5),
-    Case("report-stacks", "report --stdio", "stacks", 15),
-    Case("report-processes", "report --stdio", "processes", None),
-    Case("script-stacks", "script", "stacks", 8),
-    Case("script-dwarf", "script --no-inline", "dwarf", 10, most_megabytes=150),
-    Case("script-inlined", "script", "inlined", 10),
-    Case("report-srcline", "report --stdio -s srcline", "inlined", 30),
-    Case("record-true", "record -o true.data true", None, 20),
+    Case("report-flat", "report --stdio", "flat", 10),
+    Case("report-stacks", "report --stdio", "stacks", 30),
+    Case("report-processes", "report --stdio", "processes", 10),
+    Case("script-stacks", "script", "stacks", 12),
+    Case("script-dwarf", "script --no-inline", "dwarf", 15, most_megabytes=150),
+    Case("script-inlined", "script", "inlined", 15),
+    Case("report-srcline", "report --stdio -s srcline", "inlined", 50),
+    Case("record-true", "record -o true.data true", None, 25),
     Case("stat-true", "stat true", None, 3),
 ]
 ROW = "{:<17} {:>17} {:>19} {:>17} {:>7} {:>8}  {}"
-
-
-def verdict(met: bool, target: str) -> str:
-    return f"{target}: {'met' if met else 'MISSED'}"
 
 
 def shown(cost: Cost) -> str:
@@ -70,11 +56,22 @@ def run_case(bench: Bench, case: Case) -> bool:
     bench.measure_once(commands[1])
     theirs, ours = bench.measure(commands, bench.runs if case.recording else 3 * bench.runs)
     ratio = theirs.seconds / ours.seconds
-    met = ratio >= (case.least_ratio or 0) and ours.megabytes < (case.most_megabytes or 1e9)
+    met = ratio >= case.least_ratio and ours.megabytes < (case.most_megabytes or 1e9)
     target = f"{case.least_ratio}x" + (f", {case.most_megabytes} MB" if case.most_megabytes else "")
     print(ROW.format(case.name, size, shown(theirs), shown(ours), f"{ratio:.1f}x", floor,
-                     verdict(met, target) if case.least_ratio else ""), flush=True)
+                     verdict(met, target)), flush=True)
     return met
+
+
+def run_scan(bench: Bench) -> bool:
+    path = str(RECORDINGS["stacks"](bench))
+    scan, ours = bench.measure([[str(bench.build / "bench/scan"), path],
+                                [bench.perf, "report", "--stdio", "-g", "none", "-i", path]],
+                               3 * bench.runs)
+    ratio = ours.seconds / scan.seconds
+    print(ROW.format("-g none, scan", "", "", shown(ours), f"{ratio:.1f}x", f"{scan.seconds:.3f} s",
+                     verdict(ratio <= 8, "within 8x")), flush=True)
+    return ratio <= 8
 
 
 def run_export(bench: Bench) -> bool:
@@ -89,8 +86,8 @@ def run_export(bench: Bench) -> bool:
     theirs, ours = bench.measure(commands, bench.runs)
     ratio = theirs.seconds / ours.seconds
     print(ROW.format("export, samply", "", shown(theirs), shown(ours), f"{ratio:.1f}x", "",
-                     verdict(ratio > 1, "1x")), flush=True)
-    return ratio > 1
+                     verdict(ratio >= 2, "2x")), flush=True)
+    return ratio >= 2
 
 
 def run_browser(bench: Bench) -> bool:
@@ -131,7 +128,8 @@ def run_auto(bench: Bench) -> bool:
 def main() -> int:
     own_files = {path.stem.removeprefix("case_").replace("_", "-"): path.stem
                  for path in sorted(ROOT.glob("bench/case_*.py"))}
-    names = [*(case.name for case in CASES), "export", "browser", "auto", *own_files, "regress"]
+    names = [*(case.name for case in CASES), "scan", "export", "browser", "auto", *own_files,
+             "regress"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--perf", type=Path, required=True)
     parser.add_argument("--upstream", type=Path, default=Path("/usr/bin/perf"))
@@ -150,7 +148,8 @@ def main() -> int:
     print(ROW.format("case", "samples, size", "upstream", "ours", "ratio", "scan", "target"))
     results = [run_case(bench, case) for case in CASES if case.name in chosen]
     results += [run(bench) for name, run in
-                [("export", run_export), ("browser", run_browser), ("auto", run_auto)]
+                [("scan", run_scan), ("export", run_export), ("browser", run_browser),
+                 ("auto", run_auto)]
                 if name in chosen]
     results += [importlib.import_module(module).run(bench)
                 for name, module in own_files.items() if name in chosen]

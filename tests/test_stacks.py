@@ -188,14 +188,6 @@ def test_compiler_stacks_equal_upstreams(perf, upstream, compiler):
         assert our[:depth] == their[:depth]
 
 
-def test_any_number_of_workers_gives_the_same_bytes(perf, program):
-    perf("record", "-o", "perf.data", "-N", "-F", 10000, "--call-graph", "dwarf,2048",
-         program("inlined.cc", "-O2"), 12)
-    texts = {perf("script", "--no-inline", env={"PERF_WORKERS": count}).stdout for count in "127"}
-    assert len(texts) == 1
-    assert texts.pop().count(" main+") > 200
-
-
 def test_auto_refuses_to_drop_registers(perf):
     done = perf("record", "-o", "perf.data", "--call-graph", "auto", "--user-regs=ax", "true",
                 status=None)

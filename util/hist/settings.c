@@ -114,7 +114,7 @@ static struct error *choose_mode(struct hist_options *options, const struct sess
 	if (any_tracepoint && only_tracepoints)
 		columns->default_sort = options->raw_trace ? "trace_fields" : "trace";
 	/* A wait without a stack says nothing but which thread it was. */
-	if (session->waits && str_equal(columns->default_sort, USUAL_SORT))
+	if (session->waits && columns->default_sort && str_equal(columns->default_sort, USUAL_SORT))
 		columns->default_sort = session->waits->attr.exclude_kernel ?
 						"pid,state,dso,symbol" :
 						"comm,state,dso,symbol";
