@@ -83,6 +83,7 @@ def test_cplusplus_names_become_event_names(perf, own):
 
 @pytest.mark.parametrize("probe, message", [
     ("add_pear", "did you mean 'add_pair'?"),
+    ("printf", "give -x that library"),
     ("never_called+2", "is inside the instruction 'movabs"),
     ("never_called+500", "the function has only"),
     ("tally%return", "always inlined"),

@@ -139,6 +139,12 @@ def test_kernel_depth_limit_is_warned_of(perf, program):
     assert "% [truncated];recurse;" in perf("report", "--no-children", "-g", "folded,caller").stdout
 
 
+def test_a_walk_in_circles_is_not_called_deep(perf, program):
+    binary = program("circular-frames.c", "-fomit-frame-pointer")
+    stderr = record(perf, "fp", binary).stderr
+    assert "no frame pointers in circular-frames" in stderr and "depth limit" not in stderr
+
+
 def test_library_without_frame_pointers_is_named(perf, program):
     library = program("frameless-library.c", *NO_FRAME_POINTERS, "-shared", "-fPIC")
     recorded = record(perf, "fp", program("stacks.c"), "library", library)

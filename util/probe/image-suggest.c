@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "probe/image.h"
 #include "symbol/demangle.h"
+#include "symbol/dso.h"
+#include "symbol/elf-symbols.h"
 
 #define MOST_SUGGESTIONS 3
 
@@ -35,12 +37,31 @@ static void offer_near_name(struct near_names *names, const char *link_name)
 	names->count = MIN(names->count + 1, MOST_SUGGESTIONS);
 }
 
+static bool is_imported(const struct probe_image *image, const char *typed)
+{
+	const struct elf_file *file = image->kind == PROBE_USER ? image->dso->binary : NULL;
+	struct elf_symbol_section symbols;
+	const char *name;
+	GElf_Sym symbol;
+
+	if (!file || !elf_symbol_section__open(&symbols, file, file->dynsym))
+		return false;
+	for (size_t i = 1; (name = elf_symbol_section__get(&symbols, i, &symbol)); i++) {
+		if (symbol.st_shndx == SHN_UNDEF && str_equal(name, typed))
+			return true;
+	}
+	return false;
+}
+
 struct error *probe_image__no_such_function(struct probe_image *image, const char *typed)
 {
 	struct near_names names = { .typed = typed };
 	struct error *error = error__new("%s has no such function", image->label);
 	STRBUF(list);
 
+	if (is_imported(image, typed))
+		return error__remedy(error, "it calls a library's, so give -x that library, whose "
+					    "path ldd shows");
 	vec_for_each(symbol, &image->functions)
 		offer_near_name(&names, symbol->name);
 	for (size_t i = 0; i < names.count; i++)

@@ -119,16 +119,28 @@ static bool ends_in_c_library(const struct machine *machine, const frame_id *fra
 	       (left == 1 || (left == 2 && !machine__frame_at(machine, frames[1])->map));
 }
 
+/* A register that holds no frame pointer can lead the kernel round and round, through no code. */
+static bool ends_in_a_circle(const struct machine *machine, const frame_id *frames, size_t depth)
+{
+	if (machine__frame_at(machine, frames[depth - 1])->map)
+		return false;
+	for (size_t i = 1; i + 1 < depth; i++) {
+		if (frames[i] == frames[depth - 1])
+			return true;
+	}
+	return false;
+}
+
 bool stack_health__hit_kernel_limit(const struct stack_health *health,
 				    const struct machine *machine, stack_id stack)
 {
 	const struct stack_count *count =
 		stack < health->counts.len ? &health->counts.items[stack] : NULL;
 	size_t depth;
+	const frame_id *frames = machine__stack_frames(machine, stack, &depth);
 
-	machine__stack_frames(machine, stack, &depth);
 	return count && count->samples && count->origin == STACK_FROM_KERNEL &&
-	       depth >= count->kernel_limit;
+	       depth >= count->kernel_limit && !ends_in_a_circle(machine, frames, depth);
 }
 
 static bool is_at_entry(struct machine *machine, frame_id id)
@@ -192,12 +204,8 @@ static struct finding examine(const struct stack_health *health, struct machine 
 	const struct stack_count *count = &health->counts.items[stack];
 	struct finding finding = { cut_of(machine, stack), NULL };
 
-	if (stack_health__hit_kernel_limit(health, machine, stack)) {
-		/* What is no frame pointer can lead in a circle, through no code at all. */
-		if (!machine__frame_at(machine, frames[depth - 1])->map)
-			finding = examine_kernel_walk(machine, count, frames, depth);
-		return finding.reason ? finding : (struct finding){ STACK_TOO_DEEP, NULL };
-	}
+	if (stack_health__hit_kernel_limit(health, machine, stack))
+		return (struct finding){ STACK_TOO_DEEP, NULL };
 	if (count->origin == STACK_FROM_KERNEL)
 		return examine_kernel_walk(machine, count, frames, depth);
 	if (finding.reason == STACK_WHOLE)
