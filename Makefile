@@ -23,7 +23,7 @@ LIBRARY := $(BUILD)/libperfutil.a
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test-*.c))
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 
-.PHONY: all clean test unit-tests bench print-flags FORCE
+.PHONY: all clean test coverage unit-tests bench print-flags FORCE
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -66,6 +66,9 @@ $(BUILD)/tests/unit/test-%: $(BUILD)/tests/unit/test-%.o $(LIBRARY)
 
 test:
 	scripts/test
+
+coverage:
+	scripts/coverage
 
 $(BUILD)/bench/%: $(BUILD)/bench/%.o
 	@$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^

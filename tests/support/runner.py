@@ -29,6 +29,7 @@ class Runner:
             "HOME": str(home),
             "LC_ALL": "C",
             "PERF_CONFIG_NOSYSTEM": "1",
+            "GCOV_ERROR_FILE": os.devnull,  # Other users cannot write the line counts.
             "ASAN_OPTIONS": f"exitcode={SANITIZER_EXIT}:verify_asan_link_order=0",
             "UBSAN_OPTIONS": f"exitcode={SANITIZER_EXIT}:print_stacktrace=1",
         }
