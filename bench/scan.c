@@ -1,5 +1,4 @@
-/* usage: scan FILE. The floor for any reader: walks a recording's records and hashes each sample.
- */
+/* usage: scan FILE. The floor for any reader: walks the records and hashes each sample. */
 #define XXH_INLINE_ALL
 #include <fcntl.h>
 #include <sys/mman.h>

@@ -1,5 +1,4 @@
-/* For each number on its input, starts that many processes, each with a name and code of its own.
- */
+/* For each number on its input, starts that many processes, each with its own name and code. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>

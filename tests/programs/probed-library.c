@@ -1,5 +1,4 @@
-/* A library with two versions of one function and an IFUNC; with -DUSER, a program that calls it.
- */
+/* A library with an IFUNC and two versions of a function; with -DUSER, a program that uses it. */
 int scale(int value);
 int pick(int value);
 

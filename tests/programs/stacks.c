@@ -159,8 +159,7 @@ FRAME void ends_in_a_call(void)
 	never_returns();
 }
 
-/* x86-64 code without unwind tables that calls its argument, with a frame pointer or trashing it.
- */
+/* x86-64 code without unwind tables that calls its argument, keeping or trashing rbp. */
 FRAME void through_generated_code(int with_frame)
 {
 	static const char framed[] = "\x55\x48\x89\xe5\xff\xd7\x5d\xc3";

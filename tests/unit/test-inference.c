@@ -51,8 +51,7 @@ static void far_tails_match_closed_forms(void **state)
 	assert_near(student_upper_tail(-1, 1), 0.75, 1e-12);
 }
 
-/* Extra hours of sleep under two drugs, from Student's paper of 1908; the results are R's t.test.
- */
+/* Extra hours of sleep under two drugs, from Student's paper of 1908; results from R's t.test. */
 static const double first_drug[] = { 0.7, -1.6, -0.2, -1.2, -0.1, 3.4, 3.7, 0.8, 0.0, 2.0 };
 static const double second_drug[] = { 1.9, 0.8, 1.1, 0.1, -0.1, 4.4, 5.5, 1.6, 4.6, 3.4 };
 

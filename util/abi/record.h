@@ -39,8 +39,7 @@ enum record_type {
 
 #define RECORD_MAX_SIZE 65535
 #define MISC_BUILD_ID_SIZE (1 << 15)
-/* In a sample of offcpu-time: the thread could have run. A switch record says so by the same bit.
- */
+/* In a sample of offcpu-time: the thread could have run. A switch record has the same bit. */
 #define MISC_WAIT_RUNNABLE (1 << 14)
 #define EVENT_UPDATE_NAME 2
 

@@ -89,8 +89,7 @@ struct symbol *disassembly__symbol_at(const struct disassembly *code, u64 addres
 	return dso__find_symbol(symbol->dso, address - code->start + symbol->start);
 }
 
-/* In a stripped binary objdump names a target after the nearest export, which is another function.
- */
+/* In a stripped binary objdump names a target after the nearest export, another function. */
 static bool knows_better_names(const struct dso *dso)
 {
 	return dso->binary && !dso->binary->symtab && (dso->debug || dso->mini_debug);

@@ -1,5 +1,4 @@
-/* Arrows from jumps to their targets, in lanes beside a listing. Short jumps get the inner lanes.
- */
+/* Arrows from jumps to their targets, in lanes beside a listing. Short jumps get inner lanes. */
 #pragma once
 
 #include "annotate/annotation.h"

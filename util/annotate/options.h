@@ -24,8 +24,7 @@ struct annotate_options {
 	bool show_samples, show_period;
 };
 
-/* Sets the defaults, and takes the [annotate] section of @config, which must outlive the options.
- */
+/* Sets the defaults, and takes the [annotate] section of @config, which must outlive them. */
 struct error *annotate_options__configure(struct annotate_options *options,
 					  const struct config *config) __must_check;
 

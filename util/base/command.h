@@ -1,5 +1,4 @@
-/* A command of the multiplexer. builtin-NAME.c defines command_NAME, and the Makefile lists them.
- */
+/* A command of the multiplexer. builtin-NAME.c defines command_NAME; the Makefile lists them. */
 #pragma once
 
 #include <string.h>

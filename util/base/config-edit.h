@@ -6,6 +6,5 @@
 
 /* Fails unless @name is "section.name". */
 struct error *config_check_name(const char *name) __must_check;
-/* Applies all of the "section.name=value" @assignments or none, and replaces the file atomically.
- */
+/* Applies all the "section.name=value" @assignments or none, and replaces the file atomically. */
 struct error *config_file_set(const char *path, const str_vec *assignments) __must_check;

@@ -5,8 +5,7 @@
 #include "base/error.h"
 #include "base/vec.h"
 
-/* Decimal, or hexadecimal after 0x. Each returns false, with @value untouched, for anything else.
- */
+/* Decimal, or hexadecimal after 0x. Each returns false, with @value untouched, for all else. */
 bool parse_u64(const char *text, u64 *value);
 bool parse_s64(const char *text, s64 *value);
 bool parse_double(const char *text, double *value);

@@ -1,5 +1,4 @@
-/* The channel of --control, through which another program steers a measurement, a line at a time.
- */
+/* The channel of --control, by which another program steers a measurement, line by line. */
 #pragma once
 
 #include "capture/counters.h"

@@ -102,8 +102,7 @@ static bool may_stay_closed(const struct counters *counters, const struct evsel 
 	       (open_error_means_unsupported(code) || code == EINVAL);
 }
 
-/* Sets @next to the index of the event to open next, which is an earlier one if a group was split.
- */
+/* Sets @next to the index of the event to open next: an earlier one if a group was split. */
 static struct error *open_event(struct counters *counters, struct evsel *evsel, u32 *next)
 {
 	autoclose int cgroup_fd = -1;

@@ -42,8 +42,7 @@ void ring__copy_latest(struct ring *ring, struct strbuf *records)
 
 	copy_out(ring, head, MIN(ring->copied_head - head, ring->size), &copy);
 	ring->copied_head = head;
-	/* What the kernel wrote during the copy, or is writing still, lies over the oldest bytes.
-	 */
+	/* What the kernel has written since the copy began lies over the oldest bytes. */
 	__atomic_thread_fence(__ATOMIC_ACQUIRE);
 	intact = ring->size - MIN(head - read_head(ring), ring->size);
 	while (offset + sizeof(struct record_header) <= MIN(copy.len, intact)) {

@@ -20,8 +20,7 @@ typedef VEC(struct ring) ring_list;
  * least room that the ring can have had since the last call.
  */
 size_t ring__drain(struct ring *ring, struct strbuf *records);
-/* For a ring that overwrites: appends what it holds that is new since the last call, oldest first.
- */
+/* For a ring that overwrites: appends what is new since the last call, oldest first. */
 void ring__copy_latest(struct ring *ring, struct strbuf *records);
 
 /* @size is in bytes. With @may_shrink it is halved until the locked-memory limit allows it. */

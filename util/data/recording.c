@@ -177,8 +177,7 @@ static bool has_feature_bit(const struct file_header *header, unsigned int featu
 	return header->features[feature / 64] >> (feature % 64) & 1;
 }
 
-/* A 32-bit machine of the other byte order wrote the bits as 32-bit words. Most features are low.
- */
+/* A 32-bit machine of the other byte order wrote 32-bit words. Most features are low. */
 static void mend_feature_bits(struct file_header *header)
 {
 	u64 first = header->features[0];

@@ -16,8 +16,7 @@ struct trace_format {
 
 typedef VEC(struct trace_format) trace_formats;
 
-/* A format whose print rule cannot be parsed keeps its fields, and is marked TEP_EVENT_FL_FAILED.
- */
+/* A format whose print rule cannot be parsed keeps its fields, and gets TEP_EVENT_FL_FAILED. */
 void trace_formats__load(const trace_formats *formats, struct tep_handle *tep);
 /* Takes the lines of printk_formats, the kernel's constant strings by address. Cuts up @text. */
 void trace_formats__load_strings(char *text, struct tep_handle *tep);

@@ -1,5 +1,4 @@
-/* The payload of a tracepoint's sample, as text or JSON. Not thread-safe, as libtraceevent is not.
- */
+/* The payload of a tracepoint's sample, as text or JSON. Like libtraceevent, not thread-safe. */
 #pragma once
 
 #include "base/json.h"

@@ -10,8 +10,7 @@ struct tracing_data;
 /* Appends the running kernel's formats of the tracepoints in @evlist. */
 struct error *tracing_data__collect(const struct evlist *evlist, struct strbuf *payload)
 	__must_check;
-/* Appends formats without fields, named unknown:id_N. Upstream refuses tracepoints that have none.
- */
+/* Appends formats without fields, named unknown:id_N. Upstream refuses tracepoints with none. */
 void tracing_data__make_up(const struct evlist *evlist, struct strbuf *payload);
 
 /* Sets @tracing even when it fails, to the formats that came before the damage. */

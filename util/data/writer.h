@@ -36,8 +36,7 @@ struct error *writer__create(struct writer *writer, const char *path, const stru
 			     struct feature_set *features, int compression_level) __must_check;
 /* Commits whole records. After a failure the file holds all that was committed before. */
 struct error *writer__append(struct writer *writer, const void *records, size_t size) __must_check;
-/* Names the file, before or after it is finished. With @keep_old, a previous file becomes PATH.old.
- */
+/* Names the file, before or after it is finished. With @keep_old, an old file becomes PATH.old. */
 struct error *writer__publish(struct writer *writer, bool keep_old) __must_check;
 /* Writes all features after the data, where every tool expects them. */
 struct error *writer__finish(struct writer *writer) __must_check;

@@ -1,5 +1,4 @@
-/* The tables that the Firefox Profiler keeps for each thread: stacks, frames, functions, strings.
- */
+/* The Firefox Profiler's tables for each thread: stacks, frames, functions, strings. */
 #pragma once
 
 #include "base/json.h"

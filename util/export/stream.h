@@ -1,5 +1,4 @@
-/* An export's bytes on their way out, gzipped or not. Append to @text and relieve it between items.
- */
+/* An export's outgoing bytes, gzipped or not. Append to @text and relieve it between items. */
 #pragma once
 
 #include "base/output.h"

@@ -1,5 +1,4 @@
-/* Walks a half-typed line. None of its words reaches a command, so nothing can be run by mistake.
- */
+/* Walks a half-typed line. None of its words reaches a command, so nothing runs by mistake. */
 #include "help/complete.h"
 
 #include "base/output.h"

@@ -181,8 +181,7 @@ struct error *find_ifunc_choices(struct probe_image *image, const struct image_f
 
 bool is_unusual_instruction(const struct probe_image *image, u64 address)
 {
-	/* Segment, size and lock prefixes; vector encodings; interrupts; privileged and port use.
-	 */
+	/* Segment, size and lock prefixes; vector encodings; interrupts; ports; privilege. */
 	static const u8 first_bytes[] = { 0x26, 0x2e, 0x36, 0x3e, 0x66, 0x67, 0xf0, 0x62, 0x8f,
 					  0xc4, 0xc5, 0xd5, 0xcc, 0xcd, 0xce, 0xcf, 0xf1, 0x0f,
 					  0x8e, 0xf4, 0xfa, 0xfb, 0x6c, 0x6d, 0x6e, 0x6f, 0xe4,

@@ -174,8 +174,7 @@ static struct error *find_file_line(struct search *search)
 	line_sites__find(dwarf,
 			 &(struct line_query){ search->spec->file, search->spec->line, NULL },
 			 search->sites, &nearby);
-	/* The line of a function's name stands for its entry, wherever else the compiler cites it.
-	 */
+	/* The line of a function's name stands for its entry, wherever else it is cited. */
 	vec_for_each(site, search->sites) {
 		if (function_line(&site->copy) != search->spec->line)
 			search->sites->items[kept++] = *site;

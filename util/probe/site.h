@@ -17,8 +17,7 @@ typedef VEC(struct probe_site) site_list;
 
 struct site_options {
 	bool no_inlines;
-	bool force; /* accepts what cannot be shown to be safe, but not what is shown to be unsafe
-		     */
+	bool force; /* accepts what is not known to be safe, unless it is known to be unsafe */
 	u32 most_sites;
 };
 

@@ -40,8 +40,7 @@ static char *operand(const struct value *value)
 	if (value->image->kind == PROBE_KERNEL)
 		return xasprintf("@_text%+lld",
 				 (s64)((u64)location->offset - value->image->text_start));
-	/* The kernel counts from where the file would start if it lay in memory as the probe does.
-	 */
+	/* The kernel counts from where the file would start if it were mapped like the probe. */
 	probe_image__file_offset(value->image, value->site->address, &offset);
 	return xasprintf("@+%#llx", (u64)location->offset - (value->site->address - offset));
 }

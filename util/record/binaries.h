@@ -35,8 +35,7 @@ struct binaries {
 };
 
 void binaries__init(struct binaries *binaries, struct feature_set *features, bool use_cache);
-/* Takes note of mapped code, and fills in its build id if the record lacks one that can be found.
- */
+/* Notes mapped code, and fills in its build id if the record lacks one and it is found. */
 void binaries__note(struct binaries *binaries, u8 cpumode, struct mmap_record *mmap);
 /* Likewise for one of all the machine's mappings: it is copied only once its process is active. */
 void binaries__note_idle(struct binaries *binaries, u8 cpumode, struct mmap_record *mmap);

@@ -38,8 +38,7 @@ struct error *off_cpu__imply_options(struct record_options *options)
 	TRY(check_options(options));
 	TRY(option_call_graph_on(&options->call_graph, NULL));
 	options->sample.identifier = true;
-	/* The end of a wait that is still open comes from our clock, and perf's own cannot be read.
-	 */
+	/* The end of a wait still open comes from our clock, and perf's own cannot be read. */
 	if (!options->clock.given)
 		options->clock = (struct clock_request){ true, CLOCK_MONOTONIC };
 	/* Time on the CPU can be added to time off it. Cycles cannot. */

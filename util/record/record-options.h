@@ -43,8 +43,7 @@ struct clock_request {
 	int id;
 };
 
-/* -D. With @starts_disabled the events go on and off at these times, and a last "off" is the end.
- */
+/* -D. With @starts_disabled events go on and off at these times; a last "off" is the end. */
 struct delay_request {
 	bool starts_disabled;
 	u64_vec switch_ms;

@@ -127,8 +127,7 @@ static void collect(struct recorder *recorder, bool at_end)
 			ring__copy_latest(ring, &recorder->batch);
 		may_have_overflowed |= ring->came_near_full;
 	}
-	/* The kernel also counts the samples of a task that it has detached from its ring on exit.
-	 */
+	/* The kernel also counts samples of a task that it detached from its ring on exit. */
 	if (at_end && may_have_overflowed)
 		losses__add_records(&recorder->losses, &recorder->counters, &recorder->batch);
 	if (recorder->options->rotation.given || recorder->options->off_cpu)
@@ -234,8 +233,7 @@ static struct error *wait_for_work(struct recorder *recorder)
 	u64 switch_time = output_files__switch_time(&recorder->files);
 	struct timespec timeout = { 0 };
 
-	/* A file that its first records fill waits for samples, or files would follow without end.
-	 */
+	/* A file that its first records fill waits for samples, or files would never end. */
 	if (switch_time)
 		deadline = MIN(deadline, switch_time);
 	timeout.tv_nsec = deadline > now ? (long)(deadline - now) : 0;

@@ -138,8 +138,7 @@ void add_without_unused_stack(const struct evlist *events, const struct strbuf *
 			strbuf__add(out, record, record->size);
 			continue;
 		}
-		/* Still more than is used, which tells a copy that stopped early from a full one.
-		 */
+		/* More than is used, which tells a copy that stopped early from a full one. */
 		kept = ALIGN_UP(details.user_stack_size + 1, sizeof(u64));
 		add_between(out, record, (const char *)details.user_stack - sizeof(u64));
 		strbuf__add_u64(out, kept);

@@ -3,7 +3,6 @@
 
 #include "regress/verdict.h"
 
-/* Adds those that every run has in a perf.out beside its recording, if each side has several runs.
- */
+/* Adds those that every run has in a perf.out beside its recording, if each side has several. */
 void verdict__add_counters(struct verdict *verdict, const str_vec *const recordings[NR_SIDES],
 			   str_vec *warnings);

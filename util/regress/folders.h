@@ -1,5 +1,4 @@
-/* Finds the files of runs below a folder. Hidden names are passed over, and numbers sort by value.
- */
+/* Finds the files of runs below a folder. Hidden names are skipped; numbers sort by value. */
 #pragma once
 
 #include "base/error.h"
@@ -8,8 +7,7 @@
 #define RECORDING_NAME "perf.data"
 #define COUNTERS_NAME "perf.out"
 
-/* @path itself if it is a recording; or else every recording below it, of which there must be one.
- */
+/* @path itself if it is a recording; or else every recording below it, at least one. */
 struct error *find_recordings(const char *path, str_vec *recordings) __must_check;
 
 /* Either may be NULL. */

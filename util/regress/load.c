@@ -21,8 +21,7 @@ struct loader {
 	struct runs *runs;
 	const struct load_request *request;
 	struct session_options options;
-	/* Runs share binaries: the first recording to name one stays open and answers for the rest.
-	 */
+	/* Runs share binaries: the first recording to name one stays open to serve the rest. */
 	VEC(struct session *) kept;
 	struct intern_table build_keys;
 	VEC(struct dso *) builds;  /* in step with build_keys */

@@ -21,8 +21,7 @@ static void add_code(struct strbuf *out, const char *text, bool in_table)
 	strbuf__fill(out, '`', fence);
 	strbuf__fill(out, ' ', fence > 1 || !*text);
 	for (const char *at = text; *at; at++) {
-		/* A table is cut into cells first, where a backslash would undo the one added here.
-		 */
+		/* A table is cut into cells first, where a backslash would undo ours. */
 		if (in_table && at[0] == '\\' && at[1] == '|')
 			strbuf__add_str(out, "\\x5c");
 		else if (in_table && *at == '|')

@@ -1,5 +1,4 @@
-/* The form of -x: "[TIME,] [SCOPE, [CPUS,]] VALUE,UNIT,NAME, [CGROUP,] [SPREAD%,] RUNTIME,PERCENT".
- */
+/* -x: "[TIME,] [SCOPE, [CPUS,]] VALUE,UNIT,NAME, [CGROUP,] [SPREAD%,] RUNTIME,PERCENT". */
 #include <ctype.h>
 
 #include "base/text.h"

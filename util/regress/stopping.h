@@ -1,5 +1,4 @@
-/* When an experiment that was given no number of runs looks at its results, and when it may stop.
- */
+/* When an experiment without a fixed number of runs looks at its results, and when it may stop. */
 #pragma once
 
 #include "regress/verdict.h"

@@ -31,8 +31,7 @@ static void make_labels(struct task_table *tasks, struct task *task, const struc
 			   strnlen(task->kernel_name, TASK_NAME_SIZE));
 	if (thread && thread->pid > 0)
 		task->pid = thread->pid;
-	/* /proc adds to a kernel worker's name. Any other difference is a rename that was missed.
-	 */
+	/* /proc adds to a kernel worker's name. Any other difference is a missed rename. */
 	if (!thread || !thread->is_named || !str_starts_with(name, strbuf__str(&kernel_name)))
 		name = strbuf__str(&kernel_name);
 	task->kernel_label = add_label(tasks, "%s[%d]", strbuf__str(&kernel_name), task->tid);

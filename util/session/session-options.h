@@ -37,8 +37,7 @@ struct session_options {
 /* The exit status of upstream for a --vmlinux or --kallsyms that does not exist. */
 #define EXIT_INVALID_FILE 234
 
-/* After parsing: sets the log's verbosity and checks the files named. Returns an exit status, or 0.
- */
+/* After parsing: sets the verbosity and checks the files named. Returns an exit status, or 0. */
 int session_options__apply(struct session_options *options);
 void session_options__free(struct session_options *options);
 

@@ -5,8 +5,7 @@
 #include "machine/unwinder.h"
 #include "symbol/elf-file.h"
 
-/* Checking for frame pointers reads unwind tables, so it looks at this many samples, evenly spread.
- */
+/* The frame pointer check reads unwind tables, so it takes this many samples, evenly spread. */
 #define SAMPLES_EXAMINED 1000
 /* Every run has a few odd stacks, from start-up and page faults on the stack. */
 #define LEAST_PERCENT 2.0

@@ -34,8 +34,7 @@ static void offer_debug_file(struct dso *dso, struct elf_file *file)
 	}
 }
 
-/* Takes ownership of @path, which lies below --symfs. The checksum counts only without a build id.
- */
+/* Takes over @path, which lies below --symfs. The checksum counts only without a build id. */
 static void try_debug_path(struct dso *dso, char *path, const struct build_id *id, u32 checksum)
 {
 	autofree char *rooted = dso__rooted_path(dso, path);
@@ -92,8 +91,7 @@ void dso__find_debug_file(struct dso *dso)
 	if (id->size && needs_richer_file(dso))
 		search_by_build_id(dso, id);
 	follow_debuglink(dso, id);
-	/* A download can take minutes, so one that would add only DWARF waits until that is needed.
-	 */
+	/* A download can take minutes, so one that adds only DWARF waits until that is needed. */
 	if (!((elf_file__richness(dso->binary) | elf_file__richness(dso->debug)) & ELF_HAS_SYMTAB))
 		offer_debug_file(dso, dso__fetch(dso, id, DEBUGINFOD_DEBUG_FILE));
 }

@@ -45,8 +45,7 @@ static bool read_kallsyms(struct dso *dso, const char *path, bool is_users_choic
 	return dso->symbols.len > 0;
 }
 
-/* KASLR moves the kernel as a whole, so one symbol whose run-time address is known places the rest.
- */
+/* KASLR moves the kernel as a whole, so one symbol's run-time address places the rest. */
 static void shift_to_recording(struct dso *dso)
 {
 	const struct symtab_entry *reference;
@@ -140,8 +139,7 @@ bool dso__is_running_kernel(const struct dso *dso)
 		return build_id__equal(&dso->build_id, &running);
 	if (*dso->options->os_release)
 		return dso->options->is_from_this_kernel && dso->options->is_from_this_host;
-	/* A file without features: only this very boot would have put the kernel at this address.
-	 */
+	/* A file without features: only this boot would have put the kernel at this address. */
 	return dso->reference_symbol &&
 	       dso->load_address == running_kernel_address(dso->reference_symbol);
 }

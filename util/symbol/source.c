@@ -25,8 +25,7 @@ struct unit {
 	Dwarf_Die die; /* has the line table */
 	Dwarf_CU *handle;
 	bool indexed;
-	bool has_code_in_types; /* Rust defines methods inside their type; C++ only a local class's
-				 */
+	bool has_code_in_types; /* Rust defines methods in their type; C++ only in a local class */
 	VEC(struct function) functions;
 	range_list ranges;
 };
@@ -223,8 +222,7 @@ static struct source_frame line_at(struct unit *unit, u64 address)
 	return (struct source_frame){ .file = dwarf_linesrc(row, NULL, NULL), .line = (u32)line };
 }
 
-/* The deepest of the calls whose ranges hold the address. Functions are numbered outermost first.
- */
+/* The deepest call whose ranges hold the address. Functions are numbered outermost first. */
 static u32 innermost_function(const struct unit *unit, u64 address)
 {
 	const range_list *ranges = &unit->ranges;

@@ -108,8 +108,7 @@ static struct error *open_chosen(struct view *view, size_t position)
 	return NULL;
 }
 
-/* Passes over functions without code, and says so. Returns the first one's error if none has any.
- */
+/* Passes over functions without code, and says so. If none has any, returns the first error. */
 static struct error *open_nearest(struct view *view, size_t position, int step)
 {
 	struct error *first = NULL;

@@ -70,8 +70,7 @@ static void print_fork(const struct graph_printer *printer, u64 period, u64 samp
 	strbuf__add_str(&printer->out->text, "--");
 }
 
-/* Percentages are of @whole: the table's period, or in the fractal style all that the parent calls.
- */
+/* Percentages are of @whole: the table's period, or if fractal all that the parent calls. */
 static void print_children(struct graph_printer *printer, const struct call_branch *parent,
 			   u64 whole)
 {

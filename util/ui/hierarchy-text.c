@@ -1,5 +1,4 @@
-/* The text of report --hierarchy: metrics at the left, and each sort key indented below the last.
- */
+/* The text of report --hierarchy: metrics at the left, each sort key indented below the last. */
 #include "base/text.h"
 #include "hist/hierarchy.h"
 #include "ui/report-table.h"

@@ -27,8 +27,7 @@ static void start_pager(struct screen *screen, const char *pager)
 
 	if (pipe2(ends, O_CLOEXEC))
 		return;
-	/* Leave if it fits one screen, pass colours, do not wrap, and leave the text on the screen.
-	 */
+	/* Leave if it fits one screen, pass colours, do not wrap, and leave the text showing. */
 	setenv("LESS", "FRSX", 0);
 	posix_spawn_file_actions_init(&actions);
 	posix_spawn_file_actions_adddup2(&actions, ends[0], STDIN_FILENO);

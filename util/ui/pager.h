@@ -1,5 +1,4 @@
-/* Standard output for a person: through a pager and in colour on a terminal, and plain elsewhere.
- */
+/* Standard output for a person: paged and in colour on a terminal, and plain elsewhere. */
 #pragma once
 
 #include "base/options.h"

@@ -1,5 +1,4 @@
-/* A binary's call frame tables, turned into rules on demand and cached. Any thread may look one up.
- */
+/* A binary's call frame tables, turned into rules on demand and cached. Any thread may ask. */
 #pragma once
 
 #include <libelf.h>

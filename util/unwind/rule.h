@@ -1,5 +1,4 @@
-/* How to get from a frame to its caller's, at one address: a row of the call frame table, as data.
- */
+/* How to get from a frame to its caller's, at one address: a row of the call frame table. */
 #pragma once
 
 #include "unwind/registers.h"
