@@ -217,10 +217,7 @@ static bool parse_annotate_options(struct annotate *annotate, int argc, char **a
 		.unsupported = "D,dump-raw-trace gtk stdio2",
 	};
 
-	for (char **word = argv; *word && !str_equal(*word, "--"); word++) {
-		if (str_equal(*word, "--stdio-color") && (!word[1] || word[1][0] == '-'))
-			*word = "--stdio-color=always";
-	}
+	options_supply_default(argv, "--stdio-color", "--stdio-color=always");
 	if (!options_parse(&line, &argc, argv, status))
 		return false;
 	conflict = find_conflict(annotate, argc, argv);

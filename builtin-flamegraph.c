@@ -183,14 +183,10 @@ static void scratch__remove(struct scratch *scratch)
 static struct error *record_command(struct drawing *drawing, struct scratch *scratch,
 				    str_vec *recordings)
 {
-	const char *parent = getenv("TMPDIR");
 	struct stat kept, drawn;
 
 	if (!drawing->kept_recording) {
-		parent = parent && *parent ? parent : "/tmp";
-		scratch->folder = xasprintf("%s/perf-flamegraph-XXXXXX", parent);
-		if (!mkdtemp(scratch->folder))
-			return error__system(errno, "cannot create a folder in %s", parent);
+		TRY(directory_create_temporary("perf-flamegraph", &scratch->folder));
 		scratch->recording = xasprintf("%s/" RECORDING_NAME, scratch->folder);
 	}
 	drawing->record.output =
@@ -199,7 +195,7 @@ static struct error *record_command(struct drawing *drawing, struct scratch *scr
 	TRY(recorder__run(&drawing->record, &drawing->result));
 	/* Only now can it be told whether two spellings name one file. */
 	if (stat(drawing->record.output, &kept) == 0 && stat(drawing->output, &drawn) == 0 &&
-	    kept.st_dev == drawn.st_dev && kept.st_ino == drawn.st_ino)
+	    is_same_file(&kept, &drawn))
 		return error__remedy(
 			error__new("--keep and -o name the same file, %s", drawing->output),
 			"it holds the recording; draw that with -i");

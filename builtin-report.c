@@ -12,6 +12,8 @@
 #include "ui/report-json.h"
 #include "ui/table.h"
 
+#define USUAL_CALL_GRAPH "--call-graph=graph,0.5,caller,function,percent"
+
 struct report {
 	struct session_options session_options;
 	struct hist_options hist_options;
@@ -200,19 +202,6 @@ static struct error *find_conflict(const struct report *report)
 	return NULL;
 }
 
-/* These options take a default value when nothing follows them, or only another option. */
-static void supply_default_values(char **argv)
-{
-	for (; *argv && !str_equal(*argv, "--"); argv++) {
-		if (argv[1] && argv[1][0] != '-')
-			continue;
-		if (str_equal(*argv, "-g") || str_equal(*argv, "--call-graph"))
-			*argv = "--call-graph=graph,0.5,caller,function,percent";
-		else if (str_equal(*argv, "--stdio-color"))
-			*argv = "--stdio-color=always";
-	}
-}
-
 static bool parse_report_options(struct report *report, int *argc, char **argv, int *status)
 {
 	struct session_options *session = &report->session_options;
@@ -311,7 +300,9 @@ static bool parse_report_options(struct report *report, int *argc, char **argv, 
 			       "stitch-lbr switch-off switch-on tasks total-cycles gtk",
 	};
 
-	supply_default_values(argv);
+	options_supply_default(argv, "-g", USUAL_CALL_GRAPH);
+	options_supply_default(argv, "--call-graph", USUAL_CALL_GRAPH);
+	options_supply_default(argv, "--stdio-color", "--stdio-color=always");
 	if (!options_parse(&line, argc, argv, status))
 		return false;
 	conflict =

@@ -40,8 +40,7 @@ static struct error *add_file(struct invocation *invocation, const struct elf_fi
 	const char *bytes;
 	size_t size = 0;
 
-	if (path && stat(path, &now) == 0 && now.st_dev == file->status.st_dev &&
-	    now.st_ino == file->status.st_ino) {
+	if (path && stat(path, &now) == 0 && is_same_file(&now, &file->status)) {
 		if (timespec_ns(now.st_mtim) != timespec_ns(file->status.st_mtim))
 			return error__new("%s was overwritten after it was read", path);
 		vec_push(&invocation->arguments, steal(path));

@@ -164,3 +164,33 @@ char *path_dirname(const char *path)
 		return xstrdup(".");
 	return xstrndup(path, slash == path ? 1 : (size_t)(slash - path));
 }
+
+void directory_list_numbers(const char *path, int_vec *numbers)
+{
+	__cleanup(str_vec__free) str_vec names = { 0 };
+	u64 number;
+
+	(void)directory_list(path, &names);
+	vec_for_each(name, &names) {
+		if (parse_u64(*name, &number))
+			vec_push(numbers, (int)number);
+	}
+	int_vec__normalize(numbers);
+}
+
+const char *temporary_folder(void)
+{
+	const char *folder = getenv("TMPDIR");
+
+	return folder && *folder ? folder : "/tmp";
+}
+
+struct error *directory_create_temporary(const char *prefix, char **path)
+{
+	autofree char *pattern = xasprintf("%s/%s-XXXXXX", temporary_folder(), prefix);
+
+	if (!mkdtemp(pattern))
+		return error__system(errno, "cannot create a folder in %s", temporary_folder());
+	*path = steal(pattern);
+	return NULL;
+}

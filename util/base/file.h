@@ -27,8 +27,19 @@ int file_open_regular(const char *path, struct stat *status);
 
 /* Appends the names in a folder, but for "." and "..", sorted. */
 int directory_list(const char *path, str_vec *names);
+/* Adds the names that are numbers, as under /proc, and sorts the vector. None if it is gone. */
+void directory_list_numbers(const char *path, int_vec *numbers);
 /* Like mkdir -p. */
 int directory_create(const char *path, mode_t mode);
+/* $TMPDIR, or /tmp. */
+const char *temporary_folder(void);
+/* Makes a private folder in that. @path is to be freed. */
+struct error *directory_create_temporary(const char *prefix, char **path) __must_check;
+
+static inline bool is_same_file(const struct stat *a, const struct stat *b)
+{
+	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
 
 const char *path_basename(const char *path);
 /* To be freed. "." for a bare name. */

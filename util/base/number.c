@@ -156,3 +156,20 @@ struct error *parse_int_list(const char *text, int largest, int_vec *numbers)
 	int_vec__normalize(numbers);
 	return NULL;
 }
+
+bool parse_percent(const char *text, double *percent)
+{
+	autofree char *copy = xstrdup(text);
+	char *number = text_trim(copy);
+
+	if (str_ends_with(number, "%"))
+		number[strlen(number) - 1] = '\0';
+	return parse_double(number, percent);
+}
+
+u64 number_after(const char *text, const char *label)
+{
+	const char *found = text ? strstr(text, label) : NULL;
+
+	return found ? strtoull(found + strlen(label), NULL, 10) : 0;
+}

@@ -5,27 +5,6 @@
 #define HELP_COLUMN 26
 #define HELP_WIDTH 100
 
-static void add_wrapped(struct strbuf *out, const char *help)
-{
-	size_t column = HELP_COLUMN;
-
-	while (*help) {
-		size_t length = strcspn(help, " ");
-
-		if (column > HELP_COLUMN && column + 1 + length > HELP_WIDTH) {
-			strbuf__addf(out, "\n%*s", HELP_COLUMN, "");
-			column = HELP_COLUMN;
-		} else if (column > HELP_COLUMN) {
-			strbuf__add_char(out, ' ');
-			column++;
-		}
-		strbuf__add(out, help, length);
-		column += length;
-		help = text_skip_space(help + length);
-	}
-	strbuf__add_char(out, '\n');
-}
-
 static void add_option(struct strbuf *out, const struct option *option)
 {
 	const char *argument = option->argument_name;
@@ -46,7 +25,8 @@ static void add_option(struct strbuf *out, const struct option *option)
 		start = out->len;
 	}
 	strbuf__pad(out, start, HELP_COLUMN);
-	add_wrapped(out, option->help);
+	text_add_wrapped(out, option->help, HELP_COLUMN, HELP_WIDTH);
+	strbuf__add_char(out, '\n');
 }
 
 static bool mentions(const struct option *option, const char *topic)

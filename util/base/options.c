@@ -78,10 +78,6 @@ static struct error *store_number(const struct option *option, const char *argum
 	s64 largest = option->type == OPTION_INT ? INT_MAX : UINT32_MAX;
 	s64 value;
 
-	if (option->type == OPTION_DOUBLE)
-		return parse_double(argument, option->target) ?
-			       NULL :
-			       error__new("'%s' is not a number", argument);
 	if (option->type == OPTION_U64 && parse_u64(argument, option->target))
 		return NULL;
 	if (!parse_s64(argument, &value))
@@ -289,4 +285,12 @@ struct error *option_name_list(void *names, const char *argument)
 struct error *option_id_list(void *numbers, const char *argument)
 {
 	return parse_int_list(argument, INT_MAX, numbers);
+}
+
+void options_supply_default(char **argv, const char *bare, const char *with_value)
+{
+	for (; *argv && !str_equal(*argv, "--"); argv++) {
+		if (str_equal(*argv, bare) && (!argv[1] || argv[1][0] == '-'))
+			*argv = (char *)with_value;
+	}
 }

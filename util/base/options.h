@@ -19,7 +19,6 @@ enum option_type {
 	OPTION_INT,	 /* int */
 	OPTION_UINT,	 /* u32 */
 	OPTION_U64,
-	OPTION_DOUBLE,
 	OPTION_CALLBACK,
 };
 
@@ -67,8 +66,6 @@ static inline bool option__has_optional_argument(const struct option *option)
 #define OPT_INT(s, l, target, name, help) { OPTION_INT, s, l, OPTION_TARGET(int, target), name, help, NULL }
 #define OPT_UINT(s, l, target, name, help) { OPTION_UINT, s, l, OPTION_TARGET(u32, target), name, help, NULL }
 #define OPT_U64(s, l, target, name, help) { OPTION_U64, s, l, OPTION_TARGET(u64, target), name, help, NULL }
-#define OPT_DOUBLE(s, l, target, name, help) \
-	{ OPTION_DOUBLE, s, l, OPTION_TARGET(double, target), name, help, NULL }
 #define OPT_CALLBACK(s, l, target, name, help, callback) \
 	{ OPTION_CALLBACK, s, l, target, name, help, callback }
 #define OPT_END { OPTION_FLAG, 0, NULL, NULL, NULL, NULL, NULL }
@@ -89,6 +86,8 @@ struct command_line {
  * the help or an error.
  */
 bool options_parse(const struct command_line *line, int *argc, char **argv, int *status);
+/* Before parsing: replaces the word @bare where nothing follows it, or only another option. */
+void options_supply_default(char **argv, const char *bare, const char *with_value);
 /* Reports a mistake that parsing alone cannot see, and returns EXIT_USAGE. */
 int options_usage_error(const struct command_line *line, struct error *error);
 

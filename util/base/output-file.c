@@ -75,8 +75,7 @@ static bool is_standard_output(const struct stat *status)
 {
 	struct stat out;
 
-	return fstat(STDOUT_FILENO, &out) == 0 && out.st_dev == status->st_dev &&
-	       out.st_ino == status->st_ino;
+	return fstat(STDOUT_FILENO, &out) == 0 && is_same_file(&out, status);
 }
 
 struct error *output_file__open(struct output_file *file, const char *path)

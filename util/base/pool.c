@@ -1,10 +1,9 @@
 #include "base/pool.h"
 
-#include <pthread.h>
 #include <sched.h>
-#include <signal.h>
 
 #include "base/number.h"
+#include "base/thread.h"
 
 #define MOST_WORKERS 64
 
@@ -82,19 +81,12 @@ static void *work(void *argument)
 	return NULL;
 }
 
-/* A thread that cannot be started only means that jobs run when they are waited for. */
 static void start_worker(struct pool *pool)
 {
-	sigset_t blocked, previous;
 	pthread_t thread;
 
-	sigfillset(&blocked);
-	sigdelset(&blocked, SIGBUS);
-	sigdelset(&blocked, SIGSEGV);
-	pthread_sigmask(SIG_SETMASK, &blocked, &previous);
-	if (pthread_create(&thread, NULL, work, pool) == 0)
+	if (thread_start(&thread, work, pool) == 0)
 		vec_push(&pool->threads, thread);
-	pthread_sigmask(SIG_SETMASK, &previous, NULL);
 }
 
 void pool__submit(struct pool *pool, struct job *job)

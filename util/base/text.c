@@ -213,3 +213,23 @@ void text_add_printable(struct strbuf *out, const char *text, size_t length)
 		length -= good + 1;
 	}
 }
+
+void text_add_wrapped(struct strbuf *out, const char *text, size_t indent, size_t width)
+{
+	size_t column = indent;
+
+	for (text = text_skip_space(text); *text; text = text_skip_space(text)) {
+		size_t length = strcspn(text, " \t\n\v\f\r");
+
+		if (column > indent && column + 1 + length > width) {
+			strbuf__addf(out, "\n%*s", (int)indent, "");
+			column = indent;
+		} else if (column > indent) {
+			strbuf__add_char(out, ' ');
+			column++;
+		}
+		strbuf__add(out, text, length);
+		column += length;
+		text += length;
+	}
+}

@@ -53,3 +53,5 @@ size_t utf8_char_length(const char *text, size_t size);
 bool text_is_printable(const char *text, size_t length);
 /* Appends the text with control characters, and bytes that are not UTF-8, written as \xNN. */
 void text_add_printable(struct strbuf *out, const char *text, size_t length);
+/* Appends the words, in lines from column @indent to @width. The first line is indented already. */
+void text_add_wrapped(struct strbuf *out, const char *text, size_t indent, size_t width);

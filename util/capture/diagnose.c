@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 
 #include "base/file.h"
 #include "base/number.h"
@@ -58,17 +57,6 @@ struct error *privileges__check(const struct privileges *privileges, enum parano
 					privileges->paranoid_level, activity,
 					needs_admin ? "CAP_SYS_ADMIN" : "CAP_PERFMON"),
 			     "run 'sudo sysctl kernel.perf_event_paranoid=%d'", level);
-}
-
-int probe_event(const struct perf_event_attr *attr)
-{
-	struct perf_event_attr probe = *attr;
-	autoclose int fd = -1;
-
-	probe.size = ATTR_SIZE;
-	probe.disabled = 1;
-	fd = (int)syscall(SYS_perf_event_open, &probe, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
-	return fd < 0 ? errno : 0;
 }
 
 static int probe_user_space(u32 type)

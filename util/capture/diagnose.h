@@ -25,8 +25,6 @@ struct privileges privileges_of_self(void);
 struct error *privileges__check(const struct privileges *privileges, enum paranoid_level level)
 	__must_check;
 
-/* Opens the event on our own process and closes it. Returns 0 or an errno value. */
-int probe_event(const struct perf_event_attr *attr);
 /* NULL if the kernel drives the CPU's counters; else the reason and cure. */
 struct error *diagnose_missing_pmu(void) __must_check;
 /* The reason and cure alone, for an open that failed with the errno value @code. */

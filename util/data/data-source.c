@@ -39,7 +39,7 @@ static void finish(struct strbuf *out, size_t start, u32 outcome)
 		strbuf__add_str(out, " miss");
 }
 
-void data_source__operation(struct strbuf *out, u64 source)
+static void data_source__operation(struct strbuf *out, u64 source)
 {
 	static const char *const names[] = { "N/A", "LOAD", "STORE", "PFETCH", "EXEC" };
 	u32 bits = part(source, PERF_MEM_OP_SHIFT, ARRAY_SIZE(names));

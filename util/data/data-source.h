@@ -3,12 +3,11 @@
 
 #include "base/strbuf.h"
 
-void data_source__operation(struct strbuf *out, u64 source); /* "LOAD" */
-void data_source__level(struct strbuf *out, u64 source);     /* "L1 hit" */
-void data_source__snoop(struct strbuf *out, u64 source);     /* "HitM" */
-void data_source__tlb(struct strbuf *out, u64 source);	     /* "L2 miss" */
-void data_source__locked(struct strbuf *out, u64 source);    /* "No" */
-void data_source__blocked(struct strbuf *out, u64 source);   /* " Data", with its space */
+void data_source__level(struct strbuf *out, u64 source);   /* "L1 hit" */
+void data_source__snoop(struct strbuf *out, u64 source);   /* "HitM" */
+void data_source__tlb(struct strbuf *out, u64 source);	   /* "L2 miss" */
+void data_source__locked(struct strbuf *out, u64 source);  /* "No" */
+void data_source__blocked(struct strbuf *out, u64 source); /* " Data", with its space */
 
 /* All of them, as script prints them. */
 void data_source__describe(struct strbuf *out, u64 source);

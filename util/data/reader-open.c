@@ -23,7 +23,7 @@ static struct error *map_file(struct reader *reader, int fd)
 /* File mode keeps its features at the end, so a file that comes through a pipe is stored first. */
 static struct error *spool_pipe(struct reader *reader)
 {
-	const char *folder = getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp";
+	const char *folder = temporary_folder();
 	autofree char *path = xasprintf("%s/perf-input-XXXXXX", folder);
 	autoclose int fd = mkostemp(path, O_CLOEXEC);
 	struct source *pipe = &reader->outer;

@@ -25,12 +25,11 @@ struct repair {
 	bool keeps_rounds; /* they promise an order, which merging or joining breaks */
 };
 
-static bool is_same_file(const char *path, const struct stat *other)
+static bool names_file(const char *path, const struct stat *other)
 {
 	struct stat status;
 
-	return stat(path, &status) == 0 && status.st_dev == other->st_dev &&
-	       status.st_ino == other->st_ino;
+	return stat(path, &status) == 0 && is_same_file(&status, other);
 }
 
 static struct error *protect_input(const struct reader *reader, const char *input,
@@ -44,11 +43,11 @@ static struct error *protect_input(const struct reader *reader, const char *inpu
 
 	if (str_equal(output, "-"))
 		return NULL;
-	if (is_same_file(output, &reader->status))
+	if (names_file(output, &reader->status))
 		danger = "is the input itself";
-	else if (target && is_same_file(backup, &reader->status))
+	else if (target && names_file(backup, &reader->status))
 		danger = "would be kept under the name of the input";
-	else if (stat(folder, &status) == 0 && is_same_file(input, &status))
+	else if (stat(folder, &status) == 0 && names_file(input, &status))
 		danger = "lies inside the input";
 	return danger ? error__remedy(error__new("%s %s", output, danger), "choose another -o") :
 			NULL;

@@ -1,9 +1,9 @@
 #include "event/catalog.h"
 
 #include <fnmatch.h>
-#include <sys/syscall.h>
 
 #include "base/text.h"
+#include "event/evsel.h"
 #include "event/names.h"
 #include "event/tracefs.h"
 #include "event/vendor-events.h"
@@ -34,16 +34,12 @@ static bool wants_pmu(const struct catalog *catalog, const struct pmu *pmu)
 /* Asks the kernel. @pmu is a hybrid CPU's kind of core, or NULL. */
 static bool is_countable(const char *name, const struct pmu *pmu)
 {
-	struct perf_event_attr attr = {
-		.size = ATTR_SIZE, .disabled = 1, .exclude_kernel = 1, .exclude_hv = 1
-	};
-	autoclose int fd = -1;
+	struct perf_event_attr attr = { .exclude_kernel = 1, .exclude_hv = 1 };
 
 	generic_event_parse(name, &attr);
 	if (pmu)
 		pmu__aim_generic(pmu, &attr);
-	fd = (int)syscall(SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
-	return fd >= 0;
+	return probe_event(&attr) == 0;
 }
 
 static void add_named(struct catalog *catalog, enum event_kind kind, u32 type)

@@ -1,5 +1,8 @@
 #include "event/evsel.h"
 
+#include <errno.h>
+#include <sys/syscall.h>
+
 #include "base/text.h"
 #include "event/names.h"
 
@@ -49,4 +52,15 @@ void evsel__set_name(struct evsel *evsel, const char *name)
 	free(evsel->name);
 	evsel->name = strbuf__detach(&printable);
 	evsel->is_off_cpu = str_equal(evsel->name, OFF_CPU_EVENT);
+}
+
+int probe_event(const struct perf_event_attr *attr)
+{
+	struct perf_event_attr probe = *attr;
+	autoclose int fd = -1;
+
+	probe.size = ATTR_SIZE;
+	probe.disabled = 1;
+	fd = (int)syscall(SYS_perf_event_open, &probe, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+	return fd < 0 ? errno : 0;
 }

@@ -104,3 +104,6 @@ static inline bool evsel__samples(const struct evsel *evsel, u64 sample_type)
 {
 	return (evsel->attr.sample_type & sample_type) != 0;
 }
+
+/* Opens the event on our own process and closes it. Returns 0 or an errno value. */
+int probe_event(const struct perf_event_attr *attr);

@@ -25,29 +25,16 @@ struct error *option_cpu_list(void *cpus, const char *argument)
 	return ((int_vec *)cpus)->len ? NULL : error__new("the list of CPUs is empty");
 }
 
-static void list_numbered_folders(const char *folder, int_vec *numbers)
-{
-	__cleanup(str_vec__free) str_vec names = { 0 };
-	u64 number;
-
-	(void)directory_list(folder, &names);
-	vec_for_each(name, &names) {
-		if (parse_u64(*name, &number))
-			vec_push(numbers, (int)number);
-	}
-	int_vec__normalize(numbers);
-}
-
 void running_processes(int_vec *pids)
 {
-	list_numbered_folders("/proc", pids);
+	directory_list_numbers("/proc", pids);
 }
 
 void process_threads(int pid, int_vec *tids)
 {
 	autofree char *folder = xasprintf("/proc/%d/task", pid);
 
-	list_numbered_folders(folder, tids);
+	directory_list_numbers(folder, tids);
 }
 
 int thread_status_number(int tid, const char *field)

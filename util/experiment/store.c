@@ -19,13 +19,7 @@ static void remove_tree(const char *path)
 
 static struct error *make_temporary_root(struct store *store)
 {
-	const char *parent = getenv("TMPDIR");
-
-	if (!parent || !*parent)
-		parent = "/tmp";
-	store->root = xasprintf("%s/perf-compare-XXXXXX", parent);
-	if (!mkdtemp(store->root))
-		return error__system(errno, "cannot create a folder in %s", parent);
+	TRY(directory_create_temporary("perf-compare", &store->root));
 	store->is_temporary = true;
 	return NULL;
 }

@@ -6,7 +6,6 @@
 const char *profile__string(struct profile *profile, const char *text);
 /* Two events of one recording stay apart, or one cost would count twice. */
 u32 profile__add_event(struct profile *profile, const char *name, bool is_time);
-u32 profile__add_binary(struct profile *profile, const struct dso *dso);
 u32 profile__add_mapping(struct profile *profile, const struct map *map);
 /* The strings in these two must come from profile__string(). */
 u32 profile__add_function(struct profile *profile, const struct profile_function *function);

@@ -76,7 +76,7 @@ u32 profile__add_event(struct profile *profile, const char *name, bool is_time)
 	return index;
 }
 
-u32 profile__add_binary(struct profile *profile, const struct dso *dso)
+static u32 profile__add_binary(struct profile *profile, const struct dso *dso)
 {
 	struct profile_binary binary = { profile__string(profile, dso->short_name),
 					 profile__string(profile, dso->long_name), dso->build_id };

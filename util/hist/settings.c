@@ -12,13 +12,9 @@
 
 struct error *option_percent(void *percent, const char *argument)
 {
-	autofree char *copy = xstrdup(argument);
-	char *number = text_trim(copy);
 	double value;
 
-	if (str_ends_with(number, "%"))
-		number[strlen(number) - 1] = '\0';
-	if (!parse_double(number, &value) || value < 0 || value > 100)
+	if (!parse_percent(argument, &value) || value < 0 || value > 100)
 		return error__new("'%s' is not a percentage", argument);
 	*(double *)percent = value;
 	return NULL;

@@ -104,13 +104,6 @@ static void describe_topology(struct feature_set *features, const int_vec *cpus,
 		add_topology_number(payload, cpu, "die_id");
 }
 
-static u64 kilobytes_after(const char *text, const char *label)
-{
-	const char *found = text ? strstr(text, label) : NULL;
-
-	return found ? strtoull(found + strlen(label), NULL, 10) : 0;
-}
-
 static void describe_nodes(struct feature_set *features)
 {
 	autofree char *online = file_read_value(NODE_FOLDER "/online");
@@ -122,8 +115,8 @@ static void describe_nodes(struct feature_set *features)
 		autofree char *memory = file_read_value(NODE_FOLDER "/node%d/meminfo", *node);
 
 		strbuf__add_u32(&entries, (u32)*node);
-		strbuf__add_u64(&entries, kilobytes_after(memory, "MemTotal:"));
-		strbuf__add_u64(&entries, kilobytes_after(memory, "MemFree:"));
+		strbuf__add_u64(&entries, number_after(memory, "MemTotal:"));
+		strbuf__add_u64(&entries, number_after(memory, "MemFree:"));
 		add_owned_string(&entries, file_read_value(NODE_FOLDER "/node%d/cpulist", *node));
 	}
 	if (nodes.len)

@@ -56,14 +56,6 @@ static bool is_in_first_pid_namespace(void)
 	return stat("/proc/self/ns/pid", &status) || status.st_ino == FIRST_PID_NAMESPACE_INODE;
 }
 
-static bool number_after(const char *text, const char *label, u64 *value)
-{
-	const char *found = text ? strstr(text, label) : NULL;
-
-	*value = found ? strtoull(found + strlen(label), NULL, 10) : 0;
-	return *value;
-}
-
 static void add_wakeups(struct record_options *options)
 {
 	struct perf_event_attr attr = { .type = PERF_TYPE_TRACEPOINT,
@@ -75,8 +67,9 @@ static void add_wakeups(struct record_options *options)
 	autofree char *format = tracefs_peek("events/sched/sched_wakeup/format");
 	u64 id, offset;
 
-	if (!number_after(format, "\nID: ", &id) ||
-	    !number_after(format, "pid_t pid;\toffset:", &offset))
+	id = number_after(format, "\nID: ");
+	offset = number_after(format, "pid_t pid;\toffset:");
+	if (!id || !offset)
 		return;
 	attr.config = id;
 	if (probe_event(&attr) == 0) {

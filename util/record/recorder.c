@@ -318,26 +318,15 @@ static void take_exit_status(const struct workload *workload, struct record_resu
 		log_status("%s: %s", workload->name, strsignal(WTERMSIG(workload->wait_status)));
 }
 
-/* A workload that outlives the recording is asked to end. A further signal stops the waiting. */
+/* The status of a workload that outlives the recording, and is asked to end, is not ours. */
 static void end_workload(struct recorder *recorder)
 {
 	struct workload *workload = &recorder->workload;
 
-	if (!workload->started)
-		return;
-	if (workload__reap(workload, false)) {
+	if (workload->started && workload__reap(workload, false))
 		take_exit_status(workload, recorder->result);
-		return;
-	}
-	kill(workload->pid, SIGTERM);
-	while (!workload__reap(workload, false)) {
-		int signal_number;
-
-		poll(&recorder->watched.items[WATCHED_SIGNALS], 1, -1);
-		signal_number = signal_watch__next(&recorder->signals);
-		if (signal_number && signal_number != SIGCHLD && signal_number != SIGUSR2)
-			break;
-	}
+	else
+		workload__end(workload, &recorder->signals);
 }
 
 static void release(struct recorder *recorder)

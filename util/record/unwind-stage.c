@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include "base/thread.h"
 #include "record/unwind-records.h"
 
 /* Past this the draining thread waits, and the kernel counts what it then has to drop. */
@@ -69,7 +70,7 @@ struct unwind_stage *unwind_stage__new(const struct record_options *options,
 	record_unwinder__init(&stage->unwinder, options);
 	pthread_mutex_init(&stage->lock, NULL);
 	pthread_cond_init(&stage->changed, NULL);
-	stage->has_thread = pthread_create(&stage->thread, NULL, run_stage, stage) == 0;
+	stage->has_thread = thread_start(&stage->thread, run_stage, stage) == 0;
 	return stage;
 }
 

@@ -10,11 +10,6 @@
 
 typedef bool file_test(const char *path);
 
-static int compare_names(const void *left, const void *right)
-{
-	return strverscmp(*(char *const *)left, *(char *const *)right);
-}
-
 static char *path_below(const char *folder, const char *name)
 {
 	return xasprintf("%s%s%s", folder, str_ends_with(folder, "/") ? "" : "/", name);
@@ -28,7 +23,6 @@ static struct error *list_folder(const char *folder, str_vec *paths)
 
 	if (code)
 		return error__system(code, "cannot read the folder %s", folder);
-	vec_sort(&names, compare_names);
 	vec_for_each(name, &names) {
 		if (**name != '.')
 			vec_push(paths, path_below(folder, *name));

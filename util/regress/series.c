@@ -26,7 +26,8 @@ void design__consider_pairs(struct design *design, const struct runs *runs,
 		correlation(total->values[OLD], total->values[NEW], count) >= LEAST_CORRELATION;
 }
 
-size_t design__trimmed(const struct design *design, enum side side)
+/* How many of the lowest and of the highest replicates are set aside. */
+static size_t design__trimmed(const struct design *design, enum side side)
 {
 	/* Trimming moves the mean of skewed noise, so it is done to both sides or to neither. */
 	if (design->in_blocks[OLD] || design->in_blocks[NEW] ||

@@ -25,8 +25,6 @@ struct design design_of_runs(const struct runs *runs);
 /* Pairs interleaved runs if the machine's speed drifted enough for that to help. */
 void design__consider_pairs(struct design *design, const struct runs *runs,
 			    const struct series *total);
-/* How many of the lowest and of the highest replicates are set aside. */
-size_t design__trimmed(const struct design *design, enum side side);
 
 void series__init(struct series *series, const struct design *design);
 void series__add(struct series *series, const struct design *design, const struct series *addition);

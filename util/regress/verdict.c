@@ -13,13 +13,9 @@
 
 struct error *option_threshold(void *threshold, const char *argument)
 {
-	autofree char *copy = xstrdup(argument);
-	char *number = text_trim(copy);
 	double percent;
 
-	if (str_ends_with(number, "%"))
-		number[strlen(number) - 1] = '\0';
-	if (!parse_double(number, &percent) || !(percent > 0 && percent <= 1000))
+	if (!parse_percent(argument, &percent) || !(percent > 0 && percent <= 1000))
 		return error__new(
 			"'%s' is not a percentage above 0 and up to 1000, such as 5 or 2.5%%",
 			argument);

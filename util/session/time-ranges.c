@@ -5,13 +5,10 @@
 #include "base/number.h"
 #include "base/text.h"
 
-static bool parse_percent(char *text, double *share)
+static bool parse_share(char *text, double *share)
 {
-	text = text_trim(text);
-	if (!str_ends_with(text, "%"))
-		return false;
-	text[strlen(text) - 1] = '\0';
-	if (!parse_double(text, share) || *share < 0 || *share > 100)
+	if (!str_ends_with(text_trim(text), "%") || !parse_percent(text, share) || *share < 0 ||
+	    *share > 100)
 		return false;
 	*share /= 100;
 	return true;
@@ -25,8 +22,8 @@ static bool parse_slice(char *text, double *from, double *to)
 	u64 number = 1;
 
 	if (is_span)
-		return parse_percent(first, from) && parse_percent(text, to) && *from <= *to;
-	if (!parse_percent(first, to) || (text && !parse_u64(text, &number)) || !number)
+		return parse_share(first, from) && parse_share(text, to) && *from <= *to;
+	if (!parse_share(first, to) || (text && !parse_u64(text, &number)) || !number)
 		return false;
 	*from = *to * (double)(number - 1);
 	*to *= (double)number;

@@ -56,10 +56,3 @@ struct error *counting__collect(struct counting *counting, const struct workload
 /* Appends the means of the runs so far, of which there must be one. */
 void counting__print(const struct counting *counting, struct strbuf *out);
 void counting__free(struct counting *counting);
-
-/* An event's counts, where options->aggregation sums everything. */
-static inline const struct event_count *counting__of(const struct counting *counting,
-						     const struct evsel *evsel)
-{
-	return &counting->tally.places.items[0].events[evsel->index];
-}

@@ -18,8 +18,7 @@ int process__open_private_tmp(int pid)
 	struct stat theirs, ours;
 
 	if (fd < 0 || fstat(fd, &theirs) ||
-	    (stat("/tmp", &ours) == 0 && ours.st_dev == theirs.st_dev &&
-	     ours.st_ino == theirs.st_ino))
+	    (stat("/tmp", &ours) == 0 && is_same_file(&ours, &theirs)))
 		return -1;
 	return steal_fd(&fd);
 }

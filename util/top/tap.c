@@ -4,6 +4,8 @@
 #include <signal.h>
 #include <sys/eventfd.h>
 
+#include "base/thread.h"
+
 #define ROUND_MS 40
 /* Past this only samples are dropped; the records that give them meaning have as much again. */
 #define MOST_WAITING_BYTES (64UL << 20)
@@ -65,13 +67,8 @@ static void *keep_draining(void *context)
 
 static struct error *start_thread(struct tap *tap)
 {
-	sigset_t all, previous;
-	int code;
+	int code = thread_start(&tap->thread, keep_draining, tap);
 
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &previous);
-	code = pthread_create(&tap->thread, NULL, keep_draining, tap);
-	pthread_sigmask(SIG_SETMASK, &previous, NULL);
 	if (code)
 		return error__system(code, "cannot start a thread");
 	tap->is_running = true;

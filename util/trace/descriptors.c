@@ -50,15 +50,12 @@ void descriptors__look_up(struct descriptors *descriptors, int tid, int fd)
 
 void descriptors__look_up_all(struct descriptors *descriptors, int tid)
 {
-	__cleanup(str_vec__free) str_vec names = { 0 };
 	autofree char *folder = xasprintf("/proc/%d/fd", tid);
-	u64 fd;
+	autovec int_vec fds = { 0 };
 
-	(void)directory_list(folder, &names);
-	vec_for_each(name, &names) {
-		if (parse_u64(*name, &fd))
-			descriptors__look_up(descriptors, tid, (int)fd);
-	}
+	directory_list_numbers(folder, &fds);
+	vec_for_each(fd, &fds)
+		descriptors__look_up(descriptors, tid, *fd);
 }
 
 static void name_argument(struct descriptors *descriptors, int tid, struct call *call,

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <sys/eventfd.h>
 
+#include "base/thread.h"
 #include "trace/event-time.h"
 
 #define ROUND_MS 20
@@ -86,7 +87,7 @@ struct error *feed__start(struct feed *feed, const struct counters *counters, ri
 			vec_push(&feed->watched,
 				 { counters__of(counters, first)[slot], POLLIN, 0 });
 	}
-	code = pthread_create(&feed->thread, NULL, keep_draining, feed);
+	code = thread_start(&feed->thread, keep_draining, feed);
 	feed->is_running = !code;
 	return code ? error__system(code, "cannot start a thread") : NULL;
 }

@@ -1,13 +1,12 @@
 #include "tui/recording-browser.h"
 
-#include <byteswap.h>
 #include <errno.h>
 
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/log.h"
+#include "base/recording-magic.h"
 #include "base/text.h"
-#include "data/format.h"
 #include "hist/cautions.h"
 #include "hist/settings.h"
 #include "tui/browser.h"
@@ -178,16 +177,6 @@ static struct error *load(struct browser_source *source, const struct browser_qu
 	return error;
 }
 
-static bool is_recording(const char *path)
-{
-	struct stat status;
-	autoclose int fd = file_open_regular(path, &status);
-	u64 magic;
-
-	return fd >= 0 && read(fd, &magic, sizeof(magic)) == sizeof(magic) &&
-	       (magic == FILE_MAGIC || bswap_64(magic) == FILE_MAGIC);
-}
-
 /* NULL if none is chosen. */
 static char *choose_file(void)
 {
@@ -197,7 +186,7 @@ static char *choose_file(void)
 
 	directory_list(".", &all);
 	vec_for_each(name, &all) {
-		if (is_recording(*name) && !str_equal(*name, "-"))
+		if (file_is_recording(*name) && !str_equal(*name, "-"))
 			vec_push(&names, *name);
 	}
 	if (!names.len) {

@@ -34,25 +34,10 @@ void event_list__end(struct event_list *list)
 	json__end_line(&list->json);
 }
 
-static void add_wrapped(struct strbuf *out, const char *text)
+static void add_bracketed(struct strbuf *out, const char *text)
 {
-	size_t column = INDENT;
-
 	strbuf__addf(out, "%*s", INDENT, "[");
-	for (text = text_skip_space(text); *text; text = text_skip_space(text)) {
-		size_t length = strcspn(text, " \t\n\v\f\r");
-
-		if (column > INDENT && column + 1 + length > LINE_WIDTH) {
-			strbuf__addf(out, "\n%*s", INDENT, "");
-			column = INDENT;
-		} else if (column > INDENT) {
-			strbuf__add_char(out, ' ');
-			column++;
-		}
-		strbuf__add(out, text, length);
-		column += length;
-		text += length;
-	}
+	text_add_wrapped(out, text, INDENT, LINE_WIDTH);
 	strbuf__add_str(out, "]\n");
 }
 
@@ -66,7 +51,7 @@ static void add_described_event(struct strbuf *out, const struct catalog_entry *
 	if (pmu_name_is_hybrid(entry->pmu->name))
 		strbuf__addf(&text, "%sUnit: %s", text.len ? ". " : "", entry->pmu->name);
 	if (text.len)
-		add_wrapped(out, text.data);
+		add_bracketed(out, text.data);
 }
 
 static void add_event_text(struct event_list *list, const struct catalog_entry *entry,
@@ -166,7 +151,7 @@ static void add_metric(struct event_list *list, const struct metric *metric)
 	} else {
 		strbuf__addf(list->out, "  %s\n", metric->name);
 		if (list->with_descriptions)
-			add_wrapped(list->out, metric->description);
+			add_bracketed(list->out, metric->description);
 		if (list->with_encodings)
 			strbuf__addf(list->out, "%*s%s]\n", INDENT, "[", metric->expression);
 	}

@@ -1,0 +1,17 @@
+#include "base/thread.h"
+
+#include <signal.h>
+
+int thread_start(pthread_t *thread, void *(*run)(void *context), void *context)
+{
+	sigset_t blocked, previous;
+	int code;
+
+	sigfillset(&blocked);
+	sigdelset(&blocked, SIGBUS);
+	sigdelset(&blocked, SIGSEGV);
+	pthread_sigmask(SIG_SETMASK, &blocked, &previous);
+	code = pthread_create(thread, NULL, run, context);
+	pthread_sigmask(SIG_SETMASK, &previous, NULL);
+	return code;
+}

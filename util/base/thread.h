@@ -1,0 +1,6 @@
+#pragma once
+
+#include <pthread.h>
+
+/* The thread takes no signals but those of its own faults. Returns 0 or an errno value. */
+int thread_start(pthread_t *thread, void *(*run)(void *context), void *context);
