@@ -4,11 +4,14 @@
 
 #include "hist/internal.h"
 
-/* What is left of a stack. */
+#define CHAINS_AHEAD 16
+
+/* What is left of a stack. It carries what each level needs, since stacks lie all over memory. */
 struct chain {
 	const u32 *next;
 	u32 left;
-	u32 tally;
+	u32 node; /* of the next step, if any is left */
+	u64 period, samples;
 };
 
 /* The chains that go on to one node. */
@@ -54,23 +57,22 @@ static void form_groups(struct builder *builder, struct call_branch *branch,
 			const struct chain *chains, size_t count, group_list *groups)
 {
 	for (size_t i = 0; i < count; i++) {
-		const struct tally *tally = &builder->hists->tallies.items[chains[i].tally];
+		const struct chain *chain = &chains[i];
 		struct chain_group *group;
-		u32 node;
+		u32 node = chain->node;
 
-		if (!chains[i].left) {
-			branch->self += tally->period;
-			branch->self_samples += tally->samples;
+		if (!chain->left) {
+			branch->self += chain->period;
+			branch->self_samples += chain->samples;
 			continue;
 		}
-		node = node_at(builder, &chains[i], 0);
 		if (builder->group_of_node[node] == NO_ID) {
 			builder->group_of_node[node] = (u32)groups->len;
 			vec_push(groups, { .node = &builder->hists->nodes.items[node] });
 		}
 		group = &groups->items[builder->group_of_node[node]];
-		group->period += tally->period;
-		group->samples += tally->samples;
+		group->period += chain->period;
+		group->samples += chain->samples;
 		group->count++;
 	}
 }
@@ -103,9 +105,7 @@ static void keep_heavy_groups(struct builder *builder, struct chain *chains, siz
 		placed += group->count;
 	}
 	for (size_t i = 0; i < count && placed; i++) {
-		u32 *position = chains[i].left ?
-					&builder->group_of_node[node_at(builder, &chains[i], 0)] :
-					NULL;
+		u32 *position = chains[i].left ? &builder->group_of_node[chains[i].node] : NULL;
 
 		if (position && *position != NO_ID)
 			builder->spare[(*position)++] = chains[i];
@@ -113,6 +113,17 @@ static void keep_heavy_groups(struct builder *builder, struct chain *chains, siz
 	memcpy(chains, builder->spare, placed * sizeof(*chains));
 	vec_for_each(group, groups)
 		*group_slot(builder, group) = NO_ID;
+}
+
+static void advance(const struct builder *builder, struct chain *chains, size_t count, u32 steps)
+{
+	for (size_t i = 0; i < count; i++) {
+		if (i + CHAINS_AHEAD < count)
+			prefetch(chains[i + CHAINS_AHEAD].next + steps);
+		chains[i].next += steps;
+		chains[i].left -= steps;
+		chains[i].node = chains[i].left ? node_at(builder, &chains[i], 0) : NO_ID;
+	}
 }
 
 /* Moves all the chains past the steps that they share, and returns how many those are. */
@@ -123,14 +134,13 @@ static u32 pass_shared_steps(const struct builder *builder, struct chain *chains
 	for (size_t i = 1; i < count && shared > 1; i++) {
 		u32 most = MIN(shared, chains[i].left);
 
+		if (i + CHAINS_AHEAD < count)
+			prefetch(chains[i + CHAINS_AHEAD].next + 1);
 		for (shared = 1; shared < most && node_at(builder, &chains[i], shared) ==
 							  node_at(builder, &chains[0], shared);)
 			shared++;
 	}
-	for (size_t i = 0; i < count; i++) {
-		chains[i].next += shared;
-		chains[i].left -= shared;
-	}
+	advance(builder, chains, count, shared);
 	return shared;
 }
 
@@ -162,6 +172,7 @@ void call_tree__build(struct call_tree *tree, struct hists *hists, const struct 
 	u32_vec *group_of_node = &hists->attribution->group_of_node;
 	size_t count = row->uses ? row->nr_uses : 0;
 	struct call_branch root = { 0 };
+	struct builder builder = { tree, hists, limits, NULL, NULL };
 	autofree struct chain *chains = NULL;
 
 	tree->branches.len = 0;
@@ -176,14 +187,16 @@ void call_tree__build(struct call_tree *tree, struct hists *hists, const struct 
 		const u32 *steps = hists__path_steps(hists, tally->chain, &length);
 
 		chains[i] = (struct chain){ steps + use->first_step, (u32)length - use->first_step,
-					    use->tally };
+					    NO_ID, tally->period, tally->samples };
 		root.total += tally->period;
 		root.total_samples += tally->samples;
 	}
 	tree->branches.items[0] = root;
 	vec_extend_to(group_of_node, hists->nodes.len, 0xff);
-	grow_branch(&(struct builder){ tree, hists, limits, chains + count, group_of_node->items },
-		    0, chains, count);
+	builder.spare = chains + count;
+	builder.group_of_node = group_of_node->items;
+	advance(&builder, chains, count, 0);
+	grow_branch(&builder, 0, chains, count);
 }
 
 void call_tree__free(struct call_tree *tree)
