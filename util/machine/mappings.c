@@ -165,6 +165,11 @@ static void map_kernel_image(struct machine *machine, struct kernel *kernel,
 		dso->reference_symbol = xstrdup(bracket + 1);
 	kernel->image =
 		machine__add_map(machine, &kernel->space, mmap->start, length, mmap->start, dso);
+	/* It nearly always has samples, and its list is long. Another kernel's might be a download.
+	 */
+	if (machine->prefetch_symbols && !is_guest && dso->build_id.size && dso->reference_symbol &&
+	    machine->options->is_from_this_kernel)
+		dso__prefetch(dso);
 }
 
 static void map_module(struct machine *machine, struct kernel *kernel,

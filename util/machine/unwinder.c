@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "symbol/elf-file.h"
 
-/* The cache starts again at this many addresses, which is 24 MiB. */
+/* The cache starts again at this many addresses, which is 16 MiB. */
 #define MOST_CACHED_RULES (512U << 10)
 
 struct cfi_table *machine__cfi_table(struct machine *machine, struct dso *dso)
@@ -51,6 +51,17 @@ static const struct unwind_rule *read_rule(struct unwinder *unwinder, const stru
 	return cfi_table__find(table, address);
 }
 
+static u32 index_of_rule(struct unwinder *unwinder, const struct unwind_rule *rule)
+{
+	u32 index = hashmap__get(&unwinder->index_by_rule, (uintptr_t)rule, 0);
+
+	if (index != NO_ID)
+		return index;
+	hashmap__put(&unwinder->index_by_rule, (uintptr_t)rule, 0, (u32)unwinder->rules.len);
+	vec_push(&unwinder->rules, rule);
+	return (u32)unwinder->rules.len - 1;
+}
+
 static bool find_code(struct code_lookup *lookup, u64 ip, const struct unwind_rule **rule)
 {
 	struct unwinder *unwinder = container_of(lookup, struct unwinder, lookup);
@@ -73,10 +84,9 @@ static bool find_code(struct code_lookup *lookup, u64 ip, const struct unwind_ru
 	*rule = read_rule(unwinder, span->map, address);
 	if (unwinder->gave_up)
 		return false;
-	if (unwinder->rules.len >= MOST_CACHED_RULES)
+	if (unwinder->rule_by_address.len >= MOST_CACHED_RULES)
 		unwinder__free(unwinder);
-	hashmap__put(&unwinder->rule_by_address, address, scope, (u32)unwinder->rules.len);
-	vec_push(&unwinder->rules, *rule);
+	hashmap__put(&unwinder->rule_by_address, address, scope, index_of_rule(unwinder, *rule));
 	return true;
 }
 
@@ -90,6 +100,7 @@ void unwinder__init(struct unwinder *unwinder, struct machine *machine, bool is_
 void unwinder__free(struct unwinder *unwinder)
 {
 	hashmap__free(&unwinder->rule_by_address);
+	hashmap__free(&unwinder->index_by_rule);
 	vec_free(&unwinder->rules);
 }
 
@@ -97,13 +108,17 @@ static bool load_state(struct unwind_state *state, const struct sample_details *
 {
 	const struct unwind_arch *arch = state->arch;
 	u32 needed = 1U << arch->stack_pointer | 1U << arch->program_counter;
+	const struct sampled_registers *sampled = &details->user_regs;
+	const unaligned_u64 *next = sampled->values;
+	u64 values[64];
 
+	for (u64 left = sampled->mask; left; left &= left - 1)
+		values[__builtin_ctzll(left)] = *next++;
 	for (u8 number = 0; number < arch->nr_registers; number++) {
-		u64 value = 0;
+		u32 is_sampled = sampled->mask >> arch->sampled_as[number] & 1;
+		u64 value = is_sampled ? values[arch->sampled_as[number]] : 0;
 
-		state->known |= (u32)sampled_registers__get(&details->user_regs,
-							    arch->sampled_as[number], &value)
-				<< number;
+		state->known |= is_sampled << number;
 		state->registers[number] = arch->word_size == 4 ? (u32)value : value;
 	}
 	state->stack = (struct stack_copy){ state->registers[arch->stack_pointer],

@@ -29,7 +29,7 @@ struct unwinder {
 	const struct address_space *space;
 	const struct span *span;
 	bool gave_up;
-	struct hashmap rule_by_address;
+	struct hashmap rule_by_address, index_by_rule;
 	VEC(const struct unwind_rule *) rules;
 };
 

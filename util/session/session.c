@@ -184,6 +184,8 @@ static void deliver_released(struct session *session, size_t count, struct progr
 							     records + i, count - i);
 		if (i + RECORD_DISTANCE < count)
 			prefetch(records[i + RECORD_DISTANCE].header);
+		if (session->unwinding && i + STACK_DISTANCE < count)
+			prefetch_record_end(records[i + STACK_DISTANCE].header);
 		if (session->ahead.wants_stacks)
 			session__look_ahead_at_stacks(session, records, i, count);
 		session->machine.now = records[i].time;

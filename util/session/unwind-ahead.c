@@ -5,6 +5,8 @@
 #define LONGEST_RUN 2048
 /* Neighbours share the pages that one fault brings in. */
 #define TASKS_IN_A_CLAIM 16
+/* Of a sample: its registers, and the innermost frames. */
+#define USUAL_USED_BYTES 2048
 
 struct unwind_task {
 	const struct record_header *record;
@@ -50,8 +52,16 @@ static void work(struct job *job)
 	/* Relaxed is enough: the pool's lock orders the tasks themselves. */
 	while ((first = __atomic_fetch_add(&ahead->next_to_claim, TASKS_IN_A_CLAIM,
 					   __ATOMIC_RELAXED)) < ahead->tasks.len) {
-		for (size_t i = first; i < MIN(first + TASKS_IN_A_CLAIM, ahead->tasks.len); i++)
+		size_t end = MIN(first + TASKS_IN_A_CLAIM, ahead->tasks.len);
+
+		for (size_t i = first; i < end; i++)
+			prefetch_record_end(ahead->tasks.items[i].record);
+		for (size_t i = first; i < end; i++) {
+			for (size_t line = 0; i + 1 < end && line < USUAL_USED_BYTES;
+			     line += CACHE_LINE)
+				prefetch((const char *)ahead->tasks.items[i + 1].record + line);
 			do_task(worker, &ahead->tasks.items[i]);
+		}
 	}
 }
 

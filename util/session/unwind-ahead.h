@@ -20,6 +20,12 @@ struct unwind_ahead {
 	u64_vec chain;
 };
 
+/* Decoding reads how much of the copy is used, which lies pages after the header. */
+static inline void prefetch_record_end(const struct record_header *record)
+{
+	prefetch((const char *)record + record->size - 2 * sizeof(u64));
+}
+
 struct unwind_ahead *unwind_ahead__new(struct machine *machine);
 /* Prepares the samples at the start of @records, up to the first other record. Returns how many it
  * covers, at least 1. */

@@ -8,9 +8,9 @@
 #include "symbol/elf-file.h"
 #include "symbol/loaders.h"
 
-static Dwarf *open_dwarf(struct elf_file *file)
+static Dwarf *open_dwarf(struct elf_file *file, struct pool *pool)
 {
-	elf_file__inflate_debug_sections(file);
+	elf_file__inflate_debug_sections(file, pool);
 	return dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
 }
 
@@ -59,7 +59,7 @@ static void attach_shared_file(struct dwarf_files *files, const struct dso *dso,
 		files->shared_file = dso__open_cached(dso, &id, CACHE_DEBUG);
 	if (!files->shared_file)
 		files->shared_file = dso__fetch(dso, &id, DEBUGINFOD_DEBUG_FILE);
-	files->shared = files->shared_file ? open_dwarf(files->shared_file) : NULL;
+	files->shared = files->shared_file ? open_dwarf(files->shared_file, dso->pool) : NULL;
 	if (files->shared)
 		dwarf_setalt(files->dwarf, files->shared);
 	else
@@ -78,7 +78,7 @@ bool dwarf_files__open(struct dwarf_files *files, struct dso *dso)
 	/* A kernel module's DWARF is wrong until it is relocated, which we do not do. */
 	if (!file || !file->has_debug_info || file->header.e_type == ET_REL)
 		return false;
-	files->dwarf = open_dwarf(file);
+	files->dwarf = open_dwarf(file, dso->pool);
 	if (!files->dwarf) {
 		log_warning("cannot read the debug information of %s: %s", file->path,
 			    dwarf_errmsg(-1));

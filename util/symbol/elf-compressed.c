@@ -134,46 +134,82 @@ static bool expand_zlib_to(const u8 *bytes, size_t size, u64 expected, struct st
 	return is_whole;
 }
 
-static bool expand_section(const GElf_Chdr *compression, const u8 *bytes, size_t size,
-			   struct strbuf *out)
+struct inflation {
+	struct job job;
+	Elf_Scn *section;
+	GElf_Chdr compression;
+	const u8 *bytes;
+	size_t size;
+	struct strbuf contents;
+	bool is_whole;
+};
+
+/* It calls nothing in libelf, which is for one thread. */
+static void inflate_section(struct job *job)
 {
-	if (compression->ch_type == ELFCOMPRESS_ZLIB)
-		return expand_zlib_to(bytes, size, compression->ch_size, out);
-	return compression->ch_type == COMPRESSED_WITH_ZSTD &&
-	       expand_zstd_up_to(bytes, size, compression->ch_size, out) &&
-	       out->len == compression->ch_size;
+	struct inflation *each = container_of(job, struct inflation, job);
+	u64 expected = each->compression.ch_size;
+
+	if (each->compression.ch_type == ELFCOMPRESS_ZLIB)
+		each->is_whole = expand_zlib_to(each->bytes, each->size, expected, &each->contents);
+	else if (each->compression.ch_type == COMPRESSED_WITH_ZSTD)
+		each->is_whole =
+			expand_zstd_up_to(each->bytes, each->size, expected, &each->contents) &&
+			each->contents.len == expected;
 }
 
-static void inflate_section(struct elf_file *file, Elf_Scn *section, GElf_Shdr *header)
+static bool prepare_inflation(const struct elf_file *file, struct inflation *inflation)
 {
 	size_t prefix = gelf_fsize(file->elf, ELF_T_CHDR, 1, EV_CURRENT);
-	Elf_Data *views[] = { elf_rawdata(section, NULL), elf_getdata(section, NULL) };
-	GElf_Chdr compression;
-	STRBUF(contents);
-
-	if (!views[0] || !views[1] || !gelf_getchdr(section, &compression) ||
-	    !expand_section(&compression, (const u8 *)views[0]->d_buf + prefix,
-			    views[0]->d_size - prefix, &contents))
-		return;
-	/* The section headers are libelf's own copy, so the file is not touched. */
-	header->sh_flags &= ~(u64)SHF_COMPRESSED;
-	header->sh_size = contents.len;
-	if (!gelf_update_shdr(section, header))
-		return;
-	for (size_t i = 0; i < ARRAY_SIZE(views); i++) {
-		views[i]->d_buf = contents.data;
-		views[i]->d_size = contents.len;
-		views[i]->d_type = ELF_T_BYTE;
-	}
-	vec_push(&file->inflated, strbuf__detach(&contents));
-}
-
-void elf_file__inflate_debug_sections(struct elf_file *file)
-{
+	const Elf_Data *raw;
 	GElf_Shdr header;
 
+	if (!gelf_getshdr(inflation->section, &header) || !(header.sh_flags & SHF_COMPRESSED))
+		return false;
+	raw = elf_rawdata(inflation->section, NULL);
+	if (!raw || !gelf_getchdr(inflation->section, &inflation->compression))
+		return false;
+	inflation->bytes = (const u8 *)raw->d_buf + prefix;
+	inflation->size = raw->d_size - prefix;
+	return true;
+}
+
+static void replace_section(struct elf_file *file, Elf_Scn *section, struct strbuf *contents)
+{
+	Elf_Data *views[] = { elf_rawdata(section, NULL), elf_getdata(section, NULL) };
+	GElf_Shdr header;
+
+	if (!views[0] || !views[1] || !gelf_getshdr(section, &header))
+		return;
+	/* The section headers are libelf's own copy, so the file is not touched. */
+	header.sh_flags &= ~(u64)SHF_COMPRESSED;
+	header.sh_size = contents->len;
+	if (!gelf_update_shdr(section, &header))
+		return;
+	for (size_t i = 0; i < ARRAY_SIZE(views); i++) {
+		views[i]->d_buf = contents->data;
+		views[i]->d_size = contents->len;
+		views[i]->d_type = ELF_T_BYTE;
+	}
+	vec_push(&file->inflated, strbuf__detach(contents));
+}
+
+void elf_file__inflate_debug_sections(struct elf_file *file, struct pool *pool)
+{
+	autovec VEC(struct inflation) inflations = { 0 };
+
 	for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
-		if (gelf_getshdr(section, &header) && header.sh_flags & SHF_COMPRESSED)
-			inflate_section(file, section, &header);
+		struct inflation inflation = { .job.run = inflate_section, .section = section };
+
+		if (prepare_inflation(file, &inflation))
+			vec_push(&inflations, inflation);
+	}
+	vec_for_each(inflation, &inflations)
+		pool__submit(pool, &inflation->job);
+	vec_for_each(inflation, &inflations) {
+		pool__wait(pool, &inflation->job);
+		if (inflation->is_whole)
+			replace_section(file, inflation->section, &inflation->contents);
+		strbuf__free(&inflation->contents);
 	}
 }

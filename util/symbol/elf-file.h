@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "base/build-id.h"
+#include "base/pool.h"
 #include "base/vec.h"
 
 struct elf_segment {
@@ -42,7 +43,7 @@ Elf_Data *elf_file__section_bytes(const struct elf_file *file, const char *name,
 bool elf_file__address_of(const struct elf_file *file, u64 file_offset, u64 *address);
 
 /* Expands them for libdw, which is slow with zlib and before 0.189 cannot read zstd. */
-void elf_file__inflate_debug_sections(struct elf_file *file);
+void elf_file__inflate_debug_sections(struct elf_file *file, struct pool *pool);
 /* The file of symbols that a stripped binary carries in .gnu_debugdata, or NULL. */
 struct elf_file *elf_file__open_minidebuginfo(const struct elf_file *file);
 /* Like elf_file__open(), for a kernel module, which may be compressed with xz, zstd or gzip. */

@@ -6,7 +6,7 @@
 #include <pthread.h>
 
 #include "base/arena.h"
-#include "base/hashmap.h"
+#include "base/intern.h"
 #include "base/text.h"
 #include "base/vec.h"
 
@@ -36,6 +36,7 @@ struct cfi_table {
 	Dwarf *dwarf; /* for .debug_frame, opened on first need */
 	struct hashmap row_by_address;
 	VEC(struct cfi_row) rows;
+	struct intern_table rules;
 	struct arena storage;
 };
 
@@ -75,7 +76,8 @@ struct cfi_table *cfi_table__open(const struct unwind_arch *arch, Elf *binary, E
 	if (dwarf_cfi_addrframe(table->eh_frame, header.e_entry, &entry_frame))
 		table->entry_point = header.e_entry;
 	free(entry_frame);
-	pthread_mutex_init(&table->lock, NULL);
+	/* It is held for a microsecond, and sleeping on it would take ten. */
+	table->lock = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 	survey_sections(table, binary);
 	survey_sections(table, debug);
 	return table;
@@ -90,6 +92,7 @@ void cfi_table__close(struct cfi_table *table)
 	vec_free(&table->stubs);
 	vec_free(&table->rows);
 	hashmap__free(&table->row_by_address);
+	intern__free(&table->rules);
 	arena__free(&table->storage);
 	free(table);
 }
@@ -159,15 +162,17 @@ static bool translate_register(struct cfi_table *table, Dwarf_Frame *frame, u8 n
 	return true;
 }
 
+/* A binary has only hundreds of different rules, which then stay in the CPU's cache. */
 static const struct unwind_rule *keep_rule(struct cfi_table *table, const struct unwind_rule *rule,
 					   const struct saved_register *saved)
 {
-	struct unwind_rule *kept =
-		arena__alloc(&table->storage, sizeof(*rule) + rule->nr_saved * sizeof(*saved));
+	char bytes[sizeof(*rule) + UNWIND_MOST_REGISTERS * sizeof(*saved)];
+	size_t saved_size = rule->nr_saved * sizeof(*saved);
 
-	*kept = *rule;
-	memcpy(kept->saved, saved, rule->nr_saved * sizeof(*saved));
-	return kept;
+	memcpy(bytes, rule, sizeof(*rule));
+	memcpy(bytes + sizeof(*rule), saved, saved_size);
+	return intern__bytes(&table->rules,
+			     intern__add(&table->rules, bytes, sizeof(*rule) + saved_size));
 }
 
 static struct cfi_row translate_frame(struct cfi_table *table, Dwarf_Frame *frame)
