@@ -1,6 +1,7 @@
 """misc.sysprof in programs that embed LuaJIT, and with libraries that come and go."""
 import itertools
 import shutil
+import signal
 from pathlib import Path
 
 import pytest
@@ -153,9 +154,23 @@ def test_code_without_unwind_tables_leaves_a_gap(program):
         assert sample.stack[-5:] == ["lua_pcall", "script.lua:0", "plugin_spin", "[missing 2]", "work"]
 
 
+def test_wild_pointer_in_a_frame_is_not_followed(plugins):
+    LuaJit().code(START + ' package.loadlib("./first.so", "plugin_spin_in_broken_frame")()')
+    for sample in stacks_with("first_work"):
+        assert sample.state == "INTERP"
+        assert sample.stack[-5:] == ["lua_pcall", "[missing 2]", "plugin_spin_in_broken_frame",
+                                     "plugin_spin", "first_work"]
+
+
 @pytest.mark.skipif(SANITIZED, reason="the sanitizer has its own malloc")
 def test_handler_neither_allocates_nor_locks(plugins, program):
     luajit = LuaJit(preload=[program("handler-rules.c", *SHARED)])
+    as_in_a_handler = f"""
+        local ffi = require("ffi")
+        ffi.cdef("int sighold(int); void *malloc(size_t);")
+        ffi.C.sighold({int(signal.SIGPROF)})
+        ffi.C.malloc(1)"""
+    luajit.code(as_in_a_handler, status=77)
     luajit.code(LOAD_IN_TURN)
     assert stacks_with("other_work")
     assert sum(luajit.script("soak.lua", 0.3).values())

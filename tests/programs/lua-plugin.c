@@ -17,3 +17,16 @@ int plugin_spin(void *L)
 		WORK();
 	return 0;
 }
+
+/* Meanwhile its frame's function is a pointer to nowhere. */
+int plugin_spin_in_broken_frame(void *L)
+{
+	const int base_in_thread = 4, function_below_base = 2;
+	volatile unsigned long *slot = ((unsigned long **)L)[base_in_thread] - function_below_base;
+	unsigned long function = *slot;
+
+	*slot = function >> 47 << 47 | 0x10000;
+	plugin_spin(L);
+	*slot = function;
+	return 0;
+}
