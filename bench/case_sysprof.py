@@ -21,9 +21,10 @@ def run(bench: Bench) -> bool:
     print("\nCPU time of a Lua program, profiled every 10 ms:")
     met = True
     for jit in ("on", "off"):
-        output = bench.run(["env", f"LUA_CPATH={bench.build}/?.so", "luajit", f"-j{jit}", "-l", "misc",
-                            str(ROOT / "bench/workloads/sysprof.lua"),
-                            str(ROOT / "tests/lua/workloads.lua"), str(ROUNDS_PER_RUN * bench.runs)])
+        output = bench.run([
+            "env", f"LUA_CPATH={bench.build}/?.so", "luajit", f"-j{jit}", "-l", "misc",
+            str(ROOT / "bench/workloads/sysprof.lua"), str(ROOT / "tests/lua/workloads.lua"),
+            str(ROUNDS_PER_RUN * bench.runs)])
         rounds = [list(map(float, line.split())) for line in output.stdout.splitlines()]
         ours, theirs = ([seconds[column] / seconds[0] for seconds in rounds] for column in (1, 2))
         switching = statistics.median(seconds[3] for seconds in rounds)

@@ -68,7 +68,9 @@ def test_report(luajit):
     before, running, after, again = luajit.lines(SPIN + """
         local function show(report)
             local words = {}
-            for state, count in pairs(report.vmstate) do words[#words + 1] = state .. "=" .. count end
+            for state, count in pairs(report.vmstate) do
+                words[#words + 1] = state .. "=" .. count
+            end
             print(report.samples, unpack(words))
         end
         show(misc.sysprof.report())
@@ -167,7 +169,8 @@ def test_file_size_limit_does_not_kill(luajit):
 def test_interrupted_writes_are_repeated(luajit):
     Path("sysprof.bin").touch()
     samples, = luajit.lines(
-        SPIN + START + " spin(0.1) assert(misc.sysprof.stop()) print(misc.sysprof.report().samples)",
+        SPIN + START + """ spin(0.1) assert(misc.sysprof.stop())
+        print(misc.sysprof.report().samples)""",
         prefix=injecting("write:error=EINTR:when=1+2", "-P", Path("sysprof.bin").resolve()))
     assert len(read_stream().samples) == int(samples) > 0
 

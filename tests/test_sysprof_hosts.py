@@ -151,7 +151,8 @@ def test_code_without_unwind_tables_leaves_a_gap(program):
                      "-fno-asynchronous-unwind-tables")
     LuaJit().code(START + f' package.loadlib("{plugin}", "plugin_spin")()')
     for sample in stacks_with("work"):
-        assert sample.stack[-5:] == ["lua_pcall", "script.lua:0", "plugin_spin", "[missing 2]", "work"]
+        assert sample.stack[-5:] == ["lua_pcall", "script.lua:0", "plugin_spin", "[missing 2]",
+                                     "work"]
 
 
 def test_wild_pointer_in_a_frame_is_not_followed(plugins):

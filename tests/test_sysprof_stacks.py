@@ -64,14 +64,16 @@ def test_c_functions_are_never_a_guess(hurried):
 
 
 @pytest.mark.parametrize("jit", ["on", "off"])
-@pytest.mark.parametrize("timer, seconds, tolerance", [("luajit", 1.5, 0.12), ("hurried", 0.5, 0.05)])
+@pytest.mark.parametrize("timer, seconds, tolerance",
+                         [("luajit", 1.5, 0.12), ("hurried", 0.5, 0.05)])
 def test_known_split(request, jit, timer, seconds, tolerance):
     samples = profile(request.getfixturevalue(timer), "split", seconds, jit).samples
     for name, expected in ("three_quarters", 0.75), ("one_quarter", 0.25):
         frames = ["lua_pcall", "profile.lua:0", defined("steps.split"), defined(name)]
         assert share(samples, lambda sample: contains(sample.stack, frames)) == pytest.approx(
             expected, abs=tolerance)
-    assert share(samples, lambda sample: sample.state == ("TRACE" if jit == "on" else "LFUNC")) > 0.9
+    state = "TRACE" if jit == "on" else "LFUNC"
+    assert share(samples, lambda sample: sample.state == state) > 0.9
 
 
 @pytest.mark.parametrize("jit", ["on", "off"])
