@@ -1,4 +1,3 @@
-#include <signal.h>
 
 #include "base/command.h"
 #include "base/log.h"
@@ -27,8 +26,6 @@ static int repair(const char *input, const char *output, bool force)
 	struct repair_totals totals;
 	struct error *error;
 
-	/* A write past the file size limit then fails, and is reported, like any other. */
-	signal(SIGXFSZ, SIG_IGN);
 	error = repair_recording(input, output, force, &totals);
 	if (!error)
 		log_status("[ perf data repair: wrote %llu records (%llu samples) to %s ]",

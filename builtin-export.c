@@ -1,5 +1,4 @@
 /* perf export: writes recordings in the formats of other viewers and of profile stores. */
-#include <signal.h>
 #include <strings.h>
 
 #include "base/command.h"
@@ -57,8 +56,9 @@ static struct error *option_input(void *inputs, const char *argument)
 
 static struct error *read_inputs(const struct export_options *options, struct profile *profile)
 {
-	const struct profile_request request = { &options->session, options->format->with_lines,
-						 options->format->with_times };
+	const struct profile_request request = { .session = &options->session,
+						 .with_lines = options->format->with_lines,
+						 .with_times = options->format->with_times };
 	__cleanup(str_vec__free) str_vec paths = { 0 };
 
 	if (!options->inputs.len)
@@ -127,8 +127,6 @@ static struct error *export_to_file(const struct export_options *options)
 	struct output_file file;
 	struct error *error;
 
-	/* A limit on file sizes is then an error like a full disk. */
-	signal(SIGXFSZ, SIG_IGN);
 	TRY(output_file__open(&file, options->output));
 	error = output_file__close(&file, write_export(options, &profile, &file.output));
 	profile__free(&profile);

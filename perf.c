@@ -1,4 +1,6 @@
 /* The multiplexer: global options, help, and the table of commands. */
+#include <signal.h>
+
 #include "base/command.h"
 #include "base/config.h"
 #include "base/options.h"
@@ -106,6 +108,17 @@ static struct error *apply_global_config(void)
 	return error;
 }
 
+static void do_nothing(int signal_number)
+{
+}
+
+/* A write past "ulimit -f" fails like any other. Unlike SIG_IGN, a handler ends at an exec. */
+static void survive_size_limit(void)
+{
+	if (signal(SIGXFSZ, do_nothing) == SIG_IGN)
+		signal(SIGXFSZ, SIG_IGN);
+}
+
 int main(int argc, char **argv)
 {
 	const char *cache = NULL;
@@ -126,6 +139,7 @@ int main(int argc, char **argv)
 					   "exec-path html-path debugfs-dir debug", true };
 	int status;
 
+	survive_size_limit();
 	if (argc > 1 && str_equal(argv[1], "--complete"))
 		return error__report(complete_words(&line, commands, argv + 2), EXIT_FAILED);
 	if (!options_parse(&line, &argc, argv, &status))

@@ -230,3 +230,54 @@ def test_a_damaged_print_rule_leaves_the_tracepoints_fields(perf, rule):
 @pytest.mark.parametrize("length", range(0, 400, 37))
 def test_a_cut_tracepoint_format_leaves_the_samples(perf, length):
     assert read(perf, examples.tracepoint(examples.WAKEUP_FORMAT[:length]).file_bytes())[0] == 1
+
+
+def nested_compression(data):
+    inner = data.compressed_record(p.ZSTD_FRAME_START + p.zstd_stored(data.records[-1]))
+    return data.compressed_record(p.ZSTD_FRAME_START + p.zstd_stored(inner))
+
+
+@pytest.mark.parametrize("last_record, cause", [
+    (nested_compression, "a compressed record lies inside another"),
+    (lambda data: data.encode("COMPRESSED2", data.words([1000, 0])), "claims more bytes"),
+    (lambda data: data.compressed_record(p.ZSTD_FRAME_START + p.zstd_stored(bytes(64))),
+     "the compressed data holds no valid record"),
+    (lambda data: data.encode("TRACING_DATA", data.pack("II", 1 << 31, 0)), "limit of 1 GiB"),
+    (lambda data: data.encode("TRACING_DATA", data.pack("II", 4096, 0)), "is cut off"),
+    (lambda data: data.encode("AUXTRACE", data.words([4096, 0, 0, 0, 0])), "is cut off"),
+    (lambda data: data.encode("ATTR", data.pack("II", 0, 4096)), "claims to be 4096 bytes long"),
+])
+def test_a_bad_last_record_leaves_the_samples_before_it(perf, last_record, cause):
+    data = numbered_samples()
+    data.records.append(last_record(data))
+    count, messages = read(perf, data.pipe_bytes(), piped=True)
+    assert count == NR_SAMPLES and cause in messages
+
+
+def test_a_stream_without_events(perf):
+    count, messages = read(perf, p.Recording().words([p.MAGIC, 16]), piped=True)
+    assert count is None and "ends before it describes an event" in messages
+
+
+def test_a_file_cut_inside_the_size_of_its_header(perf):
+    count, messages = read(perf, b"PERFILE2\x68\0\0")
+    assert count is None and "cut off at offset 11" in messages
+
+
+def with_a_late_event():
+    data = numbered_samples()
+    data.raw_record("ATTR", data.attr(data.events[0]) + data.words([2000]))
+    data.sample(APP_START, id=2000)
+    return data
+
+
+@pytest.mark.parametrize("make, command, cause", [
+    (with_a_late_event, "inject", "describes events after its first records"),
+    (with_a_late_event, "data repair", "an event is added after sampling has begun"),
+    (examples.hardware_trace, "inject", "holds a hardware trace, which cannot be copied"),
+    (lambda: examples.two_events(order=">"), "inject", "is in the other byte order"),
+])
+def test_what_cannot_be_copied_whole_is_not_copied(perf, make, command, cause):
+    make().write(pipe=True)
+    assert cause in perf(*command.split(), "-i", "perf.data", "-o", "copy", status=255).stderr
+    assert os.listdir() == ["perf.data"]

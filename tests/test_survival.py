@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from support.mounts import in_private_mounts
 from support.perfdata import data_section
 from support.recordings import count_samples, has_features
 from support.reports import samples_by
@@ -17,13 +18,6 @@ FAULTS = ["-e", "page-faults:u", "-c", "1"]
 TRACEPOINT = ["-e", "sched:sched_switch"]
 MOST_LOST_SECONDS = 0.5
 KILLS = int(os.environ.get("TEST_KILLS", 8))
-
-
-def in_private_mounts(script):
-    """A prefix that runs the script, and then the command as "$@", in a mount namespace."""
-    if os.geteuid() or subprocess.run(["unshare", "-m", "true"], capture_output=True).returncode:
-        pytest.skip("needs root, and a mount namespace of its own")
-    return ["unshare", "-m", "sh", "-c", script, "sh"]
 
 
 @pytest.fixture(params=["plain", "compressed", "tracepoint"])

@@ -8,7 +8,8 @@
 
 // clang-format off
 #define LIBARCHIVE_FUNCTIONS(each) \
-	each(archive_error_string) each(archive_entry_new) each(archive_entry_free) \
+	each(archive_errno) each(archive_error_string) \
+	each(archive_entry_new) each(archive_entry_free) \
 	each(archive_entry_pathname) each(archive_entry_filetype) each(archive_entry_size) \
 	each(archive_entry_set_pathname) each(archive_entry_set_symlink) each(archive_entry_set_mode) \
 	each(archive_entry_set_size) each(archive_entry_set_mtime) \
