@@ -22,7 +22,7 @@ def run(*command, **options):
 def make(*arguments, folder=ROOT, **options):
     """Other tests are running the binary, so nothing that it is made of may be rebuilt."""
     build = os.path.relpath(BUILD, ROOT)
-    return run("make", "-s", "-C", folder, "-o", "all", "-o", f"{build}/flags", f"BUILD={build}",
+    return run("make", "-s", "-C", folder, "-o", "all", "-o", "FORCE", f"BUILD={build}",
                f"PERF={os.path.relpath(PERF, ROOT)}", *arguments, **options)
 
 
