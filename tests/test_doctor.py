@@ -81,6 +81,24 @@ def test_seccomp(perf, program):
     (errno.EMFILE, "cs", "prlimit"),
     (errno.ENOSPC, "mem:0x1000", "breakpoint registers"),
     (errno.EBUSY, "cycles", "exclusive use"),
+    (errno.E2BIG, "cs", "newer than this kernel"),
+    (errno.EINTR, "cs", "ftrace is using that probe"),
+    (errno.ESRCH, "cs", "the task has exited"),
+    (errno.EOVERFLOW, "cs", "sysctl kernel.perf_event_max_stack"),
+    (errno.ENOMEM, "cs", "Cannot allocate memory"),
 ])
 def test_reasons(perf, failing, code, event, reason):
     assert reason in perf("stat", "-e", event, "true", env=failing(code), status=255).stderr
+
+
+@pytest.mark.parametrize("code, options, reason", [
+    (errno.EOPNOTSUPP, "-e cs -b", "leave out -b"),
+    (errno.EOPNOTSUPP, "-e cs:pp", "write :P"),
+    (errno.ENODEV, "-e cs", "not supported on this machine"),
+    (errno.EINVAL, "-e cs", "finds its settings invalid"),
+    (errno.EINVAL, "-e mem:0x1001/8", "cannot watch that address"),
+])
+def test_reasons_not_to_record(perf, failing, code, options, reason):
+    done = perf("record", "-o", "out.data", *options.split(), "touch", "ran", env=failing(code),
+                status=255)
+    assert reason in done.stderr and not os.listdir()

@@ -239,6 +239,11 @@ struct error *diagnose_blocker(const struct evsel *evsel, const struct target *t
 		return error__new("the task has exited");
 	case EBUSY:
 		return error__new("another program has exclusive use of its PMU");
+	case E2BIG:
+		return error__new("one of its settings is newer than this kernel");
+	case EINTR:
+		return error__remedy(error__new("ftrace is using that probe"),
+				     "disable its event in tracefs");
 	case EOVERFLOW:
 		return error__remedy(error__new("the stack is deeper than the kernel allows"),
 				     "run 'sudo sysctl kernel.perf_event_max_stack=%u'",
