@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from support import perfdata as pd
-from support import profiles
+from support import examples, profiles
 from support.profiles import SYMBOLS
 from support.reports import rows, samples_by
 
@@ -260,3 +260,11 @@ def test_json_of_costs_and_of_nothing(perf):
         (4, 20), (90, 180), (300, 300)]
     profiles.begin().write()
     assert json.loads(perf("report", "--json").stdout)["tables"] == []
+
+
+@pytest.mark.parametrize("stacks, options", [(False, []), (True, ["-g", "none", "--no-children"])])
+def test_the_tip_suggests_recording_stacks_only_where_there_are_none(perf, stacks, options):
+    data = examples.started(pd.BASIC | pd.CALLCHAIN * stacks)
+    data.sample(examples.APP_START, callchain=[pd.CONTEXT_USER, examples.APP_START])
+    data.write()
+    assert ("perf record -g" in perf("report", *options).stdout) == (not stacks)

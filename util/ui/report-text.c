@@ -201,6 +201,9 @@ static const char *choose_tip(const struct hists *hists)
 		       "their own cost";
 	if (hists->with_graphs)
 		return "-g folded prints each call stack on one line";
+	if (evlist__sample_type(hists->session->evlist) &
+	    (PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER))
+		return "-s srcline shows source lines, and 'perf annotate' instructions";
 	return "'perf record -g' also shows who called each function";
 }
 
