@@ -183,3 +183,16 @@ def test_hidden_code_separators_and_cpus(perf, accesses):
     text = perf("mem", "-C", 0, "report", "-U", "-x;", "-qs", "symbol", *symbols).stdout
     assert [[cell.strip() for cell in line.split(";")][1:3] for line in text.splitlines()
             if line] == [["1", "[k] sys_futex"]]
+
+
+@pytest.mark.parametrize("flags", [[], ["-no-pie"], ["-static"], ["-fuse-ld=lld"]])
+def test_variables_are_named_in_data_and_bss(perf, program, flags):
+    """Without ASLR the heap adjoins .bss, and must not take its names."""
+    binary = program("variables.c", *flags)
+    in_heap = perf("record", "-o", "perf.data", "-e", "page-faults:u", "-c", 1, "-d", binary,
+                   prefix=["setarch", "-R"]).stdout.strip()
+    text = perf("script", "-F", "addr,ip,sym,symoff,dso").stdout
+    assert f" initialized+0x10000 ({binary})" in text and f" zeroed+0x80000 ({binary})" in text
+    assert f" {in_heap} [unknown] (" in text
+    table = perf("report", "--mem-mode", "-s", "symbol_daddr,dso_daddr").stdout
+    assert re.search(r" zeroed\+0x80000 +variables ", table)

@@ -1,6 +1,7 @@
 /* The sort keys of report --mem-mode, which looks at the data that a sample touched. */
 #include "data/data-source.h"
 #include "hist/hists.h"
+#include "session/data-address.h"
 
 #define CACHE_LINE_SIZE 64
 /* Upstream leaves this much room after a name, for its offset. */
@@ -22,7 +23,7 @@ static u64 keep_access(struct hists *hists, const struct hist_item *item, struct
 
 static u64 capture_data_frame(struct hists *hists, const struct hist_item *item)
 {
-	return hists__frame_anywhere(hists, item->event, item->event->sample.addr);
+	return session__data_frame(hists->session, item->event, item->event->sample.addr);
 }
 
 static u64 capture_data(struct hists *hists, const struct hist_item *item)
@@ -62,7 +63,7 @@ static u64 capture_cache_line(struct hists *hists, const struct hist_item *item)
 
 	return keep_access(
 		hists, item,
-		(struct access){ .frame = hists__frame_anywhere(hists, item->event, line),
+		(struct access){ .frame = session__data_frame(hists->session, item->event, line),
 				 .pid = sample->pid });
 }
 

@@ -169,6 +169,8 @@ Elf_Data *elf_file__section_bytes(const struct elf_file *file, const char *name,
 
 bool elf_file__address_of(const struct elf_file *file, u64 file_offset, u64 *address)
 {
+	const struct elf_segment *last;
+
 	if (file->header.e_type == ET_REL) {
 		*address = file_offset;
 		return true;
@@ -179,7 +181,12 @@ bool elf_file__address_of(const struct elf_file *file, u64 file_offset, u64 *add
 			return true;
 		}
 	}
-	return false;
+	/* .bss has no bytes in the file, and counts on from those of the last segment. */
+	last = file->segments.len ? &vec_last(&file->segments) : NULL;
+	if (!last || file_offset - last->file_offset >= last->memory_size)
+		return false;
+	*address = last->address + (file_offset - last->file_offset);
+	return true;
 }
 
 struct build_id elf_file__id(const struct elf_file *file)

@@ -5,6 +5,7 @@
 #include "abi/vm-state.h"
 #include "data/data-source.h"
 #include "data/tracepoint-text.h"
+#include "session/data-address.h"
 #include "session/waiting.h"
 #include "ui/record-text.h"
 #include "ui/script-printer.h"
@@ -152,7 +153,7 @@ static void add_fields_before_code(struct script_printer *printer, const struct 
 		tracepoint__format(out, event->evsel, details->raw, details->raw_size);
 	if (fields & FIELD_ADDR && plan->data)
 		frame_style__add(plan->data, out,
-				 script__frame_of(printer, event, event->sample.addr));
+				 session__data_frame(printer->session, event, event->sample.addr));
 	else if (fields & FIELD_ADDR)
 		strbuf__add_hex(out, event->sample.addr, WORD_WIDTH, ' ');
 	if (fields & FIELD_DATA_SRC)
