@@ -15,9 +15,9 @@ awk '$1 == "usleep" && /blocked/ && !first { first = $2 } $2 == first { sum += $
 expect_no '^ *swapper .*offcpu-time' waits
 expect_no tracefs /proc/mounts
 
-# A timer wakes it from outside the program.
-perf record --off-cpu -o own.data usleep 300000
-perf script -i own.data -G -F period,event | grep offcpu-time | grep -EA 1 '[0-9]{9} .*blocked' >woken
+# A timer wakes it from outside the program, which only -a is sure to see.
+awk '$1 == "usleep" && /offcpu-time/ { if (slept[$2]) print; slept[$2] = /blocked/ && $3 > 5e7 }' \
+	waits >woken
 expect runnable woken
 
 # Stacks need no more than paranoid level 1, and wake-ups do.
