@@ -264,7 +264,8 @@ def test_build_goes_on_without_the_headers():
     def module(*settings):
         return subprocess.check_output(
             ["make", "-s", "-C", ROOT, "BUILD=build", "--eval=show: ; @echo $(LUA_MODULE)", "show",
-             *settings], text=True, stderr=subprocess.STDOUT).strip()
+             *settings], text=True, stderr=subprocess.STDOUT,
+            env={**os.environ, "MAKEFLAGS": ""}).strip()
 
     assert module() == "build/misc.so"
     assert module("LUAJIT_INCLUDE=/no/such/folder") == module("LUAJIT_INCLUDE=") == ""
