@@ -1,71 +1,33 @@
 #include "base/command.h"
 #include "base/log.h"
 #include "base/options.h"
-#include "base/output.h"
 #include "base/text.h"
-#include "probe/changes.h"
 #include "probe/filter.h"
-#include "probe/listings.h"
-#include "probe/source-listing.h"
+#include "probe/request.h"
 
 #define DEFAULT_MOST_SITES 128
 
-enum action {
-	NO_ACTION,
-	CHANGE = 'a',
-	DEFINITIONS = 'D',
-	FUNCTIONS = 'F',
-	LIST = 'l',
-	SOURCE = 'L',
-	VARIABLES = 'V',
-};
-
-/* What a -x or -m names. The first, before any of those, is the kernel. */
-struct probe_target {
-	const char *name;
-	bool is_program;
-	struct probe_image *image; /* once it is open */
-};
-
-struct typed_probe {
-	struct probe_spec spec;
-	size_t target;
-};
-
-struct request {
-	enum action action;
-	VEC(struct probe_target) targets;
-	VEC(struct typed_probe) probes;
-	str_vec deletions;
-	const char *filter, *range, *source_folder;
-	bool with_globals, demangle, demangle_kernel;
-	int verbose;
-	struct image_options images;
-	struct site_options sites;
-	struct change_options changes;
-	struct probe_plan plan;
-	struct output out;
-};
-
-static struct error *set_action(struct request *request, enum action action)
+static struct error *set_action(struct probe_request *request, enum probe_action action)
 {
 	if (request->action && request->action != action)
-		return error__new(
-			"-%c and -%c cannot be used together",
-			request->action == CHANGE && !request->probes.len ? 'd' : request->action,
-			action);
+		return error__new("-%c and -%c cannot be used together",
+				  request->action == ACTION_CHANGE && !request->probes.len ?
+					  'd' :
+					  request->action,
+				  action);
 	request->action = action;
 	return NULL;
 }
 
-static struct error *take_probe(struct request *request, enum action action, const char *text)
+static struct error *take_probe(struct probe_request *request, enum probe_action action,
+				const char *text)
 {
 	struct typed_probe probe = { .target = request->targets.len - 1 };
 
 	TRY(set_action(request, action));
 	TRY(probe_spec__parse(&probe.spec, text, &request->plan.storage));
 	request->images.needs_debug_info |=
-		probe.spec.file || probe.spec.has_line || action == VARIABLES;
+		probe.spec.file || probe.spec.has_line || action == ACTION_VARIABLES;
 	for (size_t i = 0; i < probe.spec.nr_arguments; i++)
 		request->images.needs_debug_info |= probe.spec.arguments[i].is_variable;
 	vec_push(&request->probes, probe);
@@ -74,29 +36,30 @@ static struct error *take_probe(struct request *request, enum action action, con
 
 static struct error *option_add(void *request, const char *text)
 {
-	return take_probe(request, CHANGE, text);
+	return take_probe(request, ACTION_CHANGE, text);
 }
 
 static struct error *option_definition(void *request, const char *text)
 {
-	return take_probe(request, DEFINITIONS, text);
+	return take_probe(request, ACTION_DEFINITIONS, text);
 }
 
 static struct error *option_variables(void *request, const char *text)
 {
-	return take_probe(request, VARIABLES, text);
+	return take_probe(request, ACTION_VARIABLES, text);
 }
 
 static struct error *option_delete(void *target, const char *filter)
 {
-	struct request *request = target;
+	struct probe_request *request = target;
 
 	TRY(name_filter__check(filter));
 	vec_push(&request->deletions, xstrdup(filter));
-	return set_action(request, CHANGE);
+	return set_action(request, ACTION_CHANGE);
 }
 
-static struct error *take_listing(struct request *request, enum action action, const char *filter)
+static struct error *take_listing(struct probe_request *request, enum probe_action action,
+				  const char *filter)
 {
 	if (filter)
 		request->filter = filter;
@@ -105,39 +68,39 @@ static struct error *take_listing(struct request *request, enum action action, c
 
 static struct error *option_list(void *request, const char *filter)
 {
-	return take_listing(request, LIST, filter);
+	return take_listing(request, ACTION_LIST, filter);
 }
 
 static struct error *option_functions(void *request, const char *filter)
 {
-	return take_listing(request, FUNCTIONS, filter);
+	return take_listing(request, ACTION_FUNCTIONS, filter);
 }
 
 static struct error *option_source(void *target, const char *range)
 {
-	struct request *request = target;
+	struct probe_request *request = target;
 
 	if (request->range)
 		return error__new("-L takes one range");
 	request->range = range;
 	request->images.needs_debug_info = true;
-	return set_action(request, SOURCE);
+	return set_action(request, ACTION_SOURCE);
 }
 
 static struct error *option_program(void *request, const char *path)
 {
-	vec_push(&((struct request *)request)->targets, { path, true, NULL });
+	vec_push(&((struct probe_request *)request)->targets, { path, true, NULL });
 	return NULL;
 }
 
 static struct error *option_module(void *request, const char *name)
 {
-	vec_push(&((struct request *)request)->targets, { name, false, NULL });
+	vec_push(&((struct probe_request *)request)->targets, { name, false, NULL });
 	return NULL;
 }
 
 /* The operands are the words of one probe, or the filter of a list. */
-static struct error *take_operands(struct request *request, int argc, char **argv)
+static struct error *take_operands(struct probe_request *request, int argc, char **argv)
 {
 	STRBUF(words);
 
@@ -151,13 +114,13 @@ static struct error *take_operands(struct request *request, int argc, char **arg
 		strbuf__addf(&words, "%s%s", i ? " " : "", argv[i]);
 	if (!argc)
 		return NULL;
-	if (request->action != LIST && request->action != FUNCTIONS)
-		return take_probe(request, CHANGE, words.data);
+	if (request->action != ACTION_LIST && request->action != ACTION_FUNCTIONS)
+		return take_probe(request, ACTION_CHANGE, words.data);
 	request->filter = arena__strdup(&request->plan.storage, words.data);
 	return NULL;
 }
 
-static struct error *check_request(struct request *request, int argc, char **argv)
+static struct error *check_request(struct probe_request *request, int argc, char **argv)
 {
 	size_t last_target;
 
@@ -175,108 +138,16 @@ static struct error *check_request(struct request *request, int argc, char **arg
 			probe->target = last_target;
 	}
 	request->changes.force = request->sites.force;
-	request->images.may_be_offline = request->action != CHANGE && request->action != LIST;
+	request->images.may_be_offline =
+		request->action != ACTION_CHANGE && request->action != ACTION_LIST;
 	return request->filter ? name_filter__check(request->filter) : NULL;
-}
-
-static struct error *open_target(struct request *request, struct probe_target *target)
-{
-	if (target->image)
-		return NULL;
-	if (target->is_program)
-		return probe_image__open_program(&target->image, target->name);
-	return probe_image__open_kernel(&target->image, target->name, &request->images);
-}
-
-static struct error *resolve_probes(struct request *request)
-{
-	vec_for_each(probe, &request->probes) {
-		struct probe_target *target = &request->targets.items[probe->target];
-
-		TRY(open_target(request, target));
-		if (request->action == VARIABLES)
-			TRY(list_variables(target->image, &probe->spec, &request->sites,
-					   request->filter ?: "*", request->with_globals,
-					   &request->out.text));
-		else
-			TRY(probe_plan__add(&request->plan, target->image, &probe->spec,
-					    &request->sites));
-	}
-	return NULL;
-}
-
-/* Nothing is deleted for the sake of a probe that cannot be found. */
-static struct error *change(struct request *request, struct probe_registry *registry)
-{
-	struct error *error = NULL;
-
-	/* A missing privilege is the first thing to hear of, before any search. */
-	vec_for_each(probe, &request->probes)
-		TRY(probe_access_check(request->targets.items[probe->target].is_program ?
-					       PROBE_USER :
-					       PROBE_KERNEL,
-				       false));
-	TRY(resolve_probes(request));
-	if (request->deletions.len)
-		error = probes_delete(registry, &request->deletions, &request->changes);
-	if (!request->probes.len || (error && error->code != NO_PROBE_MATCHES))
-		return error;
-	error__free(error);
-	return probes_add(registry, &request->plan, &request->changes);
-}
-
-static struct error *use_registry(struct request *request)
-{
-	__cleanup(probe_registry__close) struct probe_registry registry = { 0 };
-
-	TRY(probe_registry__open(&registry));
-	if (request->action == CHANGE)
-		return change(request, &registry);
-	return list_probes(&registry, request->filter ?: "*", &request->images, &request->out.text);
-}
-
-static struct error *serve(struct request *request)
-{
-	struct probe_target *target = &vec_last(&request->targets);
-
-	switch (request->action) {
-	case FUNCTIONS:
-		TRY(open_target(request, target));
-		list_functions(target->image, request->filter ?: "!_*",
-			       target->is_program ? request->demangle : request->demangle_kernel,
-			       &request->out.text);
-		return NULL;
-	case SOURCE:
-		TRY(open_target(request, target));
-		return list_source(target->image, request->range, request->source_folder,
-				   &request->out.text);
-	case DEFINITIONS:
-		TRY(resolve_probes(request));
-		return list_definitions(&request->plan, &request->out.text);
-	case VARIABLES:
-		return resolve_probes(request);
-	default:
-		return use_registry(request);
-	}
-}
-
-static void request__free(struct request *request)
-{
-	vec_for_each(target, &request->targets) {
-		if (target->image)
-			probe_image__free(target->image);
-	}
-	vec_free(&request->targets);
-	vec_free(&request->probes);
-	str_vec__free(&request->deletions);
-	probe_plan__free(&request->plan);
 }
 
 static int run_probe(int argc, char **argv)
 {
-	__cleanup(request__free) struct request request = { .demangle = true,
-							    .sites.most_sites = DEFAULT_MOST_SITES,
-							    .out.fd = STDOUT_FILENO };
+	__cleanup(probe_request__free) struct probe_request request = {
+		.demangle = true, .sites.most_sites = DEFAULT_MOST_SITES, .out.fd = STDOUT_FILENO
+	};
 	const struct option options[] = {
 		OPT_CALLBACK('a', "add", &request, "probe", "add a probe", option_add),
 		OPT_CALLBACK('d', "del", &request, "[group:]event", "delete the probes that match",
@@ -332,7 +203,7 @@ static int run_probe(int argc, char **argv)
 	if (error)
 		return options_usage_error(&line, error);
 	log_set_verbosity(request.changes.quiet, request.verbose);
-	error = serve(&request);
+	error = probe_request__serve(&request);
 	if (error)
 		strbuf__clear(&request.out.text);
 	return error__report(error__first(error, output__finish(&request.out)), EXIT_FAILED);
