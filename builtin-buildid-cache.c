@@ -1,12 +1,9 @@
-#include <errno.h>
-
 #include "base/command.h"
-#include "base/file.h"
-#include "base/log.h"
 #include "base/output.h"
 #include "base/text.h"
 #include "session/session.h"
 #include "symbol/buildid-cache.h"
+#include "symbol/cache-upkeep.h"
 
 struct request {
 	struct session_options session;
@@ -18,102 +15,6 @@ struct request {
 };
 
 typedef struct error *file_action(const char *root, const char *path);
-
-/* Opens a binary that the user names, and gives the path that the cache knows it by. */
-static struct error *open_binary(const char *path, struct elf_file **file)
-{
-	autofree char *absolute = realpath(path, NULL);
-
-	*file = absolute ? elf_file__open_module(absolute) : NULL;
-	if (*file)
-		return NULL;
-	return errno == ENOEXEC || errno == EINVAL ? error__new("%s is not an ELF file", path) :
-						     error__system(errno, "cannot read %s", path);
-}
-
-static struct error *store(const char *root, const char *path, bool replace)
-{
-	struct error *error = NULL;
-	struct elf_file *file;
-	struct build_id id;
-	const char *kind;
-
-	TRY(open_binary(path, &file));
-	id = elf_file__id(file);
-	kind = !file->has_code && elf_file__richness(file) ? CACHE_DEBUG : CACHE_ELF;
-	if (replace || buildid_cache__wants(root, &id, kind, file)) {
-		size_t size = 0;
-		const char *bytes = elf_rawfile(file->elf, &size);
-
-		error = buildid_cache__add_bytes(root, file->path, &id, kind, bytes, size);
-		log_debug("Adding %s %s: %s", build_id__text(&id).hex, path, error ? "FAIL" : "Ok");
-	}
-	elf_file__close(file);
-	return error;
-}
-
-static struct error *add_file(const char *root, const char *path)
-{
-	return store(root, path, false);
-}
-
-static struct error *update_file(const char *root, const char *path)
-{
-	return store(root, path, true);
-}
-
-static struct error *remove_entry(const char *root, const struct build_id *id, const char *path)
-{
-	struct error *error = buildid_cache__remove(root, id);
-
-	log_debug("Removing %s %s: %s", build_id__text(id).hex, path, error ? "FAIL" : "Ok");
-	if (!error || error->code != ENOENT)
-		return error;
-	error__free(error);
-	return error__new("%s is not in the cache", path);
-}
-
-static struct error *remove_file(const char *root, const char *path)
-{
-	struct elf_file *file;
-	struct build_id id;
-
-	TRY(open_binary(path, &file));
-	id = elf_file__id(file);
-	elf_file__close(file);
-	return remove_entry(root, &id, path);
-}
-
-/* The file itself may be gone. */
-static char *absolute_path(const char *path)
-{
-	autofree char *folder = path_dirname(path);
-	autofree char *real_folder = realpath(folder, NULL);
-	char *real = realpath(path, NULL);
-
-	if (real)
-		return real;
-	if (!real_folder || path[0] == '[')
-		return xstrdup(path);
-	return xasprintf("%s/%s", real_folder[1] ? real_folder : "", path_basename(path));
-}
-
-/* Removes every build that had this path, or with NULL everything. */
-static struct error *purge(const char *root, const char *path)
-{
-	__cleanup(cache_entries__free) cache_entries entries = { 0 };
-	autofree char *absolute = path ? absolute_path(path) : NULL;
-	bool found = !path;
-
-	TRY(buildid_cache__list(root, &entries));
-	vec_for_each(entry, &entries) {
-		if (absolute && !str_equal(entry->path, absolute))
-			continue;
-		TRY(remove_entry(root, &entry->id, entry->path));
-		found = true;
-	}
-	return found ? NULL : error__new("%s is not in the cache", path);
-}
 
 static void print_entry(struct output *out, const struct build_id *id, const char *path)
 {
@@ -167,12 +68,12 @@ static int serve(struct request *request)
 
 	if (status)
 		return status;
-	status |= for_each_file(request, &request->add, add_file);
-	status |= for_each_file(request, &request->remove, remove_file);
-	status |= for_each_file(request, &request->purge, purge);
+	status |= for_each_file(request, &request->add, cache_upkeep__add);
+	status |= for_each_file(request, &request->remove, cache_upkeep__remove);
+	status |= for_each_file(request, &request->purge, cache_upkeep__purge);
 	if (request->purge_all)
-		status |= error__report(purge(request->root, NULL), EXIT_FAILED);
-	status |= for_each_file(request, &request->update, update_file);
+		status |= error__report(cache_upkeep__purge(request->root, NULL), EXIT_FAILED);
+	status |= for_each_file(request, &request->update, cache_upkeep__update);
 	if (request->list)
 		status |= error__report(list_entries(request), EXIT_FAILED);
 	if (request->missing)

@@ -48,31 +48,20 @@ static struct error *option_event(void *target, const char *argument)
 	return NULL;
 }
 
-static struct error *option_input(void *inputs, const char *argument)
-{
-	vec_push((str_vec *)inputs, xstrdup(argument));
-	return NULL;
-}
-
 static struct error *read_inputs(const struct export_options *options, struct profile *profile)
 {
 	const struct profile_request request = { .session = &options->session,
 						 .with_lines = options->format->with_lines,
 						 .with_times = options->format->with_times };
 	__cleanup(str_vec__free) str_vec paths = { 0 };
+	struct error *error;
 
 	if (!options->inputs.len)
 		return profile__read(profile, &request, NULL);
-	vec_for_each(input, &options->inputs) {
-		__cleanup(str_vec__free) str_vec found = { 0 };
-		struct error *error = find_recordings(*input, &found);
-
-		if (error && error->remedy)
-			return error__remedy(error, "to merge them, name each with -i");
-		TRY(error);
-		vec_for_each(path, &found)
-			vec_push(&paths, steal(*path));
-	}
+	error = find_all_recordings(&options->inputs, &paths);
+	if (error)
+		return error->remedy ? error__remedy(error, "to merge them, name each with -i") :
+				       error;
 	vec_for_each(path, &paths)
 		TRY(profile__read(profile, &request, *path));
 	return NULL;
@@ -142,7 +131,7 @@ static int parse_and_export(struct export_options *options, int argc, char **arg
 		OPT_CALLBACK('i', "input", &options->inputs, "file",
 			     "a recording, a folder of them, or -; repeat it to merge (default: "
 			     "perf.data)",
-			     option_input),
+			     option_path),
 		OPT_STRING('o', "output", &options->output, "file",
 			   "write here, gzipped if it ends in .gz (default: standard output)"),
 		OPT_CALLBACK('e', "event", options, "name", "export only this event", option_event),

@@ -25,12 +25,6 @@ struct drawing {
 	bool call_graph_given;
 };
 
-static struct error *option_input(void *inputs, const char *argument)
-{
-	vec_push((str_vec *)inputs, xstrdup(argument));
-	return NULL;
-}
-
 static struct error *option_once(void *value, const char *argument)
 {
 	if (*(const char **)value)
@@ -86,6 +80,7 @@ static struct error *settle_recording(struct drawing *drawing, char **command)
 		return error__new("--keep needs a file of its own");
 	record->command = command;
 	record->off_cpu = drawing->session.wall;
+	record->sample.cpu = drawing->session.cpus.len;
 	record->quiet = true; /* drawing warns of incomplete stacks itself */
 	if (str_equal(drawing->output, "-"))
 		record->command_stdio = output_to_stderr;
@@ -102,7 +97,7 @@ static bool parse_flamegraph_options(struct drawing *drawing, int argc, char **a
 		OPT_CALLBACK(
 			'i', "input", &drawing->inputs, "file|folder",
 			"a recording, or a folder of them; may be repeated (default: perf.data)",
-			option_input),
+			option_path),
 		OPT_STRING('o', "output", &drawing->output, "file",
 			   "where to write, or - (default: flamegraph.html)"),
 		OPT_STRING(0, "format", &drawing->format, "html|svg",
@@ -217,15 +212,10 @@ static struct error *draw(struct drawing *drawing, struct output *out)
 		TRY(find_recordings(drawing->old_input, &old_recordings));
 		request.old_recordings = &old_recordings;
 	}
-	vec_for_each(input, &drawing->inputs) {
-		__cleanup(str_vec__free) str_vec found = { 0 };
-
-		TRY(find_recordings(*input, &found));
-		vec_for_each(path, &found)
-			vec_push(&recordings, steal(*path));
-	}
+	TRY(find_all_recordings(&drawing->inputs, &recordings));
 	if (drawing->record.command)
 		TRY(record_command(drawing, &scratch, &recordings));
+	request.recordings_name = scratch.recording ? "the command's recording" : NULL;
 	request.session = &drawing->session;
 	request.recordings = &recordings;
 	request.title = request.title ? request.title : title;

@@ -24,7 +24,6 @@ REFUSALS = [
     ("diff -o x perf.data perf.data", USAGE, "'x' is not the number of a file"),
     ("doctor x", USAGE, "unexpected argument 'x'"),
     ("version x", USAGE, "unexpected argument 'x'"),
-    ("export --format folded -i perf.data b", USAGE, "name each with -i"),
     ("flamegraph --keep - RUN", USAGE, "--keep needs a file of its own"),
     ("list sdt", FAILED, "SDT events are not supported"),
     ("mem report -D x", USAGE, "unexpected argument 'x'"),

@@ -61,3 +61,16 @@ struct build_id_text build_id__text(const struct build_id *id)
 		snprintf(text.hex + 2 * i, 3, "%02x", id->bytes[i]);
 	return text;
 }
+
+bool build_id__parse(const char *hex, struct build_id *id)
+{
+	size_t length = strlen(hex);
+
+	*id = (struct build_id){ 0 };
+	if (!length || length % 2 || length / 2 > BUILD_ID_MOST_BYTES ||
+	    strspn(hex, "0123456789abcdefABCDEF") != length)
+		return false;
+	for (; *hex; hex += 2)
+		id->bytes[id->size++] = (u8)strtoul((char[]){ hex[0], hex[1], '\0' }, NULL, 16);
+	return true;
+}

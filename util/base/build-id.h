@@ -29,3 +29,5 @@ static inline bool build_id__equal(const struct build_id *a, const struct build_
 {
 	return memcmp(a->bytes, b->bytes, sizeof(a->bytes)) == 0;
 }
+/* Reads the 2 to 40 digits of an id. */
+bool build_id__parse(const char *hex, struct build_id *id);

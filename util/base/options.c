@@ -294,3 +294,9 @@ void options_supply_default(char **argv, const char *bare, const char *with_valu
 			*argv = (char *)with_value;
 	}
 }
+
+struct error *option_path(void *paths, const char *argument)
+{
+	vec_push((str_vec *)paths, xstrdup(argument));
+	return NULL;
+}

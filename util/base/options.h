@@ -108,3 +108,4 @@ options_formatter options_format_description;
 /* Callbacks for common arguments. Repeating the option adds to the list. */
 struct error *option_name_list(void *names, const char *argument); /* str_vec */
 struct error *option_id_list(void *numbers, const char *argument); /* int_vec */
+struct error *option_path(void *paths, const char *argument);	   /* str_vec; commas are kept */

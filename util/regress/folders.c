@@ -180,3 +180,15 @@ void run_files_list__free(run_files_list *runs)
 	}
 	vec_free(runs);
 }
+
+struct error *find_all_recordings(const str_vec *paths, str_vec *recordings)
+{
+	vec_for_each(path, paths) {
+		__cleanup(str_vec__free) str_vec found = { 0 };
+
+		TRY(find_recordings(*path, &found));
+		vec_for_each(recording, &found)
+			vec_push(recordings, steal(*recording));
+	}
+	return NULL;
+}

@@ -9,6 +9,7 @@
 
 /* @path itself if it is a recording; or else every recording below it, at least one. */
 struct error *find_recordings(const char *path, str_vec *recordings) __must_check;
+struct error *find_all_recordings(const str_vec *paths, str_vec *recordings) __must_check;
 
 /* Either may be NULL. */
 struct run_files {

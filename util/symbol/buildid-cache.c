@@ -299,19 +299,6 @@ struct error *buildid_cache__add_bytes(const char *root, const char *path,
 	return verify_and_publish(&entry, root, path, id, kind);
 }
 
-bool build_id__parse(const char *hex, struct build_id *id)
-{
-	size_t length = strlen(hex);
-
-	*id = (struct build_id){ 0 };
-	if (!length || length % 2 || length / 2 > BUILD_ID_MOST_BYTES ||
-	    strspn(hex, "0123456789abcdefABCDEF") != length)
-		return false;
-	for (; *hex; hex += 2)
-		id->bytes[id->size++] = (u8)strtoul((char[]){ hex[0], hex[1], '\0' }, NULL, 16);
-	return true;
-}
-
 static int compare_entries(const void *a, const void *b)
 {
 	return memcmp(((const struct cache_entry *)a)->id.bytes,

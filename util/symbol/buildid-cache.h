@@ -55,5 +55,3 @@ struct error *buildid_cache__list(const char *root, cache_entries *entries) __mu
 void cache_entries__free(cache_entries *entries);
 /* Fails with ENOENT if there is no such entry. */
 struct error *buildid_cache__remove(const char *root, const struct build_id *id) __must_check;
-/* Reads the 2 to 40 digits of an id. */
-bool build_id__parse(const char *hex, struct build_id *id);
