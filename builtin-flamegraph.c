@@ -186,6 +186,7 @@ static struct error *record_command(struct drawing *drawing, struct scratch *scr
 	}
 	drawing->record.output =
 		drawing->kept_recording ? drawing->kept_recording : scratch->recording;
+	drawing->record.output_is_scratch = !drawing->kept_recording;
 	vec_push(recordings, xstrdup(drawing->record.output));
 	TRY(recorder__run(&drawing->record, &drawing->result));
 	/* Only now can it be told whether two spellings name one file. */

@@ -181,3 +181,10 @@ def test_a_failed_comparison_leaves_the_page_alone(perf):
     assert Path("out.html").read_text() == "earlier"
     perf("compare", "--html", "absent/out.html", "touch ran", "true", status=2)
     assert not os.path.exists("ran")
+
+
+@pytest.mark.parametrize("options", [["--comms", "nobody"], ["--comms", "nobody", "-C", "0"]])
+def test_messages_leave_out_the_path_of_a_recording_that_is_gone(perf, options):
+    done = perf("flamegraph", *options, "--", "true", status=255)
+    assert "no samples to show in the command's recording" in done.stderr
+    assert "perf-flamegraph-" not in done.stderr

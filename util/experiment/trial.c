@@ -108,6 +108,7 @@ static struct error *measure(const struct trial *trial, const int *stdio, int *s
 	__cleanup(counting__free) struct counting counting = { .options = &counted };
 	__cleanup(record_options__free) struct record_options options = {
 		.output = recording,
+		.output_is_scratch = true,
 		.command = argv,
 		.command_stdio = stdio,
 		.before_start = attach_counters,

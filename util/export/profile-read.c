@@ -396,6 +396,10 @@ static struct error *read_recording(struct reading *reading, const char *path)
 	size_t first_moment = profile->moments.len;
 
 	TRY(session__open(session, &reading->options, path));
+	if (reading->request->name) {
+		free(session->reader.name);
+		session->reader.name = xstrdup(reading->request->name);
+	}
 	if (was_read(profile, &session->reader))
 		return NULL;
 	TRY(session__run(session, &reading->tool));

@@ -4,9 +4,9 @@
 #include "flamegraph/graph.h"
 
 static struct error *read_side(struct profile *profile, const struct flame_request *request,
-			       const str_vec *paths)
+			       const str_vec *paths, const char *name)
 {
-	const struct profile_request wanted = { .session = request->session };
+	const struct profile_request wanted = { .session = request->session, .name = name };
 
 	if (!paths->len)
 		return profile__read(profile, &wanted, NULL);
@@ -22,8 +22,8 @@ struct error *flamegraph__write(const struct flame_request *request, struct outp
 	__cleanup(flame_graph__free) struct flame_graph graph = { .request = request };
 
 	if (request->old_recordings)
-		TRY(read_side(&before, request, request->old_recordings));
-	TRY(read_side(&after, request, request->recordings));
+		TRY(read_side(&before, request, request->old_recordings, NULL));
+	TRY(read_side(&after, request, request->recordings, request->recordings_name));
 	TRY(flame_graph__build(&graph, request->old_recordings ? &before : NULL, &after));
 	vec_for_each(note, &graph.notes)
 		log_warning("%s", *note);

@@ -58,6 +58,7 @@ struct rotation_request {
 
 struct record_options {
 	const char *output;
+	bool output_is_scratch;	  /* so the summary leaves out its path */
 	char *const *command;	  /* or NULL */
 	const int *command_stdio; /* its three standard descriptors, -1 to share ours; or NULL */
 	/* Optional: called with the command forked and held, just before it is let go. */

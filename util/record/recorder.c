@@ -287,6 +287,7 @@ static void print_summary(const struct recorder *recorder)
 	const double megabyte = 1 << 20;
 	u64 lost = recorder->result->lost_samples;
 	STRBUF(compression);
+	STRBUF(name);
 
 	if (recorder->options->compression_level)
 		strbuf__addf(&compression, ", compressed (original %.3f MB, ratio is %.3f)",
@@ -302,9 +303,11 @@ static void print_summary(const struct recorder *recorder)
 		log_warning("the kernel paused sampling %llu times, so the profile undercounts; "
 			    "use a lower -F",
 			    totals->throttles);
-	log_status("[ perf record: Captured and wrote %.3f MB %s%s (%llu samples)%s ]",
-		   (double)files->bytes / megabyte, recorder->options->output,
-		   output_files__are_timestamped(files) ? ".<timestamp>" : "", totals->samples,
+	if (!recorder->options->output_is_scratch)
+		strbuf__addf(&name, " %s%s", recorder->options->output,
+			     output_files__are_timestamped(files) ? ".<timestamp>" : "");
+	log_status("[ perf record: Captured and wrote %.3f MB%s (%llu samples)%s ]",
+		   (double)files->bytes / megabyte, strbuf__str(&name), totals->samples,
 		   strbuf__str(&compression));
 }
 
