@@ -1,5 +1,7 @@
 """perf compare. The workload spins by the CPU clock, so its cost holds on a busy machine."""
 import json
+import os
+import select
 import shlex
 import signal
 import time
@@ -109,3 +111,18 @@ def test_an_interrupted_experiment_keeps_whole_runs(perf):
     verdict = json.loads(perf("diff", "--check", "--json", "kept/old", "kept/new",
                               status=None).stdout)
     assert (verdict["old_runs"], verdict["new_runs"]) == (2, 2)
+
+
+@pytest.mark.parametrize("prepared", [False, True])
+def test_a_terminated_experiment_ends_what_its_shell_started(perf, prepared):
+    """Every descendant holds the FIFO open, so its end shows that all of them have gone."""
+    os.mkfifo("held")
+    command = "exec >held; sleep 100 | (sh -c 'echo started; sleep 100; :'; :); :"
+    commands = ["--prepare", command, "true", "true"] if prepared else [command, command]
+    process = perf.start("compare", *CLOCK, *commands)
+    with open("held") as held:
+        assert held.readline() == "started\n"
+        process.terminate()
+        process.communicate()
+        assert process.returncode == -signal.SIGTERM
+        assert select.select([held], [], [], 30)[0] and held.read() == ""

@@ -8,6 +8,8 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/text.h"
+#include "event/target.h"
 
 #define EXIT_NOT_RUN 127
 
@@ -72,7 +74,8 @@ struct error *workload__prepare(struct workload *workload, const struct workload
 	int release[2] = { -1, -1 }, failure[2] = { -1, -1 };
 	int pid = -1, code;
 
-	*workload = (struct workload){ .name = setup->argv[0] };
+	*workload = (struct workload){ .name = setup->argv[0],
+				       .ends_descendants = setup->ends_descendants };
 	TRY(check_command(workload->name));
 	if (pipe2(release, O_CLOEXEC) == 0 && pipe2(failure, O_CLOEXEC) == 0)
 		pid = fork();
@@ -119,11 +122,49 @@ bool workload__reap(struct workload *workload, bool block)
 	return workload->exited;
 }
 
+/* Each is stopped before its children are looked for, so that it starts and abandons no more. */
+static void end_family(int head)
+{
+	autovec int_vec family = { 0 };
+	size_t known = 0;
+
+	kill(head, SIGSTOP);
+	vec_push(&family, head);
+	while (known < family.len) {
+		autovec int_vec everyone = { 0 };
+
+		known = family.len;
+		directory_list_numbers("/proc", &everyone);
+		vec_for_each(pid, &everyone) {
+			if (!int_vec__contains(&family, *pid) &&
+			    int_vec__contains(&family, thread_status_number(*pid, "PPid")) &&
+			    kill(*pid, SIGSTOP) == 0)
+				vec_push(&family, *pid);
+		}
+	}
+	vec_for_each(pid, &family)
+		kill(*pid, SIGTERM);
+	vec_for_each(pid, &family)
+		kill(*pid, SIGCONT);
+}
+
+/* In a PID namespace without a /proc of its own, the numbers there are not ours to signal. */
+static bool proc_has_our_numbers(void)
+{
+	autofree char *self = realpath("/proc/self", NULL);
+	autofree char *expected = xasprintf("/proc/%d", getpid());
+
+	return self && str_equal(self, expected);
+}
+
 void workload__end(struct workload *workload, struct signal_watch *signals)
 {
 	if (!workload->started || workload__reap(workload, false))
 		return;
-	kill(workload->pid, SIGTERM);
+	if (workload->ends_descendants && proc_has_our_numbers())
+		end_family(workload->pid);
+	else
+		kill(workload->pid, SIGTERM);
 	while (!workload__reap(workload, false)) {
 		int signal_number;
 

@@ -10,6 +10,7 @@ struct workload {
 	int pid; /* 0 if there is none */
 	const char *name;
 	bool started, exited;
+	bool ends_descendants;
 	int wait_status; /* once it has exited */
 	struct rusage usage;
 	u64 start_ns, exit_ns; /* monotonic: when it was released, and reaped */
@@ -21,6 +22,7 @@ struct workload_setup {
 	const sigset_t *signal_mask;
 	bool stdout_to_stderr; /* when our standard output carries the recording */
 	const int *stdio;      /* its three standard descriptors, -1 to share ours; or NULL */
+	bool ends_descendants; /* it is a shell, which passes no SIGTERM on */
 };
 
 /* Fails at once if the command cannot be found or run. Call it before starting any thread. */

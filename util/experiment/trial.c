@@ -41,8 +41,7 @@ static void wait_for_exit(struct workload *workload, struct signal_watch *signal
 				*stop_signal = signal_number;
 		}
 	}
-	if (!workload__reap(workload, false))
-		kill(workload->pid, SIGTERM);
+	workload__end(workload, signals);
 }
 
 static struct error *prepare(const char *command, const int *stdio, int *stop_signal)
@@ -55,7 +54,8 @@ static struct error *prepare(const char *command, const int *stdio, int *stop_si
 	TRY(workload__prepare(&workload,
 			      &(struct workload_setup){ .argv = argv,
 							.signal_mask = &signals.original_mask,
-							.stdio = stdio }));
+							.stdio = stdio,
+							.ends_descendants = true }));
 	TRY(workload__start(&workload));
 	wait_for_exit(&workload, &signals, stop_signal);
 	return *stop_signal ?
@@ -111,6 +111,7 @@ static struct error *measure(const struct trial *trial, const int *stdio, int *s
 		.output_is_scratch = true,
 		.command = argv,
 		.command_stdio = stdio,
+		.ends_descendants = true,
 		.before_start = attach_counters,
 		.context = &counting,
 		.frequency = sampling->frequency,

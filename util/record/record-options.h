@@ -61,6 +61,7 @@ struct record_options {
 	bool output_is_scratch;	  /* so the summary leaves out its path */
 	char *const *command;	  /* or NULL */
 	const int *command_stdio; /* its three standard descriptors, -1 to share ours; or NULL */
+	bool ends_descendants;	  /* as in struct workload_setup */
 	/* Optional: called with the command forked and held, just before it is let go. */
 	struct error *(*before_start)(void *context, int pid);
 	void *context;

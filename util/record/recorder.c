@@ -84,8 +84,11 @@ static struct error *start(struct recorder *recorder)
 {
 	struct record_options *options = recorder->options;
 	bool starts_by_exec = target__is_workload(&options->target);
-	struct workload_setup setup = { options->command, &recorder->signals.original_mask,
-					str_equal(options->output, "-"), options->command_stdio };
+	struct workload_setup setup = { .argv = options->command,
+					.signal_mask = &recorder->signals.original_mask,
+					.stdout_to_stderr = str_equal(options->output, "-"),
+					.stdio = options->command_stdio,
+					.ends_descendants = options->ends_descendants };
 	autoclose int fifo = fifo_wait_for_reader(options->output);
 
 	TRY(control__open(&recorder->control, options->control));
