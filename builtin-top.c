@@ -63,16 +63,6 @@ static struct error *option_percent_limit(void *target, const char *argument)
 	return NULL;
 }
 
-static struct error *configure_call_graph(void *target, const char *value)
-{
-	struct call_graph_request *request = target;
-	struct call_graph_request parsed = *request;
-
-	TRY(option_call_graph_mode(&parsed, value));
-	request->default_mode = parsed.mode;
-	return NULL;
-}
-
 static struct error *configure(struct top *top)
 {
 	struct top_options *options = &top->options;
@@ -81,7 +71,7 @@ static struct error *configure(struct top *top)
 	TRY(record_options__load_config(&options->record));
 	options->record.no_buildid = false;
 	TRY(config__load(&config));
-	TRY(config__apply(&config, "top.call-graph", configure_call_graph,
+	TRY(config__apply(&config, "top.call-graph", option_default_call_graph,
 			  &options->record.call_graph));
 	TRY(config__get_bool(&config, "tui.top", &top->prefers_tui));
 	TRY(config__get_bool(&config, "top.children", &options->hist.columns.children));

@@ -1,9 +1,8 @@
-/* Turns the options, and each event's own terms, into attrs. */
+#include "record/record-attrs.h"
+
 #include "arch/arch.h"
 #include "base/log.h"
 #include "event/modifiers.h"
-#include "event/parse.h"
-#include "record/off-cpu-events.h"
 
 #define DEFAULT_FREQUENCY 4000
 /* Enough to get out of the C library, which every wait is in and which has no frame pointers. */
@@ -44,7 +43,7 @@ static void configure_rate(const struct record_options *options, struct evsel *e
 		attr->sample_period = 0;
 }
 
-static struct error *limit_frequencies(const struct record_options *options)
+struct error *record_attrs__limit_frequencies(const struct record_options *options)
 {
 	u64 highest = highest_sampling_frequency(), asked = 0;
 
@@ -188,8 +187,7 @@ static bool inherits_by_default(const struct record_options *options)
 	       (options->inherit || options->target.pids.len || !options->target.tids.len);
 }
 
-/* What the events that the user names have in common with a tracker that we add. */
-static void configure_basics(const struct record_options *options, struct evsel *evsel)
+void record_attrs__configure_basics(const struct record_options *options, struct evsel *evsel)
 {
 	struct perf_event_attr *attr = &evsel->attr;
 
@@ -245,14 +243,14 @@ static void configure_exclusions(const struct record_options *options, struct ev
 	}
 }
 
-static struct error *configure_event(const struct record_options *options, struct evsel *evsel)
+struct error *record_attrs__configure(const struct record_options *options, struct evsel *evsel)
 {
 	struct perf_event_attr *attr = &evsel->attr;
 
 	if (evsel->tool != TOOL_NONE)
 		return error__remedy(error__new("it is not an event that can be sampled"),
 				     "use it with perf stat");
-	configure_basics(options, evsel);
+	record_attrs__configure_basics(options, evsel);
 	configure_rate(options, evsel);
 	configure_counts(options, evsel);
 	configure_exclusions(options, evsel);
@@ -272,7 +270,8 @@ static struct error *configure_event(const struct record_options *options, struc
 }
 
 /* A copy of the stack at each switch would make a file of gigabytes, so none is stored. */
-static void configure_wait_stacks(const struct record_options *options, struct evsel *switches)
+void record_attrs__configure_wait_stacks(const struct record_options *options,
+					 struct evsel *switches)
 {
 	const struct call_graph_request *request = &options->call_graph;
 	struct perf_event_attr *attr = &switches->attr;
@@ -288,157 +287,4 @@ static void configure_wait_stacks(const struct record_options *options, struct e
 	copy_stack(attr, unwinds_all ? request->stack_size : WAIT_STACK_SIZE);
 	attr->exclude_callchain_user = unwinds_all;
 	switches->is_unwound_early = true;
-}
-
-static void configure_off_cpu(struct record_options *options)
-{
-	off_cpu__add_events(options);
-	for (u32 i = options->switches->index; i < evlist__count(&options->evlist); i++) {
-		struct evsel *evsel = evlist__at(&options->evlist, i);
-		u64 own_fields = evsel->attr.sample_type;
-
-		configure_basics(options, evsel);
-		evsel->attr.sample_type |= own_fields;
-		evsel->attr.enable_on_exec = target__is_workload(&options->target);
-	}
-	configure_wait_stacks(options, options->switches);
-}
-
-/* Whether the first event would miss mappings, or lose the records of them. */
-static bool needs_own_tracker(const struct record_options *options)
-{
-	const struct evsel *first = evlist__at(&options->evlist, 0);
-	bool others_inherit = false;
-
-	evlist__for_each(evsel, &options->evlist)
-		others_inherit |= evsel->attr.inherit;
-	return target__is_cpu_wide(&options->target) || options->delay.starts_disabled ||
-	       options->control || first->attr.write_backward || first->cpus.len ||
-	       (others_inherit && !first->attr.inherit);
-}
-
-static struct evsel *add_dummy(struct record_options *options)
-{
-	struct perf_event_attr attr = { .type = PERF_TYPE_SOFTWARE,
-					.size = ATTR_SIZE,
-					.config = PERF_COUNT_SW_DUMMY,
-					.sample_period = 1,
-					.exclude_kernel = 1,
-					.exclude_hv = 1 };
-	bool inherit = false;
-	struct evsel *dummy;
-
-	evlist__for_each(evsel, &options->evlist) {
-		if (evsel__is_dummy(evsel) && evsel__is_leader(evsel) && evsel->nr_members == 1 &&
-		    !evsel->cgroup)
-			return evsel;
-		inherit |= evsel->attr.inherit;
-		/* It asks for no privilege that the others do not need. */
-		attr.exclude_kernel &= evsel->attr.exclude_kernel;
-		attr.exclude_hv &= evsel->attr.exclude_hv;
-	}
-	dummy = evlist__add(&options->evlist, &attr, NULL);
-	configure_basics(options, dummy);
-	dummy->attr.inherit = inherit;
-	return dummy;
-}
-
-static void configure_tracker(struct record_options *options)
-{
-	struct evsel *first = evlist__at(&options->evlist, 0);
-	struct perf_event_attr *attr;
-
-	options->tracker = needs_own_tracker(options) ? add_dummy(options) : first;
-	attr = &options->tracker->attr;
-	attr->mmap = attr->mmap2 = attr->comm = attr->comm_exec = attr->task = attr->ksymbol = 1;
-	attr->build_id = !options->no_buildid;
-	attr->mmap_data = (evlist__sample_type(&options->evlist) & PERF_SAMPLE_ADDR) != 0;
-	attr->enable_on_exec = target__is_workload(&options->target);
-	attr->disabled = !target__is_cpu_wide(&options->target);
-	/* With -C the tracker watches CPUs whose switches were not asked for. */
-	(options->target.chosen_cpus.len ? first : options->tracker)->attr.context_switch =
-		options->switch_events;
-}
-
-/*
- * Code that runs on a chosen CPU may have been mapped on any other. So the target becomes all CPUs,
- * for the tracker's sake, and each other event is limited to the chosen ones.
- */
-static struct error *track_all_cpus(struct record_options *options)
-{
-	struct target *target = &options->target;
-
-	if (!target__is_cpu_wide(target) || !target->chosen_cpus.len ||
-	    evlist__count(&options->evlist) == 1)
-		return NULL;
-	TRY(target__resolve(target, 0));
-	evlist__for_each(evsel, &options->evlist) {
-		int_vec both = { 0 };
-
-		if (evsel == options->tracker)
-			continue;
-		vec_for_each(cpu, &target->chosen_cpus) {
-			if (!evsel->cpus.len || int_vec__contains(&evsel->cpus, *cpu))
-				vec_push(&both, *cpu);
-		}
-		/* -1 is no CPU, where an empty list would be all of them. */
-		if (!both.len)
-			vec_push(&both, -1);
-		vec_free(&evsel->cpus);
-		evsel->cpus = both;
-	}
-	target->all_cpus = true;
-	target->chosen_cpus.len = 0;
-	return NULL;
-}
-
-/* With several events, each record must say which one it is from, at a place that all agree on. */
-static void add_event_ids(struct evlist *evlist)
-{
-	u64 id_field = PERF_SAMPLE_ID;
-
-	if (evlist__count(evlist) < 2 || evlist__sample_type(evlist) & PERF_SAMPLE_IDENTIFIER)
-		return;
-	evlist__for_each(evsel, evlist) {
-		if (evsel->attr.sample_type != evlist__at(evlist, 0)->attr.sample_type)
-			id_field = PERF_SAMPLE_IDENTIFIER;
-	}
-	evlist__for_each(evsel, evlist)
-		evsel->attr.sample_type |= id_field;
-}
-
-static struct error *add_default_event(struct evlist *evlist)
-{
-	TRY(evlist__parse(evlist, "cycles"));
-	evlist__for_each(evsel, evlist) {
-		evsel->is_default = evsel->use_highest_precision = true;
-		evsel->attr.exclude_guest = 0;
-	}
-	return NULL;
-}
-
-struct error *record_options__configure_events(struct record_options *options)
-{
-	struct evlist *evlist = &options->evlist;
-
-	TRY(record_options__check(options));
-	if (options->off_cpu)
-		TRY(off_cpu__imply_options(options));
-	if (!evlist__count(evlist))
-		TRY(add_default_event(evlist));
-	if (options->one_group && evlist__at(evlist, 0)->nr_members < evlist__count(evlist) &&
-	    !evlist__group(evlist, 0, evlist__count(evlist), NULL))
-		return error__new("--group cannot take in a group that -e has made");
-	evlist__for_each(evsel, evlist) {
-		struct error *error = configure_event(options, evsel);
-
-		if (error)
-			return error__context(error, "%s", evsel__name(evsel));
-	}
-	TRY(limit_frequencies(options));
-	if (options->off_cpu)
-		configure_off_cpu(options);
-	configure_tracker(options);
-	add_event_ids(evlist);
-	return track_all_cpus(options);
 }

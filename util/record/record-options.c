@@ -147,18 +147,6 @@ static struct error *configure_build_ids(void *target, const char *value)
 	return error__new("'%s' is not cache, no-cache, skip or mmap", value);
 }
 
-static struct error *configure_call_graph(void *target, const char *value)
-{
-	struct call_graph_request *request = target;
-	struct call_graph_request parsed = *request;
-
-	TRY(option_call_graph_mode(&parsed, value));
-	request->default_mode = parsed.mode;
-	if (parsed.mode == CALL_GRAPH_DWARF)
-		request->default_stack_size = parsed.stack_size;
-	return NULL;
-}
-
 static void note_idle_setting(struct record_options *options, const struct config *config,
 			      const char *name, const char *reason)
 {
@@ -168,6 +156,18 @@ static void note_idle_setting(struct record_options *options, const struct confi
 	    !str_equal(entry->value, "off"))
 		vec_push(&options->idle_settings,
 			 xasprintf("%s: %s has no effect: %s", entry->origin, name, reason));
+}
+
+struct error *option_default_call_graph(void *target, const char *value)
+{
+	struct call_graph_request *request = target;
+	struct call_graph_request parsed = *request;
+
+	TRY(option_call_graph_mode(&parsed, value));
+	request->default_mode = parsed.mode;
+	if (parsed.mode == CALL_GRAPH_DWARF)
+		request->default_stack_size = parsed.stack_size;
+	return NULL;
 }
 
 struct error *record_options__load_config(struct record_options *options)
@@ -183,8 +183,9 @@ struct error *record_options__load_config(struct record_options *options)
 	TRY(config__apply(&config, "record.build-id", configure_build_ids, options));
 	TRY(config__apply(&config, "call-graph.dump-size", option_stack_size,
 			  &call_graph->default_stack_size));
-	TRY(config__apply(&config, "call-graph.record-mode", configure_call_graph, call_graph));
-	return config__apply(&config, "record.call-graph", configure_call_graph, call_graph);
+	TRY(config__apply(&config, "call-graph.record-mode", option_default_call_graph,
+			  call_graph));
+	return config__apply(&config, "record.call-graph", option_default_call_graph, call_graph);
 }
 
 static struct error *check_output(const struct record_options *options)
