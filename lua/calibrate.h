@@ -1,5 +1,4 @@
-/* Learns where this build of LuaJIT keeps things, and proves the offsets of vm.h on known objects.
- */
+/* Learns where this build of LuaJIT keeps things, and proves vm.h's offsets on known objects. */
 #pragma once
 
 #include <lua.h>

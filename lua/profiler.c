@@ -225,8 +225,7 @@ void profiler__release(const void *owner)
 	pthread_mutex_unlock(&profiler.lock);
 }
 
-/* os.exit() does not close the VM. The caller of exit() may have interrupted the profiler itself.
- */
+/* os.exit() does not close the VM. The caller of exit() may have interrupted the profiler. */
 __attribute__((destructor)) static void stop_at_exit(void)
 {
 	if (ticker__is_interrupted() || pthread_mutex_trylock(&profiler.lock))

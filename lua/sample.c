@@ -337,8 +337,7 @@ static void walk_host_stack(struct walk *walk)
 				       skip_to_vm_frame(walk, end);
 		if (!frame || (walk->found_top && !walk->sampler->takes_whole_stacks))
 			return;
-		/* Registers that a partial frame has not saved lie below the copy, and so are kept.
-		 */
+		/* Registers that a partial frame has not saved lie below the copy, so are kept. */
 		lowest = MAX(frame, walk->state.registers[SP]);
 		walk->is_in_trace = false;
 		walk->state.registers[SP] = frame;

@@ -1,5 +1,4 @@
-/* The bytes of a sysprof file on their way out. Safe in a signal handler, with one owner at a time.
- */
+/* A sysprof file's outgoing bytes. Safe in a signal handler, with one owner at a time. */
 #pragma once
 
 #include "base/compiler.h"

@@ -18,6 +18,5 @@ struct vm_activation {
  */
 bool find_top_frame(const struct vm *vm, const struct vm_activation *activation,
 		    struct thread_walk *walk, struct vm_function *function);
-/* Whether the activation is being entered or left, so that the top frame belongs to an outer one.
- */
+/* Whether the activation is being entered or left, so that the top frame is an outer one's. */
 bool activation_is_empty(const struct vm *vm, const struct thread_walk *walk);

@@ -332,8 +332,7 @@ void stack_health__count_wait(struct stack_health *health, const struct sample *
 	health->waited_ns[end < NR_STACK_ENDS ? end : STACK_WHOLE] += wait->period;
 }
 
-/* The share of the waiting time whose stacks end for this reason, or 0 if it is not worth a word.
- */
+/* The share of the waiting time whose stacks end for this reason, or 0 if it is negligible. */
 static double percent_of_waits(const struct stack_health *health, enum stack_end reason)
 {
 	double all = 0, percent;
