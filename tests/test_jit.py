@@ -184,3 +184,11 @@ def test_inject_jit_without_its_jitdump_fails(perf, program):
     failed = perf("inject", "--jit", "-i", "perf.data", "-o", "out.data", status=255)
     assert re.search(r"jit-\d+.dump .* is missing", failed.stderr)
     assert not os.path.exists("out.data")
+
+
+@pytest.mark.parametrize("damaged", [struct.pack("<IIQ", 0, 8, 20), jit_record(0, 20, bytes(8))])
+def test_a_jitdump_record_that_is_too_short_is_located(perf, damaged):
+    first = load(10, CODE, "early", 1)
+    synthetic([first, damaged], [(30, CODE)])
+    (warning,) = warnings(perf, "perf.data", "--symfs", ".")
+    assert f"it is damaged at offset {40 + len(first)}" in warning

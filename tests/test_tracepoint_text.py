@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 
+from support import examples
 from support.perfdata import Recording
 from support.script_samples import RECORDERS
 
@@ -108,3 +109,11 @@ def test_filter_and_a_format_that_the_library_may_not_know(perf, trace):
     assert "fd=1 " in text or "fd: 0x00000001" in text
     assert "FAILED" not in text
     assert text.count("\n") == 1
+
+
+def test_a_stream_that_we_write_keeps_the_formats_and_names(perf, upstream):
+    examples.tracepoint().write()
+    stream = perf("inject", "-i", "perf.data", "-o", "-", text=False).stdout
+    for reader in perf, upstream:
+        text = reader("script", "-i", "-", "-F", "event,trace", input=stream, text=False).stdout
+        assert text.split() == [b"sched:wakeup:", b"comm=sleeper", b"prio=120"]

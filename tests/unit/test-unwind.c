@@ -133,12 +133,52 @@ static void bad_expressions_fail(void **unused)
 					  &result));
 }
 
+static u64 result_of(u64 below, u64 top, u8 code)
+{
+	const struct expression_op ops[] = { { DW_OP_const8u, below, 0 },
+					     { DW_OP_const8u, top, 0 },
+					     { code, 5, 0 } };
+	struct unwind_state state = state_over(NULL, 0, 0x1000);
+	u64 result;
+
+	assert_true(expression__evaluate(&(struct expression){ ops, ARRAY_SIZE(ops) }, &state, 0,
+					 &result));
+	return result;
+}
+
+/* Comparisons are signed, and the right shift is not. */
+static void each_operation(void **unused)
+{
+	static const struct {
+		s64 below, top;
+		u8 code;
+		s64 result;
+	} cases[] = {
+		{ 12, 10, DW_OP_minus, 2 }, { 12, 10, DW_OP_mul, 120 },
+		{ 12, 10, DW_OP_or, 14 },   { 12, 10, DW_OP_xor, 6 },
+		{ -1, 60, DW_OP_shr, 15 },  { 1, 64, DW_OP_shl, 0 },
+		{ 7, 7, DW_OP_eq, 1 },	    { 7, 7, DW_OP_ne, 0 },
+		{ -1, 1, DW_OP_gt, 0 },	    { -1, 1, DW_OP_ge, 0 },
+		{ -1, 1, DW_OP_le, 1 },	    { -1, 1, DW_OP_lt, 1 },
+		{ 7, 7, DW_OP_le, 1 },	    { 7, 7, DW_OP_lt, 0 },
+		{ 7, 7, DW_OP_gt, 0 },	    { 12, 10, DW_OP_swap, 12 },
+		{ 12, 10, DW_OP_over, 12 }, { 12, 10, DW_OP_drop, 12 },
+		{ 12, 10, DW_OP_dup, 10 },  { 12, 10, DW_OP_neg, -10 },
+		{ 12, 10, DW_OP_not, -11 }, { 12, 10, DW_OP_plus_uconst, 15 },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
+		assert_int_equal(result_of(cases[i].below, cases[i].top, cases[i].code),
+				 cases[i].result);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(rules_then_frame_pointer),
 		cmocka_unit_test(each_way_to_stop_has_its_reason),
 		cmocka_unit_test(plt_expression),
+		cmocka_unit_test(each_operation),
 		cmocka_unit_test(bad_expressions_fail),
 	};
 
