@@ -8,7 +8,9 @@ CFLAGS ?= -O2 -g
 
 WARNINGS := -Wall -Wextra -Wno-unused-parameter -Wshadow -Wstrict-prototypes -Wformat=2 \
 	-Wno-format-nonliteral -Wvla $(if $(WERROR),-Werror)
-SANITIZER_FLAGS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
+# TSan warns of the fences around the kernel's ring buffers, whose other side it cannot see anyway.
+SANITIZER_FLAGS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all) \
+	$(if $(findstring thread,$(SANITIZE)),-Wno-tsan)
 ALL_CPPFLAGS := -D_GNU_SOURCE -DPERF_VERSION='"$(VERSION)"' -iquote . -iquote util \
 	-iquote $(BUILD) $(CPPFLAGS)
 ALL_CFLAGS := -std=gnu11 -pthread -fno-omit-frame-pointer $(WARNINGS) $(SANITIZER_FLAGS) $(CFLAGS)

@@ -2,10 +2,17 @@
 
 #include "base/memory.h"
 
-static void grow(struct hashmap *map)
+#define SMALLEST_CAPACITY 16
+
+static inline bool is_crowded(size_t len, size_t mask)
+{
+	return len * 8 >= mask * 5;
+}
+
+/* @capacity is a power of two. */
+static void resize(struct hashmap *map, size_t capacity)
 {
 	struct hashmap old = *map;
-	size_t capacity = old.slots ? (old.mask + 1) * 2 : 16;
 
 	/* Not calloc: reading its untouched pages and then writing them would fault each twice. */
 	map->slots = xmalloc_table(capacity * sizeof(*map->slots));
@@ -18,12 +25,22 @@ static void grow(struct hashmap *map)
 	free(old.slots);
 }
 
+void hashmap__reserve(struct hashmap *map, size_t extra)
+{
+	size_t capacity = SMALLEST_CAPACITY;
+
+	while (is_crowded(map->len + extra, capacity - 1))
+		capacity *= 2;
+	if (!map->slots || capacity > map->mask + 1)
+		resize(map, capacity);
+}
+
 void hashmap__put(struct hashmap *map, u64 key, u32 scope, u32 id)
 {
 	struct hashmap_slot *slot;
 
-	if (unlikely(!map->slots || map->len * 8 >= map->mask * 5))
-		grow(map);
+	if (unlikely(!map->slots || is_crowded(map->len, map->mask)))
+		resize(map, map->slots ? (map->mask + 1) * 2 : SMALLEST_CAPACITY);
 	slot = hashmap__probe(map, key, scope);
 	map->len += !slot->id_plus_one;
 	*slot = (struct hashmap_slot){ key, scope, id + 1 };

@@ -48,6 +48,8 @@ static inline void hashmap__prefetch(const struct hashmap *map, u64 key, u32 sco
 		prefetch(&map->slots[hashmap__home(map, key, scope)]);
 }
 
+/* Makes room for so many more keys at once, which touches half the memory that growing would. */
+void hashmap__reserve(struct hashmap *map, size_t extra);
 /* Adds the key or replaces its id. */
 void hashmap__put(struct hashmap *map, u64 key, u32 scope, u32 id);
 void hashmap__remove(struct hashmap *map, u64 key, u32 scope);

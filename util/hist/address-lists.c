@@ -44,7 +44,8 @@ bool hists__list_sample(struct hists *hists, const struct tally *tally,
 {
 	struct address_lists *lists = &hists->listed;
 	u64 offset = leaf->map ? leaf->ip - leaf->map->start : ~0ULL;
-	u32 *recent = &lists->recent[(leaf->scope * 31 + tally->context * 97) % RECENT_LISTS];
+	u32 *recent = &lists->recent[((leaf->scope >> FRAME_KIND_BITS) + tally->context * 97) %
+				     RECENT_LISTS];
 	struct address_list *list = lists->lists.items + (*recent < lists->lists.len ? *recent : 0);
 
 	if (unlikely((offset | tally->period) > UINT32_MAX || tally->samples != 1))
@@ -57,7 +58,7 @@ bool hists__list_sample(struct hists *hists, const struct tally *tally,
 	list->offset_bits |= (u32)offset;
 	vec_push(&list->samples, { (u32)offset, (u32)tally->period });
 	if (unlikely(++lists->nr_samples == MOST_LISTED))
-		hists__tally_listed(hists);
+		hists__tally_listed(hists, false);
 	return true;
 }
 
@@ -86,7 +87,7 @@ static const struct listed_sample *sort_list(const struct address_list *list,
 }
 
 static void tally_list_by_function(struct hists *hists, const struct address_list *list,
-				   const struct listed_sample *next)
+				   const struct listed_sample *next, bool is_last)
 {
 	const struct listed_sample *end = next + list->samples.len;
 	struct frame_key key = list->key;
@@ -96,24 +97,28 @@ static void tally_list_by_function(struct hists *hists, const struct address_lis
 		u64 first = next->offset, extent;
 
 		key.ip = key.map->start + first;
-		tally.leaf = machine__frame_of(hists->machine, &key);
+		tally.leaf = is_last ? machine__add_unlisted_frame(hists->machine, &key) :
+				       machine__frame_of(hists->machine, &key);
 		extent = machine__symbol_extent(hists->machine, tally.leaf);
 		for (; next < end && next->offset - first < extent; next++) {
 			tally.period += next->period;
 			tally.samples++;
 		}
-		hists__tally(hists, &tally);
+		if (is_last)
+			vec_push(&hists->tallies, tally);
+		else
+			hists__tally(hists, &tally);
 	}
 }
 
-void hists__tally_listed(struct hists *hists)
+void hists__tally_listed(struct hists *hists, bool is_last)
 {
 	struct address_lists *lists = &hists->listed;
 	autovec VEC(struct listed_sample) spare = { 0 };
 
 	vec_for_each(list, &lists->lists) {
 		vec_reserve(&spare, list->samples.len);
-		tally_list_by_function(hists, list, sort_list(list, spare.items));
+		tally_list_by_function(hists, list, sort_list(list, spare.items), is_last);
 	}
 	address_lists__free(lists);
 }

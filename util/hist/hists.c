@@ -212,8 +212,8 @@ static void add_tables(struct hists *hists)
 
 void hists__finish(struct hists *hists)
 {
-	hists__tally_listed(hists);
 	hists__tally_pending(hists);
+	hists__tally_listed(hists, true);
 	add_tables(hists);
 	hists__build_rows(hists);
 	vec_for_each(table, &hists->tables) {

@@ -105,7 +105,7 @@ struct pending_tally {
 	struct frame_key leaf;
 };
 
-#define RECENT_LISTS 251
+#define RECENT_LISTS 256
 
 /* Samples that wait to be tallied by function. */
 struct address_lists {
@@ -226,6 +226,22 @@ static inline const struct cell *hist_row__cell(const struct hists *hists,
 						const struct hist_row *row, u32 key_index)
 {
 	return &hists->cells.items[row->cells[key_index]];
+}
+
+/* For a loop over a table's rows, which in output order lie all over memory. */
+static inline void hist_table__prefetch_after(const struct hists *hists,
+					      const struct hist_table *table,
+					      struct hist_row *const *row)
+{
+	const size_t step = 6;
+	u32 last_key = (u32)hists->layout.keys.len - 1;
+
+	if (row + 3 * step >= table->rows.items + table->rows.len || !hists->layout.keys.len)
+		return;
+	prefetch(row[3 * step]);
+	prefetch(&row[3 * step]->counts[1]);
+	prefetch(hist_row__cell(hists, row[2 * step], last_key));
+	prefetch(hist_row__cell(hists, row[step], last_key)->text);
 }
 
 /* The value of a key that is a cost. */

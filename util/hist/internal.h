@@ -61,7 +61,8 @@ void hists__tally_pending(struct hists *hists);
 /* With tallies_by_function. Returns false for a sample that has to be tallied by itself. */
 bool hists__list_sample(struct hists *hists, const struct tally *tally,
 			const struct frame_key *leaf);
-void hists__tally_listed(struct hists *hists);
+/* The last tallies need not be found again, which saves most of the work. */
+void hists__tally_listed(struct hists *hists, bool is_last);
 void address_lists__free(struct address_lists *lists);
 /* Whether all addresses of a function are in the same rows. */
 bool hists__sites_follow_symbols(const struct hists *hists);

@@ -271,7 +271,8 @@ static u32 make_path(struct hists *hists, stack_id stack)
 			path->items[path->len++] = *step;
 	}
 	mark_depth_limit(hists, stack, path);
-	return intern__add(&hists->paths, path->items, path->len * sizeof(u32));
+	return (hists->with_graphs ? intern__add : intern__add_unlisted)(&hists->paths, path->items,
+									 path->len * sizeof(u32));
 }
 
 u32 hists__path(struct hists *hists, stack_id stack)

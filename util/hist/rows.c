@@ -147,34 +147,46 @@ static frame_id representative_leaf(struct hists *hists, struct hashmap *first_b
 	return leaf;
 }
 
+/* Each tally is then a row, or nearly. */
+static void expect_rows(struct hists *hists, size_t count)
+{
+	hashmap__reserve(&hists->cell_keys.index, count);
+	hashmap__reserve(&hists->attribution->tuples.index, count);
+	hashmap__reserve(&hists->attribution->row_by_cells, count);
+}
+
 /* Stacks that differ only in their addresses within the same functions become one. */
 static void merge_tallies(struct hists *hists)
 {
-	autovec tally_list raw = hists->tallies;
+	size_t count = hists->tallies.len;
 	struct hashmap first_by_site = { 0 };
 
-	hists->tallies = (tally_list){ 0 };
+	if (hists->options->keep_addresses) {
+		vec_for_each(tally, &hists->tallies)
+			vec_push(&hists->by_address, *tally);
+	}
 	hashmap__free(&hists->tally_index);
-	vec_for_each(tally, &raw) {
-		struct tally merged = *tally;
+	if (hists->tallies_by_function)
+		expect_rows(hists, count);
+	/* In place: the merged tallies never overtake those that are still to be read. */
+	hists->tallies.len = 0;
+	for (size_t i = 0; i < count; i++) {
+		struct tally tally = hists->tallies.items[i];
 
-		if (!count_in_totals(hists, tally))
+		if (!count_in_totals(hists, &tally))
 			continue;
-		/* Without a stack, merging costs as much as it saves. */
-		if (tally->chain == NO_ID) {
-			vec_push(&hists->tallies, *tally);
+		if (tally.chain != NO_ID)
+			tally.chain = hists__path(hists, tally.chain);
+		/* Unless call trees go over them again, merging costs as much as it saves. */
+		if (tally.chain == NO_ID || !hists->with_graphs) {
+			vec_push(&hists->tallies, tally);
 			continue;
 		}
-		merged.leaf = representative_leaf(hists, &first_by_site, tally->leaf);
-		merged.chain = hists__path(hists, tally->chain);
-		hists__tally(hists, &merged);
+		tally.leaf = representative_leaf(hists, &first_by_site, tally.leaf);
+		hists__tally(hists, &tally);
 	}
 	hashmap__free(&first_by_site);
 	hashmap__free(&hists->tally_index);
-	if (hists->options->keep_addresses) {
-		hists->by_address = raw;
-		raw.items = NULL;
-	}
 }
 
 /* A zoom into some code hides rows, but takes no samples from the functions in their call graphs.

@@ -35,7 +35,7 @@ static const struct map *beyond_kernel_text(const struct machine *machine, u8 cp
 	return dso__find_symbol(image->dso, ip) ? image : NULL;
 }
 
-static frame_id add_frame(struct machine *machine, const struct frame_key *key)
+frame_id machine__add_unlisted_frame(struct machine *machine, const struct frame_key *key)
 {
 	struct frame frame = { .ip = key->ip,
 			       .cpumode = key->scope & PERF_RECORD_MISC_CPUMODE_MASK,
@@ -53,7 +53,6 @@ static frame_id add_frame(struct machine *machine, const struct frame_key *key)
 		frame.symbol_known = true;
 	}
 	vec_push(&machine->frames, frame);
-	hashmap__put(&machine->frame_by_address, ip, key->scope, id);
 	return id;
 }
 
@@ -68,7 +67,11 @@ frame_id machine__frame_of(struct machine *machine, const struct frame_key *key)
 {
 	frame_id id = hashmap__get(&machine->frame_by_address, key->ip, key->scope);
 
-	return likely(id != NO_ID) ? id : add_frame(machine, key);
+	if (unlikely(id == NO_ID)) {
+		id = machine__add_unlisted_frame(machine, key);
+		hashmap__put(&machine->frame_by_address, key->ip, key->scope, id);
+	}
+	return id;
 }
 
 static inline frame_id frame_in(struct machine *machine, const struct span *span, u8 kind, u64 ip)

@@ -119,6 +119,8 @@ frame_id machine__frame(struct machine *machine, const struct thread *thread, u8
 struct frame_key machine__frame_key(struct machine *machine, const struct thread *thread,
 				    u8 cpumode, u64 ip);
 frame_id machine__frame_of(struct machine *machine, const struct frame_key *key);
+/* A frame of its own, which no lookup finds, for a caller that will not ask for it again. */
+frame_id machine__add_unlisted_frame(struct machine *machine, const struct frame_key *key);
 
 static inline void machine__prefetch_frame(struct machine *machine, const struct frame_key *key)
 {

@@ -53,6 +53,7 @@ static u32 widest_cell(const struct table_printer *printer, const struct column 
 	u32 widest = 0;
 
 	vec_for_each(row, &printer->table->rows) {
+		hist_table__prefetch_after(hists, printer->table, row);
 		widest = MAX(widest, hist_row__cell(hists, *row, column->key_index)->width);
 		if (widens && widest < UNRESOLVED_DSO_WIDTH &&
 		    (column->key->capture ?
@@ -169,6 +170,7 @@ static void print_flat(struct table_printer *printer)
 	if (!printer->style->quiet)
 		print_headings(printer);
 	vec_for_each(row, &printer->table->rows) {
+		hist_table__prefetch_after(printer->hists, printer->table, row);
 		if (!report_style__shows(printer->style, printer->hists, printer->table, *row))
 			continue;
 		print_row(printer, *row);
