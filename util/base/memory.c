@@ -1,11 +1,14 @@
 #include "base/memory.h"
 
+#include <malloc.h>
 #include <stdarg.h>
 #include <sys/mman.h>
 
 #include "base/strbuf.h"
 
 #define HUGE_PAGE (2UL << 20)
+/* Just under the most that glibc can be told to take from its heap at once. */
+#define ADVISED_HEAP (31UL << 20)
 
 static void (*last_cleanup)(void);
 
@@ -28,6 +31,27 @@ static void *checked(void *memory)
 void *xmalloc(size_t size)
 {
 	return checked(malloc(size ? size : 1));
+}
+
+static void advise_huge_pages(char *memory, size_t size)
+{
+	size_t before = (uintptr_t)memory % (size_t)getpagesize();
+
+	madvise(memory - before, before + size, MADV_HUGEPAGE);
+}
+
+void memory__expect_large_heap(void)
+{
+	char *room;
+
+	if (!mallopt(M_MMAP_THRESHOLD, ADVISED_HEAP + HUGE_PAGE / 2) ||
+	    !mallopt(M_TRIM_THRESHOLD, 2 * ADVISED_HEAP))
+		return;
+	room = malloc(ADVISED_HEAP);
+	if (room)
+		advise_huge_pages(room, ADVISED_HEAP);
+	free(room);
+	mallopt(M_MMAP_THRESHOLD, 2 * HUGE_PAGE);
 }
 
 void *xmalloc_table(size_t size)
@@ -53,11 +77,8 @@ void *xreallocarray(void *old, size_t count, size_t size)
 
 	/* So large a block is a mapping of its own. Advising all of it keeps it one, which can grow
 	 * in place. */
-	if (count * size >= 2 * HUGE_PAGE) {
-		size_t before = (uintptr_t)memory % (size_t)getpagesize();
-
-		madvise(memory - before, before + count * size, MADV_HUGEPAGE);
-	}
+	if (count * size >= 2 * HUGE_PAGE)
+		advise_huge_pages(memory, count * size);
 	return memory;
 }
 

@@ -8,6 +8,7 @@ static void forget_released(struct order_queue *queue)
 		records->len -= queue->released;
 		memmove(records->items, records->items + queue->released,
 			records->len * sizeof(*records->items));
+		queue->sorted -= queue->released;
 		queue->released = 0;
 	}
 }
@@ -49,29 +50,58 @@ static void merge_runs(const struct queued_record *from, size_t start, size_t mi
 	memcpy(to + (middle - left), from + right, (end - right) * sizeof(*to));
 }
 
+/* Returns whichever of the two arrays holds the result. */
+static struct queued_record *merge_all_runs(struct queued_record *from, struct queued_record *to,
+					    size_t count)
+{
+	for (;;) {
+		struct queued_record *merged = to;
+		size_t merges = 0;
+
+		for (size_t start = 0, end; start < count; start = end, merges++) {
+			size_t middle = run_end(from, start, count);
+
+			if (middle - start == count)
+				return from;
+			end = run_end(from, middle, count);
+			merge_runs(from, start, middle, end, to);
+		}
+		if (merges == 1)
+			return merged;
+		to = from;
+		from = merged;
+	}
+}
+
+/* From the end, so that it stops where the new records begin to matter. */
+static void merge_into(struct queued_record *records, size_t old, const struct queued_record *new,
+		       size_t count)
+{
+	while (old && count) {
+		struct queued_record *to = &records[old + count - 1];
+
+		*to = new[count - 1].time < records[old - 1].time ? records[--old] : new[--count];
+	}
+	memcpy(records, new, count * sizeof(*new));
+}
+
 static void sort_records(struct order_queue *queue)
 {
+	struct queued_record *added, *spare;
 	size_t count;
 
 	forget_released(queue);
-	count = queue->records.len;
-	while (run_end(queue->records.items, 0, count) < count) {
-		queued_records from = queue->records;
-
-		queue->scratch.len = 0;
-		vec_reserve(&queue->scratch, count);
-		for (size_t start = 0, end; start < count; start = end) {
-			size_t middle = run_end(from.items, start, count);
-
-			end = run_end(from.items, middle, count);
-			merge_runs(from.items, start, middle, end, queue->scratch.items);
-		}
-		queue->records = queue->scratch;
-		queue->records.len = count;
-		queue->scratch = from;
-	}
-	if (count)
-		queue->newest_time = vec_last(&queue->records).time;
+	count = queue->records.len - queue->sorted;
+	if (!count)
+		return;
+	vec_reserve(&queue->scratch, count);
+	added = queue->records.items + queue->sorted;
+	spare = queue->scratch.items;
+	if (merge_all_runs(added, spare, count) == added)
+		memcpy(spare, added, count * sizeof(*added));
+	merge_into(queue->records.items, queue->sorted, spare, count);
+	queue->sorted = queue->records.len;
+	queue->newest_time = vec_last(&queue->records).time;
 }
 
 static size_t release(struct order_queue *queue, size_t count)

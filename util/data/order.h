@@ -19,6 +19,7 @@ typedef VEC(struct queued_record) queued_records;
 struct order_queue {
 	queued_records records;
 	queued_records scratch;
+	size_t sorted;	 /* how many at the front are in order */
 	size_t released; /* how many records the last release handed out */
 	u64 newest_time;
 	u64 previous_round_time;

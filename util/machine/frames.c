@@ -1,6 +1,9 @@
 /* From addresses to frames. */
 #include "machine/machine.h"
 
+/* Addresses in one chunk share a place in the cache of spans. */
+#define SPAN_CHUNK_BITS 18
+
 static void assume_guest_kernel(struct machine *machine)
 {
 	struct mmap_record everything = { .path = "[guest.kernel.kallsyms]" };
@@ -8,21 +11,41 @@ static void assume_guest_kernel(struct machine *machine)
 	machine__map(machine, PERF_RECORD_MISC_GUEST_KERNEL, &everything);
 }
 
-static const struct span *find_span(struct machine *machine, const struct thread *thread,
-				    u8 cpumode, u64 ip)
+static const struct address_space *space_for(struct machine *machine, const struct thread *thread,
+					     u8 cpumode)
 {
 	switch (cpumode) {
 	case PERF_RECORD_MISC_USER:
-		return space__find(thread->process->space, ip);
+		return thread->process->space;
 	case PERF_RECORD_MISC_KERNEL:
-		return space__find(machine->host.space, ip);
+		return machine->host.space;
 	case PERF_RECORD_MISC_GUEST_KERNEL:
 		if (!machine->guest.image)
 			assume_guest_kernel(machine);
-		return space__find(machine->guest.space, ip);
+		return machine->guest.space;
 	default:
 		return NULL;
 	}
+}
+
+/* The result lasts until the next call. */
+static inline const struct span *find_span(struct machine *machine, const struct thread *thread,
+					   u8 cpumode, u64 ip)
+{
+	const struct address_space *space = space_for(machine, thread, cpumode);
+	struct cached_span *cached;
+	const struct span *span;
+
+	if (unlikely(!space))
+		return NULL;
+	cached = &machine->spans[((ip >> SPAN_CHUNK_BITS) + space->version * 97UL) % CACHED_SPANS];
+	if (likely(cached->version == space->version &&
+		   ip - cached->span.start < cached->span.end - cached->span.start))
+		return &cached->span;
+	span = space__find(space, ip);
+	if (span)
+		*cached = (struct cached_span){ *span, space->version };
+	return span;
 }
 
 /* The kernel's record covers its text only; its symbols also cover init code and data. */

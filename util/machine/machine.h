@@ -55,6 +55,14 @@ struct frame_key {
 	u32 scope;
 };
 
+/* Searching an address space is a chain of dependent loads, which this saves. */
+#define CACHED_SPANS 512
+
+struct cached_span {
+	struct span span;
+	u32 version;
+};
+
 struct kernel {
 	struct address_space *space;
 	const struct map *image; /* or NULL */
@@ -92,6 +100,7 @@ struct machine {
 	struct hashmap stack_by_raw_chain; /* and the versions of the address spaces */
 	struct hashmap first_stack_of_chain;
 	struct cached_caller *callers;
+	struct cached_span spans[CACHED_SPANS];
 	u32_vec scratch;
 	struct symbol truncated; /* names the frames that mark a cut */
 

@@ -94,6 +94,7 @@ static struct error *prepare_filters(struct session *session)
 
 static void start_empty(struct session *session, const struct session_options *options)
 {
+	memory__expect_large_heap();
 	memset(session, 0, sizeof(*session));
 	session->options = options;
 	session->evlist = &session->reader.recording.evlist;

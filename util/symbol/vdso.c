@@ -29,6 +29,7 @@ static void read_own_vdso(struct strbuf *image)
 extern const u8 vdso_printer[], vdso_printer_end[];
 __asm__(".pushsection .rodata\n"
 	".code32\n"
+	".globl vdso_printer, vdso_printer_end\n" /* link-time optimization moves their user away */
 	"vdso_printer:\n"
 	"1:	pop %eax; test %eax, %eax; jnz 1b\n" /* past the arguments */
 	"2:	pop %eax; test %eax, %eax; jnz 2b\n" /* and the environment */
