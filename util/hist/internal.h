@@ -32,7 +32,7 @@ struct attribution {
 	u32_vec sampled_site;	  /* by frame */
 	u32_vec caller_step;	  /* by frame */
 	bool sites_follow_symbols;
-	struct hashmap site_by_symbol;
+	struct hashmap site_by_symbol, step_by_symbol;
 	u32_vec path_of_stack;
 	struct intern_table node_identities;
 	struct hashmap step_by_parts;

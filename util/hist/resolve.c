@@ -233,6 +233,23 @@ static u32 make_step(struct hists *hists, frame_id frame)
 	return find_step(hists, &step);
 }
 
+static u32 step_for(struct hists *hists, frame_id frame)
+{
+	struct attribution *attribution = hists->attribution;
+	uintptr_t symbol = attribution->sites_follow_symbols &&
+					   hists->options->graph.key == GRAPH_BY_FUNCTION ?
+				   (uintptr_t)machine__symbol(hists->machine, frame) :
+				   0;
+	u32 step = symbol ? hashmap__get(&attribution->step_by_symbol, symbol, 0) : NO_ID;
+
+	if (step == NO_ID) {
+		step = make_step(hists, frame);
+		if (symbol)
+			hashmap__put(&attribution->step_by_symbol, symbol, 0, step);
+	}
+	return step;
+}
+
 /* Folded stacks feed flame graphs, where a stack that the kernel cut must not pass for a root. */
 static void mark_depth_limit(struct hists *hists, stack_id stack, u32_vec *path)
 {
@@ -266,7 +283,7 @@ static u32 make_path(struct hists *hists, stack_id stack)
 		u32 *step = &attribution->caller_step.items[frame];
 
 		if (unlikely(*step == NO_ID))
-			*step = make_step(hists, frame);
+			*step = step_for(hists, frame);
 		if (likely(*step != SKIPPED_STEP))
 			path->items[path->len++] = *step;
 	}
@@ -295,6 +312,7 @@ void attribution__free(struct attribution *attribution)
 	vec_free(&attribution->scopes);
 	vec_free(&attribution->sampled_site);
 	hashmap__free(&attribution->site_by_symbol);
+	hashmap__free(&attribution->step_by_symbol);
 	vec_free(&attribution->caller_step);
 	vec_free(&attribution->path_of_stack);
 	intern__free(&attribution->node_identities);
