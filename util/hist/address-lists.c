@@ -17,12 +17,15 @@ struct listed_sample {
 	u32 period;
 };
 
+typedef VEC(struct listed_sample) listed_samples;
+
 struct address_list {
 	u32 context;
 	s32 tid;
 	struct frame_key key; /* but for its address */
 	u32 offset_bits;      /* the union of all */
-	VEC(struct listed_sample) samples;
+	listed_samples samples;
+	struct job sorting;
 };
 
 static u32 find_list(struct hists *hists, const struct tally *tally, const struct frame_key *leaf)
@@ -33,7 +36,7 @@ static u32 find_list(struct hists *hists, const struct tally *tally, const struc
 	if (index != NO_ID)
 		return index;
 	hashmap__put(&lists->index, tally->context, leaf->scope, (u32)lists->lists.len);
-	vec_push(&lists->lists, { tally->context, tally->tid, *leaf, 0, { 0 } });
+	vec_push(&lists->lists, { .context = tally->context, .tid = tally->tid, .key = *leaf });
 	if (hists->machine->prefetch_symbols)
 		dso__prefetch(leaf->map->dso);
 	return (u32)lists->lists.len - 1;
@@ -62,34 +65,34 @@ bool hists__list_sample(struct hists *hists, const struct tally *tally,
 	return true;
 }
 
-/* A radix sort. Returns whichever of the list's own array and @spare holds the result. */
-static const struct listed_sample *sort_list(const struct address_list *list,
-					     struct listed_sample *spare)
+/* A radix sort. */
+static void sort_list(struct job *job)
 {
-	struct listed_sample *from = list->samples.items, *to = spare;
+	struct address_list *list = container_of(job, struct address_list, sorting);
 	size_t count = list->samples.len;
+	autovec listed_samples spare = { 0 };
 
-	for (unsigned int shift = 0; count >= SHORTEST_SORTED && (u64)list->offset_bits >> shift;
-	     shift += DIGIT_BITS) {
+	vec_reserve(&spare, count);
+	for (unsigned int shift = 0; (u64)list->offset_bits >> shift; shift += DIGIT_BITS) {
+		listed_samples from = list->samples;
 		u32 position[DIGIT_VALUES + 1] = { 0 };
 
-		for (size_t i = 0; i < count; i++)
-			position[(from[i].offset >> shift) % DIGIT_VALUES + 1]++;
+		vec_for_each(sample, &from)
+			position[(sample->offset >> shift) % DIGIT_VALUES + 1]++;
 		for (size_t digit = 1; digit < DIGIT_VALUES; digit++)
 			position[digit] += position[digit - 1];
-		for (size_t i = 0; i < count; i++)
-			to[position[(from[i].offset >> shift) % DIGIT_VALUES]++] = from[i];
+		vec_for_each(sample, &from)
+			spare.items[position[(sample->offset >> shift) % DIGIT_VALUES]++] = *sample;
+		list->samples =
+			(listed_samples){ .items = spare.items, .len = count, .cap = spare.cap };
 		spare = from;
-		from = to;
-		to = spare;
 	}
-	return from;
 }
 
 static void tally_list_by_function(struct hists *hists, const struct address_list *list,
-				   const struct listed_sample *next, bool is_last)
+				   bool is_last)
 {
-	const struct listed_sample *end = next + list->samples.len;
+	const struct listed_sample *next = list->samples.items, *end = next + list->samples.len;
 	struct frame_key key = list->key;
 
 	while (next < end) {
@@ -114,11 +117,17 @@ static void tally_list_by_function(struct hists *hists, const struct address_lis
 void hists__tally_listed(struct hists *hists, bool is_last)
 {
 	struct address_lists *lists = &hists->listed;
-	autovec VEC(struct listed_sample) spare = { 0 };
 
 	vec_for_each(list, &lists->lists) {
-		vec_reserve(&spare, list->samples.len);
-		tally_list_by_function(hists, list, sort_list(list, spare.items), is_last);
+		if (list->samples.len < SHORTEST_SORTED)
+			continue;
+		list->sorting.run = sort_list;
+		pool__submit(hists->machine->pool, &list->sorting);
+	}
+	vec_for_each(list, &lists->lists) {
+		if (list->sorting.run)
+			pool__wait(hists->machine->pool, &list->sorting);
+		tally_list_by_function(hists, list, is_last);
 	}
 	address_lists__free(lists);
 }
