@@ -9,14 +9,15 @@
 
 #define WIDEST_RANGE 65536
 
+/* By table, since branches on the kind of digit are mispredicted all through a symbol list. */
 static inline unsigned int hex_digit(char c)
 {
-	unsigned int decimal = (unsigned int)c - '0';
-	unsigned int letter = ((unsigned int)c | 0x20) - 'a';
+	static const u8 plus_one[256] = {
+		['0'] = 1, 2,  3,  4,  5,  6,	       7,  8,  9,  10, ['A'] = 11,
+		12,	   13, 14, 15, 16, ['a'] = 11, 12, 13, 14, 15, 16
+	};
 
-	if (decimal < 10)
-		return decimal;
-	return letter < 6 ? letter + 10 : UINT_MAX;
+	return plus_one[(u8)c] - 1U;
 }
 
 static bool has_hex_prefix(const char *text)

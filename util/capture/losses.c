@@ -31,7 +31,8 @@ static u64 lost_by(const struct counters *counters, const struct evsel *evsel)
 	return lost;
 }
 
-void losses__add_records(struct losses *losses, const struct counters *counters, struct strbuf *out)
+void losses__add_records(struct losses *losses, const struct counters *counters, u64 fewest,
+			 struct strbuf *out)
 {
 	vec_extend_to(&losses->by_event, evlist__count(counters->evlist), 0);
 	evlist__for_each(evsel, counters->evlist) {
@@ -39,7 +40,7 @@ void losses__add_records(struct losses *losses, const struct counters *counters,
 		u64 lost = lost_by(counters, evsel);
 		size_t start;
 
-		if (lost <= *known)
+		if (lost < *known + fewest)
 			continue;
 		start = record__begin(out, PERF_RECORD_LOST_SAMPLES, 0);
 		strbuf__add_u64(out, lost - *known);

@@ -1,4 +1,4 @@
-/* How many samples the kernel had no room for. */
+/* How many samples the kernel could not write. */
 #pragma once
 
 #include "capture/counters.h"
@@ -9,9 +9,10 @@ struct losses {
 };
 
 /*
- * Appends a LOST_SAMPLES record for each event that has lost more since the last call. The kernel
- * writes its own LOST record only before a later record, so the last losses would go unreported.
+ * Appends a LOST_SAMPLES record for each event that has lost at least @fewest more since the last
+ * call. The kernel writes its own LOST record only before a later record, so the last losses would
+ * go unreported.
  */
-void losses__add_records(struct losses *losses, const struct counters *counters,
+void losses__add_records(struct losses *losses, const struct counters *counters, u64 fewest,
 			 struct strbuf *out);
 void losses__free(struct losses *losses);

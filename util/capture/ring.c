@@ -23,13 +23,16 @@ size_t ring__drain(struct ring *ring, struct strbuf *records)
 {
 	u64 head = read_head(ring);
 	u64 tail = ring->control->data_tail;
+	size_t least_room;
 
 	copy_out(ring, tail, head - tail, records);
-	ring->came_near_full |= head - tail + RECORD_MAX_SIZE >= ring->size / 2;
 	/* Pairs with the kernel's read of the tail in perf_output_begin(): we are done with those
 	 * bytes. */
 	__atomic_store_n(&ring->control->data_tail, head, __ATOMIC_RELEASE);
-	return ring->size - MIN(read_head(ring) - tail, ring->size);
+	least_room = ring->size - MIN(read_head(ring) - tail, ring->size);
+	/* The kernel puts a record of its losses before the first one that fits again. */
+	ring->came_near_full |= least_room <= 2UL * RECORD_MAX_SIZE;
+	return least_room;
 }
 
 /* The head counts down from 0 and marks the newest record, so the copy runs from new to old. */

@@ -87,6 +87,7 @@ struct machine {
 	struct intern_table dso_keys;	  /* in step with dsos */
 	struct intern_table listed_paths; /* of the recording's build-id table */
 	VEC(struct build_id) listed_ids;  /* in step with listed_paths */
+	bool lists_file_ids;
 	VEC(struct map *) maps;
 	struct intern_table map_keys; /* in step with maps */
 	VEC(struct map *) spare_maps; /* left by machine__sweep() */

@@ -45,6 +45,7 @@ void machine__add_build_id(struct machine *machine, const struct build_id_record
 		path = HOST_KERNEL;
 	else if (entry->cpumode == PERF_RECORD_MISC_GUEST_KERNEL && !is_module_path(path))
 		path = GUEST_KERNEL;
+	machine->lists_file_ids |= file_id__is_listed_name(path);
 	index = intern__add_str(&machine->listed_paths, path);
 	vec_extend_to(&machine->listed_ids, index + 1, 0);
 	/* In a stream a later entry is about later mappings. In the header the first one counts. */
@@ -253,7 +254,7 @@ static struct dso_identity file_identity(const struct machine *machine,
 					 .inode = mmap->inode,
 					 .inode_generation = mmap->inode_generation };
 
-	if (!mmap->build_id.size && mmap->inode) {
+	if (machine->lists_file_ids && !mmap->build_id.size && mmap->inode) {
 		autofree char *name =
 			file_id__listed_name(mmap->path, mmap->inode, mmap->inode_generation);
 

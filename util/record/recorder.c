@@ -21,6 +21,13 @@
 /* The first drains come sooner, to take hold of binaries that a short command soon deletes. */
 #define FIRST_DRAIN_NS (5 * NSEC_PER_MSEC)
 
+/*
+ * With room in the rings, the kernel still counts samples as lost: those of a task that it detached
+ * on exit, and at high rates the ticks that its clock missed. So few say nothing about the profile.
+ */
+#define FEWEST_NOTED_DROPS 100
+#define LEAST_WARNED_DROP_PERCENT 1
+
 enum watched_slot {
 	WATCHED_SIGNALS,
 	WATCHED_CONTROL,
@@ -36,6 +43,7 @@ struct recorder {
 	struct counters counters;
 	ring_list rings;
 	bool overwrites;
+	bool may_have_overflowed;
 	watch_list watched;
 	struct strbuf batch;
 	struct output_files files;
@@ -119,8 +127,6 @@ static struct error *start(struct recorder *recorder)
 /* Overwritten rings are read only @at_end of a file. */
 static void collect(struct recorder *recorder, bool at_end)
 {
-	bool may_have_overflowed = false;
-
 	if (at_end)
 		off_cpu__mark(&recorder->off_cpu, WAIT_MARK_FLUSH, &recorder->batch);
 	vec_for_each(ring, &recorder->rings) {
@@ -128,11 +134,12 @@ static void collect(struct recorder *recorder, bool at_end)
 			off_cpu__drain(&recorder->off_cpu, ring, &recorder->batch);
 		else if (at_end)
 			ring__copy_latest(ring, &recorder->batch);
-		may_have_overflowed |= ring->came_near_full;
+		recorder->may_have_overflowed |= ring->came_near_full;
 	}
-	/* The kernel also counts samples of a task that it detached from its ring on exit. */
-	if (at_end && may_have_overflowed)
-		losses__add_records(&recorder->losses, &recorder->counters, &recorder->batch);
+	if (at_end)
+		losses__add_records(&recorder->losses, &recorder->counters,
+				    recorder->may_have_overflowed ? 1 : FEWEST_NOTED_DROPS,
+				    &recorder->batch);
 	if (recorder->options->rotation.given || recorder->options->off_cpu)
 		preamble__note_offspring(&recorder->batch, &recorder->offspring);
 	if (!at_end)
@@ -283,12 +290,26 @@ static struct error *record(struct recorder *recorder)
 	return output_files__finish(&recorder->files);
 }
 
+static void warn_of_losses(const struct recorder *recorder)
+{
+	u64 lost = recorder->result->lost_samples;
+	double percent = 100.0 * (double)lost / (double)MAX(lost + recorder->result->samples, 1);
+
+	if (lost && recorder->may_have_overflowed)
+		log_warning("lost %llu samples (%.2f%%) because the buffers filled up; use a "
+			    "larger -m or a lower -F",
+			    lost, percent);
+	else if (percent >= LEAST_WARNED_DROP_PERCENT)
+		log_warning("lost %llu samples (%.2f%%) that the kernel dropped although the "
+			    "buffers had room; use a lower -F",
+			    lost, percent);
+}
+
 static void print_summary(const struct recorder *recorder)
 {
 	const struct output_files *files = &recorder->files;
 	const struct sink_totals *totals = &files->totals;
 	const double megabyte = 1 << 20;
-	u64 lost = recorder->result->lost_samples;
 	STRBUF(compression);
 	STRBUF(name);
 
@@ -297,10 +318,7 @@ static void print_summary(const struct recorder *recorder)
 			     (double)files->uncompressed_bytes / megabyte,
 			     (double)files->uncompressed_bytes / (double)files->bytes);
 	log_status("[ perf record: Woken up %llu times to write data ]", MAX(recorder->wakeups, 1));
-	if (lost)
-		log_warning("lost %llu samples (%.2f%%) because the buffers filled up; use a "
-			    "larger -m or a lower -F",
-			    lost, 100.0 * (double)lost / (double)(lost + totals->samples));
+	warn_of_losses(recorder);
 	off_cpu__warn_of_doubts(&recorder->off_cpu);
 	if (totals->throttles)
 		log_warning("the kernel paused sampling %llu times, so the profile undercounts; "

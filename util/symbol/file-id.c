@@ -7,6 +7,7 @@
 
 /* Bounds the time that the recorder takes. A binary's headers and symbols lie at its ends. */
 #define HASHED_AT_EACH_END (16UL << 20)
+#define BEFORE_INODE " (inode "
 
 /* Caches and recordings keep these ids, so the method is part of the format. */
 struct build_id file_id__of(const void *bytes, size_t size)
@@ -37,5 +38,10 @@ bool file_id__is_lost(const struct build_id *id)
 
 char *file_id__listed_name(const char *path, u64 inode, u64 generation)
 {
-	return xasprintf("%s (inode %llu.%llu)", path, inode, generation);
+	return xasprintf("%s" BEFORE_INODE "%llu.%llu)", path, inode, generation);
+}
+
+bool file_id__is_listed_name(const char *name)
+{
+	return strstr(name, BEFORE_INODE) != NULL;
 }

@@ -17,3 +17,4 @@ bool file_id__is_lost(const struct build_id *id);
  * can have one path, and other tools would refuse a binary that lacks the id listed for it.
  */
 char *file_id__listed_name(const char *path, u64 inode, u64 generation);
+bool file_id__is_listed_name(const char *name);

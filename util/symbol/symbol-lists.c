@@ -26,7 +26,8 @@ static bool parse_kallsyms_line(char *text, struct kallsyms_line *line)
 		return false;
 	line->type = *type;
 	line->name = text_skip_space(type + 1);
-	end = text + (line->name - text) + strcspn(line->name, " \t\n");
+	end = strchrnul(line->name, '\t');
+	end = memchr(line->name, ' ', (size_t)(end - line->name)) ?: end;
 	line->module = text_skip_space(end);
 	*end = '\0';
 	return true;
@@ -97,6 +98,7 @@ static u64 next_address_of(FILE *list, const char *name, size_t lines)
 	size_t capacity = 0;
 
 	while (list && lines-- && getline(&text, &capacity, list) > 0) {
+		*strchrnul(text, '\n') = '\0';
 		if (parse_kallsyms_line(text, &line) && str_equal(line.name, name))
 			return line.address;
 	}

@@ -172,7 +172,7 @@ static void report_losses(struct tracer *tracer)
 	u64 lost;
 
 	if (follower->epoch && !follower__is_done(follower))
-		losses__add_records(&losses, &tracer->counters, &unused);
+		losses__add_records(&losses, &tracer->counters, 1, &unused);
 	lost = MAX(losses.total, follower->nr_lost);
 	if (lost || follower->nr_untimed)
 		log_warning(
