@@ -175,8 +175,18 @@ struct object *objects__find(struct objects *objects, u64 address)
 const struct unwind_rule *objects__find_rule(struct objects *objects, const struct object *object,
 					     u64 address)
 {
-	return eh_frame__find(&object->unwind_tables, unwind_arch__find("x86_64", false),
-			      address - object->bias, &objects->row);
+	struct remembered_rule *known =
+		&objects->rules[(address * 0x9e3779b97f4a7c15ULL >> 40) % REMEMBERED_RULES];
+
+	if (known->address != address || known->placement != object->placement) {
+		known->address = address;
+		known->placement = object->placement;
+		known->rule =
+			eh_frame__find(&object->unwind_tables, unwind_arch__find("x86_64", false),
+				       address - object->bias, &known->row);
+	}
+	objects->row = &known->row;
+	return known->rule;
 }
 
 static int prepare_listed(struct dl_phdr_info *listed, size_t size, void *objects)

@@ -41,6 +41,15 @@ struct object {
 	struct object *next, *next_checked;
 };
 
+/* Between two samples the tables leave the CPU's caches, and most callers stay the same. */
+#define REMEMBERED_RULES 64
+
+struct remembered_rule {
+	u64 address, placement;
+	const struct unwind_rule *rule;
+	struct eh_frame_row row;
+};
+
 struct objects {
 	struct peek *peek;
 	struct reserve *reserve;
@@ -52,7 +61,8 @@ struct objects {
 	u64 nr_placements;
 	u8 head[OBJECT_HEAD_SIZE];
 	char name[PATH_MAX];
-	struct eh_frame_row row;
+	const struct eh_frame_row *row;
+	struct remembered_rule rules[REMEMBERED_RULES];
 };
 
 void objects__prepare_all(struct objects *objects);
