@@ -173,13 +173,14 @@ void call_tree__build(struct call_tree *tree, struct hists *hists, const struct 
 	size_t count = row->uses ? row->nr_uses : 0;
 	struct call_branch root = { 0 };
 	struct builder builder = { tree, hists, limits, NULL, NULL };
-	autofree struct chain *chains = NULL;
+	struct chain *chains;
 
 	tree->branches.len = 0;
 	vec_push(&tree->branches, root);
 	if (!count)
 		return;
-	chains = xreallocarray(NULL, 2 * count, sizeof(*chains));
+	vec_reserve(&hists->attribution->chains, 2 * count);
+	chains = hists->attribution->chains.items;
 	for (size_t i = 0; i < count; i++) {
 		const struct chain_use *use = &row->uses[i];
 		const struct tally *tally = &hists->tallies.items[use->tally];

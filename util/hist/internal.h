@@ -42,7 +42,8 @@ struct attribution {
 	struct hashmap row_by_cells;
 	u64_vec latest_row_of_site; /* the scope's tuple and the row */
 	u32 latest_stamp;
-	u32_vec group_of_node; /* for building call trees */
+	u32_vec group_of_node;	  /* for building call trees */
+	VEC(struct chain) chains; /* scratch for call trees */
 };
 
 /* For a frame that the filter keeps from being a row, or from appearing in call graphs too. */

@@ -322,5 +322,6 @@ void attribution__free(struct attribution *attribution)
 	hashmap__free(&attribution->row_by_cells);
 	vec_free(&attribution->latest_row_of_site);
 	vec_free(&attribution->group_of_node);
+	vec_free(&attribution->chains);
 	free(attribution);
 }
