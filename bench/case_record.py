@@ -10,9 +10,11 @@ NOISE = 1.03
 
 
 def lost_share(bench: Bench, path: str) -> float:
-    messages = bench.run([bench.perf, "report", "--stats", "-i", path]).stderr
-    found = re.search(r"\(([\d.]+)%\) were lost", messages)
-    return float(found[1]) if found else 0
+    """By the kernel's LOST records. Its counters can also hold the ticks that a clock missed."""
+    text = bench.run([bench.perf, "script", "-G", "-F", "tid", "--show-lost-events", "-i",
+                      path]).stdout
+    losses = [int(count) for count in re.findall(r"PERF_RECORD_LOST lost (\d+)", text)]
+    return 100 * sum(losses) / (sum(losses) + text.count("\n") - len(losses))
 
 
 def run(bench: Bench) -> bool:
@@ -23,8 +25,9 @@ def run(bench: Bench) -> bool:
     for options in SETTINGS:
         seconds: list[list[float]] = [[], [], []]
         lost: list[list[float]] = [[], []]
-        for _ in range(2 * bench.runs + 1):
-            for side, tool in enumerate([bench.upstream, bench.perf]):
+        for turn in range(2 * bench.runs + 2):
+            # Whoever goes second pays for the removal of the other's file.
+            for side, tool in [(0, bench.upstream), (1, bench.perf)][::-1 if turn % 2 else 1]:
                 done = bench.run([tool, "record", "-o", "cost.data", *options.split(), "--",
                                   *workload])
                 seconds[side].append(float(done.stdout.split()[0]))
