@@ -53,6 +53,12 @@ def test_attrs_equal_upstreams(perf, upstream, program, options):
     assert found[0] == found[1] != []
 
 
+@pytest.mark.parametrize("cpu, excluded", [("GenuineIntel-6-6A-6", 1), ("AuthenticAMD-25-11-1", 0)])
+def test_the_default_event_leaves_out_guests_except_on_amd(perf, program, cpu, excluded):
+    calls = opened(perf, {**fake_pmu(program), "PERF_CPUID": cpu})
+    assert {call["exclude_guest"] for call in calls if call["type"] == 0} == {excluded}
+
+
 def test_with_chosen_cpus_mappings_are_tracked_on_all(perf, program):
     calls = opened(perf, fake_pmu(program), "-C", "0", "-e", "cs")
     assert [call["cpu"] for call in calls if not call["mmap"]] == [0]

@@ -1,4 +1,6 @@
 /* Completes the list of events: the default one, those of --off-cpu, and the tracker. */
+#include "arch/event-tables.h"
+#include "base/text.h"
 #include "event/parse.h"
 #include "record/off-cpu-events.h"
 #include "record/record-attrs.h"
@@ -120,12 +122,20 @@ static void add_event_ids(struct evlist *evlist)
 		evsel->attr.sample_type |= id_field;
 }
 
+/* AMD samples precise cycles with IBS, which refuses every exclusion. */
+static bool precise_cycles_exclude_guests(void)
+{
+	autofree char *cpuid = arch_event_cpuid();
+
+	return !cpuid || !str_after(cpuid, "AuthenticAMD");
+}
+
 static struct error *add_default_event(struct evlist *evlist)
 {
 	TRY(evlist__parse(evlist, "cycles"));
 	evlist__for_each(evsel, evlist) {
 		evsel->is_default = evsel->use_highest_precision = true;
-		evsel->attr.exclude_guest = 0;
+		evsel->attr.exclude_guest = precise_cycles_exclude_guests();
 	}
 	return NULL;
 }
