@@ -164,6 +164,20 @@ def test_lost_samples_are_reported(perf, program, background, events):
     assert int(re.search(r"Total Lost Samples: (\d+)", header)[1]) > 200
 
 
+def test_a_loss_with_room_in_the_buffers_is_not_blamed_on_them(perf, program):
+    def record_missing(ticks):
+        env = {"LD_PRELOAD": str(program("missed-ticks.c", "-shared", "-fPIC")),
+               "MISSED_TICKS": str(ticks // os.cpu_count())}
+        return perf(*RECORD, "-e", "cpu-clock", program("errands.c"), "a", env=env).stderr
+
+    assert "lost" not in record_missing(50)
+    warning = record_missing(1000 * os.cpu_count())
+    assert "although the buffers had room" in warning and "larger -m" not in warning
+    lost = int(re.search(r"lost (\d+) samples", warning)[1])
+    assert lost >= 1000
+    assert f"Total Lost Samples: {lost}\n" in perf("report", "-i", "perf.data", "--stdio").stdout
+
+
 @pytest.mark.parametrize("options, config, listed, cached", [
     ([], "", True, True), (["-N"], "", True, False), (["-B"], "", False, False),
     ([], "no-cache", True, False), ([], "skip", False, False),
