@@ -34,8 +34,8 @@ def run(bench: Bench) -> bool:
                 lost[side].append(lost_share(bench, "cost.data"))
                 (bench.folder / "cost.data").unlink()
             seconds[2].append(bench.measure_once(workload[1:]).seconds)
-        theirs, ours, alone = map(statistics.median, seconds)
-        their_loss, our_loss = map(statistics.mean, lost)
+        theirs, ours, alone = (statistics.median(side) for side in seconds)
+        their_loss, our_loss = (statistics.mean(side) for side in lost)
         results.append(ours <= theirs * NOISE and our_loss <= their_loss)
         print(f"  {options:<28} upstream {theirs / alone - 1:+6.1%}, {their_loss:5.2f}% lost; "
               f"ours {ours / alone - 1:+6.1%}, {our_loss:5.2f}% lost  "

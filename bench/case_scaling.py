@@ -7,6 +7,7 @@ TIMES = 10
 # In proportion, with a margin for the noise of a shared machine.
 MOST_GROWTH = 1.2 * TIMES
 COMMANDS = ["report --stdio", "script", "export --format folded"]
+MODES: dict[str, list[str]] = {"the same stacks": [], "every stack different": ["distinct"]}
 
 
 def lengthened(bench: Bench, times: int, mode: list[str]) -> str:
@@ -19,7 +20,7 @@ def lengthened(bench: Bench, times: int, mode: list[str]) -> str:
 
 def run(bench: Bench) -> bool:
     results = []
-    for title, mode in [("the same stacks", []), ("every stack different", ["distinct"])]:
+    for title, mode in MODES.items():
         paths = [lengthened(bench, times, mode) for times in (1, TIMES)]
         print(f"\nFrom 1 to {TIMES} times the samples, with {title}:")
         for command in COMMANDS:
