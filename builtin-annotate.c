@@ -166,7 +166,6 @@ static bool parse_annotate_options(struct annotate *annotate, int argc, char **a
 	struct session_options *session = &annotate->session_options;
 	struct annotate_options *shown = &annotate->options;
 	struct error *conflict;
-	bool modules;
 	const struct option options[] = {
 		OPTIONS_INPUT(session),
 		OPT_STRING('s', "symbol", &annotate->symbol, "name", "the function to show"),
@@ -204,8 +203,7 @@ static bool parse_annotate_options(struct annotate *annotate, int argc, char **a
 		OPTIONS_FILTERS(session, 'c', 'd', 'C'),
 		OPTION_ITRACE(session),
 		OPTIONS_SYMBOLS(session),
-		OPT_FLAG('m', "modules", &modules,
-			 "load kernel modules' symbols, as is the default"),
+		OPTION_MODULES,
 		OPTION_QUIET(session),
 		OPTION_VERBOSE(session),
 		OPT_END,

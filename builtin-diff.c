@@ -82,7 +82,6 @@ static bool parse_diff_options(struct diff *diff, int *argc, char **argv, int *s
 {
 	struct diff_request *tables = &diff->tables;
 	struct session_options *session = &tables->session;
-	bool modules;
 	const struct option options[] = {
 		OPT_FLAG(0, "check", &diff->check,
 			 "say whether the new side is slower, and exit with 1 if it is"),
@@ -114,8 +113,7 @@ static bool parse_diff_options(struct diff *diff, int *argc, char **argv, int *s
 		OPTIONS_FILTERS(session, 'C', 'd', 0),
 		OPTIONS_SYMBOLS(session),
 		OPTION_LUA_NAMES(session),
-		OPT_FLAG('m', "modules", &modules,
-			 "load the symbols of kernel modules, as is always done"),
+		OPTION_MODULES,
 		OPTION_FORCE(session),
 		OPTION_QUIET(session),
 		OPTION_VERBOSE(session),

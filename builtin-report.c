@@ -208,7 +208,6 @@ static bool parse_report_options(struct report *report, int *argc, char **argv, 
 	struct hist_options *hist = &report->hist_options;
 	struct column_request *columns = &hist->columns;
 	struct error *conflict;
-	bool modules;
 	const struct option options[] = {
 		OPTIONS_INPUT(session),
 		OPT_FLAG(0, "tui", &report->tui,
@@ -283,8 +282,7 @@ static bool parse_report_options(struct report *report, int *argc, char **argv, 
 		OPTION_ITRACE(session),
 		OPTIONS_SYMBOLS(session),
 		OPTION_LUA_NAMES(session),
-		OPT_FLAG('m', "modules", &modules,
-			 "load kernel modules' symbols, as is the default"),
+		OPTION_MODULES,
 		OPTION_QUIET(session),
 		OPTION_VERBOSE(session),
 		OPT_END,

@@ -264,9 +264,11 @@ def test_a_program_that_the_kernel_hides_is_said_to_be(perf, tracefs, arguments)
 
 
 def test_the_names_are_those_of_the_systems_headers():
-    source = (ROOT / "arch/x86/syscalls.c").read_text()
+    source = subprocess.run(["gcc", "-E", "-P", "-I.", "-Iutil", "arch/x86/syscalls.c"], cwd=ROOT,
+                            capture_output=True, text=True, check=True).stdout
     for table, flags in (("x86_64", []), ("i386", ["-m32"])):
-        words = re.search(rf"{table}_names\[\] =(.*?);", source, re.S)[1].replace('"', "").split()
+        literals = re.search(rf"{table}_names\[\] =(.*?);", source, re.S)[1]
+        words = "".join(re.findall(r'"(.*?)"', literals)).split()
         ours, number = {}, -1
         for given, _, name in (word.rpartition(":") for word in words):
             number = int(given or number + 1)

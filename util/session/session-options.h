@@ -51,6 +51,7 @@ void session_options__free(struct session_options *options);
 #define OPTION_MAX_STACK(o) OPT_CALLBACK(0, "max-stack", o, "n", "use only the innermost n frames of each stack", option_max_stack)
 #define OPTION_WALL(o) OPT_FLAG(0, "wall", &(o)->wall, "count time on and off the CPU together (see record --off-cpu)")
 #define OPTION_LUA_NAMES(o) OPT_FLAG(0, "lua-names", &(o)->lua_names, "put a Lua function's name before its file and line")
+#define OPTION_MODULES OPT_FLAG('m', "modules", &(bool){ true }, "load kernel modules' symbols, as is always done")
 #define OPTION_ITRACE(o) \
 	OPT_STRING(0, "itrace", &(o)->itrace, "[options]", "accepted for a recording without a hardware trace, as is --no-itrace")
 
