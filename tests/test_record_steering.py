@@ -144,7 +144,8 @@ def test_a_size_or_a_time_switches(steer, limit):
 
 def test_samples_of_an_exiting_task_are_not_blamed_on_the_buffers(perf):
     for _ in range(5):
-        assert "lost" not in perf("record", "-N", "-o", "perf.data", "-F", "max", "true").stderr
+        done = perf("record", "-N", "-o", "perf.data", "-F", "max", "true")
+        assert "buffers filled up" not in done.stderr
 
 
 def test_timestamp_filename(perf):

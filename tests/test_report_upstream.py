@@ -68,8 +68,10 @@ def test_synthetic_recording(perf, upstream, name, options):
 @pytest.mark.parametrize("recorder", ["perf", "upstream"])
 def test_fresh_recording(request, perf, upstream, once, program, recorder, options):
     flags = ["--no-bpf-event"] * (recorder == "upstream")
+    # Upstream gives a sample in the PLT to _init.
+    split = program("split.c", "-fno-plt")
     path = once(f"report-{recorder}.data", lambda path: request.getfixturevalue(recorder)(
-        "record", *flags, "-N", "-g", "-e", "cpu-clock:u", "-o", path, program("split.c"), 100))
+        "record", *flags, "-N", "-g", "-e", "cpu-clock:u", "-o", path, split, 100))
     assert_same(perf, upstream, "-i", path, *options.split())
 
 
