@@ -42,6 +42,17 @@ def test_same_as_upstream(perf, upstream, options):
     assert perf("diff", *options.split()).stdout == expected
 
 
+def test_unnamed_code_is_shown_by_an_address_in_its_own_binary(perf, upstream):
+    binaries = [Binary("one", ["first"]), Binary("two", ["unused", "second"])]
+    for binary in binaries:
+        binary.path.unlink()
+    profile(binaries, dict(first=3, second=1)).write("old")
+    profile(binaries, dict(first=1, second=1)).write("new")
+    found = table(perf("diff", "old", "new").stdout)
+    assert {row[2]: int(row[-1], 16) for row in found} == {"one": 0x1008, "two": 0x1048}
+    assert found == table(upstream("diff", "old", "new").stdout)
+
+
 def test_default_files(perf):
     shutil.copy("a", "perf.data.old")
     shutil.copy("b", "perf.data")

@@ -137,6 +137,8 @@ void cell__describe_symbol(struct hists *hists, u64 word, struct cell_draft *cel
 		/* Addresses do not survive a rebuild, so pairing by name makes them one row. */
 		if (!hists->options->symbols_by_name)
 			cell__order_by_number(cell, address);
+		else if (frame->map && column_layout__has_key(&hists->layout, "dso"))
+			cell__order_by_text(cell, shown_dso_name(hists, frame->map->dso));
 		return;
 	}
 	cell__order_by_text(cell, symbol->name);
