@@ -120,11 +120,35 @@ static bool parse_definition(const char *line, char name[LONGEST_FUNCTION_NAME])
 	return true;
 }
 
-bool find_function_name(const struct peek *peek, const struct vm_proto *proto,
-			const char *chunk_name, char name[LONGEST_FUNCTION_NAME])
+void first_folder__init(struct first_folder *folder)
+{
+	folder->length = getcwd(folder->path, sizeof(folder->path)) ? strlen(folder->path) : 0;
+	if (folder->length)
+		folder->path[folder->length++] = '/';
+}
+
+/* Returns -1 if the name means one file in the first folder and another in the present one. */
+static int open_source(struct first_folder *folder, const char *name)
+{
+	struct stat then, now;
+
+	if (*name == '/' || !folder->length ||
+	    folder->length + strlen(name) >= sizeof(folder->path))
+		return open_regular_file(name);
+	memcpy(folder->path + folder->length, name, strlen(name) + 1);
+	if (stat(folder->path, &then))
+		return open_regular_file(name);
+	if (!stat(name, &now) && (now.st_dev != then.st_dev || now.st_ino != then.st_ino))
+		return -1;
+	return open_regular_file(folder->path);
+}
+
+bool find_function_name(struct first_folder *folder, const struct peek *peek,
+			const struct vm_proto *proto, const char *chunk_name,
+			char name[LONGEST_FUNCTION_NAME])
 {
 	bool is_file = *chunk_name == '@';
-	autoclose int fd = is_file && proto->line > 0 ? open_regular_file(chunk_name + 1) : -1;
+	autoclose int fd = is_file && proto->line > 0 ? open_source(folder, chunk_name + 1) : -1;
 	struct source source = { fd, peek, proto->chunk_name,
 				 is_file ? MOST_READ : MIN(proto->chunk_name_length, MOST_READ),
 				 .line = 1 };

@@ -4,10 +4,20 @@
  */
 #pragma once
 
+#include <limits.h>
+
 #include "lua/vm.h"
 
 #define LONGEST_FUNCTION_NAME 128
 
+/* The working folder when profiling started. A chunk's name may be relative to this one too. */
+struct first_folder {
+	size_t length; /* with its slash; 0 if it is not known */
+	char path[PATH_MAX];
+};
+
+void first_folder__init(struct first_folder *folder);
 /* Returns false for an anonymous function, and if the source is missing, ambiguous or changed. */
-bool find_function_name(const struct peek *peek, const struct vm_proto *proto,
-			const char *chunk_name, char name[LONGEST_FUNCTION_NAME]);
+bool find_function_name(struct first_folder *folder, const struct peek *peek,
+			const struct vm_proto *proto, const char *chunk_name,
+			char name[LONGEST_FUNCTION_NAME]);

@@ -1,10 +1,8 @@
 #include "lua/profiler.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <pthread.h>
 #include <stdarg.h>
-#include <unistd.h>
 
 #include "lua/calibrate.h"
 #include "lua/ticker.h"
@@ -92,7 +90,7 @@ static void run__free(struct run *run)
 	struct reserve reserve = run->reserve;
 
 	if (has_file(run))
-		close(run->writer.stream.fd);
+		stream__close(&run->writer.stream);
 	reserve__close(&reserve);
 }
 
@@ -120,15 +118,14 @@ static struct outcome learn_vm(struct run *run, lua_State *L)
 static struct outcome begin_file(struct run *run, const struct profiler_options *options)
 {
 	bool has_nul = strlen(options->path) != options->path_length;
+	int code = has_nul ? EINVAL : stream__open(&run->writer.stream, options->path);
 	struct outcome refusal;
 
-	if (!has_nul)
-		run->writer.stream.fd = (int)TEMP_FAILURE_RETRY(open(
-			options->path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOCTTY, 0644));
-	if (has_file(run))
+	if (!code)
 		return from_errno(writer__begin(&run->writer, options->mode,
 						ticker__real_interval(options->interval_ns)));
-	refusal = from_errno(has_nul ? EINVAL : errno);
+	refusal = code == EBUSY ? outcome__of(code, "another process is writing to it") :
+				  from_errno(code);
 	refusal.is_about_path = true;
 	return refusal;
 }
@@ -163,7 +160,7 @@ static struct outcome stop(void)
 {
 	struct run *run = profiler.run;
 	bool is_whole = ticker__stop();
-	int code = has_file(run) ? writer__finish(&run->writer) : 0;
+	int code = has_file(run) ? writer__finish(&run->writer, !is_whole) : 0;
 
 	memcpy(profiler.last_counts, run->counts, sizeof(run->counts));
 	profiler.run = NULL;

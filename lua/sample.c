@@ -243,13 +243,16 @@ static void add_lua_frames(struct walk *walk, struct thread_walk *thread)
 		add_frame(walk, FRAME_GAP, STACK_NO_UNWIND_DATA);
 }
 
-/* A trace that inlines a call or a return makes no frame for the function that it starts in. */
-static void add_trace(struct walk *walk, const struct vm_function *top)
+/*
+ * A trace belongs to the frame that it runs in. The function that it starts in may be inlined there
+ * or have returned, and the trace goes on with the caller's work.
+ */
+static void add_trace(struct walk *walk, bool has_frame)
 {
 	const struct sample *sample = walk->sample;
 
 	add_frame(walk, FRAME_TRACE, sample->trace_number);
-	if (sample->trace.proto && (!top || top->address != sample->trace.proto))
+	if (sample->trace.proto && !has_frame)
 		add_frame(walk, FRAME_LUA, sample->trace.proto);
 }
 
@@ -269,7 +272,7 @@ static void add_top_frames(struct walk *walk, struct thread_walk *thread, u64 ad
 				top.id == C_FUNCTION_ID	  ? STATE_CFUNC :
 							    STATE_FFUNC;
 	if (sample->state == STATE_TRACE)
-		add_trace(walk, is_certain ? &top : NULL);
+		add_trace(walk, is_certain);
 	else if (is_leaf && (!is_certain || is_empty))
 		add_frame(walk, FRAME_NATIVE, sample->host[0]);
 	if (!is_empty)

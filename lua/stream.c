@@ -1,8 +1,68 @@
 #include "lua/stream.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
+#include <sys/stat.h>
 #include <unistd.h>
+
+/* A standard descriptor that was closed is still written to, by number. */
+static int open_above_standard(const char *path)
+{
+	int fd = (int)TEMP_FAILURE_RETRY(
+		open(path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY, 0644));
+	int moved;
+
+	if (fd < 0 || fd > STDERR_FILENO)
+		return fd;
+	moved = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+	close(fd);
+	return moved;
+}
+
+/* This kind of lock is not inherited. A file system that has none is no reason to refuse. */
+static int claim_and_empty(int fd)
+{
+	struct flock whole = { .l_type = F_WRLCK };
+
+	if (fcntl(fd, F_SETLK, &whole) && (errno == EAGAIN || errno == EACCES))
+		return EBUSY;
+	return TEMP_FAILURE_RETRY(ftruncate(fd, 0)) ? errno : 0;
+}
+
+int stream__open(struct stream *stream, const char *path)
+{
+	int fd = open_above_standard(path), code;
+	struct stat status = { 0 };
+
+	if (fd < 0)
+		return errno;
+	code = fstat(fd, &status) ? errno : S_ISREG(status.st_mode) ? claim_and_empty(fd) : 0;
+	if (code) {
+		close(fd);
+		return code;
+	}
+	stream->fd = fd;
+	stream->device = status.st_dev;
+	stream->inode = status.st_ino;
+	return 0;
+}
+
+/* A daemon closes every descriptor, and may get the same number for a file of its own. */
+static bool still_has_file(const struct stream *stream)
+{
+	struct stat status;
+
+	return !fstat(stream->fd, &status) && status.st_dev == stream->device &&
+	       status.st_ino == stream->inode;
+}
+
+void stream__close(struct stream *stream)
+{
+	if (still_has_file(stream) && close(stream->fd) && errno != EINTR && !stream->error)
+		stream->error = errno;
+	stream->fd = -1;
+}
 
 static void discard_signal(int number)
 {
@@ -17,6 +77,8 @@ int stream__flush(struct stream *stream)
 {
 	sigset_t fatal, before;
 
+	if (!stream->error && !still_has_file(stream))
+		stream->error = EBADF;
 	sigemptyset(&fatal);
 	sigaddset(&fatal, SIGPIPE);
 	sigaddset(&fatal, SIGXFSZ);

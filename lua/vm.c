@@ -51,6 +51,7 @@ bool vm__read_proto(const struct vm *vm, u64 address, struct vm_proto *proto)
 	proto->chunk_name_length = peek__u32(vm->peek, name + STRING_LENGTH);
 	proto->line = (s32)peek__u32(vm->peek, address + PROTO_FIRST_LINE);
 	proto->nr_lines = peek__u32(vm->peek, address + PROTO_NR_LINES);
+	proto->is_stripped = !proto->line && !peek__u64(vm->peek, address + PROTO_LINE_TABLE);
 	proto->identity = peek__u64(vm->peek, name + STRING_ID_AND_HASH) +
 			  (name + ((u64)proto->line << 40)) * 0x9e3779b97f4a7c15ULL;
 	return true;

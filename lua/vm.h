@@ -83,6 +83,7 @@ struct vm_proto {
 	u32 chunk_name_length;
 	s32 line;     /* negative for a built-in that is written in Lua */
 	u32 nr_lines; /* after that one */
+	bool is_stripped;
 	u64 identity; /* differs for another function that comes to lie at the same address */
 };
 

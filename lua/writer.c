@@ -1,11 +1,9 @@
 #include "lua/writer.h"
 
-#include <errno.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
 #include "base/text.h"
-#include "lua/function-name.h"
 #include "lua/object-symbols.h"
 #include "lua/signal-safe.h"
 
@@ -153,7 +151,12 @@ static void send_lua_symbol(struct writer *writer, u64 address)
 	begin_symbol(writer, SYMBOL_LUA, address);
 	stream__string(&writer->stream, writer->text, (size_t)(writer->text_end - writer->text));
 	stream__number(&writer->stream, (u32)MAX(proto.line, 0));
-	if (find_function_name(peek, &proto, writer->chunk_name, name)) {
+	if (proto.is_stripped) {
+		begin_text(writer, "perf:stripped");
+		add_field(writer, address);
+		send_text(writer, MARKER_ADDRESS);
+	} else if (find_function_name(&writer->first_folder, peek, &proto, writer->chunk_name,
+				      name)) {
 		begin_text(writer, "perf:function");
 		add_field(writer, address);
 		send_marker_with_name(writer, name);
@@ -276,6 +279,7 @@ int writer__begin(struct writer *writer, char mode, u64 sample_ns)
 	const struct vm_layout *layout = writer->vm->layout;
 	char thread_name[16] = "";
 
+	first_folder__init(&writer->first_folder);
 	stream__bytes(&writer->stream, "ljs\3\0\0\0", 7);
 	begin_text(writer, "perf:mode");
 	send_marker_with_name(writer, (char[]){ mode, '\0' });
@@ -303,14 +307,16 @@ int writer__begin(struct writer *writer, char mode, u64 sample_ns)
 	return stream__flush(&writer->stream);
 }
 
-int writer__finish(struct writer *writer)
+int writer__finish(struct writer *writer, bool missed_samples)
 {
 	struct stream *stream = &writer->stream;
 
+	if (missed_samples) {
+		begin_text(writer, "perf:missed");
+		send_text(writer, MARKER_ADDRESS);
+	}
 	stream__byte(stream, END);
 	stream__flush(stream);
-	if (close(stream->fd) && errno != EINTR && !stream->error)
-		stream->error = errno;
-	stream->fd = -1;
+	stream__close(stream);
 	return stream->error;
 }

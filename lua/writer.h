@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "lua/function-name.h"
 #include "lua/sample.h"
 #include "lua/stream.h"
 
@@ -23,10 +24,11 @@ struct writer {
 	} sent[REMEMBERED_SYMBOLS];
 	char text[32 << 10], *text_end;
 	char chunk_name[LONGEST_CHUNK_NAME + 1];
+	struct first_folder first_folder;
 };
 
 /* @sample_ns is the CPU time that a sample stands for. */
 int writer__begin(struct writer *writer, char mode, u64 sample_ns);
 int writer__add(struct writer *writer, const struct sample *sample);
 /* Also closes the file. */
-int writer__finish(struct writer *writer);
+int writer__finish(struct writer *writer, bool missed_samples);

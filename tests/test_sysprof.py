@@ -232,13 +232,50 @@ def test_samples_lost_to_jit_p_are_reported(luajit, ending):
     read_stream()
 
 
-def test_samples_lost_to_a_blocked_signal_are_reported(luajit):
+def test_samples_lost_to_a_blocked_signal_are_reported(perf, luajit):
+    luajit.code(SPIN + START + " spin(0.1)")
+    os.rename("sysprof.bin", "whole.bin")
     assert luajit.lines(SPIN + START + f"""
         local ffi = require("ffi")
         ffi.cdef("int sighold(int);")
         ffi.C.sighold({int(signal.SIGPROF)})
         spin(0.2)
         print(misc.sysprof.stop())""")[0].startswith("nil|profiler missed samples: SIGPROF")
+    assert "missed samples" in perf("report", "-i", "sysprof.bin").stderr
+    assert "missed samples" not in perf("report", "-i", "whole.bin").stderr
+    refusal = perf("diff", "--check", "whole.bin", "sysprof.bin", status=None)
+    assert refusal.returncode and "sysprof.bin is not whole" in refusal.stderr
+
+
+def test_a_reused_descriptor_is_left_to_the_program(luajit):
+    assert luajit.lines(SPIN + START + """
+        local ffi = require("ffi")
+        ffi.cdef("int close(int);")
+        for fd = 3, 64 do ffi.C.close(fd) end
+        local files = {}
+        for i = 1, 8 do files[i] = io.open("own" .. i, "w") end
+        spin(0.05)
+        print(misc.sysprof.stop())
+        for _, file in ipairs(files) do assert(file:write("mine") and file:close()) end
+        """) == [failure(errno.EBADF)]
+    assert {path.read_bytes() for path in Path().glob("own*")} == {b"mine"}
+
+
+def test_a_closed_standard_output_does_not_become_the_file(luajit):
+    luajit.code(SPIN + START + " spin(0.05) print('text') io.stdout:flush() spin(0.05)",
+                prefix=["sh", "-c", 'exec "$@" >&-', "sh"])
+    assert read_stream().samples
+
+
+def test_a_second_process_leaves_the_live_file_alone(luajit):
+    Path("second.lua").write_text('print(misc.sysprof.start{mode = "C"})')
+    refusal, samples = luajit.lines(SPIN + START + """
+        spin(0.05)
+        os.execute("luajit -l misc second.lua")
+        assert(misc.sysprof.stop())
+        print(misc.sysprof.report().samples)""")
+    assert refusal == "nil|sysprof.bin: another process is writing to it|16"
+    assert len(read_stream().samples) == int(samples) > 0
 
 
 def test_refused_memory_reads_fail_start(luajit):

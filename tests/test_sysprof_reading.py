@@ -47,12 +47,48 @@ def test_every_sample_has_its_state_and_lua_frames(perf, luajit, step, jit):
 @pytest.mark.parametrize("jit", ["on", "off"])
 def test_report_shows_a_known_split(perf, luajit, jit):
     luajit.script("profile.lua", "split", 0.5, jit=jit)
-    report = json.loads(perf("report", "--json", "-g", "none", "-i", "sysprof.bin").stdout)
-    share = {row["symbol"].rpartition("/")[2]: row["counts"][0]["overhead_children"]
-             for row in report["tables"][0]["rows"]}
+    share = {name.rpartition("/")[2]: part for name, part in shares(perf)[0].items()}
     assert share[defined("three_quarters")] == pytest.approx(75, abs=8)
     assert share[defined("one_quarter")] == pytest.approx(25, abs=8)
     assert any("[trace" in name for name in share) == (jit == "on")
+
+
+def shares(perf, *options):
+    """Each row's Children, and what was said on stderr."""
+    done = perf("report", "--json", "-g", "none", "-i", "sysprof.bin", *options)
+    return Counter({row["symbol"]: row["counts"][0]["overhead_children"]
+                    for row in json.loads(done.stdout)["tables"][0]["rows"]}), done.stderr
+
+
+def test_a_trace_that_has_returned_belongs_to_the_caller(perf, luajit):
+    luajit.code(START + """
+        local function cheap() local x = 0 for i = 1, 100 do x = x + i end return x end
+        local function main()
+            local text, sum = ("x"):rep(10000), 0
+            for i = 1, 10000 do sum = sum + cheap() + (text .. i):upper():reverse():byte(2) end
+        end
+        main()""")
+    share, _ = shares(perf, "--lua-names")
+    assert sum(part for name, part in share.items() if name.startswith("cheap")) < 15
+    assert max(part for name, part in share.items()
+               if name.startswith("main script.lua:3 [trace")) > 40
+
+
+def test_stripped_functions_stay_apart(perf, luajit):
+    Path("source.lua").write_text("""
+        local function long() for _ = 1, 3e5 do end end
+        local function short() for _ = 1, 1e5 do end end
+        for _ = 1, 200 do long() short() end""")
+    luajit("-b", "source.lua", "app.luac")
+    luajit("-joff", "-l", "misc", "-e", START, "app.luac")
+    share, warnings = shares(perf)
+    assert sorted(part for name, part in share.items() if name.startswith("app.luac [function ")
+                  ) == pytest.approx([25, 75, 100], abs=15)
+    assert "luajit -bg" in warnings
+    luajit("-bg", "source.lua", "app.luac")
+    luajit("-joff", "-l", "misc", "-e", START, "app.luac")
+    share, warnings = shares(perf)
+    assert share["source.lua:2"] > share["source.lua:3"] > 0 and "stripped" not in warnings
 
 
 @pytest.mark.parametrize("step", ["sort", "metamethods", "coroutines", "sine"])

@@ -1,4 +1,5 @@
 """misc.sysprof: the states and stacks that it finds in known workloads."""
+import os
 import re
 from pathlib import Path
 
@@ -189,6 +190,23 @@ def test_changed_source_gives_no_name(luajit):
     stream = read_stream()
     assert any("module.lua:1" in sample.stack for sample in stream.samples)
     assert stream.function_names == {}
+
+
+@pytest.mark.parametrize("has_namesake, names", [(False, ["right"]), (True, [])])
+def test_source_is_not_confused_by_a_chdir(luajit, has_namesake, names):
+    source = "local function right() for _ = 1, 2e8 do end end return right"
+    Path("module.lua").write_text(source)
+    os.mkdir("other")
+    if has_namesake:
+        Path("other/module.lua").write_text(source.replace("right", "wrong"))
+    luajit.code(START + """
+        local work, ffi = dofile("module.lua"), require("ffi")
+        ffi.cdef("int chdir(const char *);")
+        assert(ffi.C.chdir("other") == 0)
+        work()""")
+    stream = read_stream()
+    assert any("module.lua:1" in sample.stack for sample in stream.samples)
+    assert list(stream.function_names.values()) == names
 
 
 def test_builtins_have_the_vms_own_names(hurried):

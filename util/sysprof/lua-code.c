@@ -36,6 +36,7 @@ void lua_code__free(struct lua_code *code)
 	hashmap__free(&code->prototype_by_address);
 	hashmap__free(&code->trace_by_number);
 	hashmap__free(&code->builtin_by_id);
+	hashmap__free(&code->stripped_by_address);
 }
 
 /* Returns the index that @map has for the key, after adding @next if it has none. */
@@ -58,7 +59,7 @@ void lua_code__define_prototype(struct lua_code *code, u64 prototype, const stru
 	lua_names__add_chunk(&name, strbuf__str(chunk), chunk->len);
 	vec_extend_to(&code->prototypes, index + 1, 0);
 	code->prototypes.items[index] = (struct lua_prototype){
-		{ intern__add(&code->texts, name.data, name.len), NO_ID }, line, 0
+		{ intern__add(&code->texts, name.data, name.len), NO_ID, 0 }, line, 0
 	};
 }
 
@@ -81,7 +82,7 @@ static u64 address_of(struct lua_code *code, enum lua_code_kind kind, struct giv
 	return first_address(kind) + given.start;
 }
 
-/* Appends "[NAME ]CHUNK:LINE". Stripped bytecode has the line -1, which is left out. */
+/* Appends "[NAME ]CHUNK:LINE". A line of -1 is left out. */
 static struct given_name add_place(const struct lua_code *code, struct strbuf *label,
 				   struct lua_origin origin, u64 line)
 {
@@ -91,6 +92,11 @@ static struct given_name add_place(const struct lua_code *code, struct strbuf *l
 	if (is_named)
 		strbuf__addf(label, "%s ", (const char *)intern__bytes(&code->texts, origin.name));
 	strbuf__add_str(label, file);
+	if (origin.number) {
+		strbuf__addf(label, code->naming.for_comparison ? " [function]" : " [function %u]",
+			     origin.number);
+		return (struct given_name){ .file = file };
+	}
 	if (line > INT32_MAX)
 		return (struct given_name){ 0 };
 	if (!is_named || !code->naming.for_comparison)
@@ -125,6 +131,19 @@ bool lua_code__name_prototype(struct lua_code *code, u64 prototype, const char *
 	return defined != NULL;
 }
 
+bool lua_code__mark_stripped(struct lua_code *code, u64 prototype)
+{
+	struct lua_prototype *defined = find_prototype(code, prototype);
+
+	if (!defined)
+		return false;
+	defined->origin.number =
+		find_or_add(&code->stripped_by_address, prototype, code->nr_stripped + 1);
+	defined->address = 0;
+	code->nr_stripped = MAX(code->nr_stripped, defined->origin.number);
+	return true;
+}
+
 static u64 name_undefined(struct lua_code *code, u64 prototype, const u64 *line)
 {
 	char chunk[48];
@@ -132,7 +151,7 @@ static u64 name_undefined(struct lua_code *code, u64 prototype, const u64 *line)
 	code->met_undefined = true;
 	snprintf(chunk, sizeof(chunk), "[Lua function %#llx]", prototype);
 	return name_function(code,
-			     (struct lua_origin){ intern__add_str(&code->texts, chunk), NO_ID },
+			     (struct lua_origin){ intern__add_str(&code->texts, chunk), NO_ID, 0 },
 			     line ? *line : ~0ULL);
 }
 
@@ -143,7 +162,7 @@ u64 lua_code__function(struct lua_code *code, u64 prototype, const u64 *line)
 	if (unlikely(!defined))
 		return name_undefined(code, prototype, line);
 	if (unlikely(line && *line != defined->line))
-		return name_function(code, (struct lua_origin){ defined->origin.chunk, NO_ID },
+		return name_function(code, (struct lua_origin){ defined->origin.chunk, NO_ID, 0 },
 				     *line);
 	if (unlikely(!defined->address))
 		defined->address = name_function(code, defined->origin, defined->line);
@@ -164,13 +183,13 @@ u64 lua_code__trace_start(const struct lua_code *code, u64 number)
 	return trace ? trace->prototype : 0;
 }
 
-static u64 name_trace(struct lua_code *code, u64 number, const struct lua_trace *trace)
+static u64 name_trace(struct lua_code *code, u64 number, const struct lua_origin *origin, u64 line)
 {
 	struct given_name given = { 0 };
 	STRBUF(label);
 
-	if (trace) {
-		given = add_place(code, &label, trace->origin, trace->line);
+	if (origin) {
+		given = add_place(code, &label, *origin, line);
 		strbuf__add_char(&label, ' ');
 	}
 	if (code->naming.for_comparison)
@@ -182,17 +201,20 @@ static u64 name_trace(struct lua_code *code, u64 number, const struct lua_trace 
 }
 
 /* Its chunk is looked up now, since a symbol table can list a trace before its prototype. */
-u64 lua_code__trace(struct lua_code *code, u64 number)
+u64 lua_code__trace(struct lua_code *code, u64 number, u64 running)
 {
 	struct lua_trace *trace = find_trace(code, number);
 	const struct lua_prototype *start = trace ? find_prototype(code, trace->prototype) : NULL;
+	const struct lua_prototype *owner = running ? find_prototype(code, running) : NULL;
 
+	if (owner && start && owner != start)
+		return name_trace(code, number, &owner->origin, owner->line);
 	if (!start)
-		return name_trace(code, number, NULL);
-	if (unlikely(!trace->address || trace->origin.chunk != start->origin.chunk ||
-		     trace->origin.name != start->origin.name)) {
+		return name_trace(code, number, NULL, 0);
+	if (unlikely(!trace->address ||
+		     memcmp(&trace->origin, &start->origin, sizeof(start->origin)) != 0)) {
 		trace->origin = start->origin;
-		trace->address = name_trace(code, number, trace);
+		trace->address = name_trace(code, number, &trace->origin, trace->line);
 	}
 	return trace->address;
 }

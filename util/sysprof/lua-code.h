@@ -15,14 +15,13 @@ enum lua_code_kind {
 
 struct lua_naming {
 	bool with_names; /* of functions, before their places */
-	/* Leaves out what differs between runs: trace numbers, and the line of a named function. */
+	/* Leaves out what differs between runs: numbers, and the line of a named function. */
 	bool for_comparison;
 };
 
-/* Ids of texts. */
 struct lua_origin {
-	u32 chunk;
-	u32 name; /* or NO_ID */
+	u32 chunk, name; /* ids of texts; the name may be NO_ID */
+	u32 number;	 /* stands for the line in stripped bytecode; or else 0 */
 };
 
 struct lua_prototype {
@@ -41,6 +40,7 @@ struct lua_code {
 	struct lua_naming naming;
 	bool names_builtins; /* the stream does, so no usual name applies */
 	bool met_undefined;  /* set when a prototype is used that was never defined */
+	u32 nr_stripped;
 
 	/* Private. */
 	struct dso *dsos[NR_LUA_CODE_KINDS];
@@ -48,7 +48,7 @@ struct lua_code {
 	struct intern_table texts;
 	VEC(struct lua_prototype) prototypes;
 	VEC(struct lua_trace) traces;
-	struct hashmap prototype_by_address, trace_by_number, builtin_by_id;
+	struct hashmap prototype_by_address, trace_by_number, builtin_by_id, stripped_by_address;
 };
 
 void lua_code__init(struct lua_code *code, struct machine *machine, struct process *process);
@@ -56,14 +56,17 @@ void lua_code__free(struct lua_code *code);
 
 void lua_code__define_prototype(struct lua_code *code, u64 prototype, const struct strbuf *chunk,
 				u64 line);
-/* Returns false if the prototype is not defined. */
+/* These return false if the prototype is not defined. */
 bool lua_code__name_prototype(struct lua_code *code, u64 prototype, const char *name);
+bool lua_code__mark_stripped(struct lua_code *code, u64 prototype);
+
 void lua_code__define_trace(struct lua_code *code, u64 number, u64 prototype, u64 line);
 void lua_code__define_builtin(struct lua_code *code, u64 id, const char *name);
 
 /* These return an address for the machine. A NULL @line stands for that of the definition. */
 u64 lua_code__function(struct lua_code *code, u64 prototype, const u64 *line);
-u64 lua_code__trace(struct lua_code *code, u64 number);
+/* @running is the prototype in whose frame it runs, or 0 if that is not known. */
+u64 lua_code__trace(struct lua_code *code, u64 number, u64 running);
 u64 lua_code__builtin(struct lua_code *code, u64 id);
 /* The prototype that the trace starts in; 0 if that is not known. */
 u64 lua_code__trace_start(const struct lua_code *code, u64 number);

@@ -47,7 +47,13 @@ static struct build_id take_build_id(const char **fields)
 	return id;
 }
 
-static bool take_frame(struct markers *markers, char kind, u64 number)
+/* The prototype of the first frame, or 0. */
+static u64 first_prototype(const char *frames)
+{
+	return *frames++ == 'l' ? take_number(&frames) : 0;
+}
+
+static bool take_frame(struct markers *markers, char kind, u64 number, const char *callers)
 {
 	u64 address;
 
@@ -63,7 +69,7 @@ static bool take_frame(struct markers *markers, char kind, u64 number)
 		address = lua_code__builtin(markers->lua, number);
 		break;
 	case 't':
-		address = lua_code__trace(markers->lua, number);
+		address = lua_code__trace(markers->lua, number, first_prototype(callers));
 		break;
 	case 'x':
 		address = CUT_STACK_MARKER +
@@ -82,7 +88,7 @@ static bool parse_stack(struct markers *markers, const char *fields)
 		char kind = *fields++;
 		u64 number = take_number(&fields);
 
-		if (!fields || !take_frame(markers, kind, number))
+		if (!fields || !take_frame(markers, kind, number, fields))
 			return false;
 	}
 	return true;
@@ -187,15 +193,29 @@ static bool take_function(struct markers *markers, const char *fields)
 	return fields && *fields && lua_code__name_prototype(markers->lua, prototype, fields);
 }
 
+static bool take_stripped(struct markers *markers, const char *fields)
+{
+	u64 prototype = take_number(&fields);
+
+	return fields && lua_code__mark_stripped(markers->lua, prototype);
+}
+
+static bool take_missed(struct markers *markers, const char *fields)
+{
+	markers->missed_samples = true;
+	return true;
+}
+
 bool markers__take(struct markers *markers, const struct strbuf *text)
 {
 	static const struct {
 		const char *name;
 		bool (*take)(struct markers *markers, const char *fields);
-	} kinds[] = { { "stack", take_stack },	    { "object", take_object },
-		      { "builtin", take_builtin },  { "interval", take_interval },
-		      { "process", take_process },  { "vm", take_vm },
-		      { "function", take_function } };
+	} kinds[] = { { "stack", take_stack },	     { "object", take_object },
+		      { "builtin", take_builtin },   { "interval", take_interval },
+		      { "process", take_process },   { "vm", take_vm },
+		      { "function", take_function }, { "stripped", take_stripped },
+		      { "missed", take_missed } };
 
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
 		const char *rest = str_after(text->data + strlen(MARKER_PREFIX), kinds[i].name);

@@ -14,7 +14,8 @@ struct markers {
 	struct native_code *native;
 	u64 interval_ns; /* 0 if the stream does not say */
 	s32 pid, tid;
-	char *comm;    /* NULL if the stream names no process */
+	char *comm; /* NULL if the stream names no process */
+	bool missed_samples;
 	u64_vec stack; /* of the next sample, as addresses for the machine; empty if not given */
 
 	/* Private. */

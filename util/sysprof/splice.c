@@ -155,7 +155,7 @@ static void add_trace(struct splicer *splicer, const struct stream_entry *sample
 	/* The number can belong to a newer trace that the stream has not defined. */
 	if (sample->address && sample->address != start)
 		lua_code__define_trace(splicer->lua, sample->trace, sample->address, sample->line);
-	vec_push(chain, lua_code__trace(splicer->lua, sample->trace));
+	vec_push(chain, lua_code__trace(splicer->lua, sample->trace, 0));
 	if (sample->address)
 		vec_push(chain, lua_code__function(splicer->lua, sample->address, &sample->line));
 	else if (start)

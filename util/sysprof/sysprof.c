@@ -196,7 +196,15 @@ struct error *sysprof__conclude(struct sysprof *sysprof)
 
 	if (stream->damage)
 		return error__context(steal(stream->damage), "%s", reader->name);
-	reader->recording.unfinished = stream->is_cut;
+	reader->recording.unfinished = stream->is_cut || sysprof->markers.missed_samples;
+	if (sysprof->markers.missed_samples)
+		log_warning(
+			"%s: the profiler missed samples, since SIGPROF was blocked or taken over",
+			reader->name);
+	if (sysprof->lua.nr_stripped)
+		log_warning("%s: functions of stripped bytecode have no lines, and are shown by "
+			    "number; compile with 'luajit -bg'",
+			    reader->name);
 	if (stream->is_cut)
 		log_warning(
 			"%s: the stream is cut off at offset %llu, as when the program is killed "
