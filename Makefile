@@ -31,9 +31,9 @@ objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 
 all: $(PERF)
 
-$(PERF) $(BUILD)/perf-shared: $(call objects,perf.c $(BUILTINS)) $(LIBRARY)
+$(PERF) $(BUILD)/perf-shared: $(call objects,perf.c $(BUILTINS)) $(LIBRARY) $(BUILD)/link-flags
 	@echo "  LD  $@"
-	@$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+	@$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $(filter %.o %.a,$^) $(LIBS)
 
 $(LIBRARY): $(call objects,$(LIBRARY_SOURCES))
 	@rm -f $@
@@ -52,6 +52,11 @@ endef
 
 $(BUILD)/flags: FORCE
 	$(call update,'$(CC) $(subst ',,$(ALL_CPPFLAGS) $(ALL_CFLAGS))')
+
+# Expanded here, before a target's own variables apply.
+LINK_FLAGS := $(subst ',,$(LDFLAGS) $(SHARED_LIBS))
+$(BUILD)/link-flags: FORCE
+	$(call update,'$(LINK_FLAGS)')
 
 # The command table: builtin-NAME.c defines command_NAME.
 $(BUILD)/commands.inc: FORCE

@@ -10,7 +10,7 @@ ZSHDIR ?= $(PREFIX)/share/zsh/$(if $(IN_DEBIAN_USR),vendor-completions,site-func
 LUADIR ?= $(PREFIX)/lib/$(if $(IN_DEBIAN_USR),$(shell $(CC) -print-multiarch)/)lua/5.1
 # The command's name, and what follows the pages' section, to stand beside another perf.
 PROGRAM ?= perf
-MANSUFFIX ?=
+MANSUFFIX ?= $(if $(filter-out perf,$(PROGRAM)),fast)
 PACKAGE := perf-fast
 DISTDIR ?= .
 
@@ -46,6 +46,9 @@ RESECTION := -E 's/^\.TH [^ ]+ [17]/&$(MANSUFFIX)/'
 # The shell does not expand the tilde of PREFIX=~/.local between quotes.
 destination = "$(DESTDIR)$(if $(filter ~ ~/%,$(firstword $(1))),$(HOME)$(patsubst ~%,%,$(1)),$(1))"
 PAGE_DESTINATION = $(call destination,$(MANDIR))/$${page}$(MANSUFFIX)
+MODULE_DESTINATION = $(call destination,$(LUADIR)/misc.so)
+# Another module may be called misc too.
+MODULE_IS_OURS = grep -qs perf:stack $(MODULE_DESTINATION)
 BINARY = $(PERF)
 
 install: all
@@ -55,15 +58,19 @@ install: all
 	@if [ -n "$(HAVE_LOWDOWN)" ]; then for page in $(PAGES); do \
 		$(call install_text,$(RESECTION),$(BUILD)/man/$$page,$(PAGE_DESTINATION)) || exit; \
 	done; else echo "The manual pages are left out: they need lowdown." >&2; fi
-	@if [ -n "$(LUA_MODULE)" ]; then \
-		install -D -m 644 $(LUA_MODULE) $(call destination,$(LUADIR)/misc.so); \
-	else echo "The Lua module is left out: it needs LuaJIT's headers." >&2; fi
+	@if [ -z "$(LUA_MODULE)" ]; then \
+		echo "The Lua module is left out: it needs LuaJIT's headers." >&2; \
+	elif [ -e $(MODULE_DESTINATION) ] && ! $(MODULE_IS_OURS); then \
+		echo "The Lua module is left out: another misc.so is there; set LUADIR." >&2; \
+	else install -D -m 644 $(LUA_MODULE) $(MODULE_DESTINATION); fi
 
 uninstall:
 	rm -f $(call destination,$(BINDIR)/$(PROGRAM))
-	@rm -f $(call destination,$(BASHDIR)/$(PROGRAM)) $(call destination,$(ZSHDIR)/_$(PROGRAM)) \
-		$(if $(LUA_MODULE),$(call destination,$(LUADIR)/misc.so))
-	@for page in $(PAGES); do rm -f $(PAGE_DESTINATION); done
+	@rm -f $(call destination,$(BASHDIR)/$(PROGRAM)) $(call destination,$(ZSHDIR)/_$(PROGRAM))
+	@if $(MODULE_IS_OURS); then rm -f $(MODULE_DESTINATION); fi
+	@for page in $(PAGES); do \
+		if grep -qs '^\.\\" $(PACKAGE) ' $(PAGE_DESTINATION); then rm -f $(PAGE_DESTINATION); fi; \
+	done
 
 dist:
 	@packaging/make-dist $(PACKAGE)-$(VERSION) "$(DISTDIR)"
@@ -75,7 +82,7 @@ $(BUILD)/perf-shared: override LDFLAGS += -Wl,-z,relro,-z,now
 deb: all $(BUILD)/perf-shared
 	@rm -rf $(BUILD)/deb
 	@$(MAKE) -s -o all install BINARY=$(BUILD)/perf-shared PREFIX=/usr PROGRAM=$(PACKAGE) \
-		MANSUFFIX=fast DESTDIR=$(BUILD)/deb/debian/$(PACKAGE)
+		DESTDIR=$(BUILD)/deb/debian/$(PACKAGE)
 	@packaging/make-deb $(PACKAGE) $(VERSION) $(BUILD)/deb "$(DISTDIR)"
 
 test-install:

@@ -57,6 +57,23 @@ def test_install_stages_and_uninstall_removes_only_that(workdir):
     assert files(stage) == {"usr/local/bin/other"}
 
 
+def test_another_name_leaves_the_files_of_others(workdir):
+    others = {"share/man/man1/perf-record.1", "lib/lua/5.1/misc.so", "bin/perf"}
+    for name in others:
+        (workdir / "p" / name).parent.mkdir(parents=True)
+        (workdir / "p" / name).write_text("theirs")
+    for target in "install", "uninstall":
+        make(target, f"PREFIX={workdir}/p", "PROGRAM=quick")
+        assert {(workdir / "p" / name).read_text() for name in others} == {"theirs"}
+    assert files(workdir / "p") == others
+
+
+def test_uninstall_needs_no_lua_headers(workdir):
+    make("install", f"PREFIX={workdir}/p")
+    make("uninstall", f"PREFIX={workdir}/p", "LUAJIT_INCLUDE=")
+    assert files(workdir / "p") == set()
+
+
 @pytest.mark.skipif(SANITIZED or not (BUILD / "misc.so").exists(),
                     reason="needs a plain build of the Lua module")
 @pytest.mark.parametrize("prefix", ["/usr/local", "/usr"])
