@@ -106,7 +106,9 @@ def test_waiting_for_a_cpu_is_runnable_time(perf, waits, privileged):
 
 
 def test_a_woken_thread_is_runnable_until_it_runs(perf, waits, privileged):
-    steps, stderr = record(perf, waits, "pipe")
+    # Another CPU, if idle, finishes the wake-up itself, where the program's events do not see it.
+    steps, stderr = record(perf, waits, "pipe",
+                           prefix=["taskset", "-c", min(os.sched_getaffinity(0))])
     if "counts as blocked until it runs" in stderr:
         pytest.skip("wake-ups are out of reach")
     own = [wait for wait in waits_in(perf) if wait["tid"] == steps.pid]

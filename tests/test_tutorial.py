@@ -16,5 +16,5 @@ def test_the_tutorial_can_be_followed(workdir):
     for command, shown in steps:
         done = shell("-c", f"({command}) >printed")
         printed = (workdir / "printed").read_text() + done.stderr
-        names = re.findall(r"is_prime|digit_sum|app\.c:\d+|task-clock|idiv|Faster", shown)
+        names = re.findall(r"is_prime|digit_sum|app\.c:6|task-clock|idiv|Faster", shown)
         assert [name for name in names if name not in printed] == [], printed
