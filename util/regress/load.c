@@ -308,6 +308,7 @@ static struct error *load_run(struct loader *loader, struct run *run, const char
 			      bool in_blocks)
 {
 	struct scan scan = { .tool.sample = tally_sample,
+			     .tool.reports_losses = true,
 			     .loader = loader,
 			     .session = xmalloc(sizeof(struct session)),
 			     .run = run };
@@ -370,10 +371,10 @@ static struct error *load_side(struct loader *loader, enum side side)
 	warn_of_unnamed_cost(runs, side);
 	if (lost)
 		vec_push(&runs->warnings,
-			 xasprintf(
-				 "the %s side lost %llu samples (%.2f%%), so its costs are too low",
-				 name, lost,
-				 100.0 * (double)lost / ((double)lost + (double)samples)));
+			 xasprintf("the %s side lost %llu samples (%.2f%%), so its costs are too "
+				   "low; use a lower -F",
+				   name, lost,
+				   100.0 * (double)lost / ((double)lost + (double)samples)));
 	if (throttles)
 		vec_push(&runs->warnings,
 			 xasprintf("the kernel paused the sampling of the %s side %llu times, so "

@@ -295,13 +295,13 @@ static void read_sysprof(struct session *session, struct progress *progress)
 	}
 }
 
-static void warn_of_losses(const struct session *session)
+static void warn_of_losses(const struct session *session, const struct tool *tool)
 {
 	const struct session_totals *totals = &session->totals;
 	const char *name = session->reader.name;
 	u64 lost = MAX(totals->lost_in_rings, totals->lost_samples);
 
-	if (lost)
+	if (lost && !tool->reports_losses)
 		log_warning("%s: %llu samples (%.2f%%) were lost while recording; record with a "
 			    "larger -m or a lower -F",
 			    name, lost,
@@ -341,7 +341,7 @@ struct error *session__run(struct session *session, struct tool *tool)
 			"%s: damaged at offset %llu: no sample fits its event's description",
 			session->reader.name, totals->first_malformed_offset);
 	if (!tool->only_stack_warnings)
-		warn_of_losses(session);
+		warn_of_losses(session, tool);
 	if (tool->no_stack_warnings)
 		return NULL;
 	if (session->sysprof)

@@ -47,6 +47,7 @@ struct tool {
 	bool wants_symbols;	/* load them in the background */
 	bool reads_every_stack; /* and does not only count their ids */
 	bool hide_progress;
+	bool reports_losses;	  /* itself, from the totals */
 	bool no_stack_warnings;	  /* another recording of the same program has given them */
 	bool only_stack_warnings; /* the recorder has given the others */
 };
