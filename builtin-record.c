@@ -118,6 +118,8 @@ static bool parse_record_options(struct record_options *record, int argc, char *
 			     "how to get stacks: fp follows frame pointers; dwarf stores size "
 			     "bytes of stack; auto unwinds while recording; lbr asks the CPU",
 			     option_call_graph_mode),
+		OPT_CALLBACK(0, "no-call-graph", &record->call_graph, NULL,
+			     "record no stacks, whatever came before", option_call_graph_off),
 		OPT_FLAG(0, "user-callchains", &record->user_callchains,
 			 "keep only the user-space part of stacks"),
 		OPT_FLAG(0, "kernel-callchains", &record->kernel_callchains,

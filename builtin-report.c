@@ -29,6 +29,11 @@ struct report {
 	struct hists hists;
 };
 
+static struct error *option_no_call_graph(void *graph, const char *argument)
+{
+	return option_call_graph(graph, "none");
+}
+
 static struct error *option_percent_limit(void *target, const char *argument)
 {
 	struct report *report = target;
@@ -232,6 +237,8 @@ static bool parse_report_options(struct report *report, int *argc, char **argv, 
 			     "the most branches shown; caller or callee first; function, address "
 			     "or srcline; percent, period or count",
 			     option_call_graph),
+		OPT_CALLBACK(0, "no-call-graph", &hist->graph, NULL, "the same as -g none",
+			     option_no_call_graph),
 		OPT_FLAG('G', "inverted", &report->inverted, "show callers first in call graphs"),
 		OPTION_MAX_STACK(session),
 		OPT_STRING('p', "parent", &hist->parent_pattern, "regex",

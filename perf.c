@@ -86,6 +86,26 @@ static int run_help(char *topic)
 	return run_command(2, argv);
 }
 
+static int command_help(int argc, char **argv)
+{
+	bool lists = false, uses_man = true;
+	const struct option options[] = {
+		OPT_FLAG('a', "all", &lists, "list the commands"),
+		OPT_FLAG('m', "man", &uses_man, "show the manual page, as is the default"),
+		OPT_END,
+	};
+	const struct command_line line = { "help", "help [<options>] [<command or topic>]", options,
+					   "i,info w,web", false };
+	int status;
+
+	if (!options_parse(&line, &argc, argv, &status))
+		return status;
+	if (lists || !argc)
+		return print_commands(false);
+	/* Pages refer to each other as perf-NAME. */
+	return run_help(argv[0] + (str_starts_with(argv[0], "perf-") ? strlen("perf-") : 0));
+}
+
 /* "perf COMMAND --help" shows a person the manual, and a program the list of options. */
 static bool asks_for_manual(int argc, char **argv)
 {
@@ -161,7 +181,7 @@ int main(int argc, char **argv)
 	if (wants_help || asks_for_manual(argc, argv))
 		return run_help(argv[0]);
 	if (str_equal(argv[0], "help"))
-		return run_help(argv[1]);
+		return command_help(argc, argv);
 	/* "perf config" must work while the file is broken, to mend it. */
 	if (!str_equal(argv[0], "config")) {
 		status = error__report(apply_global_config(), EXIT_FAILED);

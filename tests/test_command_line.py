@@ -30,6 +30,8 @@ def test_programs_are_told_the_same_options_as_people(perf, command):
     (["report", "--stido"], 129, "did you mean '--stdio'?"),
     (["report", "--he"], 129, "ambiguous"),
     (["report", "--gtk"], 129, "--gtk is not supported"),
+    (["stat", "--no-repeat"], 129, "--no-repeat is not supported"),
+    (["help", "-w", "record"], 129, "-w/--web is not supported"),
     (["report", "-i"], 129, "needs a value"),
     (["report", "--stdio=1"], 129, "takes no value"),
     (["report", "--max-stack", "many"], 129, "'many' is not a whole number"),
@@ -52,9 +54,30 @@ def test_spellings_of_options_agree(perf, program):
     expected = perf("report", "-n", "-f", "--no-children", "--sort", "dso", "-g", "none").stdout
     assert "Samples  Shared Object" in expected and "Children" not in expected.split("Tip")[0]
     for spelling in (["-nfsdso", "--no-child", "-gnone"],
+                     ["-nfsdso", "--no-children", "--no-call-graph"],
                      ["--sort=dso", "--show-nr", "--children", "--no-children", "--call-g=none",
                       "--no-no-demangle"]):
         assert perf("report", *spelling).stdout == expected
+
+
+def test_no_call_graph_undoes_an_earlier_g(perf):
+    for options, has_stacks in ("-g --no-call-graph", False), ("--no-call-graph -g", True):
+        perf("record", "-N", "-o", "perf.data", *options.split(), "true")
+        assert ("CALLCHAIN" in perf("evlist", "-v").stdout) == has_stacks
+
+
+def test_the_manual_lists_each_option_of_upstream_that_is_lacking(perf, upstream):
+    def options(text):
+        return {name.replace("--no-", "--") for name in re.findall(r"--[\w-]+", text)}
+
+    page = (ROOT / "Documentation/compatibility.md").read_text().partition("| Lacking options |")[2]
+    listed = {command: options(row)
+              for command, row in re.findall(r"^\| `([\w-]+)` \|(.*)", page, re.M)}
+    lacking = {command: options(upstream(command, "--list-opts", status=None).stdout) -
+               options(perf(command, "--list-opts").stdout)
+               for command in set(COMMANDS) & set(upstream("--list-cmds").stdout.split())
+               if command not in ("archive", "data")}
+    assert listed == {command: names for command, names in lacking.items() if names}
 
 
 def test_layer_check_finds_an_upward_include(workdir):

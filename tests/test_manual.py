@@ -81,7 +81,7 @@ def test_a_page_is_well_formed(source):
     page, warnings = rendered(source, width=78)
     assert warnings == ""
     assert re.search(rf"^NAME\n +{page_of(source).stem} - \w", page, re.M)
-    assert not re.search(r"\]\(|\|---|\*\*perf", page)
+    assert not re.search(r"\]\(|\.md>|\|---|\*\*perf", page)
     for name, section in re.findall(r"\b(perf[a-z-]*)\(([17])\)", rendered(source)[0]):
         assert (BUILD / f"man/man{section}/{name}.{section}").exists()
 
@@ -97,6 +97,8 @@ def test_a_page_is_well_formed(source):
 def test_help_shows_our_page(perf):
     text = perf("help", "record").stdout
     assert "perf-record - Run a command" in text and re.search(r"^perf-fast \d", text, re.M)
+    assert perf("help", "-m", "perf-record").stdout == text
+    assert perf("help", "-a").stdout == perf("help").stdout
     assert "perf-stacks - Call stacks" in perf("help", "stacks").stdout
     assert "did you mean 'record'?" in perf("help", "recrod", status=1).stderr
 

@@ -164,7 +164,7 @@ static bool long_spelling(const struct option *option, bool negated, struct strb
 {
 	const char *positive;
 
-	if (!option->long_name || (negated && !is_negatable(option)))
+	if (!option->long_name)
 		return false;
 	positive = str_after(option->long_name, "no-");
 	strbuf__clear(out);
@@ -185,6 +185,15 @@ static struct error *find_long(const struct parser *parser, const char *typed,
 		vec_for_each(option, &parser->known) {
 			if (!long_spelling(option, negated, &name))
 				continue;
+			/* Upstream negates any option, so that spelling is known, if only to be
+			 * refused. */
+			if (negated && !is_negatable(option)) {
+				if (!str_equal(name.data, typed))
+					continue;
+				return error__new(
+					"option --%s has no opposite: %s is not supported",
+					option->long_name, typed);
+			}
 			if (str_starts_with(name.data, typed)) {
 				*match = (struct long_match){ option, negated };
 				if (str_equal(name.data, typed))

@@ -130,6 +130,7 @@ struct error *option_branches(void *branches, const char *argument);	   /* u64 *
 struct error *option_call_graph_mode(void *request, const char *argument); /* call_graph_request */
 /* For -g, which keeps a mode that was chosen before it. */
 struct error *option_call_graph_on(void *request, const char *argument);
+struct error *option_call_graph_off(void *request, const char *argument);
 /* For a setting: the mode, and its size, that -g stands for. */
 struct error *option_default_call_graph(void *request, const char *value);
 /* A call graph's size in bytes, rounded up as the kernel needs it. */

@@ -139,6 +139,12 @@ struct error *option_call_graph_on(void *target, const char *argument)
 	return NULL;
 }
 
+struct error *option_call_graph_off(void *target, const char *argument)
+{
+	set_call_graph_mode(target, CALL_GRAPH_NONE);
+	return NULL;
+}
+
 struct error *option_branches(void *target, const char *argument)
 {
 	__cleanup(str_vec__free) str_vec names = { 0 };
