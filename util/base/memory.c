@@ -1,16 +1,21 @@
 #include "base/memory.h"
 
 #include <malloc.h>
+#include <pthread.h>
 #include <stdarg.h>
 #include <sys/mman.h>
 
-#include "base/strbuf.h"
+#include "base/file.h"
 
 #define HUGE_PAGE (2UL << 20)
 /* Just under the most that glibc can be told to take from its heap at once. */
 #define ADVISED_HEAP (31UL << 20)
 
+/* The kernel's largest free blocks have 2 to this power of pages. */
+#define LARGEST_PAGE_ORDER 10
+
 static void (*last_cleanup)(void);
+static bool host_takes_free_blocks;
 
 void memory__before_giving_up(void (*cleanup)(void))
 {
@@ -33,11 +38,32 @@ void *xmalloc(size_t size)
 	return checked(malloc(size ? size : 1));
 }
 
+static void look_for_page_reporting(void)
+{
+	s64 order = -1;
+
+	file_read_number(&order, "/sys/module/page_reporting/parameters/page_reporting_order");
+	host_takes_free_blocks = order >= 0 && order <= LARGEST_PAGE_ORDER;
+}
+
+/*
+ * A virtual machine with free page reporting gives its large free blocks back to the host. Getting
+ * one again costs more than a huge page saves, while small pages come from scraps that it kept.
+ */
+static bool huge_pages_pay(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, look_for_page_reporting);
+	return !host_takes_free_blocks;
+}
+
 static void advise_huge_pages(char *memory, size_t size)
 {
 	size_t before = (uintptr_t)memory % (size_t)getpagesize();
 
-	madvise(memory - before, before + size, MADV_HUGEPAGE);
+	if (huge_pages_pay())
+		madvise(memory - before, before + size, MADV_HUGEPAGE);
 }
 
 void memory__expect_large_heap(void)
@@ -58,7 +84,7 @@ void *xmalloc_table(size_t size)
 {
 	void *memory;
 
-	if (size < HUGE_PAGE)
+	if (size < HUGE_PAGE || !huge_pages_pay())
 		return xmalloc(size);
 	size = ALIGN_UP(size, HUGE_PAGE);
 	memory = checked(aligned_alloc(HUGE_PAGE, size));
