@@ -37,6 +37,16 @@ void *vec_reallocate(void *items, size_t *cap, size_t needed, size_t item_size)
 		(vec)->items[(vec)->len++] = item_;            \
 	} while (0)
 
+/* @from does not lie in the vector. */
+#define vec_append(vec, from, count)                                                          \
+	do {                                                                                  \
+		size_t count_ = (count);                                                      \
+		vec_reserve(vec, count_);                                                     \
+		if (count_)                                                                   \
+			memcpy((vec)->items + (vec)->len, from, count_ * vec_item_size(vec)); \
+		(vec)->len += count_;                                                         \
+	} while (0)
+
 /* Grows to @length, if shorter, filling the new items with @byte. */
 #define vec_extend_to(vec, length, byte)                                     \
 	do {                                                                 \

@@ -45,6 +45,8 @@ struct dso_cfi {
 	bool opened;
 };
 
+typedef VEC(struct dso_cfi) dso_cfi_list;
+
 /* Below the map in a key's scope lie the frame's cpumode and this flag. */
 #define FRAME_KIND_RETURN 8
 #define FRAME_KIND_BITS 4
@@ -105,7 +107,7 @@ struct machine {
 	u32_vec scratch;
 	struct symbol truncated; /* names the frames that mark a cut */
 
-	VEC(struct dso_cfi) cfi_by_dso;
+	dso_cfi_list cfi_by_dso;
 	struct source_lines *lines;
 };
 

@@ -32,23 +32,29 @@ struct cfi_table *machine__cfi_table(struct machine *machine, struct dso *dso)
 	return cfi->table;
 }
 
+static struct cfi_table *table_of(struct unwinder *unwinder, struct dso *dso)
+{
+	const dso_cfi_list *open = unwinder->open_tables;
+
+	if (!open)
+		return machine__cfi_table(unwinder->machine, dso);
+	unwinder->gave_up |= dso->id >= open->len || !open->items[dso->id].opened;
+	return unwinder->gave_up ? NULL : open->items[dso->id].table;
+}
+
 static const struct unwind_rule *read_rule(struct unwinder *unwinder, const struct map *map,
 					   u64 address)
 {
-	struct machine *machine = unwinder->machine;
-	struct dso *dso = map->dso;
-	struct cfi_table *table;
+	struct cfi_table *table = table_of(unwinder, map->dso);
+	const struct unwind_rule *rule = NULL;
 
-	if (unwinder->is_worker &&
-	    (dso->id >= machine->cfi_by_dso.len || !machine->cfi_by_dso.items[dso->id].opened)) {
-		unwinder->gave_up = true;
-		return NULL;
-	}
-	table = machine__cfi_table(machine, dso);
 	if (!table || cfi_table__arch(table) != unwinder->arch ||
-	    !dso__link_address(dso, address, &address))
+	    !dso__link_address(map->dso, address, &address))
 		return NULL;
-	return cfi_table__find(table, address);
+	if (!unwinder->open_tables)
+		return cfi_table__find(table, address);
+	unwinder->gave_up = !cfi_table__try_to_find(table, address, &rule);
+	return rule;
 }
 
 static u32 index_of_rule(struct unwinder *unwinder, const struct unwind_rule *rule)
@@ -90,10 +96,11 @@ static bool find_code(struct code_lookup *lookup, u64 ip, const struct unwind_ru
 	return true;
 }
 
-void unwinder__init(struct unwinder *unwinder, struct machine *machine, bool is_worker)
+void unwinder__init(struct unwinder *unwinder, struct machine *machine,
+		    const dso_cfi_list *open_tables)
 {
 	*unwinder = (struct unwinder){ .machine = machine,
-				       .is_worker = is_worker,
+				       .open_tables = open_tables,
 				       .lookup.find = find_code };
 }
 
@@ -135,8 +142,7 @@ static bool is_coroutine_root(struct unwinder *unwinder, u64 caller)
 	if (!find_code(&unwinder->lookup, caller, &rule) || rule)
 		return false;
 	dso = unwinder->span->map->dso;
-	return str_equal(dso->short_name, "libc.so.6") &&
-	       machine__cfi_table(unwinder->machine, dso);
+	return str_equal(dso->short_name, "libc.so.6") && table_of(unwinder, dso);
 }
 
 static enum stack_end why_copy_ended(struct unwinder *unwinder, const struct unwind_state *state,

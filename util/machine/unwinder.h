@@ -15,8 +15,8 @@
 
 struct unwinder {
 	struct machine *machine;
-	/* Off the machine's own thread it may load nothing, and gives up on a DSO that is new. */
-	bool is_worker;
+	/* If set, it is a worker's: it loads nothing, and gives up on a table that is not here. */
+	const dso_cfi_list *open_tables;
 	/* What the last chain needed of the stack, if the copy stopped at an absent page. */
 	u64 absent_start, absent_end;
 	/* If not 0, the kernel walked up to this many frames too, which go on where the copy ends.
@@ -33,7 +33,8 @@ struct unwinder {
 	VEC(const struct unwind_rule *) rules;
 };
 
-void unwinder__init(struct unwinder *unwinder, struct machine *machine, bool is_worker);
+void unwinder__init(struct unwinder *unwinder, struct machine *machine,
+		    const dso_cfi_list *open_tables);
 void unwinder__free(struct unwinder *unwinder);
 
 static inline bool sample__can_be_unwound(const struct sample *sample)

@@ -78,7 +78,7 @@ void record_unwinder__init(struct record_unwinder *unwinder, const struct record
 	};
 	machine__init(&unwinder->machine, &unwinder->symbols);
 	unwinder->machine.architecture = unwinder->system.machine;
-	unwinder__init(&unwinder->unwinder, &unwinder->machine, false);
+	unwinder__init(&unwinder->unwinder, &unwinder->machine, NULL);
 }
 
 void record_unwinder__free(struct record_unwinder *unwinder)

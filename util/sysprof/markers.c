@@ -94,13 +94,6 @@ static bool parse_stack(struct markers *markers, const char *fields)
 	return true;
 }
 
-static void append(u64_vec *to, const u64 *addresses, size_t count)
-{
-	vec_reserve(to, count);
-	memcpy(to->items + to->len, addresses, count * sizeof(u64));
-	to->len += count;
-}
-
 void markers__forget_stacks(struct markers *markers)
 {
 	hashmap__free(&markers->known_by_text);
@@ -116,7 +109,7 @@ static bool take_stack(struct markers *markers, const char *fields)
 
 	stack->len = 0;
 	if (start != NO_ID) {
-		append(stack, known->items + start + 1, known->items[start]);
+		vec_append(stack, known->items + start + 1, known->items[start]);
 		return true;
 	}
 	if (!parse_stack(markers, fields))
@@ -128,7 +121,7 @@ static bool take_stack(struct markers *markers, const char *fields)
 		markers__forget_stacks(markers);
 	hashmap__put(&markers->known_by_text, hash.low, (u32)hash.high, (u32)known->len);
 	vec_push(known, stack->len);
-	append(known, stack->items, stack->len);
+	vec_append(known, stack->items, stack->len);
 	return true;
 }
 

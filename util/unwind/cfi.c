@@ -218,45 +218,67 @@ static const struct unwind_rule *assume_rule(struct cfi_table *table, u64 addres
 		       NULL;
 }
 
-static struct cfi_row read_row(struct cfi_table *table, u64 address)
+static bool read_row(struct cfi_table *table, u64 address, bool may_open, struct cfi_row *row)
 {
 	Dwarf_Frame *frame = NULL;
-	struct cfi_row row;
 
 	if (dwarf_cfi_addrframe(table->eh_frame, address, &frame)) {
+		if (table->debug_frame_file && !may_open)
+			return false;
 		if (table->debug_frame_file)
 			table->dwarf =
 				dwarf_begin_elf(steal(table->debug_frame_file), DWARF_C_READ, NULL);
 		if (!table->dwarf ||
-		    dwarf_cfi_addrframe(dwarf_getcfi(table->dwarf), address, &frame))
-			return (struct cfi_row){ { address, address + 1 },
+		    dwarf_cfi_addrframe(dwarf_getcfi(table->dwarf), address, &frame)) {
+			*row = (struct cfi_row){ { address, address + 1 },
 						 assume_rule(table, address) };
+			return true;
+		}
 	}
-	row = translate_frame(table, frame);
+	*row = translate_frame(table, frame);
 	free(frame);
-	return row;
+	return true;
 }
 
-static struct cfi_row find_row(struct cfi_table *table, u64 address)
+static bool look_up(struct cfi_table *table, u64 address, bool may_open, struct cfi_row *row)
 {
-	struct cfi_row row;
+	bool found = true;
 	u32 index;
 
 	pthread_mutex_lock(&table->lock);
 	index = hashmap__get(&table->row_by_address, address, 0);
-	if (index == NO_ID) {
-		index = (u32)table->rows.len;
-		vec_push(&table->rows, read_row(table, address));
-		hashmap__put(&table->row_by_address, address, 0, index);
+	if (index != NO_ID) {
+		*row = table->rows.items[index];
+	} else if (read_row(table, address, may_open, row)) {
+		hashmap__put(&table->row_by_address, address, 0, (u32)table->rows.len);
+		vec_push(&table->rows, *row);
+	} else {
+		found = false;
 	}
-	row = table->rows.items[index];
 	pthread_mutex_unlock(&table->lock);
+	return found;
+}
+
+static struct cfi_row find_row(struct cfi_table *table, u64 address)
+{
+	struct cfi_row row = { 0 };
+
+	look_up(table, address, true, &row);
 	return row;
 }
 
 const struct unwind_rule *cfi_table__find(struct cfi_table *table, u64 address)
 {
 	return find_row(table, address).rule;
+}
+
+bool cfi_table__try_to_find(struct cfi_table *table, u64 address, const struct unwind_rule **rule)
+{
+	struct cfi_row row = { 0 };
+	bool found = look_up(table, address, false, &row);
+
+	*rule = row.rule;
+	return found;
 }
 
 static bool is_frameless(const struct cfi_table *table, const struct unwind_rule *rule)

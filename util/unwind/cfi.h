@@ -1,4 +1,4 @@
-/* A binary's call frame tables, turned into rules on demand and cached. Any thread may ask. */
+/* A binary's call frame tables, turned into rules on demand and cached. */
 #pragma once
 
 #include <libelf.h>
@@ -14,6 +14,8 @@ const struct unwind_arch *cfi_table__arch(const struct cfi_table *table);
 
 /* The rule at a link-time address, which lives as long as the table; or NULL. */
 const struct unwind_rule *cfi_table__find(struct cfi_table *table, u64 address);
+/* The same for any other thread than the files' owner. Fails if it would have to read them. */
+bool cfi_table__try_to_find(struct cfi_table *table, u64 address, const struct unwind_rule **rule);
 /*
  * Whether the function in [@start, @end) is known to run without a frame pointer at @address. With
  * @is_leaf, the few instructions before it sets one up and after it drops it do not count.
