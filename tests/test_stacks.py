@@ -189,9 +189,14 @@ def test_compiler_stacks_equal_upstreams(perf, upstream, compiler):
 
     pairs = [(their, our) for their, our in zip(theirs, ours) if "main" in names(their)]
     assert len(pairs) > 10
+    equal = 0
     for their, our in pairs:
         depth = names(their).index("main") + 1
-        assert our[:depth] == their[:depth]
+        equal += our[:depth] == their[:depth]
+        # Now and then upstream leaves a leaf by a stale frame pointer, which skips callers.
+        rest = iter(our)
+        assert all(frame in rest for frame in their[:depth])
+    assert equal >= 0.9 * len(pairs)
 
 
 def test_auto_refuses_to_drop_registers(perf):
