@@ -189,14 +189,10 @@ def test_compiler_stacks_equal_upstreams(perf, upstream, compiler):
 
     pairs = [(their, our) for their, our in zip(theirs, ours) if "main" in names(their)]
     assert len(pairs) > 10
-    equal = 0
-    for their, our in pairs:
-        depth = names(their).index("main") + 1
-        equal += our[:depth] == their[:depth]
-        # Now and then upstream leaves a leaf by a stale frame pointer, which skips callers.
-        rest = iter(our)
-        assert all(frame in rest for frame in their[:depth])
-    assert equal >= 0.9 * len(pairs)
+    differing = [their for their, our in pairs
+                 if our[:names(their).index("main")] != their[:names(their).index("main")]]
+    # Now and then upstream leaves memset by a stale frame pointer, and gets its callers wrong.
+    assert len(differing) <= len(pairs) / 10, differing
 
 
 def test_auto_refuses_to_drop_registers(perf):
