@@ -10,13 +10,18 @@
 
 #define READ_CHUNK (16UL << 10)
 #define LARGEST_WHOLE_FILE (1UL << 30)
+/*
+ * The page cache takes memory in blocks as large as the write. Free blocks of 2 MiB are what a
+ * virtual machine gives back to its host, so taking them can double the cost of writing.
+ */
+#define LARGEST_WRITE (256UL << 10)
 
 static int write_fully(int fd, const char *bytes, size_t size, const u64 *offset)
 {
 	for (size_t done = 0; done < size;) {
-		ssize_t written =
-			offset ? pwrite(fd, bytes + done, size - done, (off_t)(*offset + done)) :
-				 write(fd, bytes + done, size - done);
+		size_t part = MIN(size - done, LARGEST_WRITE);
+		ssize_t written = offset ? pwrite(fd, bytes + done, part, (off_t)(*offset + done)) :
+					   write(fd, bytes + done, part);
 
 		if (written >= 0)
 			done += (size_t)written;

@@ -135,6 +135,14 @@ static int write_file_start(struct writer *writer)
 	return pwrite_all(writer->fd, start.data, start.len, 0);
 }
 
+static struct error *write_pipe_start(const struct writer *writer)
+{
+	STRBUF(start);
+
+	TRY(pipe_header__format(writer->evlist, writer->features, &start));
+	return write_failed(writer, write_all(writer->fd, start.data, start.len));
+}
+
 struct error *writer__create(struct writer *writer, const char *path, const struct evlist *evlist,
 			     struct feature_set *features, int compression_level)
 {
@@ -147,12 +155,12 @@ struct error *writer__create(struct writer *writer, const char *path, const stru
 	}
 	if (!writer->is_pipe)
 		return write_failed(writer, write_file_start(writer));
-	TRY(pipe_header__format(evlist, features, &writer->batch));
-	return write_failed(writer, write_all(writer->fd, writer->batch.data, writer->batch.len));
+	return write_pipe_start(writer);
 }
 
-/* Adds the feature table to the batch, and the payloads that do not lie before the data. */
-static void add_trailer(struct writer *writer, struct file_header *header)
+/* The feature table, and the payloads that do not lie before the data. */
+static void format_trailer(const struct writer *writer, struct file_header *header,
+			   struct strbuf *trailer)
 {
 	const struct feature_set *features = writer->features;
 	u64 payloads_offset = header->data.offset + header->data.size;
@@ -171,30 +179,45 @@ static void add_trailer(struct writer *writer, struct file_header *header)
 							 payload->len };
 			strbuf__add(&payloads, payload->data, payload->len);
 		}
-		strbuf__add(&writer->batch, &section, sizeof(section));
+		strbuf__add(trailer, &section, sizeof(section));
 		header->features[feature / 64] |= 1ULL << (feature % 64);
 	}
-	strbuf__add(&writer->batch, payloads.data, payloads.len);
+	strbuf__add(trailer, payloads.data, payloads.len);
 }
 
-/* The batch, which holds records, goes where the old table lies, with a new table after it. */
-static int commit_batch(struct writer *writer)
+/* Writes the bytes from @from up to @to of the records and the trailer, which follow the data. */
+static int write_span(const struct writer *writer, const char *records, size_t size, size_t from,
+		      size_t to)
 {
-	struct strbuf *batch = &writer->batch;
+	u64 offset = writer->header.data.offset + writer->header.data.size;
+	size_t middle = MIN(MAX(size, from), to);
+	int code = from < middle ?
+			   pwrite_all(writer->fd, records + from, middle - from, offset + from) :
+			   0;
+
+	if (code || middle == to)
+		return code;
+	return pwrite_all(writer->fd, writer->trailer.data + (middle - size), to - middle,
+			  offset + middle);
+}
+
+/* The records go where the old table lies, with a new table after them. */
+static int commit(struct writer *writer, const char *records, size_t size)
+{
 	struct file_header without_features = writer->header;
 	struct file_header next = writer->header;
 	u64 offset = next.data.offset + next.data.size;
-	size_t records_size = batch->len;
-	size_t overlap;
+	size_t overlap, total;
 	int code;
 
-	next.data.size += records_size;
-	add_trailer(writer, &next);
-	overlap = MIN(writer->trailer_size, batch->len);
+	next.data.size += size;
+	strbuf__clear(&writer->trailer);
+	format_trailer(writer, &next, &writer->trailer);
+	total = size + writer->trailer.len;
+	overlap = MIN(writer->trailer_size, total);
 
-	/* Only this write needs disk space, and nothing refers to its bytes yet. */
-	code = pwrite_all(writer->fd, batch->data + overlap, batch->len - overlap,
-			  offset + overlap);
+	/* Only this needs disk space, and nothing refers to its bytes yet. */
+	code = write_span(writer, records, size, overlap, total);
 	if (code) {
 		if (writer->is_regular &&
 		    ftruncate(writer->fd, (off_t)(offset + writer->trailer_size)))
@@ -204,30 +227,29 @@ static int commit_batch(struct writer *writer)
 	memset(without_features.features, 0, sizeof(without_features.features));
 	code = pwrite_all(writer->fd, &without_features, sizeof(without_features), 0);
 	if (!code)
-		code = pwrite_all(writer->fd, batch->data, overlap, offset);
+		code = write_span(writer, records, size, 0, overlap);
 	if (!code)
 		code = pwrite_all(writer->fd, &next, sizeof(next), 0);
 	if (!code) {
 		writer->header = next;
-		writer->trailer_size = batch->len - records_size;
+		writer->trailer_size = writer->trailer.len;
 	}
 	return code;
 }
 
 struct error *writer__append(struct writer *writer, const void *records, size_t size)
 {
-	struct strbuf *batch = &writer->batch;
-	size_t stored_size;
+	const char *stored = records;
+	size_t stored_size = size;
 
-	strbuf__clear(batch);
-	strbuf__reserve(batch, size);
-	if (writer->compressor.context)
-		TRY(compressor__add(&writer->compressor, records, size, batch));
-	else
-		strbuf__add(batch, records, size);
-	stored_size = batch->len;
-	TRY(write_failed(writer, writer->is_pipe ? write_all(writer->fd, batch->data, batch->len) :
-						   commit_batch(writer)));
+	if (writer->compressor.context) {
+		strbuf__clear(&writer->compressed);
+		TRY(compressor__add(&writer->compressor, records, size, &writer->compressed));
+		stored = writer->compressed.data;
+		stored_size = writer->compressed.len;
+	}
+	TRY(write_failed(writer, writer->is_pipe ? write_all(writer->fd, stored, stored_size) :
+						   commit(writer, stored, stored_size)));
 	writer->data_size += stored_size;
 	writer->uncompressed_size += size;
 	return NULL;
@@ -276,8 +298,7 @@ struct error *writer__finish(struct writer *writer)
 				     features__begin(writer->features, FEATURE_COMPRESSED));
 	}
 	memset(writer->early, 0, sizeof(writer->early));
-	strbuf__clear(&writer->batch);
-	TRY(write_failed(writer, commit_batch(writer)));
+	TRY(write_failed(writer, commit(writer, "", 0)));
 	/* Some network file systems report a failed write only when a descriptor is closed. */
 	copy = fcntl(writer->fd, F_DUPFD_CLOEXEC, 0);
 	return write_failed(writer, copy >= 0 && close(copy) ? errno : 0);
@@ -291,7 +312,8 @@ void writer__close(struct writer *writer)
 		unlink(writer->unpublished_path);
 	close_descriptor(&writer->fd);
 	compressor__free(&writer->compressor);
-	strbuf__free(&writer->batch);
+	strbuf__free(&writer->compressed);
+	strbuf__free(&writer->trailer);
 	free(writer->unpublished_path);
 	free(writer->path);
 	memset(writer, 0, sizeof(*writer));

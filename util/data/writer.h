@@ -24,7 +24,8 @@ struct writer {
 	struct file_section early[FEATURE_LIMIT]; /* payloads that lie before the data */
 	u64 trailer_size;			  /* of the table and the payloads after the data */
 	struct compressor compressor;
-	struct strbuf batch;
+	struct strbuf compressed;
+	struct strbuf trailer;
 };
 
 /*
