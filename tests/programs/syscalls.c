@@ -78,9 +78,16 @@ static void family(void)
 	wait(NULL);
 }
 
+/* Stops the tracer for a stretch, so that events are lost however fast it is. */
 static void *flood(void *unused)
 {
-	seek(1, count);
+	long middle = count / 2, stretch = count / 100;
+
+	seek(1, middle);
+	kill(getppid(), SIGSTOP);
+	seek(middle + 1, middle + stretch);
+	kill(getppid(), SIGCONT);
+	seek(middle + stretch + 1, count);
 	exit(0);
 }
 

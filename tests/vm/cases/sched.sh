@@ -1,5 +1,5 @@
 #!/bin/sh
-# shellcheck disable=SC2016 # for awk
+# shellcheck disable=SC2016 # for awk and the inner shells
 # The scheduler's events of all CPUs, held against a program of known habits and the kernel's books.
 expect_refusal 'sudo mount -t tracefs' as_user perf sched record -o user.data true
 
@@ -37,8 +37,9 @@ awk '$3 ~ /^napper/ && $4 != "awakened:" && $4 != "migrated:" {
 perf sched script -G >events
 expect 'sched:sched_switch: prev_comm=napper' events
 
-# A buffer too small for the switches of a pipe.
-perf sched record -m 1 -o lossy.data sh -c 'dd if=/dev/zero bs=1 count=20000 | cat >/dev/null'
+# The recorder is stopped while its buffers overflow: left running, it may keep up.
+perf sched record -m 1 -o lossy.data sh -c 'naps() { for _ in $(seq $1); do usleep 1000; done; }
+	naps 3; kill -STOP $PPID; naps 50; kill -CONT $PPID; naps 10'
 perf sched -i lossy.data latency >names 2>warnings
 expect 'INFO: .* lost events' names
 expect 'overlap lost events' warnings
