@@ -5,7 +5,7 @@ cp /bin/busybox sleep
 sleeper=$!
 await_command sleep
 
-perf record --off-cpu -F 99 -a -o all.data -- sh -c 'usleep 100000; usleep 2000000'
+perf record --off-cpu -F 99 -a -o all.data -- sh -c 'usleep 300000; usleep 2000000'
 perf script -i all.data -G -F comm,tid,period,event >waits
 awk -v tid="$sleeper" '$2 == tid { sum += $3 } END { exit !(sum > 2e9) }' waits ||
 	fail "the sleeper has less than two seconds in: $(grep " $sleeper " waits)"

@@ -30,9 +30,9 @@ expect 'awakened: napper\[' history
 expect '\[0001\] +rival\[' history
 [ "$(grep -Ec ' napper\[.* S .* do_nanosleep <- hrtimer_nanosleep' history)" = 20 ] ||
 	fail "there should be 20 naps in: $(grep napper history)"
-# A nap lasts from leaving until the wakeup.
+# A nap's timer starts in the run before it, and ends with the wakeup.
 awk '$3 ~ /^napper/ && $4 != "awakened:" && $4 != "migrated:" {
-	if (napped) { naps++; short += $4 - $5 < 19 }; napped = /do_nanosleep/ }
+	if (napped) { naps++; short += ran + $4 - $5 < 19.9 }; ran = $6; napped = /do_nanosleep/ }
 	END { exit naps != 20 || short }' history || fail "naps are off: $(grep napper history)"
 perf sched script -G >events
 expect 'sched:sched_switch: prev_comm=napper' events

@@ -2,6 +2,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <time.h>
 
 #define NAP_NS 20000000
@@ -16,11 +17,26 @@ static void *hog(void *unused)
 	return NULL;
 }
 
+static long times_slept(void)
+{
+	struct rusage usage;
+
+	getrusage(RUSAGE_THREAD, &usage);
+	return usage.ru_nvcsw;
+}
+
+/* A CPU that its host holds back can see the timer end before the thread has left. */
+static void nap(void)
+{
+	for (long before = times_slept(); times_slept() == before;)
+		nanosleep(&(struct timespec){ .tv_nsec = NAP_NS }, NULL);
+}
+
 static void *napper(void *rounds)
 {
 	pthread_setname_np(pthread_self(), "napper");
 	for (long left = strtol(rounds, NULL, 10); left > 0; left--)
-		nanosleep(&(struct timespec){ .tv_nsec = NAP_NS }, NULL);
+		nap();
 	done = 1;
 	return NULL;
 }
