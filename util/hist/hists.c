@@ -25,6 +25,15 @@ static struct error *compile_parent_pattern(struct hists *hists)
 	return NULL;
 }
 
+static bool contexts_follow_comms(const struct hists *hists)
+{
+	vec_for_each(key, &hists->layout.keys) {
+		if ((*key)->capture && *key != sort_key__find("comm"))
+			return false;
+	}
+	return !hists->filters_samples && !hists->options->for_views;
+}
+
 struct error *hists__init(struct hists *hists, struct session *session,
 			  const struct hist_options *options)
 {
@@ -51,6 +60,7 @@ struct error *hists__init(struct hists *hists, struct session *session,
 				     !options->keep_addresses && !options->show_addresses &&
 				     !options->symbols_by_name && !hists->with_graphs &&
 				     !hists->with_children;
+	hists->contexts_follow_comms = contexts_follow_comms(hists);
 	hists->paths.trusts_hash = true;
 	return column_layout__has_key(&hists->layout, "parent") ? compile_parent_pattern(hists) :
 								  NULL;
@@ -121,7 +131,7 @@ static u32 switch_context(struct hists *hists, comm_id comm, size_t count)
 }
 
 /* Samples come in runs from one thread, so the context is mostly the previous one. */
-static inline u32 find_context(struct hists *hists, const struct hist_item *item)
+static u32 capture_context(struct hists *hists, const struct hist_item *item)
 {
 	const struct session_event *event = item->event;
 	u64 *words = hists->latest_words;
@@ -141,6 +151,19 @@ static inline u32 find_context(struct hists *hists, const struct hist_item *item
 	if (changed)
 		hists->latest_context = switch_context(hists, event->thread->comm, count);
 	return hists->latest_context;
+}
+
+static inline u32 find_context(struct hists *hists, const struct hist_item *item)
+{
+	comm_id comm = item->event->thread->comm;
+	u32 context = hists->contexts_follow_comms && comm < hists->context_of_comm.len ?
+			      hists->context_of_comm.items[comm] :
+			      NO_ID;
+	const u64 *words = context == NO_ID ? NULL : intern__bytes(&hists->contexts, context);
+
+	return words && words[CONTEXT_EVENT] == item->event->evsel->index ?
+		       context :
+		       capture_context(hists, item);
 }
 
 static void add_branches(struct hists *hists, const struct session_event *event)

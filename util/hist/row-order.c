@@ -39,7 +39,7 @@ static int compare_metric(const struct ordering *ordering, const struct hist_row
 	return COMPARE(a->longest_chain, b->longest_chain);
 }
 
-/* Never 0: a row goes after those that it ties with. */
+/* Never 0: a row goes after the earlier ones that it ties with. */
 static int compare_ranked(const struct ranked_row *new, const struct ranked_row *present)
 {
 	const struct hists *hists = new->ordering->hists;
@@ -63,7 +63,7 @@ static int compare_ranked(const struct ranked_row *new, const struct ranked_row 
 		if (order)
 			return order;
 	}
-	return 1;
+	return new > present ? 1 : -1;
 }
 
 // NOLINTNEXTLINE: the library's own code
@@ -115,19 +115,46 @@ static void summarize_ties(const struct ordering *ordering, struct ranked_row *r
 		ranked->last_key[i] = be64toh(ranked->last_key[i]);
 }
 
+static int compare_pointed_at(const void *left, const void *right)
+{
+	return compare_ranked(*(struct ranked_row *const *)left,
+			      *(struct ranked_row *const *)right);
+}
+
+static void order_by_sorting(struct hist_table *table, struct ranked_row *ranked)
+{
+	autovec VEC(struct ranked_row *) sorted = { 0 };
+
+	vec_reserve(&sorted, table->rows.len);
+	for (size_t i = 0; i < table->rows.len; i++)
+		vec_push(&sorted, &ranked[i]);
+	vec_sort(&sorted, compare_pointed_at);
+	for (size_t i = 0; i < table->rows.len; i++)
+		table->rows.items[i] = sorted.items[i]->row;
+}
+
+static void order_by_insertion(struct hist_table *table, struct ranked_row *ranked)
+{
+	struct row_tree tree = RB_INITIALIZER(&tree);
+	struct ranked_row *next;
+	size_t count = 0;
+
+	for (size_t i = 0; i < table->rows.len; i++)
+		RB_INSERT(row_tree, &tree, &ranked[i]);
+	RB_FOREACH(next, row_tree, &tree)
+		table->rows.items[count++] = next->row;
+}
+
 void hists__order_rows(struct hists *hists, struct hist_table *table)
 {
 	autofree struct ranked_row *ranked = xreallocarray(NULL, table->rows.len, sizeof(*ranked));
 	const struct metric *metric =
 		hists->layout.order.len ? hists->layout.order.items[0].metric : NULL;
 	const struct ordering ordering = { hists, table };
-	struct row_tree tree = RB_INITIALIZER(&tree);
-	struct ranked_row *next;
-	size_t count = 0;
+	/* The rule for callers compares rows of one thread only, so it is not transitive. */
+	bool insertion_shows = hists->with_children && hists->with_graphs;
 
-	/* The rule for callers compares rows of one thread only, so the order of insertion shows.
-	 */
-	if (hists->with_children && hists->with_graphs && table->rows.len)
+	if (insertion_shows && table->rows.len)
 		qsort_r(table->rows.items, table->rows.len, sizeof(struct hist_row *),
 			compare_by_place, hists);
 	for (size_t i = 0; i < table->rows.len; i++) {
@@ -136,8 +163,6 @@ void hists__order_rows(struct hists *hists, struct hist_table *table)
 		if (metric)
 			ranked[i].first_metric = ranked[i].row->counts[0].values[metric->stored_as];
 		summarize_ties(&ordering, &ranked[i]);
-		RB_INSERT(row_tree, &tree, &ranked[i]);
 	}
-	RB_FOREACH(next, row_tree, &tree)
-		table->rows.items[count++] = next->row;
+	(insertion_shows ? order_by_insertion : order_by_sorting)(table, ranked);
 }

@@ -109,7 +109,7 @@ struct thread *threads__get_slowly(struct thread_table *table, s32 pid, s32 tid)
 		thread->pid = pid;
 		join_leader(table, thread);
 	}
-	table->latest = thread;
+	table->recent[(u32)tid % RECENT_THREADS] = thread;
 	return thread;
 }
 
@@ -123,7 +123,7 @@ static void forget_thread(struct thread_table *table, s32 tid)
 	thread = steal(table->slots.items[slot]);
 	hashmap__remove(&table->slot_by_tid, (u32)tid, 0);
 	vec_push(&table->free_slots, slot);
-	table->latest = NULL;
+	table->recent[(u32)tid % RECENT_THREADS] = NULL;
 	leave_process(thread);
 	free(thread);
 }

@@ -23,11 +23,14 @@ struct thread {
 	struct process *process;
 };
 
+/* Threads on several CPUs take turns in a recording. */
+#define RECENT_THREADS 64
+
 struct thread_table {
 	VEC(struct thread *) slots; /* NULL where free */
 	u32_vec free_slots;
 	struct hashmap slot_by_tid;
-	struct thread *latest;
+	struct thread *recent[RECENT_THREADS]; /* by tid */
 	int_vec exited_tids; /* a ring of the latest */
 	u64 nr_exits;
 	struct intern_table names;
@@ -41,10 +44,10 @@ struct thread *threads__get_slowly(struct thread_table *table, s32 pid, s32 tid)
 /* Finds or makes a thread. The pointer lasts until the next FORK or EXIT record. */
 static inline struct thread *threads__get(struct thread_table *table, s32 pid, s32 tid)
 {
-	struct thread *latest = table->latest;
+	struct thread *recent = table->recent[(u32)tid % RECENT_THREADS];
 
-	return likely(latest && latest->tid == tid && latest->pid == pid) ?
-		       latest :
+	return likely(recent && recent->tid == tid && recent->pid == pid) ?
+		       recent :
 		       threads__get_slowly(table, pid, tid);
 }
 
