@@ -1,15 +1,10 @@
 #include "base/memory.h"
 
-#include <malloc.h>
 #include <pthread.h>
 #include <stdarg.h>
 #include <sys/mman.h>
 
 #include "base/file.h"
-
-#define HUGE_PAGE (2UL << 20)
-/* Just under the most that glibc can be told to take from its heap at once. */
-#define ADVISED_HEAP (31UL << 20)
 
 /* The kernel's largest free blocks have 2 to this power of pages. */
 #define LARGEST_PAGE_ORDER 10
@@ -50,7 +45,7 @@ static void look_for_page_reporting(void)
  * A virtual machine with free page reporting gives its large free blocks back to the host. Getting
  * one again costs more than a huge page saves, while small pages come from scraps that it kept.
  */
-static bool huge_pages_pay(void)
+bool huge_pages_pay(void)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
@@ -58,26 +53,12 @@ static bool huge_pages_pay(void)
 	return !host_takes_free_blocks;
 }
 
-static void advise_huge_pages(char *memory, size_t size)
+void advise_huge_pages(char *memory, size_t size)
 {
 	size_t before = (uintptr_t)memory % (size_t)getpagesize();
 
 	if (huge_pages_pay())
 		madvise(memory - before, before + size, MADV_HUGEPAGE);
-}
-
-void memory__expect_large_heap(void)
-{
-	char *room;
-
-	if (!mallopt(M_MMAP_THRESHOLD, ADVISED_HEAP + HUGE_PAGE / 2) ||
-	    !mallopt(M_TRIM_THRESHOLD, 2 * ADVISED_HEAP))
-		return;
-	room = malloc(ADVISED_HEAP);
-	if (room)
-		advise_huge_pages(room, ADVISED_HEAP);
-	free(room);
-	mallopt(M_MMAP_THRESHOLD, 2 * HUGE_PAGE);
 }
 
 void *xmalloc_table(size_t size)

@@ -8,14 +8,17 @@
 
 #include "base/compiler.h"
 
+#define HUGE_PAGE (2UL << 20)
+
 void *xmalloc(size_t size) __attribute__((malloc, returns_nonnull));
 void *xcalloc(size_t count, size_t size) __attribute__((malloc, returns_nonnull));
 void *xreallocarray(void *old, size_t count, size_t size) __attribute__((returns_nonnull));
 /* For a large table that is written all over at once: huge pages spare it most faults and TLB
  * misses. */
 void *xmalloc_table(size_t size) __attribute__((malloc, returns_nonnull));
-/* Puts the next 31 MiB of smaller objects on huge pages too. It costs up to 2 MiB unused. */
-void memory__expect_large_heap(void);
+bool huge_pages_pay(void);
+/* Does nothing unless they pay. */
+void advise_huge_pages(char *memory, size_t size);
 char *xstrdup(const char *text) __attribute__((malloc, returns_nonnull));
 char *xstrndup(const char *text, size_t length) __attribute__((malloc, returns_nonnull));
 char *xasprintf(const char *format, ...) __printf(1, 2) __attribute__((malloc, returns_nonnull));

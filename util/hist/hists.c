@@ -1,4 +1,5 @@
 /* Setting up a profile, and tallying its samples. */
+#include "base/heap.h"
 #include "hist/internal.h"
 
 #define DEFAULT_PARENT_PATTERN "^sys_|^do_page_fault"
@@ -300,10 +301,13 @@ struct error *hists__collect(struct hists *hists)
 	struct collector collector = {
 		{ .sample = collect_sample, .wants_symbols = hists__wants_symbols(hists) }, hists
 	};
+	struct prefaulter *prefaulter = session__prefault(hists->session);
+	struct error *error = session__run(hists->session, &collector.tool);
 
-	TRY(session__run(hists->session, &collector.tool));
-	hists__finish(hists);
-	return NULL;
+	if (!error)
+		hists__finish(hists);
+	prefaulter__end(prefaulter);
+	return error;
 }
 
 void hists__free(struct hists *hists)

@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <sys/utsname.h>
 
+#include "base/heap.h"
 #include "base/log.h"
 #include "base/progress.h"
 #include "base/text.h"
@@ -18,6 +19,8 @@
 #define RECORDS_BETWEEN_PAUSES 4096
 /* A round of stack copies holds few samples, so rounds are joined until the workers have enough. */
 #define SHORTEST_UNWINDING_ROUND (8U << 20)
+/* A pipe counts as empty. */
+#define SMALLEST_PREFAULTED (2U << 20)
 
 /* A pipe on standard input is the recording, unless it is closed with nothing in it. */
 static const char *default_input(void)
@@ -94,7 +97,7 @@ static struct error *prepare_filters(struct session *session)
 
 static void start_empty(struct session *session, const struct session_options *options)
 {
-	memory__expect_large_heap();
+	heap__expect_growth();
 	memset(session, 0, sizeof(*session));
 	session->options = options;
 	session->evlist = &session->reader.recording.evlist;
@@ -139,6 +142,11 @@ void session__open_live(struct session *session, const struct session_options *o
 	if (recording->tracing)
 		tracing_data__attach(recording->tracing, evlist);
 	describe_origin(session);
+}
+
+struct prefaulter *session__prefault(const struct session *session)
+{
+	return session->reader.bytes_total >= SMALLEST_PREFAULTED ? prefaulter__start() : NULL;
 }
 
 void session__sweep(struct session *session, const space_list *also_in_use)

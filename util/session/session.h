@@ -114,6 +114,8 @@ struct error *session__open(struct session *session, const struct session_option
 /* Feeds the whole recording to the tool, and then warns of anything lost or damaged. */
 struct error *session__run(struct session *session, struct tool *tool) __must_check;
 void session__close(struct session *session);
+/* prefaulter__start(), if the recording is large enough to gain by it. */
+struct prefaulter *session__prefault(const struct session *session);
 
 /*
  * For records straight from this machine's rings. The open events must outlive the session, which
