@@ -55,6 +55,7 @@ void machine__free(struct machine *machine)
 		dso__free(*dso);
 	vec_free(&machine->dsos);
 	intern__free(&machine->dso_keys);
+	strbuf__free(&machine->dso_key);
 	intern__free(&machine->listed_paths);
 	vec_free(&machine->listed_ids);
 	vec_free(&machine->maps);

@@ -64,22 +64,23 @@ struct build_id machine__listed_id(const struct machine *machine, const char *na
 static struct dso *find_or_add_dso(struct machine *machine, struct dso_identity *identity)
 {
 	bool is_placed = identity->kind >= DSO_KERNEL;
+	struct strbuf *key = &machine->dso_key;
 	struct dso *dso;
-	STRBUF(key);
 	u32 index;
 
 	if (!identity->build_id.size && !identity->file_id.size)
 		identity->build_id = machine__listed_id(machine, identity->path);
 	if (identity->build_id.size)
 		identity->inode = identity->inode_generation = 0;
-	strbuf__add_u32(&key, identity->kind * 2 + identity->is_guest);
-	strbuf__add(&key, identity->build_id.bytes, sizeof(identity->build_id.bytes));
-	strbuf__add_u64(&key, identity->inode);
-	strbuf__add_u64(&key, identity->inode_generation);
-	strbuf__add_u64(&key, is_placed ? identity->load_address : 0);
-	strbuf__add(&key, identity->path, strlen(identity->path) + 1);
-	strbuf__add_str(&key, identity->short_name);
-	index = intern__add(&machine->dso_keys, key.data, key.len);
+	strbuf__clear(key);
+	strbuf__add_u32(key, identity->kind * 2 + identity->is_guest);
+	strbuf__add(key, identity->build_id.bytes, sizeof(identity->build_id.bytes));
+	strbuf__add_u64(key, identity->inode);
+	strbuf__add_u64(key, identity->inode_generation);
+	strbuf__add_u64(key, is_placed ? identity->load_address : 0);
+	strbuf__add(key, identity->path, strlen(identity->path) + 1);
+	strbuf__add_str(key, identity->short_name);
+	index = intern__add(&machine->dso_keys, key->data, key->len);
 	if (index < machine->dsos.len)
 		return machine->dsos.items[index];
 
