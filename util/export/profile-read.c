@@ -2,6 +2,7 @@
  * From a recording to a profile. A sample only adds to a tally of ids; names, lines and inlined
  * calls are looked up afterwards, once for each distinct frame.
  */
+#include "base/heap.h"
 #include "base/log.h"
 #include "export/profile-tables.h"
 #include "session/waiting.h"
@@ -32,6 +33,7 @@ struct reading {
 	const struct profile_request *request;
 	struct session_options options;
 	struct session session;
+	struct prefaulter *prefaulter;
 	struct profile_recording recording;
 
 	struct intern_table contexts;
@@ -402,6 +404,7 @@ static struct error *read_recording(struct reading *reading, const char *path)
 	}
 	if (was_read(profile, &session->reader))
 		return NULL;
+	reading->prefaulter = session__prefault(session);
 	TRY(session__run(session, &reading->tool));
 	add_events(reading);
 	add_samples(reading);
@@ -430,6 +433,7 @@ struct error *profile__read(struct profile *profile, const struct profile_reques
 	reading.options.inline_frames = TRISTATE_NO;
 	reading.options.max_stack_given = false;
 	error = read_recording(&reading, path);
+	prefaulter__end(reading.prefaulter);
 	session__close(&reading.session);
 	intern__free(&reading.contexts);
 	vec_free(&reading.process_comms);

@@ -142,7 +142,7 @@ struct hists {
 	struct intern_table contexts; /* arrays of words, as enum context_word lists them */
 	u64 latest_words[MOST_SORT_KEYS + 4];
 	u32 latest_context;
-	u32_vec context_of_comm; /* the latest */
+	u32_vec context_of_comm;    /* the latest */
 	bool contexts_follow_comms; /* the event and the comm decide a context */
 	struct pending_tally pending[PENDING_TALLIES];
 	size_t nr_pending;

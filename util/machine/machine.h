@@ -87,7 +87,7 @@ struct machine {
 
 	VEC(struct dso *) dsos;
 	struct intern_table dso_keys;	  /* in step with dsos */
-	struct strbuf dso_key; /* scratch */
+	struct strbuf dso_key;		  /* scratch */
 	struct intern_table listed_paths; /* of the recording's build-id table */
 	VEC(struct build_id) listed_ids;  /* in step with listed_paths */
 	bool lists_file_ids;

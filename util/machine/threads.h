@@ -31,7 +31,7 @@ struct thread_table {
 	u32_vec free_slots;
 	struct hashmap slot_by_tid;
 	struct thread *recent[RECENT_THREADS]; /* by tid */
-	int_vec exited_tids; /* a ring of the latest */
+	int_vec exited_tids;		       /* a ring of the latest */
 	u64 nr_exits;
 	struct intern_table names;
 	u32_vec name_of_comm;
