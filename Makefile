@@ -24,7 +24,8 @@ BUILTINS := $(sort $(wildcard builtin-*.c))
 # Every arch/*/isa*.c is built, so that any recording opens. The rest of a folder is for its host.
 HOST_CPU := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null)))
 HOST_ARCH := $(if $(filter x86_64 i%86,$(HOST_CPU)),x86,$(if $(filter aarch64,$(HOST_CPU)),arm64,other))
-LIBRARY_SOURCES := $(sort $(wildcard util/*/*.c arch/*.c arch/*/isa*.c arch/$(HOST_ARCH)/*.c))
+LIBRARY_SOURCES := $(sort $(shell find util -name "*.c") \
+	$(wildcard arch/*.c arch/*/isa*.c arch/$(HOST_ARCH)/*.c))
 LIBRARY := $(BUILD)/libperfutil.a
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test-*.c))
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
@@ -104,6 +105,6 @@ print-flags: $(BUILD)/commands.inc
 clean:
 	rm -rf $(BUILD) $(PERF)
 
--include $(wildcard */rules.mk */*/rules.mk)
--include $(wildcard $(BUILD)/*.d $(BUILD)/bench/*.d $(BUILD)/util/*/*.d $(BUILD)/arch/*.d \
-	$(BUILD)/arch/*/*.d $(BUILD)/tests/*/*.d)
+-include $(wildcard */rules.mk */*/rules.mk */*/*/rules.mk)
+-include $(patsubst %.c,$(BUILD)/%.d,$(LIBRARY_SOURCES)) \
+	$(wildcard $(BUILD)/*.d $(BUILD)/bench/*.d $(BUILD)/arch/other/*.d $(BUILD)/tests/*/*.d)

@@ -1,12 +1,12 @@
-#include "annotate/objdump.h"
-#include "base/command.h"
+#include "analysis/hist/settings.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "hist/settings.h"
-#include "tui/annotation-view.h"
-#include "tui/terminal.h"
-#include "ui/annotation-text.h"
-#include "ui/pager.h"
+#include "binary/disassembly/objdump.h"
+#include "cli/command.h"
+#include "cli/pager.h"
+#include "output/browser/annotation-view.h"
+#include "output/browser/terminal.h"
+#include "output/text/annotation-text.h"
 
 #define MOST_NOTES 8
 

@@ -1,8 +1,8 @@
-#include "base/command.h"
 #include "base/log.h"
 #include "base/output.h"
-#include "symbol/buildid-cache.h"
-#include "transfer/archive.h"
+#include "binary/symbol/buildid-cache.h"
+#include "cli/command.h"
+#include "cmd/transfer/archive.h"
 
 #define SUFFIX ".tar.bz2"
 #define EXIT_ARCHIVE_FAILED 1

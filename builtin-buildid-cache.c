@@ -1,10 +1,10 @@
-#include "base/command.h"
 #include "base/log.h"
 #include "base/output.h"
 #include "base/text.h"
-#include "session/session.h"
-#include "symbol/cache-space.h"
-#include "symbol/cache-upkeep.h"
+#include "binary/symbol/cache-space.h"
+#include "binary/symbol/cache-upkeep.h"
+#include "cli/command.h"
+#include "model/session/session.h"
 
 struct request {
 	struct session_options session;

@@ -1,12 +1,12 @@
-#include "base/command.h"
 #include "base/file.h"
 #include "base/log.h"
 #include "base/output.h"
 #include "base/text.h"
+#include "binary/symbol/elf-file.h"
+#include "binary/symbol/symbol-lists.h"
 #include "capture/synthesize.h"
-#include "session/session.h"
-#include "symbol/elf-file.h"
-#include "symbol/symbol-lists.h"
+#include "cli/command.h"
+#include "model/session/session.h"
 
 #define ID_WIDTH (2 * BUILD_ID_MOST_BYTES)
 

@@ -1,15 +1,15 @@
-#include "base/command.h"
+#include "analysis/regress/folders.h"
+#include "analysis/regress/names.h"
 #include "base/log.h"
 #include "base/number.h"
 #include "base/output-file.h"
 #include "base/text.h"
 #include "capture/signals.h"
-#include "event/kinds.h"
-#include "event/parse.h"
-#include "experiment/experiment.h"
-#include "flamegraph/flamegraph.h"
-#include "regress/folders.h"
-#include "regress/names.h"
+#include "cli/command.h"
+#include "cmd/compare/experiment.h"
+#include "format/event/kinds.h"
+#include "format/event/parse.h"
+#include "output/flamegraph/flamegraph.h"
 
 #define DEFAULT_MOST_NS (60 * NSEC_PER_SEC)
 

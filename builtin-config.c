@@ -1,9 +1,9 @@
-#include "base/command.h"
-#include "base/config-edit.h"
-#include "base/config.h"
-#include "base/options.h"
 #include "base/output.h"
 #include "base/text.h"
+#include "cli/command.h"
+#include "cli/config-edit.h"
+#include "cli/config.h"
+#include "cli/options.h"
 
 struct config_request {
 	bool list, user, system;

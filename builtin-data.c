@@ -1,10 +1,10 @@
 
-#include "base/command.h"
 #include "base/log.h"
-#include "base/options.h"
 #include "base/suggest.h"
 #include "base/text.h"
-#include "data/repair.h"
+#include "cli/command.h"
+#include "cli/options.h"
+#include "format/data/repair.h"
 
 static struct error *check_subcommand(const char *name)
 {

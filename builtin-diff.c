@@ -1,10 +1,10 @@
-#include "base/command.h"
-#include "base/config.h"
+#include "analysis/regress/check.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "regress/check.h"
-#include "ui/diff-tables.h"
-#include "ui/table.h"
+#include "cli/command.h"
+#include "cli/config.h"
+#include "output/text/diff-tables.h"
+#include "output/text/table.h"
 
 struct diff {
 	struct diff_request tables;

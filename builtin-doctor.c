@@ -1,9 +1,9 @@
-#include "base/command.h"
-#include "base/options.h"
 #include "base/output.h"
 #include "base/text.h"
-#include "stat/checkup.h"
-#include "symbol/cache-space.h"
+#include "binary/symbol/cache-space.h"
+#include "cli/command.h"
+#include "cli/options.h"
+#include "cmd/stat/checkup.h"
 
 #define NAME_WIDTH 30
 

@@ -1,8 +1,8 @@
-#include "base/command.h"
 #include "base/output.h"
 #include "base/text.h"
-#include "data/tracepoint-text.h"
-#include "session/session.h"
+#include "cli/command.h"
+#include "format/data/tracepoint-text.h"
+#include "model/session/session.h"
 
 struct listing_style {
 	bool frequency, groups, trace_fields;

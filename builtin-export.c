@@ -1,14 +1,14 @@
 /* perf export: writes recordings in the formats of other viewers and of profile stores. */
 #include <strings.h>
 
-#include "base/command.h"
+#include "analysis/regress/folders.h"
 #include "base/log.h"
 #include "base/output-file.h"
 #include "base/suggest.h"
 #include "base/text.h"
-#include "export/formats.h"
-#include "regress/folders.h"
-#include "session/pieces.h"
+#include "cli/command.h"
+#include "model/session/pieces.h"
+#include "output/export/formats.h"
 
 #define FORMAT_CHOICES "choose folded, pprof, speedscope or firefox"
 

@@ -1,16 +1,16 @@
 #include <errno.h>
 
-#include "base/command.h"
+#include "analysis/regress/folders.h"
+#include "analysis/regress/names.h"
 #include "base/file.h"
 #include "base/log.h"
 #include "base/output-file.h"
 #include "base/text.h"
 #include "capture/signals.h"
-#include "event/parse.h"
-#include "flamegraph/flamegraph.h"
-#include "record/recorder.h"
-#include "regress/folders.h"
-#include "regress/names.h"
+#include "cli/command.h"
+#include "cmd/record/recorder.h"
+#include "format/event/parse.h"
+#include "output/flamegraph/flamegraph.h"
 
 struct drawing {
 	struct flame_request request;

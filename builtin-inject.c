@@ -1,5 +1,5 @@
-#include "base/command.h"
-#include "transfer/inject.h"
+#include "cli/command.h"
+#include "cmd/transfer/inject.h"
 
 static int run_inject(int argc, char **argv)
 {

@@ -1,7 +1,7 @@
 /* A front for other commands: it chooses the side of KVM and the file, and passes the rest on. */
-#include "base/options.h"
-#include "base/subcommand.h"
 #include "base/text.h"
+#include "cli/options.h"
+#include "cli/subcommand.h"
 
 extern const struct command command_record, command_report, command_diff, command_buildid_list;
 

@@ -1,8 +1,8 @@
-#include "base/command.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "ui/event-list.h"
-#include "ui/pager.h"
+#include "cli/command.h"
+#include "cli/pager.h"
+#include "output/text/event-list.h"
 
 #define KIND(kind) (1U << (kind))
 #define ALL_KINDS (KIND(NR_EVENT_KINDS) - 1)

@@ -1,13 +1,13 @@
 /* A front for record and report: it chooses the events and the columns, and passes the rest on. */
 #include "base/log.h"
 #include "base/number.h"
-#include "base/subcommand.h"
 #include "base/suggest.h"
 #include "base/text.h"
-#include "event/memory-events.h"
-#include "help/divide.h"
-#include "ui/memory-dump.h"
-#include "ui/pager.h"
+#include "cli/divide.h"
+#include "cli/pager.h"
+#include "cli/subcommand.h"
+#include "format/event/memory-events.h"
+#include "output/text/memory-dump.h"
 
 #define STORE_SORT "mem,sym,dso,symbol_daddr,dso_daddr,tlb,locked"
 #define LOAD_SORT "local_weight,mem,sym,dso,symbol_daddr,dso_daddr,snoop,tlb,locked,blocked"

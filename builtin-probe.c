@@ -1,9 +1,9 @@
-#include "base/command.h"
 #include "base/log.h"
-#include "base/options.h"
 #include "base/text.h"
-#include "probe/filter.h"
-#include "probe/request.h"
+#include "cli/command.h"
+#include "cli/options.h"
+#include "cmd/probe/filter.h"
+#include "cmd/probe/request.h"
 
 #define DEFAULT_MOST_SITES 128
 

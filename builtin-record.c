@@ -1,12 +1,12 @@
 #include <sys/stat.h>
 
-#include "base/command.h"
 #include "base/log.h"
 #include "base/number.h"
 #include "capture/signals.h"
-#include "event/cgroup.h"
-#include "event/parse.h"
-#include "record/recorder.h"
+#include "cli/command.h"
+#include "cmd/record/recorder.h"
+#include "format/event/cgroup.h"
+#include "format/event/parse.h"
 
 static const char usage[] = "record [<options>] [--] <command> [<arguments>]\n"
 			    "record [<options>] -p <pid> | -t <tid> | -u <user> | -a | -C <cpus> "

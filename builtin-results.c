@@ -1,10 +1,10 @@
-#include "base/command.h"
+#include "analysis/hist/settings.h"
+#include "analysis/regress/folders.h"
+#include "analysis/regress/saved-stat-output.h"
 #include "base/text.h"
-#include "hist/settings.h"
-#include "regress/folders.h"
-#include "regress/saved-stat-output.h"
-#include "ui/pager.h"
-#include "ui/report-json.h"
+#include "cli/command.h"
+#include "cli/pager.h"
+#include "output/text/report-json.h"
 
 #define FORMAT_VERSION 1
 

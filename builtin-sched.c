@@ -1,8 +1,8 @@
-#include "base/subcommand.h"
-#include "event/tracefs.h"
-#include "sched/latency.h"
-#include "sched/timehist.h"
-#include "ui/pager.h"
+#include "analysis/sched/latency.h"
+#include "analysis/sched/timehist.h"
+#include "cli/pager.h"
+#include "cli/subcommand.h"
+#include "format/event/tracefs.h"
 
 #define USUAL_STACK_DEPTH 5
 

@@ -1,11 +1,11 @@
 #include <fcntl.h>
 
-#include "base/command.h"
 #include "base/log.h"
-#include "ui/header-text.h"
-#include "ui/pager.h"
-#include "ui/script-counts.h"
-#include "ui/script.h"
+#include "cli/command.h"
+#include "cli/pager.h"
+#include "output/text/header-text.h"
+#include "output/text/script-counts.h"
+#include "output/text/script.h"
 
 #define PIPE_SIZE (1 << 20)
 

@@ -1,10 +1,10 @@
-#include "base/command.h"
-#include "base/config.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "event/cgroup.h"
-#include "event/parse.h"
-#include "stat/series.h"
+#include "cli/command.h"
+#include "cli/config.h"
+#include "cmd/stat/series.h"
+#include "format/event/cgroup.h"
+#include "format/event/parse.h"
 
 /* Options that are settled after parsing. */
 struct stat_flags {

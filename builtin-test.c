@@ -1,12 +1,12 @@
 #include <errno.h>
 #include <sys/wait.h>
 
-#include "base/command.h"
 #include "base/log.h"
 #include "base/number.h"
-#include "base/options.h"
 #include "base/text.h"
-#include "selftest/selftest.h"
+#include "cli/command.h"
+#include "cli/options.h"
+#include "cmd/selftest/selftest.h"
 
 #define NAME_WIDTH 64
 

@@ -1,13 +1,13 @@
-#include "base/command.h"
+#include "analysis/hist/settings.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "capture/signals.h"
-#include "event/cgroup.h"
-#include "event/parse.h"
-#include "hist/settings.h"
-#include "top/views.h"
-#include "tui/terminal.h"
-#include "ui/table.h"
+#include "cli/command.h"
+#include "cmd/top/views.h"
+#include "format/event/cgroup.h"
+#include "format/event/parse.h"
+#include "output/browser/terminal.h"
+#include "output/text/table.h"
 
 #define DEFAULT_DELAY_NS (2 * NSEC_PER_SEC)
 

@@ -1,10 +1,10 @@
-#include "base/command.h"
 #include "base/log.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "capture/signals.h"
-#include "record/record-options.h"
-#include "trace/tracer.h"
+#include "cli/command.h"
+#include "cmd/record/record-options.h"
+#include "cmd/trace/tracer.h"
 
 #define LONGEST_DURATION_MS 1e12
 

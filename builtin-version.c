@@ -1,7 +1,7 @@
-#include "base/command.h"
-#include "base/options.h"
 #include "base/output.h"
 #include "base/version.h"
+#include "cli/command.h"
+#include "cli/options.h"
 
 /* Programs that call perf look for these lines before they use a feature. */
 static const struct {

@@ -1,14 +1,14 @@
 /* The multiplexer: global options, help, and the table of commands. */
 #include <signal.h>
 
-#include "base/command.h"
-#include "base/config.h"
-#include "base/options.h"
 #include "base/output.h"
 #include "base/suggest.h"
 #include "base/text.h"
-#include "help/complete.h"
-#include "help/manual.h"
+#include "cli/command.h"
+#include "cli/config.h"
+#include "cli/manual.h"
+#include "cli/options.h"
+#include "cmd/complete/complete.h"
 
 #define COMMAND(name) extern const struct command command_##name;
 #include "commands.inc"

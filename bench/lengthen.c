@@ -6,8 +6,8 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
-#include "abi/record.h"
-#include "data/format.h"
+#include "format/abi/record.h"
+#include "format/data/format.h"
 
 #define PLAIN_FIELDS                                                                \
 	(PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_PERIOD | \

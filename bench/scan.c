@@ -5,8 +5,8 @@
 #include <sys/stat.h>
 #include <xxhash.h>
 
-#include "abi/record.h"
-#include "data/format.h"
+#include "format/abi/record.h"
+#include "format/data/format.h"
 
 int main(int argc, char **argv)
 {

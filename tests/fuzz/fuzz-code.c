@@ -1,6 +1,6 @@
 /* Reads bytes as the machine code of a binary without unwind tables. */
+#include "binary/unwind/infer.h"
 #include "tests/fuzz/fuzz.h"
-#include "unwind/infer.h"
 
 int LLVMFuzzerTestOneInput(const u8 *bytes, size_t size)
 {

@@ -1,8 +1,8 @@
 /* For targets that run whole commands. Start them beside a folder named "empty". */
 #pragma once
 
-#include "base/command.h"
 #include "base/text.h"
+#include "cli/command.h"
 #include "tests/fuzz/fuzz.h"
 
 #define COMMAND(name) extern const struct command command_##name;

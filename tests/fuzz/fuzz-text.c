@@ -1,20 +1,20 @@
 /* The parsers of text that people type or save. */
 #include <errno.h>
 
-#include "base/config.h"
+#include "analysis/hist/columns.h"
+#include "analysis/hist/graph-options.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "event/parse.h"
-#include "hist/columns.h"
-#include "hist/graph-options.h"
-#include "probe/filter.h"
-#include "probe/name-match.h"
-#include "probe/spec.h"
-#include "session/time-ranges.h"
-#include "symbol/cache-limits.h"
-#include "symbol/demangle.h"
-#include "symbol/dwarf-package.h"
-#include "symbol/symbol-lists.h"
+#include "binary/symbol/cache-limits.h"
+#include "binary/symbol/demangle.h"
+#include "binary/symbol/dwarf-package.h"
+#include "binary/symbol/symbol-lists.h"
+#include "cli/config.h"
+#include "cmd/probe/filter.h"
+#include "cmd/probe/name-match.h"
+#include "cmd/probe/spec.h"
+#include "format/event/parse.h"
+#include "model/session/time-ranges.h"
 #include "tests/fuzz/fuzz.h"
 
 /* A tracepoint's name must not make the fuzzer mount tracefs. */

@@ -1,4 +1,5 @@
 """Turns a skip into a failure, unless a list allows that test to skip for that reason."""
+import re
 from fnmatch import fnmatchcase
 
 import pytest
@@ -19,7 +20,7 @@ class Guard:
             return
         expected_failure = vars(report).pop("wasxfail", None) is not None
         reason = "xfail" if expected_failure else report.longrepr[2].removeprefix("Skipped: ")
-        name = report.nodeid.removeprefix("tests/")
+        name = re.sub(r"^[^:]*/", "", report.nodeid)
         if not any(fnmatchcase(name, tests) and reason.startswith(listed)
                    for tests, listed in self.allowed):
             report.outcome = "failed"

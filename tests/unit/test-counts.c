@@ -2,9 +2,9 @@
 
 #include <math.h>
 
-#include "stats/counts.h"
-#include "stats/expr.h"
-#include "stats/running.h"
+#include "base/statistics/counts.h"
+#include "base/statistics/expr.h"
+#include "base/statistics/running.h"
 
 static void each_counter_is_scaled_by_its_own_share(void **state)
 {

@@ -1,12 +1,12 @@
 #include <dlfcn.h>
 
 #include "base/memory.h"
-#include "symbol/elf-file.h"
+#include "binary/symbol/elf-file.h"
+#include "binary/unwind/cfi.h"
+#include "binary/unwind/eh-frame.h"
+#include "binary/unwind/state.h"
 #include "tests/unit/seeded.h"
 #include "tests/unit/unit.h"
-#include "unwind/cfi.h"
-#include "unwind/eh-frame.h"
-#include "unwind/state.h"
 
 #define STACK_WORDS 512
 

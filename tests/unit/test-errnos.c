@@ -1,5 +1,5 @@
+#include "cmd/trace/constants.h"
 #include "tests/unit/unit.h"
-#include "trace/constants.h"
 
 static void errors_have_the_c_librarys_names_and_meanings(void **state)
 {

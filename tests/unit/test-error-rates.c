@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "regress/stopping.h"
+#include "analysis/regress/stopping.h"
 
 #define TRIALS 1000
 #define PERIOD 100000ULL

@@ -1,5 +1,5 @@
+#include "cmd/top/history.h"
 #include "tests/unit/unit.h"
-#include "top/history.h"
 
 struct fixture {
 	struct session session;

@@ -1,11 +1,11 @@
 #include <dlfcn.h>
 
-#include "symbol/elf-file.h"
-#include "symbol/elf-symbols.h"
+#include "binary/symbol/elf-file.h"
+#include "binary/symbol/elf-symbols.h"
+#include "binary/unwind/cfi.h"
+#include "binary/unwind/infer.h"
 #include "tests/unit/seeded.h"
 #include "tests/unit/unit.h"
-#include "unwind/cfi.h"
-#include "unwind/infer.h"
 
 struct score {
 	size_t addresses, inferred, wrong, misread_functions;

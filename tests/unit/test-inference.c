@@ -3,10 +3,10 @@
 
 #include <math.h>
 
+#include "analysis/regress/names.h"
 #include "base/memory.h"
-#include "regress/names.h"
-#include "stats/difference.h"
-#include "stats/student.h"
+#include "base/statistics/difference.h"
+#include "base/statistics/student.h"
 
 static void assert_near(double value, double expected, double tolerance)
 {

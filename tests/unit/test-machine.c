@@ -1,4 +1,4 @@
-#include "machine/threads.h"
+#include "model/machine/threads.h"
 #include "tests/unit/unit.h"
 
 static void space_agrees_with_an_array(void **unused)

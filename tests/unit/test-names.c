@@ -1,8 +1,8 @@
 #include "unit.h"
 
+#include "binary/symbol/demangle.h"
+#include "binary/symbol/dwarf-package.h"
 #include "seeded.h"
-#include "symbol/demangle.h"
-#include "symbol/dwarf-package.h"
 
 #define ROUNDS 2000
 #define SLOTS 16

@@ -1,4 +1,4 @@
-#include "data/order.h"
+#include "format/data/order.h"
 #include "tests/unit/seeded.h"
 #include "tests/unit/unit.h"
 

@@ -3,8 +3,8 @@
 #include <stdio.h>
 
 #include "base/file.h"
-#include "data/reader.h"
-#include "data/writer.h"
+#include "format/data/reader.h"
+#include "format/data/writer.h"
 #include "tests/unit/seeded.h"
 #include "tests/unit/unit.h"
 

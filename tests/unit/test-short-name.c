@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "hist/short-name.h"
+#include "binary/symbol/short-name.h"
 
 static void check(const char *name, const char *expected)
 {

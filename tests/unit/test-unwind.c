@@ -1,7 +1,7 @@
 #include <dwarf.h>
 
+#include "binary/unwind/unwind.h"
 #include "tests/unit/unit.h"
-#include "unwind/unwind.h"
 
 #define STACK 0x7000
 #define RBP 6

@@ -1,5 +1,5 @@
 /* The pairing of switches, in orders and with losses that a real run cannot be made to give. */
-#include "record/waits.h"
+#include "cmd/record/waits.h"
 #include "tests/unit/unit.h"
 
 #define TID 7

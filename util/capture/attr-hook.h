@@ -1,7 +1,7 @@
 /* With PERF_TEST_ATTR=FOLDER, each event that is opened is written down there for tests/attr.py. */
 #pragma once
 
-#include "abi/attr.h"
+#include "format/abi/attr.h"
 
 /* The arguments of perf_event_open(). */
 struct open_call {

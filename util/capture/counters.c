@@ -9,7 +9,7 @@
 #include "capture/attr-hook.h"
 #include "capture/diagnose.h"
 #include "capture/fallback.h"
-#include "event/cgroup.h"
+#include "format/event/cgroup.h"
 
 #define ATTACH_ATTEMPTS 8
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "capture/limits.h"
-#include "event/evlist.h"
-#include "event/target.h"
+#include "format/event/evlist.h"
+#include "format/event/target.h"
 
 enum counter_use {
 	COUNTERS_SAMPLE, /* on each CPU, with ids; every event must open */

@@ -8,7 +8,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "capture/fallback.h"
-#include "event/cgroup.h"
+#include "format/event/cgroup.h"
 
 #define SETTINGS "/proc/sys/kernel/"
 #define CAPABILITY_IPC_LOCK (1ULL << 14)

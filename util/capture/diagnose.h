@@ -1,8 +1,8 @@
 /* Why an event cannot be opened, and what would lift that. Only our own process is probed. */
 #pragma once
 
-#include "event/evsel.h"
-#include "event/target.h"
+#include "format/event/evsel.h"
+#include "format/event/target.h"
 
 /* The values of kernel.perf_event_paranoid that each thing needs, at most. */
 enum paranoid_level {

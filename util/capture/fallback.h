@@ -1,7 +1,7 @@
 /* The one ladder of things to try when the kernel refuses an event. -v shows each step. */
 #pragma once
 
-#include "event/evsel.h"
+#include "format/event/evsel.h"
 
 struct event_opener {
 	/* Returns 0 or an errno value, and leaves nothing open after a failure. */

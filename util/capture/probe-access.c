@@ -3,7 +3,7 @@
 #include <fcntl.h>
 
 #include "base/file.h"
-#include "event/tracefs.h"
+#include "format/event/tracefs.h"
 
 static bool is_locked_down(void)
 {

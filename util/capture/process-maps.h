@@ -1,8 +1,8 @@
 /* What /proc says that a process has mapped. */
 #pragma once
 
-#include "abi/record.h"
 #include "base/vec.h"
+#include "format/abi/record.h"
 
 /* All zeroes is empty. */
 struct process_maps {

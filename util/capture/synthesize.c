@@ -7,7 +7,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "capture/process-maps.h"
-#include "event/target.h"
+#include "format/event/target.h"
 
 /* Where /proc/iomem hides the kernel's size. Readers take the true end from its symbols. */
 #define USUAL_KERNEL_TEXT_SIZE (64ULL << 20)

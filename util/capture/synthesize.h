@@ -1,7 +1,7 @@
 /* Records for what existed before the recording began, made from /proc. They carry no time. */
 #pragma once
 
-#include "event/evlist.h"
+#include "format/event/evlist.h"
 
 struct synthesizer {
 	struct strbuf *out;

@@ -9,7 +9,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "event/target.h"
+#include "format/event/target.h"
 
 #define EXIT_NOT_RUN 127
 

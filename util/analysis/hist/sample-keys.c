@@ -1,0 +1,136 @@
+/* The sort keys for a sample's optional fields. */
+#include "analysis/hist/hists.h"
+#include "base/text.h"
+#include "format/abi/vm-state.h"
+#include "model/session/waiting.h"
+
+CAPTURE_DETAIL(capture_weight, weight)
+CAPTURE_DETAIL(capture_instruction_latency, instruction_latency)
+CAPTURE_DETAIL(capture_pipeline_cycles, pipeline_cycles)
+CAPTURE_DETAIL(capture_transaction, transaction)
+CAPTURE_DETAIL(capture_code_page_size, code_page_size)
+CAPTURE_DETAIL(capture_cgroup, cgroup)
+
+static void describe_cost(struct hists *hists, u64 cost, struct cell_draft *cell)
+{
+	strbuf__add_decimal(&cell->text, cost, 0, ' ');
+	cell->number = cost;
+	cell__order_by_number(cell, ~cost);
+}
+
+/* -1 if the recording does not say. */
+static s32 socket_of(const struct feature_set *features, s32 cpu)
+{
+	struct cursor counts = features__cursor(features, FEATURE_NRCPUS);
+	struct cursor topology = features__cursor(features, FEATURE_CPU_TOPOLOGY);
+
+	if ((u32)cpu >= cursor__u32(&counts))
+		return -1;
+	/* Two lists of siblings come before each CPU's core and socket. */
+	for (int list = 0; list < 2; list++) {
+		for (u32 left = cursor__u32(&topology); left && cursor__left(&topology); left--)
+			feature_read_string(&topology);
+	}
+	cursor__take_array(&topology, 2 * (u64)cpu + 1, sizeof(u32));
+	return cursor__left(&topology) >= sizeof(u32) ? (s32)cursor__u32(&topology) : -1;
+}
+
+static void describe_socket(struct hists *hists, u64 cpu, struct cell_draft *cell)
+{
+	cell__describe_cpu(hists, (u64)(s64)socket_of(hists->session->features, (s32)cpu), cell);
+}
+
+static void describe_transaction(struct hists *hists, u64 flags, struct cell_draft *cell)
+{
+	static const char *const names[] = { "EL ",    "TX ",  "SYNC ",	     "ASYNC ",
+					     "RETRY ", "CON ", "CAP-WRITE ", "CAP-READ " };
+
+	for (size_t bit = 0; bit < ARRAY_SIZE(names); bit++) {
+		if (flags & 1ULL << bit)
+			strbuf__add_str(&cell->text, names[bit]);
+	}
+	if (flags && !(flags & (PERF_TXN_SYNC | PERF_TXN_ASYNC)))
+		strbuf__add_str(&cell->text, "NEITHER ");
+	if (flags >> PERF_TXN_ABORT_SHIFT)
+		strbuf__addf(&cell->text, ":%llx", flags >> PERF_TXN_ABORT_SHIFT);
+	cell__order_by_number(cell, ~flags);
+}
+
+static void describe_cgroup(struct hists *hists, u64 id, struct cell_draft *cell)
+{
+	const char *name = id ? machine__cgroup_name(hists->machine, id) : "N/A";
+
+	name = name ? name : "unknown";
+	text_add_printable(&cell->text, name, strlen(name));
+	cell__order_by_number(cell, id);
+}
+
+static u64 capture_time(struct hists *hists, const struct hist_item *item)
+{
+	u64 time = item->event->sample.time, quantum = hists->options->time_quantum;
+
+	return time - time % (quantum ? quantum : DEFAULT_TIME_QUANTUM);
+}
+
+static void describe_time(struct hists *hists, u64 time, struct cell_draft *cell)
+{
+	bool exact = hists->options->nanoseconds;
+
+	strbuf__addf(&cell->text, "%llu.%0*llu", time / NSEC_PER_SEC, exact ? 9 : 6,
+		     time % NSEC_PER_SEC / (exact ? 1 : 1000));
+	cell->width = exact ? 16 : 12;
+	cell__order_by_number(cell, time);
+}
+
+static u64 capture_state(struct hists *hists, const struct hist_item *item)
+{
+	return item->event->state;
+}
+
+static void describe_state(struct hists *hists, u64 state, struct cell_draft *cell)
+{
+	cell__describe_text(cell, run_state__name((enum run_state)state));
+}
+
+static u64 capture_vm_state(struct hists *hists, const struct hist_item *item)
+{
+	return sample__vm_state(&item->event->sample);
+}
+
+static void describe_vm_state(struct hists *hists, u64 state, struct cell_draft *cell)
+{
+	cell__describe_text(cell, vm_state__name((enum vm_state)state));
+}
+
+static void describe_no_ipc(struct hists *hists, u64 frame, struct cell_draft *cell)
+{
+	strbuf__add_str(&cell->text, "-      -");
+}
+
+#define COST_KEY(name, heading, field, summed)                                                   \
+	{                                                                                        \
+		name, heading, .capture = (field), .describe = describe_cost, .least_width = 12, \
+			       .times_samples = (summed), .never_cut = true, .is_cost = true     \
+	}
+
+const struct sort_key sample_sort_keys[] = {
+	{ "socket", "Socket", .capture = hist_item__cpu, .describe = describe_socket,
+	  .right_aligned = true },
+	COST_KEY("local_weight", "Local Weight", capture_weight, false),
+	COST_KEY("weight", "Weight", capture_weight, true),
+	{ "transaction", "Transaction                ", .capture = capture_transaction,
+	  .describe = describe_transaction },
+	{ "cgroup", "Cgroup", .capture = capture_cgroup, .describe = describe_cgroup,
+	  .ragged = true },
+	{ "ipc_null", "IPC   [IPC Coverage]", .describe = describe_no_ipc, .is_filler = true },
+	{ "time", "Time", .capture = capture_time, .describe = describe_time, .ragged = true },
+	{ "code_page_size", "Code Page Size", .capture = capture_code_page_size,
+	  .describe = cell__describe_page_size },
+	COST_KEY("local_ins_lat", "Local INSTR Latency", capture_instruction_latency, false),
+	COST_KEY("ins_lat", "INSTR Latency", capture_instruction_latency, true),
+	COST_KEY("local_p_stage_cyc", "Local Pipeline Stage Cycle", capture_pipeline_cycles, false),
+	COST_KEY("p_stage_cyc", "Pipeline Stage Cycle", capture_pipeline_cycles, true),
+	{ "state", "State", .capture = capture_state, .describe = describe_state },
+	{ "vmstate", "VM State", .capture = capture_vm_state, .describe = describe_vm_state },
+	{ .name = NULL },
+};

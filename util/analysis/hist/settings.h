@@ -1,0 +1,22 @@
+/* The choices for a profile that come from perfconfig files, or from what a recording holds. */
+#pragma once
+
+#include "analysis/hist/hists.h"
+#include "cli/config.h"
+
+#define USUAL_SORT "comm,dso,symbol"
+
+/* An option callback for a share in percent, whose target is a double. */
+struct error *option_percent(void *percent, const char *argument);
+/* An option callback for a time such as 100ms, whose target is a u64 of nanoseconds. */
+struct error *option_time_quantum(void *quantum, const char *argument);
+/* Takes the [call-graph] section. */
+struct error *graph_options__configure(struct graph_options *options, const struct config *config)
+	__must_check;
+
+/*
+ * Settles the mode and its default sort keys, and refuses what the recording cannot give.
+ * @branches is the user's choice of -b, if any.
+ */
+struct error *hist_options__adapt(struct hist_options *options, const struct session *session,
+				  enum tristate branches) __must_check;

@@ -1,0 +1,284 @@
+#include <math.h>
+
+#include "analysis/regress/allowances.h"
+#include "analysis/regress/page.h"
+#include "analysis/regress/verdict-output.h"
+#include "base/text.h"
+
+/* The columns that add_change() fills. */
+#define CHANGE_COLUMNS                                                \
+	{ "Before", false }, { "After", false }, { "Change", false }, \
+	{                                                             \
+		"Interval", false                                     \
+	}
+#define LONGEST_PATH 12
+#define MOST_DECIMALS 7
+
+struct figure {
+	char text[80];
+};
+
+/* How all the figures of one row are printed. */
+struct notation {
+	double factor;
+	int decimals;
+	const char *unit;
+};
+
+/* Whether the printed figures give the printed change, to its last digit. */
+static bool shows_change(const struct change *change, const struct notation *notation)
+{
+	double scale = notation->factor * pow(10, notation->decimals);
+	double before = round(change->before * scale), after = round(change->after * scale);
+	double ratio = change->after / change->before;
+
+	if (change->before <= 0)
+		return after > 0 || change->after <= 0;
+	return before > 0 && fabs(after / before - ratio) <= 0.0005 * fmax(ratio / 10, 1);
+}
+
+/* @unit is "" for a count. */
+static struct notation notation_for(const struct change *change, const char *unit)
+{
+	static const struct {
+		const char *unit;
+		double factor;
+	} times[] = { { "seconds", 1 }, { "msec", 1e-3 }, { "ns", 1e-9 } };
+	double largest = fmax(change->before, change->after);
+	struct notation notation = { 1, largest >= 1000 ? 0 : 1, unit };
+
+	for (size_t i = 0; i < ARRAY_SIZE(times); i++) {
+		if (str_equal(unit, times[i].unit))
+			notation = largest * times[i].factor >= 1 ?
+					   (struct notation){ times[i].factor, 3, "s" } :
+					   (struct notation){ times[i].factor * 1000, 2, "ms" };
+	}
+	/* Another unit is a file's own text, which does not belong in a column of figures. */
+	if (unit[strspn(unit, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ")])
+		notation.unit = "";
+	while (notation.decimals < MOST_DECIMALS && !shows_change(change, &notation))
+		notation.decimals++;
+	return notation;
+}
+
+static struct figure format_amount(const struct change *change, double value, const char *unit,
+				   bool with_sign)
+{
+	struct notation notation = notation_for(change, unit);
+	struct figure figure;
+
+	snprintf(figure.text, sizeof(figure.text), with_sign ? "%+.*f%s%s" : "%.*f%s%s",
+		 notation.decimals, value * notation.factor, *notation.unit ? " " : "",
+		 notation.unit);
+	return figure;
+}
+
+static struct figure format_cost(const struct change *change, double value, const char *unit)
+{
+	return format_amount(change, value, unit, false);
+}
+
+/* In percent of the old cost, if there was one. */
+static struct figure format_change(const struct change *change, double value, const char *unit)
+{
+	struct figure figure;
+
+	if (change->before <= 0)
+		return format_amount(change, value, unit, true);
+	snprintf(figure.text, sizeof(figure.text), "%+.1f%%", 100 * value / change->before);
+	return figure;
+}
+
+static const char *unit_of_costs(const struct verdict *verdict)
+{
+	return verdict->runs->costs_are_nanoseconds ? "ns" : "";
+}
+
+static void add_change(struct page *page, const struct change *change, const char *unit)
+{
+	page__cell(page, "%s", format_cost(change, change->before, unit).text);
+	page__cell(page, "%s", format_cost(change, change->after, unit).text);
+	page__cell(page, "%s", format_change(change, change->estimate, unit).text);
+	page__cell(page, "%s to %s", format_change(change, change->low, unit).text,
+		   format_change(change, change->high, unit).text);
+}
+
+static void write_headline(struct page *page, const struct verdict *verdict)
+{
+	const struct change *total = &verdict->total, *wall = verdict->wall;
+	const struct function_change *worst = verdict->functions.items;
+	const char *unit = unit_of_costs(verdict);
+	struct strbuf *out = page->out;
+
+	strbuf__add_str(out, page->markdown ? "### " : "");
+	if (total->finding == FINDING_SLOWER) {
+		strbuf__addf(out, "Slower: %s in total",
+			     format_change(total, total->estimate, unit).text);
+	} else if (verdict->functions.len && worst->change.finding == FINDING_SLOWER) {
+		strbuf__addf(out, "Slower: %s in ",
+			     format_change(&worst->change, worst->change.estimate, unit).text);
+		page__add_name(page, runs__name(verdict->runs, worst->function));
+	} else if (verdict->outcome == OUTCOME_SLOWER) {
+		strbuf__addf(out, "Slower: %s in wall time",
+			     format_change(wall, wall->estimate, "seconds").text);
+	} else if (verdict->doubt) {
+		strbuf__addf(out, "Cannot tell: %s", verdict->doubt);
+	} else if (verdict->outcome == OUTCOME_CANNOT_TELL &&
+		   verdict__doubts_only_wall_time(verdict)) {
+		strbuf__addf(out, "Cannot tell: wall time may have grown by as much as %s",
+			     format_change(wall, wall->high, "seconds").text + strlen("+"));
+	} else if (verdict->outcome == OUTCOME_CANNOT_TELL) {
+		strbuf__addf(out, "Cannot tell: the total may have grown by as much as %s",
+			     format_change(total, total->high, unit).text + strlen("+"));
+	} else if (total->finding == FINDING_FASTER) {
+		strbuf__addf(out, "Faster: %s in total",
+			     format_change(total, total->estimate, unit).text);
+	} else {
+		strbuf__add_str(out, "No slowdown");
+	}
+	strbuf__add_str(out,
+			verdict__is_from_single_run(verdict) ? " (" SINGLE_RUN_LABEL ")\n" : "\n");
+}
+
+static void write_total(struct page *page, const struct verdict *verdict)
+{
+	const struct change *total = &verdict->total;
+	const struct runs *runs = verdict->runs;
+	const char *unit = unit_of_costs(verdict);
+
+	page__begin_block(page);
+	strbuf__add_str(page->out, "Total ");
+	page__add_name(page, runs->event);
+	if (runs->core_kinds) {
+		strbuf__add_str(page->out, " on ");
+		page__add_name(page, runs->core_kinds);
+	}
+	strbuf__addf(page->out, ": %s before, %s after, %s (%g%% interval: %s to %s).\n",
+		     format_cost(total, total->before, unit).text,
+		     format_cost(total, total->after, unit).text,
+		     format_change(total, total->estimate, unit).text,
+		     100 - 200 * verdict->criteria.total_risk,
+		     format_change(total, total->low, unit).text,
+		     format_change(total, total->high, unit).text);
+	strbuf__addf(page->out,
+		     "Runs: %zu old and %zu new%s. Functions tested: %zu. Threshold: %g%%.\n",
+		     runs->sides[OLD].len, runs->sides[NEW].len,
+		     verdict->design.paired ? ", compared in pairs" : "", verdict->nr_tested,
+		     100 * verdict->criteria.threshold);
+}
+
+static void write_advice(struct page *page, const struct verdict *verdict)
+{
+	if (verdict__is_from_single_run(verdict)) {
+		page__begin_block(page);
+		strbuf__add_str(page->out, "One recording does not show how much runs differ, so "
+					   "the intervals are too narrow.\n"
+					   "Compare folders of repeated runs, about 10 a side, or "
+					   "use perf compare.\n");
+	} else if (verdict->outcome == OUTCOME_CANNOT_TELL && !verdict->doubt) {
+		page__begin_block(page);
+		strbuf__addf(page->out,
+			     "At this level of noise, about %zu runs a side are needed.\n",
+			     verdict->runs_needed);
+	}
+	if (!verdict->took_turns && verdict->runs->depends_on_speed) {
+		page__begin_block(page);
+		strbuf__addf(page->out,
+			     "The sides did not take turns, so a change of the whole program by up "
+			     "to %g%% may be the machine's.\nperf compare runs them in turn.\n",
+			     100 * (MOST_DRIFT - 1));
+	}
+	if (verdict->wall && verdict->wall->finding == FINDING_SLOWER &&
+	    verdict->total.finding != FINDING_SLOWER) {
+		page__begin_block(page);
+		strbuf__add_str(page->out,
+				"Wall time grew more than the total explains: the new "
+				"code may wait more.\nperf record --off-cpu shows where.\n");
+	}
+	vec_for_each(warning, &verdict->runs->warnings) {
+		page__begin_block(page);
+		strbuf__add_str(page->out, page->markdown ? "**Warning:** " : "Warning: ");
+		page__add_name(page, *warning);
+		strbuf__add_char(page->out, '\n');
+	}
+}
+
+static void write_functions(struct page *page, const struct verdict *verdict, enum finding finding,
+			    const char *title)
+{
+	static const struct page_column columns[] = {
+		CHANGE_COLUMNS, { "Binary", true }, { "Function", true }, { "Moved with", true }
+	};
+	const struct runs *runs = verdict->runs;
+
+	page__begin_table(page, columns, ARRAY_SIZE(columns) - (finding != FINDING_MOVED));
+	vec_for_each(row, &verdict->functions) {
+		if (row->change.finding != finding)
+			continue;
+		add_change(page, &row->change, unit_of_costs(verdict));
+		page__cell(page, "%s", runs__binary(runs, row->function));
+		page__cell(page, "%s", runs__name(runs, row->function));
+		if (finding == FINDING_MOVED)
+			page__cell(page, "%s", runs__name(runs, row->moved_with));
+	}
+	page__end_table(page, title);
+}
+
+static void write_paths(struct page *page, const struct verdict *verdict)
+{
+	static const struct page_column columns[] = { { "Before", false },
+						      { "After", false },
+						      { "Path", true } };
+
+	page__begin_table(page, columns, ARRAY_SIZE(columns));
+	vec_for_each(row, &verdict->functions) {
+		const u32 *path;
+		size_t depth;
+		STRBUF(text);
+
+		if (row->grown_path == NO_ID)
+			continue;
+		path = runs__path(verdict->runs, row->grown_path, &depth);
+		strbuf__add_str(&text, depth > LONGEST_PATH ? "... > " : "");
+		for (size_t i = MIN(depth, LONGEST_PATH); i-- > 0;)
+			strbuf__addf(&text, "%s%s", runs__name(verdict->runs, path[i]),
+				     i ? " > " : "");
+		page__cell(
+			page, "%s",
+			format_cost(&row->change, row->path_before, unit_of_costs(verdict)).text);
+		page__cell(page, "%s",
+			   format_cost(&row->change, row->path_after, unit_of_costs(verdict)).text);
+		page__cell(page, "%s", strbuf__str(&text));
+	}
+	page__end_table(page, "Call paths that grew most");
+}
+
+static void write_counters(struct page *page, const struct verdict *verdict)
+{
+	static const struct page_column columns[] = { CHANGE_COLUMNS, { "Measure", true } };
+
+	page__begin_table(page, columns, ARRAY_SIZE(columns));
+	vec_for_each(counter, &verdict->counters) {
+		add_change(page, &counter->change, counter->unit);
+		page__cell(page, "%s", counter->name);
+	}
+	page__end_table(page,
+			verdict->wall ?
+				"Also measured; of these, only wall time is part of the verdict" :
+				"Also measured, but not part of the verdict");
+}
+
+void verdict__write_page(const struct verdict *verdict, bool markdown, struct strbuf *out)
+{
+	struct page page = { .out = out, .markdown = markdown };
+
+	write_headline(&page, verdict);
+	write_total(&page, verdict);
+	write_advice(&page, verdict);
+	write_functions(&page, verdict, FINDING_SLOWER, "Slower functions");
+	write_paths(&page, verdict);
+	write_functions(&page, verdict, FINDING_FASTER, "Faster functions");
+	write_functions(&page, verdict, FINDING_MOVED, "Cost that only moved, as by inlining");
+	write_functions(&page, verdict, FINDING_UNDECIDED, "Undecided functions");
+	write_counters(&page, verdict);
+}

@@ -1,8 +1,0 @@
-/* Puts source lines and the names of inlined functions between a function's instructions. */
-#pragma once
-
-#include "annotate/annotation.h"
-
-/* Fills the lines, origins and places, from the code. @index is NULL without debug information. */
-void annotation__interleave(struct annotation *annotation, struct source_files *sources,
-			    struct source_index *index);

@@ -1,0 +1,79 @@
+#include "binary/symbol/cache-seal.h"
+
+#include <errno.h>
+#include <sys/xattr.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "base/mapping.h"
+#include "binary/symbol/elf-file.h"
+
+#define SEAL_ATTRIBUTE "user.perf.seal"
+/* A larger file would slow every command down, so it is summed only if it was written to. */
+#define LARGEST_ALWAYS_SUMMED (4UL << 20)
+
+/* Caches keep this, so its layout is part of the format. */
+struct seal {
+	u64 size, modified_ns, checksum;
+	u64 original_changed_ns;
+};
+
+static u64 checksum_of(int fd, size_t size)
+{
+	__cleanup(mapping__close) struct mapping contents = { 0 };
+
+	error__free(mapping__open(&contents, fd, size));
+	return XXH3_64bits(contents.size ? contents.bytes : (const u8 *)"", contents.size);
+}
+
+static bool read_seal(int fd, struct seal *seal)
+{
+	return fgetxattr(fd, SEAL_ATTRIBUTE, seal, sizeof(*seal)) == sizeof(*seal);
+}
+
+void cache_seal__apply(int fd, const struct stat *original)
+{
+	struct stat status;
+	struct seal seal;
+
+	if (fstat(fd, &status))
+		return;
+	seal = (struct seal){ (u64)status.st_size, timespec_ns(status.st_mtim),
+			      checksum_of(fd, (size_t)status.st_size),
+			      original ? timespec_ns(original->st_ctim) : 0 };
+	fsetxattr(fd, SEAL_ATTRIBUTE, &seal, sizeof(seal), 0);
+}
+
+enum seal_state cache_seal__check(int fd)
+{
+	struct stat status;
+	struct seal seal;
+
+	if (fstat(fd, &status) || !read_seal(fd, &seal))
+		return errno == ENOTSUP ? SEAL_IMPOSSIBLE : SEAL_MISSING;
+	if (seal.size != (u64)status.st_size)
+		return SEAL_BROKEN;
+	if (seal.size > LARGEST_ALWAYS_SUMMED && seal.modified_ns == timespec_ns(status.st_mtim))
+		return SEAL_INTACT;
+	return seal.checksum == checksum_of(fd, seal.size) ? SEAL_INTACT : SEAL_BROKEN;
+}
+
+bool cache_seal__is_copy_of(int fd, const struct stat *original)
+{
+	struct seal seal;
+
+	return read_seal(fd, &seal) && seal.size == (u64)original->st_size &&
+	       seal.original_changed_ns == timespec_ns(original->st_ctim);
+}
+
+void cache_seal__touch(int fd)
+{
+	struct stat status;
+	struct seal seal;
+
+	if (futimens(fd, NULL) || fstat(fd, &status) || !read_seal(fd, &seal))
+		return;
+	seal.modified_ns = timespec_ns(status.st_mtim);
+	fsetxattr(fd, SEAL_ATTRIBUTE, &seal, sizeof(seal), 0);
+}

@@ -1,0 +1,157 @@
+/*
+ * A binary that was mapped, and its symbols. They load on first need, or ahead of it on a worker;
+ * apart from that job, only the thread that made a DSO uses it.
+ *
+ * An address here is relative to the DSO: a file offset for a file, an offset from its start for a
+ * kernel module, and the run-time address for the kernel and JIT code; but for code that a jitdump
+ * describes, the offset of its copy in that file.
+ */
+#pragma once
+
+#include "base/arena.h"
+#include "base/build-id.h"
+#include "base/error.h"
+#include "base/hashmap.h"
+#include "base/pool.h"
+#include "base/strbuf.h"
+#include "binary/symbol/symtab.h"
+
+struct kernel_symbol_files {
+	const char *vmlinux;
+	const char *kallsyms;
+};
+
+/* Where symbols are looked for, and how they are shown. */
+struct symbol_options {
+	const char *symfs;	 /* NULL for the real root */
+	const char *cache_root;	 /* the build-id cache, or NULL */
+	struct held_files *held; /* while recording; else NULL */
+	struct kernel_symbol_files host, guest;
+	bool ignore_vmlinux;
+	bool no_demangle;
+	bool demangle_kernel;
+	bool with_parameters;
+	bool no_debuginfod;
+
+	/* From the recording. */
+	const char *os_release; /* "" if it does not say */
+	bool is_from_this_host;
+	bool is_from_this_kernel; /* as far as its release tells */
+	u64 recorded_at_ns;	  /* the file's modification time, or 0 */
+	bool has_32_bit_kernel;
+	bool has_chosen_clock; /* as with record -k */
+	int clock;	       /* which one */
+};
+
+enum dso_kind {
+	DSO_FILE,
+	DSO_VDSO,
+	DSO_JIT,    /* named by /tmp/perf-PID.map, or by a jitdump */
+	DSO_MEMORY, /* the heap and the like: no symbols */
+	DSO_SCRIPT, /* interpreted code: it has only the names that the recording gives */
+	DSO_KERNEL,
+	DSO_MODULE,
+	DSO_KERNEL_CODE, /* one function made at run time, such as a BPF program */
+};
+
+struct symbol {
+	const char *name;	  /* demangled, and safe to print */
+	const char *mangled_name; /* of a C++ function, which tells overloads apart; or NULL */
+	u32 name_length;
+	bool inlined;
+	bool is_folded; /* several functions have this code, and the name lists them */
+	u64 start, end;
+	struct dso *dso;
+};
+
+struct dso {
+	/* What the recording says. It is fixed once loading starts. */
+	enum dso_kind kind;
+	bool is_guest;
+	u32 id; /* in order of first mention */
+	char *path;
+	const char *long_name, *short_name; /* safe to print */
+	struct build_id build_id;
+	struct build_id
+		file_id; /* what the recorder listed for a file without a build id of its own */
+	u64 device, inode, inode_generation; /* likewise; 0 if unknown */
+	s32 pid;			     /* of the first process that mapped it */
+	u64 mapped_at;			     /* when it did, or 0 */
+	u64 code_offset, code_size;	     /* of that mapping, if it was executable */
+	u64 code_address;		     /* where that lay */
+	char *reference_symbol;		     /* of a kernel, such as "_text" */
+	u64 load_address;		     /* of that symbol, of a module or of the vdso */
+	u64 size;			     /* of DSO_KERNEL_CODE */
+	bool has_link_addresses;	     /* its addresses are those, and not file offsets */
+	const struct symbol_options *options;
+
+	/* What loading found. */
+	struct elf_file *binary;     /* the file that ran, or NULL */
+	struct elf_file *debug;	     /* a separate file with its symbols, or NULL */
+	struct elf_file *mini_debug; /* the symbols that a stripped binary carries, or NULL */
+	struct jitdump *jitdump;     /* or NULL */
+	struct strbuf listing;	     /* the text that the symbols came from, if not from ELF */
+	symtab symbols, stubs;
+	u64 bias;	  /* added to an address of the kernel or a module, it gives the table's */
+	u64 offset_shift; /* added to an offset in the file that ran, it gives one in @binary */
+	struct error *unsaid_problem; /* one that came after too many others */
+	bool was_explained;	      /* a warning has said why names are missing */
+	struct error *problem;	      /* why there are no symbols; reported on first use */
+	char origin; /* the kind of file that the symbols came from, as report -v shows it */
+
+	/* Set by its owner. */
+	bool is_named_elsewhere; /* so its lack of symbols is no problem */
+	u32 *nr_warnings;	 /* shared by the DSOs of a recording, to keep those few; or NULL */
+
+	/* Private. */
+	struct pool *pool;
+	struct job loading;
+	bool requested, ready, has_read_stubs, warned_of_reuse;
+	bool has_looked_for_ada, has_ada;
+	struct overloads *overloads; /* or NULL */
+	struct given_names *given;   /* or NULL */
+	struct hashmap symbol_by_start;
+	VEC(struct symbol *) found;
+	struct arena storage;
+};
+
+struct dso *dso__new(enum dso_kind kind, const char *path, const char *short_name,
+		     const struct symbol_options *options, struct pool *pool);
+/* The pool must be freed first. */
+void dso__free(struct dso *dso);
+
+static inline bool dso__is_kernel(const struct dso *dso)
+{
+	return dso->kind >= DSO_KERNEL;
+}
+
+/* Reads the jitdump at a JIT DSO's path, and puts its times on the recording's clock. */
+struct error *dso__open_jitdump(struct dso *dso) __must_check;
+/* For a JIT that is running. Returns whether its jitdump has grown, and was read again. */
+bool dso__reread_jitdump(struct dso *dso);
+/* Sets dso->binary and dso->debug to the files that can be found, or dso->problem. Loading does
+ * this too. */
+void dso__find_files(struct dso *dso);
+bool dso__is_running_kernel(const struct dso *dso);
+/* Reports and frees what keeps it from naming samples. NULL is allowed. */
+void dso__warn(struct dso *dso, struct error *problem);
+
+/* A copy that is safe to print, and lives as long as the DSO. */
+const char *dso__keep_printable(struct dso *dso, const char *text);
+/* Whether that is its name, or that of a function that was folded into it. */
+bool symbol__is_called(const struct symbol *symbol, const char *name);
+
+/* Starts loading in the background. */
+void dso__prefetch(struct dso *dso);
+/* Returns once it is loaded. */
+void dso__load(struct dso *dso);
+/* Likewise, for a caller that reads DWARF: asks debuginfod if only that is missing. */
+void dso__load_debug_info(struct dso *dso);
+/* The same address always gives the same object, which lives as long as the DSO. Or NULL. */
+struct symbol *dso__find_symbol(struct dso *dso, u64 address);
+/* Also sets @extent: the answer is the same for so many bytes from the address, or 1 for NULL. */
+struct symbol *dso__find_extent(struct dso *dso, u64 address, u64 *extent);
+/* Whether one starts in this range of link-time addresses. Loads the DSO, without a warning. */
+bool dso__has_symbol_in(struct dso *dso, u64 start, u64 length);
+/* Converts to the address that the DSO's symbol table and debug information use. Loads the DSO. */
+bool dso__link_address(struct dso *dso, u64 address, u64 *link_address);

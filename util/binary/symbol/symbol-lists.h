@@ -1,0 +1,25 @@
+/* Symbols listed as text. The text is cut into names in place, so it must outlive the table. */
+#pragma once
+
+#include "binary/symbol/symtab.h"
+
+/*
+ * Reads kallsyms or System.map lines, "ADDRESS TYPE NAME [MODULE]": those of @module, given as
+ * "[name]", or with NULL the kernel's own. Returns the number of the first line that is neither
+ * that, blank nor a comment, or 0.
+ */
+size_t kallsyms__parse(char *text, const char *module, symtab *table);
+/* Reads a JIT's perf-PID.map lines, "START SIZE NAME". */
+void jit_map__parse(char *text, symtab *table);
+
+/* The address of a symbol near the start of /proc/kallsyms, such as _text; 0 if it is hidden. */
+u64 running_kernel_address(const char *name);
+/* Where the kernel's code starts. */
+struct kernel_text {
+	const char *symbol;
+	u64 address; /* 0 if it is hidden */
+};
+
+struct kernel_text running_kernel_text(void);
+/* The addresses of two symbols anywhere in it; 0 for one that is missing or hidden. */
+void running_kernel_range(const char *first_name, const char *last_name, u64 *first, u64 *last);

@@ -1,0 +1,72 @@
+#include "cli/divide.h"
+
+#include "base/text.h"
+#include "cli/grammar.h"
+#include "cli/subcommand.h"
+
+static const struct option *first_option(const struct grammar *grammar, const char *word)
+{
+	return word[1] == '-' ? grammar__long_option(grammar, word + 2, strcspn(word + 2, "=")) :
+				grammar__short_option(grammar, word[1]);
+}
+
+static bool is_ours(const struct grammar *ours, const struct grammar *theirs, const char *word)
+{
+	const struct option *option = first_option(ours, word);
+
+	/* A shortened name is ours only if the other command has no use for it. */
+	return option && (word[1] != '-' || !option->long_name[strcspn(word + 2, "=")] ||
+			  !first_option(theirs, word));
+}
+
+static bool needs_value(const struct option *option)
+{
+	return option && option->argument_name && !option__has_optional_argument(option);
+}
+
+static bool takes_next_word(const struct grammar *grammar, const char *word)
+{
+	if (word[1] == '-')
+		return !strchr(word, '=') && needs_value(first_option(grammar, word));
+	for (word++; *word; word++) {
+		const struct option *option = grammar__short_option(grammar, *word);
+
+		if (option && option->argument_name)
+			return !word[1] && needs_value(option);
+	}
+	return false;
+}
+
+void divide_words(const struct command_line *line, const struct command *other, char **argv,
+		  struct divided_words *words)
+{
+	__cleanup(grammar__free) struct grammar ours = { 0 };
+	__cleanup(grammar__free) struct grammar theirs = { 0 };
+
+	for (const struct option *option = line->options; option->help; option++)
+		vec_push(&ours.options, *option);
+	grammar__ask(&theirs, other, NULL);
+	vec_push(&words->ours, *argv++);
+	for (; *argv && !str_equal(*argv, "--"); argv++) {
+		bool is_option = (*argv)[0] == '-' && (*argv)[1];
+		bool mine =
+			is_option && (word_asks_for_help(*argv) || is_ours(&ours, &theirs, *argv));
+		str_vec *list = mine ? &words->ours : &words->theirs;
+
+		if (!is_option && theirs.stop_at_operand)
+			break;
+		vec_push(list, *argv);
+		if (is_option && argv[1] && takes_next_word(mine ? &ours : &theirs, *argv))
+			vec_push(list, *++argv);
+	}
+	for (argv += *argv && str_equal(*argv, "--"); *argv; argv++)
+		vec_push(&words->theirs, *argv);
+	vec_push(&words->ours, NULL);
+	vec_push(&words->theirs, NULL);
+}
+
+void divided_words__free(struct divided_words *words)
+{
+	vec_free(&words->ours);
+	vec_free(&words->theirs);
+}

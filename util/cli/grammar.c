@@ -1,0 +1,146 @@
+#include "cli/grammar.h"
+
+#include <ctype.h>
+#include <fcntl.h>
+#include <sys/wait.h>
+
+#include "base/file.h"
+#include "base/text.h"
+
+#define KEYWORD_LETTERS "abcdefghijklmnopqrstuvwxyz-"
+#define OPTIONS_OF "<options of "
+
+static bool is_keyword(const char *word)
+{
+	return islower((u8)word[0]) && !word[strspn(word, KEYWORD_LETTERS)];
+}
+
+/* A form is such as "kvm [<options>] {record|report} [<its options>]". */
+static void parse_usage(struct grammar *grammar, char *form)
+{
+	__cleanup(str_vec__free) str_vec words = { 0 };
+	const char *other = strstr(form, OPTIONS_OF);
+	bool in_placeholder = false;
+
+	if (other && !grammar->passes_options_to) {
+		other += strlen(OPTIONS_OF);
+		grammar->passes_options_to = xstrndup(other, strcspn(other, ">"));
+	}
+	grammar->takes_program |= strstr(form, "<command") != NULL;
+	for (char *c = form; *c; c++) {
+		in_placeholder = *c == '<' || (in_placeholder && *c != '>');
+		if (in_placeholder)
+			*c = '_';
+	}
+	text_split(form + strcspn(form, " "), " []{}()|", &words);
+	vec_for_each(word, &words) {
+		if (is_keyword(*word) && !str_vec__contains(&grammar->keywords, *word))
+			vec_push(&grammar->keywords, xstrdup(*word));
+	}
+}
+
+static void parse_option(struct grammar *grammar, char *fields)
+{
+	bool is_flag = str_equal(strsep(&fields, "\t"), "flag");
+	const char *letter = strsep(&fields, "\t");
+	const char *name = strsep(&fields, "\t");
+	const char *argument = strsep(&fields, "\t");
+
+	if (fields)
+		vec_push(&grammar->options,
+			 (struct option){ .type = is_flag ? OPTION_FLAG : OPTION_CALLBACK,
+					  .short_name = *letter,
+					  .long_name = *name ? name : NULL,
+					  .argument_name = *argument ? argument : NULL,
+					  .help = fields });
+}
+
+void grammar__parse(struct grammar *grammar)
+{
+	for (char *rest = grammar->description.data; rest;) {
+		char *fields = strsep(&rest, "\n");
+		const char *kind = strsep(&fields, "\t");
+
+		if (fields && str_equal(kind, "usage"))
+			parse_usage(grammar, fields);
+		else if (fields && str_equal(kind, "option"))
+			parse_option(grammar, fields);
+		grammar->stop_at_operand |= str_equal(kind, "stop-at-operand");
+	}
+}
+
+/* A command's table of options exists only while it runs, and it answers on standard output. */
+bool grammar__ask(struct grammar *grammar, const struct command *command, const char *subcommand)
+{
+	char *argv[] = { (char *)command->name, (char *)subcommand, NULL, NULL };
+	int argc = subcommand ? 3 : 2, ends[2], status = -1;
+	pid_t child;
+
+	argv[argc - 1] = OPTIONS_DESCRIBE;
+	if (pipe2(ends, O_CLOEXEC))
+		return false;
+	child = fork();
+	if (child == 0) {
+		dup2(ends[1], STDOUT_FILENO);
+		_exit(command->run(argc, argv));
+	}
+	close(ends[1]);
+	file_read_fd(ends[0], &grammar->description);
+	close(ends[0]);
+	if (child > 0)
+		waitpid(child, &status, 0);
+	grammar__parse(grammar);
+	return status == 0;
+}
+
+void grammar__inherit(struct grammar *grammar, const struct command *command)
+{
+	grammar->inherited = xcalloc(1, sizeof(*grammar->inherited));
+	grammar__ask(grammar->inherited, command, NULL);
+	vec_for_each(option, &grammar->inherited->options) {
+		const char *name = option->long_name;
+		const struct option *own =
+			name ? grammar__long_option(grammar, name, strlen(name)) :
+			       grammar__short_option(grammar, option->short_name);
+
+		if (!own || (name && !str_equal(own->long_name, name)))
+			vec_push(&grammar->options, *option);
+	}
+}
+
+const struct option *grammar__short_option(const struct grammar *grammar, char letter)
+{
+	vec_for_each(option, &grammar->options) {
+		if (option->short_name == letter)
+			return option;
+	}
+	return NULL;
+}
+
+const struct option *grammar__long_option(const struct grammar *grammar, const char *name,
+					  size_t length)
+{
+	const struct option *found = NULL;
+	size_t prefixed = 0;
+
+	vec_for_each(option, &grammar->options) {
+		if (!option->long_name || strncmp(option->long_name, name, length) != 0)
+			continue;
+		if (!option->long_name[length])
+			return option;
+		found = option;
+		prefixed++;
+	}
+	return prefixed == 1 ? found : NULL;
+}
+
+void grammar__free(struct grammar *grammar)
+{
+	vec_free(&grammar->options);
+	str_vec__free(&grammar->keywords);
+	free(grammar->passes_options_to);
+	strbuf__free(&grammar->description);
+	if (grammar->inherited)
+		grammar__free(grammar->inherited);
+	free(grammar->inherited);
+}

@@ -1,0 +1,31 @@
+/* What may follow a command's name, as the command itself describes it. */
+#pragma once
+
+#include "cli/command.h"
+#include "cli/options.h"
+
+/* All zeroes is an empty grammar. Its strings live as long as it does. */
+struct grammar {
+	VEC(struct option) options; /* without targets; the type tells only flags from the rest */
+	str_vec keywords;   /* the operands that its usage spells out, such as subcommands */
+	bool takes_program; /* a program and its arguments can end the line */
+	bool stop_at_operand;
+	char *passes_options_to; /* the command that takes its other options, or NULL */
+	struct strbuf description;
+	struct grammar *inherited;
+};
+
+/* Reads what options_format_description() has put in @grammar->description. */
+void grammar__parse(struct grammar *grammar);
+/*
+ * Asks the command, or with @subcommand whatever parses the words after that. Returns false if it
+ * does not answer.
+ */
+bool grammar__ask(struct grammar *grammar, const struct command *command, const char *subcommand);
+/* Adds the options of @command that its own do not hide. */
+void grammar__inherit(struct grammar *grammar, const struct command *command);
+/* These return NULL for an unknown option. A long name may be shortened while it is unique. */
+const struct option *grammar__short_option(const struct grammar *grammar, char letter);
+const struct option *grammar__long_option(const struct grammar *grammar, const char *name,
+					  size_t length);
+void grammar__free(struct grammar *grammar);

@@ -1,0 +1,191 @@
+#include "cmd/probe/image.h"
+
+#include <errno.h>
+
+#include "arch/host.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "binary/symbol/buildid-cache.h"
+
+struct probe_image *probe_image__new(enum probe_kind kind)
+{
+	struct probe_image *image = xcalloc(1, sizeof(*image));
+	autofree char *cache = buildid_cache__default_root();
+
+	image->kind = kind;
+	image->pool = pool__new(0);
+	image->symbol_options = (struct symbol_options){
+		.cache_root = cache ? arena__strdup(&image->storage, cache) : NULL,
+		.os_release = "",
+		.is_from_this_host = true,
+	};
+	return image;
+}
+
+void probe_image__free(struct probe_image *image)
+{
+	if (image->unwind_rules)
+		dwarf_cfi_end(image->unwind_rules);
+	dwarf_files__close(&image->debug_info);
+	pool__free(image->pool);
+	if (image->dso)
+		dso__free(image->dso);
+	vec_free(&image->functions);
+	strbuf__free(&image->kallsyms);
+	arena__free(&image->storage);
+	free(image);
+}
+
+static char *find_program(const char *name)
+{
+	__cleanup(str_vec__free) str_vec folders = { 0 };
+	const char *search_path = getenv("PATH");
+	char *path = realpath(name, NULL);
+
+	if (path || errno != ENOENT || strchr(name, '/') || !search_path)
+		return path;
+	text_split(search_path, ":", &folders);
+	vec_for_each(folder, &folders) {
+		autofree char *candidate = xasprintf("%s/%s", *folder, name);
+
+		if (access(candidate, X_OK) == 0)
+			return realpath(candidate, NULL);
+	}
+	errno = ENOENT;
+	return NULL;
+}
+
+static struct error *check_program(const char *path)
+{
+	struct elf_file *file = elf_file__open(path);
+	struct error *error = NULL;
+
+	if (!file && errno != ENOEXEC && errno != EINVAL)
+		return error__system(errno, "cannot read %s", path);
+	if (!file || (file->header.e_type != ET_EXEC && file->header.e_type != ET_DYN))
+		error = error__new("%s is not an ELF program or shared library", path);
+	else if (!file->has_code)
+		error = error__remedy(error__new("%s holds debug information but no code", path),
+				      "name the binary that runs");
+	elf_file__close(file);
+	return error;
+}
+
+struct error *probe_image__open_program(struct probe_image **opened, const char *name)
+{
+	struct probe_image *image = *opened = probe_image__new(PROBE_USER);
+	autofree char *path = find_program(name);
+	struct dso *dso;
+
+	if (!path)
+		return error__system(errno, "cannot find %s", name);
+	TRY(check_program(path));
+	image->label = image->path = arena__strdup(&image->storage, path);
+	dso = image->dso =
+		dso__new(DSO_FILE, path, path_basename(path), &image->symbol_options, image->pool);
+	dso__load(dso);
+	if (!dso->binary)
+		return error__new("cannot read %s", path);
+	probe_image__add_functions(image, dso->binary);
+	probe_image__add_functions(image, dso->debug);
+	probe_image__add_functions(image, dso->mini_debug);
+	return NULL;
+}
+
+const struct isa *probe_image__isa(const struct probe_image *image)
+{
+	return image->dso ? isa__of_elf(image->dso->binary->header.e_machine) : arch_isa();
+}
+
+const struct probe_rules *probe_image__rules(const struct probe_image *image)
+{
+	const struct isa *isa = probe_image__isa(image);
+
+	return isa ? isa->assembly->probes : NULL;
+}
+
+/* The kernel would accept the probe, and either never fire it or write a foreign breakpoint. */
+struct error *probe_image__check_host(const struct probe_image *image)
+{
+	const struct probe_rules *rules = probe_image__rules(image);
+	const struct probe_rules *host = arch_isa() ? arch_isa()->assembly->probes : NULL;
+
+	if ((rules ? rules->kernel : NULL) == (host ? host->kernel : NULL))
+		return NULL;
+	return error__remedy(error__new("%s has code for a processor that this kernel cannot probe",
+					image->label),
+			     "-D prints the definition, for the machine that runs it");
+}
+
+Dwarf *probe_image__dwarf(struct probe_image *image)
+{
+	if (!image->sought_debug_info && image->dso)
+		dwarf_files__open(&image->debug_info, image->dso);
+	image->sought_debug_info = true;
+	return image->debug_info.dwarf;
+}
+
+struct error *probe_image__no_dwarf(const struct probe_image *image, const char *need)
+{
+	if (image->module)
+		return error__remedy(error__new("%s in modules are not supported", need),
+				     "use FUNCTION+OFFSET, and registers");
+	return error__remedy(error__new("%s need debug information, and none is found for %s", need,
+					image->label),
+			     image->kind == PROBE_USER ?
+				     "build it with -g, or install its debug package" :
+				     "install its debug package, or name its vmlinux with -k");
+}
+
+Dwarf_Frame *probe_image__frame(struct probe_image *image, u64 address)
+{
+	Dwarf_Frame *frame = NULL;
+	Dwarf_CFI *debug_rules;
+
+	if (!image->dso)
+		return NULL;
+	if (!image->unwind_rules)
+		image->unwind_rules = dwarf_getcfi_elf(image->dso->binary->elf);
+	if (image->unwind_rules && dwarf_cfi_addrframe(image->unwind_rules, address, &frame) == 0)
+		return frame;
+	debug_rules = dwarf_getcfi(probe_image__dwarf(image));
+	return debug_rules && dwarf_cfi_addrframe(debug_rules, address, &frame) == 0 ? frame : NULL;
+}
+
+const struct image_function *probe_image__function_at(const struct probe_image *image, u64 address)
+{
+	const struct image_function *best = NULL;
+
+	vec_for_each(function, &image->functions) {
+		if (!function->address || address - function->address >= MAX(function->size, 1))
+			continue;
+		if (!best || function->address > best->address ||
+		    (function->address == best->address &&
+		     strspn(function->name, "_") < strspn(best->name, "_")))
+			best = function;
+	}
+	return best;
+}
+
+bool probe_image__file_offset(const struct probe_image *image, u64 address, u64 *offset)
+{
+	vec_for_each(segment, &image->dso->binary->segments) {
+		if (segment->executable && address - segment->address < segment->file_size) {
+			*offset = segment->file_offset + (address - segment->address);
+			return true;
+		}
+	}
+	return false;
+}
+
+struct code_bytes probe_image__code(const struct probe_image *image, u64 start, u64 end)
+{
+	size_t size = 0;
+	const u8 *bytes = (const u8 *)elf_rawfile(image->dso->binary->elf, &size);
+	u64 offset;
+
+	if (!probe_image__file_offset(image, start, &offset) || offset > size ||
+	    end - start > size - offset)
+		return (struct code_bytes){ 0 };
+	return (struct code_bytes){ bytes + offset, end - start, start };
+}

@@ -1,0 +1,298 @@
+#include "cmd/record/binaries.h"
+
+#include <fcntl.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/text.h"
+#include "binary/symbol/buildid-cache.h"
+#include "binary/symbol/elf-symbols.h"
+#include "binary/symbol/file-id.h"
+#include "binary/symbol/jitdump.h"
+#include "binary/symbol/loaded-image.h"
+#include "binary/symbol/vdso.h"
+#include "cmd/record/mapped-files.h"
+#include "model/machine/mappings.h"
+
+#define KERNEL_NAME "[kernel.kallsyms]"
+
+/* Returns false if it was listed before. */
+static bool list_id(struct binaries *binaries, u8 cpumode, const char *name,
+		    const struct build_id *id)
+{
+	autofree char *key = xasprintf("%s %s", build_id__text(id).hex, name);
+	size_t before = intern__count(&binaries->listed);
+
+	if (!id->size || intern__add_str(&binaries->listed, key) < before)
+		return false;
+	intern__add_str(&binaries->listed_paths, name);
+	record__add_build_id(features__extend(binaries->features, FEATURE_BUILD_ID), 0,
+			     &(struct build_id_record){ -1, cpumode, *id, name });
+	return true;
+}
+
+static void list_by_inode(struct binaries *binaries, const struct mmap_record *mmap,
+			  struct build_id id)
+{
+	autofree char *name = file_id__listed_name(mmap->path, mmap->inode, mmap->inode_generation);
+
+	list_id(binaries, PERF_RECORD_MISC_USER, name, &id);
+}
+
+/* Whether it may have been written over in the time between being mapped and being opened by us. */
+static bool may_be_overwritten(const struct binaries *binaries, const struct mmap_record *mmap,
+			       int fd, const struct stat *status)
+{
+	autofree char *program = xasprintf("/proc/%d/exe", mmap->pid);
+	struct stat running;
+	struct statx born;
+
+	if (timespec_ns(status->st_ctim) <= binaries->started || !status->st_nlink)
+		return false;
+	/* The kernel lets nobody write to a program that runs. */
+	if (stat(program, &running) == 0 && running.st_ino == status->st_ino &&
+	    running.st_dev == status->st_dev)
+		return false;
+	/* One that was built during the recording has been written for that reason. */
+	return statx(fd, "", AT_EMPTY_PATH, STATX_BTIME, &born) || !(born.stx_mask & STATX_BTIME) ||
+	       timespec_ns((struct timespec){ born.stx_btime.tv_sec, born.stx_btime.tv_nsec }) <
+		       binaries->started;
+}
+
+/* Lists a file that the record gives only the inode of. */
+static void identify(struct binaries *binaries, const struct mmap_record *mmap,
+		     struct seen_binary *seen)
+{
+	struct stat status;
+	autoclose int fd = open_mapped_file(mmap, &status);
+	struct elf_file *file = fd < 0 ? NULL : elf_file__from_fd(fd, mmap->path);
+
+	if (file && may_be_overwritten(binaries, mmap, fd, &status)) {
+		list_by_inode(binaries, mmap, file_id__lost());
+	} else if (file) {
+		/* A reader takes the first id that is listed for a path. */
+		bool is_first = intern__find(&binaries->listed_paths, mmap->path,
+					     strlen(mmap->path)) == NO_ID;
+
+		*seen = (struct seen_binary){ file->build_id, elf_file__id(file),
+					      timespec_ns(status.st_mtim) };
+		if ((list_id(binaries, PERF_RECORD_MISC_USER, mmap->path, &file->build_id) &&
+		     !is_first) ||
+		    !file->build_id.size)
+			list_by_inode(binaries, mmap, seen->id);
+	}
+	elf_file__close(file);
+}
+
+/* The same inode can come to hold another program, and its records then cannot be told apart. */
+static void check_unchanged(struct binaries *binaries, const struct mmap_record *mmap,
+			    const struct seen_binary *seen)
+{
+	struct stat status;
+
+	if (seen->changed_at && stat(mmap->path, &status) == 0 && status.st_ino == mmap->inode &&
+	    timespec_ns(status.st_mtim) != seen->changed_at)
+		list_by_inode(binaries, mmap, file_id__lost());
+}
+
+/* A twin of a binary that was taken before is listed, and cached, under the hash of its contents.
+ */
+static struct build_id id_among_twins(struct binaries *binaries, const struct mmap_record *mmap,
+				      int fd)
+{
+	struct elf_file *file = elf_file__from_fd(fd, mmap->path);
+	u64 key = hash_bytes(mmap->build_id.bytes, sizeof(mmap->build_id.bytes));
+	u32 first = hashmap__get(&binaries->fingerprint_by_id, key, 0);
+	u32 own = elf_symbols__fingerprint(file);
+	struct build_id id = mmap->build_id;
+
+	if (own && first == NO_ID) {
+		hashmap__put(&binaries->fingerprint_by_id, key, 0, own);
+	} else if (own && own != first) {
+		autofree char *name = file_id__twin_name(mmap->path, &mmap->build_id);
+
+		id = elf_file__file_id(file);
+		list_id(binaries, PERF_RECORD_MISC_USER, name, &id);
+	}
+	elf_file__close(file);
+	return id;
+}
+
+static void copy_mapped_file(struct binaries *binaries, const struct mmap_record *mmap,
+			     struct build_id id)
+{
+	struct mapped_file file = { mmap->path, mmap->build_id, mmap->inode,
+				    mmap->inode_generation };
+	struct stat status;
+	STRBUF(key);
+	int fd;
+
+	strbuf__add(&key, id.bytes, sizeof(id.bytes));
+	strbuf__add_str(&key, mmap->path);
+	if (!id.size || (!binaries->copies.root && !binaries->held) ||
+	    intern__find(&binaries->taken, key.data, key.len) != NO_ID)
+		return;
+	fd = open_mapped_file(mmap, &status);
+	if (fd < 0)
+		return;
+	intern__add(&binaries->taken, key.data, key.len);
+	if (mmap->build_id.size)
+		id = id_among_twins(binaries, mmap, fd);
+	if (binaries->held)
+		held_files__add(binaries->held, &file, fd);
+	if (binaries->copies.root && loaded_image__has_status(&status) &&
+	    buildid_cache__has(binaries->copies.root, &id, CACHE_ELF))
+		close(fd);
+	else
+		cache_copies__add_binary(&binaries->copies, mmap->path, &id, fd);
+}
+
+static void note_vdso(struct binaries *binaries, const char *name)
+{
+	struct elf_file *file = vdso__open_running(name);
+	size_t size = 0;
+
+	if (file && list_id(binaries, PERF_RECORD_MISC_USER, name, &file->build_id) &&
+	    elf_rawfile(file->elf, &size))
+		cache_copies__add_bytes(&binaries->copies, name, &file->build_id, CACHE_VDSO,
+					file->image, size);
+	elf_file__close(file);
+}
+
+static void note_in_kernel(struct binaries *binaries, const struct mmap_record *mmap)
+{
+	bool is_image = str_starts_with(mmap->path, KERNEL_NAME);
+
+	/* Where the kernel's address is hidden, so are those of its symbols. */
+	if (list_id(binaries, PERF_RECORD_MISC_KERNEL, is_image ? KERNEL_NAME : mmap->path,
+		    &mmap->build_id) &&
+	    is_image && mmap->start)
+		cache_copies__add_kallsyms(&binaries->copies, KERNEL_NAME, &mmap->build_id);
+}
+
+static void note_jitdump(struct binaries *binaries, const struct mmap_record *mmap)
+{
+	struct stat status;
+	int fd = binaries->copies.root ? open_mapped_file(mmap, &status) : -1;
+
+	if (fd >= 0)
+		jit_files__hold_dump(&binaries->jit, mmap, fd);
+}
+
+static const char *vdso_name(const struct mmap_record *mmap)
+{
+	if (!str_equal(mmap->path, VDSO_NAME))
+		return NULL;
+	return sizeof(void *) == sizeof(u64) && mmap->start <= UINT32_MAX ? VDSO32_NAME : VDSO_NAME;
+}
+
+static struct seen_binary note_new(struct binaries *binaries, const struct mmap_record *mmap)
+{
+	struct seen_binary seen = { mmap->build_id, mmap->build_id, 0 };
+
+	if (vdso_name(mmap))
+		note_vdso(binaries, vdso_name(mmap));
+	else if (jitdump__is_path(mmap->path))
+		note_jitdump(binaries, mmap);
+	else if (mmap->build_id.size)
+		list_id(binaries, PERF_RECORD_MISC_USER, mmap->path, &mmap->build_id);
+	else if (mmap->path[0] == '/' && mmap->inode)
+		identify(binaries, mmap, &seen);
+	return seen;
+}
+
+/* Lists it, and returns the id that the cache would keep it under; or none. */
+static struct build_id list_mapping(struct binaries *binaries, u8 cpumode, struct mmap_record *mmap)
+{
+	const struct seen_binary *seen;
+	STRBUF(key);
+	u32 index;
+
+	if (cpumode == PERF_RECORD_MISC_KERNEL) {
+		note_in_kernel(binaries, mmap);
+		return (struct build_id){ 0 };
+	}
+	if (mmap__is_anonymous(mmap)) {
+		if (binaries->copies.root)
+			jit_files__watch(&binaries->jit, mmap->pid);
+		return (struct build_id){ 0 };
+	}
+	strbuf__add(&key, &mmap->build_id, sizeof(mmap->build_id));
+	strbuf__add_u64(&key, mmap->inode);
+	strbuf__add_u64(&key, mmap->inode_generation);
+	strbuf__add_str(&key, vdso_name(mmap) ? vdso_name(mmap) : mmap->path);
+	index = intern__add(&binaries->keys, key.data, key.len);
+	if (index == binaries->seen.len)
+		vec_push(&binaries->seen, note_new(binaries, mmap));
+	else
+		check_unchanged(binaries, mmap, &binaries->seen.items[index]);
+	seen = &binaries->seen.items[index];
+	mmap->build_id = seen->build_id;
+	return seen->id;
+}
+
+/* A file that was gone at one mapping is tried again at the next. */
+void binaries__note(struct binaries *binaries, u8 cpumode, struct mmap_record *mmap)
+{
+	struct build_id id = list_mapping(binaries, cpumode, mmap);
+
+	copy_mapped_file(binaries, mmap, id);
+}
+
+void binaries__note_idle(struct binaries *binaries, u8 cpumode, struct mmap_record *mmap)
+{
+	struct idle_mapping idle = { .id = list_mapping(binaries, cpumode, mmap) };
+	u32 path;
+
+	if (!idle.id.size || !binaries->copies.root)
+		return;
+	path = intern__add_str(&binaries->idle_paths, mmap->path);
+	idle.mmap = *mmap;
+	idle.mmap.path = intern__bytes(&binaries->idle_paths, path);
+	idle.next = hashmap__get(&binaries->first_idle_by_pid, (u32)mmap->pid, 0);
+	hashmap__put(&binaries->first_idle_by_pid, (u32)mmap->pid, 0, (u32)binaries->idle.len);
+	vec_push(&binaries->idle, idle);
+}
+
+void binaries__note_active(struct binaries *binaries, s32 pid)
+{
+	u32 index = hashmap__get(&binaries->first_idle_by_pid, (u32)pid, 0);
+
+	if (likely(index == NO_ID))
+		return;
+	hashmap__remove(&binaries->first_idle_by_pid, (u32)pid, 0);
+	for (; index != NO_ID; index = binaries->idle.items[index].next)
+		copy_mapped_file(binaries, &binaries->idle.items[index].mmap,
+				 binaries->idle.items[index].id);
+}
+
+void binaries__init(struct binaries *binaries, struct feature_set *features, bool use_cache)
+{
+	*binaries =
+		(struct binaries){ .features = features, .started = clock_now_ns(CLOCK_REALTIME) };
+	cache_copies__init(&binaries->copies, use_cache);
+}
+
+void binaries__finish(struct binaries *binaries)
+{
+	jit_files__store(&binaries->jit, &binaries->copies, binaries->features);
+	cache_copies__finish(&binaries->copies);
+}
+
+void binaries__free(struct binaries *binaries)
+{
+	cache_copies__free(&binaries->copies);
+	jit_files__free(&binaries->jit);
+	anonymous_code__free(&binaries->anonymous);
+	held_files__free(steal(binaries->held));
+	intern__free(&binaries->keys);
+	intern__free(&binaries->taken);
+	hashmap__free(&binaries->fingerprint_by_id);
+	intern__free(&binaries->listed);
+	intern__free(&binaries->listed_paths);
+	intern__free(&binaries->idle_paths);
+	vec_free(&binaries->seen);
+	vec_free(&binaries->idle);
+	hashmap__free(&binaries->first_idle_by_pid);
+}

@@ -1,0 +1,124 @@
+#include "cmd/record/cache-copies.h"
+
+#include "base/file.h"
+#include "binary/symbol/buildid-cache.h"
+
+struct copy_job {
+	struct job job;
+	const char *root;
+	char *path;
+	struct build_id id;
+	int fd; /* -1 for kallsyms */
+	bool was_needed;
+	struct error *error;
+};
+
+static struct error *copy_kallsyms(const struct copy_job *copy)
+{
+	STRBUF(list);
+
+	TRY(file_read("/proc/kallsyms", &list));
+	return buildid_cache__add_bytes(copy->root, copy->path, &copy->id, CACHE_KALLSYMS,
+					list.data, list.len);
+}
+
+static struct error *copy_binary(struct copy_job *copy, int fd)
+{
+	struct elf_file *file = elf_file__from_fd(fd, copy->path);
+
+	copy->was_needed = buildid_cache__wants(copy->root, &copy->id, CACHE_ELF, file);
+	elf_file__close(file);
+	return copy->was_needed ?
+		       buildid_cache__add_file(copy->root, copy->path, &copy->id, CACHE_ELF, fd) :
+		       NULL;
+}
+
+static void run_copy(struct job *job)
+{
+	struct copy_job *copy = container_of(job, struct copy_job, job);
+	autoclose int fd = steal_fd(&copy->fd);
+
+	copy->error = fd >= 0 ? copy_binary(copy, fd) : copy_kallsyms(copy);
+}
+
+static void start_copy(struct cache_copies *copies, const char *path, const struct build_id *id,
+		       int fd)
+{
+	struct copy_job *copy = xmalloc(sizeof(*copy));
+
+	*copy = (struct copy_job){
+		{ .run = run_copy }, copies->root, xstrdup(path), *id, fd, true, NULL
+	};
+	intern__add(&copies->ids, id->bytes, sizeof(id->bytes));
+	vec_push(&copies->jobs, copy);
+	pool__submit(copies->pool, &copy->job);
+}
+
+void cache_copies__init(struct cache_copies *copies, bool use_cache)
+{
+	*copies = (struct cache_copies){ .root = use_cache ? buildid_cache__default_root() : NULL,
+					 .pool = pool__new(1) };
+	if (copies->root)
+		buildid_cache__make_private(copies->root);
+}
+
+bool cache_copies__is_started(const struct cache_copies *copies, const struct build_id *id)
+{
+	return intern__find(&copies->ids, id->bytes, sizeof(id->bytes)) != NO_ID;
+}
+
+void cache_copies__add_binary(struct cache_copies *copies, const char *path,
+			      const struct build_id *id, int fd)
+{
+	if (copies->root && !cache_copies__is_started(copies, id))
+		start_copy(copies, path, id, fd);
+	else
+		close(fd);
+}
+
+void cache_copies__add_kallsyms(struct cache_copies *copies, const char *name,
+				const struct build_id *id)
+{
+	if (copies->root && !buildid_cache__renew(copies->root, id, CACHE_KALLSYMS))
+		start_copy(copies, name, id, -1);
+}
+
+void cache_copies__add_bytes(struct cache_copies *copies, const char *path,
+			     const struct build_id *id, const char *kind, const void *bytes,
+			     size_t size)
+{
+	if (!copies->root || buildid_cache__renew(copies->root, id, kind))
+		return;
+	copies->has_grown = true;
+	copies->failure =
+		error__first(copies->failure,
+			     buildid_cache__add_bytes(copies->root, path, id, kind, bytes, size));
+}
+
+void cache_copies__finish(struct cache_copies *copies)
+{
+	vec_for_each(copy, &copies->jobs) {
+		pool__wait(copies->pool, &(*copy)->job);
+		copies->has_grown |= (*copy)->was_needed;
+		copies->failure = error__first(copies->failure, steal((*copy)->error));
+	}
+	if (copies->failure)
+		error__warn(error__remedy(steal(copies->failure),
+					  "the recording is whole, but needs the original "
+					  "binaries; -N turns the cache off"));
+}
+
+void cache_copies__free(struct cache_copies *copies)
+{
+	pool__free(steal(copies->pool));
+	vec_for_each(copy, &copies->jobs) {
+		close_descriptor(&(*copy)->fd);
+		error__free((*copy)->error);
+		free((*copy)->path);
+		free(*copy);
+	}
+	vec_free(&copies->jobs);
+	intern__free(&copies->ids);
+	error__free(steal(copies->failure));
+	free(steal(copies->root));
+}

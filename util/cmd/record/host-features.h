@@ -1,0 +1,6 @@
+#pragma once
+
+#include "format/data/features.h"
+
+/* Describes this machine and this command line, as a recording's header does. */
+void features__describe_host(struct feature_set *features);

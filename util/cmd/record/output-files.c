@@ -1,0 +1,153 @@
+#include "cmd/record/output-files.h"
+
+#include <errno.h>
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/text.h"
+
+#define CLOCK_DATA_VERSION 1
+#define NSEC_PER_HUNDREDTH (10 * NSEC_PER_MSEC)
+
+/* Lets a reader turn the records' times into times of day. */
+static void describe_clock(struct feature_set *features, clockid_t clock)
+{
+	struct timespec resolution = { 0 };
+	struct strbuf *reference = features__begin(features, FEATURE_CLOCK_DATA);
+
+	strbuf__add_u32(reference, CLOCK_DATA_VERSION);
+	strbuf__add_u32(reference, (u32)clock);
+	strbuf__add_u64(reference, clock_now_ns(CLOCK_REALTIME));
+	strbuf__add_u64(reference, clock_now_ns(clock));
+	clock_getres(clock, &resolution);
+	strbuf__add_u64(features__begin(features, FEATURE_CLOCKID),
+			(u64)resolution.tv_sec * NSEC_PER_SEC + (u64)resolution.tv_nsec);
+}
+
+struct sink *output_files__prepare(struct output_files *files)
+{
+	const struct record_options *options = files->options;
+	struct sink *sink = xmalloc(sizeof(*sink));
+
+	sink__init(sink, options);
+	sink->waits = files->waits;
+	sink->no_build_ids = options->no_buildid;
+	if (options->clock.given)
+		describe_clock(&sink->features, options->clock.id);
+	if (options->sample.branches)
+		features__begin(&sink->features, FEATURE_BRANCH_STACK);
+	files->next = sink;
+	return sink;
+}
+
+struct error *output_files__open(struct output_files *files, struct strbuf *first_records)
+{
+	files->current = steal(files->next);
+	files->opened_ns = monotonic_ns();
+	TRY(sink__open(files->current, files->path ? files->path : files->options->output,
+		       first_records));
+	/* The writer's path is the target of a symbolic link. */
+	if (!files->path)
+		files->path = xstrdup(files->current->writer.file.path);
+	files->is_pipe = files->current->writer.file.is_pipe;
+	return NULL;
+}
+
+/* PATH.YYYYMMDDhhmmsscc, moved on by hundredths of a second past the names that are taken. */
+static char *unused_timestamped_name(const char *path)
+{
+	for (u64 now = clock_now_ns(CLOCK_REALTIME);; now += NSEC_PER_HUNDREDTH) {
+		time_t seconds = (time_t)(now / NSEC_PER_SEC);
+		char date[32] = "";
+		struct tm local;
+		char *name;
+
+		if (localtime_r(&seconds, &local))
+			strftime(date, sizeof(date), "%Y%m%d%H%M%S", &local);
+		name = xasprintf("%s.%s%02llu", path, date,
+				 now % NSEC_PER_SEC / NSEC_PER_HUNDREDTH);
+		if (access(name, F_OK))
+			return name;
+		free(name);
+	}
+}
+
+static struct error *rename_finished(struct output_files *files, const char *path)
+{
+	u32 most_files = files->options->rotation.most_files;
+	str_vec *finished = &files->finished;
+	autofree char *name = unused_timestamped_name(files->path);
+
+	if (rename(path, name))
+		return error__system(errno, "cannot rename %s to %s", path, name);
+	log_status("[ perf record: Dump %s ]", name);
+	if (!most_files)
+		return NULL;
+	vec_push(finished, steal(name));
+	if (finished->len > most_files) {
+		if (unlink(finished->items[0]) && errno != ENOENT)
+			error__warn(error__system(errno, "cannot remove %s", finished->items[0]));
+		free(finished->items[0]);
+		memmove(finished->items, finished->items + 1, --finished->len * sizeof(char *));
+	}
+	return NULL;
+}
+
+static void free_sink(struct sink *sink)
+{
+	if (sink)
+		sink__free(sink);
+	free(sink);
+}
+
+struct error *output_files__finish(struct output_files *files)
+{
+	struct sink *sink = files->current;
+
+	TRY(sink__finish(sink));
+	files->totals.samples += sink->totals.samples;
+	files->totals.lost += sink->totals.lost;
+	files->totals.throttles += sink->totals.throttles;
+	files->bytes += sink__bytes_written(sink);
+	files->uncompressed_bytes += sink->writer.uncompressed_size;
+	/* While the file is still locked, so that no other recorder takes it for an old one. */
+	if (output_files__are_timestamped(files))
+		TRY(rename_finished(files, sink->final_path));
+	else if (!str_equal(sink->final_path, files->path))
+		return error__remedy(error__new("%s was moved or replaced while recording, and the "
+						"samples are in %s",
+						files->path, sink->final_path),
+				     "read that file with -i");
+	free_sink(steal(files->current));
+	return NULL;
+}
+
+void output_files__free(struct output_files *files)
+{
+	free_sink(steal(files->current));
+	free_sink(steal(files->next));
+	free(steal(files->path));
+	str_vec__free(&files->finished);
+}
+
+u64 output_files__switch_time(const struct output_files *files)
+{
+	const struct rotation_request *rotation = &files->options->rotation;
+	u64 time;
+
+	if (rotation->bytes && sink__bytes_written(files->current) >= rotation->bytes)
+		return 0;
+	if (!rotation->ns || __builtin_add_overflow(files->opened_ns, rotation->ns, &time))
+		return ~0ULL;
+	return time;
+}
+
+u64 output_files__bytes_written(const struct output_files *files)
+{
+	return files->bytes + (files->current ? sink__bytes_written(files->current) : 0);
+}
+
+bool output_files__are_timestamped(const struct output_files *files)
+{
+	return files->options->rotation.given || files->options->timestamp_filename;
+}

@@ -1,0 +1,60 @@
+#include "cmd/record/resync.h"
+
+#include "base/clock.h"
+#include "cmd/record/preamble.h"
+
+/* Reading /proc takes at most a tenth of the time of a recorder that is behind already. */
+#define REST_FOR_EACH_NS 10
+
+void resync__note(struct resync *resync, const struct ring *ring, const struct drained *drained)
+{
+	resync->latest = MAX(resync->latest, drained->last_time);
+	if (!ring->has_mappings || !drained->has_gap)
+		return;
+	if (!resync->is_owed || drained->last_safe_time < resync->gap_start)
+		resync->gap_start = drained->last_safe_time;
+	resync->is_owed = true;
+}
+
+static void add_at(const struct sample_layout *layout, const struct strbuf *found, u64 time,
+		   u32 flags, struct strbuf *batch)
+{
+	const char *next = strbuf__str(found), *end = next + found->len;
+	const struct record_header *record;
+	struct comm_record comm;
+	struct mmap_record mmap;
+
+	while ((record = record__next(&next, end))) {
+		size_t start;
+
+		if (record->type == PERF_RECORD_MMAP2 && record__decode_mmap(record, &mmap)) {
+			mmap.flags |= flags;
+			start = record__begin_mmap(batch, record->type, record->misc, &mmap);
+		} else if (record->type == PERF_RECORD_COMM && !flags &&
+			   record__decode_comm(record, &comm)) {
+			start = record__begin_comm(batch, &comm);
+		} else {
+			continue;
+		}
+		sample_layout__add_trailer(layout, &(struct sample){ .time = time }, batch);
+		record__end(batch, start);
+	}
+}
+
+void resync__end_round(struct resync *resync, struct sink *sink, const int_vec *offspring,
+		       bool is_last, struct strbuf *batch)
+{
+	u64 began = monotonic_ns(), since = MAX(resync->gap_start, resync->round_start);
+	struct synthesizer synthesizer;
+	STRBUF(found);
+
+	resync->round_start = resync->latest;
+	if (!resync->is_owed || (!is_last && began < resync->next_allowed_ns))
+		return;
+	synthesizer = sink__synthesizer(sink, &found);
+	preamble__synthesize_processes(sink->options, synthesizer, offspring);
+	add_at(synthesizer.layout, &found, since + 1, MAPPING_IN_DOUBT, batch);
+	add_at(synthesizer.layout, &found, MAX(resync->latest, since) + 2, 0, batch);
+	resync->is_owed = false;
+	resync->next_allowed_ns = began + (monotonic_ns() - began) * REST_FOR_EACH_NS;
+}

@@ -1,0 +1,213 @@
+#include "cmd/record/sink.h"
+
+#include <sys/mman.h>
+
+#include "binary/symbol/cache-space.h"
+#include "cmd/record/host-features.h"
+#include "cmd/record/unwind-check.h"
+#include "cmd/record/unwind-stage.h"
+#include "format/data/tracing-data.h"
+
+void sink__init(struct sink *sink, const struct record_options *options)
+{
+	memset(sink, 0, sizeof(*sink));
+	sink->options = options;
+	sink->keep_old = sink->checks_stacks = true;
+	pthread_mutex_init(&sink->lock, NULL);
+	binaries__init(&sink->binaries, &sink->features, !options->no_buildid_cache);
+	if (options->call_graph.mode == CALL_GRAPH_AUTO || options->off_cpu)
+		sink->binaries.held = held_files__new();
+}
+
+static void identify(void *context, u8 cpumode, struct mmap_record *mmap)
+{
+	struct sink *sink = context;
+	const struct target *target = &sink->options->target;
+
+	if (sink->no_build_ids)
+		return;
+	pthread_mutex_lock(&sink->lock);
+	if (cpumode == PERF_RECORD_MISC_USER)
+		anonymous_code__restore(&sink->binaries.anonymous, mmap);
+	if (target__is_cpu_wide(target) || target->user)
+		binaries__note_idle(&sink->binaries, cpumode, mmap);
+	else
+		binaries__note(&sink->binaries, cpumode, mmap);
+	pthread_mutex_unlock(&sink->lock);
+}
+
+struct synthesizer sink__synthesizer(struct sink *sink, struct strbuf *out)
+{
+	const struct evsel *first = evlist__at(&sink->options->evlist, 0);
+
+	return (struct synthesizer){ out, &first->layout, first->attr.mmap_data, identify, sink };
+}
+
+static void store_sample_times(struct sink *sink)
+{
+	struct strbuf *payload = features__begin(&sink->features, FEATURE_SAMPLE_TIME);
+
+	strbuf__add_u64(payload, sink->totals.first_time);
+	strbuf__add_u64(payload, sink->totals.last_time);
+}
+
+static void count_sample(struct sink *sink, const struct record_header *record)
+{
+	const struct evsel *evsel = evlist__event_of(sink->writer.evlist, record);
+	struct sink_totals *totals = &sink->totals;
+	struct sample_details details;
+	struct sample sample;
+	u64 start;
+
+	if (!evsel || !sample__decode(&evsel->layout, record, &sample, &details))
+		return;
+	start = sample.time - (evsel->is_off_cpu ? sample.period : 0);
+	totals->first_time = totals->samples++ ? MIN(totals->first_time, start) : start;
+	totals->last_time = MAX(totals->last_time, sample.time);
+	binaries__note_active(&sink->binaries, sample.pid);
+}
+
+/* The synthesizer's records have no time, and have been through identify(). */
+static bool is_from_kernel(const struct sink *sink, const struct record_header *record)
+{
+	const struct evsel *evsel = evlist__event_of(&sink->options->evlist, record);
+
+	return !evsel || !evsel->layout.trailer.time || sample_layout__time(&evsel->layout, record);
+}
+
+/* This cannot wait for the unwinding, since a binary may be deleted at any moment. */
+static void take_hold_of_binaries(struct sink *sink, struct strbuf *records)
+{
+	const char *next = strbuf__str(records), *end = next + records->len;
+	const struct record_header *record;
+	struct mmap_record mmap;
+
+	while (!sink->no_build_ids && (record = record__next(&next, end))) {
+		if (record->type != PERF_RECORD_MMAP2 || !is_from_kernel(sink, record) ||
+		    !record__decode_mmap(record, &mmap) || !(mmap.protection & PROT_EXEC))
+			continue;
+		pthread_mutex_lock(&sink->lock);
+		mmap.flags |= anonymous_code__judge(&sink->binaries.anonymous, &mmap);
+		binaries__note(&sink->binaries, record__cpumode(record), &mmap);
+		pthread_mutex_unlock(&sink->lock);
+		/* The flags come just before the path. */
+		memcpy(records->data + (mmap.path - records->data) - sizeof(mmap.flags),
+		       &mmap.flags, sizeof(mmap.flags));
+	}
+}
+
+static void look_at(struct sink *sink, const struct record_header *record)
+{
+	struct task_record task;
+
+	switch (record->type) {
+	case PERF_RECORD_SAMPLE:
+		count_sample(sink, record);
+		break;
+	case PERF_RECORD_LOST:
+		sink->totals.lost += record__lost_count(record);
+		break;
+	case PERF_RECORD_THROTTLE:
+		sink->totals.throttles++;
+		break;
+	case PERF_RECORD_FORK:
+		if (record__decode_task(record, &task) && task.time)
+			binaries__note_active(&sink->binaries, task.parent_pid);
+		break;
+	default:
+		break;
+	}
+}
+
+static struct error *commit(void *context, struct strbuf *records)
+{
+	const struct record_header *record;
+	struct sink *sink = context;
+	const char *next, *end;
+	struct error *error;
+
+	if (sink->waits)
+		records = waits__rewrite(
+			sink->waits,
+			&evlist__at(sink->writer.evlist, sink->options->switches->index)->layout,
+			records);
+	if (!records->len)
+		return NULL;
+	next = records->data;
+	end = next + records->len;
+	pthread_mutex_lock(&sink->lock);
+	while ((record = record__next(&next, end)))
+		look_at(sink, record);
+	store_sample_times(sink);
+	error = writer__append(&sink->writer, records->data, records->len);
+	pthread_mutex_unlock(&sink->lock);
+	__atomic_store_n(&sink->bytes_written, sink->writer.data_size, __ATOMIC_RELAXED);
+	return error;
+}
+
+struct error *sink__open(struct sink *sink, const char *path, struct strbuf *first_records)
+{
+	const struct evlist *evlist = &sink->options->evlist;
+	bool has_tracepoints = false, unwinds = sink->waits != NULL;
+
+	evlist__for_each(evsel, evlist) {
+		has_tracepoints |= evsel->tracepoint != NULL;
+		unwinds |= evsel->is_unwound_early;
+	}
+	if (has_tracepoints)
+		TRY(tracing_data__collect(evlist,
+					  features__begin(&sink->features, FEATURE_TRACING_DATA)));
+	if (sink->options->call_graph.mode == CALL_GRAPH_AUTO || unwinds) {
+		sink->unwinding =
+			unwind_stage__new(sink->options, sink->binaries.held, commit, sink);
+		evlist = unwind_stage__events(sink->unwinding);
+	}
+	features__describe_host(&sink->features);
+	features__describe_events(&sink->features, evlist);
+	TRY(writer__create(&sink->writer, path, evlist, &sink->features,
+			   sink->options->compression_level));
+	record__add_empty(first_records, RECORD_FINISHED_INIT);
+	TRY(sink__write(sink, first_records));
+	if (sink->unwinding)
+		TRY(unwind_stage__flush(sink->unwinding));
+	return destination__publish(&sink->writer.file, sink->keep_old);
+}
+
+struct error *sink__write(struct sink *sink, struct strbuf *records)
+{
+	take_hold_of_binaries(sink, records);
+	TRY(sink->unwinding ? unwind_stage__add(sink->unwinding, records) : commit(sink, records));
+	strbuf__clear(records);
+	return NULL;
+}
+
+struct error *sink__finish(struct sink *sink)
+{
+	bool has_stacks = evlist__sample_type(&sink->options->evlist) & PERF_SAMPLE_CALLCHAIN;
+
+	if (sink->unwinding)
+		TRY(unwind_stage__flush(sink->unwinding));
+	binaries__finish(&sink->binaries);
+	TRY(writer__finish(&sink->writer));
+	TRY(destination__recover(&sink->writer.file, &sink->final_path));
+	if (sink->binaries.copies.has_grown && !sink->options->quiet)
+		cache_space__note_if_large(sink->binaries.copies.root);
+	if (has_stacks && sink->writer.file.is_regular && !sink->options->quiet &&
+	    sink->checks_stacks)
+		check_recorded_stacks(sink->final_path, sink->totals.samples, sink->waits != NULL);
+	return NULL;
+}
+
+u64 sink__bytes_written(const struct sink *sink)
+{
+	return __atomic_load_n(&sink->bytes_written, __ATOMIC_RELAXED);
+}
+
+void sink__free(struct sink *sink)
+{
+	unwind_stage__free(steal(sink->unwinding));
+	binaries__free(&sink->binaries);
+	writer__close(&sink->writer);
+	free(steal(sink->final_path));
+	features__free(&sink->features);
+}

@@ -1,0 +1,52 @@
+/* Where drained records go: it counts them, takes hold of their binaries and commits them to the
+ * file. */
+#pragma once
+
+#include <pthread.h>
+
+#include "capture/synthesize.h"
+#include "cmd/record/binaries.h"
+#include "cmd/record/record-options.h"
+#include "cmd/record/waits.h"
+#include "format/data/writer.h"
+
+/* Read them after sink__finish(). */
+struct sink_totals {
+	u64 samples;
+	u64 lost; /* as LOST records count them */
+	u64 throttles;
+	u64 first_time, last_time;
+};
+
+struct sink {
+	const struct record_options *options;
+	struct feature_set features; /* the caller may add to them before sink__open() */
+	struct waits *waits;	     /* likewise, with --off-cpu; it is not owned */
+	bool no_build_ids;	     /* likewise */
+	bool keep_old;	    /* a previous file becomes PATH.old; true unless the caller clears it */
+	bool checks_stacks; /* sink__finish() reads the file back, to warn of incomplete ones;
+			       likewise */
+	struct binaries binaries;
+	struct writer writer;
+	struct sink_totals totals;
+	char *final_path; /* where sink__finish() found the file, which others may have moved */
+
+	/* Private. */
+	struct unwind_stage *unwinding; /* or NULL; its thread does the committing */
+	pthread_mutex_t lock; /* guards the features and the binaries against that thread */
+	u64 bytes_written;    /* atomic */
+};
+
+/* The options' events must be open by the time of sink__open(). The sink must not move. */
+void sink__init(struct sink *sink, const struct record_options *options);
+/* One that lists and caches the binaries of the records that it appends to @out. */
+struct synthesizer sink__synthesizer(struct sink *sink, struct strbuf *out);
+/* Creates the file with its first records, and only then lets it replace a previous one. */
+struct error *sink__open(struct sink *sink, const char *path, struct strbuf *first_records)
+	__must_check;
+/* Takes whole records, and leaves @records empty. */
+struct error *sink__write(struct sink *sink, struct strbuf *records) __must_check;
+struct error *sink__finish(struct sink *sink) __must_check;
+/* The size of the records committed so far. */
+u64 sink__bytes_written(const struct sink *sink);
+void sink__free(struct sink *sink);

@@ -1,0 +1,165 @@
+#include "cmd/record/sleepers.h"
+
+#include <fcntl.h>
+#include <sys/utsname.h>
+
+#include "arch/isa.h"
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/number.h"
+#include "base/text.h"
+#include "cmd/record/wait-marks.h"
+
+/* Not 0, which as a frame pointer or a return address marks the root of a stack. */
+#define UNKNOWN_REGISTER 1
+#define LEAST_COPY (16U << 10)
+
+/* Records carry the host's time, even inside a time namespace. Lines are "NAME SECONDS NANOS". */
+static s64 time_namespace_offset(clockid_t clock)
+{
+	autofree char *offsets = file_read_value("/proc/self/timens_offsets");
+	const char *name = clock == CLOCK_BOOTTIME ? "boottime" : "monotonic";
+	char *line = offsets && clock != CLOCK_REALTIME && clock != CLOCK_TAI ?
+			     strstr(offsets, name) :
+			     NULL;
+	s64 seconds = line ? strtoll(line + strlen(name), &line, 10) : 0;
+
+	return line ? seconds * (s64)NSEC_PER_SEC + strtoll(line, NULL, 10) : 0;
+}
+
+u64 evsel__now(const struct evsel *evsel)
+{
+	s64 offset = time_namespace_offset(evsel->attr.clockid);
+
+	return clock_now_ns(evsel->attr.clockid) - (u64)offset;
+}
+
+enum seen_state {
+	SEEN_GONE,
+	SEEN_RUNNABLE, /* or running */
+	SEEN_ASLEEP
+};
+
+/* "PID (NAME) STATE ...". Sets @cpu to the one that it last ran on. */
+static enum seen_state read_state(int pid, int tid, s32 *cpu)
+{
+	const size_t cpu_field = 36;
+	__cleanup(str_vec__free) str_vec fields = { 0 };
+	autofree char *status = file_read_value("/proc/%d/task/%d/stat", pid, tid);
+	const char *after_name = status ? strrchr(status, ')') : NULL;
+	s64 number = 0;
+
+	text_split(after_name ? after_name + 1 : "", " ", &fields);
+	if (fields.len <= cpu_field || strchr("ZX", fields.items[0][0]))
+		return SEEN_GONE;
+	parse_s64(fields.items[cpu_field], &number);
+	*cpu = (s32)number;
+	return fields.items[0][0] == 'R' ? SEEN_RUNNABLE : SEEN_ASLEEP;
+}
+
+/* "NUMBER ARGUMENTS... SP PC". Reading it takes the right to trace the thread. */
+static bool read_pointers(int pid, int tid, u64 *stack_pointer, u64 *program_counter)
+{
+	__cleanup(str_vec__free) str_vec fields = { 0 };
+	autofree char *call = file_read_value("/proc/%d/task/%d/syscall", pid, tid);
+
+	text_split(call ? call : "", " ", &fields);
+	return fields.len >= 3 && parse_u64(fields.items[fields.len - 2], stack_pointer) &&
+	       parse_u64(vec_last(&fields), program_counter) && *program_counter;
+}
+
+static void add_registers(const struct evsel *switches, u64 stack_pointer, u64 program_counter,
+			  struct strbuf *out)
+{
+	bool is_32_bit = stack_pointer <= UINT32_MAX;
+	struct utsname host = { 0 };
+	const struct isa *isa;
+
+	uname(&host);
+	isa = isa__of_machine(host.machine, is_32_bit);
+	if (!program_counter || !isa__can_unwind(isa))
+		isa = NULL;
+	strbuf__add_u64(out, !isa      ? PERF_SAMPLE_REGS_ABI_NONE :
+			     is_32_bit ? PERF_SAMPLE_REGS_ABI_32 :
+					 PERF_SAMPLE_REGS_ABI_64);
+	for (unsigned int number = 0; isa && number < 64; number++) {
+		if (switches->attr.sample_regs_user >> number & 1)
+			strbuf__add_u64(out, number == isa->sampled_as[isa->stack_pointer] ?
+						     stack_pointer :
+					     number == isa->sampled_as[isa->program_counter] ?
+						     program_counter :
+						     UNKNOWN_REGISTER);
+	}
+}
+
+/* Its capacity, that many bytes, and how many of them are used. */
+static void add_stack(const struct evsel *switches, int tid, u64 stack_pointer, struct strbuf *out)
+{
+	size_t capacity = MIN(MAX(switches->attr.sample_stack_user, LEAST_COPY), 60U << 10);
+	autofree char *path = xasprintf("/proc/%d/mem", tid);
+	autoclose int fd = stack_pointer ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+	ssize_t size;
+
+	strbuf__add_u64(out, capacity);
+	strbuf__fill(out, 0, capacity);
+	size = fd < 0 ? 0 :
+			pread(fd, out->data + out->len - capacity, capacity, (off_t)stack_pointer);
+	strbuf__add_u64(out, (u64)MAX(size, 0));
+}
+
+void sleepers__add(const struct evsel *switches, int pid, int tid, struct strbuf *records)
+{
+	struct sample sample = { .pid = pid,
+				 .tid = tid,
+				 .time = evsel__now(switches),
+				 .id = switches->ids.items[0],
+				 .misc = PERF_RECORD_MISC_USER };
+	size_t start = records->len;
+	u64 stack_pointer = 0;
+	u64 leaf[2] = { PERF_CONTEXT_USER, 0 };
+	enum seen_state state = read_state(pid, tid, &sample.cpu);
+
+	if (state == SEEN_RUNNABLE)
+		wait_mark__add(records, WAIT_MARK_FOUND_RUNNABLE, sample.time, .pid = pid,
+			       .tid = tid);
+	if (state != SEEN_ASLEEP)
+		return;
+	if (read_pointers(pid, tid, &stack_pointer, &leaf[1])) {
+		sample.ip = leaf[1];
+		sample.callchain = leaf;
+		sample.callchain_length = ARRAY_SIZE(leaf);
+	}
+	sample__encode(&switches->layout, &sample, records);
+	if (evsel__samples(switches, PERF_SAMPLE_STACK_USER)) {
+		add_registers(switches, stack_pointer, sample.ip, records);
+		add_stack(switches, tid, stack_pointer, records);
+		record__end(records, start);
+	}
+}
+
+/* "RUNNING WAITING TURNS". A kernel that does not count them has no such file, or gives zeroes. */
+static bool read_delay(int pid, int tid, u64 *delay)
+{
+	__cleanup(str_vec__free) str_vec fields = { 0 };
+	autofree char *counts = file_read_value("/proc/%d/task/%d/schedstat", pid, tid);
+
+	text_split(counts ? counts : "", " ", &fields);
+	return fields.len >= 3 && !str_equal(fields.items[2], "0") &&
+	       parse_u64(fields.items[1], delay);
+}
+
+/* The thread may run and sleep again while we read, so each state gets the time that is safe. */
+void sleepers__poll(const struct evsel *switches, int pid, int tid, u64 at, struct strbuf *marks)
+{
+	u64 before = at ? at : evsel__now(switches), after, delay;
+	s32 cpu;
+	enum seen_state state = read_state(pid, tid, &cpu);
+
+	after = at ? at : evsel__now(switches);
+	if (state == SEEN_RUNNABLE)
+		wait_mark__add(marks, WAIT_MARK_SEEN_RUNNABLE, before, .tid = tid);
+	else if (state == SEEN_ASLEEP)
+		wait_mark__add(marks, WAIT_MARK_SEEN_ASLEEP, after, .tid = tid);
+	if (read_delay(pid, tid, &delay))
+		wait_mark__add(marks, WAIT_MARK_DELAY, after, .tid = tid, .value = delay);
+}

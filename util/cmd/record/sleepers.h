@@ -1,0 +1,19 @@
+/* What /proc shows of waiting threads, where the events have shown too little. */
+#pragma once
+
+#include <time.h>
+
+#include "format/event/evsel.h"
+
+/*
+ * For a thread whose switch out we may have missed. If it is asleep, appends a user-mode sample of
+ * @switches, in which all registers but the stack and instruction pointers are 0; else a mark.
+ */
+void sleepers__add(const struct evsel *switches, int pid, int tid, struct strbuf *records);
+/*
+ * For a thread whose wake-ups we may miss: appends marks of its state and of its delays in getting
+ * a CPU. They bear the time @at, unless that is 0.
+ */
+void sleepers__poll(const struct evsel *switches, int pid, int tid, u64 at, struct strbuf *marks);
+/* The time on the event's clock, as the kernel would put it in a record. */
+u64 evsel__now(const struct evsel *evsel);

@@ -1,0 +1,259 @@
+#include "cmd/record/unwind-records.h"
+
+#include <errno.h>
+#include <sys/uio.h>
+
+#include "base/file.h"
+#include "binary/symbol/buildid-cache.h"
+#include "cmd/record/probe-callers.h"
+#include "model/session/stack-health.h"
+
+#define STACK_FIELDS (PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER)
+
+/* A uprobe's chain stays the kernel's walk, with one caller added. */
+static bool keeps_kernel_walk(const struct evsel *evsel)
+{
+	return evsel->tracepoint && !evsel->attr.exclude_callchain_user;
+}
+
+static void add_rewritten_event(struct evlist *evlist, struct evsel *original)
+{
+	struct perf_event_attr attr = original->attr;
+	struct evsel *evsel;
+
+	if (original->is_unwound_early) {
+		attr.sample_type &= ~(u64)STACK_FIELDS;
+		attr.sample_regs_user = 0;
+	}
+	/* Its sample_stack_user stays, and tells readers so. */
+	if (original->is_unwound_early && !keeps_kernel_walk(original)) {
+		attr.sample_stack_user = 0;
+		attr.exclude_callchain_user = 0;
+		attr.sample_max_stack = UNWOUND_MAX_STACK;
+	}
+	if (original->is_off_cpu)
+		attr.context_switch = 0;
+	evsel = evlist__add(evlist, &attr, evsel__name(original));
+	vec_for_each(id, &original->ids)
+		evlist__add_id(evlist, evsel, *id);
+}
+
+static void describe_rewritten_events(struct evlist *rewritten,
+				      const struct record_options *options)
+{
+	evlist__for_each(evsel, &options->evlist)
+		add_rewritten_event(rewritten, evsel);
+	evlist__for_each(evsel, &options->evlist) {
+		if (evsel->nr_members > 1)
+			evlist__group(rewritten, evsel->index, evsel->nr_members,
+				      evsel->group_name);
+	}
+}
+
+void record_unwinder__init(struct record_unwinder *unwinder, const struct record_options *options)
+{
+	s64 walk_limit = USUAL_KERNEL_STACK_LIMIT;
+
+	file_read_number(&walk_limit, "/proc/sys/kernel/perf_event_max_stack");
+	*unwinder = (struct record_unwinder){ .events = &options->evlist,
+					      .cache_root = buildid_cache__default_root(),
+					      .kernel_walk_limit = (size_t)walk_limit };
+	describe_rewritten_events(&unwinder->rewritten_events, options);
+	uname(&unwinder->system);
+	unwinder->symbols = (struct symbol_options){
+		.cache_root = unwinder->cache_root,
+		.os_release = unwinder->system.release,
+		.is_from_this_host = true,
+		.no_debuginfod = true,
+		.is_from_this_kernel = true,
+	};
+	machine__init(&unwinder->machine, &unwinder->symbols);
+	machine__set_architecture(&unwinder->machine, unwinder->system.machine);
+	unwinder__init(&unwinder->unwinder, &unwinder->machine, NULL);
+}
+
+void record_unwinder__free(struct record_unwinder *unwinder)
+{
+	unwinder__free(&unwinder->unwinder);
+	machine__free(&unwinder->machine);
+	order__free(&unwinder->queue);
+	evlist__free(&unwinder->rewritten_events);
+	vec_free(&unwinder->chain);
+	strbuf__free(&unwinder->out);
+	strbuf__free(&unwinder->held_back);
+	free(unwinder->cache_root);
+}
+
+static bool decode_with_stack(const struct evlist *events, const struct record_header *record,
+			      struct sample *sample, struct sample_details *details)
+{
+	const struct evsel *evsel =
+		record->type == PERF_RECORD_SAMPLE ? evlist__event_of(events, record) : NULL;
+
+	return evsel && evsel->is_unwound_early &&
+	       sample__decode(&evsel->layout, record, sample, details);
+}
+
+static void add_between(struct strbuf *out, const void *start, const void *end)
+{
+	strbuf__add(out, start, (size_t)((const char *)end - (const char *)start));
+}
+
+static const char *end_of(const struct record_header *record)
+{
+	return (const char *)record + record->size;
+}
+
+/* The copy is its capacity, that many bytes and, unless that is none, the size used. */
+static const char *after_stack(const struct sample_details *details)
+{
+	u64 capacity = details->user_stack_capacity;
+
+	return (const char *)details->user_stack + capacity + (capacity ? sizeof(u64) : 0);
+}
+
+void add_without_unused_stack(const struct evlist *events, const struct record_header *record,
+			      struct strbuf *out)
+{
+	struct sample_details details;
+	size_t start = out->len;
+	struct sample sample;
+	u64 kept;
+
+	if (!decode_with_stack(events, record, &sample, &details) ||
+	    details.user_stack_size == details.user_stack_capacity) {
+		strbuf__add(out, record, record->size);
+		return;
+	}
+	/* More than is used, which tells a copy that stopped early from a full one. */
+	kept = ALIGN_UP(details.user_stack_size + 1, sizeof(u64));
+	add_between(out, record, (const char *)details.user_stack - sizeof(u64));
+	strbuf__add_u64(out, kept);
+	strbuf__add(out, details.user_stack, kept);
+	add_between(out, after_stack(&details) - sizeof(u64), end_of(record));
+	record__end(out, start);
+}
+
+/*
+ * The kernel's copy stops at a page that was never touched. Reading a byte of it maps the shared
+ * page of zeros there, so later samples get across. The bytes are of no use: the stack has moved
+ * on.
+ */
+static void map_absent_pages(struct record_unwinder *unwinder, pid_t pid)
+{
+	struct iovec pages[LARGEST_SAMPLE / SMALLEST_PAGE + 2];
+	char bytes[ARRAY_SIZE(pages)];
+	struct iovec ignored = { bytes, 0 };
+
+	for (u64 page = unwinder->unwinder.absent_start / SMALLEST_PAGE * SMALLEST_PAGE;
+	     page < unwinder->unwinder.absent_end && ignored.iov_len < ARRAY_SIZE(pages);
+	     page += SMALLEST_PAGE)
+		/* NOLINTNEXTLINE(performance-no-int-to-ptr): an address in another process */
+		pages[ignored.iov_len++] = (struct iovec){ (void *)(uintptr_t)page, 1 };
+	/* Each refusal may be logged. */
+	if (pid != unwinder->unreadable_pid &&
+	    process_vm_readv(pid, &ignored, 1, pages, ignored.iov_len, 0) < 0 && errno == EPERM)
+		unwinder->unreadable_pid = pid;
+}
+
+static void unwind_sample(struct record_unwinder *unwinder, const struct record_header *record,
+			  const struct sample *sample)
+{
+	const struct thread *thread =
+		threads__get(&unwinder->machine.threads, sample->pid, sample->tid);
+	const struct evsel *evsel = evlist__event_of(unwinder->events, record);
+	const struct perf_event_attr *attr = &evsel->attr;
+	u64 *last;
+
+	if (keeps_kernel_walk(evsel)) {
+		probe_callers__mend(&unwinder->unwinder, thread->process->space, sample,
+				    &unwinder->chain);
+		return;
+	}
+	unwinder->chain.len = 0;
+	unwinder->unwinder.kernel_walk_limit = attr->exclude_callchain_user ? 0 :
+					       attr->sample_max_stack ? attr->sample_max_stack :
+									unwinder->kernel_walk_limit;
+	unwinder__append_chain(&unwinder->unwinder, thread->process->space, sample,
+			       &unwinder->chain);
+	last = &vec_last(&unwinder->chain);
+	if (evsel->is_off_cpu && sample->cpumode == PERF_RECORD_MISC_USER &&
+	    *last - CUT_STACK_MARKER < NR_STACK_ENDS)
+		*last = CUT_STACK_MARKER + STACK_ALREADY_WAITING;
+	else if (*last == CUT_STACK_MARKER + STACK_PAGE_ABSENT)
+		map_absent_pages(unwinder, (pid_t)sample->pid);
+	else if (*last == CUT_STACK_MARKER + STACK_COPY_ENDED &&
+		 attr->sample_stack_user < LARGEST_COPY)
+		*last = CUT_STACK_MARKER + STACK_REDUCED_COPY_ENDED;
+}
+
+static void rewrite_sample(struct record_unwinder *unwinder, const struct record_header *record,
+			   const struct sample *sample)
+{
+	const struct sample_details *details = sample->details;
+	const unaligned_u64 *registers = details->user_regs.values;
+	const void *before_registers =
+		registers ? registers - 1 : (const unaligned_u64 *)details->user_stack - 2;
+	const void *chain = sample->callchain;
+	size_t length = sample->callchain_length;
+	struct strbuf *out = &unwinder->out;
+	size_t start = out->len;
+
+	if (sample__can_be_unwound(sample)) {
+		unwind_sample(unwinder, record, sample);
+		chain = unwinder->chain.items;
+		length = unwinder->chain.len;
+	}
+	add_between(out, record, sample->callchain - 1);
+	strbuf__add_u64(out, length);
+	strbuf__add(out, chain, length * sizeof(u64));
+	add_between(out, sample->callchain + sample->callchain_length, before_registers);
+	add_between(out, after_stack(details), end_of(record));
+	record__end(out, start);
+}
+
+static void rewrite_record(struct record_unwinder *unwinder, const struct record_header *record)
+{
+	struct sample_details details;
+	struct sample sample;
+
+	if (decode_with_stack(unwinder->events, record, &sample, &details)) {
+		rewrite_sample(unwinder, record, &sample);
+		return;
+	}
+	machine__apply(&unwinder->machine, record);
+	strbuf__add(&unwinder->out, record, record->size);
+}
+
+/* Ordered within the batch alone: waiting for the next would double what a kill can lose. */
+struct strbuf *record_unwinder__rewrite(struct record_unwinder *unwinder,
+					const struct strbuf *batch)
+{
+	const char *next = strbuf__str(batch), *end = next + batch->len;
+	const struct record_header *header;
+	bool ends_round = false;
+	size_t count;
+
+	strbuf__clear(&unwinder->out);
+	strbuf__clear(&unwinder->held_back);
+	while ((header = record__next(&next, end))) {
+		const struct evsel *evsel;
+
+		if (header->type == RECORD_FINISHED_ROUND) {
+			ends_round = true;
+		} else if (header->type >= RECORD_FIRST_USER_TYPE) {
+			strbuf__add(&unwinder->held_back, header, header->size);
+		} else {
+			evsel = evlist__event_of(unwinder->events, header);
+			order__add(&unwinder->queue, &(struct record){ .header = header },
+				   evsel ? sample_layout__time(&evsel->layout, header) : 0);
+		}
+	}
+	count = order__drain(&unwinder->queue);
+	for (size_t i = 0; i < count; i++)
+		rewrite_record(unwinder, unwinder->queue.records.items[i].header);
+	strbuf__add(&unwinder->out, unwinder->held_back.data, unwinder->held_back.len);
+	if (ends_round)
+		record__add_empty(&unwinder->out, RECORD_FINISHED_ROUND);
+	return &unwinder->out;
+}

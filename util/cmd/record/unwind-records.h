@@ -1,0 +1,37 @@
+/* Rewrites samples that carry registers and a copy of the stack into samples with a call chain. */
+#pragma once
+
+#include <sys/utsname.h>
+
+#include "cmd/record/record-options.h"
+#include "format/data/order.h"
+#include "model/machine/unwinder.h"
+
+struct record_unwinder {
+	const struct evlist *events;
+	struct evlist rewritten_events;
+
+	/* Private. */
+	struct utsname system;
+	char *cache_root;
+	struct symbol_options symbols;
+	struct machine machine;
+	struct unwinder unwinder;
+	struct order_queue queue;
+	u64_vec chain;
+	size_t kernel_walk_limit;
+	pid_t unreadable_pid;
+	struct strbuf out, held_back;
+};
+
+/* It must not move, and @options must outlive it. */
+void record_unwinder__init(struct record_unwinder *unwinder, const struct record_options *options);
+/* Returns the batch rewritten and in time order, in a buffer that lasts until the next call. */
+struct strbuf *record_unwinder__rewrite(struct record_unwinder *unwinder,
+					const struct strbuf *batch);
+void record_unwinder__free(struct record_unwinder *unwinder);
+
+/* Appends the record. The kernel reserves the full size for a copy of the stack, and most is
+ * unused. */
+void add_without_unused_stack(const struct evlist *events, const struct record_header *record,
+			      struct strbuf *out);

@@ -1,0 +1,511 @@
+#include "cmd/record/waits.h"
+
+#include "cmd/record/wait-ledger.h"
+#include "cmd/record/wait-stacks.h"
+#include "format/data/order.h"
+#include "model/machine/machine.h"
+
+/* A longer wait is written in pieces, so that a recording that is killed has most of it. */
+#define LONGEST_PIECE_NS NSEC_PER_SEC
+#define SWEEP_INTERVAL_NS (LONGEST_PIECE_NS / 4)
+/* In place of an index, for a thread that has exited and will switch out once more for good. */
+#define EXITED (NO_ID - 1)
+
+/* Scopes of the map between the two ids that a thread in a pid namespace has. */
+enum {
+	BY_OUR_ID,
+	BY_GLOBAL_ID
+};
+
+enum thread_state {
+	RUNNING, /* or not known */
+	NEWBORN, /* runnable, but we may never hear of it again, or it may be running */
+	BLOCKED,
+	RUNNABLE,
+};
+
+struct watched_thread {
+	s32 pid, tid, cpu;
+	enum thread_state state;
+	u64 since;
+	/* While it is BLOCKED: whether it may be woken unseen, and if so what /proc has shown. */
+	bool is_in_doubt;
+	u64 asleep_until;
+	u64 runnable_from; /* or 0 */
+	u64_vec chain;	   /* of the wait that is open, or about to be */
+};
+
+struct waits {
+	struct wait_sources sources;
+	const struct sample_layout *layout;
+	struct order_queue queue;
+	struct strbuf out;
+	VEC(struct watched_thread) threads;
+	struct hashmap thread_by_tid, other_id;
+	struct wait_ledger ledger;
+	struct scheduler_code scheduler;
+	bool is_counting, is_polled;
+	unsigned int open_gaps;
+	u64 last_sweep;
+	u64 last_round_time; /* nothing before the last round marker that we wrote is later */
+	struct wait_totals totals;
+};
+
+static void write_part(struct waits *waits, const struct wait *wait, u64 start, u64 end, u16 state)
+{
+	static const u64 not_sampled[] = { PERF_CONTEXT_USER,
+					   CUT_STACK_MARKER + STACK_NOT_SAMPLED };
+	struct sample sample = { .pid = wait->pid,
+				 .tid = wait->tid,
+				 .cpu = wait->cpu,
+				 .time = end,
+				 .period = end - start,
+				 .id = waits->sources.switches->ids.items[0],
+				 .callchain = wait->chain.items,
+				 .callchain_length = wait->chain.len };
+
+	if (!sample.period || !wait->counts)
+		return;
+	if (!sample.callchain_length && waits->sources.switches->attr.exclude_kernel) {
+		sample.callchain = not_sampled;
+		sample.callchain_length = ARRAY_SIZE(not_sampled);
+	}
+	sample__take_leaf_from_chain(&sample);
+	sample.misc = sample.cpumode | state;
+	waits->totals.waited_ns += sample.period;
+	waits->totals.unknown_ns += state == MISC_WAIT_UNKNOWN ? sample.period : 0;
+	sample__encode(waits->layout, &sample, &waits->out);
+}
+
+static void write_wait(void *waits, const struct wait *wait)
+{
+	write_part(waits, wait, wait->start, wait->asleep_until, 0);
+	write_part(waits, wait, wait->asleep_until, wait->runnable_from, MISC_WAIT_UNKNOWN);
+	write_part(waits, wait, wait->runnable_from, wait->end, MISC_WAIT_RUNNABLE);
+}
+
+struct waits *waits__new(const struct wait_sources *sources)
+{
+	struct waits *waits = xcalloc(1, sizeof(*waits));
+
+	waits->sources = *sources;
+	waits->ledger = (struct wait_ledger){ .write = write_wait, .context = waits };
+	return waits;
+}
+
+void waits__free(struct waits *waits)
+{
+	if (!waits)
+		return;
+	vec_for_each(thread, &waits->threads)
+		vec_free(&thread->chain);
+	vec_free(&waits->threads);
+	hashmap__free(&waits->thread_by_tid);
+	hashmap__free(&waits->other_id);
+	wait_ledger__free(&waits->ledger);
+	order__free(&waits->queue);
+	strbuf__free(&waits->out);
+	free(waits);
+}
+
+const struct wait_totals *waits__totals(const struct waits *waits)
+{
+	return &waits->totals;
+}
+
+static struct watched_thread *find_thread(struct waits *waits, s32 tid)
+{
+	u32 index = hashmap__get(&waits->thread_by_tid, (u32)tid, 0);
+
+	return index < waits->threads.len ? &waits->threads.items[index] : NULL;
+}
+
+/* NULL for the idle task, and for a thread that has exited or is in another pid namespace. */
+static struct watched_thread *get_thread(struct waits *waits, s32 pid, s32 tid)
+{
+	if (tid > 0 && hashmap__get(&waits->thread_by_tid, (u32)tid, 0) == NO_ID) {
+		hashmap__put(&waits->thread_by_tid, (u32)tid, 0, (u32)waits->threads.len);
+		vec_push(&waits->threads, { .pid = pid, .tid = tid });
+	}
+	return find_thread(waits, tid);
+}
+
+static void forget_thread(struct waits *waits, s32 tid)
+{
+	struct watched_thread *thread = find_thread(waits, tid);
+
+	if (thread) {
+		vec_free(&thread->chain);
+		*thread = waits->threads.items[--waits->threads.len];
+		hashmap__put(&waits->thread_by_tid, (u32)thread->tid, 0,
+			     (u32)(thread - waits->threads.items));
+	}
+	hashmap__remove(&waits->thread_by_tid, (u32)tid, 0);
+}
+
+static bool is_waiting(const struct watched_thread *thread)
+{
+	return thread->state == BLOCKED || thread->state == RUNNABLE;
+}
+
+static bool may_have_been_woken(const struct watched_thread *thread)
+{
+	return thread->state == BLOCKED && thread->is_in_doubt;
+}
+
+/* Writes the thread's wait as far as @time. Unless it @has_ended, the rest of it stays open. */
+static void write_until(struct waits *waits, struct watched_thread *thread, u64 time,
+			bool has_ended)
+{
+	u64 blocked_until = thread->state == RUNNABLE ? thread->since : time;
+	struct wait wait = { .pid = thread->pid,
+			     .tid = thread->tid,
+			     .cpu = thread->cpu,
+			     .start = thread->since,
+			     .asleep_until = blocked_until,
+			     .runnable_from = blocked_until,
+			     .end = time,
+			     .counts = waits->is_counting,
+			     .chain = thread->chain };
+
+	if (time <= thread->since)
+		return;
+	if (may_have_been_woken(thread)) {
+		wait.asleep_until = MIN(thread->asleep_until, time);
+		if (thread->runnable_from)
+			wait.runnable_from = MIN(thread->runnable_from, time);
+	}
+	if (is_waiting(thread))
+		wait_ledger__add(&waits->ledger, &wait, has_ended);
+	if (may_have_been_woken(thread) && thread->runnable_from)
+		thread->state = RUNNABLE;
+	thread->since = thread->asleep_until = time;
+}
+
+static bool will_see_wakeup(const struct waits *waits, s32 tid)
+{
+	return waits->sources.sees_wakeups &&
+	       (!waits->sources.needs_global_ids ||
+		hashmap__get(&waits->other_id, (u32)tid, BY_OUR_ID) != NO_ID);
+}
+
+static void switch_out(struct waits *waits, const struct sample *at, enum thread_state state)
+{
+	struct watched_thread *thread = get_thread(waits, at->pid, at->tid);
+
+	if (!thread || at->time < thread->since)
+		return;
+	waits->totals.spoiled += waits->open_gaps && waits->is_counting;
+	/* If a wait is open, its end was missed, and nothing says how long it was. */
+	thread->state = waits->open_gaps ? RUNNING : state;
+	thread->since = thread->asleep_until = at->time;
+	thread->runnable_from = 0;
+	thread->is_in_doubt = !will_see_wakeup(waits, at->tid);
+	thread->cpu = at->cpu;
+}
+
+static void switch_in(struct waits *waits, const struct sample *at)
+{
+	struct watched_thread *thread = get_thread(waits, at->pid, at->tid);
+
+	if (!thread)
+		return;
+	/* If it is still blocked, its wake-up was not seen. */
+	thread->is_in_doubt = true;
+	if (thread->state == NEWBORN) {
+		thread->state = RUNNABLE;
+		thread->cpu = at->cpu;
+	}
+	write_until(waits, thread, at->time, true);
+	thread->state = RUNNING;
+	thread->chain.len = 0;
+}
+
+/* The kernel writes the sample just before the record of the switch out. */
+static void take_stack(struct waits *waits, const struct sample *sample)
+{
+	struct watched_thread *thread = get_thread(waits, sample->pid, sample->tid);
+	bool was_found_asleep = sample->cpumode == PERF_RECORD_MISC_USER;
+
+	if (!thread || (was_found_asleep && (is_waiting(thread) || thread->since > sample->time)))
+		return;
+	wait_stack__copy(&waits->scheduler, sample, &thread->chain);
+	thread->state = RUNNING;
+	if (was_found_asleep)
+		switch_out(waits, sample, BLOCKED);
+}
+
+static void wake(struct waits *waits, u32 global_id, u64 time)
+{
+	struct watched_thread *thread;
+	u32 tid = global_id;
+
+	if (waits->sources.needs_global_ids) {
+		tid = hashmap__get(&waits->other_id, global_id, BY_GLOBAL_ID);
+		if (hashmap__get(&waits->other_id, tid, BY_OUR_ID) != global_id)
+			return;
+	}
+	thread = find_thread(waits, (s32)tid);
+	if (thread && thread->state == BLOCKED) {
+		thread->is_in_doubt = false;
+		write_until(waits, thread, time, false);
+		thread->state = RUNNABLE;
+	}
+}
+
+static void take_sighting(struct waits *waits, struct watched_thread *thread, bool is_asleep,
+			  u64 time)
+{
+	if (!thread || !may_have_been_woken(thread) || thread->runnable_from ||
+	    time < thread->asleep_until)
+		return;
+	if (!is_asleep) {
+		thread->runnable_from = time;
+		return;
+	}
+	thread->asleep_until = time;
+	if (thread->since + LONGEST_PIECE_NS <= time)
+		write_until(waits, thread, time, false);
+}
+
+static void obey_thread_mark(struct waits *waits, const struct mark_record *mark)
+{
+	struct watched_thread *thread = find_thread(waits, mark->tid);
+
+	switch (mark->mark) {
+	case WAIT_MARK_WOKEN:
+		wake(waits, (u32)mark->value, mark->time);
+		break;
+	case WAIT_MARK_GLOBAL_ID:
+		hashmap__put(&waits->other_id, (u32)mark->tid, BY_OUR_ID, (u32)mark->value);
+		hashmap__put(&waits->other_id, mark->value, BY_GLOBAL_ID, (u32)mark->tid);
+		break;
+	case WAIT_MARK_FOUND_RUNNABLE:
+		thread = waits->open_gaps ? NULL : get_thread(waits, mark->pid, mark->tid);
+		if (thread && thread->state == RUNNING && thread->since <= mark->time) {
+			thread->state = NEWBORN;
+			thread->since = mark->time;
+		}
+		break;
+	case WAIT_MARK_DELAY:
+		/* The next count would hold all of a delay whose start we have not seen. */
+		if (!waits->open_gaps && !(thread && thread->state == NEWBORN))
+			wait_ledger__settle(&waits->ledger, mark->tid, mark->value);
+		break;
+	default:
+		take_sighting(waits, thread, mark->mark == WAIT_MARK_SEEN_ASLEEP, mark->time);
+	}
+}
+
+static void take_task_record(struct waits *waits, const struct record_header *record)
+{
+	struct watched_thread *thread;
+	struct comm_record comm;
+	struct task_record task;
+
+	/* A thread that calls exec takes over the id of its process's first thread. */
+	if (record->type == PERF_RECORD_COMM) {
+		if (record__decode_comm(record, &comm) && !find_thread(waits, comm.tid))
+			forget_thread(waits, comm.tid);
+		return;
+	}
+	if (!record__decode_task(record, &task))
+		return;
+	forget_thread(waits, task.tid);
+	hashmap__remove(&waits->other_id, (u32)task.tid, BY_OUR_ID);
+	if (record->type == PERF_RECORD_EXIT) {
+		wait_ledger__note_exit(&waits->ledger, task.tid);
+		if (waits->sources.sees_threads_after_exit)
+			hashmap__put(&waits->thread_by_tid, (u32)task.tid, 0, EXITED);
+	} else if (!waits->open_gaps && waits->sources.switches->attr.inherit &&
+		   (thread = get_thread(waits, task.pid, task.tid))) {
+		thread->state = NEWBORN;
+		thread->since = task.time;
+		if (waits->is_polled)
+			wait_ledger__open(&waits->ledger, task.tid);
+	}
+}
+
+static void write_long_waits(struct waits *waits, u64 now)
+{
+	if (now < waits->last_sweep + SWEEP_INTERVAL_NS)
+		return;
+	waits->last_sweep = now;
+	vec_for_each(thread, &waits->threads) {
+		if (is_waiting(thread) && !(may_have_been_woken(thread) && waits->is_polled) &&
+		    thread->since + LONGEST_PIECE_NS <= now)
+			write_until(waits, thread, now, false);
+	}
+}
+
+/* What the poll that began at @start has not seen, no later one will. */
+static void end_poll(struct waits *waits, u64 start, u64 now)
+{
+	waits->is_polled = true;
+	wait_ledger__give_up(&waits->ledger, start);
+	vec_for_each(thread, &waits->threads) {
+		if (may_have_been_woken(thread) && !thread->runnable_from &&
+		    thread->asleep_until + LONGEST_PIECE_NS <= start)
+			write_until(waits, thread, now, false);
+	}
+}
+
+static void doubt_open_waits(struct waits *waits, u64 time)
+{
+	vec_for_each(thread, &waits->threads) {
+		if (!thread->is_in_doubt)
+			thread->asleep_until = MAX(thread->since, time);
+		thread->is_in_doubt = true;
+	}
+}
+
+static void cut_open_waits(struct waits *waits, enum wait_mark mark, u64 time)
+{
+	vec_for_each(thread, &waits->threads) {
+		if (thread->state != RUNNING)
+			write_until(waits, thread, time, false);
+		/* Both its switch in and its next switch out may be among what is missing. */
+		if (mark == WAIT_MARK_GAP_START) {
+			waits->totals.spoiled += is_waiting(thread) && waits->is_counting;
+			thread->state = RUNNING;
+			thread->chain.len = 0;
+		}
+	}
+	if (mark == WAIT_MARK_PAUSE || mark == WAIT_MARK_RESUME)
+		waits->is_counting = mark == WAIT_MARK_RESUME;
+	waits->open_gaps += (mark == WAIT_MARK_GAP_START) - (mark == WAIT_MARK_GAP_END);
+	/* The kernel's counts go on through a gap, so they no longer match what we have seen. */
+	if (mark == WAIT_MARK_GAP_START) {
+		wait_ledger__give_up(&waits->ledger, ~0ULL);
+		wait_ledger__free(&waits->ledger);
+	}
+}
+
+static void obey_mark(struct waits *waits, const struct mark_record *mark)
+{
+	if (mark->mark >= WAIT_MARK_WOKEN)
+		obey_thread_mark(waits, mark);
+	else if (mark->mark == WAIT_MARK_TICK)
+		write_long_waits(waits, mark->time);
+	else if (mark->mark == WAIT_MARK_POLLED)
+		end_poll(waits, mark->value, mark->time);
+	else if (mark->mark == WAIT_MARK_WAKEUPS_LOST)
+		doubt_open_waits(waits, mark->time);
+	else
+		cut_open_waits(waits, (enum wait_mark)mark->mark, mark->time);
+}
+
+static const struct sample_layout *layout_of(const struct waits *waits, const struct evsel *evsel)
+{
+	return evsel == waits->sources.switches ? waits->layout : &evsel->layout;
+}
+
+static void take_in_order(struct waits *waits, const struct record_header *record)
+{
+	struct sample_details details;
+	const struct evsel *evsel;
+	struct sample sample;
+
+	if (record->type == RECORD_WAIT_MARK) {
+		obey_mark(waits, (const struct mark_record *)record);
+		return;
+	}
+	if (record->type == PERF_RECORD_FORK || record->type == PERF_RECORD_EXIT ||
+	    record->type == PERF_RECORD_COMM) {
+		take_task_record(waits, record);
+		return;
+	}
+	evsel = evlist__event_of(waits->sources.events, record);
+	if (!sample__decode(layout_of(waits, evsel), record, &sample, &details))
+		return;
+	if (record->type == PERF_RECORD_SAMPLE)
+		take_stack(waits, &sample);
+	else if (!(record->misc & PERF_RECORD_MISC_SWITCH_OUT))
+		switch_in(waits, &sample);
+	else
+		switch_out(waits, &sample,
+			   record->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT ? RUNNABLE : BLOCKED);
+}
+
+static void enqueue(struct waits *waits, const struct record_header *record, u64 time)
+{
+	order__add(&waits->queue, &(struct record){ .header = record, .transient = true }, time);
+}
+
+/* Queues a record that concerns waits. Returns whether the file needs it too. */
+static bool sort_out(struct waits *waits, const struct record_header *record)
+{
+	const struct evsel *evsel = evlist__event_of(waits->sources.events, record);
+	u64 time = evsel ? sample_layout__time(layout_of(waits, evsel), record) : 0;
+
+	switch (record->type) {
+	case PERF_RECORD_SAMPLE:
+	case PERF_RECORD_SWITCH:
+	case PERF_RECORD_SWITCH_CPU_WIDE:
+		if (evsel != waits->sources.switches)
+			return true;
+		enqueue(waits, record, time);
+		return false;
+	case PERF_RECORD_FORK:
+	case PERF_RECORD_EXIT:
+	case PERF_RECORD_COMM:
+		/* A new file begins with copies of the last one's, which have had their turn. */
+		if (time > waits->queue.released_time)
+			enqueue(waits, record, time);
+		return true;
+	default:
+		return true;
+	}
+}
+
+/* A round marker lets readers pass the time of the one before, which a held wait may precede. */
+static bool may_end_round(const struct waits *waits)
+{
+	u64 oldest = wait_ledger__oldest_time(&waits->ledger);
+
+	vec_for_each(thread, &waits->threads) {
+		if (may_have_been_woken(thread) && waits->is_polled)
+			oldest = MIN(oldest, thread->asleep_until);
+	}
+	return oldest >= waits->last_round_time;
+}
+
+/*
+ * A thread may leave one CPU and arrive on another between the draining of their rings, so records
+ * wait for one more round. The ticks make sure that what comes of them keeps the rounds' promise.
+ */
+struct strbuf *waits__rewrite(struct waits *waits, const struct sample_layout *layout,
+			      const struct strbuf *batch)
+{
+	const char *next = strbuf__str(batch), *end = next + batch->len;
+	bool ends_round = false, ends_file = false;
+	const struct record_header *record;
+	size_t count;
+
+	waits->layout = layout;
+	strbuf__clear(&waits->out);
+	while ((record = record__next(&next, end))) {
+		const struct mark_record *mark = (const struct mark_record *)record;
+
+		if (record->type == RECORD_WAIT_MARK) {
+			enqueue(waits, record, mark->time);
+			ends_file |= mark->mark == WAIT_MARK_FLUSH;
+		} else if (record->type == RECORD_FINISHED_ROUND) {
+			ends_round = true;
+		} else if (record->type >= RECORD_FIRST_USER_TYPE || sort_out(waits, record)) {
+			strbuf__add(&waits->out, record, record->size);
+		}
+	}
+	if (!ends_round)
+		return &waits->out;
+	count = ends_file ? order__drain(&waits->queue) : order__end_round(&waits->queue);
+	for (size_t i = 0; i < count; i++)
+		take_in_order(waits, waits->queue.records.items[i].header);
+	if (ends_file)
+		wait_ledger__give_up(&waits->ledger, ~0ULL);
+	if (waits->out.len && may_end_round(waits)) {
+		record__add_empty(&waits->out, RECORD_FINISHED_ROUND);
+		waits->last_round_time = waits->queue.newest_time;
+	}
+	return &waits->out;
+}

@@ -1,0 +1,35 @@
+/*
+ * Pairs each thread's switch out with its switch in, and writes the time between them as a sample
+ * of offcpu-time. One thread at a time may use it. Documentation/off-cpu.md gives the rules.
+ */
+#pragma once
+
+#include "cmd/record/wait-marks.h"
+#include "format/event/evlist.h"
+
+struct wait_sources {
+	const struct evlist *events; /* as they were opened */
+	/* Its samples and switch records. A sample from user mode is of a thread found asleep. */
+	const struct evsel *switches;
+	bool sees_wakeups;
+	bool needs_global_ids; /* to tell whose a wake-up is */
+	bool sees_threads_after_exit;
+};
+
+struct wait_totals {
+	u64 waited_ns;
+	u64 unknown_ns; /* of that, what may have been blocked or runnable */
+	u64 spoiled;	/* waits that were cut short or left out because of gaps */
+};
+
+struct waits;
+
+struct waits *waits__new(const struct wait_sources *sources);
+/*
+ * Returns the batch with waits in place of their sources and the marks, in a buffer that lasts
+ * until the next call. @layout is that of offcpu-time's samples, both as they come and as they go.
+ */
+struct strbuf *waits__rewrite(struct waits *waits, const struct sample_layout *layout,
+			      const struct strbuf *batch);
+const struct wait_totals *waits__totals(const struct waits *waits);
+void waits__free(struct waits *waits);

@@ -1,0 +1,104 @@
+#include "cmd/stat/places.h"
+
+#include "base/file.h"
+#include "base/number.h"
+#include "base/sysfs.h"
+#include "base/text.h"
+
+#define ID_BITS 20
+
+static u64 node_of(int cpu)
+{
+	__cleanup(str_vec__free) str_vec names = { 0 };
+	autofree char *folder = xasprintf("%s/devices/system/cpu/cpu%d", sysfs_root(), cpu);
+	u64 node = 0; /* a kernel without NUMA lists none */
+
+	(void)directory_list(folder, &names);
+	vec_for_each(name, &names) {
+		if (str_starts_with(*name, "node"))
+			parse_u64(*name + strlen("node"), &node);
+	}
+	return node;
+}
+
+static struct error *place_in_topology(struct place *place, int cpu, enum aggregation aggregation)
+{
+	static const struct {
+		const char *prefix, *file;
+		enum aggregation aggregation;
+	} levels[] = {
+		{ "S", "physical_package_id", AGGREGATE_SOCKET },
+		{ "-D", "die_id", AGGREGATE_DIE },
+		{ "-C", "core_id", AGGREGATE_CORE },
+	};
+	STRBUF(name);
+
+	for (size_t i = 0; i < ARRAY_SIZE(levels); i++) {
+		s64 id = 0;
+
+		/* Dies are unknown before Linux 5.3, and on most architectures. */
+		if (!file_read_number(&id, "%s/devices/system/cpu/cpu%d/topology/%s", sysfs_root(),
+				      cpu, levels[i].file) &&
+		    levels[i].aggregation != AGGREGATE_DIE)
+			return error__new("cannot read the %s of CPU %d from %s", levels[i].file,
+					  cpu, sysfs_root());
+		id = MAX(id, 0);
+		place->key = place->key << ID_BITS | (u64)id;
+		strbuf__addf(&name, "%s%lld", levels[i].prefix, id);
+		if (levels[i].aggregation == aggregation)
+			break;
+	}
+	place->name = strbuf__detach(&name);
+	return NULL;
+}
+
+static char *thread_name(int tid)
+{
+	autofree char *comm = file_read_value("/proc/%d/comm", tid);
+	STRBUF(name);
+
+	text_add_printable(&name, comm ? comm : "", comm ? strlen(comm) : 0);
+	strbuf__addf(&name, "-%d", tid);
+	return strbuf__detach(&name);
+}
+
+static struct error *find_place(struct place *place, int cpu, int tid, enum aggregation aggregation)
+{
+	switch (aggregation) {
+	case AGGREGATE_ALL:
+		place->name = xstrdup("");
+		return NULL;
+	case AGGREGATE_THREAD:
+		*place = (struct place){ (u64)tid, thread_name(tid) };
+		return NULL;
+	case AGGREGATE_CPU:
+		*place = (struct place){ (u64)cpu, xasprintf("%d", cpu) };
+		return NULL;
+	case AGGREGATE_NODE:
+		place->key = node_of(cpu);
+		place->name = xasprintf("N%llu", place->key);
+		return NULL;
+	default:
+		return place_in_topology(place, cpu, aggregation);
+	}
+}
+
+struct error *places__find(place_list *places, const struct counters *counters,
+			   enum aggregation aggregation)
+{
+	for (size_t slot = 0; slot < counters__per_event(counters); slot++) {
+		struct place place = { 0 };
+
+		TRY(find_place(&place, counters__cpu(counters, slot),
+			       counters__thread(counters, slot)->tid, aggregation));
+		vec_push(places, place);
+	}
+	return NULL;
+}
+
+void places__free(place_list *places)
+{
+	vec_for_each(place, places)
+		free(place->name);
+	vec_free(places);
+}

@@ -1,0 +1,61 @@
+/* What the three layouts have in common: the rows to print, and the steps that print them. */
+#pragma once
+
+#include "cmd/stat/print.h"
+
+struct row {
+	const struct place *place;
+	u32 nr_counters;
+	/* With --metric-only there are figures alone, for all events. */
+	const struct evsel *evsel;
+	const struct event_count *count;
+	figure_list figures;
+};
+
+struct layout {
+	void (*header)(const struct stat_view *view, struct strbuf *out); /* optional */
+	void (*event_row)(const struct stat_view *view, const struct row *row, struct strbuf *out);
+	/* Optional. */
+	void (*figure_names)(const struct stat_view *view, const struct row *row,
+			     struct strbuf *out);
+	void (*figure_row)(const struct stat_view *view, const struct row *row, struct strbuf *out);
+	void (*footer)(const struct stat_view *view, struct strbuf *out); /* optional */
+};
+
+extern const struct layout text_layout, csv_layout, json_layout;
+
+/* "<not supported>" or "<not counted>"; NULL if there is a count. */
+const char *row__absence(const struct row *row);
+double row__percent_running(const struct row *row);
+/* "cpu", "core", "die", "socket", "node" or "thread"; NULL if all is summed. */
+const char *view__place_kind(const struct stat_view *view);
+/* The time since counting began, in upstream's 16 columns. */
+void view__add_timestamp(const struct stat_view *view, struct strbuf *out);
+
+/* The count in the event's unit. */
+static inline double row__value(const struct row *row)
+{
+	return row->count->count.mean * row->evsel->scale;
+}
+
+static inline int row__decimals(const struct row *row)
+{
+	return row->evsel->scale == (double)(u64)row->evsel->scale ? 0 : 2;
+}
+
+static inline const char *row__unit(const struct row *row)
+{
+	return row->evsel->unit ? row->evsel->unit : "";
+}
+
+/* Whether a place is several CPUs, whose number is printed with it. */
+static inline bool view__counts_cpus(const struct stat_view *view)
+{
+	return view->options->aggregation >= AGGREGATE_CORE &&
+	       view->options->aggregation <= AGGREGATE_NODE;
+}
+
+static inline bool view__is_repeated(const struct stat_view *view)
+{
+	return view->options->repeat > 1 && !view->interval;
+}

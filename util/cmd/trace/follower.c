@@ -1,0 +1,444 @@
+#include "cmd/trace/follower.h"
+
+#include <fcntl.h>
+
+#include "base/log.h"
+#include "cmd/trace/feed.h"
+
+void follower__init(struct follower *follower, const struct trace_options *options,
+		    struct probes *probes, struct output *output)
+{
+	const struct target *target = &options->target;
+
+	*follower = (struct follower){
+		.options = options,
+		.probes = probes,
+		.lines = { .options = options,
+			   .tasks = &follower->tasks,
+			   .output = output,
+			   .show_threads = target->threads.len > 1 || target__is_cpu_wide(target) ||
+					   (target__is_workload(target) && !options->no_inherit) },
+		.own_pid = getpid(),
+		.awaits_exec = target__is_workload(target),
+	};
+}
+
+/* Now, since by the time that a thread's first call is read it may have another name. */
+static void meet_everyone(struct follower *follower)
+{
+	autovec int_vec pids = { 0 }, tids = { 0 };
+
+	running_processes(&pids);
+	vec_for_each(pid, &pids) {
+		tids.len = 0;
+		process_threads(*pid, &tids);
+		vec_for_each(tid, &tids)
+			tracees__add(&follower->tasks, *pid, *tid, NULL);
+	}
+}
+
+void follower__meet_target(struct follower *follower)
+{
+	if (target__is_cpu_wide(&follower->options->target))
+		meet_everyone(follower);
+	vec_for_each(thread, &follower->options->target.threads) {
+		struct process *process;
+
+		if (thread->tid < 0 || tracees__find(&follower->tasks, thread->tid))
+			continue;
+		process = tracees__add(&follower->tasks, thread->pid, thread->tid, NULL)->process;
+		if (!follower->probes->names_descriptors || process->nr_threads > 1)
+			continue;
+		if (!follower->awaits_exec)
+			descriptors__look_up_all(&process->descriptors, thread->tid);
+		/* It has ours, and keeps those that its exec does not close. */
+		for (int fd = 0; follower->awaits_exec && fd <= STDERR_FILENO; fd++) {
+			if (fcntl(fd, F_GETFD) == 0)
+				descriptors__look_up(&process->descriptors, thread->tid, fd);
+		}
+	}
+}
+
+static bool prints_every_call(const struct trace_options *options)
+{
+	return !options->summary_only && !options->least_duration && !options->failures_only;
+}
+
+static bool prints(const struct trace_options *options, u64 duration, s64 result)
+{
+	return !options->summary_only && (!options->failures_only || result_errno(result)) &&
+	       (!options->least_duration ||
+		(duration != NO_DURATION && duration >= options->least_duration));
+}
+
+static bool summarizes(const struct trace_options *options)
+{
+	return options->summary_only || options->with_summary;
+}
+
+static bool watches_cpu(const struct trace_options *options, int cpu)
+{
+	return !options->entry_cpus.len || int_vec__contains(&options->entry_cpus, cpu);
+}
+
+/* Whether every record since the task entered its call has been seen. */
+static bool is_unbroken(const struct follower *follower, const struct tracee *task)
+{
+	return task->epoch == follower->epoch && !follower->open_gaps;
+}
+
+static bool names_descriptors(const struct follower *follower)
+{
+	return follower->probes->names_descriptors && !follower->open_gaps &&
+	       !follower->awaits_exec;
+}
+
+static void announce(struct follower *follower)
+{
+	if (!follower->unannounced)
+		return;
+	lines__add_unfinished(&follower->lines, follower->unannounced);
+	steal(follower->unannounced)->state = CALL_ANNOUNCED;
+}
+
+/* Makes way for a line that ends the task's call. */
+static void announce_others(struct follower *follower, const struct tracee *task)
+{
+	if (follower->unannounced != task)
+		announce(follower);
+}
+
+static void end_call(struct follower *follower, struct tracee *task)
+{
+	if (follower->unannounced == task)
+		follower->unannounced = NULL;
+	task->state = CALL_NONE;
+}
+
+/* For a call whose end we have missed. */
+static void abandon_call(struct follower *follower, struct tracee *task)
+{
+	if (follower->unannounced == task)
+		announce(follower);
+	task->state = CALL_NONE;
+}
+
+/* For a call that the thread ends in. */
+static void cut_call_short(struct follower *follower, struct tracee *task, u64 time)
+{
+	if (!is_unbroken(follower, task))
+		abandon_call(follower, task);
+	if (task->state >= CALL_ENTERED && prints(follower->options, time - task->call.start, 0)) {
+		announce_others(follower, task);
+		lines__add_no_return(&follower->lines, task);
+	}
+	end_call(follower, task);
+}
+
+static void warn_of_compat(struct follower *follower, const struct tracee *task)
+{
+	if (follower->has_warned_of_compat || !follower->probes->hidden_compat.len)
+		return;
+	follower->has_warned_of_compat = true;
+	log_warning("%s makes 32-bit calls, and of those -e also hides %s, because the kernel "
+		    "filters by number; name the calls to show, without '!'",
+		    task->comm, follower->probes->hidden_compat.data);
+}
+
+static void enter(struct follower *follower, struct tracee *task, const struct probe_hit *hit)
+{
+	const struct trace_options *options = follower->options;
+	struct syscall_table *syscalls = follower->probes->syscalls;
+	struct syscall *syscall = syscall_table__get(syscalls, hit->abi, hit->number);
+	struct call *call = &task->call;
+
+	abandon_call(follower, task);
+	if (task->early_texts != syscall || !is_unbroken(follower, task))
+		call->known_texts = 0;
+	task->early_texts = NULL;
+	task->epoch = follower->epoch;
+	task->state = CALL_HIDDEN;
+	call->syscall = syscall;
+	call->start = hit->time;
+	for (size_t i = 0; i < MOST_ARGUMENTS; i++)
+		call->arguments[i] =
+			hit->abi == SYSCALL_COMPAT ? (u32)hit->arguments[i] : hit->arguments[i];
+	if (hit->abi == SYSCALL_COMPAT)
+		warn_of_compat(follower, task);
+	if (!options->summary_only)
+		syscall_table__signature(syscalls, syscall);
+	if (names_descriptors(follower))
+		descriptors__enter(&task->process->descriptors, task->tid, call);
+}
+
+static void show_entry(struct follower *follower, struct tracee *task, int cpu)
+{
+	const struct trace_options *options = follower->options;
+
+	if (!task->call.syscall->is_selected || !watches_cpu(options, cpu))
+		return;
+	task->state = CALL_ENTERED;
+	if (!follower->lines.origin && !options->full_time)
+		follower->lines.origin = task->call.start;
+	if (summarizes(options))
+		call_summary__count_event(&follower->summary, task);
+	if (prints_every_call(options)) {
+		announce(follower);
+		follower->unannounced = task;
+		if (task->call.syscall->role == ROLE_EXIT)
+			cut_call_short(follower, task, task->call.start);
+	}
+}
+
+static void count_return(struct follower *follower, struct tracee *task,
+			 const struct syscall *syscall, u64 duration, s64 result)
+{
+	/* A new thread returns from its parent's call. */
+	bool is_birth = duration == NO_DURATION && !result &&
+			(syscall->role == ROLE_FORK || syscall->role == ROLE_CLONE);
+
+	follower->nr_untimed += duration == NO_DURATION && follower->epoch && !is_birth;
+	if (!summarizes(follower->options))
+		return;
+	call_summary__count_event(&follower->summary, task);
+	if (!is_birth)
+		call_summary__count_call(&follower->summary, task, syscall, duration, result);
+}
+
+/* These two change the number as they run. */
+static bool returns_from(const struct syscall *syscall, s32 number)
+{
+	return number == syscall->number || syscall->role == ROLE_EXEC ||
+	       syscall->role == ROLE_SIGRETURN;
+}
+
+static void leave_unknown_call(struct follower *follower, struct tracee *task,
+			       const struct probe_hit *hit)
+{
+	struct syscall_table *syscalls = follower->probes->syscalls;
+	struct syscall *syscall = syscall_table__get(syscalls, hit->abi, hit->number);
+	s64 result = (s64)hit->arguments[0];
+
+	abandon_call(follower, task);
+	if (!syscall->is_selected || hit->number < 0 || !watches_cpu(follower->options, hit->cpu))
+		return;
+	count_return(follower, task, syscall, NO_DURATION, result);
+	if (prints(follower->options, NO_DURATION, result)) {
+		announce(follower);
+		syscall_table__signature(syscalls, syscall);
+		lines__add_lone_return(&follower->lines, task, syscall, result);
+	}
+}
+
+static void leave(struct follower *follower, struct tracee *task, const struct probe_hit *hit)
+{
+	const struct call *call = &task->call;
+	u64 duration = hit->time - call->start;
+	s64 result = (s64)hit->arguments[0];
+
+	task->early_texts = NULL;
+	if (!task->state || !is_unbroken(follower, task) ||
+	    !returns_from(call->syscall, hit->number)) {
+		leave_unknown_call(follower, task, hit);
+		return;
+	}
+	if (names_descriptors(follower))
+		descriptors__leave(&task->process->descriptors, call, result);
+	if (task->state != CALL_HIDDEN) {
+		count_return(follower, task, call->syscall, duration, result);
+		if (prints(follower->options, duration, result)) {
+			announce_others(follower, task);
+			lines__add_return(&follower->lines, task, hit->time, result);
+		}
+	}
+	end_call(follower, task);
+}
+
+/* Which of a call's two tracepoints fires first depends on who else is tracing. */
+static void take_texts(struct follower *follower, struct tracee *task, const struct probe_hit *hit)
+{
+	bool is_in_call = task->state && is_unbroken(follower, task);
+
+	if (hit->kind == PROBE_EXEC_PATH) {
+		if (!is_in_call || !str_equal(task->call.syscall->name, "execve"))
+			return;
+	} else if (!is_in_call || task->call.syscall != hit->syscall) {
+		abandon_call(follower, task);
+		task->call.known_texts = 0;
+		task->early_texts = hit->syscall;
+		task->epoch = follower->epoch;
+	}
+	probes__copy_texts(follower->probes, hit, &task->call);
+}
+
+static struct tracee *add_task(struct follower *follower, s32 pid, s32 tid,
+			       const struct tracee *parent)
+{
+	follower->lines.show_threads |= follower->tasks.all.len > 0;
+	return tracees__add(&follower->tasks, pid, tid, parent);
+}
+
+static bool is_ignored(struct follower *follower, const struct probe_hit *hit)
+{
+	/* They all have the id 0, so their calls cannot be told apart. */
+	if (unlikely(hit->tid <= 0)) {
+		if (!follower->has_warned_of_outsiders)
+			log_warning("threads outside this PID namespace are left out");
+		follower->has_warned_of_outsiders = true;
+		return true;
+	}
+	return hit->pid == follower->own_pid ||
+	       int_vec__contains(&follower->options->ignored_pids, hit->tid);
+}
+
+static void take_sample(struct follower *follower, const struct record_header *record)
+{
+	struct probe_hit hit;
+	struct tracee *task;
+
+	if (!probes__decode(follower->probes, record, &hit) || is_ignored(follower, &hit))
+		return;
+	follower->nr_samples++;
+	task = tracees__find(&follower->tasks, hit.tid);
+	if (!task)
+		task = add_task(follower, hit.pid, hit.tid, NULL);
+	if (hit.kind == PROBE_ENTRY) {
+		enter(follower, task, &hit);
+		if (!follower->awaits_exec)
+			show_entry(follower, task, hit.cpu);
+	} else if (hit.kind != PROBE_EXIT) {
+		take_texts(follower, task, &hit);
+	} else if (follower->awaits_exec) {
+		end_call(follower, task);
+	} else {
+		leave(follower, task, &hit);
+	}
+}
+
+/* A thread that is not the leader survives its exec alone, under the leader's id. */
+static struct tracee *find_survivor(struct follower *follower, s32 pid)
+{
+	vec_for_each(task, &follower->tasks.all) {
+		if ((*task)->pid == pid) {
+			tracees__make_leader(&follower->tasks, *task);
+			return *task;
+		}
+	}
+	return NULL;
+}
+
+static void take_comm(struct follower *follower, const struct comm_record *comm)
+{
+	struct tracee *task = tracees__find(&follower->tasks, comm->tid);
+
+	if (!task && comm->is_exec)
+		task = find_survivor(follower, comm->pid);
+	if (!task)
+		task = add_task(follower, comm->pid, comm->tid, NULL);
+	tracee__rename(task, comm->name);
+	call_summary__rename(&follower->summary, task);
+	if (!comm->is_exec)
+		return;
+	if (!follower->awaits_exec) {
+		descriptors__forget(&task->process->descriptors);
+		task->process->descriptors.is_shared = false;
+	} else if (task->state) {
+		show_entry(follower, task, -1);
+	}
+	follower->awaits_exec = false;
+}
+
+/* Any other exec returns, even if only to be killed. */
+static void warn_of_privileged_exec(const struct follower *follower, const struct tracee *task)
+{
+	if (task->state && task->call.syscall->role == ROLE_EXEC && is_unbroken(follower, task))
+		log_warning("the kernel stops tracing process %d, since it executes a program that "
+			    "is set-id or unreadable; as root, -a sees it",
+			    task->pid);
+}
+
+static void take_task(struct follower *follower, u32 type, const struct task_record *record)
+{
+	struct tracee *task = tracees__find(&follower->tasks, record->tid), *parent;
+
+	/* At a fork, it is one whose exit was lost. */
+	if (task) {
+		warn_of_privileged_exec(follower, task);
+		cut_call_short(follower, task, record->time);
+		tracees__remove(&follower->tasks, task);
+	}
+	if (type == PERF_RECORD_EXIT || !trace_options__inherit(follower->options))
+		return;
+	parent = tracees__find(&follower->tasks, record->parent_tid);
+	task = add_task(follower, record->pid, record->tid, parent);
+	if (parent && parent->process != task->process)
+		descriptors__copy(&task->process->descriptors, &parent->process->descriptors,
+				  record->time);
+}
+
+static void take_gap_edge(struct follower *follower, bool begins)
+{
+	follower->open_gaps += begins ? 1 : -1;
+	follower->epoch++;
+	if (!begins)
+		return;
+	announce(follower);
+	vec_for_each(task, &follower->tasks.all)
+		descriptors__forget(&(*task)->process->descriptors);
+}
+
+void follower__take(struct follower *follower, const struct record_header *record)
+{
+	struct comm_record comm;
+	struct task_record task;
+
+	switch (record->type) {
+	case PERF_RECORD_SAMPLE:
+		take_sample(follower, record);
+		break;
+	case PERF_RECORD_COMM:
+		if (record__decode_comm(record, &comm))
+			take_comm(follower, &comm);
+		break;
+	case PERF_RECORD_FORK:
+	case PERF_RECORD_EXIT:
+		if (record__decode_task(record, &task))
+			take_task(follower, record->type, &task);
+		break;
+	case PERF_RECORD_LOST:
+		follower->nr_lost += record__lost_count(record);
+		if (!follower->options->summary_only)
+			lines__add_loss(&follower->lines, record__lost_count(record));
+		break;
+	case RECORD_GAP_BEGIN:
+	case RECORD_GAP_END:
+		take_gap_edge(follower, record->type == RECORD_GAP_BEGIN);
+		break;
+	default:
+		break;
+	}
+}
+
+void follower__announce_before(struct follower *follower, u64 time)
+{
+	if (follower->unannounced && follower->unannounced->call.start < time)
+		announce(follower);
+}
+
+void follower__finish(struct follower *follower, u64 time)
+{
+	announce(follower);
+	vec_for_each(entry, &follower->tasks.all) {
+		const struct tracee *task = *entry;
+
+		if (task->state == CALL_ENTERED && is_unbroken(follower, task) &&
+		    prints(follower->options, time - MIN(time, task->call.start), 0))
+			lines__add_unfinished(&follower->lines, task);
+	}
+}
+
+void follower__free(struct follower *follower)
+{
+	tracees__free(&follower->tasks);
+	call_summary__free(&follower->summary);
+}

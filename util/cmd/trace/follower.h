@@ -1,0 +1,45 @@
+/*
+ * Turns records, in time order, into calls: it pairs each entry with its exit, and hands them to
+ * the lines and the summary. A pair that a gap touches could be halves of two calls, so it is never
+ * given a duration.
+ */
+#pragma once
+
+#include "cmd/trace/call-summary.h"
+#include "cmd/trace/lines.h"
+#include "cmd/trace/probes.h"
+
+struct follower {
+	struct tracees tasks;
+	struct call_summary summary;
+	u64 nr_samples, nr_lost;
+	u64 nr_untimed; /* calls that returned in or after a gap */
+
+	/* Private. */
+	const struct trace_options *options;
+	struct probes *probes;
+	struct lines lines;
+	s32 own_pid;
+	bool awaits_exec;	    /* until then the workload runs our code */
+	struct tracee *unannounced; /* the latest to enter a call, if that is yet to be printed */
+	u32 open_gaps;
+	u64 epoch; /* one more as a gap begins or ends */
+	bool has_warned_of_compat, has_warned_of_outsiders;
+};
+
+/* All three must outlive it, and it must not move. */
+void follower__init(struct follower *follower, const struct trace_options *options,
+		    struct probes *probes, struct output *output);
+/* Learns of the target's threads and descriptors. The events must be enabled already. */
+void follower__meet_target(struct follower *follower);
+void follower__take(struct follower *follower, const struct record_header *record);
+/* Prints the entry of a call that began before @time and has not returned. */
+void follower__announce_before(struct follower *follower, u64 time);
+/* Prints the calls that are still going on as the trace ends. */
+void follower__finish(struct follower *follower, u64 time);
+void follower__free(struct follower *follower);
+
+static inline bool follower__is_done(const struct follower *follower)
+{
+	return lines__are_full(&follower->lines);
+}

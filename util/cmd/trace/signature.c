@@ -1,0 +1,239 @@
+#include "cmd/trace/signature.h"
+
+#include "base/file.h"
+#include "base/number.h"
+#include "base/text.h"
+
+/* The first rule that fits counts. */
+static const struct rule {
+	const char *calls; /* NULL for any */
+	const char *parameters;
+	enum value_kind kind;
+	const struct vocabulary *vocabulary;
+} rules[] = {
+	{ "close_range", "fd max_fd", VALUE_NUMBER, NULL },
+	{ "dup2 dup3", "newfd", VALUE_NUMBER, NULL },
+	{ NULL,
+	  "fd dfd olddfd newdfd oldfd fildes epfd ufd in_fd out_fd fd_in fd_out fdin fdout "
+	  "pidfd group_fd from_dfd to_dfd fs_fd",
+	  VALUE_DESCRIPTOR, NULL },
+	{ "waitid", "upid", VALUE_NUMBER, NULL },
+	{ NULL, "pid upid tgid", VALUE_PID, NULL },
+	{ "access faccessat faccessat2", "mode", VALUE_ACCESS_MODE, NULL },
+	{ NULL, "addr new_addr start brk newsp tls off pgoff arg arg2 arg3 arg4 arg5", VALUE_HEX,
+	  NULL },
+#define CONSTANTS(calls, parameters, vocabulary)                \
+	{                                                       \
+		calls, parameters, VALUE_CONSTANTS, &vocabulary \
+	}
+	CONSTANTS("open openat open_by_handle_at", "flags", open_flags),
+	CONSTANTS("pipe2 dup3 accept4 eventfd2 epoll_create1 inotify_init1 signalfd4 "
+		  "timerfd_create",
+		  "flags", descriptor_flags),
+	CONSTANTS("open openat creat mkdir mkdirat chmod fchmod fchmodat fchmodat2", "mode",
+		  file_modes),
+	CONSTANTS("newfstatat statx unlinkat linkat fchownat fchmodat2 utimensat execveat",
+		  "flag flags", at_flags),
+	CONSTANTS("faccessat2", "flags", access_at_flags),
+	CONSTANTS("renameat2", "flags", rename_flags),
+	CONSTANTS(NULL, "whence", seek_origins),
+	CONSTANTS("flock", "cmd", lock_operations),
+	CONSTANTS("fadvise64", "advice", file_advice),
+	CONSTANTS("fcntl", "cmd", fcntl_commands),
+	CONSTANTS("ioctl", "cmd", ioctl_commands),
+	CONSTANTS(NULL, "prot", protections),
+	CONSTANTS("mmap", "flags", map_flags),
+	CONSTANTS("mremap", "flags", remap_flags),
+	CONSTANTS("msync", "flags", sync_flags),
+	CONSTANTS(NULL, "behavior", memory_advice),
+	CONSTANTS("futex", "op", futex_operations),
+	CONSTANTS("kill tkill tgkill rt_sigaction rt_sigqueueinfo rt_tgsigqueueinfo "
+		  "pidfd_send_signal",
+		  "sig", signal_names),
+	CONSTANTS("rt_sigprocmask", "how", mask_operations),
+	CONSTANTS("clone unshare", "clone_flags unshare_flags", clone_flags),
+	CONSTANTS("wait4 waitid", "options", wait_options),
+	CONSTANTS(NULL, "which_clock clockid", clock_names),
+	CONSTANTS("clock_nanosleep timer_settime timerfd_settime", "flags", timer_flags),
+	CONSTANTS(NULL, "resource", resource_names),
+	CONSTANTS("getrandom", "flags", random_flags),
+	CONSTANTS("arch_prctl", "option", arch_options),
+	CONSTANTS("epoll_ctl", "op", epoll_operations),
+	CONSTANTS("socket socketpair", "family", socket_families),
+	CONSTANTS("socket socketpair", "type", socket_types),
+	CONSTANTS("sendto recvfrom sendmsg recvmsg sendmmsg recvmmsg", "flags", message_flags),
+	CONSTANTS("setsockopt getsockopt", "level", socket_levels),
+	CONSTANTS("shutdown", "how", shutdown_modes),
+	{ NULL, "flags flag mask", VALUE_HEX, NULL },
+};
+
+static const struct {
+	const char *calls;
+	enum value_kind kind;
+} results[] = {
+	{ "mmap mremap brk shmat", VALUE_HEX },
+	{ "clone clone3 fork vfork wait4 gettid getppid set_tid_address", VALUE_PID },
+	{ "poll ppoll select pselect6 epoll_wait epoll_pwait epoll_pwait2", VALUE_READY_COUNT },
+};
+
+/* Calls that tracefs describes under another name, and 32-bit calls that take the same. */
+static const char *const aliases[][2] = {
+	{ "stat stat64", "newstat" },
+	{ "lstat lstat64", "newlstat" },
+	{ "fstat fstat64", "newfstat" },
+	{ "uname", "newuname" },
+	{ "umount2", "umount" },
+	{ "sendfile", "sendfile64" },
+	{ "fstatat64", "newfstatat" },
+	{ "fcntl64", "fcntl" },
+	{ "ugetrlimit", "getrlimit" },
+	{ "_newselect", "select" },
+	{ "mmap2", "mmap" },
+};
+
+#define SIGNED_TYPES "int long pid_t off_t loff_t clockid_t key_t mqd_t timer_t __s32 key_serial_t"
+#define WIDE_TYPES "long size_t off_t loff_t u64 __u64 aio_context_t"
+
+bool word_list_contains(const char *list, const char *word)
+{
+	size_t length = strlen(word);
+
+	for (const char *at = list; length && (at = strstr(at, word)); at += length) {
+		if ((at == list || at[-1] == ' ') && (!at[length] || at[length] == ' '))
+			return true;
+	}
+	return false;
+}
+
+/* To be freed. */
+static char *described_name(const char *name, enum syscall_abi abi)
+{
+	static const char *const suffixes[] = { "_time64", "32", "time64" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(aliases); i++) {
+		if (word_list_contains(aliases[i][0], name))
+			return xstrdup(aliases[i][1]);
+	}
+	for (size_t i = 0; abi == SYSCALL_COMPAT && i < ARRAY_SIZE(suffixes); i++) {
+		/* clock_gettime64 loses only its digits. */
+		size_t cut = str_equal(suffixes[i], "time64") ? 2 : strlen(suffixes[i]);
+
+		if (str_ends_with(name, suffixes[i]))
+			return xstrndup(name, strlen(name) - cut);
+	}
+	return xstrdup(name);
+}
+
+static void apply_rules(struct parameter *parameter, const char *call)
+{
+	for (const struct rule *rule = rules; rule < rules + ARRAY_SIZE(rules); rule++) {
+		if (word_list_contains(rule->parameters, parameter->name) &&
+		    (!rule->calls || word_list_contains(rule->calls, call))) {
+			parameter->kind = rule->kind;
+			parameter->vocabulary = rule->vocabulary;
+			return;
+		}
+	}
+}
+
+static void describe(struct parameter *parameter, const char *call, const char *type)
+{
+	const char *last_word = strrchr(type, ' ') ? strrchr(type, ' ') + 1 : type;
+	bool is_pointer = strchr(type, '*') || str_starts_with(last_word, "cap_user_");
+
+	parameter->is_32_bits = !is_pointer && !word_list_contains(WIDE_TYPES, last_word);
+	parameter->is_signed =
+		word_list_contains(SIGNED_TYPES, last_word) && !strstr(type, "unsigned");
+	if (is_pointer)
+		parameter->kind = str_ends_with(type, "char *") ? VALUE_STRING : VALUE_HEX;
+	else
+		apply_rules(parameter, call);
+}
+
+/* The string of the argument NAME is the field __NAME_val. What is written is no string. */
+static void note_text(struct signature *signature, const char *field, u64 offset, u64 id)
+{
+	for (unsigned int i = 0; i < signature->nr_parameters; i++) {
+		struct parameter *parameter = &signature->parameters[i];
+		autofree char *expected = xasprintf("__%s_val", parameter->name);
+
+		if (str_equal(field, expected) && parameter->kind == VALUE_STRING &&
+		    !word_list_contains("buf u_msg_ptr shmaddr", parameter->name)) {
+			parameter->text_offset = (u16)offset;
+			signature->tracepoint_id = id;
+		}
+	}
+}
+
+/* Reads lines such as "field:const char * filename;  offset:24;  size:8;  signed:0;". */
+static bool parse_format(struct signature *signature, char *format, const char *call,
+			 enum syscall_abi abi)
+{
+	u64 id = 0, offset;
+	char *line;
+
+	while ((line = text_next_line(&format))) {
+		char *declaration = strsep(&line, ";"), *name = strrchr(declaration, ' ');
+		const char *type = str_after(declaration, "field:");
+		const char *place = line ? strchr(strsep(&line, ";"), ':') : NULL;
+		struct parameter *parameter = &signature->parameters[signature->nr_parameters];
+
+		if (str_starts_with(declaration, "ID:"))
+			parse_u64(declaration + strlen("ID:"), &id);
+		if (!type || !name || !place || !parse_u64(place + 1, &offset))
+			continue;
+		*name++ = '\0';
+		if (str_starts_with(type, "__data_loc") && abi == SYSCALL_NATIVE)
+			note_text(signature, name, offset, id);
+		if (str_starts_with(name, "__") || str_starts_with(name, "common_") ||
+		    signature->nr_parameters == MOST_ARGUMENTS)
+			continue;
+		/* It would take two registers. */
+		if (abi == SYSCALL_COMPAT && str_equal(type, "loff_t"))
+			return false;
+		snprintf(parameter->name, sizeof(parameter->name), "%s", name);
+		describe(parameter, call, type);
+		parameter->is_32_bits |= abi == SYSCALL_COMPAT;
+		signature->descriptors |= (parameter->kind == VALUE_DESCRIPTOR)
+					  << signature->nr_parameters++;
+	}
+	return true;
+}
+
+static char *read_format(const char *tracefs, const char *call)
+{
+	for (const char *const(*alias)[2] = arch_syscalls()->aliases; alias && **alias; alias++) {
+		if (str_equal((*alias)[0], call))
+			call = (*alias)[1];
+	}
+	return file_read_value("%s/events/syscalls/sys_enter_%s/format", tracefs, call);
+}
+
+void signature__load(struct signature *signature, const char *tracefs, const char *name,
+		     enum syscall_abi abi)
+{
+	autofree char *call = described_name(name, abi);
+	autofree char *format = read_format(tracefs, call);
+
+	*signature = (struct signature){ 0 };
+	if (!format ||
+	    (abi == SYSCALL_COMPAT &&
+	     word_list_contains(arch_syscalls()->different_in_32_bits, name)) ||
+	    !parse_format(signature, format, call, abi)) {
+		*signature = (struct signature){ .nr_parameters = MOST_ARGUMENTS };
+		for (unsigned int i = 0; i < MOST_ARGUMENTS; i++) {
+			struct parameter *parameter = &signature->parameters[i];
+
+			snprintf(parameter->name, sizeof(parameter->name), "arg%u", i);
+			parameter->kind = VALUE_HEX;
+		}
+	} else if (str_equal(name, "mmap2")) {
+		/* It counts pages. */
+		snprintf(signature->parameters[MOST_ARGUMENTS - 1].name,
+			 sizeof(signature->parameters->name), "pgoff");
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(results); i++) {
+		if (word_list_contains(results[i].calls, call))
+			signature->result = results[i].kind;
+	}
+}

@@ -1,0 +1,52 @@
+/* The traced threads that are alive, and their processes. All zeroes has none. */
+#pragma once
+
+#include "cmd/trace/descriptors.h"
+
+struct process {
+	u32 nr_threads;
+	struct descriptors descriptors;
+};
+
+enum call_state {
+	CALL_NONE,
+	CALL_HIDDEN, /* it is followed, but neither printed nor counted */
+	CALL_ENTERED,
+	CALL_ANNOUNCED, /* its entry has been printed */
+};
+
+struct tracee {
+	s32 pid, tid;
+	char *comm; /* safe to print */
+	struct process *process;
+
+	enum call_state state;
+	struct call call;
+	u64 epoch;			   /* the follower's, when the call was entered */
+	const struct syscall *early_texts; /* the call whose strings came before its entry */
+	u32 summary_id;			   /* NO_ID until it is in the summary */
+};
+
+struct tracees {
+	VEC(struct tracee *) all; /* in no order */
+	struct hashmap by_tid;
+};
+
+static inline struct tracee *tracees__find(const struct tracees *tasks, s32 tid)
+{
+	u32 index = hashmap__get(&tasks->by_tid, (u32)tid, 0);
+
+	return index == NO_ID ? NULL : tasks->all.items[index];
+}
+
+/*
+ * Adds a thread whose id is not in use. It takes its name from its @parent, or if that is NULL from
+ * /proc. A new process starts with no descriptors known.
+ */
+struct tracee *tracees__add(struct tracees *tasks, s32 pid, s32 tid, const struct tracee *parent);
+/* For a thread that takes over the unused id of its process by an exec. */
+void tracees__make_leader(struct tracees *tasks, struct tracee *task);
+void tracees__remove(struct tracees *tasks, struct tracee *task);
+void tracees__free(struct tracees *tasks);
+
+void tracee__rename(struct tracee *task, const char *name);

@@ -1,0 +1,19 @@
+/* struct perf_event_attr as files hold it. */
+#pragma once
+
+#include "base/strbuf.h"
+#include "format/abi/perf-event.h"
+
+/* perf 6.1 refuses a file with a larger attr. */
+#define ATTR_SIZE 128
+
+/* Reads an attr of any size. Fields that it lacks are zero, and attr->size is the file's. */
+void attr__load(struct perf_event_attr *attr, const void *bytes, size_t size, bool swap);
+/* Clears the flags and fields that are reserved in perf 6.1, which refuses them. */
+void attr__clear_new_flags(struct perf_event_attr *attr);
+/* Appends ATTR_SIZE bytes. */
+void attr__store(const struct perf_event_attr *attr, struct strbuf *out);
+/* Calls @visit with the name and text of each field that is not zero, in upstream's order. */
+void attr__describe(const struct perf_event_attr *attr,
+		    void (*visit)(void *context, const char *name, const char *value),
+		    void *context);

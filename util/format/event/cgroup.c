@@ -1,0 +1,71 @@
+#include "format/event/cgroup.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <mntent.h>
+
+#include "base/text.h"
+#include "format/event/evlist.h"
+
+char *cgroup_mount_point(void)
+{
+	FILE *mounts = setmntent("/proc/self/mounts", "re");
+	const struct mntent *mount;
+	char *found = NULL;
+
+	while (mounts && (mount = getmntent(mounts))) {
+		/* Mounting the controller the old way takes it out of the unified hierarchy. */
+		bool owns_controller =
+			str_equal(mount->mnt_type, "cgroup") && hasmntopt(mount, "perf_event");
+
+		if (owns_controller || (!found && str_equal(mount->mnt_type, "cgroup2"))) {
+			free(found);
+			found = xstrdup(mount->mnt_dir);
+		}
+		if (owns_controller)
+			break;
+	}
+	if (mounts)
+		endmntent(mounts);
+	return found;
+}
+
+struct error *cgroup_open(const char *name, int *fd)
+{
+	autofree char *root = cgroup_mount_point();
+	autofree char *path = NULL;
+	const char *below_root;
+
+	if (!root)
+		return error__remedy(error__new("no cgroup file system is mounted"),
+				     "mount -t cgroup2 none /sys/fs/cgroup");
+	below_root = str_after(name, root);
+	path = xasprintf("%s/%s", root, below_root && *below_root == '/' ? below_root + 1 : name);
+	*fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	return *fd < 0 ? error__system(errno, "cannot open the cgroup '%s' in %s", name, root) :
+			 NULL;
+}
+
+struct error *option_cgroups(void *target, const char *argument)
+{
+	const struct evlist *evlist = target;
+	autofree char *names = xstrdup(argument);
+	bool is_lone = !strchr(argument, ',');
+	u32 next = 0;
+
+	evlist__for_each(evsel, evlist)
+		next = evsel->cgroup ? evsel->index + 1 : next;
+	for (char *rest = names; rest;) {
+		const char *name = text_trim(strsep(&rest, ","));
+
+		if (*name && next >= evlist__count(evlist))
+			return error__remedy(
+				error__new("no event is left for the cgroup '%s'", name),
+				"name an event with -e for each cgroup, before -G");
+		do {
+			if (*name)
+				evlist__at(evlist, next)->cgroup = xstrdup(name);
+		} while (++next < evlist__count(evlist) && is_lone);
+	}
+	return NULL;
+}

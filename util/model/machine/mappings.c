@@ -1,0 +1,419 @@
+/* From an MMAP record to a DSO and its place in an address space. */
+#include <sys/mman.h>
+#include <sys/sysmacros.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "binary/symbol/file-id.h"
+#include "binary/symbol/jitdump.h"
+#include "binary/symbol/vdso.h"
+#include "model/machine/doubt.h"
+#include "model/machine/jit.h"
+#include "model/machine/mappings.h"
+#include "model/machine/moved-text.h"
+
+#define HOST_KERNEL "[kernel.kallsyms]"
+#define GUEST_KERNEL "[guest.kernel.kallsyms]"
+#define GUEST_KERNEL_PREFIX "[guest.kernel.kallsyms"
+#define MEMFD_PREFIX "/memfd:"
+#define ENTRY_TRAMPOLINE "__entry_SYSCALL_64_trampoline"
+
+/* What tells one DSO from another. */
+struct dso_identity {
+	enum dso_kind kind;
+	bool is_guest;
+	const char *path;
+	const char *short_name;
+	struct build_id build_id;
+	u64 inode, inode_generation;
+	u64 load_address;
+	struct build_id file_id;
+	u64 other_code_offset; /* plus one, for a second layout of one build at one path */
+};
+
+static bool is_module_path(const char *path)
+{
+	const char *suffix = strstr(path_basename(path), ".ko");
+
+	return suffix && (!suffix[3] || suffix[3] == '.');
+}
+
+void machine__add_build_id(struct machine *machine, const struct build_id_record *entry)
+{
+	const char *path = entry->path;
+	u32 index;
+
+	/* A kernel whose vmlinux was found is listed under that file's path. */
+	if (entry->cpumode == PERF_RECORD_MISC_KERNEL && path[0] != '[' && !is_module_path(path))
+		path = HOST_KERNEL;
+	else if (entry->cpumode == PERF_RECORD_MISC_GUEST_KERNEL && !is_module_path(path))
+		path = GUEST_KERNEL;
+	machine->lists_file_ids |= file_id__is_listed_name(path);
+	index = intern__add_str(&machine->listed_paths, path);
+	vec_extend_to(&machine->listed_ids, index + 1, 0);
+	/* In a stream a later entry is about later mappings. In the header the first one counts. */
+	if (machine->dsos.len || !machine->listed_ids.items[index].size ||
+	    file_id__is_lost(&entry->build_id))
+		machine->listed_ids.items[index] = entry->build_id;
+}
+
+struct build_id machine__listed_id(const struct machine *machine, const char *name)
+{
+	u32 index = intern__find(&machine->listed_paths, name, strlen(name));
+
+	return index == NO_ID ? (struct build_id){ 0 } : machine->listed_ids.items[index];
+}
+
+static struct dso *find_or_add_dso(struct machine *machine, struct dso_identity *identity)
+{
+	bool is_placed = identity->kind >= DSO_KERNEL;
+	struct strbuf *key = &machine->dso_key;
+	struct dso *dso;
+	u32 index;
+
+	if (!identity->build_id.size && !identity->file_id.size)
+		identity->build_id = machine__listed_id(machine, identity->path);
+	if (identity->build_id.size)
+		identity->inode = identity->inode_generation = 0;
+	strbuf__clear(key);
+	strbuf__add_u32(key, identity->kind * 2 + identity->is_guest);
+	strbuf__add(key, identity->build_id.bytes, sizeof(identity->build_id.bytes));
+	strbuf__add_u64(key, identity->inode);
+	strbuf__add_u64(key, identity->inode_generation);
+	strbuf__add_u64(key, is_placed ? identity->load_address : identity->other_code_offset);
+	strbuf__add(key, identity->path, strlen(identity->path) + 1);
+	strbuf__add_str(key, identity->short_name);
+	index = intern__add(&machine->dso_keys, key->data, key->len);
+	if (index < machine->dsos.len)
+		return machine->dsos.items[index];
+
+	dso = dso__new(identity->kind, identity->path, identity->short_name, machine->options,
+		       machine->pool);
+	dso->id = index;
+	dso->is_guest = identity->is_guest;
+	dso->build_id = identity->build_id;
+	dso->inode = identity->inode;
+	dso->inode_generation = identity->inode_generation;
+	dso->load_address = identity->load_address;
+	dso->file_id = identity->file_id;
+	dso->nr_warnings = &machine->nr_dso_warnings;
+	vec_push(&machine->dsos, dso);
+	return dso;
+}
+
+struct dso *machine__add_described_dso(struct machine *machine, enum dso_kind kind,
+				       const char *path, const struct build_id *build_id)
+{
+	struct dso *dso =
+		dso__new(kind, path, path_basename(path), machine->options, machine->pool);
+
+	/* The key of any other DSO is longer. */
+	dso->id = intern__add(&machine->dso_keys, &machine->dsos.len, sizeof(machine->dsos.len));
+	if (build_id)
+		dso->build_id = *build_id;
+	dso->has_link_addresses = dso->is_named_elsewhere = true;
+	dso->nr_warnings = &machine->nr_dso_warnings;
+	vec_push(&machine->dsos, dso);
+	return dso;
+}
+
+u32 machine__map_id(struct machine *machine, const struct map *map)
+{
+	u64 key[] = { map->start, map->end, map->offset_at_start, map->dso->id };
+
+	return intern__add(&machine->map_keys, key, sizeof(key));
+}
+
+const struct map *machine__add_map(struct machine *machine, struct address_space **space, u64 start,
+				   u64 length, u64 offset_at_start, struct dso *dso)
+{
+	u64 end = start + length < start ? ~0ULL : start + length;
+	u32 index = machine__map_id(machine, &(struct map){ start, end, offset_at_start, dso, 0 });
+	const struct span *present;
+
+	if (index == machine->maps.len) {
+		struct map *map = machine->spare_maps.len ?
+					  machine->spare_maps.items[--machine->spare_maps.len] :
+					  arena__alloc(&machine->storage, sizeof(*map));
+
+		*map = (struct map){ start, end, offset_at_start, dso, index };
+		vec_push(&machine->maps, map);
+	}
+	/* A JIT keeps mapping memory, and would have all its stacks resolved again each time.
+	 */
+	present = space__find(*space, start);
+	if (present && present->map == machine->maps.items[index] && present->end == end)
+		return present->map;
+	space__map(space, start, end, machine->maps.items[index],
+		   dso__is_kernel(dso) || space__is_affected(*space, start, end) ?
+			   ++machine->latest_version :
+			   (*space)->version);
+	return machine->maps.items[index];
+}
+
+/* The record's name is "[kernel.kallsyms]_text", and its offset the run-time address of that
+ * symbol. */
+static void map_kernel_image(struct machine *machine, struct kernel *kernel,
+			     const struct mmap_record *mmap)
+{
+	bool is_guest = kernel == &machine->guest;
+	const char *name = is_guest ? GUEST_KERNEL : HOST_KERNEL;
+	const char *bracket = strchr(mmap->path, ']');
+	struct dso_identity identity = { DSO_KERNEL,	 is_guest,
+					 name,		 name,
+					 mmap->build_id, .load_address = mmap->file_offset };
+	struct dso *dso = find_or_add_dso(machine, &identity);
+	/* A recorder that may not see kernel addresses writes zeroes. */
+	u64 length = mmap->start || mmap->length ? mmap->length : ~0ULL;
+
+	if (!dso->reference_symbol && !dso->requested && bracket && bracket[1])
+		dso->reference_symbol = xstrdup(bracket + 1);
+	kernel->image =
+		machine__add_map(machine, &kernel->space, mmap->start, length, mmap->start, dso);
+	/* It nearly always has samples, and its list is long. Another kernel's might be a download.
+	 */
+	if (machine->prefetch_symbols && !is_guest && dso->build_id.size && dso->reference_symbol &&
+	    machine->options->is_from_this_kernel)
+		dso__prefetch(dso);
+}
+
+/*
+ * From Linux 6.4 a module's size sums parts that lie apart, so recorders may give ranges that
+ * overlap. Its code is in one piece, and ends before other code starts. Returns the length left.
+ */
+static u64 make_room_for_module(struct machine *machine, struct kernel *kernel, u64 start,
+				u64 length)
+{
+	const struct span *below = space__find(kernel->space, start);
+
+	if (below && below->map->dso->kind == DSO_MODULE && below->start < start)
+		space__map(&kernel->space, start, below->end, NULL, ++machine->latest_version);
+	for (size_t i = space__search(kernel->space, start); i < kernel->space->spans.len; i++) {
+		const struct span *span = &kernel->space->spans.items[i];
+
+		if (span->map->start > start)
+			return MIN(length, span->start - start);
+	}
+	return length;
+}
+
+static void map_module(struct machine *machine, struct kernel *kernel,
+		       const struct mmap_record *mmap)
+{
+	const char *base = path_basename(mmap->path);
+	const char *suffix = strstr(base, ".ko");
+	autofree char *name = is_module_path(base) && base[0] != '[' ?
+				      xasprintf("[%.*s]", (int)(suffix - base), base) :
+				      xstrdup(base);
+	struct dso_identity identity = { DSO_MODULE,	 kernel == &machine->guest,
+					 mmap->path,	 name,
+					 mmap->build_id, .load_address = mmap->start };
+	u64 length = make_room_for_module(machine, kernel, mmap->start, mmap->length);
+
+	for (char *dash = name; (dash = strchr(dash, '-'));)
+		*dash = '_';
+	machine__add_map(machine, &kernel->space, mmap->start, length, 0,
+			 find_or_add_dso(machine, &identity));
+}
+
+static void map_in_kernel(struct machine *machine, struct kernel *kernel,
+			  const struct mmap_record *mmap)
+{
+	if (str_starts_with(mmap->path, HOST_KERNEL) ||
+	    str_starts_with(mmap->path, GUEST_KERNEL_PREFIX))
+		map_kernel_image(machine, kernel, mmap);
+	else if (mmap->path[0] == '/' || mmap->path[0] == '[')
+		map_module(machine, kernel, mmap);
+	else if (kernel->image && str_equal(mmap->path, ENTRY_TRAMPOLINE))
+		machine__add_map(machine, &kernel->space, mmap->start, mmap->length,
+				 mmap->file_offset, kernel->image->dso);
+}
+
+bool mmap__is_anonymous(const struct mmap_record *mmap)
+{
+	static const char *const prefixes[] = { "//anon", "/dev/zero", "/anon_hugepage", "[stack",
+						"/SYSV",  "[heap]",    "[anon" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++) {
+		if (str_starts_with(mmap->path, prefixes[i]))
+			return true;
+	}
+	/* .NET and Erlang map their code twice, through a file in memory. */
+	if (str_starts_with(mmap->path, MEMFD_PREFIX) && mmap->flags & MAP_SHARED)
+		return !mmap->build_id.size;
+	return mmap->flags & MAP_HUGETLB && !mmap->build_id.size;
+}
+
+static struct dso *add_jit_dso(struct machine *machine, s32 pid, struct dso_identity *identity)
+{
+	char name[32];
+	struct dso_identity named = *identity;
+	struct dso *dso;
+
+	snprintf(name, sizeof(name), "[JIT] tid %d", pid);
+	named.kind = DSO_JIT;
+	named.short_name = identity->short_name ? identity->short_name : name;
+	dso = find_or_add_dso(machine, &named);
+	if (!dso->requested)
+		dso->pid = pid;
+	return dso;
+}
+
+static struct dso *jit_map_dso(struct machine *machine, s32 pid, const char *short_name)
+{
+	char path[32];
+	struct dso_identity identity = { .path = path, .short_name = short_name };
+
+	snprintf(path, sizeof(path), "/tmp/perf-%d.map", pid);
+	identity.file_id = machine__listed_id(machine, path);
+	return add_jit_dso(machine, pid, &identity);
+}
+
+static struct dso_identity file_identity(const struct machine *machine,
+					 const struct mmap_record *mmap)
+{
+	struct dso_identity identity = { .kind = DSO_FILE,
+					 .path = mmap->path,
+					 .short_name = path_basename(mmap->path),
+					 .build_id = mmap->build_id,
+					 .inode = mmap->inode,
+					 .inode_generation = mmap->inode_generation };
+
+	if (machine->lists_file_ids && !mmap->build_id.size && mmap->inode) {
+		autofree char *name =
+			file_id__listed_name(mmap->path, mmap->inode, mmap->inode_generation);
+
+		identity.file_id = machine__listed_id(machine, name);
+	} else if (machine->lists_file_ids && mmap->build_id.size) {
+		autofree char *name = file_id__twin_name(mmap->path, &mmap->build_id);
+
+		identity.file_id = machine__listed_id(machine, name);
+	}
+	return identity;
+}
+
+/* A worker reads these from the time that loading is requested. */
+static void note_first_mapping(const struct machine *machine, struct dso *dso,
+			       const struct mmap_record *mmap)
+{
+	if (dso->requested || dso->code_size)
+		return;
+	dso->pid = mmap->pid;
+	dso->device = makedev(mmap->major, mmap->minor);
+	dso->mapped_at = machine->now == ~0ULL ? 0 : machine->now;
+	if (mmap->protection & PROT_EXEC) {
+		dso->code_offset = mmap->file_offset;
+		dso->code_size = mmap->length;
+		dso->code_address = mmap->start;
+	}
+}
+
+/* A tool such as patchelf may have rewritten the file between two runs, and kept its build id. */
+static bool has_other_layout(const struct dso *dso, const struct mmap_record *mmap)
+{
+	return dso->kind == DSO_FILE && dso->build_id.size && dso->pid != mmap->pid &&
+	       dso->code_size == mmap->length && dso->code_offset != mmap->file_offset;
+}
+
+static void follow_jitdump(struct machine *machine, s32 pid, const struct mmap_record *mmap)
+{
+	struct dso_identity identity = file_identity(machine, mmap);
+	size_t known = machine->dsos.len;
+	struct dso *dso;
+
+	identity.short_name = NULL;
+	dso = add_jit_dso(machine, pid, &identity);
+	if (dso->id < known)
+		return;
+	note_first_mapping(machine, dso, mmap);
+	machine__follow_jitdump(machine, dso);
+	jit_map_dso(machine, pid, NULL)->is_named_elsewhere = true;
+}
+
+static void map_jit_memory(struct machine *machine, struct thread *thread,
+			   const struct mmap_record *mmap)
+{
+	bool is_memfd = str_starts_with(mmap->path, MEMFD_PREFIX);
+	struct dso *dso =
+		jit_map_dso(machine, thread->pid, is_memfd ? path_basename(mmap->path) : NULL);
+
+	if (machine__has_jitdump(machine, thread->pid))
+		dso->is_named_elsewhere = true;
+	machine__map_around_jit_code(machine, thread, mmap->start, mmap->length, dso);
+}
+
+/* Unless the recorder has checked, a JIT that lists code there knows better. */
+static bool is_moved_text(struct machine *machine, const struct thread *thread,
+			  const struct mmap_record *mmap)
+{
+	return space__has_text_moved_by(thread->process->space, mmap) &&
+	       (mmap->flags & MAPPING_IS_MOVED_TEXT ||
+		!dso__has_symbol_in(jit_map_dso(machine, thread->pid, NULL), mmap->start,
+				    mmap->length));
+}
+
+static void map_in_process(struct machine *machine, const struct mmap_record *mmap)
+{
+	struct thread *thread = threads__get(&machine->threads, mmap->pid, mmap->tid);
+	struct dso_identity identity = file_identity(machine, mmap);
+	bool is_code = mmap->protection & PROT_EXEC;
+	bool is_anonymous = mmap__is_anonymous(mmap) && !identity.file_id.size;
+	u64 offset_at_start = is_anonymous ? mmap->start : mmap->file_offset;
+	struct dso *dso;
+
+	if (is_anonymous && is_moved_text(machine, thread, mmap))
+		return;
+	if (is_anonymous && is_code) {
+		map_jit_memory(machine, thread, mmap);
+		return;
+	}
+	if (str_equal(mmap->path, VDSO_NAME)) {
+		bool is_compat = mmap->start <= UINT32_MAX && !machine->options->has_32_bit_kernel;
+		const char *name = is_compat ? VDSO32_NAME : VDSO_NAME;
+
+		/* Where a recorder gives every vdso the 64-bit one's build id, it is not believed.
+		 */
+		identity = (struct dso_identity){ DSO_VDSO, .path = name, .short_name = name,
+						  .load_address = mmap->start };
+		if (!is_compat)
+			identity.build_id = mmap->build_id;
+		offset_at_start = 0;
+	} else if (is_anonymous || mmap->path[0] == '[') {
+		identity = (struct dso_identity){ DSO_MEMORY, .path = identity.path,
+						  .short_name = identity.short_name };
+	} else if (jitdump__is_path(mmap->path)) {
+		follow_jitdump(machine, thread->pid, mmap);
+		identity.kind = DSO_MEMORY;
+	}
+	dso = find_or_add_dso(machine, &identity);
+	if (is_code && has_other_layout(dso, mmap)) {
+		identity.other_code_offset = mmap->file_offset + 1;
+		dso = find_or_add_dso(machine, &identity);
+	}
+	note_first_mapping(machine, dso, mmap);
+	machine__add_map(machine, &thread->process->space, mmap->start, mmap->length,
+			 offset_at_start, dso);
+}
+
+void machine__map(struct machine *machine, u8 cpumode, const struct mmap_record *mmap)
+{
+	if (cpumode == PERF_RECORD_MISC_KERNEL)
+		map_in_kernel(machine, &machine->host, mmap);
+	else if (cpumode == PERF_RECORD_MISC_GUEST_KERNEL)
+		map_in_kernel(machine, &machine->guest, mmap);
+	else if (mmap->flags & MAPPING_IN_DOUBT)
+		machine__doubt_mapping(machine, mmap);
+	else if (cpumode != PERF_RECORD_MISC_GUEST_USER)
+		map_in_process(machine, mmap);
+}
+
+void machine__map_kernel_code(struct machine *machine, const struct ksymbol_record *ksymbol)
+{
+	struct dso_identity identity = { DSO_KERNEL_CODE, false, ksymbol->name, ksymbol->name,
+					 .load_address = ksymbol->start };
+	struct dso *dso = find_or_add_dso(machine, &identity);
+
+	if (!dso->requested)
+		dso->size = ksymbol->length;
+	machine__add_map(machine, &machine->host.space, ksymbol->start, ksymbol->length, 0, dso);
+}

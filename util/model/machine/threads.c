@@ -1,0 +1,213 @@
+#include "model/machine/threads.h"
+
+#include "base/text.h"
+
+#define EXITED_THREADS_KEPT 1024
+
+static u32 add_name(struct thread_table *table, const char *name)
+{
+	STRBUF(printable);
+
+	text_add_printable(&printable, name, strlen(name));
+	return intern__add_str(&table->names, strbuf__str(&printable));
+}
+
+static comm_id new_comm(struct thread_table *table, u32 name)
+{
+	vec_push(&table->name_of_comm, name);
+	return (comm_id)table->name_of_comm.len - 1;
+}
+
+comm_id threads__comm(struct thread_table *table, const char *name)
+{
+	u32 index = add_name(table, name);
+
+	vec_extend_to(&table->comm_of_name, index + 1, 0xff);
+	if (table->comm_of_name.items[index] == NO_ID)
+		table->comm_of_name.items[index] = new_comm(table, index);
+	return table->comm_of_name.items[index];
+}
+
+void threads__rename(struct thread_table *table, struct thread *thread, const char *name)
+{
+	comm_id comm = threads__comm(table, name);
+
+	if (!thread->is_named)
+		table->name_of_comm.items[thread->comm] = table->name_of_comm.items[comm];
+	thread->comm = comm;
+	thread->is_named = true;
+}
+
+struct thread *threads__find(const struct thread_table *table, s32 tid)
+{
+	u32 slot = hashmap__get(&table->slot_by_tid, (u32)tid, 0);
+
+	return slot == NO_ID ? NULL : table->slots.items[slot];
+}
+
+static void leave_process(struct thread *thread)
+{
+	struct process *process = steal(thread->process);
+
+	if (process && !--process->references) {
+		space__release(process->space);
+		free(process);
+	}
+}
+
+static void join_process(struct thread *thread, struct process *process)
+{
+	process->references++;
+	leave_process(thread);
+	thread->process = process;
+}
+
+static struct thread *add_thread(struct thread_table *table, s32 pid, s32 tid)
+{
+	struct thread *thread = xcalloc(1, sizeof(*thread));
+	struct process *process = xcalloc(1, sizeof(*process));
+	char placeholder[16];
+	u32 slot;
+
+	snprintf(placeholder, sizeof(placeholder), ":%d", tid);
+	*thread = (struct thread){ .pid = pid,
+				   .tid = tid,
+				   .comm = new_comm(table, add_name(table, placeholder)) };
+	if (!pid && !tid)
+		threads__rename(table, thread, "swapper");
+	process->space = space__new();
+	join_process(thread, process);
+
+	slot = table->free_slots.len ? table->free_slots.items[--table->free_slots.len] :
+				       (u32)table->slots.len;
+	vec_extend_to(&table->slots, slot + 1, 0);
+	table->slots.items[slot] = thread;
+	hashmap__put(&table->slot_by_tid, (u32)tid, 0, slot);
+	return thread;
+}
+
+static void join_leader(struct thread_table *table, struct thread *thread)
+{
+	struct thread *leader;
+
+	if (thread->pid == thread->tid || thread->pid == -1)
+		return;
+	leader = threads__find(table, thread->pid);
+	if (!leader)
+		leader = add_thread(table, thread->pid, thread->pid);
+	join_process(thread, leader->process);
+}
+
+struct thread *threads__get_slowly(struct thread_table *table, s32 pid, s32 tid)
+{
+	struct thread *thread = threads__find(table, tid);
+
+	if (!thread) {
+		thread = add_thread(table, pid, tid);
+		join_leader(table, thread);
+	} else if (thread->pid == -1 && pid != -1) {
+		thread->pid = pid;
+		join_leader(table, thread);
+	}
+	table->recent[(u32)tid % RECENT_THREADS] = thread;
+	return thread;
+}
+
+static void forget_thread(struct thread_table *table, s32 tid)
+{
+	u32 slot = hashmap__get(&table->slot_by_tid, (u32)tid, 0);
+	struct thread *thread;
+
+	if (slot == NO_ID)
+		return;
+	thread = steal(table->slots.items[slot]);
+	hashmap__remove(&table->slot_by_tid, (u32)tid, 0);
+	vec_push(&table->free_slots, slot);
+	table->recent[(u32)tid % RECENT_THREADS] = NULL;
+	leave_process(thread);
+	free(thread);
+}
+
+/* A thread is still sampled in the kernel after its EXIT record, so it is retired later. */
+void threads__exit(struct thread_table *table, s32 tid)
+{
+	struct thread *thread = threads__find(table, tid);
+	size_t position = table->nr_exits % EXITED_THREADS_KEPT;
+	const struct thread *oldest;
+
+	if (!thread || thread->exit_number)
+		return;
+	thread->exit_number = ++table->nr_exits;
+	vec_extend_to(&table->exited_tids, position + 1, 0);
+	oldest = threads__find(table, table->exited_tids.items[position]);
+	if (oldest && oldest->exit_number &&
+	    oldest->exit_number + EXITED_THREADS_KEPT == table->nr_exits)
+		forget_thread(table, oldest->tid);
+	table->exited_tids.items[position] = tid;
+}
+
+void threads__fork(struct thread_table *table, const struct task_record *task, bool inherits_maps)
+{
+	struct thread *parent = threads__find(table, task->parent_tid);
+	struct thread *child;
+
+	if (task->tid == task->parent_tid)
+		return;
+	/* Both ids may have been reused since a thread whose EXIT record was lost. */
+	if (parent && parent->pid != task->parent_pid && parent->pid != -1)
+		forget_thread(table, task->parent_tid);
+	forget_thread(table, task->tid);
+	parent = threads__get(table, task->parent_pid, task->parent_tid);
+	child = threads__get(table, task->pid, task->tid);
+	if (parent->is_named) {
+		child->comm = parent->comm;
+		child->is_named = true;
+	}
+	if (child->pid == parent->pid) {
+		join_process(child, parent->process);
+	} else if (inherits_maps && child->pid == child->tid && child->process != parent->process) {
+		space__release(child->process->space);
+		child->process->space = space__share(parent->process->space);
+	}
+}
+
+static void free_names(struct thread_table *table)
+{
+	intern__free(&table->names);
+	vec_free(&table->name_of_comm);
+	vec_free(&table->comm_of_name);
+}
+
+void threads__forget_names(struct thread_table *table)
+{
+	struct thread_table kept = { 0 };
+
+	vec_for_each(slot, &table->slots) {
+		struct thread *thread = *slot;
+		const char *name;
+
+		if (!thread)
+			continue;
+		name = threads__comm_name(table, thread->comm);
+		thread->comm = thread->is_named ? threads__comm(&kept, name) :
+						  new_comm(&kept, add_name(&kept, name));
+	}
+	free_names(table);
+	table->names = kept.names;
+	table->name_of_comm = kept.name_of_comm;
+	table->comm_of_name = kept.comm_of_name;
+}
+
+void threads__free(struct thread_table *table)
+{
+	vec_for_each(thread, &table->slots) {
+		if (*thread)
+			leave_process(*thread);
+		free(*thread);
+	}
+	vec_free(&table->slots);
+	vec_free(&table->free_slots);
+	vec_free(&table->exited_tids);
+	hashmap__free(&table->slot_by_tid);
+	free_names(table);
+}

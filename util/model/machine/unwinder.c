@@ -1,0 +1,312 @@
+#include "model/machine/unwinder.h"
+
+#include "binary/symbol/elf-file.h"
+
+/* The cache starts again at this many addresses, which is 16 MiB. */
+#define MOST_CACHED_RULES (512U << 10)
+
+struct cfi_table *machine__cfi_table(struct machine *machine, struct dso *dso)
+{
+	struct dso_cfi *cfi;
+
+	vec_extend_to(&machine->cfi_by_dso, dso->id + 1, 0);
+	cfi = &machine->cfi_by_dso.items[dso->id];
+	if (cfi->opened)
+		return cfi->table;
+	cfi->opened = true;
+	if (dso->kind != DSO_FILE && dso->kind != DSO_VDSO)
+		return NULL;
+	dso__load(dso);
+	if (dso->binary || dso->debug)
+		cfi->table = cfi_table__open(dso->binary ? dso->binary->elf : NULL,
+					     dso->debug ? dso->debug->elf : NULL);
+	return cfi->table;
+}
+
+static struct cfi_table *table_of(struct unwinder *unwinder, struct dso *dso)
+{
+	const dso_cfi_list *open = unwinder->open_tables;
+
+	if (!open)
+		return machine__cfi_table(unwinder->machine, dso);
+	unwinder->gave_up |= dso->id >= open->len || !open->items[dso->id].opened;
+	return unwinder->gave_up ? NULL : open->items[dso->id].table;
+}
+
+/* Also turns @address from the DSO's own into the table's. NULL if either cannot be had. */
+static struct cfi_table *table_at(struct unwinder *unwinder, struct dso *dso, u64 *address)
+{
+	struct cfi_table *table = table_of(unwinder, dso);
+
+	return table && cfi_table__isa(table) == unwinder->isa &&
+			       dso__link_address(dso, *address, address) ?
+		       table :
+		       NULL;
+}
+
+static const struct unwind_rule *read_rule(struct unwinder *unwinder, const struct map *map,
+					   u64 address)
+{
+	struct cfi_table *table = table_at(unwinder, map->dso, &address);
+	const struct unwind_rule *rule = NULL;
+
+	if (!table)
+		return NULL;
+	if (!unwinder->open_tables)
+		return cfi_table__find(table, address);
+	unwinder->gave_up = !cfi_table__try_to_find(table, address, &rule);
+	return rule;
+}
+
+static u32 index_of_rule(struct unwinder *unwinder, const struct unwind_rule *rule)
+{
+	u32 index = hashmap__get(&unwinder->index_by_rule, (uintptr_t)rule, 0);
+
+	if (index != NO_ID)
+		return index;
+	hashmap__put(&unwinder->index_by_rule, (uintptr_t)rule, 0, (u32)unwinder->rules.len);
+	vec_push(&unwinder->rules, rule);
+	return (u32)unwinder->rules.len - 1;
+}
+
+/* NULL unless code lies at the address. */
+static inline const struct map *code_map_at(struct unwinder *unwinder, u64 ip)
+{
+	const struct span *span = unwinder->span;
+
+	if (!span || ip < span->start || ip >= span->end)
+		span = unwinder->span = space__find(unwinder->space, ip);
+	return span && span->map->dso->kind != DSO_MEMORY && !unwinder->gave_up ? span->map : NULL;
+}
+
+static struct code_reading read_code(struct code_lookup *lookup, u64 ip)
+{
+	struct unwinder *unwinder = container_of(lookup, struct unwinder, lookup);
+	const struct map *map = code_map_at(unwinder, ip);
+	u64 address = map ? map__dso_address(map, ip) : 0;
+	struct cfi_table *table = map ? table_at(unwinder, map->dso, &address) : NULL;
+
+	return table ? cfi_table__read_code(table, address) : (struct code_reading){ 0 };
+}
+
+static bool may_be_returned_to(struct code_lookup *lookup, u64 ip)
+{
+	struct unwinder *unwinder = container_of(lookup, struct unwinder, lookup);
+	const struct map *map = code_map_at(unwinder, ip - 1);
+	u64 address = map ? map__dso_address(map, ip - 1) : 0;
+	struct cfi_table *table = map ? table_at(unwinder, map->dso, &address) : NULL;
+
+	return table ? cfi_table__may_be_returned_to(table, address + 1) : map != NULL;
+}
+
+static bool find_code(struct code_lookup *lookup, u64 ip, const struct unwind_rule **rule)
+{
+	struct unwinder *unwinder = container_of(lookup, struct unwinder, lookup);
+	const struct map *map = code_map_at(unwinder, ip);
+	u32 scope, index;
+	u64 address;
+
+	*rule = NULL;
+	if (!map)
+		return false;
+	address = map__dso_address(map, ip);
+	scope = map->dso->id * 2 + (unwinder->isa->word_size == 4);
+	index = hashmap__get(&unwinder->rule_by_address, address, scope);
+	if (likely(index != NO_ID)) {
+		*rule = unwinder->rules.items[index];
+		return true;
+	}
+	*rule = read_rule(unwinder, map, address);
+	if (unwinder->gave_up)
+		return false;
+	if (unwinder->rule_by_address.len >= MOST_CACHED_RULES)
+		unwinder__free(unwinder);
+	hashmap__put(&unwinder->rule_by_address, address, scope, index_of_rule(unwinder, *rule));
+	return true;
+}
+
+void unwinder__init(struct unwinder *unwinder, struct machine *machine,
+		    const dso_cfi_list *open_tables)
+{
+	*unwinder = (struct unwinder){ .machine = machine,
+				       .open_tables = open_tables,
+				       .lookup = { find_code, read_code, may_be_returned_to } };
+}
+
+void unwinder__free(struct unwinder *unwinder)
+{
+	hashmap__free(&unwinder->rule_by_address);
+	hashmap__free(&unwinder->index_by_rule);
+	vec_free(&unwinder->rules);
+}
+
+static const struct isa *isa_of(const struct machine *machine, const struct sample *sample)
+{
+	return sample->details->user_regs.abi == PERF_SAMPLE_REGS_ABI_32 ? machine->isa_of_32_bit :
+									   machine->isa;
+}
+
+static u64 signature_bits_in(const struct isa *isa, const struct address_space *space)
+{
+	return space->spans.len ? code_signature_bits(isa, vec_last(&space->spans).end - 1) : 0;
+}
+
+static bool load_state(struct unwind_state *state, const struct sample_details *details)
+{
+	const struct isa *isa = state->isa;
+	u64 needed = REGISTER_BIT(isa->stack_pointer) | REGISTER_BIT(isa->program_counter);
+	const struct sampled_registers *sampled = &details->user_regs;
+	const unaligned_u64 *next = sampled->values;
+	u64 values[64];
+
+	for (u64 left = sampled->mask; left; left &= left - 1)
+		values[__builtin_ctzll(left)] = *next++;
+	for (u8 number = 0; number < isa->nr_registers; number++) {
+		u64 is_sampled = sampled->mask >> isa->sampled_as[number] & 1;
+		u64 value = is_sampled ? values[isa->sampled_as[number]] : 0;
+
+		state->known |= is_sampled << number;
+		state->registers[number] = isa->word_size == 4 ? (u32)value : value;
+	}
+	state->stack = (struct stack_copy){ state->registers[isa->stack_pointer],
+					    details->user_stack, details->user_stack_size };
+	return (state->known & needed) == needed;
+}
+
+static enum stack_end why_copy_ended(struct unwinder *unwinder, const struct unwind_state *state,
+				     const struct sample_details *details)
+{
+	if (details->user_stack_size >= details->user_stack_capacity ||
+	    state->wanted - state->stack.address >= LARGEST_SAMPLE)
+		return STACK_COPY_ENDED;
+	unwinder->absent_start = state->stack.address + state->stack.size;
+	unwinder->absent_end = state->wanted + state->isa->word_size;
+	return STACK_PAGE_ABSENT;
+}
+
+/* Inside exec the registers are still the old program's. Its stack goes first, then its maps. */
+static bool program_is_gone(const struct unwinder *unwinder, const struct unwind_state *state)
+{
+	const struct isa *isa = state->isa;
+
+	return (!state->stack.size && isa->may_be_leaving_program(state->registers)) ||
+	       !space__find(unwinder->space, state->registers[isa->program_counter]);
+}
+
+/*
+ * The kernel's walk starts at the sampled frame pointer. Returns the index in its chain of the
+ * return address that is saved at @frame, or 0 if the walk does not pass there.
+ */
+static size_t place_in_kernel_walk(const struct sample *sample, struct unwind_state *state,
+				   u64 frame)
+{
+	const struct isa *isa = state->isa;
+	size_t place = 0;
+	u64 walked = 0;
+
+	while (place < sample->callchain_length && sample->callchain[place] != PERF_CONTEXT_USER)
+		place++;
+	sampled_registers__get(&sample->details->user_regs, isa->sampled_as[isa->frame_pointer],
+			       &walked);
+	for (place += 2; place < sample->callchain_length; place++) {
+		if (walked == frame)
+			return place;
+		if (!unwind_state__read(state, walked, &walked))
+			break;
+	}
+	return 0;
+}
+
+/* The last @count addresses of the chain were unwound, as far as @end. */
+static enum stack_end join_kernel_walk(struct unwinder *unwinder, const struct sample *sample,
+				       struct unwind_state *state, enum stack_end end, size_t count,
+				       u64_vec *chain)
+{
+	const size_t startup_frames = 2, markers = 2;
+	size_t linked = state->last_linked_frame, place;
+
+	/* So that the stack has the same root as those that the kernel alone walked. */
+	if (end == STACK_WHOLE && linked && count > linked && count - linked - 1 <= startup_frames)
+		chain->len -= count - linked - 1;
+	if (end != STACK_COPY_ENDED)
+		return end;
+	place = linked == count ? place_in_kernel_walk(sample, state, state->last_frame_pointer) :
+				  0;
+	if (!place)
+		return STACK_NO_FRAME_POINTER;
+	for (; place < sample->callchain_length; place++) {
+		if (!space__find(unwinder->space, sample->callchain[place]))
+			return STACK_WHOLE;
+		vec_push(chain, sample->callchain[place] - 1);
+	}
+	return place >= unwinder->kernel_walk_limit + markers ? STACK_WALK_TOO_DEEP : STACK_WHOLE;
+}
+
+static enum stack_end append_user_frames(struct unwinder *unwinder, const struct sample *sample,
+					 u64_vec *chain)
+{
+	const struct sample_details *details = sample->details;
+	struct unwind_state state = { .isa = unwinder->isa };
+	size_t count = MOST_UNWOUND_FRAMES;
+	enum stack_end end;
+
+	if (!isa__can_unwind(state.isa) || !load_state(&state, details)) {
+		if (sample->cpumode == PERF_RECORD_MISC_USER)
+			vec_push(chain, sample->ip);
+		return isa__can_unwind(state.isa) ? STACK_NO_UNWIND_DATA : STACK_UNKNOWN_ISA;
+	}
+	state.signature_bits = signature_bits_in(state.isa, unwinder->space);
+	if (sample->cpumode != PERF_RECORD_MISC_USER && program_is_gone(unwinder, &state)) {
+		vec_push(chain, state.registers[state.isa->program_counter]);
+		return STACK_WHOLE;
+	}
+	vec_reserve(chain, count);
+	end = unwind_stack(&state, &unwinder->lookup, chain->items + chain->len, &count);
+	chain->len += count;
+	if (unwinder->kernel_walk_limit)
+		return join_kernel_walk(unwinder, sample, &state, end, count, chain);
+	return end == STACK_COPY_ENDED ? why_copy_ended(unwinder, &state, details) : end;
+}
+
+bool unwinder__append_chain(struct unwinder *unwinder, const struct address_space *space,
+			    const struct sample *sample, u64_vec *chain)
+{
+	size_t start = chain->len;
+	enum stack_end end;
+
+	unwinder->isa = isa_of(unwinder->machine, sample);
+	unwinder->space = space;
+	unwinder->span = NULL;
+	unwinder->gave_up = false;
+	for (size_t i = 0;
+	     i < sample->callchain_length && sample->callchain[i] != PERF_CONTEXT_USER; i++)
+		vec_push(chain, sample->callchain[i]);
+	vec_push(chain, PERF_CONTEXT_USER);
+	end = append_user_frames(unwinder, sample, chain);
+	if (end != STACK_WHOLE)
+		vec_push(chain, CUT_STACK_MARKER + end);
+	if (unwinder->gave_up)
+		chain->len = start;
+	return !unwinder->gave_up;
+}
+
+u64 machine__caller_in_link_register(struct machine *machine, const struct address_space *space,
+				     const struct sample *sample, u64 leaf)
+{
+	const struct isa *isa = isa_of(machine, sample);
+	const struct span *span;
+	struct cfi_table *table;
+	u64 caller, address;
+
+	if (!isa__can_unwind(isa) || !isa__has_link_register(isa) ||
+	    !sampled_registers__get(&sample->details->user_regs,
+				    isa->sampled_as[isa->return_column], &caller))
+		return 0;
+	span = space__find(space, leaf);
+	table = span ? machine__cfi_table(machine, span->map->dso) : NULL;
+	if (!table || cfi_table__isa(table) != isa ||
+	    !dso__link_address(span->map->dso, map__dso_address(span->map, leaf), &address) ||
+	    !cfi_table__has_caller_in_link_register(table, address))
+		return 0;
+	return caller & ~signature_bits_in(isa, space);
+}

@@ -1,0 +1,25 @@
+/* Which threads and code the user asked to see. An empty list lets everything through. */
+#pragma once
+
+#include "model/machine/machine.h"
+
+struct sample_filter {
+	str_vec comms;
+	str_vec dsos;		 /* short or long names */
+	str_vec symbols;	 /* names, or addresses */
+	const char *symbol_part; /* text that the name must contain, or NULL */
+	int_vec pids, tids;
+	bool hide_unresolved;
+};
+
+bool filter__takes_comm(const struct sample_filter *filter, const char *comm);
+bool filter__takes_task(const struct sample_filter *filter, s32 pid, s32 tid);
+/* Loads symbols only if the filter asks about them. */
+bool filter__takes_frame(const struct sample_filter *filter, struct machine *machine,
+			 frame_id frame);
+void filter__free(struct sample_filter *filter);
+
+static inline bool filter__looks_at_symbols(const struct sample_filter *filter)
+{
+	return filter->symbols.len || filter->symbol_part || filter->hide_unresolved;
+}

@@ -1,0 +1,72 @@
+#include "model/session/session-options.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+
+#include "base/log.h"
+#include "base/number.h"
+#include "base/text.h"
+
+static bool is_readable(const char *path)
+{
+	if (!path || access(path, R_OK) == 0)
+		return true;
+	/* Scripts look for upstream's wording. */
+	log_message(LOG_BARE_ERROR, "Invalid file: %s (%s)", path, strerror(errno));
+	return false;
+}
+
+int session_options__apply(struct session_options *options)
+{
+	struct symbol_options *symbols = &options->symbols;
+	struct stat status;
+
+	log_set_verbosity(options->quiet, options->verbose);
+	symbols->with_parameters = options->verbose > 0;
+	if (!is_readable(symbols->host.vmlinux) || !is_readable(symbols->host.kallsyms) ||
+	    !is_readable(symbols->guest.vmlinux) || !is_readable(symbols->guest.kallsyms))
+		return EXIT_INVALID_FILE;
+	if (symbols->symfs && !symbols->symfs[strspn(symbols->symfs, "/")])
+		symbols->symfs = NULL;
+	if (symbols->symfs && (stat(symbols->symfs, &status) || !S_ISDIR(status.st_mode)))
+		log_warning("--symfs: %s is not a folder", symbols->symfs);
+	if (options->side == SIDE_HOST && (symbols->guest.vmlinux || symbols->guest.kallsyms) &&
+	    !options->side_given)
+		options->side = SIDE_BOTH;
+	return 0;
+}
+
+void session_options__free(struct session_options *options)
+{
+	filter__free(&options->filter);
+	vec_free(&options->cpus);
+}
+
+struct error *option_max_stack(void *target, const char *argument)
+{
+	struct session_options *options = target;
+	u64 depth;
+
+	if (!parse_u64(argument, &depth))
+		return error__new("'%s' is not a whole number of frames", argument);
+	options->max_stack = (u32)MIN(depth, UINT32_MAX);
+	options->max_stack_given = true;
+	return NULL;
+}
+
+struct error *option_sample_side(void *target, const char *argument)
+{
+	static const char *const names[] = {
+		[SIDE_HOST] = "host", [SIDE_GUEST] = "guest", [SIDE_BOTH] = "both"
+	};
+	struct session_options *options = target;
+
+	for (size_t side = 0; side < ARRAY_SIZE(names); side++) {
+		if (str_equal(argument, names[side])) {
+			options->side = (enum sample_side)side;
+			options->side_given = true;
+			return NULL;
+		}
+	}
+	return error__new("'%s' is not host, guest or both", argument);
+}

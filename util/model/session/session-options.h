@@ -1,0 +1,88 @@
+/* What the commands that read a recording have in common on their command lines. */
+#pragma once
+
+#include "cli/options.h"
+#include "model/session/filter.h"
+
+/* Which side of a hypervisor is shown. */
+enum sample_side {
+	SIDE_HOST,
+	SIDE_GUEST,
+	SIDE_BOTH
+};
+
+struct piece_spans;
+
+struct session_options {
+	const char *input; /* NULL for perf.data, or for a pipe on standard input */
+	bool force;
+	bool takes_sysprof; /* the command can use a Lua profile */
+	bool lua_names;
+	bool compares_runs;	  /* so names leave out what differs from run to run */
+	bool adds_up_kinds;	  /* an event's samples on all kinds of core go to one evsel */
+	const char *chosen_event; /* from -e, or NULL; naming one kind keeps them apart */
+	bool quiet;
+	int verbose;
+	struct symbol_options symbols;
+	struct sample_filter
+		filter;	  /* for the tool to apply; samples outside it still count in totals */
+	const char *time; /* this and @cpus drop samples altogether */
+	const struct piece_spans *pieces; /* that a @time in percent is a share of, or NULL */
+	int_vec cpus;
+	u32 max_stack;
+	bool max_stack_given;
+	enum tristate inline_frames; /* unset: only in stacks that are unwound while reading */
+	bool full_source_paths;
+	bool wall;	    /* show waits and time on the CPU as one event */
+	const char *itrace; /* if a hardware trace is to be decoded, which we refuse */
+	enum sample_side side;
+	bool side_given;
+};
+
+/* The exit status of upstream for a --vmlinux or --kallsyms that does not exist. */
+#define EXIT_INVALID_FILE 234
+
+/* After parsing: sets the verbosity and checks the files named. Returns an exit status, or 0. */
+int session_options__apply(struct session_options *options);
+void session_options__free(struct session_options *options);
+
+// clang-format off
+#define OPTIONS_INPUT(o) \
+	OPT_STRING('i', "input", &(o)->input, "file", "the recording to read, or - (default: perf.data)"), \
+	OPTION_FORCE(o)
+#define OPTION_FORCE(o) OPT_FLAG('f', "force", &(o)->force, "read a file that belongs to another user")
+#define OPTION_VERBOSE(o) OPT_COUNT('v', "verbose", &(o)->verbose, "show full paths, addresses and diagnostics")
+#define OPTION_QUIET(o) OPT_FLAG('q', "quiet", &(o)->quiet, "print no headings and no warnings")
+#define OPTION_MAX_STACK(o) OPT_CALLBACK(0, "max-stack", o, "n", "use only the innermost n frames of each stack", option_max_stack)
+#define OPTION_WALL(o) OPT_FLAG(0, "wall", &(o)->wall, "count time on and off the CPU together (see record --off-cpu)")
+#define OPTION_LUA_NAMES(o) OPT_FLAG(0, "lua-names", &(o)->lua_names, "put a Lua function's name before its file and line")
+#define OPTION_MODULES OPT_FLAG('m', "modules", &(bool){ true }, "load kernel modules' symbols, as is always done")
+#define OPTION_ITRACE(o) \
+	OPT_STRING(0, "itrace", &(o)->itrace, "[options]", "accepted for a recording without a hardware trace, as is --no-itrace")
+
+#define OPTIONS_SYMBOLS(o) \
+	OPT_STRING(0, "symfs", &(o)->symbols.symfs, "folder", "look for binaries below this folder"), \
+	OPT_STRING('k', "vmlinux", &(o)->symbols.host.vmlinux, "file", "the kernel's ELF file"), \
+	OPT_STRING(0, "kallsyms", &(o)->symbols.host.kallsyms, "file", "the kernel's kallsyms or System.map"), \
+	OPT_FLAG(0, "ignore-vmlinux", &(o)->symbols.ignore_vmlinux, "do not search for a vmlinux"), \
+	OPT_STRING(0, "guestvmlinux", &(o)->symbols.guest.vmlinux, "file", "a KVM guest kernel's ELF file"), \
+	OPT_STRING(0, "guestkallsyms", &(o)->symbols.guest.kallsyms, "file", "a KVM guest's kallsyms"), \
+	OPT_CALLBACK(0, "samples-of", o, "host|guest|both", "which side of KVM to show", option_sample_side), \
+	OPT_TRISTATE(0, "inline", &(o)->inline_frames, "show inlined functions in stacks (the default for --call-graph dwarf)"), \
+	OPT_FLAG(0, "full-source-path", &(o)->full_source_paths, "show source files with their folders"), \
+	OPT_FLAG(0, "no-demangle", &(o)->symbols.no_demangle, "show C++ and Rust names as the linker has them"), \
+	OPT_FLAG(0, "demangle-kernel", &(o)->symbols.demangle_kernel, "demangle the kernel's names too")
+
+/* The short flags differ between commands. */
+#define OPTIONS_FILTERS(o, comms_flag, dsos_flag, cpu_flag) \
+	OPT_CALLBACK(comms_flag, "comms", &(o)->filter.comms, "name,...", "show only these commands", option_name_list), \
+	OPT_CALLBACK(dsos_flag, "dsos", &(o)->filter.dsos, "name,...", "show only these binaries", option_name_list), \
+	OPT_CALLBACK('S', "symbols", &(o)->filter.symbols, "name,...", "show only these symbols", option_name_list), \
+	OPT_CALLBACK(0, "pid", &(o)->filter.pids, "pid,...", "show only these processes", option_id_list), \
+	OPT_CALLBACK(0, "tid", &(o)->filter.tids, "tid,...", "show only these threads", option_id_list), \
+	OPT_CALLBACK(cpu_flag, "cpu", &(o)->cpus, "list", "use only samples from these CPUs", option_id_list), \
+	OPT_STRING(0, "time", &(o)->time, "span", "use only samples in START,STOP (seconds) or a slice such as 10%/2")
+// clang-format on
+
+struct error *option_max_stack(void *options, const char *argument);
+struct error *option_sample_side(void *options, const char *argument);

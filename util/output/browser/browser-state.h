@@ -1,0 +1,37 @@
+/* What the browser's screen and its commands share; private to the two. */
+#pragma once
+
+#include "output/browser/browser.h"
+#include "output/browser/outline-text.h"
+
+struct browser {
+	struct browser_source *source;
+	struct browser_query query;
+	VEC(struct hist_zoom) outer_zooms; /* to go back through */
+	struct arena texts;		   /* of all queries */
+	struct hists *hists;
+	size_t table;
+	struct outline outline;
+	struct outline_text text;
+
+	int scrolled; /* columns */
+	int fitted_columns;
+	bool hides_headings;
+	size_t messages_seen; /* bytes */
+	struct strbuf note;   /* shown until the next key */
+	bool frozen, ended, done;
+	u64 next_refresh_ns;
+	struct error *failure; /* of the source's poll */
+};
+
+/* Loads the profile for the query. If that fails it says why, changes nothing and returns false. */
+bool browser__ask(struct browser *browser, struct browser_query query);
+/* Lists the rows again, after a change of table or limit. */
+void browser__list_rows(struct browser *browser);
+bool browser__offers_table(const struct browser *browser, size_t table);
+int browser__page_height(const struct browser *browser);
+void browser__draw(struct browser *browser);
+/* Frees the error. NULL is allowed. */
+void browser__show_error(struct error *error);
+
+void browser__take_key(struct browser *browser, int key);

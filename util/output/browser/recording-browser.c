@@ -1,0 +1,234 @@
+#include "output/browser/recording-browser.h"
+
+#include <errno.h>
+
+#include "analysis/hist/cautions.h"
+#include "analysis/hist/settings.h"
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/log.h"
+#include "base/recording-magic.h"
+#include "base/text.h"
+#include "output/browser/browser.h"
+#include "output/browser/terminal.h"
+#include "output/text/header-text.h"
+
+#define SAMPLES_BETWEEN_CLOCKS 1024
+#define FIRST_PROGRESS_NS (NSEC_PER_SEC / 2)
+#define NEXT_PROGRESS_NS (NSEC_PER_SEC / 10)
+
+/* One pass over a recording. Most views come from its tallies without another. */
+struct reading {
+	struct tool tool;
+	char *path; /* NULL for the default */
+	struct session session;
+	struct hist_options adapted; /* to the recording */
+	struct hist_options asked;   /* and to the query that it was read for */
+	struct hists tallied;
+	u64 nr_samples, next_progress_ns;
+};
+
+struct view {
+	struct hist_options options;
+	struct hists hists;
+};
+
+struct recording_source {
+	struct browser_source source;
+	const struct session_options *session_options;
+	const struct hist_options *options;
+	enum tristate branches;
+	struct reading *reading;
+	struct view *view;
+	char *next_path; /* that the user has just chosen, or NULL */
+};
+
+static void reading__free(struct reading *reading)
+{
+	if (!reading)
+		return;
+	hists__free(&reading->tallied);
+	session__close(&reading->session);
+	free(reading->path);
+	free(reading);
+}
+
+static void view__free(struct view *view)
+{
+	if (view)
+		hists__free(&view->hists);
+	free(view);
+}
+
+static void show_progress(struct reading *reading)
+{
+	const struct reader *reader = &reading->session.reader;
+	STRBUF(text);
+
+	strbuf__addf(&text, "Reading: %llu samples", reading->nr_samples);
+	if (reader->bytes_total)
+		strbuf__addf(&text, ", %.0f%%",
+			     percent_of(MIN(reader__bytes_read(reader), reader->bytes_total),
+					reader->bytes_total));
+	terminal__show_progress(text.data);
+	reading->next_progress_ns = monotonic_ns() + NEXT_PROGRESS_NS;
+}
+
+static void take_sample(struct tool *tool, struct session *session,
+			const struct session_event *event)
+{
+	struct reading *reading = container_of(tool, struct reading, tool);
+
+	hists__add(&reading->tallied, event);
+	if (unlikely(++reading->nr_samples % SAMPLES_BETWEEN_CLOCKS == 0) &&
+	    monotonic_ns() >= reading->next_progress_ns)
+		show_progress(reading);
+}
+
+static struct error *read_recording(const struct recording_source *recording,
+				    const struct browser_query *query, struct reading *reading)
+{
+	TRY(session__open(&reading->session, recording->session_options, reading->path));
+	reading->adapted = *recording->options;
+	TRY(hist_options__adapt(&reading->adapted, &reading->session, recording->branches));
+	reading->asked = reading->adapted;
+	hist_options__take_query(&reading->asked, query);
+	TRY(hists__init(&reading->tallied, &reading->session, &reading->asked));
+	reading->tool = (struct tool){ .sample = take_sample,
+				       .wants_symbols = hists__wants_symbols(&reading->tallied),
+				       .hide_progress = true };
+	reading->next_progress_ns = monotonic_ns() + FIRST_PROGRESS_NS;
+	return session__run(&reading->session, &reading->tool);
+}
+
+/* Shows the reading from now on, unless it fails. */
+static struct error *make_view(struct recording_source *recording, struct reading *reading,
+			       const struct browser_query *query)
+{
+	struct view *view = xcalloc(1, sizeof(*view));
+	struct error *error;
+
+	view->options = reading->adapted;
+	hist_options__take_query(&view->options, query);
+	error = hists__derive(&view->hists, &reading->tallied, &view->options);
+	view__free(error ? view : recording->view);
+	if (!error)
+		recording->view = view;
+	return error;
+}
+
+static struct error *open_recording(struct recording_source *recording, const char *path,
+				    const struct browser_query *query, bool has_warned)
+{
+	const struct session_options *options = recording->session_options;
+	struct reading *reading = xcalloc(1, sizeof(*reading));
+	struct error *error;
+
+	reading->path = path ? xstrdup(path) : NULL;
+	log_set_verbosity(options->quiet || has_warned, options->verbose);
+	error = read_recording(recording, query, reading);
+	log_set_verbosity(options->quiet, options->verbose);
+	if (!error)
+		error = make_view(recording, reading, query);
+	reading__free(error ? reading : recording->reading);
+	if (error)
+		return error;
+	recording->reading = reading;
+	hists__warn_of_blanks(&recording->view->hists);
+	return NULL;
+}
+
+/* @missing says which key the tallies lack. */
+static struct error *read_again(struct recording_source *recording,
+				const struct browser_query *query, struct error *missing)
+{
+	const char *path = recording->reading->path ? recording->reading->path : "perf.data";
+	const struct stat *then = &recording->reading->session.reader.status;
+	struct stat now;
+
+	if (str_equal(path, "-") || !(S_ISREG(then->st_mode) || S_ISDIR(then->st_mode)))
+		return error__remedy(missing, "A pipe cannot be read again. Name the key with -s "
+					      "from the start, or save the recording to a file.");
+	if (stat(path, &now) || now.st_ino != then->st_ino || now.st_size != then->st_size ||
+	    memcmp(&now.st_mtim, &then->st_mtim, sizeof(now.st_mtim)) != 0)
+		return error__remedy(missing, "%s has changed since, so it is not read again.",
+				     path);
+	error__free(missing);
+	return open_recording(recording, path, query, true);
+}
+
+static struct error *load(struct browser_source *source, const struct browser_query *query,
+			  struct hists **hists)
+{
+	struct recording_source *recording = container_of(source, struct recording_source, source);
+	autofree char *path = steal(recording->next_path);
+	struct error *error;
+
+	if (path || !recording->reading) {
+		error = open_recording(recording, path ? path : recording->session_options->input,
+				       query, false);
+	} else {
+		error = make_view(recording, recording->reading, query);
+		if (error && error->code == ENODATA)
+			error = read_again(recording, query, error);
+	}
+	if (!error)
+		*hists = &recording->view->hists;
+	return error;
+}
+
+/* NULL if none is chosen. */
+static char *choose_file(void)
+{
+	__cleanup(str_vec__free) str_vec all = { 0 };
+	autovec str_vec names = { 0 };
+	int chosen;
+
+	directory_list(".", &all);
+	vec_for_each(name, &all) {
+		if (file_is_recording(*name) && !str_equal(*name, "-"))
+			vec_push(&names, *name);
+	}
+	if (!names.len) {
+		terminal__show_text("Recordings", "There are none in this folder.");
+		return NULL;
+	}
+	chosen = terminal__choose("Recordings", (const char *const *)names.items, names.len, 0);
+	return chosen < 0 ? NULL : xstrdup(names.items[chosen]);
+}
+
+static bool take_key(struct browser_source *source, int key)
+{
+	struct recording_source *recording = container_of(source, struct recording_source, source);
+	const struct reader *reader = &recording->reading->session.reader;
+	STRBUF(header);
+
+	if (key == 'i') {
+		header_text__print(&header, reader, true);
+		terminal__show_text(reader->name, strbuf__str(&header));
+	} else if (key == 's') {
+		recording->next_path = choose_file();
+	}
+	return recording->next_path != NULL;
+}
+
+struct error *recording_browser__run(const struct session_options *session_options,
+				     const struct hist_options *options, enum tristate branches,
+				     const struct report_style *style)
+{
+	struct recording_source recording = {
+		.source = { .load = load,
+			    .percent_limit = style->percent_limit,
+			    .show_empty = style->show_empty,
+			    .key = take_key,
+			    .key_help = "i s       describe the recording; switch to another\n" },
+		.session_options = session_options,
+		.options = options,
+		.branches = branches,
+	};
+	struct error *error = browser__run(&recording.source);
+
+	view__free(recording.view);
+	reading__free(recording.reading);
+	return error;
+}

@@ -1,0 +1,80 @@
+#include "output/flamegraph/flamegraph.h"
+
+#include "base/log.h"
+#include "base/text.h"
+#include "model/session/pieces.h"
+#include "output/flamegraph/graph.h"
+
+static struct error *read_side(struct profile *profile, const struct flame_request *request,
+			       const str_vec *paths, const char *name)
+{
+	__cleanup(piece_spans__free) struct piece_spans pieces = { 0 };
+	struct session_options options = *request->session;
+	const struct profile_request wanted = { .session = &options, .name = name };
+
+	if (!paths->len)
+		return profile__read(profile, &wanted, NULL);
+	piece_spans__measure(&pieces, paths, options.time);
+	options.pieces = &pieces;
+	vec_for_each(path, paths)
+		TRY(profile__read(profile, &wanted, *path));
+	return NULL;
+}
+
+static bool has_note(const struct profile *profile, const char *text)
+{
+	vec_for_each(note, &profile->notes.list) {
+		if (str_equal(note->text, text))
+			return true;
+	}
+	return false;
+}
+
+/* In a comparison, a note says which side it is of, unless it is of both. */
+static void add_notes(struct flame_graph *graph, const struct profile *before,
+		      const struct profile *after)
+{
+	vec_for_each(note, &before->notes.list)
+		vec_push(&graph->notes,
+			 xasprintf("%s%s", has_note(after, note->text) ? "" : "old: ", note->text));
+	vec_for_each(note, &after->notes.list) {
+		if (!has_note(before, note->text))
+			vec_push(&graph->notes,
+				 xasprintf("%s%s", before->recordings.len ? "new: " : "",
+					   note->text));
+	}
+}
+
+static void add_earlier_notes(struct flame_graph *graph, const struct notes *earlier,
+			      const struct profile *before, const struct profile *after)
+{
+	vec_for_each(note, &earlier->list) {
+		if (!notes__have_like(&before->notes, note) &&
+		    !notes__have_like(&after->notes, note))
+			vec_push(&graph->notes, xstrdup(note->text));
+	}
+}
+
+struct error *flamegraph__write(const struct flame_request *request, struct output *out)
+{
+	__cleanup(profile__free) struct profile before = { 0 };
+	__cleanup(profile__free) struct profile after = { 0 };
+	__cleanup(flame_graph__free) struct flame_graph graph = { .request = request };
+	__cleanup(notes__free) struct notes earlier = { 0 };
+
+	if (request->warnings)
+		notes__add_warnings(&earlier, request->warnings);
+	if (request->old_recordings)
+		TRY(read_side(&before, request, request->old_recordings, NULL));
+	TRY(read_side(&after, request, request->recordings, request->recordings_name));
+	TRY(flame_graph__build(&graph, request->old_recordings ? &before : NULL, &after));
+	vec_for_each(note, &graph.notes)
+		log_warning("%s", *note);
+	add_notes(&graph, &before, &after);
+	add_earlier_notes(&graph, &earlier, &before, &after);
+	if (request->format == FLAME_SVG)
+		flame_graph__write_svg(&graph, out);
+	else
+		flame_graph__write_html(&graph, out);
+	return NULL;
+}

@@ -1,0 +1,217 @@
+#include "output/text/annotation-text.h"
+
+#include "analysis/annotate/jump-arrows.h"
+#include "output/text/table.h"
+
+#define TAB_WIDTH 8
+#define BYTES_WIDTH 24
+#define RULE_OVERHANG 4
+#define RED "\033[31m"
+#define GREEN "\033[32m"
+#define BLUE "\033[34m"
+#define MAGENTA "\033[35m"
+
+struct printer {
+	struct output *out;
+	const struct annotation *annotation;
+	u32 margin; /* the width of all columns of counts */
+	bool summary;
+	u32 latest_place; /* that was named beside an instruction */
+	struct jump_arrows arrows;
+};
+
+u32 annotation__column_width(const struct annotation *annotation)
+{
+	return annotate_options__unit(annotation->options) == UNIT_PERIOD ? 12 : 8;
+}
+
+const char *annotation__column_heading(const struct annotation *annotation)
+{
+	static const char *const headings[] = { "Percent", "Samples", "Period" };
+
+	return headings[annotate_options__unit(annotation->options)];
+}
+
+void annotation__add_count(struct strbuf *text, const struct annotation *annotation,
+			   const struct table_total *counts, u32 event)
+{
+	enum annotate_unit unit = annotate_options__unit(annotation->options);
+	int width = (int)annotation__column_width(annotation) - 1;
+
+	if (unit == UNIT_PERCENT)
+		strbuf__addf(text, " %*.2f", width, annotation__percent(annotation, counts, event));
+	else
+		strbuf__addf(text, " %*llu", width,
+			     unit == UNIT_PERIOD ? counts[event].period : counts[event].samples);
+}
+
+static u32 hex_digits(u64 number)
+{
+	return (u32)snprintf(NULL, 0, "%llx", number);
+}
+
+u32 annotation__address_width(const struct annotation *annotation)
+{
+	return hex_digits(vec_last(&annotation->code.instructions).address);
+}
+
+void annotation__add_instruction(struct strbuf *text, const struct annotation *annotation,
+				 u32 instruction)
+{
+	const struct instruction *shown = &annotation->code.instructions.items[instruction];
+
+	if (annotation->options->raw_bytes)
+		strbuf__addf(text, "%-*s ", BYTES_WIDTH - 1, shown->bytes);
+	strbuf__add_str(text, shown->text);
+}
+
+static void start_color(struct output *out, const char *color)
+{
+	if (out->color && color)
+		strbuf__add_str(&out->text, color);
+}
+
+static void end_color(struct output *out, const char *color)
+{
+	start_color(out, color ? "\033[m" : NULL);
+}
+
+static const char *color_of(double percent)
+{
+	return percent >= RED_FROM_PERCENT ? RED : percent > GREEN_FROM_PERCENT ? GREEN : NULL;
+}
+
+static void print_summary(const struct printer *printer)
+{
+	const struct annotation *annotation = printer->annotation;
+	struct output *out = printer->out;
+	autovec u32_vec ranked = { 0 };
+
+	strbuf__addf(&out->text,
+		     "\nSorted summary for file %s\n"
+		     "----------------------------------------------\n\n",
+		     annotation->code.symbol->dso->long_name);
+	annotation__rank_places(annotation, &ranked);
+	vec_for_each(index, &ranked) {
+		const struct place *place = &annotation->places.items[*index];
+
+		if (annotation__heat(annotation, place->counts) <= GREEN_FROM_PERCENT)
+			continue;
+		for (u32 event = 0; event < annotation->nr_events; event++) {
+			double percent = annotation__percent(annotation, place->counts, event);
+
+			start_color(out, color_of(percent));
+			strbuf__addf(&out->text, " %7.2f", percent);
+			end_color(out, color_of(percent));
+		}
+		strbuf__addf(&out->text, " %s\n", place->name);
+	}
+}
+
+static void print_title(const struct printer *printer, const struct hists *hists)
+{
+	const struct annotation *annotation = printer->annotation;
+	const struct dso *dso = annotation->code.symbol->dso;
+	struct strbuf *text = &printer->out->text;
+	size_t start = text->len;
+
+	strbuf__addf(text, " %-*s|\tSource code & Disassembly of %s for ", (int)printer->margin,
+		     annotation__column_heading(annotation),
+		     annotation->options->full_paths ? dso->long_name : dso->short_name);
+	hist_table__add_event_names(text, hists, annotation->table);
+	strbuf__addf(text, " (%llu samples, percent: %s)\n", annotation->sums[0].samples,
+		     percent_type__name(annotation->options->percent));
+	strbuf__fill(text, '-', text->len - start + RULE_OVERHANG);
+	strbuf__add_char(text, '\n');
+}
+
+static void print_arrows(const struct printer *printer, u32 line)
+{
+	struct arrow_cell cells[MOST_LANES + 1];
+
+	if (!printer->arrows.nr_lanes)
+		return;
+	jump_arrows__draw(&printer->arrows, line, cells);
+	strbuf__add_char(&printer->out->text, ' ');
+	for (u32 i = 0; i <= printer->arrows.nr_lanes; i++)
+		strbuf__add_str(&printer->out->text, arrow_piece__text(cells[i].piece, false));
+}
+
+/* @line is NO_ID for a heading, and @number is 0 for what is not in a source file. */
+static void print_prose(const struct printer *printer, u32 line, u32 number, const char *prose)
+{
+	struct strbuf *text = &printer->out->text;
+
+	strbuf__addf(text, "%*s :", (int)printer->margin, "");
+	if (line != NO_ID)
+		print_arrows(printer, line);
+	if (*prose && number)
+		strbuf__addf(text, " %-4u %s", number, prose);
+	else if (*prose)
+		strbuf__addf(text, "      %s", prose);
+	strbuf__add_char(text, '\n');
+}
+
+static void print_instruction(struct printer *printer, u32 line, u32 index)
+{
+	const struct annotation *annotation = printer->annotation;
+	const struct table_total *counts = annotation__counts(annotation, index);
+	u64 address = annotation->code.instructions.items[index].address;
+	u32 place = annotation->origins.items[index].place;
+	struct output *out = printer->out;
+
+	for (u32 event = 0; event < annotation->nr_events; event++) {
+		const char *color = color_of(annotation__percent(annotation, counts, event));
+
+		start_color(out, color);
+		annotation__add_count(&out->text, annotation, counts, event);
+		end_color(out, color);
+	}
+	strbuf__add_str(&out->text, " :");
+	print_arrows(printer, line);
+	strbuf__add_char(&out->text, ' ');
+	start_color(out, MAGENTA);
+	strbuf__addf(&out->text, "  %*llx:", (int)annotation__address_width(annotation), address);
+	end_color(out, MAGENTA);
+	start_color(out, BLUE);
+	strbuf__fill(&out->text, ' ', TAB_WIDTH - (hex_digits(address) + 1) % TAB_WIDTH);
+	annotation__add_instruction(&out->text, annotation, index);
+	end_color(out, BLUE);
+	if (printer->summary && place != NO_ID && place != printer->latest_place &&
+	    annotation__heat(annotation, counts) > GREEN_FROM_PERCENT) {
+		strbuf__addf(&out->text, " // %s", annotation->places.items[place].name);
+		printer->latest_place = place;
+	}
+	strbuf__add_char(&out->text, '\n');
+}
+
+void annotation__print(struct output *out, const struct annotation *annotation,
+		       const struct hists *hists, bool summary)
+{
+	const struct disassembly *code = &annotation->code;
+	const char *const headings[] = { "", "", "", code->section, "", code->label };
+	struct printer printer = {
+		.out = out,
+		.annotation = annotation,
+		.margin = annotation__column_width(annotation) * annotation->nr_events,
+		.summary = summary,
+		.latest_place = NO_ID,
+	};
+
+	if (annotation->options->jump_arrows)
+		jump_arrows__lay_out(&printer.arrows, annotation, MOST_LANES);
+	if (summary)
+		print_summary(&printer);
+	print_title(&printer, hists);
+	for (size_t i = 0; i < ARRAY_SIZE(headings); i++)
+		print_prose(&printer, NO_ID, 0, headings[i]);
+	for (u32 i = 0; i < annotation->lines.len && output__relieve(out); i++) {
+		const struct annotated_line *line = &annotation->lines.items[i];
+
+		if (line->kind == LINE_INSTRUCTION)
+			print_instruction(&printer, i, line->instruction);
+		else if (line->kind == LINE_FUNCTION || annotation->options->source)
+			print_prose(&printer, i, line->number, line->text);
+	}
+	jump_arrows__free(&printer.arrows);
+}

@@ -1,0 +1,338 @@
+#include "output/text/dump-parts.h"
+
+#include "arch/isa.h"
+#include "base/text.h"
+#include "output/text/record-text.h"
+
+#define THREAD_NAME_SIZE 16
+
+enum cpu_map_form {
+	CPU_MAP_LIST,
+	CPU_MAP_MASK,
+	CPU_MAP_RANGE
+};
+
+enum event_update {
+	UPDATE_UNIT,
+	UPDATE_SCALE,
+	UPDATE_NAME,
+	UPDATE_CPUS
+};
+
+static void add_chain_entry(struct strbuf *out, u64 index, u64 address)
+{
+	strbuf__add_str(out, "..... ");
+	strbuf__add_decimal(out, index, 2, ' ');
+	strbuf__add_str(out, ": ");
+	strbuf__add_hex(out, address, 16, '0');
+	strbuf__add_char(out, '\n');
+}
+
+static void add_chains(struct strbuf *out, const struct sample *sample, bool with_lbr)
+{
+	const struct sample_details *details = sample->details;
+	u64 kernel_length = 0;
+
+	while (kernel_length < sample->callchain_length &&
+	       sample->callchain[kernel_length] != PERF_CONTEXT_USER)
+		kernel_length++;
+	if (with_lbr && details->nr_branches && kernel_length < sample->callchain_length) {
+		u64 index = 0;
+
+		strbuf__addf(out, "... LBR call chain: nr:%llu\n",
+			     kernel_length + details->nr_branches + 2);
+		for (; index <= kernel_length; index++)
+			add_chain_entry(out, index, sample->callchain[index]);
+		add_chain_entry(out, index++, details->branches[0].to);
+		for (u64 i = 0; i < details->nr_branches; i++)
+			add_chain_entry(out, index++, details->branches[i].from);
+	}
+	strbuf__addf(out, "... FP chain: nr:%llu\n", sample->callchain_length);
+	for (u64 i = 0; i < sample->callchain_length; i++)
+		add_chain_entry(out, i, sample->callchain[i]);
+}
+
+static void add_branches(struct strbuf *out, const struct sample_details *details)
+{
+	strbuf__addf(out, "... branch stack: nr:%llu\n", details->nr_branches);
+	for (u64 i = 0; i < details->nr_branches; i++) {
+		const struct branch_entry *branch = &details->branches[i];
+
+		strbuf__addf(out, "..... %2llu: %016llx -> %016llx %u cycles %c%c%c%c %x %s\n", i,
+			     branch->from, branch->to, branch__cycles(branch),
+			     branch->flags & BRANCH_MISPREDICTED ? 'M' : ' ',
+			     branch->flags & BRANCH_PREDICTED ? 'P' : ' ',
+			     branch->flags & BRANCH_ABORTED ? 'A' : ' ',
+			     branch->flags & BRANCH_IN_TRANSACTION ? 'T' : ' ',
+			     (u32)(branch->flags >> 33), branch_type_name(branch));
+	}
+}
+
+static void add_registers(struct strbuf *out, const char *kind, const char *architecture,
+			  const struct sampled_registers *registers)
+{
+	u64 value;
+
+	if (!registers->values)
+		return;
+	strbuf__addf(out, "... %s regs: mask 0x%llx ABI %s\n", kind, registers->mask,
+		     registers->abi == PERF_SAMPLE_REGS_ABI_32 ? "32-bit" : "64-bit");
+	for (unsigned int number = 0; number < 64; number++) {
+		if (sampled_registers__get(registers, number, &value))
+			strbuf__addf(out, ".... %-5s 0x%016llx\n",
+				     sampled_register_name(architecture, number), value);
+	}
+}
+
+static void add_counts(struct strbuf *out, const struct evsel *evsel, const struct sample *sample)
+{
+	const struct sample_details *details = sample->details;
+	u64 format = evsel->attr.read_format;
+
+	strbuf__add_str(out, "... sample_read:\n");
+	if (format & PERF_FORMAT_TOTAL_TIME_ENABLED)
+		strbuf__addf(out, "...... time enabled %016llx\n", details->time_enabled);
+	if (format & PERF_FORMAT_TOTAL_TIME_RUNNING)
+		strbuf__addf(out, "...... time running %016llx\n", details->time_running);
+	if (format & PERF_FORMAT_GROUP)
+		strbuf__addf(out, ".... group nr %llu\n", details->nr_counts);
+	for (u64 i = 0; i < details->nr_counts; i++) {
+		struct counter_reading reading = sample__count(&evsel->layout, sample, i);
+
+		strbuf__addf(out, "..... id %016llx, value %016llx", reading.id, reading.value);
+		if (format & PERF_FORMAT_LOST)
+			strbuf__addf(out, ", lost %llu", reading.lost);
+		strbuf__add_char(out, '\n');
+	}
+}
+
+static void add_page_size(struct strbuf *out, const char *kind, u64 size)
+{
+	strbuf__addf(out, " .. %s page size: ", kind);
+	page_size_text(out, size);
+	strbuf__add_char(out, '\n');
+}
+
+static void add_memory_details(struct strbuf *out, u64 type, const struct sample_details *details)
+{
+	if (type & PERF_SAMPLE_WEIGHT_STRUCT)
+		strbuf__addf(out, "... weight: %llu,0x%x,0x%x\n", details->weight,
+			     details->instruction_latency, details->pipeline_cycles);
+	else if (type & PERF_SAMPLE_WEIGHT)
+		strbuf__addf(out, "... weight: %llu\n", details->weight);
+	if (type & PERF_SAMPLE_DATA_SRC)
+		strbuf__addf(out, " . data_src: 0x%llx\n", details->data_source);
+	if (type & PERF_SAMPLE_PHYS_ADDR)
+		strbuf__addf(out, " .. phys_addr: 0x%llx\n", details->physical_address);
+	if (type & PERF_SAMPLE_DATA_PAGE_SIZE)
+		add_page_size(out, "data", details->data_page_size);
+	if (type & PERF_SAMPLE_CODE_PAGE_SIZE)
+		add_page_size(out, "code", details->code_page_size);
+	if (type & PERF_SAMPLE_TRANSACTION)
+		strbuf__addf(out, "... transaction: %llx\n", details->transaction);
+}
+
+void dump_parts__sample(struct strbuf *out, const struct session *session,
+			const struct session_event *event)
+{
+	const char *architecture = features__string(session->features, FEATURE_ARCH);
+	const struct evsel *evsel = event->evsel;
+	bool with_lbr = evsel->attr.branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK;
+	const struct sample_details *details = event->sample.details;
+	u64 type = evsel->attr.sample_type;
+	struct sample sample = event->sample;
+	struct sample_details unused;
+	struct sample stored;
+
+	/* With leader sampling, the session has put the count's increase in the period. */
+	if (type & PERF_SAMPLE_READ &&
+	    sample__decode(&evsel->layout, event->record, &stored, &unused))
+		sample.period = stored.period;
+	strbuf__addf(out, "(IP, 0x%x): %d/%d: %#llx period: %llu addr: %#llx\n",
+		     event->record->misc, sample.pid, sample.tid, sample.ip, sample.period,
+		     sample.addr);
+	if (sample.callchain)
+		add_chains(out, &sample, with_lbr);
+	if (type & PERF_SAMPLE_BRANCH_STACK && with_lbr)
+		strbuf__addf(out, "... branch callstack: nr:%llu\n", details->nr_branches + 1);
+	else if (type & PERF_SAMPLE_BRANCH_STACK)
+		add_branches(out, details);
+	if (type & PERF_SAMPLE_BRANCH_STACK && with_lbr && details->nr_branches) {
+		add_chain_entry(out, 0, details->branches[0].to);
+		for (u64 i = 0; i < details->nr_branches; i++)
+			add_chain_entry(out, i + 1, details->branches[i].from);
+	}
+	add_registers(out, "user", architecture, &details->user_regs);
+	add_registers(out, "intr", architecture, &details->intr_regs);
+	if (type & PERF_SAMPLE_STACK_USER) {
+		const char *stack = details->user_stack;
+
+		strbuf__addf(out, "... ustack: size %llu, offset 0x%zx\n", details->user_stack_size,
+			     stack ? (size_t)(stack - (const char *)event->record) - sizeof(u64) :
+				     0);
+	}
+	add_memory_details(out, type, details);
+	if (type & PERF_SAMPLE_READ)
+		add_counts(out, evsel, &sample);
+}
+
+void dump_parts__location(struct strbuf *out, struct session *session,
+			  const struct session_event *event)
+{
+	struct machine *machine = &session->machine;
+	const struct dso *dso =
+		frame__dso(machine__frame_at(machine, session__leaf(session, event)));
+	bool in_hypervisor = event->sample.cpumode == PERF_RECORD_MISC_HYPERVISOR;
+	const char *no_dso = in_hypervisor ? "[hypervisor]" : "<not found>";
+
+	strbuf__addf(out, " ... thread: %s:%d\n ...... dso: %s\n",
+		     threads__comm_name(&machine->threads, event->thread->comm), event->thread->tid,
+		     dso ? dso->long_name : no_dso);
+}
+
+static void add_id_index(struct strbuf *out, struct cursor *body)
+{
+	u64 count = cursor__u64(body);
+
+	strbuf__addf(out, " nr: %llu\n", count);
+	for (; count && cursor__left(body); count--) {
+		strbuf__addf(out, " ... id: %llu", cursor__u64(body));
+		strbuf__addf(out, "  idx: %llu", cursor__u64(body));
+		strbuf__addf(out, "  cpu: %lld", (s64)cursor__u64(body));
+		strbuf__addf(out, "  tid: %lld\n", (s64)cursor__u64(body));
+	}
+}
+
+static void add_thread_map(struct strbuf *out, struct cursor *body)
+{
+	u64 count = cursor__u64(body);
+
+	strbuf__addf(out, " nr: %llu thread%s: ", count, count > 1 ? "s" : "");
+	for (u64 i = 0; i < count && cursor__left(body); i++) {
+		strbuf__addf(out, "%s%d", i ? ", " : "", (s32)cursor__u64(body));
+		cursor__take(body, THREAD_NAME_SIZE);
+	}
+	strbuf__add_char(out, '\n');
+}
+
+static void read_cpu_map(struct cursor *body, int_vec *cpus)
+{
+	u16 form = cursor__u16(body);
+	u16 count = cursor__u16(body);
+
+	if (form == CPU_MAP_LIST) {
+		for (; count && cursor__left(body); count--)
+			vec_push(cpus, (int16_t)cursor__u16(body));
+	} else if (form == CPU_MAP_MASK) {
+		int word_size = cursor__u16(body) == sizeof(u32) ? sizeof(u32) : sizeof(u64);
+
+		if (word_size == sizeof(u64))
+			cursor__u32(body);
+		for (int byte = 0; byte < count * word_size && cursor__left(body); byte++) {
+			for (u32 bits = cursor__u8(body); bits; bits &= bits - 1)
+				vec_push(cpus, 8 * byte + __builtin_ctz(bits));
+		}
+	} else if (form == CPU_MAP_RANGE) {
+		int cpu = cursor__u16(body);
+
+		if (count & 0xff)
+			vec_push(cpus, -1);
+		for (int last = cursor__u16(body); cpu <= last; cpu++)
+			vec_push(cpus, cpu);
+	}
+}
+
+static void add_cpu_map(struct strbuf *out, struct cursor *body)
+{
+	autovec int_vec cpus = { 0 };
+
+	read_cpu_map(body, &cpus);
+	for (size_t first = 0, last = 0; first < cpus.len; first = ++last) {
+		while (last + 1 < cpus.len && cpus.items[last + 1] == cpus.items[last] + 1)
+			last++;
+		strbuf__addf(out, "%s%d", first ? "," : "", cpus.items[first]);
+		if (last > first)
+			strbuf__addf(out, "-%d", cpus.items[last]);
+	}
+	strbuf__add_char(out, '\n');
+}
+
+static void add_event_update(struct strbuf *out, struct cursor *body)
+{
+	u64 kind = cursor__u64(body);
+
+	strbuf__addf(out, "\n... id:    %llu\n... ", cursor__u64(body));
+	if (kind == UPDATE_UNIT || kind == UPDATE_NAME) {
+		const char *text = cursor__cstring(body);
+
+		strbuf__add_str(out, kind == UPDATE_UNIT ? "unit:  " : "name:  ");
+		text_add_printable(out, text, strlen(text));
+		strbuf__add_char(out, '\n');
+	} else if (kind == UPDATE_SCALE) {
+		union {
+			u64 bits;
+			double value;
+		} scale = { cursor__u64(body) };
+
+		strbuf__addf(out, "scale: %f\n", scale.value);
+	} else if (kind == UPDATE_CPUS) {
+		add_cpu_map(out, body);
+	} else {
+		strbuf__add_str(out, "unknown type\n");
+	}
+}
+
+static void add_time_conversion(struct strbuf *out, struct cursor *body)
+{
+	strbuf__addf(out, "\n... Time Shift      %llu\n", cursor__u64(body));
+	strbuf__addf(out, "... Time Muliplier  %llu\n", cursor__u64(body));
+	strbuf__addf(out, "... Time Zero       %llu\n", cursor__u64(body));
+	if (!cursor__left(body))
+		return;
+	strbuf__addf(out, "... Time Cycles     %llu\n", cursor__u64(body));
+	strbuf__addf(out, "... Time Mask       %#llx\n", cursor__u64(body));
+	strbuf__addf(out, "... Cap Time Zero   %u\n", cursor__u8(body));
+	strbuf__addf(out, "... Cap Time Short  %u\n", cursor__u8(body));
+}
+
+static void add_trace_payload(struct strbuf *out, struct cursor *body)
+{
+	strbuf__addf(out, " size: %#llx", cursor__u64(body));
+	strbuf__addf(out, "  offset: %#llx", cursor__u64(body));
+	strbuf__addf(out, "  ref: %#llx", cursor__u64(body));
+	strbuf__addf(out, "  idx: %u", cursor__u32(body));
+	strbuf__addf(out, "  tid: %d", (s32)cursor__u32(body));
+	strbuf__addf(out, "  cpu: %d\n", (s32)cursor__u32(body));
+}
+
+void dump_parts__tool_record(struct strbuf *out, const struct record_header *record)
+{
+	struct cursor body = record__body(record);
+
+	switch (record->type) {
+	case RECORD_ID_INDEX:
+		add_id_index(out, &body);
+		break;
+	case RECORD_EVENT_UPDATE:
+		add_event_update(out, &body);
+		break;
+	case RECORD_AUXTRACE_INFO:
+		strbuf__addf(out, " type: %u\n", cursor__u32(&body));
+		break;
+	case RECORD_AUXTRACE:
+		add_trace_payload(out, &body);
+		break;
+	case RECORD_THREAD_MAP:
+		add_thread_map(out, &body);
+		break;
+	case RECORD_CPU_MAP:
+		strbuf__add_str(out, ": ");
+		add_cpu_map(out, &body);
+		break;
+	case RECORD_TIME_CONV:
+		add_time_conversion(out, &body);
+		break;
+	default:
+		break;
+	}
+}

@@ -1,0 +1,226 @@
+#include "output/text/report-text.h"
+
+#include "base/text.h"
+#include "output/text/report-table.h"
+#include "output/text/table.h"
+
+#define UNRESOLVED_DSO_WIDTH 16
+
+static void print_title(const struct table_printer *printer)
+{
+	const struct column_request *columns = &printer->hists->options->columns;
+	const char *time = printer->hists->session->options->time;
+	struct table_total sum = hist_table__sum(printer->table);
+	struct strbuf *text = &printer->out->text;
+	const char *unit = " KMG";
+
+	for (; sum.samples > 1000 && unit[1]; unit++)
+		sum.samples /= 1000;
+	strbuf__addf(text, "# Samples: %llu%c of event%s '", sum.samples, *unit,
+		     MAX(printer->table->nr_events, printer->table->leader->nr_members) > 1 ? "s" :
+											      "");
+	hist_table__add_event_names(text, printer->hists, printer->table);
+	strbuf__add_char(text, '\'');
+	if (time)
+		strbuf__addf(text, " (time slices: %s)", time);
+	if (columns->mode == HIST_MEMORY)
+		strbuf__addf(text, "\n# Total weight : %llu\n# Sort order   : %s%s\n#\n",
+			     sum.period, columns->sort ? columns->sort : columns->default_sort,
+			     column_request__has_ipc(columns) ? ",ipc_null" : "");
+	else
+		strbuf__addf(text, "\n# Event count (approx.): %llu\n#\n", sum.period);
+}
+
+const char *report_text__heading(const struct hists *hists, const struct column *column)
+{
+	const char *fields = hists->options->columns.fields;
+	bool beside_children = hists->with_children && (!fields || fields[0] == '+');
+
+	if (column->key)
+		return column->key->heading;
+	return beside_children && column->metric == &metrics[METRIC_SELF] ? "Self" :
+									    column->metric->heading;
+}
+
+static u32 widest_cell(const struct table_printer *printer, const struct column *column)
+{
+	const struct hists *hists = printer->hists;
+	bool is_dso = column->key->describe == cell__describe_dso ||
+		      column->key->describe == cell__describe_other_dso;
+	/* Upstream leaves room for an address in the DSO's column, which it once showed there. */
+	bool widens = is_dso && !printer->style->separator && !hists->options->columns.widths &&
+		      !hists->session->options->filter.dsos.len;
+	u32 widest = 0;
+
+	vec_for_each(row, &printer->table->rows) {
+		hist_table__prefetch_after(hists, printer->table, row);
+		widest = MAX(widest, hist_row__cell(hists, *row, column->key_index)->width);
+		if (widens && widest < UNRESOLVED_DSO_WIDTH &&
+		    (column->key->capture ?
+			     str_equal(hist_row__cell(hists, *row, column->key_index)->text,
+				       "[unknown]") :
+			     !machine__symbol(hists->machine, (*row)->frame)))
+			widest = UNRESOLVED_DSO_WIDTH;
+	}
+	return widest;
+}
+
+static u32 column_width(const struct table_printer *printer, const struct column *column)
+{
+	const struct metric *metric = column->metric;
+	u32 width;
+
+	if (!metric)
+		return table__key_width(column, widest_cell(printer, column));
+	width = column->chosen_width ? column->chosen_width : metric->width;
+	if (printer->table->nr_events > 1)
+		width = MAX(width, printer->table->nr_events * metric->width);
+	return MAX(width, (u32)strlen(report_text__heading(printer->hists, column)));
+}
+
+static bool is_shown(const struct table_printer *printer, const struct column *column)
+{
+	return !column->hidden && hist_table__has_key(printer->table, column->key);
+}
+
+static void print_headings(const struct table_printer *printer)
+{
+	const column_list *columns = &printer->hists->layout.shown;
+	autovec heading_list headings = { 0 };
+
+	for (size_t i = 0; i < columns->len; i++) {
+		const struct column *column = &columns->items[i];
+
+		if (is_shown(printer, column))
+			vec_push(&headings, { report_text__heading(printer->hists, column),
+					      printer->widths.items[i],
+					      !column->key || column->key->only_for });
+	}
+	table__print_headings(printer->out, &headings, printer->style->separator);
+}
+
+static void print_metric(const struct table_printer *printer, const struct column *column,
+			 const struct hist_row *row, u32 padded_width)
+{
+	const struct metric *metric = column->metric;
+	u32 width = column->chosen_width ? column->chosen_width : metric->width;
+	struct output *out = printer->out;
+	size_t start = out->text.len;
+
+	width = printer->style->separator ? 0 : width - 1;
+	for (u32 i = 0; i < printer->table->nr_events; i++) {
+		u64 value = row->counts[i].values[metric->stored_as];
+
+		if (metric->is_percent) {
+			padded_width += table__print_spaced_percent(
+				out, percent_of(value, printer->table->totals[i].period), width);
+		} else {
+			strbuf__add_char(&out->text, ' ');
+			strbuf__add_decimal(&out->text, value, width, ' ');
+		}
+	}
+	strbuf__pad(&out->text, start, padded_width);
+}
+
+static void print_key(const struct table_printer *printer, const struct column *column,
+		      const struct hist_row *row, u32 width, bool is_last)
+{
+	const struct cell *cell = hist_row__cell(printer->hists, row, column->key_index);
+	const char *text = cell->text;
+	size_t length = cell->length;
+	char product[24];
+
+	if (column->key->times_samples) {
+		length = (size_t)snprintf(product, sizeof(product), "%llu",
+					  hist_row__number(printer->hists, row, column->key_index));
+		text = product;
+	}
+	table__print_cell(printer->out, column, text, length, width, printer->style->separator,
+			  is_last);
+}
+
+void table_printer__print_value(const struct table_printer *printer, size_t index,
+				const struct hist_row *row, bool is_last)
+{
+	const struct column *column = &printer->hists->layout.shown.items[index];
+
+	if (column->metric)
+		print_metric(printer, column, row, is_last ? 0 : printer->widths.items[index]);
+	else
+		print_key(printer, column, row, printer->widths.items[index], is_last);
+}
+
+static void print_row(const struct table_printer *printer, const struct hist_row *row)
+{
+	const column_list *columns = &printer->hists->layout.shown;
+	bool is_first = true;
+
+	for (size_t i = 0; i < columns->len; i++) {
+		if (!is_shown(printer, &columns->items[i]))
+			continue;
+		table__print_gap(printer->out, printer->style->separator, is_first);
+		is_first = false;
+		table_printer__print_value(printer, i, row, i + 1 == columns->len);
+	}
+	strbuf__add_char(&printer->out->text, '\n');
+}
+
+static void print_flat(struct table_printer *printer)
+{
+	if (!printer->style->quiet)
+		print_headings(printer);
+	vec_for_each(row, &printer->table->rows) {
+		hist_table__prefetch_after(printer->hists, printer->table, row);
+		if (!report_style__shows(printer->style, printer->hists, printer->table, *row))
+			continue;
+		print_row(printer, *row);
+		graph_printer__print(&printer->graphs, *row);
+		if (!output__relieve(printer->out))
+			break;
+	}
+}
+
+static void print_table(struct table_printer *printer)
+{
+	if (!printer->style->quiet)
+		print_title(printer);
+	vec_for_each(column, &printer->hists->layout.shown)
+		vec_push(&printer->widths, column_width(printer, column));
+	graph_printer__init(&printer->graphs, printer->out, printer->hists, printer->table);
+	if (printer->hists->options->columns.hierarchy)
+		table_printer__print_hierarchy(printer);
+	else
+		print_flat(printer);
+	graph_printer__free(&printer->graphs);
+	strbuf__add_str(&printer->out->text, "\n\n");
+	vec_free(&printer->widths);
+}
+
+static const char *choose_tip(const struct hists *hists)
+{
+	if (hists->with_children)
+		return "Children includes a function's callees; --no-children ranks functions by "
+		       "their own cost";
+	if (hists->with_graphs)
+		return "-g folded prints each call stack on one line";
+	if (evlist__sample_type(hists->session->evlist) &
+	    (PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER))
+		return "-s srcline shows source lines, and 'perf annotate' instructions";
+	return "'perf record -g' also shows who called each function";
+}
+
+void report_text__print(struct output *out, struct hists *hists, const struct report_style *style)
+{
+	if (!style->quiet) {
+		table__print_hidden_columns(out, &hists->layout, &hists->session->options->filter);
+		strbuf__addf(&out->text, "#\n# Total Lost Samples: %llu\n#\n",
+			     hists->session->totals.lost_samples);
+	}
+	vec_for_each(table, &hists->tables) {
+		if (style->show_empty || hist_table__sum(table).samples)
+			print_table(&(struct table_printer){
+				.out = out, .hists = hists, .table = table, .style = style });
+	}
+	if (!style->quiet)
+		strbuf__addf(&out->text, "#\n# (Tip: %s)\n#\n", choose_tip(hists));
+}

@@ -1,0 +1,232 @@
+#include "output/text/script-frames.h"
+
+#include "base/json.h"
+#include "base/text.h"
+#include "binary/symbol/elf-file.h"
+#include "output/text/script-fields.h"
+
+#define ADDRESS_WIDTH 16
+
+/* What a frame resolves to. */
+struct place {
+	frame_id id;
+	struct frame frame;
+	const struct symbol *symbol; /* or NULL */
+	const char *dso_name;	     /* or NULL */
+};
+
+static const char *kernel_file(struct dso *dso)
+{
+	const struct elf_file *file;
+
+	dso__load(dso);
+	file = dso->debug ? dso->debug : dso->binary;
+	return file && text_is_printable(file->path, strlen(file->path)) ? file->path :
+									   dso->long_name;
+}
+
+static const char *name_of_dso(const struct frame_styles *styles, struct dso *dso)
+{
+	if (!dso)
+		return NULL;
+	if (dso->kind == DSO_KERNEL && styles->show_kernel_path)
+		return kernel_file(dso);
+	if (!dso__is_kernel(dso) || styles->show_kernel_path)
+		return dso->long_name;
+	/* As upstream, a module goes by its path if the table of build ids lists it. */
+	if (dso->kind == DSO_MODULE &&
+	    intern__find(&styles->machine->listed_paths, dso->path, strlen(dso->path)) != NO_ID)
+		return dso->long_name;
+	return dso->short_name;
+}
+
+static u64 offset_in_symbol(const struct place *place)
+{
+	return frame__address(&place->frame) - place->symbol->start;
+}
+
+static void add_symbol(struct strbuf *out, const struct place *place, bool with_offset)
+{
+	if (!place->symbol) {
+		strbuf__add_str(out, "[unknown]");
+		return;
+	}
+	strbuf__add(out, place->symbol->name, place->symbol->name_length);
+	if (with_offset) {
+		strbuf__add_str(out, "+0x");
+		strbuf__add_hex(out, offset_in_symbol(place), 0, ' ');
+	}
+}
+
+static void add_dso(struct strbuf *out, const struct place *place)
+{
+	strbuf__add_char(out, '(');
+	strbuf__add_str(out, place->dso_name ? place->dso_name : "[unknown]");
+	strbuf__add_char(out, ')');
+}
+
+static void add_place(struct strbuf *out, const struct place *place, u64 address, u32 fields)
+{
+	strbuf__add_hex(out, address, ADDRESS_WIDTH, ' ');
+	if (fields & FIELD_SYM) {
+		strbuf__add_char(out, ' ');
+		add_symbol(out, place, fields & FIELD_SYMOFF);
+	}
+	if (fields & FIELD_DSO) {
+		strbuf__add_char(out, ' ');
+		add_dso(out, place);
+	}
+}
+
+static void add_source_line(struct strbuf *out, struct machine *machine, const struct place *place)
+{
+	const char *line = machine__source_line(machine, place->id);
+	struct dso *dso = frame__dso(&place->frame);
+	u64 address = frame__address(&place->frame);
+
+	if (line) {
+		strbuf__addf(out, "\n  %s", line);
+	} else if (dso) {
+		if (!dso__is_kernel(dso))
+			dso__link_address(dso, address, &address);
+		strbuf__addf(out, "\n  %s[%llx]", dso->short_name, address);
+	}
+}
+
+static void add_code(struct strbuf *out, const struct frame_style *style, const struct place *place)
+{
+	bool is_inlined = place->symbol && place->symbol->inlined;
+	bool in_stack = style->form == FRAME_IN_STACK;
+	const struct dso *dso = frame__dso(&place->frame);
+	bool is_relative = in_stack && dso && !dso__is_kernel(dso);
+
+	strbuf__add_char(out, in_stack ? '\t' : ' ');
+	add_place(out, place, is_relative ? frame__address(&place->frame) : place->frame.ip,
+		  is_inlined ? style->fields & ~FIELD_DSO : style->fields);
+	if (style->fields & FIELD_SRCLINE)
+		add_source_line(out, style->owner->machine, place);
+	if (is_inlined)
+		strbuf__add_str(out, " (inlined)");
+	if (in_stack)
+		strbuf__add_char(out, '\n');
+}
+
+static void add_branch_end(struct strbuf *out, const struct place *place, u32 fields)
+{
+	const struct frame *frame = &place->frame;
+	u64 address = frame->ip;
+
+	if (fields & FIELD_BRSTACKOFF && frame->map)
+		address = frame->map->dso->kind == DSO_KERNEL ? frame->ip - frame->map->start :
+								frame__address(frame);
+	if (fields & FIELD_BRSTACKSYM) {
+		add_symbol(out, place, true);
+	} else {
+		strbuf__add_str(out, "0x");
+		strbuf__add_hex(out, address, 0, ' ');
+	}
+	if (fields & FIELD_DSO)
+		add_dso(out, place);
+}
+
+static void add_json(struct strbuf *out, const struct place *place)
+{
+	struct json json = { .out = out };
+
+	json__open(&json, NULL, '{');
+	json__address(&json, "ip", place->frame.ip);
+	json__string(&json, "symbol", place->symbol ? place->symbol->name : NULL);
+	if (place->symbol)
+		json__u64(&json, "offset", offset_in_symbol(place));
+	json__string(&json, "dso", place->dso_name);
+	if (place->dso_name)
+		json__address(&json, "dso_address", frame__address(&place->frame));
+	if (place->symbol && place->symbol->inlined)
+		json__bool(&json, "inlined", true);
+	json__close(&json, '}');
+}
+
+void frame_style__format(struct frame_style *style, frame_id id)
+{
+	struct frame_styles *styles = style->owner;
+	struct place place = { .id = id, .frame = *machine__frame_at(styles->machine, id) };
+	struct strbuf *text = &styles->scratch;
+
+	if (style->fields & (FIELD_SYM | FIELD_BRSTACKSYM) || place.frame.symbol_known)
+		place.symbol = machine__symbol(styles->machine, id);
+	place.dso_name = name_of_dso(styles, frame__dso(&place.frame));
+	strbuf__clear(text);
+	if (style->form == FRAME_JSON)
+		add_json(text, &place);
+	else if (style->form == FRAME_OF_BRANCH)
+		add_branch_end(text, &place, style->fields);
+	else if (style->form == FRAME_OF_DATA)
+		add_place(text, &place, place.frame.ip, style->fields);
+	else
+		add_code(text, style, &place);
+	vec_extend_to(&style->by_frame, (size_t)id + 1, 0);
+	style->by_frame.items[id] =
+		(struct frame_text){ arena__copy(&styles->storage, text->data, text->len),
+				     text->len };
+}
+
+static void make_room_in_front(struct printed_stack *stack, size_t used, size_t needed)
+{
+	char *text = xmalloc(2 * needed);
+
+	if (used)
+		memcpy(text + 2 * needed - used, stack->text + stack->capacity - used, used);
+	free(stack->text);
+	stack->text = text;
+	stack->capacity = 2 * needed;
+}
+
+void frame_style__add_stack(struct frame_style *style, struct strbuf *out, const frame_id *frames,
+			    size_t depth)
+{
+	struct printed_stack *stack = &style->previous;
+	size_t shared = 0, size;
+
+	while (shared < MIN(depth, stack->frames.len) &&
+	       stack->frames.items[shared].frame == frames[depth - 1 - shared])
+		shared++;
+	stack->frames.len = shared;
+	size = shared ? vec_last(&stack->frames).size : 0;
+	for (size_t left = depth - shared; left; left--) {
+		const struct frame_text *text = frame_style__text(style, frames[left - 1]);
+
+		if (unlikely(size + text->length >= stack->capacity))
+			make_room_in_front(stack, size, size + text->length + 1);
+		size += text->length;
+		memcpy(stack->text + stack->capacity - size, text->text, text->length);
+		vec_push(&stack->frames, { frames[left - 1], size });
+	}
+	if (size)
+		strbuf__add(out, stack->text + stack->capacity - size, size);
+}
+
+struct frame_style *frame_styles__get(struct frame_styles *styles, enum frame_form form, u32 fields)
+{
+	struct frame_style *added;
+
+	vec_for_each(style, &styles->styles) {
+		if ((*style)->form == form && (*style)->fields == fields)
+			return *style;
+	}
+	added = arena__alloc(&styles->storage, sizeof(*added));
+	*added = (struct frame_style){ .form = form, .fields = fields, .owner = styles };
+	vec_push(&styles->styles, added);
+	return added;
+}
+
+void frame_styles__free(struct frame_styles *styles)
+{
+	vec_for_each(style, &styles->styles) {
+		vec_free(&(*style)->by_frame);
+		vec_free(&(*style)->previous.frames);
+		free((*style)->previous.text);
+	}
+	vec_free(&styles->styles);
+	arena__free(&styles->storage);
+	strbuf__free(&styles->scratch);
+}

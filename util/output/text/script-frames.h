@@ -1,0 +1,71 @@
+/*
+ * The text of frames. A profile repeats the same few frames millions of times, so each is formatted
+ * once in each style, and copied from then on.
+ */
+#pragma once
+
+#include "model/machine/machine.h"
+
+enum frame_form {
+	FRAME_IN_STACK, /* a line of its own, with a user address relative to its DSO */
+	FRAME_ALONE,	/* a sample's ip, without a stack */
+	FRAME_OF_DATA,	/* a faulting address */
+	FRAME_OF_BRANCH,
+	FRAME_JSON,
+};
+
+struct frame_text {
+	const char *text; /* NULL until it is needed */
+	size_t length;
+};
+
+/* The stack that was printed last. The next mostly has the same outer frames. */
+struct printed_stack {
+	VEC(struct printed_frame {
+		frame_id frame;
+		size_t size; /* of the text from this frame to the root */
+	}) frames;	     /* root first */
+	char *text;	     /* it ends at @capacity, and grows towards the front */
+	size_t capacity;
+};
+
+struct frame_style {
+	enum frame_form form;
+	u32 fields; /* enum script_field */
+	struct frame_styles *owner;
+	VEC(struct frame_text) by_frame;
+	struct printed_stack previous;
+};
+
+/* Set the first two members, and zero the rest. */
+struct frame_styles {
+	struct machine *machine;
+	bool show_kernel_path;
+	VEC(struct frame_style *) styles;
+	struct arena storage;
+	struct strbuf scratch;
+};
+
+/* Events that print their frames alike share a style. */
+struct frame_style *frame_styles__get(struct frame_styles *styles, enum frame_form form, u32 fields)
+	__attribute__((returns_nonnull));
+void frame_styles__free(struct frame_styles *styles);
+
+/* Appends the frames, leaf first. */
+void frame_style__add_stack(struct frame_style *style, struct strbuf *out, const frame_id *frames,
+			    size_t depth);
+void frame_style__format(struct frame_style *style, frame_id frame);
+
+static inline const struct frame_text *frame_style__text(struct frame_style *style, frame_id frame)
+{
+	if (unlikely(frame >= style->by_frame.len || !style->by_frame.items[frame].text))
+		frame_style__format(style, frame);
+	return &style->by_frame.items[frame];
+}
+
+static inline void frame_style__add(struct frame_style *style, struct strbuf *out, frame_id frame)
+{
+	const struct frame_text *text = frame_style__text(style, frame);
+
+	strbuf__add(out, text->text, text->length);
+}

@@ -1,0 +1,295 @@
+/* A sample as upstream's script prints it. This runs for every sample, so it avoids printf. */
+#include <time.h>
+
+#include "arch/isa.h"
+#include "format/abi/vm-state.h"
+#include "format/data/data-source.h"
+#include "format/data/tracepoint-text.h"
+#include "model/session/data-address.h"
+#include "model/session/waiting.h"
+#include "output/text/record-text.h"
+#include "output/text/script-printer.h"
+
+#define COMM_WIDTH 16
+#define ID_WIDTH 5
+#define CPU_WIDTH 3
+#define MISC_WIDTH 6
+#define SECONDS_WIDTH 5
+#define PERIOD_WIDTH 10
+#define WORD_WIDTH 16
+#define REGISTER_WIDTH 5
+
+#define FIELDS_BEFORE_CODE \
+	(FIELD_VMSTATE | FIELD_TRACE | FIELD_ADDR | FIELD_DATA_SRC | FIELD_WEIGHT | FIELD_INS_LAT)
+#define FIELDS_AFTER_CODE                                                                          \
+	(FIELD_IREGS | FIELD_UREGS | FIELDS_OF_BRANCHES | FIELD_PHYS_ADDR | FIELD_DATA_PAGE_SIZE | \
+	 FIELD_CODE_PAGE_SIZE)
+
+static void add_ids(struct strbuf *out, u32 fields, const struct sample *sample)
+{
+	strbuf__add_signed(out, fields & FIELD_PID ? sample->pid : sample->tid, ID_WIDTH);
+	if (fields & FIELD_PID && fields & FIELD_TID) {
+		size_t start = out->len + 1;
+
+		strbuf__add_char(out, '/');
+		strbuf__add_signed(out, sample->tid, 0);
+		strbuf__pad(out, start, ID_WIDTH);
+	}
+	strbuf__add_char(out, ' ');
+}
+
+static void add_misc(struct strbuf *out, const struct record_header *record)
+{
+	static const char *const modes[PERF_RECORD_MISC_CPUMODE_MASK + 1] = {
+		"", "K", "U", "H", "G", "g", "", "",
+	};
+	/* One bit has a meaning for each type of record. */
+	bool is_marked = record->misc & PERF_RECORD_MISC_MMAP_DATA;
+	size_t start = out->len;
+
+	strbuf__add_str(out, modes[record__cpumode(record)]);
+	if (is_marked && (record->type == PERF_RECORD_MMAP || record->type == PERF_RECORD_MMAP2))
+		strbuf__add_char(out, 'M');
+	if (is_marked && record->type == PERF_RECORD_COMM)
+		strbuf__add_char(out, 'E');
+	if (is_marked &&
+	    (record->type == PERF_RECORD_SWITCH || record->type == PERF_RECORD_SWITCH_CPU_WIDE))
+		strbuf__add_str(out,
+				record->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT ? "Sp" : "S");
+	strbuf__pad(out, start, MISC_WIDTH);
+}
+
+static void add_fraction(struct strbuf *out, u64 time, bool nanoseconds)
+{
+	u64 fraction = time % NSEC_PER_SEC;
+
+	strbuf__add_char(out, '.');
+	if (nanoseconds)
+		strbuf__add_decimal(out, fraction, 9, '0');
+	else
+		strbuf__add_decimal(out, fraction / NSEC_PER_USEC, 6, '0');
+}
+
+static void add_time_of_day(struct strbuf *out, u64 time, bool nanoseconds)
+{
+	time_t seconds = (time_t)(time / NSEC_PER_SEC);
+	char date[64] = "";
+	struct tm local;
+
+	if (localtime_r(&seconds, &local))
+		strftime(date, sizeof(date), "%F %T", &local);
+	strbuf__add_str(out, date);
+	add_fraction(out, time, nanoseconds);
+	strbuf__add_char(out, ' ');
+}
+
+void script_text__heading(struct script_printer *printer, const struct event_plan *plan,
+			  const struct session_event *event)
+{
+	bool nanoseconds = printer->options->nanoseconds;
+	const struct sample *sample = &event->sample;
+	struct strbuf *out = &printer->out->text;
+	u32 fields = plan->fields;
+
+	if (fields & FIELD_COMM) {
+		const char *comm =
+			threads__comm_name(&printer->session->machine.threads, event->thread->comm);
+
+		/* Readers of stacks know a sample's first line by its start in the first column. */
+		strbuf__add_right(out, comm, strlen(comm), plan->has_stack ? 0 : COMM_WIDTH);
+		strbuf__add_char(out, ' ');
+	}
+	if (fields & (FIELD_PID | FIELD_TID))
+		add_ids(out, fields, sample);
+	if (fields & FIELD_CPU) {
+		strbuf__add_char(out, '[');
+		if (likely(sample->cpu >= 0))
+			strbuf__add_decimal(out, (u64)sample->cpu, CPU_WIDTH, '0');
+		else
+			strbuf__add_str(out, "-01");
+		strbuf__add_str(out, "] ");
+	}
+	if (fields & FIELD_MISC)
+		add_misc(out, event->record);
+	if (fields & FIELD_TOD)
+		add_time_of_day(out, sample->time + printer->wall_clock_offset, nanoseconds);
+	if (fields & FIELD_TIME) {
+		bool is_negative;
+		u64 time = script__time(printer, sample->time, &is_negative);
+
+		if (unlikely(is_negative))
+			strbuf__add_right(out, "-", 1, SECONDS_WIDTH - 1);
+		strbuf__add_decimal(out, time / NSEC_PER_SEC, is_negative ? 0 : SECONDS_WIDTH, ' ');
+		add_fraction(out, time, nanoseconds);
+		strbuf__add_str(out, ": ");
+	}
+}
+
+static void add_data_source(struct script_printer *printer, u64 source)
+{
+	struct strbuf *out = &printer->out->text;
+	size_t start = out->len;
+
+	strbuf__add_hex(out, source, WORD_WIDTH, ' ');
+	strbuf__add_char(out, ' ');
+	data_source__describe(out, source);
+	printer->data_source_width = MAX(printer->data_source_width, out->len - start);
+	strbuf__pad(out, start, printer->data_source_width);
+}
+
+static void add_fields_before_code(struct script_printer *printer, const struct event_plan *plan,
+				   const struct session_event *event)
+{
+	const struct sample_details *details = event->sample.details;
+	struct strbuf *out = &printer->out->text;
+	u32 fields = plan->fields;
+
+	if (fields & FIELD_VMSTATE) {
+		const char *state = vm_state__name(sample__vm_state(&event->sample));
+
+		strbuf__add_right(out, state, strlen(state), VM_STATE_WIDTH);
+	}
+	if (fields & FIELD_TRACE)
+		tracepoint__format(out, event->evsel, details->raw, details->raw_size);
+	if (fields & FIELD_ADDR && plan->data)
+		frame_style__add(plan->data, out,
+				 session__data_frame(printer->session, event, event->sample.addr));
+	else if (fields & FIELD_ADDR)
+		strbuf__add_hex(out, event->sample.addr, WORD_WIDTH, ' ');
+	if (fields & FIELD_DATA_SRC)
+		add_data_source(printer, details->data_source);
+	if (fields & FIELD_WEIGHT)
+		strbuf__add_decimal(out, details->weight, WORD_WIDTH, ' ');
+	if (fields & FIELD_INS_LAT)
+		strbuf__add_decimal(out, details->instruction_latency, WORD_WIDTH, ' ');
+}
+
+/* As a frame, so that the tools that fold stacks keep it. */
+static void add_state_frame(struct strbuf *out, u32 fields, enum run_state state)
+{
+	if (fields & FIELD_SYM)
+		strbuf__addf(out, "\t%*x [%s]%s\n", WORD_WIDTH, 0, run_state__frame_name(state),
+			     fields & FIELD_DSO ? " ([unknown])" : "");
+}
+
+static void add_code(struct script_printer *printer, const struct event_plan *plan,
+		     const struct session_event *event)
+{
+	struct strbuf *out = &printer->out->text;
+	size_t depth = 0;
+	const frame_id *frames = script__stack(printer, plan, event, &depth);
+
+	if (!frames) {
+		frame_style__add(plan->alone, out, session__leaf(printer->session, event));
+		return;
+	}
+	strbuf__add_char(out, '\n');
+	if (unlikely(event->state != STATE_RUNNING))
+		add_state_frame(out, plan->fields, event->state);
+	frame_style__add_stack(plan->in_stack, out, frames, depth);
+}
+
+static void add_registers(struct strbuf *out, const char *architecture,
+			  const struct sampled_registers *registers)
+{
+	const unaligned_u64 *value = registers->values;
+
+	if (!value)
+		return;
+	strbuf__add_str(out, " ABI:");
+	strbuf__add_decimal(out, registers->abi, 0, ' ');
+	strbuf__add_char(out, ' ');
+	for (u64 left = registers->mask; left; left &= left - 1) {
+		const char *name =
+			sampled_register_name(architecture, (unsigned int)__builtin_ctzll(left));
+
+		strbuf__add_right(out, name, strlen(name), REGISTER_WIDTH);
+		strbuf__add_str(out, ":0x");
+		strbuf__add_hex(out, *value++, 0, ' ');
+		strbuf__add_char(out, ' ');
+	}
+}
+
+static void add_branch_flags(struct strbuf *out, const struct branch_entry *branch)
+{
+	char flags[] = "/-/-/-/";
+
+	if (branch->flags & (BRANCH_PREDICTED | BRANCH_MISPREDICTED))
+		flags[1] = branch->flags & BRANCH_PREDICTED ? 'P' : 'M';
+	if (branch->flags & BRANCH_IN_TRANSACTION)
+		flags[3] = 'X';
+	if (branch->flags & BRANCH_ABORTED)
+		flags[5] = 'A';
+	strbuf__add(out, flags, sizeof(flags) - 1);
+	strbuf__add_decimal(out, branch__cycles(branch), 0, ' ');
+	strbuf__add_char(out, '/');
+	strbuf__add_str(out, branch_type_name(branch));
+	strbuf__add_char(out, ' ');
+}
+
+static void add_branches(struct script_printer *printer, const struct event_plan *plan,
+			 const struct session_event *event)
+{
+	const struct sample_details *details = event->sample.details;
+	struct strbuf *out = &printer->out->text;
+
+	for (u64 i = 0; i < details->nr_branches; i++) {
+		const struct branch_entry *branch = &details->branches[i];
+
+		if (!(plan->branch->fields & FIELD_BRSTACKSYM))
+			strbuf__add_char(out, ' ');
+		frame_style__add(plan->branch, out, script__frame_of(printer, event, branch->from));
+		strbuf__add_char(out, '/');
+		frame_style__add(plan->branch, out, script__frame_of(printer, event, branch->to));
+		add_branch_flags(out, branch);
+	}
+}
+
+static void add_fields_after_code(struct script_printer *printer, const struct event_plan *plan,
+				  const struct session_event *event)
+{
+	const struct sample_details *details = event->sample.details;
+	struct strbuf *out = &printer->out->text;
+	u32 fields = plan->fields;
+
+	if (fields & FIELD_IREGS)
+		add_registers(out, printer->architecture, &details->intr_regs);
+	if (fields & FIELD_UREGS)
+		add_registers(out, printer->architecture, &details->user_regs);
+	if (fields & FIELDS_OF_BRANCHES)
+		add_branches(printer, plan, event);
+	if (fields & FIELD_PHYS_ADDR)
+		strbuf__add_hex(out, details->physical_address, WORD_WIDTH, ' ');
+	if (fields & FIELD_DATA_PAGE_SIZE) {
+		strbuf__add_char(out, ' ');
+		page_size_text(out, details->data_page_size);
+	}
+	if (fields & FIELD_CODE_PAGE_SIZE) {
+		strbuf__add_char(out, ' ');
+		page_size_text(out, details->code_page_size);
+	}
+}
+
+void script_text__sample(struct script_printer *printer, const struct event_plan *plan,
+			 const struct session_event *event)
+{
+	struct strbuf *out = &printer->out->text;
+	u32 fields = plan->fields;
+
+	script_text__heading(printer, plan, event);
+	if (fields & FIELD_PERIOD) {
+		strbuf__add_decimal(out, event->sample.period, PERIOD_WIDTH, ' ');
+		strbuf__add_char(out, ' ');
+	}
+	if (fields & FIELD_EVENT)
+		strbuf__add(out, plan->label.data, plan->label.len);
+	if (unlikely(event->state != STATE_RUNNING) && fields & FIELD_EVENT && !plan->has_stack)
+		strbuf__addf(out, "[%s] ", run_state__frame_name(event->state));
+	if (fields & FIELDS_BEFORE_CODE)
+		add_fields_before_code(printer, plan, event);
+	if (fields & FIELD_IP)
+		add_code(printer, plan, event);
+	if (fields & FIELDS_AFTER_CODE)
+		add_fields_after_code(printer, plan, event);
+	strbuf__add_char(out, '\n');
+}

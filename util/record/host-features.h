@@ -1,6 +1,0 @@
-#pragma once
-
-#include "data/features.h"
-
-/* Describes this machine and this command line, as a recording's header does. */
-void features__describe_host(struct feature_set *features);
