@@ -1,66 +1,70 @@
 #!/usr/bin/env python3
-"""Checks that includes follow the layers of Documentation/architecture.md."""
+"""Checks that a folder includes only those that util/layers.txt lists for it, and that no files
+include each other in a circle."""
 import re
 import sys
+from collections.abc import Iterator
+from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
-# What each folder may include directly. It may also include whatever those may.
-LAYERS: dict[str, list[str]] = {
-    "base": [],
-    "arch": ["base"],
-    "abi": ["base"],
-    "event": ["abi", "arch"],
-    "capture": ["event"],
-    "data": ["event"],
-    "symbol": ["arch"],
-    "unwind": ["arch"],
-    "stats": ["base"],
-    "machine": ["abi", "symbol", "unwind"],
-    "sysprof": ["data", "machine"],
-    "session": ["sysprof"],
-    "record": ["capture", "session", "stats"],
-    "hist": ["session"],
-    "stat": ["capture", "stats"],
-    "regress": ["hist", "stats"],
-    "experiment": ["record", "regress", "stat"],
-    "transfer": ["session"],
-    "selftest": ["capture"],
-    "annotate": ["hist"],
-    "ui": ["annotate", "stats"],
-    "export": ["hist"],
-    "flamegraph": ["export"],
-    "tui": ["ui"],
-    "help": ["ui"],
-    "top": ["record", "tui"],
-    "sched": ["session", "stats"],
-    "trace": ["record", "stats"],
-    "probe": ["annotate", "capture"],
-}
-INCLUDE = re.compile(r'\s*#\s*include\s+"([^"/]+)/')
+INCLUDE = re.compile(r'\s*#\s*include\s+"([^"]+/[^"]+)"')
+SOURCES = ["util/**/*.[ch]", "arch/**/*.[ch]", "in-process/**/*.[ch]"]
+Graph = dict[str, set[str]]
 
 
-def reachable(layer: str) -> set[str]:
-    return {layer}.union(*(reachable(lower) for lower in LAYERS[layer]))
+def read_layers(path: Path) -> Graph:
+    text = re.sub(r"\n[ \t]+", " ", re.sub(r"#.*", "", path.read_text()))
+    rows = (line.split(":") for line in text.splitlines() if line.strip())
+    return {folder: set(listed.split()) for folder, listed in rows}
 
 
-def faults_in(path: Path, layer: str) -> list[str]:
-    if layer not in LAYERS:
-        return [f"{path}: the folder '{layer}' is not a known layer"]
-    allowed = reachable(layer)
-    return [
-        f"{path}:{number}: {layer} may not include {include[1]}"
-        for number, line in enumerate(path.read_text().splitlines(), 1)
-        if (include := INCLUDE.match(line)) and include[1] not in allowed
-    ]
+def folder_of(name: str) -> str:
+    return "arch" if name.startswith("arch/") else name.rpartition("/")[0]
+
+
+def includes(root: Path) -> Iterator[tuple[str, str, str]]:
+    """Where each include stands, the name of its file, and the name that it includes."""
+    for path in sorted(path for pattern in SOURCES for path in root.glob(pattern)):
+        name = path.relative_to(root).as_posix().removeprefix("util/")
+        for number, line in enumerate(path.read_text().splitlines(), 1):
+            if include := INCLUDE.match(line):
+                yield f"{path}:{number}", name, include[1]
+
+
+def circles(graph: Graph) -> Iterator[str]:
+    while True:
+        try:
+            TopologicalSorter({node: sorted(graph[node]) for node in sorted(graph)}).prepare()
+            return
+        except CycleError as error:
+            circle = error.args[1][::-1]
+            graph[circle[0]].remove(circle[1])
+            yield " -> ".join(circle)
+
+
+def faults_in(root: Path) -> Iterator[str]:
+    layers = read_layers(root / "util/layers.txt")
+    unused = {(folder, lower) for folder in layers for lower in layers[folder]}
+    # A source file and its header count as one.
+    modules: Graph = {}
+    for place, name, included in includes(root):
+        folder, lower = folder_of(name), folder_of(included)
+        unused.discard((folder, lower))
+        if lower != folder and lower not in layers.get(folder, ()):
+            yield f"{place}: {folder} may not include {lower}"
+        if name[:-2] != included[:-2]:
+            modules.setdefault(name[:-2], set()).add(included[:-2])
+    for folder, lower in sorted(unused):
+        yield f"util/layers.txt: {folder} no longer includes {lower}"
+    for circle in circles(layers):
+        yield f"util/layers.txt: folders depend on each other in a circle: {circle}"
+    for circle in circles(modules):
+        yield f"files include each other in a circle: {circle}"
 
 
 def main() -> int:
     root = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).resolve().parent.parent
-    faults: list[str] = []
-    for path in sorted(root.glob("util/*/*.[ch]")):
-        faults += faults_in(path, path.parent.name)
-    for path in sorted(root.glob("arch/**/*.[ch]")):
-        faults += faults_in(path, "arch")
+    faults = list(faults_in(root))
     for fault in faults:
         print(fault, file=sys.stderr)
     return 1 if faults else 0
