@@ -89,7 +89,9 @@ class Bench:
     def inlined_program(self) -> str:
         path = self.folder / "inlined"
         if not path.exists():
-            self.run(["g++", "-O2", "-g", str(ROOT / "tests/programs/inlined.cc"), "-o", str(path)])
+            # Debian's newest perf finds no source lines in a position-independent program.
+            self.run(["g++", "-O2", "-g", "-no-pie", str(ROOT / "tests/programs/inlined.cc"),
+                      "-o", str(path)])
         return str(path)
 
 
@@ -97,15 +99,15 @@ def node(cpu_seconds: int) -> Command:
     return ["node", str(ROOT / "bench/workloads/busy.js"), str(cpu_seconds)]
 
 
-def compile_once() -> Command:
-    return ["g++", "-O2", "-S", "-o", "/dev/null", str(ROOT / "tests/programs/inlined.cc")]
+def compile_once(compiler: str = "g++") -> Command:
+    return [compiler, "-O2", "-S", "-o", "/dev/null", str(ROOT / "tests/programs/inlined.cc")]
 
 
-def compile_for(cpu_seconds: int) -> Command:
+def compile_for(cpu_seconds: int, compiler: str = "g++") -> Command:
     """By CPU time, so that the number of samples does not depend on the machine's load."""
     ticks = cpu_seconds * os.sysconf("SC_CLK_TCK")
     loop = (f"while read -ra stat </proc/$$/stat && ((stat[15] + stat[16] < {ticks})); "
-            f"do {shlex.join(compile_once())}; done")
+            f"do {shlex.join(compile_once(compiler))}; done")
     return ["bash", "-c", loop]
 
 
@@ -122,6 +124,7 @@ RECORDINGS: dict[str, Callable[[Bench], Path]] = {
     "flat": lambda b: b.recording("flat", "-F 40000", side_by_side(node(16), compile_for(16))),
     "stacks": lambda b: b.recording("stacks", "-g -F 20000", node(10)),
     "processes": lambda b: b.recording("processes", "-g -F 10000", ["sh", "-c", SHELL_LOOP]),
-    "dwarf": lambda b: b.recording("dwarf", "--call-graph dwarf", compile_for(15)),
+    "dwarf": lambda b: b.recording("dwarf", "--call-graph dwarf",
+                                   side_by_side(compile_for(8), compile_for(8, "clang++"))),
     "inlined": lambda b: b.recording("inlined", "--call-graph dwarf", [b.inlined_program(), "400"]),
 }
