@@ -8,6 +8,7 @@
 #include "binary/symbol/jitdump.h"
 #include "binary/symbol/loaders.h"
 #include "binary/symbol/overloads.h"
+#include "binary/unwind/cfi.h"
 
 #define MOST_WARNINGS 8
 
@@ -64,6 +65,7 @@ struct dso *dso__new(enum dso_kind kind, const char *path, const char *short_nam
 
 void dso__free(struct dso *dso)
 {
+	cfi_table__close(dso->cfi);
 	elf_file__close(dso->binary);
 	elf_file__close(dso->debug);
 	elf_file__close(dso->mini_debug);
@@ -242,4 +244,16 @@ struct symbol *dso__find_extent(struct dso *dso, u64 address, u64 *extent)
 		hashmap__put(&dso->symbol_by_start, start, size, index);
 	}
 	return dso->found.items[index];
+}
+
+struct cfi_table *dso__cfi_table(struct dso *dso)
+{
+	if (dso->has_opened_cfi || (dso->kind != DSO_FILE && dso->kind != DSO_VDSO))
+		return dso->cfi;
+	dso->has_opened_cfi = true;
+	dso__load(dso);
+	if (dso->binary || dso->debug)
+		dso->cfi = cfi_table__open(dso->binary ? dso->binary->elf : NULL,
+					   dso->debug ? dso->debug->elf : NULL);
+	return dso->cfi;
 }

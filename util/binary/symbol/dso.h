@@ -107,7 +107,8 @@ struct dso {
 	struct pool *pool;
 	struct job loading;
 	bool requested, ready, has_read_stubs, warned_of_reuse;
-	bool has_looked_for_ada, has_ada;
+	bool has_looked_for_ada, has_ada, has_opened_cfi;
+	struct cfi_table *cfi;
 	struct overloads *overloads; /* or NULL */
 	struct given_names *given;   /* or NULL */
 	struct hashmap symbol_by_start;
@@ -155,3 +156,5 @@ struct symbol *dso__find_extent(struct dso *dso, u64 address, u64 *extent);
 bool dso__has_symbol_in(struct dso *dso, u64 start, u64 length);
 /* Converts to the address that the DSO's symbol table and debug information use. Loads the DSO. */
 bool dso__link_address(struct dso *dso, u64 address, u64 *link_address);
+/* Its call frame tables, opened on first need; NULL if it has none that we can use. */
+struct cfi_table *dso__cfi_table(struct dso *dso);

@@ -69,7 +69,7 @@ void record_unwinder__init(struct record_unwinder *unwinder, const struct record
 	};
 	machine__init(&unwinder->machine, &unwinder->symbols);
 	machine__set_architecture(&unwinder->machine, unwinder->system.machine);
-	unwinder__init(&unwinder->unwinder, &unwinder->machine, NULL);
+	unwinder__init(&unwinder->unwinder, &unwinder->machine);
 }
 
 void record_unwinder__free(struct record_unwinder *unwinder)

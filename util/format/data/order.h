@@ -6,7 +6,7 @@
 
 #include "base/arena.h"
 #include "base/vec.h"
-#include "format/data/reader.h"
+#include "format/data/record-source.h"
 
 struct queued_record {
 	u64 time;

@@ -26,13 +26,13 @@ static struct error *spool_pipe(struct reader *reader)
 	const char *folder = temporary_folder();
 	autofree char *path = xasprintf("%s/perf-input-XXXXXX", folder);
 	autoclose int fd = mkostemp(path, O_CLOEXEC);
-	struct source *pipe = &reader->outer;
+	struct input *pipe = &reader->outer;
 	int code = fd < 0 ? errno : 0;
 
 	if (fd >= 0)
 		unlink(path);
-	while (!code && source__need(pipe, 1)) {
-		code = write_all(fd, pipe->next, source__available(pipe));
+	while (!code && input__need(pipe, 1)) {
+		code = write_all(fd, pipe->next, input__available(pipe));
 		pipe->next = pipe->end;
 	}
 	if (code)
@@ -41,7 +41,7 @@ static struct error *spool_pipe(struct reader *reader)
 			"name the file with -i");
 	if (pipe->error)
 		return steal(pipe->error);
-	source__free(pipe);
+	input__free(pipe);
 	return map_file(reader, fd);
 }
 
@@ -103,7 +103,7 @@ static struct error *start_records(struct reader *reader)
 	if (recording->is_sysprof) {
 		reader->ended = true;
 		if (file) {
-			source__init_mapped(&reader->outer, file, 0, file->size);
+			input__init_mapped(&reader->outer, file, 0, file->size);
 			reader->bytes_total = file->size;
 		}
 		return NULL;
@@ -111,7 +111,7 @@ static struct error *start_records(struct reader *reader)
 	if (recording->is_pipe) {
 		reader->data_start = PIPE_HEADER_SIZE;
 		if (file) {
-			source__init_mapped(&reader->outer, file, 0, file->size);
+			input__init_mapped(&reader->outer, file, 0, file->size);
 			reader->bytes_total = file->size - PIPE_HEADER_SIZE;
 		}
 		reader->outer.next += PIPE_HEADER_SIZE;
@@ -121,9 +121,9 @@ static struct error *start_records(struct reader *reader)
 	reader->data_start = recording->data.offset;
 	reader->bytes_total =
 		recording->data.size ? recording->data.size : file->size - reader->data_start;
-	source__init_mapped(&reader->outer, file, reader->data_start,
-			    reader->data_start +
-				    MIN(reader->bytes_total, file->size - reader->data_start));
+	input__init_mapped(&reader->outer, file, reader->data_start,
+			   reader->data_start +
+				   MIN(reader->bytes_total, file->size - reader->data_start));
 	return NULL;
 }
 
@@ -137,11 +137,11 @@ static struct error *read_start(struct reader *reader)
 		file = reader->files.items;
 		TRY(recording__read_magic(recording, file->bytes, file->size));
 	} else {
-		source__init_pipe(&reader->outer, reader->fd);
-		if (!source__need(&reader->outer, PIPE_HEADER_SIZE) && reader->outer.error)
+		input__init_pipe(&reader->outer, reader->fd);
+		if (!input__need(&reader->outer, PIPE_HEADER_SIZE) && reader->outer.error)
 			return steal(reader->outer.error);
 		TRY(recording__read_magic(recording, reader->outer.next,
-					  source__available(&reader->outer)));
+					  input__available(&reader->outer)));
 		if (!recording->is_pipe && !recording->is_sysprof)
 			TRY(spool_pipe(reader));
 	}
@@ -187,7 +187,7 @@ struct error *reader__open(struct reader *reader, const char *path, bool force)
 	bool is_folder = false;
 
 	memset(reader, 0, sizeof(*reader));
-	source__init_zstd(&reader->inner);
+	input__init_zstd(&reader->inner);
 	TRY(open_input(reader, path, &is_folder));
 	owner = reader->status.st_uid;
 	if (!force && !str_equal(path, "-") && S_ISREG(reader->status.st_mode) && owner &&
@@ -220,8 +220,8 @@ void reader__close(struct reader *reader)
 	if (!reader->name)
 		return;
 	recording__free(&reader->recording);
-	source__free(&reader->outer);
-	source__free(&reader->inner);
+	input__free(&reader->outer);
+	input__free(&reader->inner);
 	vec_for_each(file, &reader->files)
 		mapping__close(file);
 	vec_free(&reader->files);

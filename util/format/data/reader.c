@@ -10,17 +10,17 @@ enum framing {
 	FRAMING_DAMAGED
 };
 
-/* Looks at the next record of a source, without moving past it. */
-static enum framing frame_record(struct source *source, bool swap, struct record_header *header)
+/* Looks at the next record of an input, without moving past it. */
+static enum framing frame_record(struct input *input, bool swap, struct record_header *header)
 {
-	if (!source__need(source, sizeof(*header)))
-		return source__available(source) ? FRAMING_CUT : FRAMING_ENDED;
-	memcpy(header, source->next, sizeof(*header));
+	if (!input__need(input, sizeof(*header)))
+		return input__available(input) ? FRAMING_CUT : FRAMING_ENDED;
+	memcpy(header, input->next, sizeof(*header));
 	if (swap)
 		record__swap_header(header);
 	if (!header->type || header->type >= RECORD_TYPE_LIMIT || header->size < sizeof(*header))
 		return FRAMING_DAMAGED;
-	return source__need(source, header->size) ? FRAMING_WHOLE : FRAMING_CUT;
+	return input__need(input, header->size) ? FRAMING_WHOLE : FRAMING_CUT;
 }
 
 static void note_damage(struct reader *reader, u64 offset, struct error *cause)
@@ -53,7 +53,7 @@ static void make_native(struct reader *reader, const struct record_header *nativ
 	record->transient = true;
 }
 
-static struct error *unwrap(struct reader *reader, const struct source *source,
+static struct error *unwrap(struct reader *reader, const struct input *input,
 			    const struct record *record)
 {
 	struct cursor body = record__body(record->header);
@@ -61,17 +61,17 @@ static struct error *unwrap(struct reader *reader, const struct source *source,
 								cursor__left(&body);
 	const void *bytes = cursor__take(&body, size);
 
-	if (source == &reader->inner)
+	if (input == &reader->inner)
 		return error__new("a compressed record lies inside another");
 	if (!bytes)
 		return error__new("a compressed record claims more bytes than it has");
-	source__feed_zstd(&reader->inner, bytes, size);
+	input__feed_zstd(&reader->inner, bytes, size);
 	reader->wrapper_offset = record->offset;
 	return NULL;
 }
 
 /* The payloads of these two records follow them, outside their size. */
-static struct error *take_payload(struct reader *reader, struct source *source,
+static struct error *take_payload(struct reader *reader, struct input *input,
 				  const struct record_header *header)
 {
 	struct cursor body = record__body(header);
@@ -92,44 +92,44 @@ static struct error *take_payload(struct reader *reader, struct source *source,
 				"a piece of hardware trace is larger than the limit of 1 GiB");
 		strbuf__clear(&reader->trace);
 	}
-	if (!source__consume(source, size, kept))
-		return source->error ? steal(source->error) :
-				       error__new("the payload of %s is cut off",
-						  record_type__name(header->type));
+	if (!input__consume(input, size, kept))
+		return input->error ? steal(input->error) :
+				      error__new("the payload of %s is cut off",
+						 record_type__name(header->type));
 	reader->trace_bytes_skipped += kept ? 0 : size;
 	return NULL;
 }
 
-static struct error *take_in_user_record(struct reader *reader, struct source *source,
+static struct error *take_in_user_record(struct reader *reader, struct input *input,
 					 const struct record *record)
 {
 	switch (record->header->type) {
 	case RECORD_COMPRESSED:
 	case RECORD_COMPRESSED2:
-		return unwrap(reader, source, record);
+		return unwrap(reader, input, record);
 	case RECORD_TRACING_DATA:
 	case RECORD_AUXTRACE:
-		return take_payload(reader, source, record->header);
+		return take_payload(reader, input, record->header);
 	default:
 		return recording__absorb(&reader->recording, record->header);
 	}
 }
 
-static bool hand_out(struct reader *reader, struct source *source,
-		     const struct record_header *native, struct record *record)
+static bool hand_out(struct reader *reader, struct input *input, const struct record_header *native,
+		     struct record *record)
 {
-	bool is_inner = source == &reader->inner;
+	bool is_inner = input == &reader->inner;
 	bool has_payload = native->type == RECORD_TRACING_DATA || native->type == RECORD_AUXTRACE;
 	struct error *error = NULL;
 
-	record->header = (const struct record_header *)source->next;
-	record->offset = is_inner ? reader->wrapper_offset : source__offset(source);
+	record->header = (const struct record_header *)input->next;
+	record->offset = is_inner ? reader->wrapper_offset : input__offset(input);
 	record->transient = is_inner || !reader->files.len;
-	source->next += native->size;
+	input->next += native->size;
 	if (reader->recording.swap || has_payload)
 		make_native(reader, native, record);
 	if (native->type >= RECORD_FIRST_USER_TYPE)
-		error = take_in_user_record(reader, source, record);
+		error = take_in_user_record(reader, input, record);
 	if (error) {
 		note_damage(reader, record->offset, error);
 		return false;
@@ -148,22 +148,22 @@ static bool is_text(const u8 *bytes, size_t size)
 }
 
 /* A stream can end in the recorder's own messages, from 2>&1. Looking uses them up. */
-static bool skip_closing_text(struct source *stream)
+static bool skip_closing_text(struct input *stream)
 {
 	/* A record's first byte can pass for text, but its second cannot. */
-	if (!source__need(stream, 2))
+	if (!input__need(stream, 2))
 		return false;
-	while (source__need(stream, 1) && is_text(stream->next, source__available(stream)))
+	while (input__need(stream, 1) && is_text(stream->next, input__available(stream)))
 		stream->next = stream->end;
-	return !source__available(stream) && !stream->error;
+	return !input__available(stream) && !stream->error;
 }
 
 static void explain_end(struct reader *reader, enum framing framing,
 			const struct record_header *header)
 {
 	const struct recording *recording = &reader->recording;
-	struct source *outer = &reader->outer;
-	u64 offset = source__offset(outer);
+	struct input *outer = &reader->outer;
+	u64 offset = input__offset(outer);
 
 	if (recording->is_pipe && framing != FRAMING_ENDED && skip_closing_text(outer))
 		framing = FRAMING_ENDED;
@@ -176,7 +176,7 @@ static void explain_end(struct reader *reader, enum framing framing,
 	else if (!reader->current_file &&
 		 outer->end_offset - recording->data.offset < recording->data.size)
 		note_damage(reader, outer->end_offset, error__new("the file is cut off"));
-	else if (framing == FRAMING_CUT || source__available(&reader->inner))
+	else if (framing == FRAMING_CUT || input__available(&reader->inner))
 		note_damage(reader, offset, error__new("the last record is cut off"));
 }
 
@@ -191,8 +191,8 @@ static void move_to_next_file(struct reader *reader)
 	reader->bytes_in_earlier_files = reader__bytes_read(reader);
 	file = &reader->files.items[++reader->current_file];
 	reader->data_start = 0;
-	source__init_mapped(&reader->outer, file, 0, file->size);
-	source__free(&reader->inner);
+	input__init_mapped(&reader->outer, file, 0, file->size);
+	input__free(&reader->inner);
 }
 
 /* Returns false when the current file has no more to give. */
@@ -247,7 +247,7 @@ bool reader__next_slowly(struct reader *reader, struct record *record)
 
 u64 reader__bytes_read(const struct reader *reader)
 {
-	return reader->bytes_in_earlier_files + source__offset(&reader->outer) - reader->data_start;
+	return reader->bytes_in_earlier_files + input__offset(&reader->outer) - reader->data_start;
 }
 
 void reader__release_before(struct reader *reader, u64 offset)

@@ -6,14 +6,9 @@
 
 #include <sys/stat.h>
 
+#include "format/data/input.h"
+#include "format/data/record-source.h"
 #include "format/data/recording.h"
-#include "format/data/source.h"
-
-struct record {
-	const struct record_header *header;
-	u64 offset;	/* in the file; of its wrapper, if it was compressed */
-	bool transient; /* its bytes last only until the next record is read */
-};
 
 struct reader {
 	char *name; /* for messages */
@@ -32,7 +27,7 @@ struct reader {
 	size_t current_file;
 	u64 bytes_in_earlier_files;
 	u64 data_start;
-	struct source outer, inner; /* the file, and what its compressed records hold */
+	struct input outer, inner; /* the file, and what its compressed records hold */
 	u64 wrapper_offset;
 	struct strbuf copy;	/* of a record that had to be changed or kept */
 	struct strbuf preamble; /* offsets and records that were read ahead in pipe mode */
@@ -70,7 +65,7 @@ static inline void prefetch_next_headers(const struct record_header *header)
 static inline bool reader__next(struct reader *reader, struct record *record)
 {
 	const struct record_header *header = (const struct record_header *)reader->outer.next;
-	size_t available = source__available(&reader->outer);
+	size_t available = input__available(&reader->outer);
 
 	if (unlikely(!reader->direct || available < sizeof(*header) || header->size > available ||
 		     header->size < sizeof(*header) ||

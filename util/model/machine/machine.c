@@ -1,7 +1,6 @@
 #include "model/machine/machine.h"
 
 #include "base/text.h"
-#include "binary/unwind/cfi.h"
 #include "model/machine/jit.h"
 #include "model/machine/source-lines.h"
 
@@ -50,9 +49,6 @@ void machine__free(struct machine *machine)
 	machine__free_jit(machine);
 	machine__forget_frames(machine);
 	source_lines__free(machine->lines);
-	vec_for_each(cfi, &machine->cfi_by_dso)
-		cfi_table__close(cfi->table);
-	vec_free(&machine->cfi_by_dso);
 	dso__free(machine->truncated.dso);
 	threads__free(&machine->threads);
 	space__release(machine->host.space);

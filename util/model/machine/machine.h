@@ -38,13 +38,6 @@ struct source_place {
 	bool known;
 };
 
-struct dso_cfi {
-	struct cfi_table *table;
-	bool opened;
-};
-
-typedef VEC(struct dso_cfi) dso_cfi_list;
-
 /* Below the map in a key's scope lie the frame's cpumode and this flag. */
 #define FRAME_KIND_RETURN 8
 #define FRAME_KIND_BITS 4
@@ -107,7 +100,6 @@ struct machine {
 	u32_vec scratch;
 	struct symbol truncated; /* names the frames that mark a cut */
 
-	dso_cfi_list cfi_by_dso;
 	struct source_lines *lines;
 };
 

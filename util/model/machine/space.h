@@ -59,6 +59,12 @@ static inline size_t space__search(const struct address_space *space, u64 addres
 	return low + (count && spans[low].end <= address);
 }
 
+/* Of the highest mapping; or 0. */
+static inline u64 space__end(const struct address_space *space)
+{
+	return space->spans.len ? vec_last(&space->spans).end : 0;
+}
+
 static inline const struct span *space__find(const struct address_space *space, u64 address)
 {
 	size_t index = space__search(space, address);

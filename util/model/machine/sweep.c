@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "binary/symbol/process-files.h"
-#include "binary/unwind/cfi.h"
 #include "model/machine/jit.h"
 #include "model/machine/mappings.h"
 #include "model/machine/source-lines.h"
@@ -53,10 +52,6 @@ static void free_dso(struct machine *machine, struct dso *dso)
 {
 	if (dso->requested)
 		pool__wait(machine->pool, &dso->loading);
-	if (dso->id < machine->cfi_by_dso.len) {
-		cfi_table__close(machine->cfi_by_dso.items[dso->id].table);
-		machine->cfi_by_dso.items[dso->id] = (struct dso_cfi){ 0 };
-	}
 	if (machine->lines && dso->id < machine->lines->by_dso.len) {
 		source_index__close(machine->lines->by_dso.items[dso->id].index);
 		machine->lines->by_dso.items[dso->id] = (struct dso_source){ 0 };
@@ -91,7 +86,6 @@ static void sweep_dsos(struct machine *machine, const bool *is_used)
 	intern__free(&machine->dso_keys);
 	machine->dso_keys = keys;
 	keep_by_dso(&machine->dsos, is_used);
-	keep_by_dso(&machine->cfi_by_dso, is_used);
 	if (machine->lines)
 		keep_by_dso(&machine->lines->by_dso, is_used);
 }

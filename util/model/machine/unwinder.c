@@ -1,42 +1,12 @@
 #include "model/machine/unwinder.h"
 
-#include "binary/symbol/elf-file.h"
-
 /* The cache starts again at this many addresses, which is 16 MiB. */
 #define MOST_CACHED_RULES (512U << 10)
-
-struct cfi_table *machine__cfi_table(struct machine *machine, struct dso *dso)
-{
-	struct dso_cfi *cfi;
-
-	vec_extend_to(&machine->cfi_by_dso, dso->id + 1, 0);
-	cfi = &machine->cfi_by_dso.items[dso->id];
-	if (cfi->opened)
-		return cfi->table;
-	cfi->opened = true;
-	if (dso->kind != DSO_FILE && dso->kind != DSO_VDSO)
-		return NULL;
-	dso__load(dso);
-	if (dso->binary || dso->debug)
-		cfi->table = cfi_table__open(dso->binary ? dso->binary->elf : NULL,
-					     dso->debug ? dso->debug->elf : NULL);
-	return cfi->table;
-}
-
-static struct cfi_table *table_of(struct unwinder *unwinder, struct dso *dso)
-{
-	const dso_cfi_list *open = unwinder->open_tables;
-
-	if (!open)
-		return machine__cfi_table(unwinder->machine, dso);
-	unwinder->gave_up |= dso->id >= open->len || !open->items[dso->id].opened;
-	return unwinder->gave_up ? NULL : open->items[dso->id].table;
-}
 
 /* Also turns @address from the DSO's own into the table's. NULL if either cannot be had. */
 static struct cfi_table *table_at(struct unwinder *unwinder, struct dso *dso, u64 *address)
 {
-	struct cfi_table *table = table_of(unwinder, dso);
+	struct cfi_table *table = dso__cfi_table(dso);
 
 	return table && cfi_table__isa(table) == unwinder->isa &&
 			       dso__link_address(dso, *address, address) ?
@@ -48,14 +18,8 @@ static const struct unwind_rule *read_rule(struct unwinder *unwinder, const stru
 					   u64 address)
 {
 	struct cfi_table *table = table_at(unwinder, map->dso, &address);
-	const struct unwind_rule *rule = NULL;
 
-	if (!table)
-		return NULL;
-	if (!unwinder->open_tables)
-		return cfi_table__find(table, address);
-	unwinder->gave_up = !cfi_table__try_to_find(table, address, &rule);
-	return rule;
+	return table ? cfi_table__find(table, address) : NULL;
 }
 
 static u32 index_of_rule(struct unwinder *unwinder, const struct unwind_rule *rule)
@@ -76,7 +40,7 @@ static inline const struct map *code_map_at(struct unwinder *unwinder, u64 ip)
 
 	if (!span || ip < span->start || ip >= span->end)
 		span = unwinder->span = space__find(unwinder->space, ip);
-	return span && span->map->dso->kind != DSO_MEMORY && !unwinder->gave_up ? span->map : NULL;
+	return span && span->map->dso->kind != DSO_MEMORY ? span->map : NULL;
 }
 
 static struct code_reading read_code(struct code_lookup *lookup, u64 ip)
@@ -117,19 +81,15 @@ static bool find_code(struct code_lookup *lookup, u64 ip, const struct unwind_ru
 		return true;
 	}
 	*rule = read_rule(unwinder, map, address);
-	if (unwinder->gave_up)
-		return false;
 	if (unwinder->rule_by_address.len >= MOST_CACHED_RULES)
 		unwinder__free(unwinder);
 	hashmap__put(&unwinder->rule_by_address, address, scope, index_of_rule(unwinder, *rule));
 	return true;
 }
 
-void unwinder__init(struct unwinder *unwinder, struct machine *machine,
-		    const dso_cfi_list *open_tables)
+void unwinder__init(struct unwinder *unwinder, const struct machine *machine)
 {
 	*unwinder = (struct unwinder){ .machine = machine,
-				       .open_tables = open_tables,
 				       .lookup = { find_code, read_code, may_be_returned_to } };
 }
 
@@ -148,7 +108,7 @@ static const struct isa *isa_of(const struct machine *machine, const struct samp
 
 static u64 signature_bits_in(const struct isa *isa, const struct address_space *space)
 {
-	return space->spans.len ? code_signature_bits(isa, vec_last(&space->spans).end - 1) : 0;
+	return space__end(space) ? code_signature_bits(isa, space__end(space) - 1) : 0;
 }
 
 static bool load_state(struct unwind_state *state, const struct sample_details *details)
@@ -268,16 +228,14 @@ static enum stack_end append_user_frames(struct unwinder *unwinder, const struct
 	return end == STACK_COPY_ENDED ? why_copy_ended(unwinder, &state, details) : end;
 }
 
-bool unwinder__append_chain(struct unwinder *unwinder, const struct address_space *space,
+void unwinder__append_chain(struct unwinder *unwinder, const struct address_space *space,
 			    const struct sample *sample, u64_vec *chain)
 {
-	size_t start = chain->len;
 	enum stack_end end;
 
 	unwinder->isa = isa_of(unwinder->machine, sample);
 	unwinder->space = space;
 	unwinder->span = NULL;
-	unwinder->gave_up = false;
 	for (size_t i = 0;
 	     i < sample->callchain_length && sample->callchain[i] != PERF_CONTEXT_USER; i++)
 		vec_push(chain, sample->callchain[i]);
@@ -285,13 +243,11 @@ bool unwinder__append_chain(struct unwinder *unwinder, const struct address_spac
 	end = append_user_frames(unwinder, sample, chain);
 	if (end != STACK_WHOLE)
 		vec_push(chain, CUT_STACK_MARKER + end);
-	if (unwinder->gave_up)
-		chain->len = start;
-	return !unwinder->gave_up;
 }
 
-u64 machine__caller_in_link_register(struct machine *machine, const struct address_space *space,
-				     const struct sample *sample, u64 leaf)
+u64 machine__caller_in_link_register(const struct machine *machine,
+				     const struct address_space *space, const struct sample *sample,
+				     u64 leaf)
 {
 	const struct isa *isa = isa_of(machine, sample);
 	const struct span *span;
@@ -303,7 +259,7 @@ u64 machine__caller_in_link_register(struct machine *machine, const struct addre
 				    isa->sampled_as[isa->return_column], &caller))
 		return 0;
 	span = space__find(space, leaf);
-	table = span ? machine__cfi_table(machine, span->map->dso) : NULL;
+	table = span ? dso__cfi_table(span->map->dso) : NULL;
 	if (!table || cfi_table__isa(table) != isa ||
 	    !dso__link_address(span->map->dso, map__dso_address(span->map, leaf), &address) ||
 	    !cfi_table__has_caller_in_link_register(table, address))

@@ -14,9 +14,7 @@
 #define LARGEST_COPY 64000
 
 struct unwinder {
-	struct machine *machine;
-	/* If set, it is a worker's: it loads nothing, and gives up on a table that is not here. */
-	const dso_cfi_list *open_tables;
+	const struct machine *machine;
 	/* What the last chain needed of the stack, if the copy stopped at an absent page. */
 	u64 absent_start, absent_end;
 	/* If not 0, the kernel walked up to this many frames too, which go on where the copy ends.
@@ -28,13 +26,11 @@ struct unwinder {
 	const struct isa *isa;
 	const struct address_space *space;
 	const struct span *span;
-	bool gave_up;
 	struct hashmap rule_by_address, index_by_rule;
 	VEC(const struct unwind_rule *) rules;
 };
 
-void unwinder__init(struct unwinder *unwinder, struct machine *machine,
-		    const dso_cfi_list *open_tables);
+void unwinder__init(struct unwinder *unwinder, const struct machine *machine);
 void unwinder__free(struct unwinder *unwinder);
 
 static inline bool sample__can_be_unwound(const struct sample *sample)
@@ -44,18 +40,15 @@ static inline bool sample__can_be_unwound(const struct sample *sample)
 
 /*
  * Appends the sample's kernel frames and unwound user frames, in the form that the kernel writes. A
- * stack that is cut short ends in a marker. Returns false, having appended nothing, if a worker
- * gave up.
+ * stack that is cut short ends in a marker.
  */
-bool unwinder__append_chain(struct unwinder *unwinder, const struct address_space *space,
+void unwinder__append_chain(struct unwinder *unwinder, const struct address_space *space,
 			    const struct sample *sample, u64_vec *chain);
 
 /*
  * The return address that the kernel's walk from @leaf has skipped, since it is still in the
  * sample's link register; or 0.
  */
-u64 machine__caller_in_link_register(struct machine *machine, const struct address_space *space,
-				     const struct sample *sample, u64 leaf);
-
-/* The DSO's call frame tables, opened on first need; NULL if it has none that we can use. */
-struct cfi_table *machine__cfi_table(struct machine *machine, struct dso *dso);
+u64 machine__caller_in_link_register(const struct machine *machine,
+				     const struct address_space *space, const struct sample *sample,
+				     u64 leaf);

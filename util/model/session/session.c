@@ -15,7 +15,6 @@
 #include "model/runtime/lua/sysprof.h"
 #include "model/session/deliver.h"
 #include "model/session/pieces.h"
-#include "model/session/unwind-ahead.h"
 #include "model/session/waiting.h"
 #include "model/session/whole-events.h"
 
@@ -108,6 +107,7 @@ static void start_empty(struct session *session, const struct session_options *o
 	session->evlist = &session->reader.recording.evlist;
 	session->features = &session->reader.recording.features;
 	machine__init(&session->machine, &session->symbols);
+	unwinder__init(&session->unwinder, &session->machine);
 }
 
 struct error *session__open(struct session *session, const struct session_options *options,
@@ -159,7 +159,7 @@ struct prefaulter *session__prefault(const struct session *session)
 void session__sweep(struct session *session, const space_list *also_in_use)
 {
 	/* Its rules are cached by the ids of DSOs. */
-	unwind_ahead__free(steal(session->unwinding));
+	unwinder__free(&session->unwinder);
 	machine__sweep(&session->machine, also_in_use);
 }
 
@@ -173,7 +173,7 @@ void session__close(struct session *session)
 {
 	if (!session->options)
 		return;
-	unwind_ahead__free(session->unwinding);
+	unwinder__free(&session->unwinder);
 	stack_health__free(&session->stack_health);
 	sysprof__free(session->sysprof);
 	machine__free(&session->machine);
@@ -190,17 +190,10 @@ void session__close(struct session *session)
 static void deliver_released(struct session *session, size_t count, struct progress *progress)
 {
 	const struct queued_record *records = session->queue.records.items;
-	size_t prepared = 0;
 
 	for (size_t i = 0; i < count && !session->stop; i++) {
-		if (unlikely(session->unwinding && i >= prepared &&
-			     !session->tool->only_stack_warnings))
-			prepared = i + unwind_ahead__prepare(session->unwinding, session->evlist,
-							     records + i, count - i);
 		if (i + RECORD_DISTANCE < count)
 			prefetch(records[i + RECORD_DISTANCE].header);
-		if (session->unwinding && i + STACK_DISTANCE < count)
-			prefetch_record_end(records[i + STACK_DISTANCE].header);
 		if (session->ahead.wants_stacks)
 			session__look_ahead_at_stacks(session, records, i, count);
 		session->machine.now = records[i].time;
@@ -211,8 +204,6 @@ static void deliver_released(struct session *session, size_t count, struct progr
 			progress__update(progress, records[i].offset);
 	}
 	look_ahead__forget(&session->ahead);
-	if (session->unwinding)
-		unwind_ahead__forget(session->unwinding);
 }
 
 static void end_round(struct session *session, u64 offset, struct progress *progress)
@@ -233,8 +224,7 @@ static void take_user_record(struct session *session, const struct record *recor
 	if (type == RECORD_ATTR || type == RECORD_TRACING_DATA || type == RECORD_FEATURE)
 		session->events_changed = true;
 	session__deliver(session, record->header, record->offset);
-	if (type == RECORD_FINISHED_ROUND && reader__has_rounds(&session->reader) &&
-	    (!session->unwinding || session->bytes_in_round >= SHORTEST_UNWINDING_ROUND))
+	if (type == RECORD_FINISHED_ROUND && reader__has_rounds(&session->reader))
 		end_round(session, record->offset, progress);
 }
 

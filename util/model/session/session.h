@@ -5,7 +5,9 @@
 #pragma once
 
 #include "format/data/order.h"
+#include "format/data/reader.h"
 #include "model/machine/sweep.h"
+#include "model/machine/unwinder.h"
 #include "model/session/look-ahead.h"
 #include "model/session/session-options.h"
 #include "model/session/stack-health.h"
@@ -107,7 +109,7 @@ struct session {
 	u64_vec previous_counts;
 	VEC(struct deferred_sample) deferred;
 	u64_vec chain;
-	struct unwind_ahead *unwinding; /* from the first stack that needs it */
+	struct unwinder unwinder;
 };
 
 /* @options must outlive the session, which must not move. Close it even if this fails. */

@@ -55,7 +55,7 @@ static bool starts_a_thread(const struct symbol *symbol)
 /* Also turns @address from the DSO's own into the table's. NULL if either cannot be had. */
 static struct cfi_table *table_at(struct machine *machine, struct dso *dso, u64 *address)
 {
-	struct cfi_table *table = dso ? machine__cfi_table(machine, dso) : NULL;
+	struct cfi_table *table = dso ? dso__cfi_table(dso) : NULL;
 
 	return table && dso__link_address(dso, *address, address) ? table : NULL;
 }

@@ -1,7 +1,6 @@
 /* A sample's call stack, from whichever form it was recorded in. */
 #include "model/machine/unwinder.h"
 #include "model/session/session.h"
-#include "model/session/unwind-ahead.h"
 
 /* With --call-graph lbr, the user half of the stack is the calls in the branch record. */
 static void chain_from_branches(const struct sample *sample, u64_vec *chain)
@@ -47,11 +46,10 @@ find_chain(struct session *session, const struct session_event *event, struct ca
 	const struct perf_event_attr *attr = &event->evsel->attr;
 
 	if (unlikely(sample__can_be_unwound(sample))) {
-		if (!session->unwinding)
-			session->unwinding = unwind_ahead__new(&session->machine);
-		chain->addresses = unwind_ahead__chain(session->unwinding, event->record,
-						       event->thread, sample, &chain->length);
-		chain->was_unwound = true;
+		session->chain.len = 0;
+		unwinder__append_chain(&session->unwinder, event->thread->process->space, sample,
+				       &session->chain);
+		*chain = (struct call_chain){ session->chain.items, session->chain.len, true };
 		return STACK_FROM_COPY;
 	}
 	if (unlikely(sample->details->nr_branches &&

@@ -5,7 +5,7 @@
 #define TABLE_VERSION 3
 #define EVENTS_VERSION 2
 #define RESERVED_BYTES 3
-/* A chunk's name can be its whole source, and this is LuaJIT's longest string. */
+/* A chunk's name can be its whole input, and this is LuaJIT's longest string. */
 #define LONGEST_CHUNK_NAME 0x7fffff00U
 #define LONGEST_SYMBOL (1U << 20)
 #define MOST_FRAMES (1U << 20)
@@ -20,7 +20,7 @@ static void run_dry(struct sysprof_stream *stream)
 	if (has_stopped(stream))
 		return;
 	stream->section = STREAM_END;
-	stream->damage = steal(stream->source->error);
+	stream->damage = steal(stream->input->error);
 	stream->is_cut = !stream->damage;
 }
 
@@ -37,8 +37,8 @@ static void fail(struct sysprof_stream *stream, u64 offset, struct error *cause)
 /* Past the end it gives zeroes, so a parser reads straight through and checks once. */
 static inline u8 read_byte(struct sysprof_stream *stream)
 {
-	if (likely(source__need(stream->source, 1)))
-		return *stream->source->next++;
+	if (likely(input__need(stream->input, 1)))
+		return *stream->input->next++;
 	run_dry(stream);
 	return 0;
 }
@@ -51,7 +51,7 @@ static inline u64 read_number(struct sysprof_stream *stream)
 		u8 byte = read_byte(stream);
 
 		if (unlikely(shift == 63 && byte > 1)) {
-			fail(stream, source__offset(stream->source) - 1,
+			fail(stream, input__offset(stream->input) - 1,
 			     error__new("a number has more than 64 bits"));
 			return 0;
 		}
@@ -63,40 +63,40 @@ static inline u64 read_number(struct sysprof_stream *stream)
 
 static void read_name(struct sysprof_stream *stream, u64 longest)
 {
-	u64 offset = source__offset(stream->source);
+	u64 offset = input__offset(stream->input);
 	u64 length = read_number(stream);
 
 	strbuf__clear(&stream->entry.name);
 	if (length > longest)
 		fail(stream, offset, error__new("no name is %llu bytes long", length));
-	else if (!source__consume(stream->source, length, &stream->entry.name))
+	else if (!input__consume(stream->input, length, &stream->entry.name))
 		run_dry(stream);
 }
 
-static u64 count_zeroes(struct source *source, size_t step)
+static u64 count_zeroes(struct input *input, size_t step)
 {
 	u64 count = 0;
 
-	while (source__need(source, step) && !source->next[0] && !source->next[step - 1]) {
-		source->next += step;
+	while (input__need(input, step) && !input->next[0] && !input->next[step - 1]) {
+		input->next += step;
 		count++;
 	}
 	return count;
 }
 
 /* After a crash, a file system can leave zeroes for what it had not yet written. */
-static bool only_zeroes_follow(struct source *source)
+static bool only_zeroes_follow(struct input *input)
 {
-	count_zeroes(source, 1);
-	return !source__need(source, 1);
+	count_zeroes(input, 1);
+	return !input__need(input, 1);
 }
 
 /* For the byte just read, which should say what kind of @thing follows. */
 static void fail_on_kind(struct sysprof_stream *stream, const char *thing, u8 byte)
 {
-	u64 offset = source__offset(stream->source) - 1;
+	u64 offset = input__offset(stream->input) - 1;
 
-	if (!byte && only_zeroes_follow(stream->source))
+	if (!byte && only_zeroes_follow(stream->input))
 		run_dry(stream);
 	else
 		fail(stream, offset, error__new("no %s starts with the byte 0x%02x", thing, byte));
@@ -105,7 +105,7 @@ static void fail_on_kind(struct sysprof_stream *stream, const char *thing, u8 by
 static void read_heading(struct sysprof_stream *stream, const char *magic, u8 version,
 			 const char *section)
 {
-	u64 offset = source__offset(stream->source);
+	u64 offset = input__offset(stream->input);
 	u8 found;
 
 	for (; *magic; magic++) {
@@ -130,7 +130,7 @@ static void read_trace(struct sysprof_stream *stream)
 	entry->trace = read_number(stream);
 	entry->address = read_number(stream);
 	entry->line = read_number(stream);
-	if (!entry->trace && only_zeroes_follow(stream->source))
+	if (!entry->trace && only_zeroes_follow(stream->input))
 		run_dry(stream);
 	else if (!entry->trace)
 		fail(stream, entry->offset, error__new("no trace has the number 0"));
@@ -195,13 +195,13 @@ static void read_sample(struct sysprof_stream *stream)
 /* Two zeroes are a whole sample without a stack, unless nothing but zeroes follows them. */
 static bool take_empty_sample(struct sysprof_stream *stream)
 {
-	struct source *source = stream->source;
+	struct input *input = stream->input;
 
 	if (!stream->empty_samples) {
-		stream->empty_samples = count_zeroes(source, 2);
+		stream->empty_samples = count_zeroes(input, 2);
 		if (likely(!stream->empty_samples))
 			return false;
-		if (!source__need(source, 1) || (!*source->next && !source__need(source, 2)))
+		if (!input__need(input, 1) || (!*input->next && !input__need(input, 2)))
 			run_dry(stream);
 	}
 	stream->empty_samples--;
@@ -210,9 +210,9 @@ static bool take_empty_sample(struct sysprof_stream *stream)
 
 static void read_end(struct sysprof_stream *stream)
 {
-	u64 offset = source__offset(stream->source);
+	u64 offset = input__offset(stream->input);
 
-	if (source__need(stream->source, 1))
+	if (input__need(stream->input, 1))
 		fail(stream, offset, error__new("more bytes follow the end of the events"));
 	stream->section = STREAM_END;
 }
@@ -242,10 +242,10 @@ static void read_event(struct sysprof_stream *stream)
 
 static void read_events_heading(struct sysprof_stream *stream)
 {
-	struct source *source = stream->source;
+	struct input *input = stream->input;
 
 	stream->section = STREAM_EVENTS;
-	if (source__need(source, 3) && memcmp(source->next, "ljm", 3) == 0) {
+	if (input__need(input, 3) && memcmp(input->next, "ljm", 3) == 0) {
 		stream->section = STREAM_END;
 		stream->damage = error__new("it is from memprof, the memory profiler, and only "
 					    "sysprof's streams can be read");
@@ -276,7 +276,7 @@ bool sysprof_stream__next(struct sysprof_stream *stream)
 	}
 	if (has_stopped(stream))
 		return false;
-	stream->entry.offset = source__offset(stream->source) - 2 * stream->empty_samples;
+	stream->entry.offset = input__offset(stream->input) - 2 * stream->empty_samples;
 	if (likely(stream->section == STREAM_EVENTS))
 		read_event(stream);
 	else

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "format/abi/vm-state.h"
-#include "format/data/source.h"
+#include "format/data/input.h"
 
 enum lua_frame_kind {
 	LUA_FRAME_FUNCTION = 1,
@@ -34,9 +34,9 @@ struct stream_entry {
 	u64_vec host;
 };
 
-/* Set @source, and leave the rest zero. */
+/* Set @input, and leave the rest zero. */
 struct sysprof_stream {
-	struct source *source;
+	struct input *input;
 	struct stream_entry entry;
 	struct error *damage; /* why it cannot be read on; owned here */
 	bool is_cut;	      /* it ends at @entry.offset without its end byte */

@@ -99,7 +99,7 @@ struct error *sysprof__open(struct sysprof **opened, struct reader *reader, stru
 	struct sysprof_stream *stream = &sysprof->stream;
 
 	sysprof->reader = reader;
-	stream->source = &reader->outer;
+	stream->input = &reader->outer;
 	sysprof->process.space = space__new();
 	native_code__init(&sysprof->native, machine, &sysprof->process);
 	lua_code__init(&sysprof->lua, machine, &sysprof->process);
@@ -111,7 +111,7 @@ struct error *sysprof__open(struct sysprof **opened, struct reader *reader, stru
 					      steal(stream->damage) :
 					      error__new("the stream is cut off at offset %llu, "
 							 "before its samples start",
-							 stream->source->end_offset),
+							 stream->input->end_offset),
 				      "%s", reader->name);
 	add_event(sysprof);
 	add_thread(sysprof, &machine->threads);
