@@ -29,7 +29,7 @@ def faults(files, layers=LAYERS):
     ({"model/far.c": "base/vec.h"}, ["util/model/far.c:1: model may not include base"]),
     ({"format/record.c": "format/record.h"}, ["util/layers.txt: format no longer includes base"]),
     ({"model/thread.c": "model/space.h"},
-     ["files include each other in a circle: model/space -> model/thread -> model/space"]),
+     ["files include each other in a circle: model/thread -> model/space -> model/thread"]),
 ])
 def test_faults(files, expected):
     assert faults(SOUND | files) == expected

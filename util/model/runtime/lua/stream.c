@@ -5,7 +5,7 @@
 #define TABLE_VERSION 3
 #define EVENTS_VERSION 2
 #define RESERVED_BYTES 3
-/* A chunk's name can be its whole input, and this is LuaJIT's longest string. */
+/* A chunk's name can be its whole source, and this is LuaJIT's longest string. */
 #define LONGEST_CHUNK_NAME 0x7fffff00U
 #define LONGEST_SYMBOL (1U << 20)
 #define MOST_FRAMES (1U << 20)
