@@ -4,6 +4,7 @@
 #include "analysis/hist/columns.h"
 #include "analysis/hist/graph-options.h"
 #include "base/file.h"
+#include "base/text-file.h"
 #include "base/text.h"
 #include "binary/symbol/cache-limits.h"
 #include "binary/symbol/demangle.h"

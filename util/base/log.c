@@ -3,8 +3,8 @@
 #include <pthread.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "base/text.h"
+#include "base/write.h"
 
 static enum log_level most_detailed = LOG_STATUS;
 static struct warning_log *innermost_log;

@@ -4,8 +4,6 @@
 #include <stdarg.h>
 #include <sys/mman.h>
 
-#include "base/file.h"
-
 /* The kernel's largest free blocks have 2 to this power of pages. */
 #define LARGEST_PAGE_ORDER 10
 
@@ -35,10 +33,15 @@ void *xmalloc(size_t size)
 
 static void look_for_page_reporting(void)
 {
-	s64 order = -1;
+	FILE *file = fopen("/sys/module/page_reporting/parameters/page_reporting_order", "re");
+	char order[16];
 
-	file_read_number(&order, "/sys/module/page_reporting/parameters/page_reporting_order");
-	host_takes_free_blocks = order >= 0 && order <= LARGEST_PAGE_ORDER;
+	if (!file)
+		return;
+	/* Without a device that takes reports, the order is -1. */
+	host_takes_free_blocks =
+		fgets(order, sizeof(order), file) && strtoul(order, NULL, 10) <= LARGEST_PAGE_ORDER;
+	fclose(file);
 }
 
 /*
@@ -101,11 +104,12 @@ char *xstrndup(const char *text, size_t length)
 
 char *xasprintf(const char *format, ...)
 {
-	struct strbuf text = { 0 };
 	va_list arguments;
+	char *text;
+	int length;
 
 	va_start(arguments, format);
-	strbuf__vaddf(&text, format, arguments);
+	length = vasprintf(&text, format, arguments);
 	va_end(arguments);
-	return strbuf__detach(&text);
+	return checked(length < 0 ? NULL : text);
 }

@@ -1,7 +1,6 @@
 /* Text that people typed or saved, and names that must be safe to print. */
 #pragma once
 
-#include "base/error.h"
 #include "base/strbuf.h"
 #include "base/vec.h"
 
@@ -40,13 +39,8 @@ char *text_trim(char *text);
 /* Appends the trimmed, non-empty pieces between any of the @separators. */
 void text_split(const char *text, const char *separators, str_vec *pieces);
 
-/* Reads a text file as UTF-8 with LF line ends, whatever its byte order mark or line ends. */
-struct error *text_read_file(const char *path, struct strbuf *text) __must_check;
 /* Cuts the next line off @rest, in place, and returns it trimmed; or NULL at the end. */
 char *text_next_line(char **rest);
-
-/* Appends a comma-separated list of names, where file://PATH is a file with one a line. */
-struct error *text_parse_name_list(const char *list, str_vec *names) __must_check;
 
 /* The length of the well-formed UTF-8 character at the start of @size bytes, or 0. */
 size_t utf8_char_length(const char *text, size_t size);

@@ -7,6 +7,7 @@
 #include <sys/file.h>
 
 #include "base/file.h"
+#include "base/text-file.h"
 #include "base/text.h"
 #include "cli/config.h"
 

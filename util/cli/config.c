@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "base/log.h"
+#include "base/text-file.h"
 #include "base/text.h"
 
 struct config_parser {

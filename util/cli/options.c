@@ -5,6 +5,7 @@
 #include "base/number.h"
 #include "base/output.h"
 #include "base/suggest.h"
+#include "base/text-file.h"
 #include "base/text.h"
 
 struct parser {

@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "base/file.h"
+#include "base/text-file.h"
 #include "base/text.h"
 #include "binary/symbol/elf-file.h"
 

@@ -2,6 +2,7 @@
 
 #include "analysis/regress/saved-stat-forms.h"
 #include "base/log.h"
+#include "base/text-file.h"
 #include "base/text.h"
 
 struct error *option_decimal_mark(void *mark, const char *argument)

@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/number.h"
+#include "base/text-file.h"
 #include "base/text.h"
 #include "binary/symbol/buildid-cache.h"
 #include "binary/symbol/elf-file.h"

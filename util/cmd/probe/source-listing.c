@@ -4,6 +4,7 @@
 #include <errno.h>
 
 #include "base/file.h"
+#include "base/text-file.h"
 #include "base/text.h"
 #include "cmd/probe/lines.h"
 

@@ -1,6 +1,6 @@
 #include "format/abi/attr.h"
 
-#include "format/abi/swap.h"
+#include "format/abi/byte-order.h"
 
 #define FLAGS_OFFSET (offsetof(struct perf_event_attr, read_format) + sizeof(u64))
 

@@ -1,5 +1,7 @@
 #include "format/abi/swap.h"
 
+#include "format/abi/byte-order.h"
+
 /*
  * The leading numbers of each record type: a digit swaps that many bytes and '-' skips one. What
  * follows '*' repeats to the end.
@@ -43,35 +45,6 @@ static const char *const body_shapes[RECORD_TYPE_LIMIT] = {
 	[RECORD_COMPRESSED2] = "8",
 };
 static const char mmap_with_build_id_shape[] = "44888------------------------44";
-
-void swap_bytes(void *bytes, size_t size)
-{
-	u8 *byte = bytes;
-
-	for (size_t i = 0; i < size / 2; i++) {
-		u8 first = byte[i];
-
-		byte[i] = byte[size - 1 - i];
-		byte[size - 1 - i] = first;
-	}
-}
-
-u64 swap_bitfields(u64 word, const u8 *widths, size_t count)
-{
-	const bool host_is_little = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__;
-	u64 foreign = __builtin_bswap64(word);
-	u64 native = 0;
-
-	for (unsigned int low = 0, field = 0, width; low < 64; low += width, field++) {
-		unsigned int high;
-
-		width = field < count ? widths[field] : 1;
-		high = 64 - low - width;
-		native |= (foreign >> (host_is_little ? high : low) & ((1ULL << width) - 1))
-			  << (host_is_little ? low : high);
-	}
-	return native;
-}
 
 /* Swaps the next number and returns its value. */
 static u64 swap_next(struct cursor *cursor, size_t size)

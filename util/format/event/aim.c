@@ -9,6 +9,7 @@
 
 #include "base/text.h"
 #include "format/event/names.h"
+#include "format/event/vendor-events.h"
 
 #define PMU_TYPE_SHIFT 32
 #define NO_SUCH_CACHE 0xff

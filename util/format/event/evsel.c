@@ -4,7 +4,6 @@
 #include <sys/syscall.h>
 
 #include "base/text.h"
-#include "format/event/names.h"
 
 struct evsel *evsel__new(const struct perf_event_attr *attr, const char *name)
 {

@@ -4,19 +4,12 @@
 #include "base/vec.h"
 #include "cli/options.h"
 #include "format/abi/sample.h"
+#include "format/event/names.h"
 
 /* Its samples are waits: the time is a wait's end, and the period its nanoseconds. */
 #define OFF_CPU_EVENT "offcpu-time"
 
 struct tep_event;
-
-/* Events that perf measures itself, without the kernel. */
-enum tool_event {
-	TOOL_NONE,
-	TOOL_DURATION_TIME,
-	TOOL_USER_TIME,
-	TOOL_SYSTEM_TIME
-};
 
 /* What an event's own terms, as in cycles/period=1000/, set in place of record's options. */
 struct event_terms {

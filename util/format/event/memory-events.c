@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "format/event/pmu.h"
+#include "format/event/vendor-events.h"
 
 #define USUAL_LEAST_LATENCY 30
 #define IBS_LATENCY_STEP 128

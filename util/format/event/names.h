@@ -1,8 +1,16 @@
 /* The names of the kernel's generic events. */
 #pragma once
 
+#include "base/vec.h"
 #include "format/abi/attr.h"
-#include "format/event/evsel.h"
+
+/* Events that perf measures itself, without the kernel. */
+enum tool_event {
+	TOOL_NONE,
+	TOOL_DURATION_TIME,
+	TOOL_USER_TIME,
+	TOOL_SYSTEM_TIME
+};
 
 struct named_event {
 	const char *name;

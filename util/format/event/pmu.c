@@ -7,7 +7,6 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "format/event/target.h"
-#include "format/event/vendor-events.h"
 
 static char *devices_path(void)
 {
@@ -176,21 +175,17 @@ static struct error *read_kernel_event(struct pmu *pmu, const char *name)
 	return NULL;
 }
 
-struct error *pmu__load_events(struct pmu *pmu)
+struct error *pmu__load_kernel_events(struct pmu *pmu)
 {
 	__cleanup(str_vec__free) str_vec names = { 0 };
-	autofree char *folder = NULL;
+	autofree char *folder = xasprintf("%s/events", pmu->path);
 
-	if (pmu->events_loaded)
-		return NULL;
-	pmu->events_loaded = true;
-	folder = xasprintf("%s/events", pmu->path);
 	(void)directory_list(folder, &names);
 	vec_for_each(name, &names) {
 		if (!is_event_property(*name))
 			TRY(read_kernel_event(pmu, *name));
 	}
-	return pmu->is_core ? vendor_events_load(pmu) : NULL;
+	return NULL;
 }
 
 static struct wide_hash hash_ignoring_case(const char *name)

@@ -48,8 +48,8 @@ void pmus__hybrid(struct pmus *pmus, pmu_list *found);
 char *pmus__name_kinds(struct pmus *pmus);
 void pmus__free(struct pmus *pmus);
 
-/* Fills in the kernel's named events and, for a core PMU, the vendor's. Once is enough. */
-struct error *pmu__load_events(struct pmu *pmu) __must_check;
+/* Adds the events that sysfs names. */
+struct error *pmu__load_kernel_events(struct pmu *pmu) __must_check;
 /* Ignores case. NULL if it is not among the loaded events. */
 struct pmu_event *pmu__find_event(const struct pmu *pmu, const char *name);
 /* The first event of a name stays. */

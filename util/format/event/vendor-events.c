@@ -47,7 +47,7 @@ static const char *files_folder(void)
 	return folder && *folder ? folder : NULL;
 }
 
-struct error *vendor_events_load(struct pmu *pmu)
+static struct error *load_vendor_events(struct pmu *pmu)
 {
 	const char *folder = files_folder();
 	autofree char *cpuid = arch_event_cpuid();
@@ -58,6 +58,15 @@ struct error *vendor_events_load(struct pmu *pmu)
 	if (table)
 		load_table(pmu, table);
 	return NULL;
+}
+
+struct error *pmu__load_events(struct pmu *pmu)
+{
+	if (pmu->events_loaded)
+		return NULL;
+	pmu->events_loaded = true;
+	TRY(pmu__load_kernel_events(pmu));
+	return pmu->is_core ? load_vendor_events(pmu) : NULL;
 }
 
 void vendor_events_describe(struct pmu *pmu)

@@ -3,8 +3,11 @@
 
 #include "format/event/pmu.h"
 
-/* Adds to a core PMU those of the files in $PERF_EVENTS_PATH, and then the built-in ones. */
-struct error *vendor_events_load(struct pmu *pmu) __must_check;
+/*
+ * Fills in the kernel's named events and, for a core PMU, those of the files in $PERF_EVENTS_PATH
+ * and the built-in ones. Once is enough.
+ */
+struct error *pmu__load_events(struct pmu *pmu) __must_check;
 /* Gives the built-in descriptions to the loaded events that have none. */
 void vendor_events_describe(struct pmu *pmu);
 /* Adds to the remedy for an unknown name how to get the vendor's events, if we have none. */

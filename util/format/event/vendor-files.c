@@ -7,6 +7,7 @@
 
 #include "base/file.h"
 #include "base/number.h"
+#include "base/text-file.h"
 #include "base/text.h"
 #include "format/event/vendor-events.h"
 
