@@ -63,6 +63,20 @@ static inline void strbuf__add(struct strbuf *buffer, const void *bytes, size_t 
 		memcpy(strbuf__extend(buffer, size), bytes, size);
 }
 
+/* Appends all of @from, and empties it. Into an empty buffer that takes no copy. */
+static inline void strbuf__move(struct strbuf *buffer, struct strbuf *from)
+{
+	struct strbuf before = *buffer;
+
+	if (before.len) {
+		strbuf__add(buffer, from->data, from->len);
+	} else {
+		*buffer = *from;
+		*from = before;
+	}
+	strbuf__clear(from);
+}
+
 static inline void strbuf__add_str(struct strbuf *buffer, const char *text)
 {
 	strbuf__add(buffer, text, strlen(text));

@@ -4,6 +4,34 @@
 #define WORDS_IN_A_COUNT 3
 #define MOST_LEADING_WORDS 3
 
+/* In a LOST record: the count is followed by a span. */
+#define MISC_LOSS_HAS_SPAN (1 << 12)
+#define MISC_LOSS_IS_OURS (1 << 13)
+
+void loss__add_record(const struct loss *loss, const struct evsel *evsel, struct strbuf *out)
+{
+	struct sample at = { .time = loss->since, .id = evsel->ids.len ? evsel->ids.items[0] : 0 };
+	const u64 body[] = { at.id, loss->count, loss->since, loss->until };
+	size_t start = record__begin(out, PERF_RECORD_LOST,
+				     MISC_LOSS_HAS_SPAN | (loss->is_ours ? MISC_LOSS_IS_OURS : 0));
+
+	strbuf__add(out, body, sizeof(body));
+	sample_layout__add_trailer(&evsel->layout, &at, out);
+	record__end(out, start);
+}
+
+bool loss__decode(const struct record_header *record, struct loss *loss)
+{
+	const unaligned_u64 *body = (const void *)(record + 1);
+	bool has_span = record->misc & MISC_LOSS_HAS_SPAN;
+
+	if (record->type != PERF_RECORD_LOST)
+		return false;
+	*loss = (struct loss){ body[1], has_span ? body[2] : 0, has_span ? body[3] : 0,
+			       record->misc & MISC_LOSS_IS_OURS };
+	return true;
+}
+
 static u64 read_lost(const struct evsel *evsel, int fd)
 {
 	size_t nr_counts =

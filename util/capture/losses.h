@@ -1,7 +1,22 @@
-/* How many samples the kernel could not write. */
+/* What is missing from the records, and how many samples the kernel could not write. */
 #pragma once
 
 #include "capture/counters.h"
+
+/*
+ * What a LOST record of a drain says. The kernel's own has only a count, and comes late, when that
+ * CPU next has a record. So a ring that may have been full gives a span at once, without a count.
+ */
+struct loss {
+	u64 count;
+	u64 since, until; /* anything between them may be missing; 0 without a span */
+	bool is_ours;	  /* the kernel wrote them, and we had no room; it has both */
+};
+
+/* The record has the time at which the span begins. No file gets one. */
+void loss__add_record(const struct loss *loss, const struct evsel *evsel, struct strbuf *out);
+/* Returns false for a record of another type. */
+bool loss__decode(const struct record_header *record, struct loss *loss);
 
 /* Since it was opened. @cpu is an index. Always 0 before Linux 6.0. */
 u64 counters__lost_on_cpu(const struct counters *counters, const struct evsel *evsel, size_t cpu);

@@ -1,10 +1,17 @@
 #include "capture/ring.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 
+#include "capture/event-clock.h"
+
 #define LARGEST_RING_APART (256UL << 10)
+/* More than a short record with the kernel's LOST record, which must fit before it. */
+#define ROOM_FOR_A_RECORD 256UL
+/* Of a sample, besides its copy of the stack. */
+#define ROOM_FOR_CHAINS 2048UL
 
 /* Pairs with the kernel's barrier in perf_output_put_handle(): records up to the head are whole. */
 static u64 read_head(const struct ring *ring)
@@ -62,51 +69,66 @@ static void copy_each(const struct ring *ring, u64 position, u64 head, struct st
 static u64 time_at(const struct ring *ring, u64 position)
 {
 	STRBUF(scratch);
-	const struct record_header *record = record_at(ring, position, &scratch);
-	const struct evsel *evsel = evlist__event_of(ring->events, record);
 
-	return evsel ? sample_layout__time(&evsel->layout, record) : 0;
+	return evlist__time_of(ring->events, record_at(ring, position, &scratch));
 }
 
-static struct drained find_times(const struct ring *ring, u64 tail, u64 head)
+/* Returns the time of the last record that left room for any other; the first surely came whole. */
+static u64 survey(struct ring *ring, u64 tail, u64 head)
 {
-	u64 last = head, last_safe = head;
+	u64 last = tail, last_safe = tail;
 
 	for (u64 next = tail; next < head;) {
+		const struct record_header *record =
+			(const void *)(ring->data + (next & (ring->size - 1)));
+
 		last = next;
-		next += ((const struct record_header *)(ring->data + (next & (ring->size - 1))))
-				->size;
+		next += record->size;
+		ring->largest_record = MAX(ring->largest_record, record->size + ROOM_FOR_A_RECORD);
 		if (next - tail + ring->largest_record <= ring->size)
 			last_safe = last;
 	}
-	return (struct drained){ .last_safe_time = last_safe < head ? time_at(ring, last_safe) : 0,
-				 .last_time = last < head ? time_at(ring, last) : 0 };
+	ring->latest_time = time_at(ring, last);
+	return time_at(ring, last_safe);
 }
 
-struct drained ring__drain(struct ring *ring, struct strbuf *records)
+/* Returns whether some record may have found no room. */
+static bool drain(struct ring *ring, struct strbuf *records, struct loss *gap)
 {
 	u64 head = read_head(ring);
 	u64 tail = ring->control->data_tail;
-	struct drained drained = { 0 };
-	size_t least_room;
 
+	if (head == tail)
+		return false;
 	if (ring->copy_record)
 		copy_each(ring, tail, head, records);
 	else
 		copy_out(ring, tail, head - tail, records);
-	if (ring->largest_record)
-		drained = find_times(ring, tail, head);
+	gap->since = survey(ring, tail, head);
 	/* Pairs with the kernel's read of the tail in perf_output_begin(): we are done with those
 	 * bytes. */
 	__atomic_store_n(&ring->control->data_tail, head, __ATOMIC_RELEASE);
 	/* The new tail must be visible to perf_output_begin() before we ask how far it got. */
 	__atomic_thread_fence(__ATOMIC_SEQ_CST);
-	least_room = ring->size - MIN(read_head(ring) - tail, ring->size);
-	/* The kernel puts a record of its losses before the first one that fits again. */
-	ring->came_near_full |= least_room <= MIN(2UL * RECORD_MAX_SIZE,
-						  ring->is_apart ? ring->size / 2 : ring->size);
-	drained.has_gap = least_room < ring->largest_record;
-	return drained;
+	if (read_head(ring) - tail + MIN(ring->largest_record, ring->size / 2) <= ring->size)
+		return false;
+	gap->until =
+		MAX(ring->latest_time, ring->owner->attr.use_clockid ? evsel__now(ring->owner) : 0);
+	return true;
+}
+
+void rings__drain(ring_list *rings, struct strbuf *round, drained_function *drained, void *context)
+{
+	vec_for_each(ring, rings) {
+		size_t start = round->len;
+		struct loss gap = { 0 };
+		bool has_gap = !ring->overwrites && drain(ring, round, &gap);
+
+		if (drained && !ring->overwrites)
+			drained(context, ring, has_gap ? &gap : NULL, round, start);
+		else if (has_gap)
+			loss__add_record(&gap, ring->owner, round);
+	}
 }
 
 /* The head counts down from 0 and marks the newest record, so the copy runs from new to old. */
@@ -156,6 +178,16 @@ static int map_ring(ring_list *rings, int fd, struct ring ring)
 	return 0;
 }
 
+static void expect_records(struct ring *ring, const struct evsel *evsel)
+{
+	bool has_chains = evsel__samples(evsel, PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_BRANCH_STACK);
+	size_t sample = evsel->attr.sample_stack_user + (has_chains ? ROOM_FOR_CHAINS : 0);
+	size_t mapping = evsel->attr.mmap ? PATH_MAX : 0;
+
+	ring->has_mappings |= evsel->attr.mmap;
+	ring->largest_record = MAX(ring->largest_record, MAX(sample, mapping) + ROOM_FOR_A_RECORD);
+}
+
 /* Returns 0 or an errno value. The first descriptor owns the ring, and the others write to it. */
 static int map_kind(ring_list *rings, const struct counters *counters, struct ring kind)
 {
@@ -175,12 +207,13 @@ static int map_kind(ring_list *rings, const struct counters *counters, struct ri
 			if (owner >= 0) {
 				code = ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, owner) ? errno : 0;
 			} else {
+				kind.owner = evsel;
 				code = map_ring(rings, fd, kind);
 				owner = fd;
 			}
 			if (code)
 				return code;
-			vec_last(rings).has_mappings |= evsel->attr.mmap;
+			expect_records(&vec_last(rings), evsel);
 		}
 	}
 	return 0;
@@ -232,4 +265,34 @@ void rings__unmap(ring_list *rings)
 	vec_for_each(ring, rings)
 		munmap(ring->control, (size_t)getpagesize() + ring->size);
 	vec_free(rings);
+}
+
+/* A filling ring wakes every descriptor that writes to it. */
+void counters__watch(const struct counters *counters, const struct evsel *tracker,
+		     watch_list *watched)
+{
+	for (size_t slot = 0; slot < counters__per_event(counters); slot++) {
+		bool needs_shared_ring = counters->kept_apart != NULL;
+
+		evlist__for_each(evsel, counters->evlist) {
+			int fd = counters__of(counters, evsel)[slot];
+
+			if (fd < 0 || (evsel != tracker && !needs_shared_ring))
+				continue;
+			vec_push(watched, { .fd = fd, .events = POLLIN });
+			needs_shared_ring &= evsel == tracker;
+		}
+	}
+}
+
+size_t watch_list__forget_exited(watch_list *watched, size_t first)
+{
+	size_t alive = first;
+
+	for (size_t i = first; i < watched->len; i++) {
+		if (!(watched->items[i].revents & (POLLHUP | POLLERR)))
+			watched->items[alive++] = watched->items[i];
+	}
+	watched->len = alive;
+	return alive - first;
 }

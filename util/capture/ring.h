@@ -4,36 +4,40 @@
  */
 #pragma once
 
-#include "capture/counters.h"
+#include <poll.h>
+
+#include "capture/losses.h"
 
 struct ring {
 	struct perf_event_mmap_page *control;
 	const char *data;
-	size_t size;	     /* a power of two */
-	bool overwrites;     /* the kernel never waits for us, and replaces the oldest records */
-	bool came_near_full; /* at some drain; unless it did, it had room for every record */
-	u64 copied_head;     /* of a ring that overwrites, at the last copy */
-	u64 peeked;	     /* how far ring__peek() has come */
-	size_t cpu;	     /* as an index of the counters' */
+	size_t size;	 /* a power of two */
+	bool overwrites; /* the kernel never waits for us, and replaces the oldest records */
+	u64 copied_head; /* of a ring that overwrites, at the last copy */
+	u64 peeked;	 /* how far ring__peek() has come */
+	size_t cpu;	 /* as an index of the counters' */
 	bool has_mappings, is_apart;
-	size_t largest_record; /* set by an owner who wants to know of gaps */
+	size_t largest_record; /* that is expected or has come; with less room, one may be lost */
+	u64 latest_time;       /* of the records that have been drained */
 	/* If set, it appends each drained record, and may leave out bytes. It gets @events. */
 	void (*copy_record)(const struct evlist *events, const struct record_header *record,
 			    struct strbuf *out);
 	const struct evlist *events;
+	const struct evsel *owner; /* the first that writes to it */
 };
 
 typedef VEC(struct ring) ring_list;
+typedef VEC(struct pollfd) watch_list;
 
-/* Times are 0 where no record gives one. All is 0 for a ring without a largest_record. */
-struct drained {
-	bool has_gap;	    /* some record may have found no room */
-	u64 last_safe_time; /* of the last record that left room for any other */
-	u64 last_time;
-};
+/* The ring's records lie in @round from @start on. @gap is NULL unless it may have been full. */
+typedef void drained_function(void *context, const struct ring *ring, const struct loss *gap,
+			      struct strbuf *round, size_t start);
 
-/* Appends all the records that are ready, and gives their space back to the kernel. */
-struct drained ring__drain(struct ring *ring, struct strbuf *records);
+/*
+ * Appends all the records that are ready in the rings that do not overwrite, and gives their space
+ * back to the kernel. After each ring it calls @drained, or for NULL appends the record of a gap.
+ */
+void rings__drain(ring_list *rings, struct strbuf *round, drained_function *drained, void *context);
 /* The next record that is ready and was neither peeked at nor drained, or NULL. It may be a copy.
  */
 const struct record_header *ring__peek(struct ring *ring, struct strbuf *scratch);
@@ -46,3 +50,9 @@ size_t ring_size_apart(size_t size);
 struct error *rings__map(ring_list *rings, const struct counters *counters, size_t size,
 			 bool may_shrink) __must_check;
 void rings__unmap(ring_list *rings);
+
+/* Appends the descriptors that wake for a filling ring. @tracker's hang up with their thread. */
+void counters__watch(const struct counters *counters, const struct evsel *tracker,
+		     watch_list *watched);
+/* After a poll: drops those from index @first on that have hung up. Returns how many remain. */
+size_t watch_list__forget_exited(watch_list *watched, size_t first);

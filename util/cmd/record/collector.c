@@ -1,16 +1,10 @@
 #include "cmd/record/collector.h"
 
-#include <limits.h>
-
 #include "base/clock.h"
 #include "base/log.h"
-#include "cmd/record/unwind-records.h"
 
 /* A kill loses at most what the rings gathered in this time. */
 #define ROUND_INTERVAL_NS (240 * NSEC_PER_MSEC)
-/* Of a sample, besides its copy of the stack: mostly a call chain and registers. */
-#define LARGEST_PLAIN_SAMPLE 2048
-#define LARGEST_MAPPING_RECORD (PATH_MAX + 256)
 
 /*
  * With room in the rings, the kernel still counts samples as lost: those of a task that it detached
@@ -20,26 +14,10 @@
 #define LEAST_WARNED_PERCENT 1
 #define FEWEST_CHRONIC_GAPS 5
 
-static size_t largest_record(const struct evlist *events, const struct ring *ring)
-{
-	size_t size = ring->has_mappings ? LARGEST_MAPPING_RECORD : 0;
-
-	evlist__for_each(evsel, events) {
-		if (!ring->is_apart)
-			size = MAX(size,
-				   evsel->attr.sample_stack_user + (size_t)LARGEST_PLAIN_SAMPLE);
-	}
-	return MIN(size, ring->size / 2);
-}
-
 void collector__start(struct collector *collector)
 {
-	vec_for_each(ring, &collector->rings) {
+	vec_for_each(ring, &collector->rings)
 		collector->overwrites |= ring->overwrites;
-		ring->largest_record = largest_record(&collector->options->evlist, ring);
-		if (collector->options->off_cpu || tracks_apart(collector->options))
-			ring->copy_record = add_without_unused_stack;
-	}
 }
 
 bool collector__is_due(struct collector *collector)
@@ -48,37 +26,34 @@ bool collector__is_due(struct collector *collector)
 	       lookout__sees_new_file(&collector->lookout, &collector->rings);
 }
 
-/* Returns whether a sample may not have fitted. */
-static bool drain(struct collector *collector, struct ring *ring, struct strbuf *batch)
+static void mend_gap(void *context, const struct ring *ring, const struct loss *gap,
+		     struct strbuf *batch, size_t start)
 {
+	struct collector *collector = context;
 	const struct record_options *options = collector->options;
-	size_t start = batch->len;
-	struct drained drained = ring__drain(ring, batch);
 
-	resync__note(&collector->resync, ring, &drained);
+	resync__note(&collector->resync, ring, gap);
+	collector->may_have_overflowed |= gap != NULL;
 	if (ring->is_apart)
-		return false;
+		return;
 	if (options->call_graph.mode == CALL_GRAPH_AUTO && !options->strict_frequency)
-		thinning__make_up(&collector->thinning, collector->counters, ring, drained.has_gap,
+		thinning__make_up(&collector->thinning, collector->counters, ring, gap != NULL,
 				  &collector->losses, batch, start);
-	if (drained.has_gap)
-		off_cpu__mark_gap(collector->off_cpu, drained.last_safe_time, batch);
-	return drained.has_gap;
+	if (gap)
+		off_cpu__mark_gap(collector->off_cpu, gap, batch);
+	collector->round_has_gap |= gap != NULL;
 }
 
 void collector__take_round(struct collector *collector, bool at_end, struct strbuf *batch)
 {
-	bool has_gap = false;
-
+	collector->round_has_gap = false;
 	vec_for_each(ring, &collector->rings) {
-		if (!ring->overwrites)
-			has_gap |= drain(collector, ring, batch);
-		else if (at_end)
+		if (ring->overwrites && at_end)
 			ring__copy_latest(ring, batch);
-		collector->may_have_overflowed |= ring->came_near_full;
 	}
+	rings__drain(&collector->rings, batch, mend_gap, collector);
 	collector->rounds++;
-	collector->rounds_with_gaps += has_gap;
+	collector->rounds_with_gaps += collector->round_has_gap;
 	collector->last_round_ns = monotonic_ns();
 	if (at_end)
 		losses__add_records(&collector->losses, collector->counters,

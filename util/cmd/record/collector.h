@@ -22,7 +22,7 @@ struct collector {
 	/* Private. */
 	struct thinning thinning;
 	struct lookout lookout;
-	bool may_have_overflowed;
+	bool may_have_overflowed, round_has_gap;
 	u64 rounds, rounds_with_gaps;
 	u64 last_round_ns;
 };

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "capture/diagnose.h"
+#include "capture/event-clock.h"
 #include "cmd/record/sleepers.h"
 
 #define SEARCH_INTERVAL_NS NSEC_PER_SEC
@@ -175,12 +176,12 @@ struct error *off_cpu__start(struct off_cpu *off_cpu, const struct counters *cou
 	return NULL;
 }
 
-void off_cpu__mark_gap(struct off_cpu *off_cpu, u64 since, struct strbuf *batch)
+void off_cpu__mark_gap(struct off_cpu *off_cpu, const struct loss *gap, struct strbuf *batch)
 {
 	if (!off_cpu->waits)
 		return;
-	wait_mark__add(batch, WAIT_MARK_GAP_START, since ? since : off_cpu->last_tick);
-	wait_mark__add(batch, WAIT_MARK_GAP_END, evsel__now(off_cpu->options->switches));
+	wait_mark__add(batch, WAIT_MARK_GAP_START, gap->since);
+	wait_mark__add(batch, WAIT_MARK_GAP_END, gap->until);
 	off_cpu->owes_search = true;
 }
 

@@ -34,8 +34,7 @@ struct error *off_cpu__start(struct off_cpu *off_cpu, const struct counters *cou
 void off_cpu__mark(struct off_cpu *off_cpu, enum wait_mark mark, struct strbuf *batch);
 /* Before the command is reaped, which takes its last counts out of /proc. */
 void off_cpu__poll(struct off_cpu *off_cpu, struct strbuf *batch);
-/* A ring may have dropped records from that time, or 0 for the last round, until now. */
-void off_cpu__mark_gap(struct off_cpu *off_cpu, u64 since, struct strbuf *batch);
+void off_cpu__mark_gap(struct off_cpu *off_cpu, const struct loss *gap, struct strbuf *batch);
 /* After the rings are drained. */
 void off_cpu__end_round(struct off_cpu *off_cpu, struct strbuf *batch);
 /* Once all is written. */

@@ -65,7 +65,7 @@ static struct error *open_events(struct recorder *recorder)
 	recorder->files.waits = recorder->off_cpu.waits;
 	vec_push(&recorder->watched, { .fd = recorder->signals.fd, .events = POLLIN });
 	vec_push(&recorder->watched, { .fd = recorder->control.fd, .events = POLLIN });
-	sampling__watch(recorder->options, &recorder->counters, &recorder->watched);
+	counters__watch(&recorder->counters, recorder->options->tracker, &recorder->watched);
 	return NULL;
 }
 
@@ -250,7 +250,7 @@ static struct error *wait_for_work(struct recorder *recorder, bool *is_idle)
 		take_signals(recorder);
 	if (watched[WATCHED_CONTROL].revents)
 		TRY(obey_control(recorder));
-	recorder->done |= !sampling__forget_exited(&recorder->watched, WATCHED_EVENTS) &&
+	recorder->done |= !watch_list__forget_exited(&recorder->watched, WATCHED_EVENTS) &&
 			  target__is_attached(&recorder->options->target);
 	return follow_delays(recorder);
 }

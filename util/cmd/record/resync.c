@@ -6,13 +6,13 @@
 /* Reading /proc takes at most a tenth of the time of a recorder that is behind already. */
 #define REST_FOR_EACH_NS 10
 
-void resync__note(struct resync *resync, const struct ring *ring, const struct drained *drained)
+void resync__note(struct resync *resync, const struct ring *ring, const struct loss *gap)
 {
-	resync->latest = MAX(resync->latest, drained->last_time);
-	if (!ring->has_mappings || !drained->has_gap)
+	resync->latest = MAX(resync->latest, ring->latest_time);
+	if (!ring->has_mappings || !gap)
 		return;
-	if (!resync->is_owed || drained->last_safe_time < resync->gap_start)
-		resync->gap_start = drained->last_safe_time;
+	if (!resync->is_owed || gap->since < resync->gap_start)
+		resync->gap_start = gap->since;
 	resync->is_owed = true;
 }
 

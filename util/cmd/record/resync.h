@@ -16,7 +16,7 @@ struct resync {
 	u64 next_allowed_ns;	 /* monotonic */
 };
 
-void resync__note(struct resync *resync, const struct ring *ring, const struct drained *drained);
+void resync__note(struct resync *resync, const struct ring *ring, const struct loss *gap);
 /* After all rings: appends the mappings, if they are owed and, unless @is_last, not too soon. */
 void resync__end_round(struct resync *resync, struct sink *sink, const int_vec *offspring,
 		       bool is_last, struct strbuf *batch);

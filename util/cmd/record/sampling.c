@@ -1,6 +1,7 @@
 #include "cmd/record/sampling.h"
 
 #include "base/log.h"
+#include "cmd/record/unwind-records.h"
 
 /* The kernel does not say how much of the user's allowance is left, so only mapping tells. */
 static struct error *open_to_fit(struct record_options *options, int workload_pid,
@@ -39,36 +40,10 @@ struct error *sampling__open(struct record_options *options, int workload_pid,
 		if (!evsel->is_default && !counters__is_open(counters, evsel))
 			log_warning("'%s' is not recorded, since it counts on none of these CPUs",
 				    evsel__name(evsel));
-	}
-	return NULL;
-}
-
-/* A filling ring wakes every descriptor that writes to it. */
-void sampling__watch(const struct record_options *options, const struct counters *counters,
-		     watch_list *watched)
-{
-	for (size_t slot = 0; slot < counters__per_event(counters); slot++) {
-		bool needs_shared_ring = tracks_apart(options);
-
-		evlist__for_each(evsel, counters->evlist) {
-			int fd = counters__of(counters, evsel)[slot];
-
-			if (fd < 0 || (evsel != options->tracker && !needs_shared_ring))
-				continue;
-			vec_push(watched, { .fd = fd, .events = POLLIN });
-			needs_shared_ring &= evsel == options->tracker;
+		vec_for_each(ring, rings) {
+			if (evsel->is_unwound_early && !ring->is_apart)
+				ring->copy_record = add_without_unused_stack;
 		}
 	}
-}
-
-size_t sampling__forget_exited(watch_list *watched, size_t first)
-{
-	size_t alive = first;
-
-	for (size_t i = first; i < watched->len; i++) {
-		if (!(watched->items[i].revents & (POLLHUP | POLLERR)))
-			watched->items[alive++] = watched->items[i];
-	}
-	watched->len = alive;
-	return alive - first;
+	return NULL;
 }

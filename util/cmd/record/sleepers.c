@@ -4,35 +4,15 @@
 #include <sys/utsname.h>
 
 #include "arch/isa.h"
-#include "base/clock.h"
 #include "base/file.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "capture/event-clock.h"
 #include "cmd/record/wait-marks.h"
 
 /* Not 0, which as a frame pointer or a return address marks the root of a stack. */
 #define UNKNOWN_REGISTER 1
 #define LEAST_COPY (16U << 10)
-
-/* Records carry the host's time, even inside a time namespace. Lines are "NAME SECONDS NANOS". */
-static s64 time_namespace_offset(clockid_t clock)
-{
-	autofree char *offsets = file_read_value("/proc/self/timens_offsets");
-	const char *name = clock == CLOCK_BOOTTIME ? "boottime" : "monotonic";
-	char *line = offsets && clock != CLOCK_REALTIME && clock != CLOCK_TAI ?
-			     strstr(offsets, name) :
-			     NULL;
-	s64 seconds = line ? strtoll(line + strlen(name), &line, 10) : 0;
-
-	return line ? seconds * (s64)NSEC_PER_SEC + strtoll(line, NULL, 10) : 0;
-}
-
-u64 evsel__now(const struct evsel *evsel)
-{
-	s64 offset = time_namespace_offset(evsel->attr.clockid);
-
-	return clock_now_ns(evsel->attr.clockid) - (u64)offset;
-}
 
 enum seen_state {
 	SEEN_GONE,

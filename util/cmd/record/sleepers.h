@@ -1,8 +1,6 @@
 /* What /proc shows of waiting threads, where the events have shown too little. */
 #pragma once
 
-#include <time.h>
-
 #include "format/event/evsel.h"
 
 /*
@@ -15,5 +13,3 @@ void sleepers__add(const struct evsel *switches, int pid, int tid, struct strbuf
  * a CPU. They bear the time @at, unless that is 0.
  */
 void sleepers__poll(const struct evsel *switches, int pid, int tid, u64 at, struct strbuf *marks);
-/* The time on the event's clock, as the kernel would put it in a record. */
-u64 evsel__now(const struct evsel *evsel);

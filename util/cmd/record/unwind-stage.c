@@ -99,19 +99,8 @@ static struct error *wait_for_backlog(struct unwind_stage *stage, bool until_idl
 
 struct error *unwind_stage__add(struct unwind_stage *stage, struct strbuf *records)
 {
-	const char *next = strbuf__str(records), *end = next + records->len;
-	const struct record_header *record;
-
 	pthread_mutex_lock(&stage->lock);
-	if (stage->backlog.len) {
-		while ((record = record__next(&next, end)))
-			add_without_unused_stack(stage->unwinder.events, record, &stage->backlog);
-	} else {
-		struct strbuf empty = stage->backlog;
-
-		stage->backlog = *records;
-		*records = empty;
-	}
+	strbuf__move(&stage->backlog, records);
 	pthread_cond_broadcast(&stage->changed);
 	return wait_for_backlog(stage, false);
 }

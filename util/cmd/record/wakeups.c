@@ -4,14 +4,12 @@
 
 #include "base/number.h"
 #include "capture/diagnose.h"
-#include "cmd/record/sleepers.h"
 #include "cmd/record/wait-marks.h"
 #include "format/event/tracefs.h"
 
 #define FIRST_PID_NAMESPACE_INODE 0xeffffffc
 /* Room for 30,000 wake-ups on each CPU between two drains. */
 #define RING_SIZE (2UL << 20)
-#define LARGEST_RECORD 256
 
 static bool is_in_first_pid_namespace(void)
 {
@@ -57,8 +55,6 @@ struct error *wakeups__open(struct wakeups *wakeups, int clock)
 	TRY(counters__open(&wakeups->counters, &wakeups->events, &wakeups->all_cpus,
 			   COUNTERS_SAMPLE));
 	TRY(rings__map(&wakeups->rings, &wakeups->counters, RING_SIZE, true));
-	vec_for_each(ring, &wakeups->rings)
-		ring->largest_record = LARGEST_RECORD;
 	wakeups->is_open = true;
 	return NULL;
 }
@@ -89,34 +85,28 @@ static void add_mark(const struct wakeups *wakeups, const struct sample *sample,
 			       .value = load_u32(raw + offset), .tid = sample->tid);
 }
 
-static bool drain_ring(const struct wakeups *wakeups, struct ring *ring, struct strbuf *marks)
-{
-	const struct evsel *event = evlist__at(&wakeups->events, 0);
-	const struct record_header *record;
-	struct sample_details details;
-	struct sample sample = { 0 };
-	STRBUF(records);
-	bool was_full = ring__drain(ring, &records).has_gap;
-	const char *next = strbuf__str(&records), *end = next + records.len;
-
-	while ((record = record__next(&next, end))) {
-		if (record->type == PERF_RECORD_SAMPLE &&
-		    sample__decode(&event->layout, record, &sample, &details))
-			add_mark(wakeups, &sample, marks);
-	}
-	if (was_full) {
-		wait_mark__add(marks, WAIT_MARK_WAKEUPS_LOST, sample.time);
-		wait_mark__add(marks, WAIT_MARK_WAKEUPS_LOST, evsel__now(event));
-	}
-	return !was_full;
-}
-
 bool wakeups__drain(struct wakeups *wakeups, struct strbuf *marks)
 {
+	const struct record_header *record;
+	struct sample_details details;
 	bool is_whole = true;
+	struct sample sample;
+	struct loss loss;
+	STRBUF(round);
 
-	vec_for_each(ring, &wakeups->rings)
-		is_whole &= drain_ring(wakeups, ring, marks);
+	rings__drain(&wakeups->rings, &round, NULL, NULL);
+	for (const char *next = strbuf__str(&round), *end = next + round.len;
+	     (record = record__next(&next, end));) {
+		if (loss__decode(record, &loss) && loss.until) {
+			wait_mark__add(marks, WAIT_MARK_WAKEUPS_LOST, loss.since);
+			wait_mark__add(marks, WAIT_MARK_WAKEUPS_LOST, loss.until);
+			is_whole = false;
+		} else if (record->type == PERF_RECORD_SAMPLE &&
+			   sample__decode(&evlist__at(&wakeups->events, 0)->layout, record, &sample,
+					  &details)) {
+			add_mark(wakeups, &sample, marks);
+		}
+	}
 	return is_whole;
 }
 

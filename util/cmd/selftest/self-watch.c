@@ -21,8 +21,7 @@ struct error *self_watch__open(struct self_watch *watch, enum counter_use use)
 
 void self_watch__drain(struct self_watch *watch)
 {
-	vec_for_each(ring, &watch->rings)
-		ring__drain(ring, &watch->records);
+	rings__drain(&watch->rings, &watch->records, NULL, NULL);
 }
 
 struct error *self_watch__map_pages(struct self_watch *watch, size_t count)

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "cmd/record/host-features.h"
 #include "cmd/record/preamble.h"
+#include "cmd/record/sampling.h"
 #include "cmd/top/heading.h"
 #include "format/data/tracing-data.h"
 #include "model/machine/jit.h"
@@ -21,6 +22,8 @@
 #define GROWTH_NOT_WORTH_CLEANING 2048
 #define SAMPLES_TO_CHECK_STACKS 200
 #define RESCAN_INTERVAL_NS (5 * NSEC_PER_SEC)
+#define ROUND_MS 40
+#define MOST_WAITING_BYTES (64UL << 20)
 
 struct error *option_refresh_delay(void *delay_ns, const char *argument)
 {
@@ -50,9 +53,10 @@ static void take_record(struct tool *tool, struct session *session,
 			const struct session_event *event)
 {
 	struct live *live = container_of(tool, struct live, tool);
+	struct loss loss;
 
-	if (event->record->type == PERF_RECORD_LOST) {
-		live->current.lost += record__lost_count(event->record);
+	if (loss__decode(event->record, &loss)) {
+		*(loss.is_ours ? &live->current.dropped : &live->current.lost) += loss.count;
 		live->has_missed_records = true;
 	} else if (event->record->type == PERF_RECORD_THROTTLE && !live->was_throttled) {
 		live->was_throttled = true;
@@ -64,6 +68,7 @@ static void take_record(struct tool *tool, struct session *session,
 static void read_proc(struct live *live, const int_vec *offspring)
 {
 	const struct record_options *options = &live->options->record;
+	struct buffer_source found;
 	const struct map *kernel;
 	STRBUF(records);
 
@@ -72,7 +77,8 @@ static void read_proc(struct live *live, const int_vec *offspring)
 		(struct synthesizer){ .out = &records,
 				      .layout = &evlist__at(&options->evlist, 0)->layout },
 		offspring);
-	session__feed(&live->session, &live->tool, &records);
+	found = buffer_source__over(&records);
+	session__feed(&live->session, &live->tool, &found.source);
 	kernel = live->session.machine.host.image;
 	/* As upstream's top names it. */
 	if (kernel)
@@ -113,6 +119,17 @@ static struct error *check_events(const struct evlist *evlist)
 	return NULL;
 }
 
+static struct error *open_stream(struct live_stream *stream, struct record_options *options)
+{
+	TRY(sampling__open(options, 0, &stream->counters, &stream->rings,
+			   &(struct buffer_plan){ 0 }));
+	TRY(live_stream__start(stream, (struct live_stream_setup){ options->tracker, ROUND_MS,
+								   MOST_WAITING_BYTES,
+								   options->realtime_priority }));
+	TRY(counters__enable_event(&stream->counters, options->tracker, true));
+	return counters__enable(&stream->counters, true);
+}
+
 static struct error *open_session(struct live *live)
 {
 	struct evlist *evlist = &live->options->record.evlist;
@@ -142,7 +159,7 @@ struct error *live__start(struct live *live, struct top_options *options)
 	TRY(record_options__configure_events(&options->record));
 	TRY(check_events(&options->record.evlist));
 	/* Before /proc is read, so that no mapping falls between the two. */
-	TRY(tap__open(&live->tap, &options->record));
+	TRY(open_stream(&live->stream, &options->record));
 	live->interval_start_ns = monotonic_ns();
 	TRY(open_session(live));
 	read_proc(live, NULL);
@@ -164,18 +181,16 @@ void live__poll(struct live *live)
 {
 	if (live->ended)
 		return;
-	tap__take(&live->tap, &live->delivery);
+	live_stream__take(&live->stream);
 	/* A JIT lists code before it runs it, so this covers the samples that were just taken. */
 	machine__reread_jitdumps(&live->session.machine);
-	session__feed(&live->session, &live->tool, &live->delivery.records);
-	live->current.dropped += live->delivery.dropped_samples;
-	live->has_missed_records |= live->delivery.dropped_others;
+	session__feed(&live->session, &live->tool, &live->stream.source);
 	if (live->has_missed_records && monotonic_ns() >= live->next_rescan_ns)
 		rescan(live);
 	/* A view that is frozen builds nothing, but records keep coming. */
 	if (has_outgrown(live, live->size_after_sweep))
 		sweep(live);
-	if (live->delivery.ended) {
+	if (live->stream.has_ended) {
 		live__end_interval(live);
 		live->ended = true;
 	}
@@ -352,10 +367,9 @@ bool live__take_key(struct live *live, int key)
 
 void live__free(struct live *live)
 {
-	tap__close(&live->tap);
+	live_stream__close(&live->stream);
 	free_view(steal(live->view));
 	history__free(&live->history);
 	session__close(&live->session);
-	strbuf__free(&live->delivery.records);
 	strbuf__free(&live->target_text);
 }

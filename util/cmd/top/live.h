@@ -2,8 +2,9 @@
 #pragma once
 
 #include "analysis/hist/hists.h"
+#include "capture/live-stream.h"
+#include "cmd/record/record-options.h"
 #include "cmd/top/history.h"
-#include "cmd/top/tap.h"
 
 struct top_options {
 	struct record_options record;
@@ -42,8 +43,7 @@ struct live {
 
 	/* Private. */
 	struct tool tool;
-	struct tap tap;
-	struct tap_delivery delivery;
+	struct live_stream stream;
 	struct history history;
 	struct interval_counts current;
 	struct live_view *view;

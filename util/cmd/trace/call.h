@@ -1,10 +1,13 @@
 /* One system call of one thread, as it was entered. */
 #pragma once
 
+#include <time.h>
+
 #include "base/text.h"
 #include "cmd/trace/syscalls.h"
 
 #define LARGEST_ERRNO 4095
+#define TRACE_CLOCK CLOCK_MONOTONIC
 
 struct call {
 	struct syscall *syscall;

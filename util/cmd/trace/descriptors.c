@@ -6,7 +6,7 @@
 
 #include "base/file.h"
 #include "base/number.h"
-#include "cmd/trace/event-time.h"
+#include "capture/event-clock.h"
 
 #define MOST_DESCRIPTORS 65536
 #define CLOSE_RANGE_UNSHARES 2
@@ -44,7 +44,7 @@ void descriptors__look_up(struct descriptors *descriptors, int tid, int fd)
 	length = readlink(link, target, sizeof(target));
 	if (length > 0)
 		text_add_printable(&name, target, (size_t)length);
-	entry->last_lookup = event_time_now();
+	entry->last_lookup = event_clock_now(TRACE_CLOCK);
 	set_name(entry, name.data, entry->last_lookup);
 }
 

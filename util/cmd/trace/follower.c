@@ -3,7 +3,7 @@
 #include <fcntl.h>
 
 #include "base/log.h"
-#include "cmd/trace/feed.h"
+#include "capture/losses.h"
 
 void follower__init(struct follower *follower, const struct trace_options *options,
 		    struct probes *probes, struct output *output)
@@ -84,13 +84,12 @@ static bool watches_cpu(const struct trace_options *options, int cpu)
 /* Whether every record since the task entered its call has been seen. */
 static bool is_unbroken(const struct follower *follower, const struct tracee *task)
 {
-	return task->epoch == follower->epoch && !follower->open_gaps;
+	return task->epoch == follower->epoch && !follower->gap_end;
 }
 
 static bool names_descriptors(const struct follower *follower)
 {
-	return follower->probes->names_descriptors && !follower->open_gaps &&
-	       !follower->awaits_exec;
+	return follower->probes->names_descriptors && !follower->gap_end && !follower->awaits_exec;
 }
 
 static void announce(struct follower *follower)
@@ -376,22 +375,34 @@ static void take_task(struct follower *follower, u32 type, const struct task_rec
 				  record->time);
 }
 
-static void take_gap_edge(struct follower *follower, bool begins)
+static void open_gap(struct follower *follower, u64 end)
 {
-	follower->open_gaps += begins ? 1 : -1;
+	follower->gap_end = MAX(follower->gap_end, end);
 	follower->epoch++;
-	if (!begins)
-		return;
 	announce(follower);
 	vec_for_each(task, &follower->tasks.all)
 		descriptors__forget(&(*task)->process->descriptors);
 }
 
-void follower__take(struct follower *follower, const struct record_header *record)
+static void take_loss(struct follower *follower, const struct loss *loss)
+{
+	if (loss->until)
+		open_gap(follower, loss->until);
+	*(loss->is_ours ? &follower->nr_dropped : &follower->nr_lost) += loss->count;
+	if (loss->count && !follower->options->summary_only)
+		lines__add_loss(&follower->lines, loss->count);
+}
+
+void follower__take(struct follower *follower, const struct record_header *record, u64 time)
 {
 	struct comm_record comm;
 	struct task_record task;
+	struct loss loss;
 
+	if (follower->gap_end && time > follower->gap_end) {
+		follower->gap_end = 0;
+		follower->epoch++;
+	}
 	switch (record->type) {
 	case PERF_RECORD_SAMPLE:
 		take_sample(follower, record);
@@ -405,17 +416,9 @@ void follower__take(struct follower *follower, const struct record_header *recor
 		if (record__decode_task(record, &task))
 			take_task(follower, record->type, &task);
 		break;
-	case PERF_RECORD_LOST:
-		follower->nr_lost += record__lost_count(record);
-		if (!follower->options->summary_only)
-			lines__add_loss(&follower->lines, record__lost_count(record));
-		break;
-	case RECORD_GAP_BEGIN:
-	case RECORD_GAP_END:
-		take_gap_edge(follower, record->type == RECORD_GAP_BEGIN);
-		break;
 	default:
-		break;
+		if (loss__decode(record, &loss))
+			take_loss(follower, &loss);
 	}
 }
 

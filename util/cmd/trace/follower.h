@@ -12,8 +12,8 @@
 struct follower {
 	struct tracees tasks;
 	struct call_summary summary;
-	u64 nr_samples, nr_lost;
-	u64 nr_untimed; /* calls that returned in or after a gap */
+	u64 nr_samples, nr_lost, nr_dropped; /* lost by the kernel, dropped by us */
+	u64 nr_untimed;			     /* calls that returned in or after a gap */
 
 	/* Private. */
 	const struct trace_options *options;
@@ -22,8 +22,8 @@ struct follower {
 	s32 own_pid;
 	bool awaits_exec;	    /* until then the workload runs our code */
 	struct tracee *unannounced; /* the latest to enter a call, if that is yet to be printed */
-	u32 open_gaps;
-	u64 epoch; /* one more as a gap begins or ends */
+	u64 gap_end;		    /* 0 outside a gap */
+	u64 epoch;		    /* one more as a gap begins or ends */
 	bool has_warned_of_compat, has_warned_of_outsiders;
 };
 
@@ -32,7 +32,7 @@ void follower__init(struct follower *follower, const struct trace_options *optio
 		    struct probes *probes, struct output *output);
 /* Learns of the target's threads and descriptors. The events must be enabled already. */
 void follower__meet_target(struct follower *follower);
-void follower__take(struct follower *follower, const struct record_header *record);
+void follower__take(struct follower *follower, const struct record_header *record, u64 time);
 /* Prints the entry of a call that began before @time and has not returned. */
 void follower__announce_before(struct follower *follower, u64 time);
 /* Prints the calls that are still going on as the trace ends. */

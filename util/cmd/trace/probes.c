@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "capture/diagnose.h"
-#include "cmd/trace/event-time.h"
 #include "cmd/trace/kernel-filter.h"
 #include "format/event/tracefs.h"
 
@@ -38,7 +37,7 @@ static struct evsel *add_probe(struct probes *probes, const struct trace_options
 		.inherit =
 			trace_options__inherit(options) && !target__is_cpu_wide(&options->target),
 		.use_clockid = 1,
-		.clockid = EVENT_CLOCK,
+		.clockid = TRACE_CLOCK,
 	};
 	struct evsel *evsel = evlist__add(&probes->evlist, &attr, name);
 

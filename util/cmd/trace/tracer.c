@@ -7,12 +7,11 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/output-file.h"
-#include "capture/losses.h"
+#include "capture/event-clock.h"
+#include "capture/live-stream.h"
 #include "capture/offspring.h"
 #include "capture/signals.h"
 #include "capture/workload.h"
-#include "cmd/trace/event-time.h"
-#include "cmd/trace/feed.h"
 #include "cmd/trace/follower.h"
 #include "format/data/order.h"
 
@@ -20,6 +19,8 @@
 #define LARGEST_DEFAULT_RING (16UL << 20)
 #define SMALLEST_DEFAULT_RING (2UL << 20)
 #define ALL_DEFAULT_RINGS (128UL << 20)
+#define ROUND_MS 20
+#define MOST_WAITING_BYTES (128UL << 20)
 /* On a terminal, a call that takes this long is shown while it waits. */
 #define PATIENCE_NS NSEC_PER_SEC
 
@@ -30,10 +31,7 @@ struct tracer {
 	struct workload workload;
 	struct syscall_table syscalls;
 	struct probes probes;
-	struct counters counters;
-	ring_list rings;
-	struct feed feed;
-	struct strbuf records;
+	struct live_stream stream;
 	struct order_queue queue;
 	struct follower follower;
 	struct output output;
@@ -45,9 +43,11 @@ static struct error *map_rings(struct tracer *tracer)
 {
 	size_t asked = tracer->options->ring_size, size = LARGEST_DEFAULT_RING;
 
-	while (size > SMALLEST_DEFAULT_RING && size * tracer->counters.nr_cpus > ALL_DEFAULT_RINGS)
+	while (size > SMALLEST_DEFAULT_RING &&
+	       size * tracer->stream.counters.nr_cpus > ALL_DEFAULT_RINGS)
 		size /= 2;
-	return rings__map(&tracer->rings, &tracer->counters, asked ? asked : size, !asked);
+	return rings__map(&tracer->stream.rings, &tracer->stream.counters, asked ? asked : size,
+			  !asked);
 }
 
 /* A file that is there already is kept, as NAME.old. */
@@ -84,18 +84,20 @@ static struct error *start(struct tracer *tracer)
 		TRY(workload__prepare(&tracer->workload, &setup));
 	TRY(target__resolve(&options->target, tracer->workload.pid));
 	TRY(probes__init(&tracer->probes, &tracer->syscalls, options));
-	TRY(counters__attach(&tracer->counters, &tracer->probes.evlist, &options->target,
+	TRY(counters__attach(&tracer->stream.counters, &tracer->probes.evlist, &options->target,
 			     tracer->workload.pid, COUNTERS_SAMPLE));
 	TRY(map_rings(tracer));
 	TRY(open_output(options->output, &tracer->output.fd));
-	TRY(feed__start(&tracer->feed, &tracer->counters, &tracer->rings));
+	TRY(live_stream__start(&tracer->stream,
+			       (struct live_stream_setup){ evlist__at(&tracer->probes.evlist, 0),
+							   ROUND_MS, MOST_WAITING_BYTES, 0 }));
 	follower__init(&tracer->follower, options, &tracer->probes, &tracer->output);
 	/* Before the exec, so that it has its arguments and a duration too. */
-	TRY(counters__enable(&tracer->counters, true));
-	tracer->start = event_time_now();
+	TRY(counters__enable(&tracer->stream.counters, true));
+	tracer->start = event_clock_now(TRACE_CLOCK);
 	follower__meet_target(&tracer->follower);
 	log_debug("tracing with %u tracepoints and %zu KiB for each CPU; the kernel's filter is %s",
-		  evlist__count(&tracer->probes.evlist), vec_last(&tracer->rings).size >> 10,
+		  evlist__count(&tracer->probes.evlist), vec_last(&tracer->stream.rings).size >> 10,
 		  evlist__at(&tracer->probes.evlist, 0)->filter ?: "empty");
 	return options->command ? workload__start(&tracer->workload) : NULL;
 }
@@ -107,26 +109,25 @@ static void follow(struct tracer *tracer, size_t nr_released)
 
 		if (record->header->type != PERF_RECORD_SAMPLE ||
 		    (record->time >= tracer->start && record->time <= tracer->end))
-			follower__take(&tracer->follower, record->header);
+			follower__take(&tracer->follower, record->header, record->time);
 	}
 }
 
 /* Returns false once the tasks that were attached to are gone. */
 static bool take_records(struct tracer *tracer)
 {
-	bool goes_on = feed__take(&tracer->feed, &tracer->records);
-	const char *next = strbuf__str(&tracer->records), *end = next + tracer->records.len;
 	const struct sample_layout *layout = probes__layout(&tracer->probes);
-	struct record record = { .transient = true };
+	struct record_source *source = &tracer->stream.source;
+	struct record record;
 
-	while ((record.header = record__next(&next, end))) {
+	while (source->next(source, &record)) {
 		if (record.header->type == RECORD_FINISHED_ROUND)
 			follow(tracer, order__end_round(&tracer->queue));
 		else
 			order__add(&tracer->queue, &record,
 				   sample_layout__time(layout, record.header));
 	}
-	return goes_on;
+	return !tracer->stream.has_ended;
 }
 
 /* Returns whether the trace goes on. */
@@ -144,7 +145,7 @@ static bool take_signals(struct tracer *tracer)
 static struct error *trace(struct tracer *tracer)
 {
 	struct pollfd watched[] = { { tracer->signals.fd, POLLIN, 0 },
-				    { tracer->feed.ready_fd, POLLIN, 0 } };
+				    { tracer->stream.ready_fd, POLLIN, 0 } };
 	bool is_watched = isatty(tracer->output.fd);
 
 	while (!follower__is_done(&tracer->follower)) {
@@ -152,18 +153,17 @@ static struct error *trace(struct tracer *tracer)
 
 		if (poll(watched, ARRAY_SIZE(watched), -1) < 0 && errno != EINTR)
 			return error__system(errno, "cannot wait for system calls");
-		now = event_time_now();
+		now = event_clock_now(TRACE_CLOCK);
 		if ((watched[0].revents && !take_signals(tracer)) || !take_records(tracer))
 			break;
 		if (is_watched)
 			follower__announce_before(&tracer->follower, now - MIN(now, PATIENCE_NS));
 		output__flush(&tracer->output);
 	}
-	tracer->end = event_time_now();
-	TRY(counters__enable(&tracer->counters, false));
-	feed__stop(&tracer->feed);
+	tracer->end = event_clock_now(TRACE_CLOCK);
+	TRY(counters__enable(&tracer->stream.counters, false));
+	live_stream__stop(&tracer->stream);
 	take_records(tracer);
-	follow(tracer, order__drain(&tracer->queue));
 	follower__finish(&tracer->follower, tracer->end);
 	return NULL;
 }
@@ -177,8 +177,8 @@ static void report_losses(struct tracer *tracer)
 	u64 lost;
 
 	if (follower->epoch && !follower__is_done(follower))
-		losses__add_records(&losses, &tracer->counters, 1, &unused);
-	lost = MAX(losses.total, follower->nr_lost);
+		losses__add_records(&losses, &tracer->stream.counters, 1, &unused);
+	lost = MAX(losses.total, follower->nr_lost) + follower->nr_dropped;
 	if (lost || follower->nr_untimed)
 		log_warning(
 			"lost %llu events (%.2f%%) because the buffers filled up, so calls are "
@@ -191,9 +191,7 @@ static void release(struct tracer *tracer)
 {
 	struct workload *workload = &tracer->workload;
 
-	feed__free(&tracer->feed);
-	rings__unmap(&tracer->rings);
-	counters__close(&tracer->counters);
+	live_stream__close(&tracer->stream);
 	if (workload__reap(workload, false) && !tracer->result->stop_signal) {
 		tracer->result->exit_status = workload__exit_status(workload);
 		if (WIFSIGNALED(workload->wait_status))
@@ -204,7 +202,6 @@ static void release(struct tracer *tracer)
 	workload__free(workload);
 	follower__free(&tracer->follower);
 	order__free(&tracer->queue);
-	strbuf__free(&tracer->records);
 	probes__free(&tracer->probes);
 	syscall_table__free(&tracer->syscalls);
 	signal_watch__close(&tracer->signals);
@@ -228,7 +225,7 @@ struct error *tracer__run(struct trace_options *options, struct trace_result *re
 	if (!error)
 		report_losses(&tracer);
 	if (!error && tracer.workload.exited && !result->stop_signal)
-		offspring__warn(&tracer.counters, evlist__at(&tracer.probes.evlist, 0),
+		offspring__warn(&tracer.stream.counters, evlist__at(&tracer.probes.evlist, 0),
 				tracer.workload.name);
 	if (tracer.output.fd > STDERR_FILENO && close(tracer.output.fd))
 		error = error__first(error,

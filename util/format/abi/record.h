@@ -50,8 +50,11 @@ enum record_type {
 #define MISC_LOSS_MADE_UP (1 << 14)
 /* In an MMAP2 record's flags: it was mapped at some time from now until a record repeats it. */
 #define MAPPING_IN_DOUBT (1U << 25)
+/* Likewise, of anonymous code: the recorder saw that it is a file's, moved, or that it is not. */
+#define MAPPING_IS_MOVED_TEXT (1U << 24)
+#define MAPPING_IS_NEW_CODE (1U << 23)
 /* All the bits of those flags that are ours. */
-#define MAPPING_MARKS (7U << 23)
+#define MAPPING_MARKS (MAPPING_IN_DOUBT | MAPPING_IS_MOVED_TEXT | MAPPING_IS_NEW_CODE)
 #define EVENT_UPDATE_NAME 2
 
 struct record_header {

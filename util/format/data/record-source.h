@@ -18,3 +18,24 @@ struct record_source {
 	/* Returns false at the end. A live source never waits, and may have more later. */
 	bool (*next)(struct record_source *source, struct record *record);
 };
+
+/* Over whole records that are trusted, in a buffer that does not change meanwhile. */
+struct buffer_source {
+	struct record_source source;
+	const char *next, *end;
+};
+
+static inline bool buffer_source__next(struct record_source *source, struct record *record)
+{
+	struct buffer_source *buffer = container_of(source, struct buffer_source, source);
+
+	*record = (struct record){ record__next(&buffer->next, buffer->end), .transient = true };
+	return record->header != NULL;
+}
+
+static inline struct buffer_source buffer_source__over(const struct strbuf *records)
+{
+	const char *start = strbuf__str(records);
+
+	return (struct buffer_source){ { buffer_source__next }, start, start + records->len };
+}

@@ -50,3 +50,11 @@ static inline struct evsel *evlist__event_of(const struct evlist *evlist,
 		return first;
 	return evlist__event_of_id(evlist, sample_layout__id(&first->layout, record));
 }
+
+/* The time of one of the kernel's records, or 0 if it has none. */
+static inline u64 evlist__time_of(const struct evlist *evlist, const struct record_header *record)
+{
+	const struct evsel *evsel = evlist__event_of(evlist, record);
+
+	return evsel ? sample_layout__time(&evsel->layout, record) : 0;
+}

@@ -244,15 +244,14 @@ static inline bool queue_or_deliver(struct session *session, const struct record
 	return true;
 }
 
-void session__feed(struct session *session, struct tool *tool, const struct strbuf *records)
+void session__feed(struct session *session, struct tool *tool, struct record_source *source)
 {
-	const char *next = strbuf__str(records), *end = next + records->len;
-	struct record record = { .transient = true };
 	struct progress unseen = { 0 };
+	struct record record;
 
 	session->tool = tool;
 	session->machine.prefetch_symbols = tool->wants_symbols;
-	while ((record.header = record__next(&next, end))) {
+	while (source->next(source, &record)) {
 		if (record.header->type == RECORD_FINISHED_ROUND)
 			deliver_released(session, order__end_round(&session->queue), &unseen);
 		else

@@ -127,8 +127,8 @@ struct prefaulter *session__prefault(const struct session *session);
  */
 void session__open_live(struct session *session, const struct session_options *options,
 			struct evlist *evlist, struct feature_set *features);
-/* Takes whole records. Those with a time reach the tool two FINISHED_ROUND records later. */
-void session__feed(struct session *session, struct tool *tool, const struct strbuf *records);
+/* Takes what the source has now. Records with a time reach the tool two FINISHED_ROUNDs later. */
+void session__feed(struct session *session, struct tool *tool, struct record_source *source);
 /* Between feeds: machine__sweep() and machine__forget_frames(), with what depends on them here. */
 void session__sweep(struct session *session, const space_list *also_in_use);
 void session__forget_frames(struct session *session);
