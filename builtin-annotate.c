@@ -1,3 +1,4 @@
+#include "analysis/annotate/annotator.h"
 #include "analysis/hist/settings.h"
 #include "base/log.h"
 #include "base/text.h"

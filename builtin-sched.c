@@ -12,7 +12,7 @@ extern const struct command command_record, command_script;
 #define OPTIONS_COMMON(o) \
 	OPTIONS_INPUT(o), OPT_COUNT('v', "verbose", &(o)->verbose, "show diagnostics")
 
-struct view {
+struct sched_view {
 	struct latency_options *latency; /* one of the two */
 	struct timehist_options *timehist;
 };
@@ -74,7 +74,7 @@ static bool parse_view_options(const struct command_line *line, struct session_o
 	return *status == 0;
 }
 
-static int show(const struct session_options *common, struct view view)
+static int show(const struct session_options *common, struct sched_view view)
 {
 	struct session session;
 	struct screen screen;
@@ -109,7 +109,7 @@ static int sched_latency(struct session_options *common, int argc, char **argv)
 	int status;
 
 	if (parse_view_options(&line, common, argc, argv, &status))
-		status = show(common, (struct view){ .latency = &chosen });
+		status = show(common, (struct sched_view){ .latency = &chosen });
 	vec_free(&chosen.sort_keys);
 	vec_free(&chosen.cpus);
 	return status;
@@ -126,7 +126,7 @@ static int show_timehist(const struct command_line *line, struct session_options
 							 "-S shows the events and the summary"));
 	common->max_stack = MIN(depth, UINT32_MAX - SCHEDULER_FRAMES) + SCHEDULER_FRAMES;
 	common->max_stack_given = true;
-	return show(common, (struct view){ .timehist = chosen });
+	return show(common, (struct sched_view){ .timehist = chosen });
 }
 
 static int sched_timehist(struct session_options *common, int argc, char **argv)

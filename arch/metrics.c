@@ -1,6 +1,7 @@
 #include "arch/metrics.h"
 
 #include "base/file.h"
+#include "base/text.h"
 
 /* These use the kernel's generic events, and so work on any CPU that has them. */
 static const struct metric generic[] = {
@@ -77,6 +78,14 @@ void metric_list__free(struct metric_list *list)
 {
 	vec_free(&list->all);
 	arena__free(&list->strings);
+}
+
+bool is_core_pmu_name(const char *name)
+{
+	/* "cpu_cycles" is an event of Arm's. */
+	return str_equal(name, "cpu") || str_starts_with(name, "armv") ||
+	       str_starts_with(name, "apple_") ||
+	       (str_starts_with(name, "cpu_") && !str_equal(name, "cpu_cycles"));
 }
 
 bool core_pmu__lists(const struct core_pmu *pmu, const char *event)

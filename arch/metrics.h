@@ -39,6 +39,8 @@ void metric_list__add_top_down(struct metric_list *list, const struct core_pmu *
 bool metric_list__is_first_of_name(const struct metric_list *list, const struct metric *metric);
 void metric_list__free(struct metric_list *list);
 
+/* Whether Linux gives such a name to a core's PMU, on any processor. */
+bool is_core_pmu_name(const char *name);
 /* Whether the kernel names this event in sysfs. */
 bool core_pmu__lists(const struct core_pmu *pmu, const char *event);
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from support import skips
-from support.runner import PERF, ROOT, Runner, find_upstream
+from support.runner import BUILD, PERF, ROOT, Runner, find_upstream
 
 
 @pytest.fixture(autouse=True)
@@ -20,6 +20,12 @@ def workdir(tmp_path, monkeypatch):
 def perf(workdir):
     """Runs our perf: perf("report", "-i", file) checks for exit status 0 and returns the result."""
     return Runner(PERF, workdir)
+
+
+@pytest.fixture
+def arm(workdir):
+    """Runs a perf that has arm64's events, metrics and quirks, on any host."""
+    return Runner(BUILD / "perf-arm64-events", workdir)
 
 
 @pytest.fixture

@@ -4,7 +4,9 @@
  */
 #include "arch/event-tables.h"
 
-#include "base/memory.h"
+#include "arch/quirks.h"
+#include "base/file.h"
+#include "base/sysfs.h"
 
 static const char descriptions[] =
 	"[branch]\n"
@@ -123,3 +125,46 @@ const char *arch_event_descriptions(void)
 {
 	return descriptions;
 }
+
+/* For Arm's and Apple's cores, at which a generic event cannot be aimed before Linux 6.6. */
+static const struct own_event_name own_names[] = {
+	{ "cycles", "cpu_cycles" },
+	{ "cycles", "cycles" },
+	{ "instructions", "inst_retired" },
+	{ "instructions", "instructions" },
+	{ "cache-references", "l1d_cache" },
+	{ "cache-misses", "l1d_cache_refill" },
+	{ "branches", "br_retired" },
+	{ "branches", "pc_write_retired" },
+	{ "branch-misses", "br_mis_pred" },
+	{ "bus-cycles", "bus_cycles" },
+	{ "stalled-cycles-frontend", "stall_frontend" },
+	{ "stalled-cycles-backend", "stall_backend" },
+	{ "L1-dcache-loads", "l1d_cache" },
+	{ "L1-dcache-load-misses", "l1d_cache_refill" },
+	{ "L1-icache-loads", "l1i_cache" },
+	{ "L1-icache-load-misses", "l1i_cache_refill" },
+	{ "dTLB-loads", "l1d_tlb" },
+	{ "dTLB-load-misses", "l1d_tlb_refill" },
+	{ "iTLB-loads", "l1i_tlb" },
+	{ "iTLB-load-misses", "l1i_tlb_refill" },
+	{ "LLC-loads", "ll_cache_rd" },
+	{ "LLC-load-misses", "ll_cache_miss_rd" },
+	{ "branch-loads", "br_pred" },
+	{ "branch-load-misses", "br_mis_pred" },
+	{ 0 },
+};
+
+static struct error *explain_memory_events(memory_events *events, const core_pmus *cores,
+					   const struct memory_request *request,
+					   const char **why_none)
+{
+	s64 type;
+
+	if (file_read_number(&type, "%s/bus/event_source/devices/arm_spe_0/type", sysfs_root()))
+		*why_none = "Arm's SPE writes a hardware trace, which is not supported";
+	return NULL;
+}
+
+const struct event_quirks arch_quirks = { .own_names = own_names,
+					  .add_memory_events = explain_memory_events };

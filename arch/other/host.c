@@ -2,7 +2,9 @@
 #include "arch/host.h"
 
 #include "arch/event-tables.h"
-#include "arch/metrics.h"
+#include "arch/quirks.h"
+
+const struct event_quirks arch_quirks;
 
 char *arch_cpu_identity(void)
 {

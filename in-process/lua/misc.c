@@ -109,19 +109,16 @@ static int sysprof_stop(lua_State *L)
 
 static int sysprof_report(lua_State *L)
 {
-	static const char *const names[NR_STATES] = {
-		"INTERP", "LFUNC", "FFUNC", "CFUNC", "GC", "EXIT", "RECORD", "OPT", "ASM", "TRACE"
-	};
-	u64 counts[NR_STATES], total = 0;
+	u64 counts[NR_VM_STATES], total = 0;
 	struct outcome outcome = profiler__report(counts);
 
 	if (outcome.code)
 		return push_outcome(L, outcome, NULL);
 	lua_createtable(L, 0, 2);
-	lua_createtable(L, 0, NR_STATES);
-	for (size_t state = 0; state < NR_STATES; state++) {
+	lua_createtable(L, 0, NR_VM_STATES);
+	for (size_t state = 0; state < NR_VM_STATES; state++) {
 		lua_pushnumber(L, (lua_Number)counts[state]);
-		lua_setfield(L, -2, names[state]);
+		lua_setfield(L, -2, vm_state__name((enum vm_state)state));
 		total += counts[state];
 	}
 	lua_setfield(L, -2, "vmstate");

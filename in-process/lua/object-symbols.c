@@ -8,21 +8,21 @@
 #define DEBUG_FILES "/usr/lib/debug/.build-id/"
 
 /* An open file, or the vdso, which lies whole in memory. */
-struct image {
+struct elf_bytes {
 	int fd;
 	const struct peek *peek;
 	u64 address;
 };
 
-static bool image__read(const struct image *image, u64 offset, void *to, size_t size)
+static bool image__read(const struct elf_bytes *image, u64 offset, void *to, size_t size)
 {
 	if (image->address)
 		return peek__copy(image->peek, image->address + offset, to, size) == size;
 	return pread(image->fd, to, size, (off_t)offset) == (ssize_t)size;
 }
 
-static bool image__section_header(const struct image *image, const Elf64_Ehdr *header, u64 index,
-				  Elf64_Shdr *section)
+static bool image__section_header(const struct elf_bytes *image, const Elf64_Ehdr *header,
+				  u64 index, Elf64_Shdr *section)
 {
 	return index < header->e_shnum &&
 	       image__read(image, header->e_shoff + index * sizeof(*section), section,
@@ -30,7 +30,7 @@ static bool image__section_header(const struct image *image, const Elf64_Ehdr *h
 }
 
 /* A NUL follows the copy. */
-static void *image__copy_section(const struct image *image, const Elf64_Shdr *section,
+static void *image__copy_section(const struct elf_bytes *image, const Elf64_Shdr *section,
 				 struct reserve *reserve)
 {
 	void *copy = reserve__take(reserve, MAX(section->sh_size, section->sh_size + 1));
@@ -78,7 +78,7 @@ static size_t keep_functions(Elf64_Sym *symbols, size_t count, char *names, size
 	return kept;
 }
 
-static bool load_table(struct object *object, const struct image *image, u32 type,
+static bool load_table(struct object *object, const struct elf_bytes *image, u32 type,
 		       struct reserve *reserve)
 {
 	Elf64_Shdr table = { 0 }, strings;
@@ -118,7 +118,7 @@ static bool load_debug_file(struct object *object, struct reserve *reserve)
 	}
 	stpcpy(end, ".debug");
 	fd = open_regular_file(path);
-	return load_table(object, &(struct image){ .fd = fd }, SHT_SYMTAB, reserve);
+	return load_table(object, &(struct elf_bytes){ .fd = fd }, SHT_SYMTAB, reserve);
 }
 
 /* Returns -1 unless the file begins as the object in memory does. */
@@ -159,7 +159,7 @@ void object__load_symbols(struct object *object, const struct peek *peek, struct
 	u64 start = object->bias + object->link_start;
 	bool is_vdso = start == getauxval(AT_SYSINFO_EHDR);
 	autoclose int fd = is_vdso ? -1 : open_own_file(object);
-	struct image image = { fd, peek, is_vdso ? start : 0 };
+	struct elf_bytes image = { fd, peek, is_vdso ? start : 0 };
 
 	if (is_vdso)
 		stpcpy(object->path, "[vdso]");
@@ -179,7 +179,7 @@ static bool is_better_alias(const char *names, const Elf64_Sym *a, const Elf64_S
 	return (order ? order : strcmp(first, second)) < 0;
 }
 
-struct native_symbol object__find_symbol(const struct object *object, u64 address)
+struct object_symbol object__find_symbol(const struct object *object, u64 address)
 {
 	const struct object_symbols *symbols = &object->symbols;
 	const Elf64_Sym *best;
@@ -191,15 +191,15 @@ struct native_symbol object__find_symbol(const struct object *object, u64 addres
 			after += count-- / 2 + 1;
 	}
 	if (!after)
-		return (struct native_symbol){ object->bias + object->link_start, NULL };
+		return (struct object_symbol){ object->bias + object->link_start, NULL };
 	best = &symbols->sorted[--after];
 	while (after-- && symbols->sorted[after].st_value == best->st_value) {
 		if (is_better_alias(symbols->names, &symbols->sorted[after], best))
 			best = &symbols->sorted[after];
 	}
 	if (address - best->st_value >= best->st_size)
-		return (struct native_symbol){ object->bias + best->st_value + best->st_size,
+		return (struct object_symbol){ object->bias + best->st_value + best->st_size,
 					       NULL };
-	return (struct native_symbol){ object->bias + best->st_value,
+	return (struct object_symbol){ object->bias + best->st_value,
 				       symbols->names + best->st_name };
 }

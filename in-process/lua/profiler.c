@@ -12,22 +12,22 @@
 #define SUCCESS ((struct outcome){ 0 })
 
 /* All that one run needs. It lies in its own reserve. */
-struct run {
+struct profiler_run {
 	struct reserve reserve;
 	const void *owner;
-	u64 counts[NR_STATES];
+	u64 counts[NR_VM_STATES];
 	struct peek peek;
 	struct objects objects;
 	struct sampler sampler;
-	struct sample sample;
-	struct writer writer;
+	struct vm_sample sample;
+	struct stream_writer writer;
 };
 
 /* The signal handler never takes the lock: it has the run to itself between start and stop. */
 static struct {
 	pthread_mutex_t lock;
-	struct run *run;
-	u64 last_counts[NR_STATES];
+	struct profiler_run *run;
+	u64 last_counts[NR_VM_STATES];
 	bool is_calibrated;
 	struct vm_layout layout;
 } profiler = { .lock = PTHREAD_MUTEX_INITIALIZER };
@@ -48,14 +48,14 @@ static struct outcome from_errno(int code)
 	return code ? outcome__of(code, "%s", strerror(code)) : SUCCESS;
 }
 
-static bool has_file(const struct run *run)
+static bool has_file(const struct profiler_run *run)
 {
 	return run->writer.stream.fd >= 0;
 }
 
 static bool take_sample(void *data, const ucontext_t *interrupted, u64 cpu_ns)
 {
-	struct run *run = data;
+	struct profiler_run *run = data;
 
 	sampler__take(&run->sampler, interrupted, &run->sample);
 	if (has_file(run) && writer__add(&run->writer, &run->sample, cpu_ns))
@@ -64,10 +64,10 @@ static bool take_sample(void *data, const ucontext_t *interrupted, u64 cpu_ns)
 	return true;
 }
 
-static struct run *run__new(const void *owner, char mode)
+static struct profiler_run *run__new(const void *owner, char mode)
 {
 	struct reserve reserve;
-	struct run *run;
+	struct profiler_run *run;
 
 	if (reserve__open(&reserve))
 		return NULL;
@@ -85,7 +85,7 @@ static struct run *run__new(const void *owner, char mode)
 	return run;
 }
 
-static void run__free(struct run *run)
+static void run__free(struct profiler_run *run)
 {
 	struct reserve reserve = run->reserve;
 
@@ -94,7 +94,7 @@ static void run__free(struct run *run)
 	reserve__close(&reserve);
 }
 
-static struct outcome learn_vm(struct run *run, lua_State *L)
+static struct outcome learn_vm(struct profiler_run *run, lua_State *L)
 {
 	int code = peek__init(&run->peek);
 	const char *unknown = NULL;
@@ -115,7 +115,7 @@ static struct outcome learn_vm(struct run *run, lua_State *L)
 			 SUCCESS;
 }
 
-static struct outcome begin_file(struct run *run, const struct profiler_options *options)
+static struct outcome begin_file(struct profiler_run *run, const struct profiler_options *options)
 {
 	bool has_nul = strlen(options->path) != options->path_length;
 	int code = has_nul ? EINVAL : stream__open(&run->writer.stream, options->path);
@@ -133,7 +133,7 @@ static struct outcome begin_file(struct run *run, const struct profiler_options 
 static struct outcome start(lua_State *L, const void *owner, const struct profiler_options *options)
 {
 	struct outcome outcome;
-	struct run *run;
+	struct profiler_run *run;
 
 	if (profiler.run)
 		return outcome__of(EINVAL, "profiler is running already");
@@ -158,7 +158,7 @@ static struct outcome start(lua_State *L, const void *owner, const struct profil
 
 static struct outcome stop(void)
 {
-	struct run *run = profiler.run;
+	struct profiler_run *run = profiler.run;
 	bool is_whole = ticker__stop();
 	int code = has_file(run) ? writer__finish(&run->writer, !is_whole) : 0;
 
@@ -195,7 +195,7 @@ struct outcome profiler__stop(const void *owner)
 	return outcome;
 }
 
-struct outcome profiler__report(u64 counts[NR_STATES])
+struct outcome profiler__report(u64 counts[NR_VM_STATES])
 {
 	bool is_running;
 

@@ -25,6 +25,6 @@ struct outcome outcome__of(int code, const char *format, ...) __printf(2, 3);
 struct outcome profiler__start(lua_State *L, const void *owner,
 			       const struct profiler_options *options);
 struct outcome profiler__stop(const void *owner);
-struct outcome profiler__report(u64 counts[NR_STATES]);
+struct outcome profiler__report(u64 counts[NR_VM_STATES]);
 /* For a VM that is closing. Nobody is left to return an error to, so it is printed. */
 void profiler__release(const void *owner);

@@ -15,11 +15,11 @@
 /* Anything further from the stack pointer is on another stack. */
 #define FARTHEST_FRAME (8U << 20)
 
-struct walk {
+struct stack_walk {
 	struct code_lookup lookup;
 	struct sampler *sampler;
 	const struct vm *vm;
-	struct sample *sample;
+	struct vm_sample *sample;
 	struct unwind_state state;
 	struct stack_copy stack_copy;
 	s32 state_word;
@@ -32,19 +32,19 @@ struct walk {
 	size_t nr_threads, nr_lua_frames;
 };
 
-static void add_frame(struct walk *walk, enum frame_kind kind, u64 value)
+static void add_frame(struct stack_walk *walk, enum frame_kind kind, u64 value)
 {
-	struct sample *sample = walk->sample;
+	struct vm_sample *sample = walk->sample;
 	bool follows_gap =
 		sample->nr_frames && sample->frames[sample->nr_frames - 1].kind == FRAME_GAP;
 
 	if (sample->nr_frames < ARRAY_SIZE(sample->frames) && !(kind == FRAME_GAP && follows_gap))
-		sample->frames[sample->nr_frames++] = (struct frame){ kind, false, value };
+		sample->frames[sample->nr_frames++] = (struct vm_frame){ kind, false, value };
 }
 
-static void add_host_frame(struct walk *walk, u64 address, bool is_shown)
+static void add_host_frame(struct stack_walk *walk, u64 address, bool is_shown)
 {
-	struct sample *sample = walk->sample;
+	struct vm_sample *sample = walk->sample;
 
 	if (sample->nr_host == (walk->sampler->takes_whole_stacks ? MOST_HOST_FRAMES : 1))
 		return;
@@ -56,7 +56,7 @@ static void add_host_frame(struct walk *walk, u64 address, bool is_shown)
 static bool find_code(struct code_lookup *lookup, u64 address, const struct unwind_rule **rule)
 {
 	static const struct unwind_rule stop = { .is_outermost = true };
-	struct walk *walk = container_of(lookup, struct walk, lookup);
+	struct stack_walk *walk = container_of(lookup, struct stack_walk, lookup);
 	const struct object *object = objects__find(walk->sampler->objects, address);
 
 	walk->met_vm = !walk->is_leaving_vm &&
@@ -69,7 +69,7 @@ static bool find_code(struct code_lookup *lookup, u64 address, const struct unwi
 }
 
 /* The part of the copy from @lowest up, once it reaches at least to @end, if the stack does. */
-static struct stack_copy copy_stack(struct walk *walk, u64 lowest, u64 end)
+static struct stack_copy copy_stack(struct stack_walk *walk, u64 lowest, u64 end)
 {
 	struct stack_copy *copy = &walk->stack_copy;
 	u8 *bytes = walk->sampler->stack_copy;
@@ -91,7 +91,8 @@ static struct stack_copy copy_stack(struct walk *walk, u64 lowest, u64 end)
  * The unwinder reads a copy, which grows as needed. So it cannot fault, whatever stack the host has
  * put the thread on. Returns the number of addresses.
  */
-static size_t unwind_natively(struct walk *walk, u64 lowest, bool from_vm, enum stack_end *end)
+static size_t unwind_natively(struct stack_walk *walk, u64 lowest, bool from_vm,
+			      enum stack_end *end)
 {
 	struct unwind_state start = walk->state;
 	size_t count;
@@ -115,7 +116,7 @@ static size_t unwind_natively(struct walk *walk, u64 lowest, bool from_vm, enum 
 	return count;
 }
 
-static struct thread_walk *find_thread(struct walk *walk, u64 thread)
+static struct thread_walk *find_thread(struct stack_walk *walk, u64 thread)
 {
 	struct thread_walk *threads = walk->sampler->threads;
 
@@ -137,7 +138,7 @@ static struct thread_walk *find_thread(struct walk *walk, u64 thread)
 }
 
 /* The thread whose next C frame is the nearest one on this stack, or NULL. */
-static struct thread_walk *next_pending(struct walk *walk)
+static struct thread_walk *next_pending(struct stack_walk *walk)
 {
 	struct thread_walk *threads = walk->sampler->threads, *nearest = NULL;
 
@@ -153,7 +154,7 @@ static struct thread_walk *next_pending(struct walk *walk)
  * Whose C frame the VM's code is using. NULL for a frame at the stack pointer that is in no chain:
  * it is being entered or left, or is another VM's.
  */
-static struct thread_walk *find_owner(struct walk *walk)
+static struct thread_walk *find_owner(struct stack_walk *walk)
 {
 	u64 top = walk->state.registers[SP];
 	u64 return_address = peek__u64(walk->vm->peek, top + walk->vm->layout->c_frame_size - 8);
@@ -192,11 +193,12 @@ static int partial_frame_size(const struct vm *vm, u64 address)
 	return -1;
 }
 
-static bool last_frame_is_in(struct walk *walk, u64 function)
+static bool last_frame_is_in(struct stack_walk *walk, u64 function)
 {
 	struct objects *objects = walk->sampler->objects;
-	const struct sample *sample = walk->sample;
-	const struct frame *last = &sample->frames[sample->nr_frames ? sample->nr_frames - 1 : 0];
+	const struct vm_sample *sample = walk->sample;
+	const struct vm_frame *last =
+		&sample->frames[sample->nr_frames ? sample->nr_frames - 1 : 0];
 	const struct object *object = sample->nr_frames && last->kind == FRAME_NATIVE ?
 					      objects__find(objects, last->value) :
 					      NULL;
@@ -205,7 +207,7 @@ static bool last_frame_is_in(struct walk *walk, u64 function)
 	       object->bias + objects->row->function_start == function;
 }
 
-static void add_function(struct walk *walk, const struct vm_function *function)
+static void add_function(struct stack_walk *walk, const struct vm_function *function)
 {
 	bool is_repeat = function->id == C_FUNCTION_ID && last_frame_is_in(walk, function->address);
 
@@ -220,7 +222,7 @@ static void add_function(struct walk *walk, const struct vm_function *function)
 }
 
 /* Adds the frames down to the one that was called from C. */
-static void add_lua_frames(struct walk *walk, struct thread_walk *thread)
+static void add_lua_frames(struct stack_walk *walk, struct thread_walk *thread)
 {
 	struct vm_function function;
 	bool is_from_c = false;
@@ -247,31 +249,32 @@ static void add_lua_frames(struct walk *walk, struct thread_walk *thread)
  * A trace belongs to the frame that it runs in. The function that it starts in may be inlined there
  * or have returned, and the trace goes on with the caller's work.
  */
-static void add_trace(struct walk *walk, bool has_frame)
+static void add_trace(struct stack_walk *walk, bool has_frame)
 {
-	const struct sample *sample = walk->sample;
+	const struct vm_sample *sample = walk->sample;
 
 	add_frame(walk, FRAME_TRACE, sample->trace_number);
 	if (sample->trace.proto && !has_frame)
 		add_frame(walk, FRAME_LUA, sample->trace.proto);
 }
 
-static void add_top_frames(struct walk *walk, struct thread_walk *thread, u64 address, bool is_leaf)
+static void add_top_frames(struct stack_walk *walk, struct thread_walk *thread, u64 address,
+			   bool is_leaf)
 {
 	struct vm_activation activation = { &walk->state, address, is_leaf, walk->state_word,
 					    walk->trace_base };
-	struct sample *sample = walk->sample;
+	struct vm_sample *sample = walk->sample;
 	struct vm_function top;
 	bool is_certain = find_top_frame(walk->vm, &activation, thread, &top);
 	bool is_empty = (!is_certain || top.id != LUA_FUNCTION_ID) &&
 			walk->sampler->takes_whole_stacks && activation_is_empty(walk->vm, thread);
 
 	walk->found_top = true;
-	if (sample->state == STATE_INTERP && is_certain)
-		sample->state = top.id == LUA_FUNCTION_ID ? STATE_LFUNC :
-				top.id == C_FUNCTION_ID	  ? STATE_CFUNC :
-							    STATE_FFUNC;
-	if (sample->state == STATE_TRACE)
+	if (sample->state == VM_INTERP && is_certain)
+		sample->state = top.id == LUA_FUNCTION_ID ? VM_LFUNC :
+				top.id == C_FUNCTION_ID	  ? VM_CFUNC :
+							    VM_FFUNC;
+	if (sample->state == VM_TRACE)
 		add_trace(walk, is_certain);
 	else if (is_leaf && (!is_certain || is_empty))
 		add_frame(walk, FRAME_NATIVE, sample->host[0]);
@@ -280,7 +283,7 @@ static void add_top_frames(struct walk *walk, struct thread_walk *thread, u64 ad
 }
 
 /* Accounts for one entry to the VM, and returns where its whole C frame is, or would be. */
-static u64 add_vm_frame(struct walk *walk, u64 address, struct thread_walk *thread)
+static u64 add_vm_frame(struct stack_walk *walk, u64 address, struct thread_walk *thread)
 {
 	bool is_leaf = !walk->sample->nr_host;
 	u64 frame = thread ? thread->c_frame : walk->state.registers[SP];
@@ -299,7 +302,7 @@ static u64 add_vm_frame(struct walk *walk, u64 address, struct thread_walk *thre
 	return frame;
 }
 
-static u64 add_met_vm_frame(struct walk *walk, u64 address)
+static u64 add_met_vm_frame(struct stack_walk *walk, u64 address)
 {
 	int partial = !walk->sample->nr_host && vm__has_code_at(walk->vm, address) ?
 			      partial_frame_size(walk->vm, address) :
@@ -312,7 +315,7 @@ static u64 add_met_vm_frame(struct walk *walk, u64 address)
 }
 
 /* Where the unwinder is stuck, the walk resumes at the next C frame. Returns that, or 0. */
-static u64 skip_to_vm_frame(struct walk *walk, enum stack_end end)
+static u64 skip_to_vm_frame(struct stack_walk *walk, enum stack_end end)
 {
 	struct thread_walk *thread = end == STACK_WHOLE ? NULL : next_pending(walk);
 
@@ -322,7 +325,7 @@ static u64 skip_to_vm_frame(struct walk *walk, enum stack_end end)
 	return thread ? add_vm_frame(walk, walk->vm->layout->c_call_return - 1, thread) : 0;
 }
 
-static void walk_host_stack(struct walk *walk)
+static void walk_host_stack(struct stack_walk *walk)
 {
 	/* A trace uses r12 and r13, which the VM's frame does not save. */
 	const u32 saved_by_vm = 1 << 3 | 1 << 6 | 1 << 14 | 1 << 15;
@@ -366,14 +369,14 @@ static void load_registers(struct unwind_state *state, const ucontext_t *context
 static enum vm_state state_of(s32 word)
 {
 	if (word > 0)
-		return STATE_TRACE;
-	return word <= WORD_GC && word >= WORD_ASM ? STATE_GC + (WORD_GC - word) : STATE_INTERP;
+		return VM_TRACE;
+	return word <= WORD_GC && word >= WORD_ASM ? VM_GC + (WORD_GC - word) : VM_INTERP;
 }
 
-void sampler__take(struct sampler *sampler, const ucontext_t *context, struct sample *sample)
+void sampler__take(struct sampler *sampler, const ucontext_t *context, struct vm_sample *sample)
 {
 	const struct vm *vm = &sampler->vm;
-	struct walk walk = {
+	struct stack_walk walk = {
 		.lookup.find = find_code, .sampler = sampler, .vm = vm, .sample = sample
 	};
 
@@ -384,7 +387,7 @@ void sampler__take(struct sampler *sampler, const ucontext_t *context, struct sa
 	walk.is_in_trace = walk.state_word > 0 || walk.trace_base;
 	sample->nr_host = sample->nr_frames = 0;
 	sample->state = state_of(walk.state_word);
-	if (sample->state == STATE_TRACE) {
+	if (sample->state == VM_TRACE) {
 		sample->trace_number = (u32)walk.state_word;
 		sample->trace = vm__read_trace(vm, sample->trace_number);
 	}

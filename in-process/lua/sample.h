@@ -4,28 +4,12 @@
 #include <ucontext.h>
 
 #include "binary/unwind/unwind.h"
+#include "format/abi/vm-state.h"
 #include "in-process/lua/objects.h"
 #include "in-process/lua/vm.h"
 
-#define MOST_HOST_FRAMES 512
-#define MOST_LUA_FRAMES 512
 #define MOST_THREADS 64
 #define LARGEST_STACK_COPY (2U << 20)
-
-/* The stream stores these numbers. */
-enum vm_state {
-	STATE_INTERP,
-	STATE_LFUNC,
-	STATE_FFUNC,
-	STATE_CFUNC,
-	STATE_GC,
-	STATE_EXIT,
-	STATE_RECORD,
-	STATE_OPT,
-	STATE_ASM,
-	STATE_TRACE,
-	NR_STATES,
-};
 
 /* The stream stores these letters. */
 enum frame_kind {
@@ -37,13 +21,13 @@ enum frame_kind {
 	FRAME_GAP = 'x', /* the value is an enum stack_end */
 };
 
-struct frame {
+struct vm_frame {
 	enum frame_kind kind;
 	bool repeats_callee; /* a C function that the native frame before it shows already */
 	u64 value;
 };
 
-struct sample {
+struct vm_sample {
 	enum vm_state state;
 	u32 trace_number;
 	struct vm_trace trace;
@@ -52,15 +36,8 @@ struct sample {
 	u64 host[MOST_HOST_FRAMES];
 	size_t nr_host;
 	/* ...and this one has the Lua frames in its place. */
-	struct frame frames[2 * MOST_HOST_FRAMES + MOST_LUA_FRAMES + 4];
+	struct vm_frame frames[2 * MOST_HOST_FRAMES + MOST_LUA_FRAMES + 4];
 	size_t nr_frames;
-};
-
-/* How far the walk has come in one Lua thread. */
-struct thread_walk {
-	u64 thread;
-	u64 c_frame; /* its next entry to the VM, or 0 */
-	struct lua_stack stack;
 };
 
 struct sampler {
@@ -74,4 +51,4 @@ struct sampler {
 	u8 stack_copy[LARGEST_STACK_COPY];
 };
 
-void sampler__take(struct sampler *sampler, const ucontext_t *context, struct sample *sample);
+void sampler__take(struct sampler *sampler, const ucontext_t *context, struct vm_sample *sample);

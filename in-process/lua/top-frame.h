@@ -1,7 +1,8 @@
 /* Finds the running Lua frame, whose base the VM keeps in a different place in each state. */
 #pragma once
 
-#include "in-process/lua/sample.h"
+#include "binary/unwind/unwind.h"
+#include "in-process/lua/vm.h"
 
 /* The innermost entry to the VM that runs Lua. */
 struct vm_activation {

@@ -99,6 +99,17 @@ struct lua_stack {
 	u64 return_address; /* which must lie in that frame's function; or 0 */
 };
 
+/* No walk goes further. */
+#define MOST_HOST_FRAMES 512
+#define MOST_LUA_FRAMES 512
+
+/* How far the walk has come in one Lua thread. */
+struct thread_walk {
+	u64 thread;
+	u64 c_frame; /* its next entry to the VM, or 0 */
+	struct lua_stack stack;
+};
+
 static inline s32 vm__state_word(const struct vm *vm)
 {
 	return (s32)peek__u32(vm->peek, vm->global + vm->layout->state_word);

@@ -27,7 +27,7 @@ enum {
 };
 
 /* Returns whether the reader lacks this version of the symbol, and notes that it now gets it. */
-static bool must_send(struct writer *writer, enum symbol_kind kind, u64 id, u64 version)
+static bool must_send(struct stream_writer *writer, enum symbol_kind kind, u64 id, u64 version)
 {
 	u64 key = (id << 2 | kind) + 1;
 	__auto_type sent = &writer->sent[(key * 0x9e3779b97f4a7c15ULL >> 40) % REMEMBERED_SYMBOLS];
@@ -39,26 +39,27 @@ static bool must_send(struct writer *writer, enum symbol_kind kind, u64 id, u64 
 	return true;
 }
 
-static void begin_symbol(struct writer *writer, enum symbol_kind kind, u64 id)
+static void begin_symbol(struct stream_writer *writer, enum symbol_kind kind, u64 id)
 {
 	stream__byte(&writer->stream, writer->is_in_events ? LATE + kind : kind);
 	stream__number(&writer->stream, id);
 }
 
-static void add_text(struct writer *writer, const char *text)
+static void add_text(struct stream_writer *writer, const char *text)
 {
 	size_t room = (size_t)(writer->text + sizeof(writer->text) - writer->text_end);
 
 	writer->text_end = mempcpy(writer->text_end, text, strnlen(text, room));
 }
 
-static void begin_text(struct writer *writer, const char *text)
+static void begin_text(struct stream_writer *writer, const char *text)
 {
 	writer->text_end = writer->text;
 	add_text(writer, text);
 }
 
-static void add_hex(struct writer *writer, const char *prefix, u64 number, size_t least_digits)
+static void add_hex(struct stream_writer *writer, const char *prefix, u64 number,
+		    size_t least_digits)
 {
 	char digits[LONGEST_NUMBER];
 
@@ -67,25 +68,25 @@ static void add_hex(struct writer *writer, const char *prefix, u64 number, size_
 	add_text(writer, digits);
 }
 
-static void add_field(struct writer *writer, u64 number)
+static void add_field(struct stream_writer *writer, u64 number)
 {
 	add_hex(writer, " ", number, 1);
 }
 
-static void send_text(struct writer *writer, u64 address)
+static void send_text(struct stream_writer *writer, u64 address)
 {
 	begin_symbol(writer, SYMBOL_NATIVE, address);
 	stream__string(&writer->stream, writer->text, (size_t)(writer->text_end - writer->text));
 }
 
-static void send_marker_with_name(struct writer *writer, const char *name)
+static void send_marker_with_name(struct stream_writer *writer, const char *name)
 {
 	add_text(writer, " ");
 	add_text(writer, name);
 	send_text(writer, MARKER_ADDRESS);
 }
 
-static void send_object(struct writer *writer, struct object *object)
+static void send_object(struct stream_writer *writer, struct object *object)
 {
 	if (!object || object->announced_placement == object->placement)
 		return;
@@ -101,7 +102,7 @@ static void send_object(struct writer *writer, struct object *object)
 }
 
 /* Readers take the nearest symbol below an address, so code without one needs a filler. */
-static void name_filler(struct writer *writer, const char *path)
+static void name_filler(struct stream_writer *writer, const char *path)
 {
 	const char *slash = strrchr(path, '/');
 
@@ -110,10 +111,10 @@ static void name_filler(struct writer *writer, const char *path)
 	add_text(writer, *path == '[' ? "" : "]");
 }
 
-static void send_native_symbol(struct writer *writer, u64 address)
+static void send_native_symbol(struct stream_writer *writer, u64 address)
 {
 	struct object *object = objects__find(writer->objects, address);
-	struct native_symbol symbol = { address, "[unknown]" };
+	struct object_symbol symbol = { address, "[unknown]" };
 	u64 vm_end = writer->vm->layout->code_end;
 
 	if (vm__has_code_at(writer->vm, address))
@@ -135,7 +136,7 @@ static void send_native_symbol(struct writer *writer, u64 address)
 	send_text(writer, symbol.start);
 }
 
-static void send_lua_symbol(struct writer *writer, u64 address)
+static void send_lua_symbol(struct stream_writer *writer, u64 address)
 {
 	struct peek *peek = writer->vm->peek;
 	struct vm_proto proto;
@@ -163,7 +164,7 @@ static void send_lua_symbol(struct writer *writer, u64 address)
 	}
 }
 
-static void send_trace_symbol(struct writer *writer, const struct sample *sample)
+static void send_trace_symbol(struct stream_writer *writer, const struct vm_sample *sample)
 {
 	const struct vm_trace *trace = &sample->trace;
 	struct vm_proto proto = { 0 };
@@ -178,7 +179,7 @@ static void send_trace_symbol(struct writer *writer, const struct sample *sample
 	stream__number(&writer->stream, trace->line);
 }
 
-static void send_builtin_name(struct writer *writer, u64 id)
+static void send_builtin_name(struct stream_writer *writer, u64 id)
 {
 	const char *name = writer->vm->layout->builtin_names[id];
 
@@ -189,10 +190,10 @@ static void send_builtin_name(struct writer *writer, u64 id)
 	send_marker_with_name(writer, name);
 }
 
-static void send_symbols(struct writer *writer, const struct sample *sample)
+static void send_symbols(struct stream_writer *writer, const struct vm_sample *sample)
 {
 	for (size_t i = 0; i < sample->nr_frames; i++) {
-		const struct frame *frame = &sample->frames[i];
+		const struct vm_frame *frame = &sample->frames[i];
 
 		if (frame->kind == FRAME_NATIVE || frame->kind == FRAME_C)
 			send_native_symbol(writer, frame->value);
@@ -201,15 +202,15 @@ static void send_symbols(struct writer *writer, const struct sample *sample)
 		else if (frame->kind == FRAME_BUILTIN)
 			send_builtin_name(writer, frame->value);
 	}
-	if (sample->state == STATE_TRACE)
+	if (sample->state == VM_TRACE)
 		send_trace_symbol(writer, sample);
 }
 
-static void send_merged_stack(struct writer *writer, const struct sample *sample)
+static void send_merged_stack(struct stream_writer *writer, const struct vm_sample *sample)
 {
 	begin_text(writer, "perf:stack");
 	for (size_t i = 0; i < sample->nr_frames; i++) {
-		const struct frame *frame = &sample->frames[i];
+		const struct vm_frame *frame = &sample->frames[i];
 
 		if (!frame->repeats_callee)
 			add_hex(writer, (char[]){ ' ', (char)frame->kind, '\0' }, frame->value, 1);
@@ -217,29 +218,29 @@ static void send_merged_stack(struct writer *writer, const struct sample *sample
 	send_text(writer, MARKER_ADDRESS);
 }
 
-static bool is_lua_frame(const struct frame *frame)
+static bool is_lua_frame(const struct vm_frame *frame)
 {
 	return frame->kind == FRAME_LUA || frame->kind == FRAME_C || frame->kind == FRAME_BUILTIN;
 }
 
-static u32 line_of(const struct writer *writer, u64 address)
+static u32 line_of(const struct stream_writer *writer, u64 address)
 {
 	struct vm_proto proto;
 
 	return vm__read_proto(writer->vm, address, &proto) ? (u32)MAX(proto.line, 0) : 0;
 }
 
-static void send_lua_stack(struct writer *writer, const struct sample *sample)
+static void send_lua_stack(struct stream_writer *writer, const struct vm_sample *sample)
 {
 	struct stream *stream = &writer->stream;
-	const struct frame *end = sample->frames + sample->nr_frames;
+	const struct vm_frame *end = sample->frames + sample->nr_frames;
 
 	while (end > sample->frames && !is_lua_frame(end - 1))
 		end--;
 	/* Tarantool's reader stops at the first C function, and the host stack has this one. */
 	if (end > sample->frames && end[-1].kind == FRAME_C && sample->nr_host > 1)
 		end--;
-	for (const struct frame *frame = sample->frames; frame < end; frame++) {
+	for (const struct vm_frame *frame = sample->frames; frame < end; frame++) {
 		if (!is_lua_frame(frame))
 			continue;
 		stream__byte(stream, frame->kind == FRAME_LUA ? LUA_STACK_FUNCTION :
@@ -252,7 +253,7 @@ static void send_lua_stack(struct writer *writer, const struct sample *sample)
 	stream__byte(stream, END);
 }
 
-int writer__add(struct writer *writer, const struct sample *sample, u64 cpu_ns)
+int writer__add(struct stream_writer *writer, const struct vm_sample *sample, u64 cpu_ns)
 {
 	struct stream *stream = &writer->stream;
 
@@ -264,13 +265,13 @@ int writer__add(struct writer *writer, const struct sample *sample, u64 cpu_ns)
 	}
 	send_merged_stack(writer, sample);
 	stream__byte(stream, (u8)sample->state);
-	if (sample->state == STATE_TRACE) {
+	if (sample->state == VM_TRACE) {
 		stream__number(stream, sample->trace_number);
 		stream__number(stream, sample->trace.proto);
 		stream__number(stream, line_of(writer, sample->trace.proto));
 		return stream__flush(stream);
 	}
-	if (sample->state >= STATE_LFUNC && sample->state <= STATE_CFUNC)
+	if (sample->state >= VM_LFUNC && sample->state <= VM_CFUNC)
 		send_lua_stack(writer, sample);
 	for (size_t i = 0; i < sample->nr_host && sample->host[i]; i++)
 		stream__number(stream, sample->host[i]);
@@ -279,7 +280,7 @@ int writer__add(struct writer *writer, const struct sample *sample, u64 cpu_ns)
 	return stream__flush(stream);
 }
 
-int writer__begin(struct writer *writer, char mode, u64 sample_ns)
+int writer__begin(struct stream_writer *writer, char mode, u64 sample_ns)
 {
 	const struct vm_layout *layout = writer->vm->layout;
 	char thread_name[16] = "";
@@ -313,7 +314,7 @@ int writer__begin(struct writer *writer, char mode, u64 sample_ns)
 	return stream__flush(&writer->stream);
 }
 
-int writer__finish(struct writer *writer, bool missed_samples)
+int writer__finish(struct stream_writer *writer, bool missed_samples)
 {
 	struct stream *stream = &writer->stream;
 

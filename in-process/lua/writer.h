@@ -12,7 +12,7 @@
 /* The name of a chunk that was loaded from a string is all its source. */
 #define LONGEST_CHUNK_NAME 4096
 
-struct writer {
+struct stream_writer {
 	struct stream stream;
 	const struct vm *vm;
 	struct objects *objects;
@@ -29,7 +29,7 @@ struct writer {
 };
 
 /* @sample_ns is the CPU time that most samples stand for. */
-int writer__begin(struct writer *writer, char mode, u64 sample_ns);
-int writer__add(struct writer *writer, const struct sample *sample, u64 cpu_ns);
+int writer__begin(struct stream_writer *writer, char mode, u64 sample_ns);
+int writer__add(struct stream_writer *writer, const struct vm_sample *sample, u64 cpu_ns);
 /* Also closes the file. */
-int writer__finish(struct writer *writer, bool missed_samples);
+int writer__finish(struct stream_writer *writer, bool missed_samples);

@@ -5,7 +5,6 @@ import platform
 import pytest
 
 from support.pmus import AMD_FORMATS, INTEL_FORMATS, add_pmu, requested_attrs
-from support.runner import BUILD, Runner
 
 x86_only = pytest.mark.skipif(platform.machine() != "x86_64", reason="the tables are x86's")
 SHARES = ["tma_frontend_bound", "tma_bad_speculation", "tma_retiring", "tma_backend_bound"]
@@ -128,11 +127,6 @@ def test_no_counters_is_given_as_the_reason(perf, workdir):
 # The scripted count grows with the code, so these stand in for the real codes.
 ARM_EVENTS = {"cpu_cycles": 9000, "stall_slot": 9900, "stall_slot_frontend": 9800,
               "stall_slot_backend": 9700, "op_spec": 4000, "op_retired": 3000, "br_mis_pred": 1}
-
-
-@pytest.fixture
-def arm(workdir):
-    return Runner(BUILD / "perf-arm64-events", workdir)
 
 
 def add_arm_pmu(root, name, cpu, slots, midr=0x410fd810, events=ARM_EVENTS):

@@ -36,11 +36,11 @@ def test_big_little(perf, workdir, program):
 
 
 @pytest.mark.parametrize("refusal", ["ENOENT", "EINVAL"])
-def test_big_little_before_linux_6_6(perf, workdir, program, refusal):
+def test_big_little_before_linux_6_6(arm, workdir, program, refusal):
     env = machine(workdir, program, BIG_LITTLE, aiming=refusal)
-    assert encodings(perf, "cycles,branches,L1-dcache-load-misses", env) == [
+    assert encodings(arm, "cycles,branches,L1-dcache-load-misses", env) == [
         (1000, 0x11), (1001, 0x11), (1000, 0xc), (1001, 0xc), (1000, 3), (1001, 3)]
-    rows = counts(perf, "cycles:u,instructions:u,node-loads:u", env, "taskset", "-c", "1", "true")
+    rows = counts(arm, "cycles:u,instructions:u,node-loads:u", env, "taskset", "-c", "1", "true")
     assert rows["armv8_cortex_a76/instructions:u/"][-1] == "insn per cycle"
     assert rows["armv8_cortex_a76/node-loads:u/"][0] == "<not supported>"
 

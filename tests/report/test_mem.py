@@ -39,8 +39,8 @@ LOAD, STORE = "-e cpu/mem-loads,ldlat=30/P", "-e cpu/mem-stores/P"
 
 
 @pytest.fixture
-def mem(perf, workdir):
-    return lambda machine, line, **options: perf(
+def mem(perf, arm, workdir):
+    return lambda machine, line, **options: (arm if machine == "arm" else perf)(
         "mem", *line.split(), env=MACHINES[machine](workdir / "sys"), **options)
 
 

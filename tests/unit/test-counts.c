@@ -8,22 +8,22 @@
 
 static void each_counter_is_scaled_by_its_own_share(void **state)
 {
-	struct reading_sum sum = { 0 };
+	struct timed_count_sum sum = { 0 };
 
-	reading_sum__add(&sum, (struct reading){ 1000, 100, 25 });
-	reading_sum__add(&sum, (struct reading){ 10, 100, 100 });
-	assert_true(reading_sum__estimate(&sum) == 4010);
+	timed_count_sum__add(&sum, (struct timed_count){ 1000, 100, 25 });
+	timed_count_sum__add(&sum, (struct timed_count){ 10, 100, 100 });
+	assert_true(timed_count_sum__estimate(&sum) == 4010);
 	assert_int_equal(sum.raw.value, 1010);
 }
 
 static void a_counter_that_never_ran_is_like_the_others(void **state)
 {
-	struct reading_sum sum = { 0 };
+	struct timed_count_sum sum = { 0 };
 
-	reading_sum__add(&sum, (struct reading){ 0, 100, 0 });
-	assert_true(reading_sum__estimate(&sum) == 0);
-	reading_sum__add(&sum, (struct reading){ 70, 100, 100 });
-	assert_true(reading_sum__estimate(&sum) == 140);
+	timed_count_sum__add(&sum, (struct timed_count){ 0, 100, 0 });
+	assert_true(timed_count_sum__estimate(&sum) == 0);
+	timed_count_sum__add(&sum, (struct timed_count){ 70, 100, 100 });
+	assert_true(timed_count_sum__estimate(&sum) == 140);
 }
 
 static void the_error_survives_a_large_mean(void **state)

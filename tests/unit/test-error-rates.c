@@ -1,4 +1,5 @@
 /* Seeded simulations of whole comparisons, which show the rates in Documentation/regressions.md. */
+#include "analysis/regress/judgement.h"
 #include "unit.h"
 
 #include <math.h>

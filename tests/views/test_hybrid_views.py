@@ -129,9 +129,9 @@ def test_saved_counters_add_up(perf, app, rows):
 
 
 @pytest.mark.parametrize("kinds, settings", [(ARROW_LAKE, {}), (BIG_LITTLE, {"aiming": "ENOENT"})])
-def test_compare_sees_work_on_every_kind(perf, workdir, program, kinds, settings):
+def test_compare_sees_work_on_every_kind(perf, arm, workdir, program, kinds, settings):
     split = program("split.c")
-    verdict = json.loads(perf(
+    verdict = json.loads((arm if kinds is BIG_LITTLE else perf)(
         "compare", "--json", "-e", "instructions:u", "-r", 4, "--warmup", 0,
         f"taskset -c 0 {split} 20", f"taskset -c 1 {split} 100", status=1,
         env=machine(workdir, program, kinds, **settings)).stdout)

@@ -16,12 +16,12 @@
 static const char *const roots[] = { "build/man", "man", "../share/man" };
 static const char *const sections[] = { "man1", "man7" };
 
-struct page {
+struct manual_page {
 	char *topic;
 	char *path;
 };
 
-typedef VEC(struct page) page_list;
+typedef VEC(struct manual_page) page_list;
 
 static void page_list__free(page_list *pages)
 {
@@ -54,8 +54,8 @@ static void add_folder(page_list *pages, const char *folder)
 		char *path = topic ? xasprintf("%s/%s", folder, *name) : NULL;
 
 		if (path && is_ours(path))
-			vec_push(pages,
-				 (struct page){ xstrndup(topic, strcspn(topic, ".")), path });
+			vec_push(pages, (struct manual_page){ xstrndup(topic, strcspn(topic, ".")),
+							      path });
 		else
 			free(path);
 	}

@@ -2,18 +2,7 @@
 #pragma once
 
 #include "analysis/annotate/functions.h"
-#include "analysis/annotate/source-files.h"
 #include "binary/disassembly/disassembly.h"
-#include "binary/symbol/source.h"
-
-/* What the annotations of one profile share. */
-struct annotator {
-	struct hists *hists;
-	const struct annotate_options *options;
-	struct source_files sources;
-	struct hashmap index_by_dso;
-	VEC(struct source_index *) indexes; /* NULL for a DSO without debug information */
-};
 
 enum line_kind {
 	LINE_FUNCTION, /* names the function, perhaps an inlined one, of what follows */
@@ -33,12 +22,12 @@ struct annotated_line {
 /* Where an instruction is, in the listing and in the source. */
 struct instruction_origin {
 	u32 line;
-	u32 place;	      /* NO_ID without debug information */
+	u32 srcline;	      /* NO_ID without debug information */
 	const char *function; /* the text of the LINE_FUNCTION above it, or NULL */
 };
 
 /* A line of source, with all of its instructions wherever they lie. */
-struct place {
+struct sampled_srcline {
 	const char *name;	    /* "file.c:12" */
 	const char *text;	    /* "" if the file cannot be read */
 	struct table_total *counts; /* one for each event */
@@ -51,20 +40,13 @@ struct annotation {
 	struct disassembly code;
 	VEC(struct annotated_line) lines;
 	VEC(struct instruction_origin) origins; /* by instruction */
-	VEC(struct place) places;
+	VEC(struct sampled_srcline) srclines;
 	struct table_total *counts; /* by instruction, and then by event */
 	struct table_total *sums;   /* by event */
 	str_vec notes;		    /* what is missing or doubtful */
 	struct arena storage;
 };
 
-void annotator__init(struct annotator *annotator, struct hists *hists,
-		     const struct annotate_options *options);
-void annotator__free(struct annotator *annotator);
-
-/* Free it even if this fails. */
-struct error *annotation__make(struct annotation *annotation, struct annotator *annotator,
-			       const struct sampled_function *function) __must_check;
 void annotation__free(struct annotation *annotation);
 
 static inline const struct table_total *annotation__counts(const struct annotation *annotation,
@@ -77,9 +59,9 @@ double annotation__percent(const struct annotation *annotation, const struct tab
 			   u32 event);
 /* The largest share of any event. */
 double annotation__heat(const struct annotation *annotation, const struct table_total *counts);
-/* Appends the sampled instructions, or the sampled places, hottest first. */
+/* Appends the sampled instructions, or the sampled srclines, hottest first. */
 void annotation__rank_instructions(const struct annotation *annotation, u32_vec *ranked);
-void annotation__rank_places(const struct annotation *annotation, u32_vec *ranked);
+void annotation__rank_srclines(const struct annotation *annotation, u32_vec *ranked);
 
 /* How far to trust the instruction that the table's samples name; NULL if they are precise. */
 const char *annotation__skid_note(const struct hists *hists, const struct hist_table *table);

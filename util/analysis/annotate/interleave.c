@@ -14,7 +14,7 @@ struct weaver {
 	const struct dso *dso;
 	u32 instruction;
 	source_frames frames;
-	struct hashmap place_by_line;
+	struct hashmap srcline_by_line;
 	struct hashmap furthest_line_by_file;
 	u32 home_file; /* of the function's first line */
 	struct instruction_origin previous;
@@ -72,22 +72,22 @@ static void describe_function(const struct weaver *weaver, u32 file, struct strb
 	}
 }
 
-static u32 find_place(struct weaver *weaver, u32 file, u32 number)
+static u32 find_srcline(struct weaver *weaver, u32 file, u32 number)
 {
 	struct annotation *annotation = weaver->annotation;
-	u32 place = hashmap__get(&weaver->place_by_line, number, file);
+	u32 srcline = hashmap__get(&weaver->srcline_by_line, number, file);
 
-	if (place == NO_ID) {
+	if (srcline == NO_ID) {
 		const struct source_file *source = &weaver->sources->files.items[file];
 		const char *text = source_file__line(source, number);
 		autofree char *name = xasprintf("%s:%u", shown_path(weaver, source->path), number);
 
-		place = (u32)annotation->places.len;
-		hashmap__put(&weaver->place_by_line, number, file, place);
-		vec_push(&annotation->places,
+		srcline = (u32)annotation->srclines.len;
+		hashmap__put(&weaver->srcline_by_line, number, file, srcline);
+		vec_push(&annotation->srclines,
 			 { keep(weaver, name), keep(weaver, text ? text : ""), NULL });
 	}
-	return place;
+	return srcline;
 }
 
 static void note_doubts(struct weaver *weaver, const struct source_file *file)
@@ -104,7 +104,7 @@ static void note_doubts(struct weaver *weaver, const struct source_file *file)
 }
 
 /* A line that is further on than any shown of its file brings the few before it along. */
-static void add_source(struct weaver *weaver, u32 file_index, u32 number, u32 place)
+static void add_source(struct weaver *weaver, u32 file_index, u32 number, u32 srcline)
 {
 	const struct source_file *file = &weaver->sources->files.items[file_index];
 	u32 furthest = hashmap__get(&weaver->furthest_line_by_file, file_index, 0);
@@ -122,7 +122,7 @@ static void add_source(struct weaver *weaver, u32 file_index, u32 number, u32 pl
 	if (!source_file__line(file, number)) {
 		add_line(weaver, (struct annotated_line){
 					 .kind = LINE_SOURCE,
-					 .text = weaver->annotation->places.items[place].name,
+					 .text = weaver->annotation->srclines.items[srcline].name,
 					 .number = number });
 		return;
 	}
@@ -156,9 +156,9 @@ static struct instruction_origin introduce(struct weaver *weaver, struct source_
 		add_line(weaver,
 			 (struct annotated_line){ .kind = LINE_FUNCTION, .text = origin.function });
 	}
-	origin.place = find_place(weaver, file, inner->line);
-	if (is_new_function || origin.place != weaver->previous.place)
-		add_source(weaver, file, inner->line, origin.place);
+	origin.srcline = find_srcline(weaver, file, inner->line);
+	if (is_new_function || origin.srcline != weaver->previous.srcline)
+		add_source(weaver, file, inner->line, origin.srcline);
 	return origin;
 }
 
@@ -167,10 +167,10 @@ void annotation__interleave(struct annotation *annotation, struct source_files *
 {
 	const struct symbol *symbol = annotation->code.symbol;
 	struct weaver weaver = { annotation, sources, symbol->dso, .home_file = NO_ID,
-				 .previous.place = NO_ID };
+				 .previous.srcline = NO_ID };
 
 	vec_for_each(instruction, &annotation->code.instructions) {
-		struct instruction_origin origin = { .place = NO_ID };
+		struct instruction_origin origin = { .srcline = NO_ID };
 
 		if (index)
 			source_index__find(index, instruction->address, true, &weaver.frames);
@@ -187,12 +187,12 @@ void annotation__interleave(struct annotation *annotation, struct source_files *
 		weaver.previous = origin;
 		weaver.instruction++;
 	}
-	if (!annotation->places.len && symbol->dso->kind == DSO_FILE)
+	if (!annotation->srclines.len && symbol->dso->kind == DSO_FILE)
 		vec_push(&annotation->notes,
 			 xasprintf("no source is shown where %s has no debug information; build "
 				   "it with -g, or install its debug package",
 				   symbol->dso->short_name));
 	vec_free(&weaver.frames);
-	hashmap__free(&weaver.place_by_line);
+	hashmap__free(&weaver.srcline_by_line);
 	hashmap__free(&weaver.furthest_line_by_file);
 }

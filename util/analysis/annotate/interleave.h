@@ -2,7 +2,10 @@
 #pragma once
 
 #include "analysis/annotate/annotation.h"
+#include "analysis/annotate/source-files.h"
+#include "binary/symbol/source.h"
 
-/* Fills the lines, origins and places, from the code. @index is NULL without debug information. */
+/* Fills the lines, origins and srclines, from the code. @index is NULL without debug information.
+ */
 void annotation__interleave(struct annotation *annotation, struct source_files *sources,
 			    struct source_index *index);

@@ -4,6 +4,7 @@
 
 #include "analysis/regress/counters.h"
 #include "analysis/regress/folders.h"
+#include "analysis/regress/judgement.h"
 #include "analysis/regress/load.h"
 #include "analysis/regress/stopping.h"
 #include "analysis/regress/verdict-output.h"

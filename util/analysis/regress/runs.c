@@ -12,7 +12,7 @@ struct binary_use {
 
 u32 runs__add_function(struct runs *runs, const char *binary, const char *name)
 {
-	struct function function = { .binary = intern__add_str(&runs->names, binary) };
+	struct function_key function = { .binary = intern__add_str(&runs->names, binary) };
 
 	function.name = intern__add_str(&runs->names, name);
 	return intern__add(&runs->functions, &function, sizeof(function));
@@ -44,7 +44,7 @@ static u64 likeness(const struct runs *runs, const u64 *periods, u32 old, u32 ne
 	u64 shared = 0;
 
 	for (u32 id = 0; id < intern__count(&runs->functions); id++) {
-		struct function namesake = { new, runs__function(runs, id)->name };
+		struct function_key namesake = { new, runs__function(runs, id)->name };
 		u32 other;
 
 		if (runs__function(runs, id)->binary != old)
@@ -89,7 +89,7 @@ static u32 rename_path(struct runs *runs, const struct binary_use *uses, u32 id)
 	const u32 *path = runs__path(runs, id, &depth);
 
 	for (size_t i = 0; i < depth; i++) {
-		struct function function = *runs__function(runs, path[i]);
+		struct function_key function = *runs__function(runs, path[i]);
 
 		if (uses[function.binary].renamed_to)
 			function.binary = uses[function.binary].renamed_to - 1;

@@ -54,7 +54,7 @@ struct counted {
 	double *values[NR_SIDES];
 };
 
-struct function {
+struct function_key {
 	u32 binary, name; /* in the table of names */
 };
 
@@ -95,7 +95,7 @@ const struct counted *runs__counter(const struct runs *runs, const char *name);
 void counted__free(struct counted *counted);
 void runs__free(struct runs *runs);
 
-static inline const struct function *runs__function(const struct runs *runs, u32 id)
+static inline const struct function_key *runs__function(const struct runs *runs, u32 id)
 {
 	return intern__bytes(&runs->functions, id);
 }

@@ -1,7 +1,7 @@
 /* Private to saved-stat: a parser for each form. They leave numbers as they were printed. */
 #pragma once
 
-#include "analysis/regress/saved-stat.h"
+#include "analysis/regress/saved-counter.h"
 
 #define STAT_TITLE "Performance counter stats for"
 #define STAT_JSON_KEY "\"counter-value\""
@@ -24,6 +24,8 @@ struct error *stat_parser__json(struct stat_parser *parser, const char *text) __
 
 /* A copy that is safe to print, and lasts as long as the counters. */
 const char *stat_parser__keep(struct stat_parser *parser, const char *text, size_t length);
+/* The decimal marks that a report's numbers allow so far. */
+enum decimal_marks *stat_parser__marks(struct stat_parser *parser, u32 report);
 /* Takes note of a number that perf never groups, so that a mark in it is the decimal mark. */
 void stat_parser__note_plain(struct stat_parser *parser, const char *number);
 /* "not counted" or "not supported" if @text starts with that in angle brackets; or NULL. */

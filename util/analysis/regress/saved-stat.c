@@ -13,68 +13,6 @@ struct error *option_decimal_mark(void *mark, const char *argument)
 	return NULL;
 }
 
-const char *stat_status_at(const char *text)
-{
-	if (str_starts_with(text, "<not counted>"))
-		return "not counted";
-	return str_starts_with(text, "<not supported>") ? "not supported" : NULL;
-}
-
-bool stat_is_unit(const char *text)
-{
-	static const char *const units[] = { "msec",  "ns",  "us",  "ms",  "Joules", "mWatts",
-					     "Bytes", "KiB", "MiB", "GiB", "MB" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(units); i++) {
-		if (str_equal(text, units[i]))
-			return true;
-	}
-	return false;
-}
-
-bool stat_looks_like_event(const char *name)
-{
-	return strpbrk(name, "-:/_") || str_equal(name, "cycles") ||
-	       str_equal(name, "instructions") || str_equal(name, "branches") ||
-	       str_equal(name, "faults") || str_equal(name, "cs");
-}
-
-const char *stat_parser__keep(struct stat_parser *parser, const char *text, size_t length)
-{
-	STRBUF(printable);
-
-	text_add_printable(&printable, text, length);
-	return arena__strdup(&parser->stat->storage, strbuf__str(&printable));
-}
-
-static enum decimal_marks *marks_of_report(struct stat_parser *parser, u32 report)
-{
-	while (parser->marks.len <= report)
-		vec_push(&parser->marks, MARKS_BOTH);
-	return &parser->marks.items[report];
-}
-
-void stat_parser__note_plain(struct stat_parser *parser, const char *number)
-{
-	const char *mark = number ? number + strspn(number, "0123456789") : "";
-
-	if (mark != number && (*mark == '.' || *mark == ','))
-		*marks_of_report(parser, parser->report) &=
-			*mark == '.' ? MARKS_POINT : MARKS_COMMA;
-}
-
-void stat_parser__add(struct stat_parser *parser, struct saved_counter counter)
-{
-	counter.line = parser->line;
-	counter.report = parser->report;
-	stat_parser__note_plain(parser, counter.time);
-	stat_parser__note_plain(parser, counter.spread);
-	stat_parser__note_plain(parser, counter.running);
-	if (counter.value)
-		*marks_of_report(parser, parser->report) &= local_number_marks(counter.value);
-	vec_push(&parser->stat->counters, counter);
-}
-
 static struct error *settle_number(struct stat_parser *parser, const char **number,
 				   enum decimal_marks of_file)
 {
@@ -105,7 +43,7 @@ static struct error *settle_counter(struct stat_parser *parser, struct saved_cou
 				    enum decimal_marks given)
 {
 	enum decimal_marks marks =
-		given == MARKS_BOTH ? *marks_of_report(parser, counter->report) : given;
+		given == MARKS_BOTH ? *stat_parser__marks(parser, counter->report) : given;
 
 	TRY(settle_number(parser, &counter->value, marks));
 	TRY(settle_number(parser, &counter->time, marks));

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "analysis/regress/judgement.h"
+
 #define RUNS_BEFORE_FIRST_LOOK 6
 #define GROWTH 1.6
 

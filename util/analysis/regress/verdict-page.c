@@ -14,7 +14,7 @@
 #define LONGEST_PATH 12
 #define MOST_DECIMALS 7
 
-struct figure {
+struct number_text {
 	char text[80];
 };
 
@@ -61,11 +61,11 @@ static struct notation notation_for(const struct change *change, const char *uni
 	return notation;
 }
 
-static struct figure format_amount(const struct change *change, double value, const char *unit,
-				   bool with_sign)
+static struct number_text format_amount(const struct change *change, double value, const char *unit,
+					bool with_sign)
 {
 	struct notation notation = notation_for(change, unit);
-	struct figure figure;
+	struct number_text figure;
 
 	snprintf(figure.text, sizeof(figure.text), with_sign ? "%+.*f%s%s" : "%.*f%s%s",
 		 notation.decimals, value * notation.factor, *notation.unit ? " " : "",
@@ -73,15 +73,15 @@ static struct figure format_amount(const struct change *change, double value, co
 	return figure;
 }
 
-static struct figure format_cost(const struct change *change, double value, const char *unit)
+static struct number_text format_cost(const struct change *change, double value, const char *unit)
 {
 	return format_amount(change, value, unit, false);
 }
 
 /* In percent of the old cost, if there was one. */
-static struct figure format_change(const struct change *change, double value, const char *unit)
+static struct number_text format_change(const struct change *change, double value, const char *unit)
 {
-	struct figure figure;
+	struct number_text figure;
 
 	if (change->before <= 0)
 		return format_amount(change, value, unit, true);

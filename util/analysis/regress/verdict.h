@@ -80,8 +80,6 @@ static inline struct criteria criteria_for(double threshold)
 	return (struct criteria){ threshold, RISK_OF_TOTAL, RISK_OF_FUNCTIONS, RISK_OF_WALL_TIME };
 }
 
-/* @runs must outlive the verdict. */
-void verdict__reach(struct verdict *verdict, const struct runs *runs, struct criteria criteria);
 void verdict__free(struct verdict *verdict);
 /* @risk is the chance of calling an unchanged cost slower. */
 struct change verdict__judge(const struct verdict *verdict, const struct series *series,

@@ -63,12 +63,12 @@ void summary__add_migration(struct sched_summary *summary, task_id task)
 	summary_of(summary, task)->nr_migrations++;
 }
 
-struct layout {
+struct summary_layout {
 	bool waits;
 	int label_width;
 };
 
-static void add_heading(struct strbuf *out, struct layout layout)
+static void add_heading(struct strbuf *out, struct summary_layout layout)
 {
 	strbuf__addf(out, "\n%s summary\n%*s  parent   sched-in     run-time",
 		     layout.waits ? "Wait-time" : "Runtime", layout.label_width, "comm");
@@ -82,7 +82,7 @@ static void add_heading(struct strbuf *out, struct layout layout)
 }
 
 static void add_row(struct strbuf *out, const struct task_table *tasks, task_id id,
-		    const struct task_summary *row, struct layout layout)
+		    const struct task_summary *row, struct summary_layout layout)
 {
 	const struct task *task = tasks__at(tasks, id);
 
@@ -112,7 +112,7 @@ static int compare_tasks(const void *left, const void *right, void *all)
 }
 
 static void print_rows(const struct sched_summary *summary, const struct task_table *tasks,
-		       bool exited, struct layout layout, struct output *out)
+		       bool exited, struct summary_layout layout, struct output *out)
 {
 	autovec u32_vec ids = { 0 };
 
@@ -139,7 +139,7 @@ void summary__print_tasks(const struct sched_summary *summary, const struct time
 			  bool waits, struct output *out)
 {
 	const struct task_table *tasks = &timeline->tasks;
-	struct layout layout = { waits, LABEL_WIDTH };
+	struct summary_layout layout = { waits, LABEL_WIDTH };
 
 	for (task_id id = 0; id < summary->tasks.len; id++) {
 		int width = (int)intern__size(&tasks->labels, tasks__at(tasks, id)->label);

@@ -1,6 +1,6 @@
 #include "base/statistics/counts.h"
 
-void reading_sum__add(struct reading_sum *sum, struct reading reading)
+void timed_count_sum__add(struct timed_count_sum *sum, struct timed_count reading)
 {
 	sum->raw.value += reading.value;
 	sum->raw.enabled += reading.enabled;
@@ -12,7 +12,7 @@ void reading_sum__add(struct reading_sum *sum, struct reading reading)
 	sum->enabled_that_ran += reading.enabled;
 }
 
-double reading_sum__estimate(const struct reading_sum *sum)
+double timed_count_sum__estimate(const struct timed_count_sum *sum)
 {
 	if (!sum->enabled_that_ran)
 		return 0;

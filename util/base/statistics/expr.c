@@ -7,21 +7,21 @@
 
 #define MOST_NESTING 64
 
-struct parser {
+struct expr_parser {
 	struct expr *expr;
 	const char *text, *at;
 	int depth;
 };
 
-static struct error *parse_sum(struct parser *parser);
+static struct error *parse_sum(struct expr_parser *parser);
 
-static struct error *expected(const struct parser *parser, const char *what)
+static struct error *expected(const struct expr_parser *parser, const char *what)
 {
 	return error__new("expected %s at column %td of '%s'", what, parser->at - parser->text + 1,
 			  parser->text);
 }
 
-static bool accept(struct parser *parser, const char *token)
+static bool accept(struct expr_parser *parser, const char *token)
 {
 	parser->at = text_skip_space(parser->at);
 	if (!str_starts_with(parser->at, token))
@@ -30,12 +30,12 @@ static bool accept(struct parser *parser, const char *token)
 	return true;
 }
 
-static void emit(struct parser *parser, struct expr_step step)
+static void emit(struct expr_parser *parser, struct expr_step step)
 {
 	vec_push(&parser->expr->steps, step);
 }
 
-static struct error *parse_name(struct parser *parser)
+static struct error *parse_name(struct expr_parser *parser)
 {
 	str_vec *names = &parser->expr->names;
 	size_t length = strcspn(parser->at, "]");
@@ -53,7 +53,7 @@ static struct error *parse_name(struct parser *parser)
 	return NULL;
 }
 
-static struct error *parse_number(struct parser *parser)
+static struct error *parse_number(struct expr_parser *parser)
 {
 	size_t length = strspn(parser->at, "0123456789.e");
 	autofree char *digits = xstrndup(parser->at, length);
@@ -66,13 +66,13 @@ static struct error *parse_number(struct parser *parser)
 	return NULL;
 }
 
-static struct error *parse_sum_before(struct parser *parser, const char *end)
+static struct error *parse_sum_before(struct expr_parser *parser, const char *end)
 {
 	TRY(parse_sum(parser));
 	return accept(parser, end) ? NULL : expected(parser, *end == ',' ? "','" : "')'");
 }
 
-static struct error *parse_extreme(struct parser *parser, char operation)
+static struct error *parse_extreme(struct expr_parser *parser, char operation)
 {
 	TRY(parse_sum_before(parser, ","));
 	TRY(parse_sum_before(parser, ")"));
@@ -80,7 +80,7 @@ static struct error *parse_extreme(struct parser *parser, char operation)
 	return NULL;
 }
 
-static struct error *parse_operand(struct parser *parser)
+static struct error *parse_operand(struct expr_parser *parser)
 {
 	if (accept(parser, "["))
 		return parse_name(parser);
@@ -94,8 +94,8 @@ static struct error *parse_operand(struct parser *parser)
 }
 
 /* Operands joined by either of two operators, which bind to the left. */
-static struct error *parse_chain(struct parser *parser, const char *one, const char *other,
-				 struct error *(*parse_part)(struct parser *parser))
+static struct error *parse_chain(struct expr_parser *parser, const char *one, const char *other,
+				 struct error *(*parse_part)(struct expr_parser *parser))
 {
 	TRY(parse_part(parser));
 	while (accept(parser, one) || accept(parser, other)) {
@@ -107,12 +107,12 @@ static struct error *parse_chain(struct parser *parser, const char *one, const c
 	return NULL;
 }
 
-static struct error *parse_product(struct parser *parser)
+static struct error *parse_product(struct expr_parser *parser)
 {
 	return parse_chain(parser, "*", "/", parse_operand);
 }
 
-static struct error *parse_sum(struct parser *parser)
+static struct error *parse_sum(struct expr_parser *parser)
 {
 	if (++parser->depth > MOST_NESTING)
 		return error__new("the expression is nested more than %d deep", MOST_NESTING);
@@ -123,7 +123,7 @@ static struct error *parse_sum(struct parser *parser)
 
 struct error *expr__parse(struct expr *expr, const char *text)
 {
-	struct parser parser = { .expr = expr, .text = text, .at = text };
+	struct expr_parser parser = { .expr = expr, .text = text, .at = text };
 
 	*expr = (struct expr){ 0 };
 	TRY(parse_sum(&parser));

@@ -6,14 +6,14 @@
 
 #define DEEPEST_NESTING 64
 
-struct evaluation {
+struct filter_parser {
 	const char *rest;
 	const char *name, *alias;
 	int depth;
 	bool failed;
 };
 
-static bool take(struct evaluation *state, char symbol)
+static bool take(struct filter_parser *state, char symbol)
 {
 	state->rest = text_skip_space(state->rest);
 	if (*state->rest != symbol)
@@ -22,7 +22,7 @@ static bool take(struct evaluation *state, char symbol)
 	return true;
 }
 
-static bool evaluate_glob(struct evaluation *state)
+static bool evaluate_glob(struct filter_parser *state)
 {
 	const char *end = state->rest;
 	autofree char *glob = NULL;
@@ -39,9 +39,9 @@ static bool evaluate_glob(struct evaluation *state)
 	       (state->alias && fnmatch(glob, state->alias, 0) == 0);
 }
 
-static bool evaluate_alternatives(struct evaluation *state);
+static bool evaluate_alternatives(struct filter_parser *state);
 
-static bool evaluate_operand(struct evaluation *state)
+static bool evaluate_operand(struct filter_parser *state)
 {
 	bool negated = false, value;
 
@@ -56,7 +56,7 @@ static bool evaluate_operand(struct evaluation *state)
 	return value != negated;
 }
 
-static bool evaluate_alternatives(struct evaluation *state)
+static bool evaluate_alternatives(struct filter_parser *state)
 {
 	bool any = false;
 
@@ -73,7 +73,7 @@ static bool evaluate_alternatives(struct evaluation *state)
 
 struct error *name_filter__check(const char *filter)
 {
-	struct evaluation state = { .rest = filter, .name = "" };
+	struct filter_parser state = { .rest = filter, .name = "" };
 
 	evaluate_alternatives(&state);
 	if (!state.failed && !*state.rest)
@@ -85,5 +85,5 @@ struct error *name_filter__check(const char *filter)
 bool name_filter__passes(const char *filter, const char *name, const char *alias)
 {
 	return evaluate_alternatives(
-		&(struct evaluation){ .rest = filter, .name = name, .alias = alias });
+		&(struct filter_parser){ .rest = filter, .name = name, .alias = alias });
 }

@@ -11,7 +11,7 @@
 /* Of the code before a place that is in no known function. */
 #define EXAMINED_BYTES 256
 
-struct instruction {
+struct listed_instruction {
 	u64 address;
 	const char *text;
 };
@@ -34,7 +34,7 @@ static struct error *disassemble(struct probe_image *image, u64 start, u64 size,
 }
 
 /* Takes the next line of the form "ADDRESS:\tBYTES\tTEXT" off the listing. */
-static bool next_instruction(char **rest, struct instruction *instruction)
+static bool next_instruction(char **rest, struct listed_instruction *instruction)
 {
 	for (const char *line; *rest && (line = text_next_line(rest));) {
 		const char *end = scan_hex(line, &instruction->address);
@@ -80,7 +80,7 @@ struct error *check_alignment(const struct probe_image *image, u64 offset)
 
 struct error *check_instruction_start(struct probe_image *image, u64 known_start, u64 address)
 {
-	struct instruction before = { .text = "" }, instruction = { 0 };
+	struct listed_instruction before = { .text = "" }, instruction = { 0 };
 	struct error *error;
 	STRBUF(listing);
 
@@ -209,7 +209,7 @@ static struct error *find_taken_addresses(struct probe_image *image,
 {
 	const struct probe_rules *rules = probe_image__rules(image);
 	bool is_fixed = image->dso->binary->header.e_type == ET_EXEC;
-	struct instruction instruction;
+	struct listed_instruction instruction;
 	STRBUF(listing);
 
 	if (!rules)

@@ -202,7 +202,7 @@ static void list_site_variables(struct probe_image *image, const struct probe_si
 	site__list_variables(image, site, scope, &variables);
 	vec_for_each(variable, &variables) {
 		const char *name = dwarf_diename(variable);
-		struct location location = { 0 };
+		struct variable_location location = { 0 };
 		struct error *error = site__locate(image, site, variable, &location);
 		STRBUF(type);
 		STRBUF(row);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cmd/probe/plan.h"
+#include "cmd/probe/site-search.h"
 
 /* The kernel's probes, with their places named again from the binaries. */
 struct error *list_probes(struct probe_registry *registry, const char *filter,

@@ -129,7 +129,7 @@ static struct error *out_of_reach(void)
 }
 
 static struct error *use_register(const struct probe_image *image, u64 number,
-				  struct location *location)
+				  struct variable_location *location)
 {
 	const struct probe_rules *rules = probe_image__rules(image);
 	const char *name = rules ? rules->register_by_number(number) : NULL;
@@ -143,7 +143,7 @@ static struct error *use_register(const struct probe_image *image, u64 number,
 }
 
 static struct error *use_register_operation(const struct probe_image *image, const Dwarf_Op *op,
-					    struct location *location)
+					    struct variable_location *location)
 {
 	if (op->atom >= DW_OP_reg0 && op->atom <= DW_OP_reg31)
 		return use_register(image, op->atom - DW_OP_reg0, location);
@@ -157,7 +157,7 @@ static struct error *use_register_operation(const struct probe_image *image, con
 }
 
 static struct error *use_frame_base(struct probe_image *image, const struct probe_site *site,
-				    struct location *location)
+				    struct variable_location *location)
 {
 	autofree Dwarf_Frame *frame = NULL;
 	autovec scope_chain scopes = { 0 };
@@ -185,7 +185,8 @@ static bool is_constant(const Dwarf_Op *op, s64 *value)
 	return is_literal || (op->atom >= DW_OP_const1u && op->atom <= DW_OP_consts);
 }
 
-static struct error *use_address(Dwarf_Die *variable, Dwarf_Op *op, struct location *location)
+static struct error *use_address(Dwarf_Die *variable, Dwarf_Op *op,
+				 struct variable_location *location)
 {
 	Dwarf_Attribute attribute, indexed;
 	Dwarf_Addr address = op->number;
@@ -201,7 +202,7 @@ static struct error *use_address(Dwarf_Die *variable, Dwarf_Op *op, struct locat
 }
 
 static struct error *locate_without_expression(struct probe_image *image, Dwarf_Die *variable,
-					       struct location *location)
+					       struct variable_location *location)
 {
 	const struct symtab_entry *symbol = NULL;
 	Dwarf_Attribute attribute;
@@ -227,7 +228,7 @@ static struct error *locate_without_expression(struct probe_image *image, Dwarf_
 }
 
 struct error *site__locate(struct probe_image *image, const struct probe_site *site,
-			   Dwarf_Die *variable, struct location *location)
+			   Dwarf_Die *variable, struct variable_location *location)
 {
 	bool is_computed;
 	Dwarf_Op *ops;

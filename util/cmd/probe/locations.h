@@ -5,7 +5,7 @@
 
 typedef VEC(Dwarf_Die) variable_list;
 
-struct location {
+struct variable_location {
 	enum {
 		IN_OPERAND,	/* the value is @base: a register or a constant */
 		BEHIND_OPERAND, /* it lies @offset bytes after where @base points */
@@ -27,4 +27,4 @@ void site__list_variables(struct probe_image *image, const struct probe_site *si
 /* Unoptimized code first copies its parameters to the stack; moves a function's site past that. */
 void site__skip_prologue(struct probe_image *image, struct probe_site *site);
 struct error *site__locate(struct probe_image *image, const struct probe_site *site,
-			   Dwarf_Die *variable, struct location *location) __must_check;
+			   Dwarf_Die *variable, struct variable_location *location) __must_check;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cmd/probe/registry.h"
-#include "cmd/probe/site.h"
+#include "cmd/probe/site-search.h"
 
 struct planned_probe {
 	struct probe_line line; /* its event has no suffix until it is added */

@@ -3,6 +3,7 @@
 
 #include "base/output.h"
 #include "cmd/probe/changes.h"
+#include "cmd/probe/site-search.h"
 
 /* Each is the letter of its option. */
 enum probe_action {

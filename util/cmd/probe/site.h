@@ -14,13 +14,3 @@ struct probe_site {
 };
 
 typedef VEC(struct probe_site) site_list;
-
-struct site_options {
-	bool no_inlines;
-	bool force; /* accepts what is not known to be safe, unless it is known to be unsafe */
-	u32 most_sites;
-};
-
-/* Finds at least one site, sorted by address. A probe at any of them leaves the program intact. */
-struct error *probe_sites__find(struct probe_image *image, const struct probe_spec *spec,
-				const struct site_options *options, site_list *sites) __must_check;

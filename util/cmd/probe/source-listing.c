@@ -7,6 +7,7 @@
 #include "base/text-file.h"
 #include "base/text.h"
 #include "cmd/probe/lines.h"
+#include "cmd/probe/site-search.h"
 
 #define LINES_AFTER_FUNCTION 3
 

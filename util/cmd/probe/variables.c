@@ -10,25 +10,25 @@
 #include "cmd/probe/types.h"
 
 /* The part of an expression that has been read so far. */
-struct value {
+struct fetched_value {
 	struct probe_image *image;
 	const struct probe_site *site;
 	bool in_user_memory;
-	struct location location;
+	struct variable_location location;
 	Dwarf_Die type;
 	u64 first_bit, nr_bits; /* of a bit field */
 	char *last_name;
 };
 
-static void value__free(struct value *value)
+static void value__free(struct fetched_value *value)
 {
 	strbuf__free(&value->location.base);
 	free(value->last_name);
 }
 
-static char *operand(const struct value *value)
+static char *operand(const struct fetched_value *value)
 {
-	const struct location *location = &value->location;
+	const struct variable_location *location = &value->location;
 	u64 offset = 0;
 
 	if (location->kind == IN_OPERAND)
@@ -45,7 +45,7 @@ static char *operand(const struct value *value)
 	return xasprintf("@+%#llx", (u64)location->offset - (value->site->address - offset));
 }
 
-static struct error *follow_pointer(struct value *value, bool is_last)
+static struct error *follow_pointer(struct fetched_value *value, bool is_last)
 {
 	autofree char *pointer = NULL;
 
@@ -64,7 +64,7 @@ static struct error *follow_pointer(struct value *value, bool is_last)
 	return NULL;
 }
 
-static struct error *advance(struct value *value, s64 bytes)
+static struct error *advance(struct fetched_value *value, s64 bytes)
 {
 	if (bytes && value->location.kind == IN_OPERAND)
 		return error__new("'%s' is in a register, and only its start can be read",
@@ -73,7 +73,7 @@ static struct error *advance(struct value *value, s64 bytes)
 	return NULL;
 }
 
-static struct error *take_member(struct value *value, const char **rest)
+static struct error *take_member(struct fetched_value *value, const char **rest)
 {
 	autofree char *name = xstrndup(*rest, identifier_length(*rest));
 	Dwarf_Die member;
@@ -99,7 +99,7 @@ static struct error *take_member(struct value *value, const char **rest)
 	return NULL;
 }
 
-static struct error *take_element(struct value *value, const char **rest)
+static struct error *take_element(struct fetched_value *value, const char **rest)
 {
 	char *end;
 	s64 index = strtoll(*rest, &end, 0);
@@ -119,7 +119,7 @@ static struct error *take_element(struct value *value, const char **rest)
 	return advance(value, (s64)((u64)index * type_size(&value->type)));
 }
 
-static struct error *take_steps(struct value *value, const char *rest)
+static struct error *take_steps(struct fetched_value *value, const char *rest)
 {
 	while (*rest) {
 		bool is_arrow = str_starts_with(rest, "->");
@@ -138,7 +138,8 @@ static struct error *take_steps(struct value *value, const char *rest)
 	return NULL;
 }
 
-static struct error *choose_type(struct value *value, const char *asked, struct strbuf *type)
+static struct error *choose_type(struct fetched_value *value, const char *asked,
+				 struct strbuf *type)
 {
 	bool is_array = dwarf_tag(&value->type) == DW_TAG_array_type;
 	u64 bits = 8 * type_size(&value->type);
@@ -185,7 +186,7 @@ static struct error *fetch_one(struct probe_image *image, const struct probe_sit
 			       Dwarf_Die *variable, const struct probe_argument *argument,
 			       fetch_list *fetches, struct arena *arena)
 {
-	__cleanup(value__free) struct value value = { .image = image, .site = site };
+	__cleanup(value__free) struct fetched_value value = { .image = image, .site = site };
 	const char *steps = argument->value + strlen(dwarf_diename(variable));
 	autofree char *text = NULL, *name = NULL;
 	const char *suffix;

@@ -48,12 +48,12 @@ bool multiplexing__is_watched(struct record_options *options)
 
 struct times {
 	const struct counters *counters;
-	VEC(struct reading) readings; /* by descriptor */
-	bool *was_evicted;	      /* by event */
+	VEC(struct timed_count) readings; /* by descriptor */
+	bool *was_evicted;		  /* by event */
 };
 
 /* The times are the second and third words, for a group as for one event. */
-static struct reading read_times(struct times *times, const struct evsel *evsel, int fd)
+static struct timed_count read_times(struct times *times, const struct evsel *evsel, int fd)
 {
 	size_t size = sizeof(u64) * TIMES_AND_COUNTS_WORDS * (1 + evsel->leader->nr_members);
 	autofree u64 *words = xcalloc(1, size);
@@ -62,17 +62,17 @@ static struct reading read_times(struct times *times, const struct evsel *evsel,
 	if (fd >= 0 && (has_times(evsel) || evsel->attr.pinned) && read(fd, words, size) == 0)
 		times->was_evicted[evsel->index] = true;
 	if (!has_times(evsel))
-		return (struct reading){ 0 };
-	return (struct reading){ .enabled = words[1], .running = words[2] };
+		return (struct timed_count){ 0 };
+	return (struct timed_count){ .enabled = words[1], .running = words[2] };
 }
 
 /* Over the descriptors of @evsel that are where @scope is open. */
-static struct reading sum_times(const struct times *times, const struct evsel *evsel,
-				const struct evsel *scope)
+static struct timed_count sum_times(const struct times *times, const struct evsel *evsel,
+				    const struct evsel *scope)
 {
 	size_t nr_slots = counters__per_event(times->counters);
-	const struct reading *readings = times->readings.items + evsel->index * nr_slots;
-	struct reading sum = { 0 };
+	const struct timed_count *readings = times->readings.items + evsel->index * nr_slots;
+	struct timed_count sum = { 0 };
 
 	for (size_t slot = 0; slot < nr_slots; slot++) {
 		if (counters__of(times->counters, scope)[slot] < 0)
@@ -87,7 +87,7 @@ static struct reading sum_times(const struct times *times, const struct evsel *e
 static double share_of(const struct times *times, const struct record_options *options,
 		       const struct evsel *evsel)
 {
-	struct reading own = sum_times(times, evsel, evsel), kept;
+	struct timed_count own = sum_times(times, evsel, evsel), kept;
 	double due = (double)own.enabled;
 
 	if (times->was_evicted[evsel->leader->index])
@@ -111,14 +111,14 @@ static void read_all(struct multiplexing *multiplexing, struct times *times)
 
 	vec_extend_to(&multiplexing->earlier, counters->fds.len, 0);
 	for (size_t i = 0; i < counters->fds.len; i++) {
-		struct reading now = read_times(
+		struct timed_count now = read_times(
 			times, evlist__at(counters->evlist, i / counters__per_event(counters)),
 			counters->fds.items[i]);
-		struct reading *earlier = &multiplexing->earlier.items[i];
+		struct timed_count *earlier = &multiplexing->earlier.items[i];
 
 		if (now.enabled < earlier->enabled)
 			now = *earlier;
-		vec_push(&times->readings, reading__since(now, *earlier));
+		vec_push(&times->readings, timed_count__since(now, *earlier));
 		*earlier = now;
 	}
 }

@@ -9,7 +9,7 @@
 
 /* All zeroes is the start of a recording. */
 struct multiplexing {
-	VEC(struct reading) earlier; /* by descriptor, at the end of the previous file */
+	VEC(struct timed_count) earlier; /* by descriptor, at the end of the previous file */
 };
 
 /* Whether the events compete for counters, or their times were asked for. */

@@ -14,7 +14,7 @@
 #define NEVER UINT64_MAX
 #define TARGET_CHECK_NS (100 * NSEC_PER_MSEC)
 
-struct run {
+struct counted_run {
 	struct counting *counting;
 	const struct stat_options *options;
 	struct workload workload;
@@ -38,7 +38,7 @@ static u64 timeval_ns(struct timeval time)
 	return (u64)time.tv_sec * NSEC_PER_SEC + (u64)time.tv_usec * NSEC_PER_USEC;
 }
 
-static void start_clocks(struct run *run)
+static void start_clocks(struct counted_run *run)
 {
 	run->start_ns = monotonic_ns();
 	run->delay_end_ns = NEVER;
@@ -46,20 +46,20 @@ static void start_clocks(struct run *run)
 	run->timeout_ns = after_ms(run->start_ns, run->options->timeout_ms);
 }
 
-static struct error *take_snapshot(struct run *run)
+static struct error *take_snapshot(struct counted_run *run)
 {
 	run->now.times.elapsed_ns = monotonic_ns() - run->start_ns;
 	return snapshot__read(&run->now, run->counters);
 }
 
-static void add_to_tally(const struct counting *counting, struct tally *tally,
+static void add_to_tally(const struct counting *counting, struct mean_counts *means,
 			 const struct snapshot *since, const struct snapshot *now)
 {
-	const struct tally_source source = { &counting->counters, &counting->places,
+	const struct count_source source = { &counting->counters, &counting->scopes,
 					     counting->row_of_event.items,
 					     counting->options->no_scale };
 
-	tally__add(tally, &source, since, now);
+	mean_counts__add(means, &source, since, now);
 }
 
 static void note_usage(struct run_times *times, const struct workload *workload)
@@ -72,7 +72,7 @@ static void note_usage(struct run_times *times, const struct workload *workload)
 static void close_counters(struct counting *counting)
 {
 	counters__close(&counting->counters);
-	places__free(&counting->places);
+	scopes__free(&counting->scopes);
 }
 
 struct error *counting__attach(struct counting *counting, const struct workload *workload)
@@ -80,7 +80,7 @@ struct error *counting__attach(struct counting *counting, const struct workload 
 	close_counters(counting);
 	TRY(event_set__open(counting->options, workload->pid, &counting->counters));
 	counting->kernel_was_denied |= counting->counters.kernel_was_denied;
-	return places__find(&counting->places, &counting->counters, counting->options->aggregation);
+	return scopes__find(&counting->scopes, &counting->counters, counting->options->aggregation);
 }
 
 struct error *counting__collect(struct counting *counting, const struct workload *workload)
@@ -91,34 +91,34 @@ struct error *counting__collect(struct counting *counting, const struct workload
 	note_usage(&now.times, workload);
 	snapshot__supply_switches(&now, &counting->counters, &workload->usage);
 	if (!error)
-		add_to_tally(counting, &counting->tally, &(struct snapshot){ 0 }, &now);
+		add_to_tally(counting, &counting->means, &(struct snapshot){ 0 }, &now);
 	vec_free(&now.readings);
 	close_counters(counting);
 	return error;
 }
 
-static void print_interval(struct run *run)
+static void print_interval(struct counted_run *run)
 {
 	struct output *out = run->counting->intervals;
 	struct snapshot *last = &run->at_last_interval;
-	struct tally tally = { 0 };
-	const struct stat_view view = { run->options, &run->counting->metrics, &tally,
+	struct mean_counts means = { 0 };
+	const struct stat_view view = { run->options, &run->counting->metrics, &means,
 					++run->nr_intervals, run->now.times.elapsed_ns };
 
-	add_to_tally(run->counting, &tally, last, &run->now);
+	add_to_tally(run->counting, &means, last, &run->now);
 	if (out) {
 		stat_view__print(&view, &out->text);
 		output__flush(out);
 		run->must_stop |= out->error_code != 0;
 	}
-	tally__free(&tally);
+	mean_counts__free(&means);
 	last->times = run->now.times;
 	last->readings.len = 0;
 	vec_for_each(reading, &run->now.readings)
 		vec_push(&last->readings, *reading);
 }
 
-static struct error *meet_deadlines(struct run *run)
+static struct error *meet_deadlines(struct counted_run *run)
 {
 	const struct stat_options *options = run->options;
 	u64 now_ns = monotonic_ns();
@@ -144,7 +144,7 @@ static struct error *meet_deadlines(struct run *run)
 }
 
 /* The first signal is for the command to act on. A second one ends the wait for it. */
-static void take_signals(struct run *run)
+static void take_signals(struct counted_run *run)
 {
 	struct run_outcome *outcome = &run->counting->outcome;
 	struct signalfd_siginfo info;
@@ -160,7 +160,7 @@ static void take_signals(struct run *run)
 	}
 }
 
-static void wait_until(struct run *run, u64 deadline_ns)
+static void wait_until(struct counted_run *run, u64 deadline_ns)
 {
 	const struct control *control = run->must_stop ? NULL : run->counting->control;
 	struct pollfd watched[] = { { run->counting->signals->fd, POLLIN, 0 },
@@ -200,7 +200,7 @@ static bool target_is_alive(const struct target *target)
 	return !target__is_attached(target);
 }
 
-static struct error *obey_control(struct run *run)
+static struct error *obey_control(struct counted_run *run)
 {
 	struct control *control = run->counting->control;
 	enum control_command command;
@@ -218,7 +218,7 @@ static struct error *obey_control(struct run *run)
 	return NULL;
 }
 
-static struct error *wait_for_end(struct run *run)
+static struct error *wait_for_end(struct counted_run *run)
 {
 	bool polls_target = !run->workload.pid && target__is_attached(&run->options->target);
 
@@ -237,7 +237,7 @@ static struct error *wait_for_end(struct run *run)
 	return NULL;
 }
 
-static void end_workload(struct run *run)
+static void end_workload(struct counted_run *run)
 {
 	struct run_outcome *outcome = &run->counting->outcome;
 	struct workload *workload = &run->workload;
@@ -263,7 +263,7 @@ static void end_workload(struct run *run)
 		WIFSIGNALED(workload->wait_status) ? WTERMSIG(workload->wait_status) : 0;
 }
 
-static struct error *start(struct run *run)
+static struct error *start(struct counted_run *run)
 {
 	const struct stat_options *options = run->options;
 	const struct workload_setup setup = { .argv = options->command,
@@ -287,7 +287,7 @@ static struct error *start(struct run *run)
 	return options->command ? workload__start(&run->workload) : NULL;
 }
 
-static struct error *count(struct run *run)
+static struct error *count(struct counted_run *run)
 {
 	TRY(start(run));
 	TRY(wait_for_end(run));
@@ -297,7 +297,7 @@ static struct error *count(struct run *run)
 	return take_snapshot(run);
 }
 
-static bool counted_whole_command(const struct run *run)
+static bool counted_whole_command(const struct counted_run *run)
 {
 	const struct stat_options *options = run->options;
 
@@ -307,9 +307,9 @@ static bool counted_whole_command(const struct run *run)
 
 struct error *counting__run(struct counting *counting)
 {
-	struct run run = { .counting = counting,
-			   .options = counting->options,
-			   .counters = &counting->counters };
+	struct counted_run run = { .counting = counting,
+				   .options = counting->options,
+				   .counters = &counting->counters };
 	struct error *error;
 
 	counting->outcome = (struct run_outcome){ 0 };
@@ -320,7 +320,7 @@ struct error *counting__run(struct counting *counting)
 			print_interval(&run);
 		if (counted_whole_command(&run))
 			snapshot__supply_switches(&run.now, run.counters, &run.workload.usage);
-		add_to_tally(counting, &counting->tally, &(struct snapshot){ 0 }, &run.now);
+		add_to_tally(counting, &counting->means, &(struct snapshot){ 0 }, &run.now);
 	}
 	workload__free(&run.workload);
 	close_counters(counting);
@@ -341,7 +341,7 @@ struct error *counting__prepare(struct counting *counting)
 void counting__print(const struct counting *counting, struct strbuf *out)
 {
 	const struct stat_view view = { counting->options, &counting->metrics,
-					.tally = &counting->tally };
+					.means = &counting->means };
 
 	stat_view__print(&view, out);
 }
@@ -351,5 +351,5 @@ void counting__free(struct counting *counting)
 	close_counters(counting);
 	metrics__free(&counting->metrics);
 	vec_free(&counting->row_of_event);
-	tally__free(&counting->tally);
+	mean_counts__free(&counting->means);
 }

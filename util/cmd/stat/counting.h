@@ -1,5 +1,5 @@
 /*
- * Counts runs of a command, or of a target, into a tally:
+ * Counts runs of a command, or of a target, into means:
  *
  *	struct stat_options options = { .command = argv };
  *	struct counting counting = { .options = &options, .signals = &watch };
@@ -35,10 +35,10 @@ struct counting {
 	bound_metrics metrics;
 	u32_vec row_of_event;	    /* see event_set__assign_rows() */
 	bool kernel_was_denied;	    /* so only user space is counted */
-	struct tally tally;	    /* all runs so far */
+	struct mean_counts means;   /* all runs so far */
 	struct run_outcome outcome; /* of the latest */
 	struct counters counters;   /* of the run in progress */
-	place_list places;	    /* likewise */
+	scope_list scopes;	    /* likewise */
 };
 
 /* Completes the events. Call it once. */

@@ -58,13 +58,13 @@ static bool same_scope(const struct evsel *a, const struct evsel *b)
 
 static double count_of(const struct figure_source *source, const struct evsel *evsel)
 {
-	const struct place_counts *place = source->place;
+	const struct scope_counts *scope = source->scope;
 	const struct event_count *count;
 
 	if (!evsel)
 		return NAN;
-	/* The times are the same everywhere, and are kept in the first place. */
-	count = &(evsel->tool ? source->tally->places.items : place)->events[evsel->index];
+	/* The times are the same everywhere, and are kept in the first scope. */
+	count = &(evsel->tool ? source->means->scopes.items : scope)->events[evsel->index];
 	return event_count__is_known(count) ? count->count.mean : NAN;
 }
 
@@ -76,7 +76,7 @@ static const struct evsel *find_partner(const struct figure_source *source,
 
 	evlist__for_each(other, source->evlist) {
 		if (is_event(other, type, config) && same_scope(evsel, other) &&
-		    source->place->events[other->index].supported &&
+		    source->scope->events[other->index].supported &&
 		    (!found || other->leader == evsel->leader))
 			found = other;
 	}
@@ -89,7 +89,7 @@ static double clock_ns(const struct figure_source *source, const struct evsel *e
 		if (!is_clock(other) || !same_cgroup(evsel, other))
 			continue;
 		/* A kind of core has only its own part of the time. */
-		return evsel->first_kind ? source->place->events[evsel->index].enabled_ns.mean :
+		return evsel->first_kind ? source->scope->events[evsel->index].enabled_ns.mean :
 					   count_of(source, other);
 	}
 	return NAN;
@@ -125,7 +125,7 @@ static struct figure main_figure(const struct figure_source *source, const struc
 					ratio->unit, ratio->decimals, .suffix = ratio->suffix };
 	}
 	if (is_clock(evsel))
-		return (struct figure){ divide(count, source->tally->elapsed_ns.mean),
+		return (struct figure){ divide(count, source->means->elapsed_ns.mean),
 					"CPUs utilized", 3, "", .is_rate = true };
 	if (is_event(evsel, HARDWARE(CPU_CYCLES)))
 		return (struct figure){ divide(count, clock_ns(source, evsel)), "GHz", 3,

@@ -1,8 +1,8 @@
 /* The figures that are derived from counts and printed beside them, such as "insn per cycle". */
 #pragma once
 
+#include "cmd/stat/mean-counts.h"
 #include "cmd/stat/metrics.h"
-#include "cmd/stat/tally.h"
 
 struct figure {
 	double value; /* NaN if a count that it needs is missing */
@@ -18,8 +18,8 @@ typedef VEC(struct figure) figure_list;
 struct figure_source {
 	const struct evlist *evlist;
 	const bound_metrics *metrics;
-	const struct tally *tally;
-	const struct place_counts *place;
+	const struct mean_counts *means;
+	const struct scope_counts *scope;
 };
 
 /* Appends an event's figures. Which ones there are depends on the events, not on their counts. */

@@ -2,16 +2,19 @@
 
 #include <strings.h>
 
+#include "arch/quirks.h"
 #include "base/suggest.h"
 #include "base/text.h"
 #include "format/event/parse.h"
 #include "format/event/vendor-events.h"
 #include "format/event/vendor-metrics.h"
 
-/* The kernel counts Intel's top-down events only in a group that this one leads. */
 static bool must_lead(const char *event)
 {
-	return str_equal(event, "slots") || str_ends_with(event, "/slots/");
+	const char *leader = arch_quirks.group_leader, *slash = strchr(event, '/');
+	const char *rest = leader ? str_after(slash ? slash + 1 : event, leader) : NULL;
+
+	return rest && str_equal(rest, slash ? "/" : "");
 }
 
 /* Sharing all of another metric's events keeps them counted at the same moments. */

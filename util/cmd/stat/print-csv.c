@@ -9,7 +9,7 @@ static bool has_summary_field(const struct stat_view *view)
 	return !view->interval && view->options->summary && !view->options->no_csv_summary;
 }
 
-static void start_line(const struct stat_view *view, const struct row *row, struct strbuf *out)
+static void start_line(const struct stat_view *view, const struct stat_row *row, struct strbuf *out)
 {
 	const struct stat_options *options = view->options;
 
@@ -21,7 +21,7 @@ static void start_line(const struct stat_view *view, const struct row *row, stru
 	}
 	if (options->aggregation != AGGREGATE_ALL)
 		strbuf__addf(out, "%s%s%s", options->aggregation == AGGREGATE_CPU ? "CPU" : "",
-			     row->place->name, options->separator);
+			     row->scope->name, options->separator);
 	if (view__counts_cpus(view))
 		strbuf__addf(out, "%u%s", row->nr_counters, options->separator);
 }
@@ -39,7 +39,7 @@ static void end_with_figure(const struct figure *figure, const char *separator, 
 }
 
 /* Upstream's number, which does not line the figure up with the one above it. */
-static int empty_fields(const struct stat_view *view, const struct row *row)
+static int empty_fields(const struct stat_view *view, const struct stat_row *row)
 {
 	static const int fields[] = {
 		[AGGREGATE_ALL] = 4,   [AGGREGATE_CPU] = 5,    [AGGREGATE_CORE] = 6,
@@ -50,7 +50,8 @@ static int empty_fields(const struct stat_view *view, const struct row *row)
 	return fields[view->options->aggregation] + (row->evsel->cgroup != NULL);
 }
 
-static void print_event_row(const struct stat_view *view, const struct row *row, struct strbuf *out)
+static void print_event_row(const struct stat_view *view, const struct stat_row *row,
+			    struct strbuf *out)
 {
 	const char *separator = view->options->separator, *cgroup = row->evsel->cgroup;
 
@@ -81,15 +82,15 @@ static void print_event_row(const struct stat_view *view, const struct row *row,
 	}
 }
 
-static void print_figure_names(const struct stat_view *view, const struct row *row,
+static void print_figure_names(const struct stat_view *view, const struct stat_row *row,
 			       struct strbuf *out)
 {
 	const char *separator = view->options->separator;
 
 	if (view->interval || has_summary_field(view))
 		strbuf__addf(out, " time%s", separator);
-	if (view__place_kind(view))
-		strbuf__addf(out, "%s%s", view__place_kind(view), separator);
+	if (view__scope_kind(view))
+		strbuf__addf(out, "%s%s", view__scope_kind(view), separator);
 	if (view__counts_cpus(view))
 		strbuf__addf(out, "cpus%s", separator);
 	vec_for_each(figure, &row->figures)
@@ -97,7 +98,7 @@ static void print_figure_names(const struct stat_view *view, const struct row *r
 	strbuf__add_char(out, '\n');
 }
 
-static void print_figure_row(const struct stat_view *view, const struct row *row,
+static void print_figure_row(const struct stat_view *view, const struct stat_row *row,
 			     struct strbuf *out)
 {
 	start_line(view, row, out);
@@ -108,6 +109,6 @@ static void print_figure_row(const struct stat_view *view, const struct row *row
 	strbuf__add_char(out, '\n');
 }
 
-const struct layout csv_layout = { .event_row = print_event_row,
-				   .figure_names = print_figure_names,
-				   .figure_row = print_figure_row };
+const struct stat_layout csv_layout = { .event_row = print_event_row,
+					.figure_names = print_figure_names,
+					.figure_row = print_figure_row };

@@ -18,14 +18,15 @@ static void add_text(struct strbuf *out, const char *key, const char *text)
 	strbuf__add_str(out, AFTER_MEMBER);
 }
 
-static void start_object(const struct stat_view *view, const struct row *row, struct strbuf *out)
+static void start_object(const struct stat_view *view, const struct stat_row *row,
+			 struct strbuf *out)
 {
 	strbuf__add_char(out, '{');
 	if (view->interval)
 		strbuf__addf(out, "\"interval\" : %llu.%09llu" AFTER_MEMBER,
 			     view->timestamp_ns / NSEC_PER_SEC, view->timestamp_ns % NSEC_PER_SEC);
-	if (view__place_kind(view))
-		add_text(out, view__place_kind(view), row->place->name);
+	if (view__scope_kind(view))
+		add_text(out, view__scope_kind(view), row->scope->name);
 	if (view__counts_cpus(view))
 		strbuf__addf(out, "\"aggregate-number\" : %u" AFTER_MEMBER, row->nr_counters);
 }
@@ -46,7 +47,8 @@ static void end_with_figure(const struct figure *figure, struct strbuf *out)
 	end_object(out);
 }
 
-static void print_event_row(const struct stat_view *view, const struct row *row, struct strbuf *out)
+static void print_event_row(const struct stat_view *view, const struct stat_row *row,
+			    struct strbuf *out)
 {
 	autofree char *count = xasprintf("%f", row__value(row));
 
@@ -71,7 +73,7 @@ static void print_event_row(const struct stat_view *view, const struct row *row,
 	}
 }
 
-static void print_figure_row(const struct stat_view *view, const struct row *row,
+static void print_figure_row(const struct stat_view *view, const struct stat_row *row,
 			     struct strbuf *out)
 {
 	start_object(view, row, out);
@@ -84,4 +86,5 @@ static void print_figure_row(const struct stat_view *view, const struct row *row
 	end_object(out);
 }
 
-const struct layout json_layout = { .event_row = print_event_row, .figure_row = print_figure_row };
+const struct stat_layout json_layout = { .event_row = print_event_row,
+					 .figure_row = print_figure_row };

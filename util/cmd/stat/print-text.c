@@ -18,7 +18,7 @@ enum {
 static const struct {
 	int name_width;
 	const char *heading, *before_counts;
-} place_columns[] = {
+} scope_columns[] = {
 	[AGGREGATE_ALL] = { 0, "", "            " },
 	[AGGREGATE_CPU] = { 7, "CPU ", "                   " },
 	[AGGREGATE_CORE] = { 15, "core            cpus ", "            " },
@@ -72,21 +72,21 @@ static void print_header(const struct stat_view *view, struct strbuf *out)
 		strbuf__add_str(out, "\n Performance counter stats for ");
 		add_subject(options, out);
 		if (view__is_repeated(view))
-			strbuf__addf(out, " (%zu runs)", view->tally->runs.len);
+			strbuf__addf(out, " (%zu runs)", view->means->runs.len);
 		strbuf__add_str(out, ":\n\n");
 	} else if (!options->metric_only) {
 		strbuf__addf(out, "#           time %s%scounts %*s events\n",
-			     place_columns[options->aggregation].heading,
-			     place_columns[options->aggregation].before_counts, unit_width(view),
+			     scope_columns[options->aggregation].heading,
+			     scope_columns[options->aggregation].before_counts, unit_width(view),
 			     "unit");
 	}
 }
 
-static void start_line(const struct stat_view *view, const struct row *row, struct strbuf *out)
+static void start_line(const struct stat_view *view, const struct stat_row *row, struct strbuf *out)
 {
 	enum aggregation aggregation = view->options->aggregation;
-	int width = place_columns[aggregation].name_width;
-	const char *name = row->place->name, *tid = strrchr(name, '-');
+	int width = scope_columns[aggregation].name_width;
+	const char *name = row->scope->name, *tid = strrchr(name, '-');
 
 	if (view->interval) {
 		view__add_timestamp(view, out);
@@ -126,7 +126,8 @@ static void add_noise(const struct running_mean *series, struct strbuf *out)
 		strbuf__addf(out, "  ( +-%6.2f%% )", percent);
 }
 
-static void print_event_row(const struct stat_view *view, const struct row *row, struct strbuf *out)
+static void print_event_row(const struct stat_view *view, const struct stat_row *row,
+			    struct strbuf *out)
 {
 	const char *absence = row__absence(row);
 	bool per_cpu = view->options->aggregation == AGGREGATE_CPU;
@@ -163,7 +164,7 @@ static int column_width(const struct figure *figure)
 	return MAX(FIGURE_COLUMN_WIDTH, (int)strlen(figure->unit) + 1);
 }
 
-static void print_figure_names(const struct stat_view *view, const struct row *row,
+static void print_figure_names(const struct stat_view *view, const struct stat_row *row,
 			       struct strbuf *out)
 {
 	size_t start = out->len;
@@ -172,14 +173,14 @@ static void print_figure_names(const struct stat_view *view, const struct row *r
 	start_line(view, row, &below);
 	if (view->interval)
 		strbuf__addf(out, "#           time %s",
-			     place_columns[view->options->aggregation].heading);
+			     scope_columns[view->options->aggregation].heading);
 	strbuf__pad(out, start, below.len);
 	vec_for_each(figure, &row->figures)
 		strbuf__addf(out, "%*s ", column_width(figure), figure->unit);
 	strbuf__add_char(out, '\n');
 }
 
-static void print_figure_row(const struct stat_view *view, const struct row *row,
+static void print_figure_row(const struct stat_view *view, const struct stat_row *row,
 			     struct strbuf *out)
 {
 	start_line(view, row, out);
@@ -198,13 +199,13 @@ static double seconds(double nanoseconds)
 	return nanoseconds / NSEC_PER_SEC;
 }
 
-static void print_run_table(const struct tally *tally, int decimals, struct strbuf *out)
+static void print_run_table(const struct mean_counts *means, int decimals, struct strbuf *out)
 {
-	double mean = seconds(tally->elapsed_ns.mean);
+	double mean = seconds(means->elapsed_ns.mean);
 	int indent = MAX(SECONDS_WIDTH - decimals - 1, 0);
 
 	strbuf__addf(out, "%*s# Table of individual measurements:\n", indent, "");
-	vec_for_each(run, &tally->runs) {
+	vec_for_each(run, &means->runs) {
 		double elapsed = seconds((double)run->elapsed_ns);
 
 		strbuf__addf(out, " %*.*f (%+.*f) ", SECONDS_WIDTH, decimals, elapsed, decimals,
@@ -218,13 +219,13 @@ static void print_run_table(const struct tally *tally, int decimals, struct strb
 
 static void print_mean_time(const struct stat_view *view, struct strbuf *out)
 {
-	const struct running_mean *elapsed = &view->tally->elapsed_ns;
+	const struct running_mean *elapsed = &view->means->elapsed_ns;
 	double error = seconds(running_mean__error(elapsed));
 	/* Three digits of the error. */
 	int decimals = error > 0 ? MAX((int)ceil(-log10(error)), 0) + 2 : 9;
 
 	if (view->options->run_table)
-		print_run_table(view->tally, decimals, out);
+		print_run_table(view->means, decimals, out);
 	strbuf__addf(out, " %*.*f +- %.*f seconds time elapsed", SECONDS_WIDTH, decimals,
 		     seconds(elapsed->mean), decimals, error);
 	add_noise(elapsed, out);
@@ -232,7 +233,7 @@ static void print_mean_time(const struct stat_view *view, struct strbuf *out)
 
 static void print_footer(const struct stat_view *view, struct strbuf *out)
 {
-	const struct run_times *times = &vec_last(&view->tally->runs);
+	const struct run_times *times = &vec_last(&view->means->runs);
 
 	if (!view->options->no_events)
 		strbuf__add_char(out, '\n');
@@ -249,5 +250,5 @@ static void print_footer(const struct stat_view *view, struct strbuf *out)
 	strbuf__add_str(out, "\n\n");
 }
 
-const struct layout text_layout = { print_header, print_event_row, print_figure_names,
-				    print_figure_row, print_footer };
+const struct stat_layout text_layout = { print_header, print_event_row, print_figure_names,
+					 print_figure_row, print_footer };

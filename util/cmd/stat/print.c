@@ -1,122 +1,90 @@
-#include <locale.h>
+#include "cmd/stat/print.h"
 
-#include "cmd/stat/rows.h"
+#include <locale.h>
 
 #define INTERVALS_PER_HEADER 25
 #define CLEAR_SCREEN "\033[H\033[2J\n"
 
-const char *row__absence(const struct row *row)
+static void add_figures(struct stat_row *row, const struct stat_view *view,
+			const struct scope_counts *scope, const struct evsel *evsel)
 {
-	if (!row->count->supported)
-		return "<not supported>";
-	return event_count__is_known(row->count) ? NULL : "<not counted>";
-}
-
-double row__percent_running(const struct row *row)
-{
-	const struct event_count *count = row->count;
-
-	return count->enabled_ns.mean > 0 ? 100 * count->running_ns.mean / count->enabled_ns.mean :
-					    100;
-}
-
-const char *view__place_kind(const struct stat_view *view)
-{
-	static const char *const kinds[] = {
-		[AGGREGATE_CPU] = "cpu",   [AGGREGATE_CORE] = "core",
-		[AGGREGATE_DIE] = "die",   [AGGREGATE_SOCKET] = "socket",
-		[AGGREGATE_NODE] = "node", [AGGREGATE_THREAD] = "thread",
-	};
-
-	return kinds[view->options->aggregation];
-}
-
-void view__add_timestamp(const struct stat_view *view, struct strbuf *out)
-{
-	strbuf__addf(out, "%6llu.%09llu", view->timestamp_ns / NSEC_PER_SEC,
-		     view->timestamp_ns % NSEC_PER_SEC);
-}
-
-static void add_figures(struct row *row, const struct stat_view *view,
-			const struct place_counts *place, const struct evsel *evsel)
-{
-	const struct figure_source source = { &view->options->evlist, view->metrics, view->tally,
-					      place };
+	const struct figure_source source = { &view->options->evlist, view->metrics, view->means,
+					      scope };
 
 	figures__derive(&row->figures, &source, evsel);
 }
 
-static void print_event(const struct stat_view *view, const struct layout *layout,
-			const struct place_counts *place, struct evsel *evsel, struct strbuf *out)
+static void print_event(const struct stat_view *view, const struct stat_layout *layout,
+			const struct scope_counts *scope, struct evsel *evsel, struct strbuf *out)
 {
-	const struct event_count *count = &place->events[evsel->index];
-	struct row row = { &place->place, count->nr_counters, evsel, .count = count };
+	const struct event_count *count = &scope->events[evsel->index];
+	struct stat_row row = { &scope->scope, count->nr_counters, evsel, .count = count };
 
 	if (count->merged || (count->supported && !count->nr_counters && !view__counts_cpus(view)))
 		return;
 	evsel__name(evsel);
-	add_figures(&row, view, place, evsel);
+	add_figures(&row, view, scope, evsel);
 	layout->event_row(view, &row, out);
 	vec_free(&row.figures);
 }
 
 static int compare_busiest_first(const void *a, const void *b, void *evsel)
 {
-	const struct place_counts *x = a, *y = b;
+	const struct scope_counts *x = a, *y = b;
 	u32 index = ((const struct evsel *)evsel)->index;
 	int order = COMPARE(y->events[index].count.mean, x->events[index].count.mean);
 
-	return order ? order : COMPARE(x->place.key, y->place.key);
+	return order ? order : COMPARE(x->scope.key, y->scope.key);
 }
 
-static void print_events(const struct stat_view *view, const struct layout *layout,
+static void print_events(const struct stat_view *view, const struct stat_layout *layout,
 			 struct strbuf *out)
 {
 	const struct evlist *evlist = &view->options->evlist;
-	autovec VEC(struct place_counts) places = { 0 };
+	autovec VEC(struct scope_counts) scopes = { 0 };
 
-	vec_for_each(place, &view->tally->places) {
+	vec_for_each(scope, &view->means->scopes) {
 		if (!view__counts_cpus(view)) {
-			vec_push(&places, *place);
+			vec_push(&scopes, *scope);
 			continue;
 		}
 		evlist__for_each(evsel, evlist)
-			print_event(view, layout, place, evsel, out);
+			print_event(view, layout, scope, evsel, out);
 	}
 	evlist__for_each(evsel, evlist) {
-		if (view->options->aggregation == AGGREGATE_THREAD && places.len)
-			qsort_r(places.items, places.len, sizeof(*places.items),
+		if (view->options->aggregation == AGGREGATE_THREAD && scopes.len)
+			qsort_r(scopes.items, scopes.len, sizeof(*scopes.items),
 				compare_busiest_first, evsel);
-		vec_for_each(place, &places)
-			print_event(view, layout, place, evsel, out);
+		vec_for_each(scope, &scopes)
+			print_event(view, layout, scope, evsel, out);
 	}
 }
 
-static void print_figures(const struct stat_view *view, const struct layout *layout,
+static void print_figures(const struct stat_view *view, const struct stat_layout *layout,
 			  bool with_names, struct strbuf *out)
 {
-	vec_for_each(place, &view->tally->places) {
-		struct row row = { .place = &place->place };
+	vec_for_each(scope, &view->means->scopes) {
+		struct stat_row row = { .scope = &scope->scope };
 		size_t kept = 0;
 
 		evlist__for_each(evsel, &view->options->evlist) {
 			row.nr_counters =
-				MAX(row.nr_counters, place->events[evsel->index].nr_counters);
-			add_figures(&row, view, place, evsel);
+				MAX(row.nr_counters, scope->events[evsel->index].nr_counters);
+			add_figures(&row, view, scope, evsel);
 		}
 		vec_for_each(figure, &row.figures) {
 			if (view->metrics->len ? figure->is_requested : !figure->is_rate)
 				row.figures.items[kept++] = *figure;
 		}
 		row.figures.len = kept;
-		if (with_names && layout->figure_names && place == view->tally->places.items)
+		if (with_names && layout->figure_names && scope == view->means->scopes.items)
 			layout->figure_names(view, &row, out);
 		layout->figure_row(view, &row, out);
 		vec_free(&row.figures);
 	}
 }
 
-static void print_with(const struct stat_view *view, const struct layout *layout,
+static void print_with(const struct stat_view *view, const struct stat_layout *layout,
 		       struct strbuf *out)
 {
 	bool clears = view->interval && view->options->interval_clear;

@@ -10,7 +10,7 @@
 #include "capture/diagnose.h"
 #include "capture/offspring.h"
 
-struct series {
+struct run_series {
 	struct counting counting;
 	struct signal_watch signals;
 	struct control control;
@@ -47,7 +47,7 @@ static struct error *open_output(struct output *out, const struct series_output 
 }
 
 /* The file keeps what it held until the first run is about to start. */
-static struct error *start_file(struct series *series)
+static struct error *start_file(struct run_series *series)
 {
 	time_t now = time(NULL);
 	char date[32];
@@ -62,7 +62,7 @@ static struct error *start_file(struct series *series)
 
 static struct error *before_first_run(struct counting *counting)
 {
-	struct series *series = container_of(counting, struct series, counting);
+	struct run_series *series = container_of(counting, struct run_series, counting);
 	const struct stat_options *options = counting->options;
 	const struct target *target = &options->target;
 
@@ -73,7 +73,7 @@ static struct error *before_first_run(struct counting *counting)
 	return names_file(series->destination) ? start_file(series) : NULL;
 }
 
-static struct error *run_hook(struct series *series, const char *option, const char *script)
+static struct error *run_hook(struct run_series *series, const char *option, const char *script)
 {
 	char *argv[] = { "/bin/sh", "-c", (char *)script, NULL };
 	const struct workload_setup setup = { .argv = argv,
@@ -91,7 +91,7 @@ static struct error *run_hook(struct series *series, const char *option, const c
 	return NULL;
 }
 
-static struct error *run_once(struct series *series)
+static struct error *run_once(struct run_series *series)
 {
 	const struct stat_options *options = series->counting.options;
 	const struct run_outcome *outcome = &series->counting.outcome;
@@ -117,24 +117,24 @@ static struct error *run_once(struct series *series)
 
 static void log_raw_counts(const struct counting *counting)
 {
-	vec_for_each(place, &counting->tally.places) {
+	vec_for_each(scope, &counting->means.scopes) {
 		evlist__for_each(evsel, &counting->options->evlist) {
-			const struct event_count *count = &place->events[evsel->index];
+			const struct event_count *count = &scope->events[evsel->index];
 
 			if (count->nr_counters)
 				log_debug("%s: %s%s%.0f %.0f %.0f", evsel__name(evsel),
-					  place->place.name, *place->place.name ? ": " : "",
+					  scope->scope.name, *scope->scope.name ? ": " : "",
 					  count->count.mean, count->enabled_ns.mean,
 					  count->running_ns.mean);
 		}
 	}
 }
 
-static void print_totals(struct series *series)
+static void print_totals(struct run_series *series)
 {
 	const struct stat_options *options = series->counting.options;
 
-	if (!series->counting.tally.runs.len)
+	if (!series->counting.means.runs.len)
 		return;
 	if (options->verbose)
 		log_raw_counts(&series->counting);
@@ -146,14 +146,14 @@ static void print_totals(struct series *series)
 /* For people only: programs read standard error too. */
 static void explain_missing_counts(const struct counting *counting)
 {
-	const struct place_counts *place = counting->tally.places.items;
+	const struct scope_counts *scope = counting->means.scopes.items;
 	bool unsupported = false, never_scheduled = false;
 	struct error *reason;
 
-	if (!place || !isatty(STDERR_FILENO))
+	if (!scope || !isatty(STDERR_FILENO))
 		return;
 	evlist__for_each(evsel, &counting->options->evlist) {
-		const struct event_count *count = &place->events[evsel->index];
+		const struct event_count *count = &scope->events[evsel->index];
 
 		unsupported |= !count->supported && !count->merged;
 		never_scheduled |= count->enabled_ns.mean > 0 && !event_count__is_known(count);
@@ -171,7 +171,7 @@ static void explain_missing_counts(const struct counting *counting)
 			   "'sudo sysctl kernel.nmi_watchdog=0' frees one.");
 }
 
-static struct error *run_all(struct series *series)
+static struct error *run_all(struct run_series *series)
 {
 	const struct stat_options *options = series->counting.options;
 	struct error *error;
@@ -180,7 +180,7 @@ static struct error *run_all(struct series *series)
 		error = run_once(series);
 		if (options->forever) {
 			print_totals(series);
-			tally__free(&series->counting.tally);
+			mean_counts__free(&series->counting.means);
 		}
 	} while (!error && !series->outcome->stop_signal &&
 		 !series->counting.outcome.told_to_stop && !series->out.error_code &&
@@ -193,7 +193,7 @@ static struct error *run_all(struct series *series)
 	return error;
 }
 
-static struct error *run_into_output(struct series *series)
+static struct error *run_into_output(struct run_series *series)
 {
 	const struct series_output *destination = series->destination;
 	struct error *error;
@@ -211,7 +211,7 @@ static struct error *run_into_output(struct series *series)
 struct error *series__run(struct stat_options *options, const struct series_output *destination,
 			  struct run_outcome *outcome)
 {
-	struct series series = { .destination = destination, .outcome = outcome };
+	struct run_series series = { .destination = destination, .outcome = outcome };
 	autoclose int fifo = fifo_wait_for_reader(destination->path);
 	struct error *error;
 

@@ -19,7 +19,7 @@ static void spread_group(struct snapshot *snapshot, const struct counters *count
 		if (counters->fds.items[at] < 0)
 			continue;
 		snapshot->readings.items[at] =
-			(struct reading){ *member_words, words[1], words[2] };
+			(struct timed_count){ *member_words, words[1], words[2] };
 		member_words += MEMBER_WORDS;
 	}
 }
@@ -49,7 +49,7 @@ static struct error *read_leader(struct snapshot *snapshot, const struct counter
 			spread_group(snapshot, counters, leader, slot, words);
 		else
 			snapshot->readings.items[at] =
-				(struct reading){ words[0], words[1], words[2] };
+				(struct timed_count){ words[0], words[1], words[2] };
 	}
 	return NULL;
 }
@@ -64,8 +64,8 @@ static bool is_out_of_sight(const struct evsel *evsel)
 		evsel__is(evsel, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CGROUP_SWITCHES));
 }
 
-static struct reading *readings_of(struct snapshot *snapshot, const struct counters *counters,
-				   const struct evsel *evsel)
+static struct timed_count *readings_of(struct snapshot *snapshot, const struct counters *counters,
+				       const struct evsel *evsel)
 {
 	return snapshot->readings.items + evsel->index * counters__per_event(counters);
 }
@@ -74,11 +74,11 @@ static struct reading *readings_of(struct snapshot *snapshot, const struct count
 static void drop_blind_zeroes(struct snapshot *snapshot, const struct counters *counters,
 			      const struct evsel *evsel)
 {
-	struct reading *readings = readings_of(snapshot, counters, evsel);
+	struct timed_count *readings = readings_of(snapshot, counters, evsel);
 
 	for (size_t slot = 0; slot < counters__per_event(counters); slot++) {
 		if (!readings[slot].value)
-			readings[slot] = (struct reading){ 0 };
+			readings[slot] = (struct timed_count){ 0 };
 	}
 }
 
@@ -92,7 +92,7 @@ void snapshot__supply_switches(struct snapshot *snapshot, const struct counters 
 		if (is_out_of_sight(evsel) && evsel->attr.inherit &&
 		    evsel__is(evsel, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CONTEXT_SWITCHES))
 			*readings_of(snapshot, counters, evsel) =
-				(struct reading){ switches, time, time };
+				(struct timed_count){ switches, time, time };
 	}
 }
 

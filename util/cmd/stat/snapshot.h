@@ -13,7 +13,7 @@ struct run_times {
 };
 
 struct snapshot {
-	VEC(struct reading) readings; /* in the order of counters->fds */
+	VEC(struct timed_count) readings; /* in the order of counters->fds */
 	struct run_times times;
 };
 

@@ -7,7 +7,7 @@
 /* Room for a payload, and for the furthest that a checked offset and count can reach past it. */
 #define PADDED_SIZE (16 * (RECORD_MAX_SIZE + 1))
 
-struct payload {
+struct raw_event {
 	struct tep_event *format;
 	const u8 *bytes;
 	u32 size;
@@ -30,7 +30,7 @@ static bool is_array(const struct tep_format_field *field)
 }
 
 /* Returns false if the field does not lie inside the payload. */
-static bool locate(const struct payload *payload, const struct tep_format_field *field,
+static bool locate(const struct raw_event *payload, const struct tep_format_field *field,
 		   struct field_value *value)
 {
 	u64 offset = (u32)field->offset;
@@ -71,7 +71,7 @@ enum use {
 	USE_DIVISOR
 };
 
-static bool field_suits(const struct payload *payload, const char *name, enum use use)
+static bool field_suits(const struct raw_event *payload, const char *name, enum use use)
 {
 	const struct tep_format_field *field = tep_find_any_field(payload->format, name);
 	struct field_value value;
@@ -85,14 +85,14 @@ static bool field_suits(const struct payload *payload, const char *name, enum us
 	return use == USE_DIVISOR ? number != 0 : number <= payload->size;
 }
 
-static bool is_safe(const struct payload *payload, const struct tep_print_arg *arg, enum use use);
+static bool is_safe(const struct raw_event *payload, const struct tep_print_arg *arg, enum use use);
 
 static bool names_field(const struct tep_print_arg *arg)
 {
 	return arg && (arg->type == TEP_PRINT_FIELD || arg->type == TEP_PRINT_DYNAMIC_ARRAY);
 }
 
-static bool operator_is_safe(const struct payload *payload, const struct tep_print_arg_op *op,
+static bool operator_is_safe(const struct raw_event *payload, const struct tep_print_arg_op *op,
 			     enum use use)
 {
 	if (!op->op)
@@ -108,7 +108,7 @@ static bool operator_is_safe(const struct payload *payload, const struct tep_pri
 	return is_safe(payload, op->right, op->op[0] == '[' ? USE_COUNT : use);
 }
 
-static bool is_safe(const struct payload *payload, const struct tep_print_arg *arg, enum use use)
+static bool is_safe(const struct raw_event *payload, const struct tep_print_arg *arg, enum use use)
 {
 	u64 constant;
 
@@ -140,7 +140,7 @@ static bool is_safe(const struct payload *payload, const struct tep_print_arg *a
 	}
 }
 
-static bool fields_fit(const struct payload *payload, const struct tep_format_field *field)
+static bool fields_fit(const struct raw_event *payload, const struct tep_format_field *field)
 {
 	struct field_value value;
 
@@ -152,7 +152,7 @@ static bool fields_fit(const struct payload *payload, const struct tep_format_fi
 }
 
 /* Walks the conversions with their arguments, since a "*" makes its argument a width. */
-static bool arguments_are_safe(const struct payload *payload, const char *rule,
+static bool arguments_are_safe(const struct raw_event *payload, const char *rule,
 			       const struct tep_print_arg *arg)
 {
 	bool in_conversion = false;
@@ -177,7 +177,7 @@ static bool arguments_are_safe(const struct payload *payload, const char *rule,
 }
 
 /* The library trusts the payload, so it gets only those that cannot lead it astray. */
-static bool library_can_print(const struct payload *payload)
+static bool library_can_print(const struct raw_event *payload)
 {
 	const struct tep_event *format = payload->format;
 
@@ -194,7 +194,7 @@ static bool library_can_print(const struct payload *payload)
 		       format->id;
 }
 
-static void print_with_library(struct strbuf *out, const struct payload *payload)
+static void print_with_library(struct strbuf *out, const struct raw_event *payload)
 {
 	/* The zeroes after the copy end any string that lacks its NUL. */
 	static u8 padded[PADDED_SIZE] __attribute__((aligned(8)));
@@ -267,7 +267,7 @@ static void print_value(struct strbuf *out, const struct tep_format_field *field
 
 void tracepoint__format(struct strbuf *out, const struct evsel *evsel, const void *raw, u32 size)
 {
-	struct payload payload = { evsel->format, raw, MIN(size, RECORD_MAX_SIZE) };
+	struct raw_event payload = { evsel->format, raw, MIN(size, RECORD_MAX_SIZE) };
 	size_t start = out->len;
 
 	if (!evsel->format || !raw)
@@ -306,7 +306,7 @@ static void add_json_number(struct json *json, const char *key,
 
 void tracepoint__add_json(struct json *json, const struct evsel *evsel, const void *raw, u32 size)
 {
-	struct payload payload = { evsel->format, raw, size };
+	struct raw_event payload = { evsel->format, raw, size };
 
 	if (!evsel->format || !raw)
 		return;
@@ -341,7 +341,7 @@ bool tracepoint__format_field(struct strbuf *out, const struct evsel *evsel, con
 		evsel->format ? tep_find_any_field(evsel->format, name) : NULL;
 	struct field_value value;
 
-	if (field && raw && locate(&(struct payload){ evsel->format, raw, size }, field, &value))
+	if (field && raw && locate(&(struct raw_event){ evsel->format, raw, size }, field, &value))
 		print_value(out, field, value);
 	return field != NULL;
 }

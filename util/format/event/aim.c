@@ -1,12 +1,12 @@
 /*
- * The upper half of a generic event's config names its PMU: on x86 since Linux 5.13, which brought
- * hybrid CPUs, and on Arm since 6.6. An older kernel for Arm is given the PMU's own type, and the
- * number of the event that its driver would have chosen.
+ * The upper half of a generic event's config names its PMU, since Linux 5.13 or 6.6, by processor.
+ * An older kernel is given the PMU's own type, and the event that its driver would have chosen.
  */
 #include "format/event/aim.h"
 
 #include <errno.h>
 
+#include "arch/quirks.h"
 #include "base/text.h"
 #include "format/event/names.h"
 #include "format/event/vendor-events.h"
@@ -14,45 +14,14 @@
 #define PMU_TYPE_SHIFT 32
 #define NO_SUCH_CACHE 0xff
 
-/* What sysfs calls the generic events on Arm's and Apple's cores. The first that exists is meant.
- */
-static const struct {
-	const char *generic, *own;
-} own_names[] = {
-	{ "cycles", "cpu_cycles" },
-	{ "cycles", "cycles" },
-	{ "instructions", "inst_retired" },
-	{ "instructions", "instructions" },
-	{ "cache-references", "l1d_cache" },
-	{ "cache-misses", "l1d_cache_refill" },
-	{ "branches", "br_retired" },
-	{ "branches", "pc_write_retired" },
-	{ "branch-misses", "br_mis_pred" },
-	{ "bus-cycles", "bus_cycles" },
-	{ "stalled-cycles-frontend", "stall_frontend" },
-	{ "stalled-cycles-backend", "stall_backend" },
-	{ "L1-dcache-loads", "l1d_cache" },
-	{ "L1-dcache-load-misses", "l1d_cache_refill" },
-	{ "L1-icache-loads", "l1i_cache" },
-	{ "L1-icache-load-misses", "l1i_cache_refill" },
-	{ "dTLB-loads", "l1d_tlb" },
-	{ "dTLB-load-misses", "l1d_tlb_refill" },
-	{ "iTLB-loads", "l1i_tlb" },
-	{ "iTLB-load-misses", "l1i_tlb_refill" },
-	{ "LLC-loads", "ll_cache_rd" },
-	{ "LLC-load-misses", "ll_cache_miss_rd" },
-	{ "branch-loads", "br_pred" },
-	{ "branch-load-misses", "br_mis_pred" },
-};
-
 static const struct pmu_event *find_own_event(const struct pmu *pmu,
 					      const struct perf_event_attr *attr)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(own_names); i++) {
-		const struct pmu_event *own = pmu__find_event(pmu, own_names[i].own);
+	for (const struct own_event_name *name = arch_quirks.own_names; name && name->own; name++) {
+		const struct pmu_event *own = pmu__find_event(pmu, name->own);
 		struct perf_event_attr generic = { 0 };
 
-		generic_event_parse(own_names[i].generic, &generic);
+		generic_event_parse(name->generic, &generic);
 		if (own && generic.type == attr->type && generic.config == attr->config)
 			return own;
 	}

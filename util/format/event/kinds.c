@@ -2,6 +2,7 @@
 
 #include <strings.h>
 
+#include "arch/metrics.h"
 #include "base/intern.h"
 #include "base/text.h"
 #include "format/event/names.h"
@@ -19,13 +20,6 @@ static void name_parts__free(struct name_parts *parts)
 	free(parts->modifiers);
 }
 
-/* Saved counters and older recordings do not list the kinds, so the kernel's naming must do. */
-static bool is_named_like_core(const char *pmu)
-{
-	return str_equal(pmu, "cpu") || str_starts_with(pmu, "cpu_") ||
-	       str_starts_with(pmu, "armv") || str_starts_with(pmu, "apple_");
-}
-
 /* Returns false, and fills in only the event, unless a core's PMU leads the name. */
 static bool split_name(const char *name, const str_vec *kinds, struct name_parts *parts)
 {
@@ -34,9 +28,8 @@ static bool split_name(const char *name, const str_vec *kinds, struct name_parts
 	autofree char *inside = NULL;
 	char *terms, *modifiers;
 
-	/* "cpu_cycles/period=9/" is an event of Arm's with a term. */
-	if (!pmu || str_equal(pmu, "cpu_cycles") ||
-	    !(is_named_like_core(pmu) || (kinds && str_vec__contains(kinds, pmu)))) {
+	/* Saved counters and older recordings do not list the kinds, so the name must do. */
+	if (!pmu || !(is_core_pmu_name(pmu) || (kinds && str_vec__contains(kinds, pmu)))) {
 		parts->event = xstrndup(name, strcspn(name, ":/"));
 		return false;
 	}

@@ -20,7 +20,7 @@
 #define NAME_ENDS ",:/{}= \t\r\n"
 #define LONGEST_MISTYPED_MODIFIERS 3
 
-struct parser {
+struct event_parser {
 	const char *at; /* after an error, its place */
 	struct event_lookup lookup;
 };
@@ -40,7 +40,7 @@ static void scanned_event__free(struct scanned_event *scanned)
 	free(scanned->modifiers);
 }
 
-static char *scan_name(struct parser *parser)
+static char *scan_name(struct event_parser *parser)
 {
 	const char *start = parser->at;
 
@@ -48,7 +48,7 @@ static char *scan_name(struct parser *parser)
 	return xstrndup(start, (size_t)(parser->at - start));
 }
 
-static bool take(struct parser *parser, char wanted)
+static bool take(struct event_parser *parser, char wanted)
 {
 	if (*parser->at != wanted)
 		return false;
@@ -57,7 +57,7 @@ static bool take(struct parser *parser, char wanted)
 }
 
 /* Reads the terms and modifiers that end an event, and completes @scanned. */
-static struct error *scan_ending(struct parser *parser, struct scanned_event *scanned)
+static struct error *scan_ending(struct event_parser *parser, struct scanned_event *scanned)
 {
 	struct written_event *event = &scanned->event;
 	const char *modifiers;
@@ -80,7 +80,7 @@ static struct error *scan_ending(struct parser *parser, struct scanned_event *sc
 }
 
 /* For an error from looking up an event. NULL stays NULL. */
-static struct error *place(struct parser *parser, const struct scanned_event *scanned,
+static struct error *place(struct event_parser *parser, const struct scanned_event *scanned,
 			   struct error *error)
 {
 	if (error)
@@ -88,7 +88,7 @@ static struct error *place(struct parser *parser, const struct scanned_event *sc
 	return error;
 }
 
-static struct error *scan_number(struct parser *parser, const char *what, u64 *value)
+static struct error *scan_number(struct event_parser *parser, const char *what, u64 *value)
 {
 	const char *start = parser->at;
 	autofree char *word = scan_name(parser);
@@ -99,7 +99,7 @@ static struct error *scan_number(struct parser *parser, const char *what, u64 *v
 	return error__new("expected %s, in decimal or after 0x", what);
 }
 
-static struct error *scan_access(struct parser *parser, u32 *access)
+static struct error *scan_access(struct event_parser *parser, u32 *access)
 {
 	for (; isalpha((u8)*parser->at); parser->at++) {
 		u32 bit = *parser->at == 'r' ? HW_BREAKPOINT_R :
@@ -114,7 +114,7 @@ static struct error *scan_access(struct parser *parser, u32 *access)
 	return NULL;
 }
 
-static struct error *parse_breakpoint(struct parser *parser, struct scanned_event *scanned)
+static struct error *parse_breakpoint(struct event_parser *parser, struct scanned_event *scanned)
 {
 	struct perf_event_attr attr = { .type = PERF_TYPE_BREAKPOINT };
 
@@ -143,7 +143,7 @@ static struct error *parse_breakpoint(struct parser *parser, struct scanned_even
 	return NULL;
 }
 
-static struct error *parse_tracepoint(struct parser *parser, struct scanned_event *scanned)
+static struct error *parse_tracepoint(struct event_parser *parser, struct scanned_event *scanned)
 {
 	__cleanup(tracepoint_list__free) tracepoint_list found = { 0 };
 	autofree char *name = scan_name(parser);
@@ -167,7 +167,7 @@ static struct error *parse_tracepoint(struct parser *parser, struct scanned_even
 	return NULL;
 }
 
-static struct error *unknown_event(struct parser *parser, const struct scanned_event *scanned)
+static struct error *unknown_event(struct event_parser *parser, const struct scanned_event *scanned)
 {
 	struct suggestion nearest = { .typed = scanned->name };
 	bool has_slashes = scanned->event.has_slashes;
@@ -220,7 +220,7 @@ static bool is_tracepoint(const char *system, const char *rest)
 	return found.len;
 }
 
-static struct error *parse_event(struct parser *parser)
+static struct error *parse_event(struct event_parser *parser)
 {
 	__cleanup(scanned_event__free) struct scanned_event scanned = { .start = parser->at };
 	bool known = true;
@@ -242,7 +242,7 @@ static struct error *parse_event(struct parser *parser)
 	return known ? NULL : unknown_event(parser, &scanned);
 }
 
-static bool take_separator(struct parser *parser)
+static bool take_separator(struct event_parser *parser)
 {
 	parser->at = text_skip_space(parser->at);
 	if (!take(parser, ','))
@@ -251,7 +251,7 @@ static bool take_separator(struct parser *parser)
 	return true;
 }
 
-static struct error *parse_members(struct parser *parser)
+static struct error *parse_members(struct event_parser *parser)
 {
 	struct evlist *evlist = parser->lookup.evlist;
 	autofree char *name = scan_name(parser);
@@ -278,7 +278,7 @@ static struct error *parse_members(struct parser *parser)
 }
 
 /* A group counts on one PMU. So if several offer its events, each gets a group of its own. */
-static struct error *parse_group(struct parser *parser)
+static struct error *parse_group(struct event_parser *parser)
 {
 	struct event_lookup *lookup = &parser->lookup;
 	u32 first = evlist__count(lookup->evlist);
@@ -306,7 +306,7 @@ static struct error *parse_group(struct parser *parser)
 	return error__new("a group cannot hold events of several kinds of core");
 }
 
-static struct error *parse_list(struct parser *parser)
+static struct error *parse_list(struct event_parser *parser)
 {
 	do {
 		bool is_group = parser->at[strcspn(parser->at, NAME_ENDS)] == '{';
@@ -330,7 +330,7 @@ static struct error *point_at(struct error *error, const char *text, const char 
 
 struct error *evlist__parse(struct evlist *evlist, const char *text)
 {
-	struct parser parser = { .at = text_skip_space(text), .lookup.evlist = evlist };
+	struct event_parser parser = { .at = text_skip_space(text), .lookup.evlist = evlist };
 	u32 first = evlist__count(evlist);
 	struct error *error;
 

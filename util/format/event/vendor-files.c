@@ -1,10 +1,11 @@
-/* Event files as Intel publishes them, and as the kernel's source tree keeps every vendor's. */
+/* Event files as vendors publish them, and as the kernel's source tree keeps them. */
 #include <ctype.h>
 #include <errno.h>
 #include <jansson.h>
 #include <regex.h>
 #include <strings.h>
 
+#include "arch/quirks.h"
 #include "base/file.h"
 #include "base/number.h"
 #include "base/text-file.h"
@@ -32,30 +33,17 @@ static struct error *number_field(const json_t *event, const char *key, u64 *val
 
 static struct error *add_register_term(const json_t *event, struct strbuf *terms)
 {
+	const char *term;
 	u64 index, value;
 
 	TRY(number_field(event, "MSRIndex", &index));
 	TRY(number_field(event, "MSRValue", &value));
-	if (index == 0x1a6 || index == 0x1a7)
-		strbuf__addf(terms, ",offcore_rsp=0x%llx", value);
-	else if (index == 0x3f6)
-		strbuf__addf(terms, ",ldlat=0x%llx", value);
-	else if (index == 0x3f7)
-		strbuf__addf(terms, ",frontend=0x%llx", value);
+	term = arch_quirks.register_term ? arch_quirks.register_term(index) : NULL;
+	if (term)
+		strbuf__addf(terms, ",%s=0x%llx", term, value);
 	else if (index) /* No PMU has this term, so using the event is an error that names it. */
 		strbuf__addf(terms, ",msr_%llx=0x%llx", index, value);
 	return NULL;
-}
-
-/* Intel's files give made-up codes to the events of fixed counters. */
-static void encode_fixed_counter(const char *name, u64 *code, u64 *umask)
-{
-	if (*code)
-		return;
-	if (*umask == 2 || strcasecmp(name, "inst_retired.any") == 0) {
-		*code = *umask == 2 ? 0x3c : 0xc0;
-		*umask = 0;
-	}
 }
 
 static struct error *add_terms(const json_t *event, const char *name, struct strbuf *terms)
@@ -72,7 +60,8 @@ static struct error *add_terms(const json_t *event, const char *name, struct str
 	TRY(number_field(event, "EventCode", &code));
 	TRY(number_field(event, "UMask", &umask));
 	TRY(number_field(event, "UMaskExt", &umask_extension));
-	encode_fixed_counter(name, &code, &umask);
+	if (arch_quirks.correct_code)
+		arch_quirks.correct_code(name, &code, &umask);
 	strbuf__addf(terms, "event=0x%llx", code);
 	for (size_t i = 0; i < ARRAY_SIZE(flags); i++) {
 		TRY(number_field(event, flags[i].key, &value));

@@ -72,7 +72,7 @@ static void draw_title(const struct annotation_screen *screen)
 {
 	const struct annotation *annotation = &screen->annotation;
 	const struct symbol *symbol = annotation->code.symbol;
-	autovec u32_vec places = { 0 };
+	autovec u32_vec srclines = { 0 };
 	STRBUF(events);
 	STRBUF(name);
 
@@ -87,12 +87,13 @@ static void draw_title(const struct annotation_screen *screen)
 	terminal__writef(STYLE_HEADING, "%*s (%s)", (int)annotation__column_width(annotation),
 			 annotation__column_heading(annotation),
 			 percent_type__name(annotation->options->percent));
-	annotation__rank_places(annotation, &places);
-	if (places.len) {
-		const struct place *place = &annotation->places.items[places.items[0]];
+	annotation__rank_srclines(annotation, &srclines);
+	if (srclines.len) {
+		const struct sampled_srcline *srcline =
+			&annotation->srclines.items[srclines.items[0]];
 
-		terminal__writef(STYLE_HEADING, "  hottest line: %s, %.2f%%", place->name,
-				 annotation__percent(annotation, place->counts, 0));
+		terminal__writef(STYLE_HEADING, "  hottest line: %s, %.2f%%", srcline->name,
+				 annotation__percent(annotation, srcline->counts, 0));
 	}
 }
 
@@ -192,14 +193,14 @@ static void draw_whereabouts(const struct annotation_screen *screen, int row)
 	const struct annotation *annotation = &screen->annotation;
 	u32 index = annotation->lines.items[annotation_screen__line(screen)].instruction;
 	const struct instruction_origin *origin = &annotation->origins.items[index];
-	const struct place *place;
+	const struct sampled_srcline *srcline;
 
 	terminal__start_line(row, STYLE_HEADING, screen->scrolled_columns);
-	if (origin->place == NO_ID)
+	if (origin->srcline == NO_ID)
 		return;
-	place = &annotation->places.items[origin->place];
-	terminal__writef(STYLE_HEADING, "%s, %.2f%%, in %s", place->name,
-			 annotation__percent(annotation, place->counts, 0), origin->function);
+	srcline = &annotation->srclines.items[origin->srcline];
+	terminal__writef(STYLE_HEADING, "%s, %.2f%%, in %s", srcline->name,
+			 annotation__percent(annotation, srcline->counts, 0), origin->function);
 }
 
 void annotation_screen__draw(struct annotation_screen *screen)

@@ -1,6 +1,7 @@
 /* What the keys do in an annotation, and moving from one function to another. */
 #include "output/browser/annotation-view.h"
 
+#include "analysis/annotate/annotator.h"
 #include "binary/disassembly/objdump.h"
 #include "format/event/kinds.h"
 #include "output/browser/annotation-screen.h"
@@ -31,7 +32,7 @@ struct visit {
 	u32 line;
 };
 
-struct view {
+struct annotation_view {
 	struct annotate_options options;
 	struct annotator annotator;
 	struct annotation_screen screen;
@@ -43,15 +44,17 @@ struct view {
 	struct strbuf search;
 };
 
-static void view__init(struct view *view, struct hists *hists,
+static void view__init(struct annotation_view *view, struct hists *hists,
 		       const struct annotate_options *options)
 {
-	*view = (struct view){ .options = *options, .screen.hists = hists, .chosen = &view->all };
+	*view = (struct annotation_view){ .options = *options,
+					  .screen.hists = hists,
+					  .chosen = &view->all };
 	view->options.jump_arrows = true;
 	annotator__init(&view->annotator, hists, &view->options);
 }
 
-static void view__free(struct view *view)
+static void view__free(struct annotation_view *view)
 {
 	annotation_screen__free(&view->screen);
 	annotator__free(&view->annotator);
@@ -61,7 +64,7 @@ static void view__free(struct view *view)
 }
 
 /* If this fails, the function before stays. */
-static struct error *open_function(struct view *view, struct sampled_function function)
+static struct error *open_function(struct annotation_view *view, struct sampled_function function)
 {
 	struct annotation annotation;
 	struct error *error = annotation__make(&annotation, &view->annotator, &function);
@@ -78,7 +81,7 @@ static struct error *open_function(struct view *view, struct sampled_function fu
 	return NULL;
 }
 
-static struct error *open_symbol(struct view *view, const struct hist_table *table,
+static struct error *open_symbol(struct annotation_view *view, const struct hist_table *table,
 				 struct symbol *symbol)
 {
 	const struct sampled_function *sampled = sampled_functions__find(&view->all, table, symbol);
@@ -101,7 +104,7 @@ static bool explain(struct error *error)
 	return false;
 }
 
-static struct error *open_chosen(struct view *view, size_t position)
+static struct error *open_chosen(struct annotation_view *view, size_t position)
 {
 	TRY(open_function(view, view->chosen->list.items[position]));
 	view->position = position;
@@ -110,7 +113,7 @@ static struct error *open_chosen(struct view *view, size_t position)
 }
 
 /* Passes over functions without code, and says so. If none has any, returns the first error. */
-static struct error *open_nearest(struct view *view, size_t position, int step)
+static struct error *open_nearest(struct annotation_view *view, size_t position, int step)
 {
 	struct error *first = NULL;
 
@@ -141,7 +144,7 @@ static int choose(const char *title, str_vec *items, size_t selected)
 	return choice;
 }
 
-static void choose_function(struct view *view)
+static void choose_function(struct annotation_view *view)
 {
 	str_vec items = { 0 };
 	int choice;
@@ -185,13 +188,13 @@ static void go_by_heat(struct annotation_screen *screen, int step)
 	go_to_instruction(screen, ranked.items[rank]);
 }
 
-static u32 hottest_instruction_of(const struct annotation *annotation, u32 place)
+static u32 hottest_instruction_of(const struct annotation *annotation, u32 srcline)
 {
 	autovec u32_vec ranked = { 0 };
 
 	annotation__rank_instructions(annotation, &ranked);
 	vec_for_each(instruction, &ranked) {
-		if (annotation->origins.items[*instruction].place == place)
+		if (annotation->origins.items[*instruction].srcline == srcline)
 			return *instruction;
 	}
 	return 0;
@@ -204,24 +207,24 @@ static void choose_source_line(struct annotation_screen *screen)
 	str_vec items = { 0 };
 	int choice;
 
-	annotation__rank_places(annotation, &ranked);
+	annotation__rank_srclines(annotation, &ranked);
 	if (!ranked.len) {
 		strbuf__add_str(&screen->message, "No source line is known to have samples.");
 		return;
 	}
 	vec_for_each(index, &ranked) {
-		const struct place *place = &annotation->places.items[*index];
+		const struct sampled_srcline *srcline = &annotation->srclines.items[*index];
 
 		vec_push(&items, xasprintf("%6.2f%%  %s  %s",
-					   annotation__percent(annotation, place->counts, 0),
-					   place->name, place->text));
+					   annotation__percent(annotation, srcline->counts, 0),
+					   srcline->name, srcline->text));
 	}
 	choice = choose("Source lines", &items, 0);
 	if (choice >= 0)
 		go_to_instruction(screen, hottest_instruction_of(annotation, ranked.items[choice]));
 }
 
-static void follow(struct view *view)
+static void follow(struct annotation_view *view)
 {
 	struct annotation_screen *screen = &view->screen;
 	const struct disassembly *code = &screen->annotation.code;
@@ -241,7 +244,7 @@ static void follow(struct view *view)
 }
 
 /* Returns false if there is no caller to go back to. */
-static bool go_back(struct view *view)
+static bool go_back(struct annotation_view *view)
 {
 	struct visit caller;
 
@@ -253,7 +256,7 @@ static bool go_back(struct view *view)
 	return true;
 }
 
-static void find(struct view *view, int step)
+static void find(struct annotation_view *view, int step)
 {
 	struct annotation_screen *screen = &view->screen;
 	size_t count = screen->shown.len, at = screen->scroller.selected;
@@ -287,7 +290,7 @@ static void show_details(const struct annotation_screen *screen)
 }
 
 /* Returns whether the key is one that changes what is shown. */
-static bool switch_display(struct view *view, int key)
+static bool switch_display(struct annotation_view *view, int key)
 {
 	struct annotate_options *options = &view->options;
 	struct annotation_screen *screen = &view->screen;
@@ -321,7 +324,7 @@ static void next_unit(struct annotate_options *options)
 }
 
 /* Returns false to leave. */
-static bool take_key(struct view *view, int key)
+static bool take_key(struct annotation_view *view, int key)
 {
 	struct annotation_screen *screen = &view->screen;
 
@@ -387,7 +390,7 @@ static bool take_key(struct view *view, int key)
 	return true;
 }
 
-static void run(struct view *view)
+static void run(struct annotation_view *view)
 {
 	int key;
 
@@ -424,7 +427,7 @@ struct error *annotation_view__show(struct hists *hists, const struct hist_table
 	struct symbol *symbol = NULL;
 	const struct sampled_function *sampled;
 	struct error *error;
-	struct view view;
+	struct annotation_view view;
 
 	TRY(function_of_row(hists, row, &symbol));
 	TRY(config__load(&config));
@@ -444,7 +447,7 @@ struct error *annotation_view__browse(struct hists *hists, const struct annotate
 				      const struct sampled_functions *chosen)
 {
 	struct error *error;
-	struct view view;
+	struct annotation_view view;
 
 	TRY(terminal__open());
 	view__init(&view, hists, options);

@@ -7,7 +7,7 @@
 #include "base/output.h"
 #include "base/text.h"
 #include "output/browser/annotation-view.h"
-#include "output/browser/browser-state.h"
+#include "output/browser/browser-commands.h"
 
 #define SCROLL_COLUMNS 8
 #define MOST_SAVED_FILES 1000

@@ -1,7 +1,7 @@
-/* What the browser's screen and its commands share; private to the two. */
+/* The browser's state and its screen, which the commands and the loop share. */
 #pragma once
 
-#include "output/browser/browser.h"
+#include "output/browser/browser-source.h"
 #include "output/browser/outline-text.h"
 
 struct browser {
@@ -24,6 +24,10 @@ struct browser {
 	struct error *failure; /* of the source's poll */
 };
 
+/* Shows the profile in @hists, at a table that has samples, and sets the next refresh. */
+void browser__show_loaded(struct browser *browser);
+struct error *browser__reload(struct browser *browser, const struct browser_query *query,
+			      bool keeps_selection) __must_check;
 /* Loads the profile for the query. If that fails it says why, changes nothing and returns false. */
 bool browser__ask(struct browser *browser, struct browser_query query);
 /* Lists the rows again, after a change of table or limit. */
@@ -33,5 +37,3 @@ int browser__page_height(const struct browser *browser);
 void browser__draw(struct browser *browser);
 /* Frees the error. NULL is allowed. */
 void browser__show_error(struct error *error);
-
-void browser__take_key(struct browser *browser, int key);

@@ -18,7 +18,7 @@
 #define NEXT_PROGRESS_NS (NSEC_PER_SEC / 10)
 
 /* One pass over a recording. Most views come from its tallies without another. */
-struct reading {
+struct recording_pass {
 	struct tool tool;
 	char *path; /* NULL for the default */
 	struct session session;
@@ -28,7 +28,7 @@ struct reading {
 	u64 nr_samples, next_progress_ns;
 };
 
-struct view {
+struct derived_view {
 	struct hist_options options;
 	struct hists hists;
 };
@@ -38,12 +38,12 @@ struct recording_source {
 	const struct session_options *session_options;
 	const struct hist_options *options;
 	enum tristate branches;
-	struct reading *reading;
-	struct view *view;
+	struct recording_pass *reading;
+	struct derived_view *view;
 	char *next_path; /* that the user has just chosen, or NULL */
 };
 
-static void reading__free(struct reading *reading)
+static void timed_count__free(struct recording_pass *reading)
 {
 	if (!reading)
 		return;
@@ -53,14 +53,14 @@ static void reading__free(struct reading *reading)
 	free(reading);
 }
 
-static void view__free(struct view *view)
+static void view__free(struct derived_view *view)
 {
 	if (view)
 		hists__free(&view->hists);
 	free(view);
 }
 
-static void show_progress(struct reading *reading)
+static void show_progress(struct recording_pass *reading)
 {
 	const struct reader *reader = &reading->session.reader;
 	STRBUF(text);
@@ -77,7 +77,7 @@ static void show_progress(struct reading *reading)
 static void take_sample(struct tool *tool, struct session *session,
 			const struct session_event *event)
 {
-	struct reading *reading = container_of(tool, struct reading, tool);
+	struct recording_pass *reading = container_of(tool, struct recording_pass, tool);
 
 	hists__add(&reading->tallied, event);
 	if (unlikely(++reading->nr_samples % SAMPLES_BETWEEN_CLOCKS == 0) &&
@@ -86,7 +86,8 @@ static void take_sample(struct tool *tool, struct session *session,
 }
 
 static struct error *read_recording(const struct recording_source *recording,
-				    const struct browser_query *query, struct reading *reading)
+				    const struct browser_query *query,
+				    struct recording_pass *reading)
 {
 	TRY(session__open(&reading->session, recording->session_options, reading->path));
 	reading->adapted = *recording->options;
@@ -102,10 +103,10 @@ static struct error *read_recording(const struct recording_source *recording,
 }
 
 /* Shows the reading from now on, unless it fails. */
-static struct error *make_view(struct recording_source *recording, struct reading *reading,
+static struct error *make_view(struct recording_source *recording, struct recording_pass *reading,
 			       const struct browser_query *query)
 {
-	struct view *view = xcalloc(1, sizeof(*view));
+	struct derived_view *view = xcalloc(1, sizeof(*view));
 	struct error *error;
 
 	view->options = reading->adapted;
@@ -121,7 +122,7 @@ static struct error *open_recording(struct recording_source *recording, const ch
 				    const struct browser_query *query, bool has_warned)
 {
 	const struct session_options *options = recording->session_options;
-	struct reading *reading = xcalloc(1, sizeof(*reading));
+	struct recording_pass *reading = xcalloc(1, sizeof(*reading));
 	struct error *error;
 
 	reading->path = path ? xstrdup(path) : NULL;
@@ -130,7 +131,7 @@ static struct error *open_recording(struct recording_source *recording, const ch
 	log_set_verbosity(options->quiet, options->verbose);
 	if (!error)
 		error = make_view(recording, reading, query);
-	reading__free(error ? reading : recording->reading);
+	timed_count__free(error ? reading : recording->reading);
 	if (error)
 		return error;
 	recording->reading = reading;
@@ -229,6 +230,6 @@ struct error *recording_browser__run(const struct session_options *session_optio
 	struct error *error = browser__run(&recording.source);
 
 	view__free(recording.view);
-	reading__free(recording.reading);
+	timed_count__free(recording.reading);
 	return error;
 }

@@ -1,31 +1,8 @@
 /* From recordings to a flame graph in one file. */
 #pragma once
 
-#include "base/log.h"
 #include "base/output.h"
-#include "model/session/session-options.h"
-
-enum flame_format {
-	FLAME_HTML,
-	FLAME_SVG
-};
-
-struct flame_request {
-	const struct session_options *session;
-	const str_vec *recordings;     /* none for the default one */
-	const str_vec *old_recordings; /* to compare with, or NULL */
-	const char *recordings_name;   /* for messages, where their paths mean nothing; or NULL */
-	/* For a comparison: names without what changes between builds. Results are freed. */
-	char *(*stable_function_name)(const char *name);
-	char *(*stable_binary_name)(const char *name);
-
-	enum flame_format format;
-	const char *event; /* NULL for all, or in SVG for the first */
-	const char *title;
-	const char *verdict;		    /* text to show above a page's graph, or NULL */
-	const struct warning_log *warnings; /* of making the recordings, or NULL */
-	bool inverted;
-};
+#include "output/flamegraph/request.h"
 
 struct error *flamegraph__write(const struct flame_request *request, struct output *out)
 	__must_check;

@@ -12,14 +12,14 @@ struct side_ids {
 	u32_vec commands; /* by thread: the function at the root, if there is to be one */
 };
 
-struct builder {
+struct graph_builder {
 	struct flame_graph *graph;
 	struct side_ids sources[FLAME_SIDES];
 	struct intern_table function_keys;
 	bool is_comparison;
 };
 
-static void builder__free(struct builder *builder)
+static void builder__free(struct graph_builder *builder)
 {
 	for (enum flame_side side = FLAME_BEFORE; side < FLAME_SIDES; side++) {
 		vec_free(&builder->sources[side].events);
@@ -51,7 +51,7 @@ static void note_events_left_out(struct flame_graph *graph, const struct side_id
 	}
 }
 
-static struct error *choose_events(struct builder *builder)
+static struct error *choose_events(struct graph_builder *builder)
 {
 	struct side_ids *old = &builder->sources[FLAME_BEFORE],
 			*new = &builder->sources[FLAME_AFTER];
@@ -95,7 +95,7 @@ static struct error *choose_events(struct builder *builder)
 }
 
 /* Takes @name. Two builds may rename a binary or inline a call, and still mean one function. */
-static u32 add_function(struct builder *builder, char *name, const char *binary,
+static u32 add_function(struct graph_builder *builder, char *name, const char *binary,
 			enum flame_kind kind)
 {
 	struct flame_graph *graph = builder->graph;
@@ -132,7 +132,7 @@ static enum flame_kind kind_of(const struct profile_function *function)
 	return function->inlined ? FLAME_INLINED : FLAME_NATIVE;
 }
 
-static char *name_of(const struct builder *builder, const struct profile_function *function,
+static char *name_of(const struct graph_builder *builder, const struct profile_function *function,
 		     const char *binary)
 {
 	const struct flame_request *request = builder->graph->request;
@@ -146,7 +146,7 @@ static char *name_of(const struct builder *builder, const struct profile_functio
 	return xasprintf(*stable == '[' ? "%s" : "[%s]", stable);
 }
 
-static void add_functions(struct builder *builder, struct side_ids *source)
+static void add_functions(struct graph_builder *builder, struct side_ids *source)
 {
 	const struct profile *profile = source->profile;
 
@@ -162,7 +162,7 @@ static void add_functions(struct builder *builder, struct side_ids *source)
 }
 
 /* Ids differ from run to run, so a comparison knows threads only by name. */
-static void add_threads(struct builder *builder, struct side_ids *source)
+static void add_threads(struct graph_builder *builder, struct side_ids *source)
 {
 	const struct profile *profile = source->profile;
 	bool shows_commands = false;
@@ -191,7 +191,7 @@ static int compare_functions(const void *left, const void *right)
 	return order ? order : COMPARE(a->first_id, b->first_id);
 }
 
-static void sort_functions(struct builder *builder)
+static void sort_functions(struct graph_builder *builder)
 {
 	struct flame_graph *graph = builder->graph;
 	autofree u32 *final_id = xcalloc(graph->functions.len, sizeof(u32));
@@ -257,7 +257,7 @@ static void note_shared_recording(struct flame_graph *graph, const struct profil
 struct error *flame_graph__build(struct flame_graph *graph, const struct profile *before,
 				 const struct profile *after)
 {
-	__cleanup(builder__free) struct builder builder = {
+	__cleanup(builder__free) struct graph_builder builder = {
 		.graph = graph,
 		.sources = { { .profile = before }, { .profile = after } },
 		.is_comparison = before != NULL,

@@ -1,8 +1,9 @@
 /* What a flame graph shows, in either format: one profile, or two with their functions matched. */
 #pragma once
 
+#include "base/output.h"
 #include "model/profile/profile.h"
-#include "output/flamegraph/flamegraph.h"
+#include "output/flamegraph/request.h"
 
 enum flame_side {
 	FLAME_BEFORE,

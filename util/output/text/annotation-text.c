@@ -16,7 +16,7 @@ struct printer {
 	const struct annotation *annotation;
 	u32 margin; /* the width of all columns of counts */
 	bool summary;
-	u32 latest_place; /* that was named beside an instruction */
+	u32 latest_srcline; /* that was named beside an instruction */
 	struct jump_arrows arrows;
 };
 
@@ -91,20 +91,20 @@ static void print_summary(const struct printer *printer)
 		     "\nSorted summary for file %s\n"
 		     "----------------------------------------------\n\n",
 		     annotation->code.symbol->dso->long_name);
-	annotation__rank_places(annotation, &ranked);
+	annotation__rank_srclines(annotation, &ranked);
 	vec_for_each(index, &ranked) {
-		const struct place *place = &annotation->places.items[*index];
+		const struct sampled_srcline *srcline = &annotation->srclines.items[*index];
 
-		if (annotation__heat(annotation, place->counts) <= GREEN_FROM_PERCENT)
+		if (annotation__heat(annotation, srcline->counts) <= GREEN_FROM_PERCENT)
 			continue;
 		for (u32 event = 0; event < annotation->nr_events; event++) {
-			double percent = annotation__percent(annotation, place->counts, event);
+			double percent = annotation__percent(annotation, srcline->counts, event);
 
 			start_color(out, color_of(percent));
 			strbuf__addf(&out->text, " %7.2f", percent);
 			end_color(out, color_of(percent));
 		}
-		strbuf__addf(&out->text, " %s\n", place->name);
+		strbuf__addf(&out->text, " %s\n", srcline->name);
 	}
 }
 
@@ -157,7 +157,7 @@ static void print_instruction(struct printer *printer, u32 line, u32 index)
 	const struct annotation *annotation = printer->annotation;
 	const struct table_total *counts = annotation__counts(annotation, index);
 	u64 address = annotation->code.instructions.items[index].address;
-	u32 place = annotation->origins.items[index].place;
+	u32 srcline = annotation->origins.items[index].srcline;
 	struct output *out = printer->out;
 
 	for (u32 event = 0; event < annotation->nr_events; event++) {
@@ -177,10 +177,10 @@ static void print_instruction(struct printer *printer, u32 line, u32 index)
 	strbuf__fill(&out->text, ' ', TAB_WIDTH - (hex_digits(address) + 1) % TAB_WIDTH);
 	annotation__add_instruction(&out->text, annotation, index);
 	end_color(out, BLUE);
-	if (printer->summary && place != NO_ID && place != printer->latest_place &&
+	if (printer->summary && srcline != NO_ID && srcline != printer->latest_srcline &&
 	    annotation__heat(annotation, counts) > GREEN_FROM_PERCENT) {
-		strbuf__addf(&out->text, " // %s", annotation->places.items[place].name);
-		printer->latest_place = place;
+		strbuf__addf(&out->text, " // %s", annotation->srclines.items[srcline].name);
+		printer->latest_srcline = srcline;
 	}
 	strbuf__add_char(&out->text, '\n');
 }
@@ -195,7 +195,7 @@ void annotation__print(struct output *out, const struct annotation *annotation,
 		.annotation = annotation,
 		.margin = annotation__column_width(annotation) * annotation->nr_events,
 		.summary = summary,
-		.latest_place = NO_ID,
+		.latest_srcline = NO_ID,
 	};
 
 	if (annotation->options->jump_arrows)

@@ -1,4 +1,4 @@
-#include "cmd/stat/places.h"
+#include "cmd/stat/scopes.h"
 
 #include "base/file.h"
 #include "base/number.h"
@@ -21,7 +21,8 @@ static u64 node_of(int cpu)
 	return node;
 }
 
-static struct error *place_in_topology(struct place *place, int cpu, enum aggregation aggregation)
+static struct error *scope_in_topology(struct count_scope *scope, int cpu,
+				       enum aggregation aggregation)
 {
 	static const struct {
 		const char *prefix, *file;
@@ -43,12 +44,12 @@ static struct error *place_in_topology(struct place *place, int cpu, enum aggreg
 			return error__new("cannot read the %s of CPU %d from %s", levels[i].file,
 					  cpu, sysfs_root());
 		id = MAX(id, 0);
-		place->key = place->key << ID_BITS | (u64)id;
+		scope->key = scope->key << ID_BITS | (u64)id;
 		strbuf__addf(&name, "%s%lld", levels[i].prefix, id);
 		if (levels[i].aggregation == aggregation)
 			break;
 	}
-	place->name = strbuf__detach(&name);
+	scope->name = strbuf__detach(&name);
 	return NULL;
 }
 
@@ -62,43 +63,44 @@ static char *thread_name(int tid)
 	return strbuf__detach(&name);
 }
 
-static struct error *find_place(struct place *place, int cpu, int tid, enum aggregation aggregation)
+static struct error *find_scope(struct count_scope *scope, int cpu, int tid,
+				enum aggregation aggregation)
 {
 	switch (aggregation) {
 	case AGGREGATE_ALL:
-		place->name = xstrdup("");
+		scope->name = xstrdup("");
 		return NULL;
 	case AGGREGATE_THREAD:
-		*place = (struct place){ (u64)tid, thread_name(tid) };
+		*scope = (struct count_scope){ (u64)tid, thread_name(tid) };
 		return NULL;
 	case AGGREGATE_CPU:
-		*place = (struct place){ (u64)cpu, xasprintf("%d", cpu) };
+		*scope = (struct count_scope){ (u64)cpu, xasprintf("%d", cpu) };
 		return NULL;
 	case AGGREGATE_NODE:
-		place->key = node_of(cpu);
-		place->name = xasprintf("N%llu", place->key);
+		scope->key = node_of(cpu);
+		scope->name = xasprintf("N%llu", scope->key);
 		return NULL;
 	default:
-		return place_in_topology(place, cpu, aggregation);
+		return scope_in_topology(scope, cpu, aggregation);
 	}
 }
 
-struct error *places__find(place_list *places, const struct counters *counters,
+struct error *scopes__find(scope_list *scopes, const struct counters *counters,
 			   enum aggregation aggregation)
 {
 	for (size_t slot = 0; slot < counters__per_event(counters); slot++) {
-		struct place place = { 0 };
+		struct count_scope scope = { 0 };
 
-		TRY(find_place(&place, counters__cpu(counters, slot),
+		TRY(find_scope(&scope, counters__cpu(counters, slot),
 			       counters__thread(counters, slot)->tid, aggregation));
-		vec_push(places, place);
+		vec_push(scopes, scope);
 	}
 	return NULL;
 }
 
-void places__free(place_list *places)
+void scopes__free(scope_list *scopes)
 {
-	vec_for_each(place, places)
-		free(place->name);
-	vec_free(places);
+	vec_for_each(scope, scopes)
+		free(scope->name);
+	vec_free(scopes);
 }

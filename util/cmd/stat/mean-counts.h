@@ -1,8 +1,8 @@
-/* Counts by place and event, as means over the runs that were added. All zeroes is empty. */
+/* Counts by scope and event, as means over the runs that were added. All zeroes is empty. */
 #pragma once
 
 #include "base/statistics/running.h"
-#include "cmd/stat/places.h"
+#include "cmd/stat/scopes.h"
 #include "cmd/stat/snapshot.h"
 
 struct event_count {
@@ -10,33 +10,33 @@ struct event_count {
 	struct running_mean enabled_ns, running_ns;
 	double latest;	 /* the count of the latest run */
 	u32 nr_counters; /* 0 where the event is not open */
-	bool supported;	 /* it is open in some place */
+	bool supported;	 /* it is open in some scope */
 	bool merged;	 /* its counts are part of another event's */
 };
 
-struct place_counts {
-	struct place place;
+struct scope_counts {
+	struct count_scope scope;
 	struct event_count *events; /* by evsel->index */
 };
 
-struct tally {
-	VEC(struct place_counts) places; /* by key */
+struct mean_counts {
+	VEC(struct scope_counts) scopes; /* by key */
 	VEC(struct run_times) runs;
 	struct running_mean elapsed_ns;
 };
 
 /* The counters of one run. */
-struct tally_source {
+struct count_source {
 	const struct counters *counters;
-	const place_list *places;
+	const scope_list *scopes;
 	const u32 *row_of_event; /* the index of the event that each is added to */
 	bool no_scale;
 };
 
 /* Adds what was counted between two snapshots, as one run. */
-void tally__add(struct tally *tally, const struct tally_source *source,
-		const struct snapshot *before, const struct snapshot *now);
-void tally__free(struct tally *tally);
+void mean_counts__add(struct mean_counts *means, const struct count_source *source,
+		      const struct snapshot *before, const struct snapshot *now);
+void mean_counts__free(struct mean_counts *means);
 
 static inline bool event_count__is_known(const struct event_count *count)
 {

@@ -1,4 +1,4 @@
-#include "cmd/probe/site.h"
+#include "cmd/probe/site-search.h"
 
 #include <dwarf.h>
 
@@ -7,7 +7,7 @@
 #include "cmd/probe/instructions.h"
 #include "cmd/probe/lines.h"
 
-struct search {
+struct site_search {
 	struct probe_image *image;
 	const struct probe_spec *spec;
 	const struct site_options *options;
@@ -18,7 +18,7 @@ struct search {
 	size_t nr_inlined_left_out;
 };
 
-static void offer(struct search *search, enum name_fit fit, struct probe_site site)
+static void offer(struct site_search *search, enum name_fit fit, struct probe_site site)
 {
 	if (!fit || fit < search->fit)
 		return;
@@ -29,7 +29,7 @@ static void offer(struct search *search, enum name_fit fit, struct probe_site si
 	vec_push(search->sites, site);
 }
 
-static void offer_symbols(struct search *search, bool of_old_versions)
+static void offer_symbols(struct site_search *search, bool of_old_versions)
 {
 	vec_for_each(symbol, &search->image->functions) {
 		if (search->version ?
@@ -48,7 +48,7 @@ static bool is_second_half(Dwarf_Die *copy, Dwarf_Die *caller)
 	       str_equal(function_name(copy), function_name(caller));
 }
 
-static enum name_fit fit_of_copy(const struct search *search, Dwarf_Die *copy)
+static enum name_fit fit_of_copy(const struct site_search *search, Dwarf_Die *copy)
 {
 	if (search->spec->function)
 		return function_fit(copy, &search->pattern);
@@ -57,7 +57,7 @@ static enum name_fit fit_of_copy(const struct search *search, Dwarf_Die *copy)
 
 static void offer_copy(void *context, Dwarf_Die *copy, Dwarf_Die *caller, u64 entry)
 {
-	struct search *search = context;
+	struct site_search *search = context;
 	enum name_fit fit = fit_of_copy(search, copy);
 	const struct image_function *symbol;
 
@@ -107,7 +107,7 @@ static void drop_repeats(site_list *sites)
 	sites->len = kept;
 }
 
-static struct error *check_count(const struct search *search)
+static struct error *check_count(const struct site_search *search)
 {
 	if (search->sites->len <= search->options->most_sites)
 		return NULL;
@@ -125,7 +125,7 @@ static bool has_version(const struct probe_image *image, const char *version)
 	return false;
 }
 
-static struct error *find_copies(struct search *search)
+static struct error *find_copies(struct site_search *search)
 {
 	const struct probe_spec *spec = search->spec;
 	bool needs_dwarf = search->file || spec->has_line;
@@ -148,8 +148,8 @@ static struct error *find_copies(struct search *search)
 		       probe_image__no_such_function(search->image, search->pattern.text);
 }
 
-static struct error *no_such_line(const struct search *search, const struct nearby_lines *nearby,
-				  u32 base)
+static struct error *no_such_line(const struct site_search *search,
+				  const struct nearby_lines *nearby, u32 base)
 {
 	struct error *error;
 
@@ -163,7 +163,7 @@ static struct error *no_such_line(const struct search *search, const struct near
 			     (nearby->after ?: nearby->before) - base);
 }
 
-static struct error *find_file_line(struct search *search)
+static struct error *find_file_line(struct site_search *search)
 {
 	Dwarf *dwarf = probe_image__dwarf(search->image);
 	struct nearby_lines nearby = { 0 };
@@ -187,7 +187,7 @@ static struct error *find_file_line(struct search *search)
 	return search->sites->len ? NULL : no_such_line(search, &nearby, 0);
 }
 
-static struct error *move_to_line(struct search *search)
+static struct error *move_to_line(struct site_search *search)
 {
 	autovec site_list copies = *search->sites;
 	autovec VEC(struct line_query) queries = { 0 };
@@ -217,7 +217,7 @@ static struct error *move_to_line(struct search *search)
 	return no_such_line(search, &nearby, queries.items->line - search->spec->line);
 }
 
-static struct error *unless_forced(const struct search *search, struct error *error)
+static struct error *unless_forced(const struct site_search *search, struct error *error)
 {
 	if (!error || error->code != PLACE_IS_UNCHECKED)
 		return error;
@@ -228,7 +228,7 @@ static struct error *unless_forced(const struct search *search, struct error *er
 }
 
 /* The kernel decodes its own code before it accepts a kprobe. */
-static struct error *move_and_check(const struct search *search, struct probe_site *site)
+static struct error *move_and_check(const struct site_search *search, struct probe_site *site)
 {
 	const struct probe_spec *spec = search->spec;
 	u64 start = spec->is_address ? 0 : site->address, offset;
@@ -251,7 +251,7 @@ static struct error *move_and_check(const struct search *search, struct probe_si
 }
 
 /* The symbol of an IFUNC is its resolver, which runs once, when the library is loaded. */
-static struct error *add_implementations(const struct search *search, struct probe_site site)
+static struct error *add_implementations(const struct site_search *search, struct probe_site site)
 {
 	autovec u64_vec choices = { 0 };
 
@@ -271,7 +271,7 @@ static struct error *add_implementations(const struct search *search, struct pro
 	return NULL;
 }
 
-static struct error *settle(struct search *search, struct probe_site site)
+static struct error *settle(struct site_search *search, struct probe_site site)
 {
 	const struct probe_image *image = search->image;
 
@@ -292,7 +292,7 @@ static struct error *settle(struct search *search, struct probe_site site)
 	return NULL;
 }
 
-static void warn_of_exceptions(const struct search *search)
+static void warn_of_exceptions(const struct site_search *search)
 {
 	vec_for_each(site, search->sites) {
 		if (site->function && str_starts_with(site->function, "_Z")) {
@@ -305,7 +305,7 @@ static void warn_of_exceptions(const struct search *search)
 	}
 }
 
-static struct error *settle_all(struct search *search)
+static struct error *settle_all(struct site_search *search)
 {
 	const char *lacking = search->spec->is_return ? "return" : "offsets";
 	autovec site_list found = *search->sites;
@@ -333,7 +333,7 @@ static struct error *settle_all(struct search *search)
 	return check_count(search);
 }
 
-static struct error *find_function(struct search *search)
+static struct error *find_function(struct site_search *search)
 {
 	const struct probe_spec *spec = search->spec;
 	const char *at = strchrnul(spec->function, '@');
@@ -351,7 +351,7 @@ static struct error *find_function(struct search *search)
 }
 
 /* As upstream has it, a number is an offset in the file; failing that, a link-time address. */
-static struct error *find_address(struct search *search)
+static struct error *find_address(struct site_search *search)
 {
 	const struct probe_image *image = search->image;
 	u64 typed = search->spec->offset, address, offset;
@@ -367,7 +367,9 @@ static struct error *find_address(struct search *search)
 struct error *probe_sites__find(struct probe_image *image, const struct probe_spec *spec,
 				const struct site_options *options, site_list *sites)
 {
-	struct search search = { .image = image, .spec = spec, .options = options, .sites = sites };
+	struct site_search search = {
+		.image = image, .spec = spec, .options = options, .sites = sites
+	};
 
 	TRY(spec->is_address ? find_address(&search) :
 	    spec->function   ? find_function(&search) :
