@@ -9,23 +9,11 @@
  * FAKE_CORES_TURNS=N makes hardware events that are not pinned say that they ran for 1/N of the
  * time.
  */
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
-#include <dlfcn.h>
-#include <errno.h>
-#include <linux/perf_event.h>
-#include <stdarg.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/syscall.h>
-#include <unistd.h>
+#include "fake-open.h"
 
-#define MOST_ARGUMENTS 6
 #define MOST_DESCRIPTORS 1024
 #define BOTH_TIMES (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
 
-typedef long syscall_function(long number, ...);
 typedef ssize_t read_function(int fd, void *buffer, size_t size);
 typedef int close_function(int fd);
 
@@ -45,17 +33,11 @@ static int cpu_of_kind(long type, int cpu)
 	return -1;
 }
 
-static long refuse(int code)
-{
-	errno = code;
-	return -1;
-}
-
 static long open_event(syscall_function *real, const struct perf_event_attr *asked, int pid,
 		       int cpu, int group_fd, unsigned long flags)
 {
 	const char *aiming = getenv("FAKE_CORES_AIMING");
-	struct perf_event_attr attr = { 0 };
+	struct perf_event_attr attr = copy_of(asked);
 	long type = asked->type, fd;
 
 	if (type == PERF_TYPE_SOFTWARE || type == PERF_TYPE_TRACEPOINT ||
@@ -75,9 +57,6 @@ static long open_event(syscall_function *real, const struct perf_event_attr *ask
 	cpu = cpu_of_kind(type, cpu);
 	if (cpu < 0)
 		return refuse(ENOENT);
-	memcpy(&attr, asked,
-	       asked->size && asked->size < sizeof(attr) ? asked->size : sizeof(attr));
-	attr.size = sizeof(attr);
 	attr.type = PERF_TYPE_SOFTWARE;
 	attr.config = PERF_COUNT_SW_CPU_CLOCK;
 	attr.precise_ip = 0;
@@ -105,22 +84,4 @@ int close(int fd)
 	if (fd >= 0 && fd < MOST_DESCRIPTORS)
 		takes_turns[fd] = 0;
 	return ((close_function *)dlsym(RTLD_NEXT, "close"))(fd);
-}
-
-long syscall(long number, ...)
-{
-	syscall_function *real = (syscall_function *)dlsym(RTLD_NEXT, "syscall");
-	long words[MOST_ARGUMENTS];
-	const struct perf_event_attr *attr;
-	va_list arguments;
-
-	va_start(arguments, number);
-	for (int i = 0; i < MOST_ARGUMENTS; i++)
-		words[i] = va_arg(arguments, long);
-	va_end(arguments);
-	memcpy(&attr, &words[0], sizeof(void *));
-	if (number == SYS_perf_event_open)
-		return open_event(real, attr, (int)words[1], (int)words[2], (int)words[3],
-				  (unsigned long)words[4]);
-	return real(number, words[0], words[1], words[2], words[3], words[4], words[5]);
 }

@@ -9,21 +9,7 @@
  * FAKE_PMU_GROUP_LIMIT=N refuses a group of more than N events, as a PMU with N counters does.
  * FAKE_PMU_NO_CONTROLLER refuses every cgroup, as one without the perf_event controller is.
  */
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
-#include <dlfcn.h>
-#include <errno.h>
-#include <linux/perf_event.h>
-#include <stdarg.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
-#define MOST_ARGUMENTS 6
-
-typedef long syscall_function(long number, ...);
+#include "fake-open.h"
 
 static int is_group_full(int group_fd)
 {
@@ -100,20 +86,11 @@ static int refusal_of_user(syscall_function *real, const struct perf_event_attr 
 	return fd < 0 ? errno : close((int)fd);
 }
 
-static long refuse(int code)
-{
-	errno = code;
-	return -1;
-}
-
 static long open_event(syscall_function *real, const struct perf_event_attr *asked, int pid,
 		       int cpu, int group_fd, unsigned long flags)
 {
-	struct perf_event_attr attr = { 0 };
+	struct perf_event_attr attr = copy_of(asked);
 
-	memcpy(&attr, asked,
-	       asked->size && asked->size < sizeof(attr) ? asked->size : sizeof(attr));
-	attr.size = sizeof(attr);
 	if (is_too_new(&attr))
 		return refuse(EINVAL);
 	if (attr.type == PERF_TYPE_HARDWARE || attr.type == PERF_TYPE_HW_CACHE ||
@@ -138,22 +115,4 @@ static long open_event(syscall_function *real, const struct perf_event_attr *ask
 	if (cpu > 0)
 		cpu %= (int)sysconf(_SC_NPROCESSORS_CONF);
 	return real(SYS_perf_event_open, &attr, pid, cpu, group_fd, flags & ~PERF_FLAG_PID_CGROUP);
-}
-
-long syscall(long number, ...)
-{
-	syscall_function *real = (syscall_function *)dlsym(RTLD_NEXT, "syscall");
-	long words[MOST_ARGUMENTS];
-	const struct perf_event_attr *attr;
-	va_list arguments;
-
-	va_start(arguments, number);
-	for (int i = 0; i < MOST_ARGUMENTS; i++)
-		words[i] = va_arg(arguments, long);
-	va_end(arguments);
-	memcpy(&attr, &words[0], sizeof(void *));
-	if (number == SYS_perf_event_open)
-		return open_event(real, attr, (int)words[1], (int)words[2], (int)words[3],
-				  (unsigned long)words[4]);
-	return real(number, words[0], words[1], words[2], words[3], words[4], words[5]);
 }

@@ -1,4 +1,5 @@
 /* The pairing of switches, in orders and with losses that a real run cannot be made to give. */
+#include "cmd/record/ordering.h"
 #include "cmd/record/waits.h"
 #include "tests/unit/unit.h"
 
@@ -11,7 +12,8 @@ struct pairing {
 	struct evlist events;
 	const struct sample_layout *layout;
 	struct waits *waits;
-	struct strbuf batch;
+	struct ordering ordering;
+	struct strbuf batch, out;
 	u64 blocked, runnable, unknown;
 	u64 newest_time, round_time, passed_time; /* as a reader of the output has them */
 };
@@ -25,6 +27,7 @@ static void start_pairing(struct pairing *pairing, bool sees_wakeups, bool needs
 						   .sees_wakeups = sees_wakeups,
 						   .needs_global_ids = needs_global_ids,
 						   .sees_threads_after_exit = true });
+	waits__begin_file(pairing->waits, pairing->layout, &pairing->out);
 	wait_mark__add(&pairing->batch, WAIT_MARK_RESUME, 1);
 }
 
@@ -49,7 +52,9 @@ static int tear_down(void **state)
 
 	waits__free(pairing->waits);
 	evlist__free(&pairing->events);
+	ordering__free(&pairing->ordering);
 	strbuf__free(&pairing->batch);
+	strbuf__free(&pairing->out);
 	free(pairing);
 	return 0;
 }
@@ -86,16 +91,31 @@ static void add_poll(struct pairing *pairing, enum wait_mark state, u64 time, u6
 	add_mark(pairing, WAIT_MARK_POLLED, time, time);
 }
 
+/* With the least of horizons, all of a batch waits for the next. */
+static void pair(struct pairing *pairing, bool ends_file)
+{
+	size_t count = ordering__release(&pairing->ordering, &pairing->events, &pairing->batch,
+					 ends_file ? NO_HORIZON : 0);
+	const struct queued_record *records = pairing->ordering.queue.records.items;
+
+	strbuf__clear(&pairing->out);
+	for (size_t i = 0; i < count; i++)
+		waits__take(pairing->waits, records[i].header, records[i].time);
+	if (ends_file)
+		waits__end_file(pairing->waits);
+	if (waits__end_round(pairing->waits))
+		record__add_empty(&pairing->out, RECORD_FINISHED_ROUND);
+}
+
 static void end_round(struct pairing *pairing, enum wait_mark mark, u64 time)
 {
 	const struct record_header *record;
 	struct sample_details details;
-	const struct strbuf *out;
+	const struct strbuf *out = &pairing->out;
 	struct sample wait;
 
 	wait_mark__add(&pairing->batch, mark, time);
-	record__add_empty(&pairing->batch, RECORD_FINISHED_ROUND);
-	out = waits__rewrite(pairing->waits, pairing->layout, &pairing->batch);
+	pair(pairing, mark == WAIT_MARK_FLUSH);
 	for (const char *next = strbuf__str(out), *end = next + out->len;
 	     (record = record__next(&next, end));) {
 		if (record->type == RECORD_FINISHED_ROUND) {
@@ -130,6 +150,36 @@ static void a_switch_out_may_be_drained_after_its_switch_in(void **state)
 	add_switch(*state, PREEMPTED, 100);
 	end_round(*state, WAIT_MARK_TICK, 200);
 	assert_totals_at(*state, 900, 0, 30, 0);
+}
+
+static void assert_released(struct pairing *pairing, u64 horizon, size_t count, const u64 *times)
+{
+	assert_int_equal(
+		ordering__release(&pairing->ordering, &pairing->events, &pairing->batch, horizon),
+		count);
+	for (size_t i = 0; i < count; i++) {
+		const struct record_header *record =
+			pairing->ordering.queue.records.items[i].header;
+
+		assert_int_equal(evlist__time_of(&pairing->events, record), times[i]);
+	}
+	memset(pairing->batch.data, 0, pairing->batch.len);
+	strbuf__clear(&pairing->batch);
+}
+
+static void only_what_is_past_the_horizon_waits_and_only_for_one_batch(void **state)
+{
+	struct pairing *pairing = *state;
+
+	strbuf__clear(&pairing->batch);
+	add_switch(pairing, IN, 20);
+	add_switch(pairing, IN, 10);
+	add_switch(pairing, IN, 40);
+	assert_released(pairing, 20, 2, (const u64[]){ 10, 20 });
+	add_switch(pairing, IN, 60);
+	add_switch(pairing, IN, 30);
+	assert_released(pairing, 50, 2, (const u64[]){ 30, 40 });
+	assert_released(pairing, 0, 1, (const u64[]){ 60 });
 }
 
 static void a_switch_out_that_comes_too_late_opens_nothing(void **state)
@@ -276,6 +326,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		PAIRING_TEST(a_switch_out_may_be_drained_after_its_switch_in),
+		PAIRING_TEST(only_what_is_past_the_horizon_waits_and_only_for_one_batch),
 		PAIRING_TEST(a_switch_out_that_comes_too_late_opens_nothing),
 		PAIRING_TEST(a_wait_without_an_end_is_dropped),
 		PAIRING_TEST(no_wait_spans_a_gap),

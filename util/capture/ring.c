@@ -131,6 +131,20 @@ void rings__drain(ring_list *rings, struct strbuf *round, drained_function *drai
 	}
 }
 
+u64 rings__newest_time(ring_list *rings)
+{
+	u64 newest = 0;
+
+	vec_for_each(ring, rings) {
+		u64 head = read_head(ring);
+
+		if (!ring->overwrites && head != ring->control->data_tail)
+			survey(ring, ring->control->data_tail, head);
+		newest = MAX(newest, ring->latest_time);
+	}
+	return newest;
+}
+
 /* The head counts down from 0 and marks the newest record, so the copy runs from new to old. */
 void ring__copy_latest(struct ring *ring, struct strbuf *records)
 {

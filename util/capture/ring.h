@@ -18,7 +18,7 @@ struct ring {
 	size_t cpu;	 /* as an index of the counters' */
 	bool has_mappings, is_apart;
 	size_t largest_record; /* that is expected or has come; with less room, one may be lost */
-	u64 latest_time;       /* of the records that have been drained */
+	u64 latest_time;       /* of the records that have been looked at */
 	/* If set, it appends each drained record, and may leave out bytes. It gets @events. */
 	void (*copy_record)(const struct evlist *events, const struct record_header *record,
 			    struct strbuf *out);
@@ -38,6 +38,9 @@ typedef void drained_function(void *context, const struct ring *ring, const stru
  * back to the kernel. After each ring it calls @drained, or for NULL appends the record of a gap.
  */
 void rings__drain(ring_list *rings, struct strbuf *round, drained_function *drained, void *context);
+/* Of the records that have come so far. So any that is no later has come too, and needs no clock.
+ */
+u64 rings__newest_time(ring_list *rings);
 /* The next record that is ready and was neither peeked at nor drained, or NULL. It may be a copy.
  */
 const struct record_header *ring__peek(struct ring *ring, struct strbuf *scratch);

@@ -46,6 +46,7 @@ static void mend_gap(void *context, const struct ring *ring, const struct loss *
 
 void collector__take_round(struct collector *collector, bool at_end, struct strbuf *batch)
 {
+	collector->horizon = at_end ? NO_HORIZON : rings__newest_time(&collector->rings);
 	collector->round_has_gap = false;
 	vec_for_each(ring, &collector->rings) {
 		if (ring->overwrites && at_end)

@@ -16,6 +16,7 @@ struct collector {
 	struct buffer_plan plan;
 
 	bool overwrites; /* some ring does */
+	u64 horizon;	 /* of the last round */
 	struct losses losses;
 	struct resync resync;
 

@@ -46,14 +46,14 @@ bool multiplexing__is_watched(struct record_options *options)
 	return compete || (first_group && options->running_time && probe_event(&cycles) == 0);
 }
 
-struct times {
+struct turn_times {
 	const struct counters *counters;
 	VEC(struct timed_count) readings; /* by descriptor */
 	bool *was_evicted;		  /* by event */
 };
 
 /* The times are the second and third words, for a group as for one event. */
-static struct timed_count read_times(struct times *times, const struct evsel *evsel, int fd)
+static struct timed_count read_times(struct turn_times *times, const struct evsel *evsel, int fd)
 {
 	size_t size = sizeof(u64) * TIMES_AND_COUNTS_WORDS * (1 + evsel->leader->nr_members);
 	autofree u64 *words = xcalloc(1, size);
@@ -67,7 +67,7 @@ static struct timed_count read_times(struct times *times, const struct evsel *ev
 }
 
 /* Over the descriptors of @evsel that are where @scope is open. */
-static struct timed_count sum_times(const struct times *times, const struct evsel *evsel,
+static struct timed_count sum_times(const struct turn_times *times, const struct evsel *evsel,
 				    const struct evsel *scope)
 {
 	size_t nr_slots = counters__per_event(times->counters);
@@ -84,7 +84,7 @@ static struct timed_count sum_times(const struct times *times, const struct evse
 }
 
 /* Returns 1 where it cannot be known. */
-static double share_of(const struct times *times, const struct record_options *options,
+static double share_of(const struct turn_times *times, const struct record_options *options,
 		       const struct evsel *evsel)
 {
 	struct timed_count own = sum_times(times, evsel, evsel), kept;
@@ -105,7 +105,7 @@ static double share_of(const struct times *times, const struct record_options *o
 	return due - (double)own.running < LEAST_MISSED_NS ? 1 : (double)own.running / due;
 }
 
-static void read_all(struct multiplexing *multiplexing, struct times *times)
+static void read_all(struct multiplexing *multiplexing, struct turn_times *times)
 {
 	const struct counters *counters = times->counters;
 
@@ -146,7 +146,7 @@ void multiplexing__store(struct multiplexing *multiplexing, const struct counter
 	const struct evlist *evlist = counters->evlist;
 	autofree double *shares = xcalloc(evlist__count(evlist), sizeof(double));
 	autofree bool *was_evicted = xcalloc(evlist__count(evlist), sizeof(bool));
-	struct times times = { .counters = counters, .was_evicted = was_evicted };
+	struct turn_times times = { .counters = counters, .was_evicted = was_evicted };
 	STRBUF(payload);
 
 	read_all(multiplexing, &times);

@@ -138,13 +138,11 @@ static void collect(struct recorder *recorder, bool at_end)
 
 static struct error *commit(struct recorder *recorder)
 {
-	if (!recorder->batch.len)
-		return NULL;
-	recorder->wakeups++;
+	recorder->wakeups += recorder->batch.len > 0;
 	/* A round promises that nothing much older follows, which the overwritten rings break. */
-	if (!recorder->collector.overwrites)
+	if (recorder->batch.len && !recorder->collector.overwrites)
 		record__add_empty(&recorder->batch, RECORD_FINISHED_ROUND);
-	return sink__write(recorder->files.current, &recorder->batch);
+	return sink__write(recorder->files.current, &recorder->batch, recorder->collector.horizon);
 }
 
 /*

@@ -5,7 +5,6 @@
 #include "binary/symbol/cache-space.h"
 #include "cmd/record/host-features.h"
 #include "cmd/record/unwind-check.h"
-#include "cmd/record/unwind-stage.h"
 #include "format/data/tracing-data.h"
 
 void sink__init(struct sink *sink, const struct record_options *options)
@@ -14,7 +13,7 @@ void sink__init(struct sink *sink, const struct record_options *options)
 	sink->options = options;
 	sink->keep_old = sink->checks_stacks = true;
 	pthread_mutex_init(&sink->lock, NULL);
-	binaries__init(&sink->binaries, &sink->features, !options->no_buildid_cache);
+	recorded_binaries__init(&sink->binaries, &sink->features, !options->no_buildid_cache);
 	if (options->call_graph.mode == CALL_GRAPH_AUTO || options->off_cpu)
 		sink->binaries.held = held_files__new();
 }
@@ -30,9 +29,9 @@ static void identify(void *context, u8 cpumode, struct mmap_record *mmap)
 	if (cpumode == PERF_RECORD_MISC_USER)
 		anonymous_code__restore(&sink->binaries.anonymous, mmap);
 	if (target__is_cpu_wide(target) || target->user)
-		binaries__note_idle(&sink->binaries, cpumode, mmap);
+		recorded_binaries__note_idle(&sink->binaries, cpumode, mmap);
 	else
-		binaries__note(&sink->binaries, cpumode, mmap);
+		recorded_binaries__note(&sink->binaries, cpumode, mmap);
 	pthread_mutex_unlock(&sink->lock);
 }
 
@@ -64,7 +63,7 @@ static void count_sample(struct sink *sink, const struct record_header *record)
 	start = sample.time - (evsel->is_off_cpu ? sample.period : 0);
 	totals->first_time = totals->samples++ ? MIN(totals->first_time, start) : start;
 	totals->last_time = MAX(totals->last_time, sample.time);
-	binaries__note_active(&sink->binaries, sample.pid);
+	recorded_binaries__note_active(&sink->binaries, sample.pid);
 }
 
 /* The synthesizer's records have no time, and have been through identify(). */
@@ -88,7 +87,7 @@ static void take_hold_of_binaries(struct sink *sink, struct strbuf *records)
 			continue;
 		pthread_mutex_lock(&sink->lock);
 		mmap.flags |= anonymous_code__judge(&sink->binaries.anonymous, &mmap);
-		binaries__note(&sink->binaries, record__cpumode(record), &mmap);
+		recorded_binaries__note(&sink->binaries, record__cpumode(record), &mmap);
 		pthread_mutex_unlock(&sink->lock);
 		/* The flags come just before the path. */
 		memcpy(records->data + (mmap.path - records->data) - sizeof(mmap.flags),
@@ -112,29 +111,21 @@ static void look_at(struct sink *sink, const struct record_header *record)
 		break;
 	case PERF_RECORD_FORK:
 		if (record__decode_task(record, &task) && task.time)
-			binaries__note_active(&sink->binaries, task.parent_pid);
+			recorded_binaries__note_active(&sink->binaries, task.parent_pid);
 		break;
 	default:
 		break;
 	}
 }
 
-static struct error *commit(void *context, struct strbuf *records)
+static struct error *commit(struct sink *sink, const struct strbuf *records)
 {
+	const char *next = strbuf__str(records), *end = next + records->len;
 	const struct record_header *record;
-	struct sink *sink = context;
-	const char *next, *end;
 	struct error *error;
 
-	if (sink->waits)
-		records = waits__rewrite(
-			sink->waits,
-			&evlist__at(sink->writer.evlist, sink->options->switches->index)->layout,
-			records);
 	if (!records->len)
 		return NULL;
-	next = records->data;
-	end = next + records->len;
 	pthread_mutex_lock(&sink->lock);
 	while ((record = record__next(&next, end)))
 		look_at(sink, record);
@@ -143,6 +134,29 @@ static struct error *commit(void *context, struct strbuf *records)
 	pthread_mutex_unlock(&sink->lock);
 	__atomic_store_n(&sink->bytes_written, sink->writer.data_size, __ATOMIC_RELAXED);
 	return error;
+}
+
+static struct error *rewrite(void *context, const struct strbuf *batch, u64 horizon)
+{
+	struct sink *sink = context;
+	size_t count = ordering__release(&sink->ordering, &sink->options->evlist, batch, horizon);
+	struct strbuf *out = &sink->rewritten;
+	bool ends_round = sink->ordering.ends_round;
+
+	strbuf__clear(out);
+	for (size_t i = 0; i < count; i++) {
+		const struct queued_record *next = &sink->ordering.queue.records.items[i];
+		const struct record_header *record =
+			record_unwinder__rewrite(&sink->unwinder, next->header);
+
+		if (!sink->waits || !waits__take(sink->waits, record, next->time))
+			strbuf__add(out, record, record->size);
+	}
+	if (sink->waits && horizon == NO_HORIZON)
+		waits__end_file(sink->waits);
+	if (ends_round && out->len && (!sink->waits || waits__end_round(sink->waits)))
+		record__add_empty(out, RECORD_FINISHED_ROUND);
+	return commit(sink, out);
 }
 
 struct error *sink__open(struct sink *sink, const char *path, struct strbuf *first_records)
@@ -158,25 +172,29 @@ struct error *sink__open(struct sink *sink, const char *path, struct strbuf *fir
 		TRY(tracing_data__collect(evlist,
 					  features__begin(&sink->features, FEATURE_TRACING_DATA)));
 	if (sink->options->call_graph.mode == CALL_GRAPH_AUTO || unwinds) {
-		sink->unwinding =
-			unwind_stage__new(sink->options, sink->binaries.held, commit, sink);
-		evlist = unwind_stage__events(sink->unwinding);
+		record_unwinder__init(&sink->unwinder, sink->options, sink->binaries.held);
+		evlist = &sink->unwinder.rewritten_events;
+		sink->queue = batch_queue__new(rewrite, sink);
 	}
+	if (sink->waits)
+		waits__begin_file(sink->waits,
+				  &evlist__at(evlist, sink->options->switches->index)->layout,
+				  &sink->rewritten);
 	features__describe_host(&sink->features);
 	features__describe_events(&sink->features, evlist);
 	TRY(writer__create(&sink->writer, path, evlist, &sink->features,
 			   sink->options->compression_level));
 	record__add_empty(first_records, RECORD_FINISHED_INIT);
-	TRY(sink__write(sink, first_records));
-	if (sink->unwinding)
-		TRY(unwind_stage__flush(sink->unwinding));
+	TRY(sink__write(sink, first_records, NO_HORIZON));
+	if (sink->queue)
+		TRY(batch_queue__flush(sink->queue));
 	return destination__publish(&sink->writer.file, sink->keep_old);
 }
 
-struct error *sink__write(struct sink *sink, struct strbuf *records)
+struct error *sink__write(struct sink *sink, struct strbuf *records, u64 horizon)
 {
 	take_hold_of_binaries(sink, records);
-	TRY(sink->unwinding ? unwind_stage__add(sink->unwinding, records) : commit(sink, records));
+	TRY(sink->queue ? batch_queue__add(sink->queue, records, horizon) : commit(sink, records));
 	strbuf__clear(records);
 	return NULL;
 }
@@ -185,9 +203,9 @@ struct error *sink__finish(struct sink *sink)
 {
 	bool has_stacks = evlist__sample_type(&sink->options->evlist) & PERF_SAMPLE_CALLCHAIN;
 
-	if (sink->unwinding)
-		TRY(unwind_stage__flush(sink->unwinding));
-	binaries__finish(&sink->binaries);
+	if (sink->queue)
+		TRY(batch_queue__flush(sink->queue));
+	recorded_binaries__finish(&sink->binaries);
 	TRY(writer__finish(&sink->writer));
 	TRY(destination__recover(&sink->writer.file, &sink->final_path));
 	if (sink->binaries.copies.has_grown && !sink->options->quiet)
@@ -205,8 +223,13 @@ u64 sink__bytes_written(const struct sink *sink)
 
 void sink__free(struct sink *sink)
 {
-	unwind_stage__free(steal(sink->unwinding));
-	binaries__free(&sink->binaries);
+	if (sink->queue) {
+		batch_queue__free(steal(sink->queue));
+		record_unwinder__free(&sink->unwinder);
+	}
+	ordering__free(&sink->ordering);
+	strbuf__free(&sink->rewritten);
+	recorded_binaries__free(&sink->binaries);
 	writer__close(&sink->writer);
 	free(steal(sink->final_path));
 	features__free(&sink->features);

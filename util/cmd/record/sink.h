@@ -1,12 +1,26 @@
-/* Where drained records go: it counts them, takes hold of their binaries and commits them to the
- * file. */
+/*
+ * Where drained records go. A batch passes these stages, each once:
+ *
+ *	drain	collector.h		empties the rings, and makes up for what a full one dropped
+ *	mend	resync.h, off-cpu.h	adds what /proc and the clock show
+ *	hold	recorded-binaries.h	opens the files that are mapped, before they are deleted
+ *	order	ordering.h		puts the records in time order, across batches
+ *	unwind	unwind-records.h	turns copies of the stack into call chains
+ *	pair	waits.h			turns switches into waits
+ *	commit	format/data/writer.h	counts the samples, and appends them to the file
+ *
+ * The recorder's collect() runs the first two, sink__write() the third, and rewrite() the rest on
+ * the thread of the queue. With nothing to unwind or pair, a held batch is committed as it is.
+ */
 #pragma once
 
 #include <pthread.h>
 
 #include "capture/synthesize.h"
-#include "cmd/record/binaries.h"
-#include "cmd/record/record-options.h"
+#include "cmd/record/batch-queue.h"
+#include "cmd/record/ordering.h"
+#include "cmd/record/recorded-binaries.h"
+#include "cmd/record/unwind-records.h"
 #include "cmd/record/waits.h"
 #include "format/data/writer.h"
 
@@ -26,13 +40,16 @@ struct sink {
 	bool keep_old;	    /* a previous file becomes PATH.old; true unless the caller clears it */
 	bool checks_stacks; /* sink__finish() reads the file back, to warn of incomplete ones;
 			       likewise */
-	struct binaries binaries;
+	struct recorded_binaries binaries;
 	struct writer writer;
 	struct sink_totals totals;
 	char *final_path; /* where sink__finish() found the file, which others may have moved */
 
 	/* Private. */
-	struct unwind_stage *unwinding; /* or NULL; its thread does the committing */
+	struct batch_queue *queue; /* or NULL; its thread has the next three, and commits */
+	struct ordering ordering;
+	struct record_unwinder unwinder;
+	struct strbuf rewritten;
 	pthread_mutex_t lock; /* guards the features and the binaries against that thread */
 	u64 bytes_written;    /* atomic */
 };
@@ -44,8 +61,8 @@ struct synthesizer sink__synthesizer(struct sink *sink, struct strbuf *out);
 /* Creates the file with its first records, and only then lets it replace a previous one. */
 struct error *sink__open(struct sink *sink, const char *path, struct strbuf *first_records)
 	__must_check;
-/* Takes whole records, and leaves @records empty. */
-struct error *sink__write(struct sink *sink, struct strbuf *records) __must_check;
+/* Takes whole records, and leaves @records empty. ordering.h tells of @horizon. */
+struct error *sink__write(struct sink *sink, struct strbuf *records, u64 horizon) __must_check;
 struct error *sink__finish(struct sink *sink) __must_check;
 /* The size of the records committed so far. */
 u64 sink__bytes_written(const struct sink *sink);

@@ -50,7 +50,8 @@ static void describe_rewritten_events(struct evlist *rewritten,
 	}
 }
 
-void record_unwinder__init(struct record_unwinder *unwinder, const struct record_options *options)
+void record_unwinder__init(struct record_unwinder *unwinder, const struct record_options *options,
+			   struct held_files *held)
 {
 	s64 walk_limit = USUAL_KERNEL_STACK_LIMIT;
 
@@ -66,6 +67,7 @@ void record_unwinder__init(struct record_unwinder *unwinder, const struct record
 		.is_from_this_host = true,
 		.no_debuginfod = true,
 		.is_from_this_kernel = true,
+		.held = held,
 	};
 	machine__init(&unwinder->machine, &unwinder->symbols);
 	machine__set_architecture(&unwinder->machine, unwinder->system.machine);
@@ -76,11 +78,9 @@ void record_unwinder__free(struct record_unwinder *unwinder)
 {
 	unwinder__free(&unwinder->unwinder);
 	machine__free(&unwinder->machine);
-	order__free(&unwinder->queue);
 	evlist__free(&unwinder->rewritten_events);
 	vec_free(&unwinder->chain);
 	strbuf__free(&unwinder->out);
-	strbuf__free(&unwinder->held_back);
 	free(unwinder->cache_root);
 }
 
@@ -197,63 +197,32 @@ static void rewrite_sample(struct record_unwinder *unwinder, const struct record
 	const void *chain = sample->callchain;
 	size_t length = sample->callchain_length;
 	struct strbuf *out = &unwinder->out;
-	size_t start = out->len;
 
 	if (sample__can_be_unwound(sample)) {
 		unwind_sample(unwinder, record, sample);
 		chain = unwinder->chain.items;
 		length = unwinder->chain.len;
 	}
+	strbuf__clear(out);
 	add_between(out, record, sample->callchain - 1);
 	strbuf__add_u64(out, length);
 	strbuf__add(out, chain, length * sizeof(u64));
 	add_between(out, sample->callchain + sample->callchain_length, before_registers);
 	add_between(out, after_stack(details), end_of(record));
-	record__end(out, start);
+	record__end(out, 0);
 }
 
-static void rewrite_record(struct record_unwinder *unwinder, const struct record_header *record)
+const struct record_header *record_unwinder__rewrite(struct record_unwinder *unwinder,
+						     const struct record_header *record)
 {
 	struct sample_details details;
 	struct sample sample;
 
 	if (decode_with_stack(unwinder->events, record, &sample, &details)) {
 		rewrite_sample(unwinder, record, &sample);
-		return;
+		return (const struct record_header *)unwinder->out.data;
 	}
-	machine__apply(&unwinder->machine, record);
-	strbuf__add(&unwinder->out, record, record->size);
-}
-
-/* Ordered within the batch alone: waiting for the next would double what a kill can lose. */
-struct strbuf *record_unwinder__rewrite(struct record_unwinder *unwinder,
-					const struct strbuf *batch)
-{
-	const char *next = strbuf__str(batch), *end = next + batch->len;
-	const struct record_header *header;
-	bool ends_round = false;
-	size_t count;
-
-	strbuf__clear(&unwinder->out);
-	strbuf__clear(&unwinder->held_back);
-	while ((header = record__next(&next, end))) {
-		const struct evsel *evsel;
-
-		if (header->type == RECORD_FINISHED_ROUND) {
-			ends_round = true;
-		} else if (header->type >= RECORD_FIRST_USER_TYPE) {
-			strbuf__add(&unwinder->held_back, header, header->size);
-		} else {
-			evsel = evlist__event_of(unwinder->events, header);
-			order__add(&unwinder->queue, &(struct record){ .header = header },
-				   evsel ? sample_layout__time(&evsel->layout, header) : 0);
-		}
-	}
-	count = order__drain(&unwinder->queue);
-	for (size_t i = 0; i < count; i++)
-		rewrite_record(unwinder, unwinder->queue.records.items[i].header);
-	strbuf__add(&unwinder->out, unwinder->held_back.data, unwinder->held_back.len);
-	if (ends_round)
-		record__add_empty(&unwinder->out, RECORD_FINISHED_ROUND);
-	return &unwinder->out;
+	if (record->type < RECORD_FIRST_USER_TYPE)
+		machine__apply(&unwinder->machine, record);
+	return record;
 }

@@ -4,7 +4,6 @@
 #include <sys/utsname.h>
 
 #include "cmd/record/record-options.h"
-#include "format/data/order.h"
 #include "model/machine/unwinder.h"
 
 struct record_unwinder {
@@ -17,18 +16,19 @@ struct record_unwinder {
 	struct symbol_options symbols;
 	struct machine machine;
 	struct unwinder unwinder;
-	struct order_queue queue;
 	u64_vec chain;
 	size_t kernel_walk_limit;
 	pid_t unreadable_pid;
-	struct strbuf out, held_back;
+	struct strbuf out;
 };
 
-/* It must not move, and @options must outlive it. */
-void record_unwinder__init(struct record_unwinder *unwinder, const struct record_options *options);
-/* Returns the batch rewritten and in time order, in a buffer that lasts until the next call. */
-struct strbuf *record_unwinder__rewrite(struct record_unwinder *unwinder,
-					const struct strbuf *batch);
+/* It must not move, and @options and @held must outlive it. */
+void record_unwinder__init(struct record_unwinder *unwinder, const struct record_options *options,
+			   struct held_files *held);
+/* Takes every record, in time order. Returns it, or a rewritten one that lasts until the next call.
+ */
+const struct record_header *record_unwinder__rewrite(struct record_unwinder *unwinder,
+						     const struct record_header *record);
 void record_unwinder__free(struct record_unwinder *unwinder);
 
 /* Appends the record. The kernel reserves the full size for a copy of the stack, and most is

@@ -2,7 +2,6 @@
 
 #include "cmd/record/wait-ledger.h"
 #include "cmd/record/wait-stacks.h"
-#include "format/data/order.h"
 #include "model/machine/machine.h"
 
 /* A longer wait is written in pieces, so that a recording that is killed has most of it. */
@@ -38,15 +37,14 @@ struct watched_thread {
 struct waits {
 	struct wait_sources sources;
 	const struct sample_layout *layout;
-	struct order_queue queue;
-	struct strbuf out;
+	struct strbuf *out;
 	VEC(struct watched_thread) threads;
 	struct hashmap thread_by_tid, other_id;
 	struct wait_ledger ledger;
 	struct scheduler_code scheduler;
 	bool is_counting, is_polled;
 	unsigned int open_gaps;
-	u64 last_sweep;
+	u64 last_sweep, newest_time, last_file_time;
 	u64 last_round_time; /* nothing before the last round marker that we wrote is later */
 	struct wait_totals totals;
 };
@@ -74,7 +72,7 @@ static void write_part(struct waits *waits, const struct wait *wait, u64 start, 
 	sample.misc = sample.cpumode | state;
 	waits->totals.waited_ns += sample.period;
 	waits->totals.unknown_ns += state == MISC_WAIT_UNKNOWN ? sample.period : 0;
-	sample__encode(waits->layout, &sample, &waits->out);
+	sample__encode(waits->layout, &sample, waits->out);
 }
 
 static void write_wait(void *waits, const struct wait *wait)
@@ -103,8 +101,6 @@ void waits__free(struct waits *waits)
 	hashmap__free(&waits->thread_by_tid);
 	hashmap__free(&waits->other_id);
 	wait_ledger__free(&waits->ledger);
-	order__free(&waits->queue);
-	strbuf__free(&waits->out);
 	free(waits);
 }
 
@@ -395,28 +391,12 @@ static void obey_mark(struct waits *waits, const struct mark_record *mark)
 		cut_open_waits(waits, (enum wait_mark)mark->mark, mark->time);
 }
 
-static const struct sample_layout *layout_of(const struct waits *waits, const struct evsel *evsel)
-{
-	return evsel == waits->sources.switches ? waits->layout : &evsel->layout;
-}
-
-static void take_in_order(struct waits *waits, const struct record_header *record)
+static void take_switch(struct waits *waits, const struct record_header *record)
 {
 	struct sample_details details;
-	const struct evsel *evsel;
 	struct sample sample;
 
-	if (record->type == RECORD_WAIT_MARK) {
-		obey_mark(waits, (const struct mark_record *)record);
-		return;
-	}
-	if (record->type == PERF_RECORD_FORK || record->type == PERF_RECORD_EXIT ||
-	    record->type == PERF_RECORD_COMM) {
-		take_task_record(waits, record);
-		return;
-	}
-	evsel = evlist__event_of(waits->sources.events, record);
-	if (!sample__decode(layout_of(waits, evsel), record, &sample, &details))
+	if (!sample__decode(waits->layout, record, &sample, &details))
 		return;
 	if (record->type == PERF_RECORD_SAMPLE)
 		take_stack(waits, &sample);
@@ -427,39 +407,41 @@ static void take_in_order(struct waits *waits, const struct record_header *recor
 			   record->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT ? RUNNABLE : BLOCKED);
 }
 
-static void enqueue(struct waits *waits, const struct record_header *record, u64 time)
+void waits__begin_file(struct waits *waits, const struct sample_layout *layout, struct strbuf *out)
 {
-	order__add(&waits->queue, &(struct record){ .header = record, .transient = true }, time);
+	waits->layout = layout;
+	waits->out = out;
+	waits->last_file_time = waits->newest_time;
 }
 
-/* Queues a record that concerns waits. Returns whether the file needs it too. */
-static bool sort_out(struct waits *waits, const struct record_header *record)
+bool waits__take(struct waits *waits, const struct record_header *record, u64 time)
 {
-	const struct evsel *evsel = evlist__event_of(waits->sources.events, record);
-	u64 time = evsel ? sample_layout__time(layout_of(waits, evsel), record) : 0;
-
+	waits->newest_time = MAX(waits->newest_time, time);
 	switch (record->type) {
+	case RECORD_WAIT_MARK:
+		obey_mark(waits, (const struct mark_record *)record);
+		return true;
 	case PERF_RECORD_SAMPLE:
 	case PERF_RECORD_SWITCH:
 	case PERF_RECORD_SWITCH_CPU_WIDE:
-		if (evsel != waits->sources.switches)
-			return true;
-		enqueue(waits, record, time);
-		return false;
+		if (evlist__event_of(waits->sources.events, record) != waits->sources.switches)
+			return false;
+		take_switch(waits, record);
+		return true;
 	case PERF_RECORD_FORK:
 	case PERF_RECORD_EXIT:
 	case PERF_RECORD_COMM:
 		/* A new file begins with copies of the last one's, which have had their turn. */
-		if (time > waits->queue.released_time)
-			enqueue(waits, record, time);
-		return true;
+		if (time > waits->last_file_time)
+			take_task_record(waits, record);
+		return false;
 	default:
-		return true;
+		return false;
 	}
 }
 
 /* A round marker lets readers pass the time of the one before, which a held wait may precede. */
-static bool may_end_round(const struct waits *waits)
+bool waits__end_round(struct waits *waits)
 {
 	u64 oldest = wait_ledger__oldest_time(&waits->ledger);
 
@@ -467,45 +449,13 @@ static bool may_end_round(const struct waits *waits)
 		if (may_have_been_woken(thread) && waits->is_polled)
 			oldest = MIN(oldest, thread->asleep_until);
 	}
-	return oldest >= waits->last_round_time;
+	if (oldest < waits->last_round_time)
+		return false;
+	waits->last_round_time = waits->newest_time;
+	return true;
 }
 
-/*
- * A thread may leave one CPU and arrive on another between the draining of their rings, so records
- * wait for one more round. The ticks make sure that what comes of them keeps the rounds' promise.
- */
-struct strbuf *waits__rewrite(struct waits *waits, const struct sample_layout *layout,
-			      const struct strbuf *batch)
+void waits__end_file(struct waits *waits)
 {
-	const char *next = strbuf__str(batch), *end = next + batch->len;
-	bool ends_round = false, ends_file = false;
-	const struct record_header *record;
-	size_t count;
-
-	waits->layout = layout;
-	strbuf__clear(&waits->out);
-	while ((record = record__next(&next, end))) {
-		const struct mark_record *mark = (const struct mark_record *)record;
-
-		if (record->type == RECORD_WAIT_MARK) {
-			enqueue(waits, record, mark->time);
-			ends_file |= mark->mark == WAIT_MARK_FLUSH;
-		} else if (record->type == RECORD_FINISHED_ROUND) {
-			ends_round = true;
-		} else if (record->type >= RECORD_FIRST_USER_TYPE || sort_out(waits, record)) {
-			strbuf__add(&waits->out, record, record->size);
-		}
-	}
-	if (!ends_round)
-		return &waits->out;
-	count = ends_file ? order__drain(&waits->queue) : order__end_round(&waits->queue);
-	for (size_t i = 0; i < count; i++)
-		take_in_order(waits, waits->queue.records.items[i].header);
-	if (ends_file)
-		wait_ledger__give_up(&waits->ledger, ~0ULL);
-	if (waits->out.len && may_end_round(waits)) {
-		record__add_empty(&waits->out, RECORD_FINISHED_ROUND);
-		waits->last_round_time = waits->queue.newest_time;
-	}
-	return &waits->out;
+	wait_ledger__give_up(&waits->ledger, ~0ULL);
 }

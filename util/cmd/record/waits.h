@@ -25,11 +25,14 @@ struct wait_totals {
 struct waits;
 
 struct waits *waits__new(const struct wait_sources *sources);
-/*
- * Returns the batch with waits in place of their sources and the marks, in a buffer that lasts
- * until the next call. @layout is that of offcpu-time's samples, both as they come and as they go.
+/* Waits are appended to @out. @layout is that of offcpu-time's samples, as they come and go. */
+void waits__begin_file(struct waits *waits, const struct sample_layout *layout, struct strbuf *out);
+/* Takes every record, in time order. Returns whether it was a source or a mark, which no file gets.
  */
-struct strbuf *waits__rewrite(struct waits *waits, const struct sample_layout *layout,
-			      const struct strbuf *batch);
+bool waits__take(struct waits *waits, const struct record_header *record, u64 time);
+/* Returns false if a round marker must not be written yet. */
+bool waits__end_round(struct waits *waits);
+/* Writes the waits that are held for a count from /proc. */
+void waits__end_file(struct waits *waits);
 const struct wait_totals *waits__totals(const struct waits *waits);
 void waits__free(struct waits *waits);

@@ -1,4 +1,4 @@
-#include "cmd/record/binaries.h"
+#include "cmd/record/recorded-binaries.h"
 
 #include <fcntl.h>
 
@@ -18,7 +18,7 @@
 #define KERNEL_NAME "[kernel.kallsyms]"
 
 /* Returns false if it was listed before. */
-static bool list_id(struct binaries *binaries, u8 cpumode, const char *name,
+static bool list_id(struct recorded_binaries *binaries, u8 cpumode, const char *name,
 		    const struct build_id *id)
 {
 	autofree char *key = xasprintf("%s %s", build_id__text(id).hex, name);
@@ -32,7 +32,7 @@ static bool list_id(struct binaries *binaries, u8 cpumode, const char *name,
 	return true;
 }
 
-static void list_by_inode(struct binaries *binaries, const struct mmap_record *mmap,
+static void list_by_inode(struct recorded_binaries *binaries, const struct mmap_record *mmap,
 			  struct build_id id)
 {
 	autofree char *name = file_id__listed_name(mmap->path, mmap->inode, mmap->inode_generation);
@@ -41,8 +41,8 @@ static void list_by_inode(struct binaries *binaries, const struct mmap_record *m
 }
 
 /* Whether it may have been written over in the time between being mapped and being opened by us. */
-static bool may_be_overwritten(const struct binaries *binaries, const struct mmap_record *mmap,
-			       int fd, const struct stat *status)
+static bool may_be_overwritten(const struct recorded_binaries *binaries,
+			       const struct mmap_record *mmap, int fd, const struct stat *status)
 {
 	autofree char *program = xasprintf("/proc/%d/exe", mmap->pid);
 	struct stat running;
@@ -61,7 +61,7 @@ static bool may_be_overwritten(const struct binaries *binaries, const struct mma
 }
 
 /* Lists a file that the record gives only the inode of. */
-static void identify(struct binaries *binaries, const struct mmap_record *mmap,
+static void identify(struct recorded_binaries *binaries, const struct mmap_record *mmap,
 		     struct seen_binary *seen)
 {
 	struct stat status;
@@ -86,7 +86,7 @@ static void identify(struct binaries *binaries, const struct mmap_record *mmap,
 }
 
 /* The same inode can come to hold another program, and its records then cannot be told apart. */
-static void check_unchanged(struct binaries *binaries, const struct mmap_record *mmap,
+static void check_unchanged(struct recorded_binaries *binaries, const struct mmap_record *mmap,
 			    const struct seen_binary *seen)
 {
 	struct stat status;
@@ -98,8 +98,8 @@ static void check_unchanged(struct binaries *binaries, const struct mmap_record 
 
 /* A twin of a binary that was taken before is listed, and cached, under the hash of its contents.
  */
-static struct build_id id_among_twins(struct binaries *binaries, const struct mmap_record *mmap,
-				      int fd)
+static struct build_id id_among_twins(struct recorded_binaries *binaries,
+				      const struct mmap_record *mmap, int fd)
 {
 	struct elf_file *file = elf_file__from_fd(fd, mmap->path);
 	u64 key = hash_bytes(mmap->build_id.bytes, sizeof(mmap->build_id.bytes));
@@ -119,7 +119,7 @@ static struct build_id id_among_twins(struct binaries *binaries, const struct mm
 	return id;
 }
 
-static void copy_mapped_file(struct binaries *binaries, const struct mmap_record *mmap,
+static void copy_mapped_file(struct recorded_binaries *binaries, const struct mmap_record *mmap,
 			     struct build_id id)
 {
 	struct mapped_file file = { mmap->path, mmap->build_id, mmap->inode,
@@ -148,7 +148,7 @@ static void copy_mapped_file(struct binaries *binaries, const struct mmap_record
 		cache_copies__add_binary(&binaries->copies, mmap->path, &id, fd);
 }
 
-static void note_vdso(struct binaries *binaries, const char *name)
+static void note_vdso(struct recorded_binaries *binaries, const char *name)
 {
 	struct elf_file *file = vdso__open_running(name);
 	size_t size = 0;
@@ -160,7 +160,7 @@ static void note_vdso(struct binaries *binaries, const char *name)
 	elf_file__close(file);
 }
 
-static void note_in_kernel(struct binaries *binaries, const struct mmap_record *mmap)
+static void note_in_kernel(struct recorded_binaries *binaries, const struct mmap_record *mmap)
 {
 	bool is_image = str_starts_with(mmap->path, KERNEL_NAME);
 
@@ -171,7 +171,7 @@ static void note_in_kernel(struct binaries *binaries, const struct mmap_record *
 		cache_copies__add_kallsyms(&binaries->copies, KERNEL_NAME, &mmap->build_id);
 }
 
-static void note_jitdump(struct binaries *binaries, const struct mmap_record *mmap)
+static void note_jitdump(struct recorded_binaries *binaries, const struct mmap_record *mmap)
 {
 	struct stat status;
 	int fd = binaries->copies.root ? open_mapped_file(mmap, &status) : -1;
@@ -187,7 +187,8 @@ static const char *vdso_name(const struct mmap_record *mmap)
 	return sizeof(void *) == sizeof(u64) && mmap->start <= UINT32_MAX ? VDSO32_NAME : VDSO_NAME;
 }
 
-static struct seen_binary note_new(struct binaries *binaries, const struct mmap_record *mmap)
+static struct seen_binary note_new(struct recorded_binaries *binaries,
+				   const struct mmap_record *mmap)
 {
 	struct seen_binary seen = { mmap->build_id, mmap->build_id, 0 };
 
@@ -203,7 +204,8 @@ static struct seen_binary note_new(struct binaries *binaries, const struct mmap_
 }
 
 /* Lists it, and returns the id that the cache would keep it under; or none. */
-static struct build_id list_mapping(struct binaries *binaries, u8 cpumode, struct mmap_record *mmap)
+static struct build_id list_mapping(struct recorded_binaries *binaries, u8 cpumode,
+				    struct mmap_record *mmap)
 {
 	const struct seen_binary *seen;
 	STRBUF(key);
@@ -233,14 +235,16 @@ static struct build_id list_mapping(struct binaries *binaries, u8 cpumode, struc
 }
 
 /* A file that was gone at one mapping is tried again at the next. */
-void binaries__note(struct binaries *binaries, u8 cpumode, struct mmap_record *mmap)
+void recorded_binaries__note(struct recorded_binaries *binaries, u8 cpumode,
+			     struct mmap_record *mmap)
 {
 	struct build_id id = list_mapping(binaries, cpumode, mmap);
 
 	copy_mapped_file(binaries, mmap, id);
 }
 
-void binaries__note_idle(struct binaries *binaries, u8 cpumode, struct mmap_record *mmap)
+void recorded_binaries__note_idle(struct recorded_binaries *binaries, u8 cpumode,
+				  struct mmap_record *mmap)
 {
 	struct idle_mapping idle = { .id = list_mapping(binaries, cpumode, mmap) };
 	u32 path;
@@ -255,7 +259,7 @@ void binaries__note_idle(struct binaries *binaries, u8 cpumode, struct mmap_reco
 	vec_push(&binaries->idle, idle);
 }
 
-void binaries__note_active(struct binaries *binaries, s32 pid)
+void recorded_binaries__note_active(struct recorded_binaries *binaries, s32 pid)
 {
 	u32 index = hashmap__get(&binaries->first_idle_by_pid, (u32)pid, 0);
 
@@ -267,20 +271,21 @@ void binaries__note_active(struct binaries *binaries, s32 pid)
 				 binaries->idle.items[index].id);
 }
 
-void binaries__init(struct binaries *binaries, struct feature_set *features, bool use_cache)
+void recorded_binaries__init(struct recorded_binaries *binaries, struct feature_set *features,
+			     bool use_cache)
 {
-	*binaries =
-		(struct binaries){ .features = features, .started = clock_now_ns(CLOCK_REALTIME) };
+	*binaries = (struct recorded_binaries){ .features = features,
+						.started = clock_now_ns(CLOCK_REALTIME) };
 	cache_copies__init(&binaries->copies, use_cache);
 }
 
-void binaries__finish(struct binaries *binaries)
+void recorded_binaries__finish(struct recorded_binaries *binaries)
 {
 	jit_files__store(&binaries->jit, &binaries->copies, binaries->features);
 	cache_copies__finish(&binaries->copies);
 }
 
-void binaries__free(struct binaries *binaries)
+void recorded_binaries__free(struct recorded_binaries *binaries)
 {
 	cache_copies__free(&binaries->copies);
 	jit_files__free(&binaries->jit);

@@ -22,7 +22,7 @@ struct idle_mapping {
 	u32 next; /* of the same process, or NO_ID */
 };
 
-struct binaries {
+struct recorded_binaries {
 	struct feature_set *features;
 	u64 started;		      /* on CLOCK_REALTIME */
 	struct intern_table keys;     /* paths with their build id or inode */
@@ -40,13 +40,16 @@ struct binaries {
 	struct held_files *held; /* owned; set it if a thread unwinds */
 };
 
-void binaries__init(struct binaries *binaries, struct feature_set *features, bool use_cache);
+void recorded_binaries__init(struct recorded_binaries *binaries, struct feature_set *features,
+			     bool use_cache);
 /* Notes mapped code, and fills in its build id if the record lacks one and it is found. */
-void binaries__note(struct binaries *binaries, u8 cpumode, struct mmap_record *mmap);
+void recorded_binaries__note(struct recorded_binaries *binaries, u8 cpumode,
+			     struct mmap_record *mmap);
 /* Likewise for one of all the machine's mappings: it is copied only once its process is active. */
-void binaries__note_idle(struct binaries *binaries, u8 cpumode, struct mmap_record *mmap);
+void recorded_binaries__note_idle(struct recorded_binaries *binaries, u8 cpumode,
+				  struct mmap_record *mmap);
 /* Says that a process was sampled, or forked a child that has its mappings. */
-void binaries__note_active(struct binaries *binaries, s32 pid);
+void recorded_binaries__note_active(struct recorded_binaries *binaries, s32 pid);
 /* Adds the files of JITs to the features, waits for the copies, and warns if one failed. */
-void binaries__finish(struct binaries *binaries);
-void binaries__free(struct binaries *binaries);
+void recorded_binaries__finish(struct recorded_binaries *binaries);
+void recorded_binaries__free(struct recorded_binaries *binaries);
