@@ -208,7 +208,7 @@ void off_cpu__warn_of_doubts(const struct off_cpu *off_cpu)
 		log_warning("at least %llu waits are cut short or left out, because the buffers "
 			    "filled up while they lasted; use a larger -m",
 			    totals->spoiled);
-	if (totals->unknown_ns * 100 > totals->waited_ns * LEAST_WARNED_UNKNOWN_PERCENT)
+	if (totals->unknown_ns > totals->waited_ns / 100 * LEAST_WARNED_UNKNOWN_PERCENT)
 		log_warning("for %.0f%% of the waiting time, it is unknown whether the thread was "
 			    "blocked or waited for a CPU",
 			    100.0 * (double)totals->unknown_ns / (double)totals->waited_ns);
