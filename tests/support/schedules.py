@@ -118,6 +118,11 @@ class Schedule:
     def migrate(self, time, cpu, tid, source, target):
         self.emit("migrate_task", time, cpu, self.names[tid], tid, 120, source, target)
 
+    def repeat_last(self, count):
+        """Adds the latest event that many times more, with its time, in rounds of 10,000."""
+        batch = self.data.records[-1] * 10_000 + self.data.encode("FINISHED_ROUND")
+        self.data.records += [batch] * (count // 10_000)
+
     def write(self, path="perf.data", pipe=False):
         return self.data.write(path, pipe)
 

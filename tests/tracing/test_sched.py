@@ -161,6 +161,31 @@ def test_a_loss_makes_no_wait(perf, pipe):
     assert "1.095000 lost 7 events on cpu 1\n" in done.stdout
 
 
+def with_a_silent_cpu(tell):
+    """The same, with 600,000 events while CPU 1 is silent: over twice what memory may hold."""
+    def go_on(trace):
+        trace.repeat_last(600_000)
+        tell(trace)
+
+    return with_a_loss(go_on)
+
+
+@pytest.mark.parametrize("pipe", [False, True])
+def test_a_loss_is_heeded_after_a_long_silence(perf, workdir, pipe):
+    path = with_a_silent_cpu(lost_record).write(pipe=pipe)
+    (workdir / "tmp").mkdir()
+    done = perf("sched", "timehist", "-s", "-i", path, env={"TMPDIR": "tmp"})
+    assert "stay in memory" not in done.stderr and not list((workdir / "tmp").iterdir())
+    in_memory = perf("sched", "timehist", "-s", "-i", path, env={"TMPDIR": "missing"})
+    assert in_memory.stderr.count("stay in memory, since they cannot be written to missing") == 1
+    assert in_memory.stdout == done.stdout
+    assert latencies(perf("sched", "latency", "-i", path, env={"TMPDIR": "tmp"}))["a:10"] == (
+        70, 3, 5, 5)
+    untold = with_a_silent_cpu(lambda trace: None).write(pipe=pipe)
+    done = perf("sched", "latency", "-i", untold, env={"TMPDIR": "tmp"})
+    assert latencies(done)["a:10"][3] == 89900
+
+
 def test_a_loss_at_the_very_end_makes_no_wait(perf):
     assert latencies(run(perf, with_a_loss(lambda trace: None), "latency"))["a:10"][3] == 89900
     done = run(perf, with_a_loss(lambda trace: trace.data.record(

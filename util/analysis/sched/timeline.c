@@ -7,14 +7,18 @@
 
 static void release(struct timeline *timeline, bool all)
 {
-	size_t count;
-	const struct sched_event *events = backlog__take(&timeline->backlog, all, &count);
 	struct handover handover = { 0 };
+	const struct sched_event *events;
+	size_t count;
 
-	for (size_t i = 0; i < count && !timeline->session->stop; i++) {
-		sched_history__advance(&timeline->history, &timeline->tasks, &events[i], &handover);
-		timeline->visit(timeline, &events[i], &handover);
+	while ((events = backlog__take(&timeline->backlog, all, &count))) {
+		for (size_t i = 0; i < count && !timeline->session->stop; i++) {
+			sched_history__advance(&timeline->history, &timeline->tasks, &events[i],
+					       &handover);
+			timeline->visit(timeline, &events[i], &handover);
+		}
 	}
+	timeline->session->stop |= timeline->backlog.error_code != 0;
 }
 
 static void hold(struct timeline *timeline, const struct sched_event *event)
@@ -228,6 +232,9 @@ struct error *timeline__run(struct timeline *timeline)
 	if (session->totals.lost_samples > session->totals.lost_in_rings)
 		backlog__mark_loss(&timeline->backlog, -1, UINT64_MAX);
 	release(timeline, true);
+	if (!error && timeline->backlog.error_code)
+		return error__system(timeline->backlog.error_code,
+				     "cannot use the temporary file of events");
 	if (!error && !session->stop)
 		warn_of_unknowns(timeline);
 	return error;
