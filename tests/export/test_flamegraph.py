@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from support import perfdata, profiles
+from support import perfdata, places, profiles
 from support.flames import AWKWARD_NAMES, NEW, OLD, named, write
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -70,6 +70,19 @@ def test_diff_colours_by_absolute_cost_and_matches_renamed_code(perf):
     assert colours["all;main;draw"] == bytes([248, 106, 92])
     assert colours["all;main;parse;copy"][2] > colours["all;main;parse;copy"][0] + 20
     assert colours["all;main;parse;parse"] == bytes([228, 229, 233])
+
+
+def test_diff_matches_a_call_with_its_inlined_form(perf, program):
+    write({"main;step": 10, "main;step;mix": 20}, "old.data")
+    data, address = places.begin(program)
+    for place, milliseconds in ("main>step", 30), ("main>step>mix", 60):
+        data.sample(address[place], milliseconds * 10**6,
+                    callchain=[perfdata.CONTEXT_USER, address[place]])
+    data.write()
+    assert figures(svg(perf, "--inline", "--diff", "old.data")) == {
+        **dict.fromkeys(["all", "all;main", "all;main;step"],
+                        "30.0 ms before, 90.0 ms after, +60.0 ms"),
+        "all;main;step;mix": "20.0 ms before, 60.0 ms after, +40.0 ms"}
 
 
 def test_folders_are_summed_alone_and_averaged_in_a_diff(perf):

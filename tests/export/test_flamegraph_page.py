@@ -4,9 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from support import profiles
+from support import places, profiles
 from support.chromium import Chromium
 from support.flames import AWKWARD_NAMES, NEW, OLD, named, write
+from support.perfdata import CONTEXT_USER
 
 # WebDriver's codes.
 BACKSPACE, ENTER, ESCAPE, LEFT, UP, RIGHT, DOWN = "\ue003\ue007\ue00c\ue012\ue013\ue014\ue015"
@@ -135,6 +136,18 @@ def test_table_sorts_and_counts_recursion_once(perf, page):
         assert [row[4] for row in rows(page)] == order.split()
     page.click("tbody tr:nth-child(3)")
     assert page.text("#matched") == "50.00%, 50.0 ms"
+
+
+def test_self_is_of_the_function_that_code_was_inlined_into(perf, page, program):
+    data, address = places.begin(program)
+    for place, milliseconds in ("main", 10), ("main>step", 30), ("main>step>mix", 60):
+        data.sample(address[place], milliseconds * 10**6, callchain=[CONTEXT_USER, address[place]])
+    data.write()
+    show(perf, page, "--inline")
+    assert {row[4]: (row[0], row[2]) for row in rows(page)} == {
+        "main": ("100.00%", "100.00%"), "step (inlined)": ("0.00%", "90.00%"),
+        "mix (inlined)": ("0.00%", "60.00%")}
+    assert "Self 100 ms" in point(page, 0.1, 1) and "Self 0 " in point(page, 0.1, 2)
 
 
 def test_threads_and_events_have_the_samples_of_report(perf, page):

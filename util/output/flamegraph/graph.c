@@ -207,6 +207,22 @@ static void sort_functions(struct graph_builder *builder)
 	}
 }
 
+/* As in report, Self is of the function that holds the address, not of what was inlined into it. */
+static u32 frames_past_self(const struct profile *profile, const u32 *frames, size_t depth)
+{
+	size_t self = depth - 1;
+
+	for (; self; self--) {
+		const struct profile_function *function =
+			profile__function_of(profile, frames[self]);
+
+		if (!function->inlined && function->kind != CODE_BLOCKED &&
+		    function->kind != CODE_RUNNABLE && function->kind != CODE_UNKNOWN_STATE)
+			break;
+	}
+	return (u32)(depth - 1 - self);
+}
+
 static void add_costs(struct flame_graph *graph, const struct side_ids *source,
 		      enum flame_side side)
 {
@@ -229,6 +245,7 @@ static void add_costs(struct flame_graph *graph, const struct side_ids *source,
 			vec_push(
 				&path,
 				source->functions.items[profile->frames.items[frames[i]].function]);
+		vec_push(&path, frames_past_self(profile, frames, depth));
 		vec_push(&graph->costs,
 			 { side, event, source->threads.items[sample->thread],
 			   intern__add(&graph->stacks, path.items, path.len * sizeof(u32)),
@@ -311,7 +328,7 @@ static int compare_paths(const void *left, const void *right)
 	u32 depth = flame_path__shared(a, b);
 
 	if (depth == MIN(a->depth, b->depth))
-		return COMPARE(a->depth, b->depth);
+		return COMPARE(a->depth, b->depth) ?: COMPARE(a->past_self, b->past_self);
 	return COMPARE(flame_path__at(a, depth), flame_path__at(b, depth));
 }
 
@@ -322,10 +339,10 @@ struct flame_path *flame_graph__sorted_paths(const struct flame_graph *graph, bo
 
 	for (u32 stack = 0; stack < count; stack++) {
 		const u32 *root = intern__bytes(&graph->stacks, stack);
-		u32 depth = (u32)(intern__size(&graph->stacks, stack) / sizeof(u32));
+		u32 depth = (u32)(intern__size(&graph->stacks, stack) / sizeof(u32)) - 1;
 
 		paths[stack] = (struct flame_path){ inverted ? root + depth - 1 : root,
-						    inverted ? -1 : 1, depth, stack };
+						    inverted ? -1 : 1, depth, stack, root[depth] };
 	}
 	qsort(paths, count, sizeof(*paths), compare_paths);
 	return paths;

@@ -43,7 +43,7 @@ struct flame_graph {
 	VEC(const struct profile_event *) events;
 	struct intern_table threads;	      /* their labels */
 	VEC(struct flame_function) functions; /* in the order of their labels */
-	struct intern_table stacks;	      /* of functions, the root first */
+	struct intern_table stacks; /* of functions, the root first, and then a path's @past_self */
 	VEC(struct flame_cost) costs;
 	str_vec notes; /* what a reader should be warned of */
 };
@@ -62,6 +62,7 @@ struct flame_path {
 	int step;
 	u32 depth;
 	u32 stack;
+	u32 past_self; /* how many innermost frames follow the function that has the Self cost */
 };
 
 static inline u32 flame_path__at(const struct flame_path *path, u32 depth)

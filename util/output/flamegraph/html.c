@@ -76,6 +76,10 @@ static void add_stacks_and_costs(const struct flame_graph *graph, struct json *j
 			json__u64(json, NULL, flame_path__at(&paths[i], depth));
 	}
 	json__close(json, ']');
+	json__open(json, "pastSelf", '[');
+	for (u32 i = 0; i < count; i++)
+		json__u64(json, NULL, paths[i].past_self);
+	json__close(json, ']');
 	json__open(json, "costs", '[');
 	vec_for_each(cost, &graph->costs) {
 		const u64 fields[] = { cost->side,   cost->event,

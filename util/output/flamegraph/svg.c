@@ -56,8 +56,10 @@ static void amount__add(struct amount *sum, const struct amount *part)
 static void add_children(struct picture *picture, struct box parent, const struct flame_path *paths,
 			 const struct amount *amounts)
 {
-	size_t at = parent.first + (paths[parent.first].depth == parent.depth);
+	size_t at = parent.first;
 
+	while (at < parent.end && paths[at].depth == parent.depth)
+		at++;
 	for (double left = parent.left; at < parent.end;) {
 		struct box child = { .function = flame_path__at(&paths[at], parent.depth),
 				     .depth = parent.depth + 1,

@@ -16,6 +16,7 @@
  * @property {string[]} threads
  * @property {[string, string, string, Kind, number][]} functions The label is "" if it is the name.
  * @property {number[]} stacks For each: frames kept of the last one, frames added, their functions.
+ * @property {number[]} pastSelf For each stack: the inlined and state frames at its end, which take no Self.
  * @property {number[]} costs For each: side, event, thread, stack, period, samples.
  */
 
@@ -46,6 +47,14 @@ class Profile {
 			for (let frame = starts[stack] + kept; frame < starts[stack + 1]; frame++)
 				this.frames[frame] = coded[at++];
 		}
+	}
+
+	/**
+	 * @param {number} stack
+	 * @returns {number} The index in frames of the function whose Self the stack's cost is.
+	 */
+	selfFrame(stack) {
+		return this.starts[stack + 1] - 1 - this.data.pastSelf[stack];
 	}
 
 	/**
@@ -136,8 +145,9 @@ class Slice {
 				rows[frames[at]].total.before += before;
 				rows[frames[at]].total.after += after;
 			}
-			rows[frames[end - 1]].self.before += before;
-			rows[frames[end - 1]].self.after += after;
+			const { self } = rows[frames[this.profile.selfFrame(stack)]];
+			self.before += before;
+			self.after += after;
 		}
 		return rows.filter(row => lastStack[row.id] >= 0 && functions[row.id].kind !== "command");
 	}

@@ -99,11 +99,11 @@ class Tree {
 
 	/**
 	 * @param {Frame} frame
-	 * @returns {Cost} Of the samples that were taken in the frame itself.
+	 * @returns {Cost} Of the samples that were taken in the frame itself, or in code inlined into it.
 	 */
 	selfCost(frame) {
 		const offset = (frame.depth - 1) * this.step;
 		return this.slice.costOf(frame.stacks.filter(stack =>
-			this.first[stack] + offset === this.slice.profile.starts[stack + 1] - 1));
+			this.first[stack] + offset === this.slice.profile.selfFrame(stack)));
 	}
 }
