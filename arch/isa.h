@@ -64,6 +64,12 @@ struct isa {
 	u8 sampled_as[ISA_MOST_REGISTERS]; /* the kernel's number for each */
 	bool signs_return_addresses;	   /* in the bits above the highest address */
 	struct signal_return signal_return;
+	/*
+	 * What lazy binding has pushed by @address and no rule counts; or NULL if it never does
+	 * that.
+	 * @link_slot is where the rule finds the link register, from the frame address, or 0.
+	 */
+	u32 (*pushed_by_plt)(const struct code_bytes *function, u64 address, s32 link_slot);
 	/* For code without tables. See arch/instruction.h. */
 	struct decoded_instruction (*decode)(const struct code_bytes *code);
 	/* Whether anything in the code reads as the instruction that sets the frame pointer. */

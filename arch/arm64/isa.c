@@ -7,6 +7,7 @@
 #define NOP 0xd503201f
 #define BTI_C 0xd503245f
 #define BR_X17 0xd61f0220
+#define PUSH_X16_X30 0xa9bf7bf0
 
 /* DWARF, the kernel's samples and its signal frames all number the registers alike. */
 #define IN_ORDER                                                                                  \
@@ -66,6 +67,24 @@ static void decode_plt(const struct plt_section *section, struct plt_visitor *vi
 	}
 }
 
+/*
+ * The PLT's header, which has no table, pushes x16 and the link register, and jumps to the resolver
+ * four instructions later. glibc's table for that counts from below the two.
+ */
+static u32 pushed_by_plt(const struct code_bytes *function, u64 address, s32 link_slot)
+{
+	const u32 pair = 2 * sizeof(u64);
+	size_t push;
+
+	if (link_slot)
+		return link_slot == sizeof(u64) ? pair : 0;
+	push = instruction_at(function, 0) == BTI_C ? INSTRUCTION_SIZE : 0;
+	return instruction_at(function, push) == PUSH_X16_X30 &&
+			       address - (function->address + push) - 1 < 4ULL * INSTRUCTION_SIZE ?
+		       pair :
+		       0;
+}
+
 /* "add x29, sp, #N", which is also how "mov x29, sp" is encoded. */
 static bool may_set_frame_pointer(const u8 *code, size_t size)
 {
@@ -105,6 +124,7 @@ const struct isa isa_arm64 = {
 	.signs_return_addresses = true,
 	/* mov x8, #SYS_rt_sigreturn; svc #0. The vdso has had no tables for it since Linux 5.8. */
 	.signal_return = { "\x68\x11\x80\xd2\x01\0\0\xd4", 8, 312, IN_ORDER },
+	.pushed_by_plt = pushed_by_plt,
 	.decode = arm64_decode,
 	.may_set_frame_pointer = may_set_frame_pointer,
 	.may_be_leaving_program = may_be_leaving_program,

@@ -25,7 +25,7 @@ static void copy_unwind_tables(struct objects *objects, struct object *object,
 	u64 first, last, end;
 
 	if (!copy_section(objects, object, index->p_vaddr, index->p_memsz, &tables->index) ||
-	    !eh_frame__locate_entries(&tables->index, &first, &last))
+	    !eh_frame__locate_entries(tables, &first, &last))
 		return;
 	end = last + sizeof(u32) + peek__u32(objects->peek, object->bias + last);
 	copy_section(objects, object, first, end - first, &tables->entries);

@@ -1,4 +1,5 @@
 """usage: seeds.py FOLDER. Writes the fuzzers' first inputs to FOLDER/corpus-TARGET."""
+import subprocess
 import sys
 from pathlib import Path
 
@@ -43,6 +44,19 @@ def recordings():
     yield schedules.random_schedule(1, steps=20, stacks=True).data.file_bytes()
 
 
+def programs_with_tables():
+    source = b"""void _start(long n) { char a[n]; __asm__("" :: "r"(a)); if (n) _start(n / 3);
+        __asm__(".cfi_remember_state; .cfi_escape 0x0f, 3, 0x77, 8, 6; nop; .cfi_restore_state"); }"""
+    debug_frame = ["-g", "-fno-asynchronous-unwind-tables", "-fno-unwind-tables"]
+    for target in "x86_64", "i386", "aarch64":
+        for flags in (["-Wl,--eh-frame-hdr"], ["-Wl,--no-eh-frame-hdr"], debug_frame,
+                      [*debug_frame, "-gz"]):
+            yield subprocess.run(
+                ["clang", f"--target={target}-linux-gnu", "-O1", "-nostdlib", "-static", "-Wl,-N",
+                 "-fuse-ld=lld", "-fasynchronous-unwind-tables", *flags, "-xc", "-", "-o", "-"],
+                input=source, check=True, stdout=subprocess.PIPE).stdout
+
+
 def main():
     corpora = {
         "code": [bytes.fromhex("55 4889e5 53 4883ec18 e8f0ffffff 4883c418 5b 5d c3 00"),
@@ -52,7 +66,8 @@ def main():
         "sysprof": [example().bytes() + bytes([line]) for line in range(NR_SYSPROF_COMMAND_LINES)
                     for example in (sysprof_writer.bare_example, sysprof_writer.marked_example)],
         "text": [text.encode() + bytes([parser]) for parser, texts in enumerate(TEXTS)
-                 for text in texts]}
+                 for text in texts],
+        "unwind": programs_with_tables()}
     for target, inputs in corpora.items():
         folder = Path(sys.argv[1], f"corpus-{target}")
         folder.mkdir(parents=True, exist_ok=True)

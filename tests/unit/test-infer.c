@@ -1,5 +1,6 @@
 #include <dlfcn.h>
 
+#include "arch/instruction.h"
 #include "binary/symbol/elf-file.h"
 #include "binary/symbol/elf-symbols.h"
 #include "binary/unwind/cfi.h"
@@ -11,20 +12,12 @@ struct score {
 	size_t addresses, inferred, wrong, misread_functions;
 };
 
-static s32 slot_of(const struct unwind_rule *rule, u8 number)
-{
-	for (u8 i = 0; i < rule->nr_saved; i++) {
-		if (rule->saved[i].number == number && !rule->saved[i].expression.length)
-			return rule->saved[i].offset;
-	}
-	return 0;
-}
-
 /* Tables are late about registers that are restored already, so only what a step needs counts. */
 static void compare_at(const struct code_image *code, struct cfi_table *table, u64 address,
 		       struct score *score)
 {
-	const struct unwind_rule *stated = cfi_table__find(table, address), *inferred;
+	struct eh_frame_row row;
+	const struct unwind_rule *stated = cfi_table__find(table, address, &row), *inferred;
 	struct rule_storage storage;
 	s32 slot;
 
@@ -36,10 +29,10 @@ static void compare_at(const struct code_image *code, struct cfi_table *table, u
 	if (!inferred || inferred->cfa_expression.length ||
 	    inferred->cfa_register != stated->cfa_register)
 		return;
-	slot = slot_of(inferred, code->isa->return_column);
+	slot = unwind_rule__slot_of(inferred, code->isa->return_column);
 	score->inferred++;
 	score->wrong += inferred->cfa_offset != stated->cfa_offset ||
-			(slot && slot != slot_of(stated, code->isa->return_column));
+			(slot && slot != unwind_rule__slot_of(stated, code->isa->return_column));
 }
 
 static void compare_function(const struct code_image *code, struct cfi_table *table,
@@ -79,7 +72,7 @@ static void agrees_with_the_tables_of_libc(void **unused)
 	file = elf_file__open(info.dli_fname);
 	text = elf_file__section_bytes(file, ".text", &header);
 	table = cfi_table__open(file->elf, NULL);
-	code = (struct code_image){ .isa = cfi_table__isa(table) };
+	code = (struct code_image){ .isa = table->code.isa };
 	vec_push(&code.segments, { text->d_buf, text->d_size, header.sh_addr });
 	elf_symbols__add(file, file->dynsym, &functions);
 	vec_for_each(function, &functions) {

@@ -47,6 +47,7 @@ static enum stack_end unwind_with(struct unwind_state *state, s32 frame_size, u6
 	rule->cfa_offset = frame_size;
 	rule->saved[rule->nr_saved++] =
 		(struct saved_register){ .number = RIP, .offset = frame_size ? -8 : 0 };
+	unwind_rule__finish(rule, state->isa);
 	end = unwind_stack(state, &code.lookup, addresses, count);
 	test_free(rule);
 	return end;
@@ -63,6 +64,35 @@ static void rules_then_frame_pointer(void **unused)
 	assert_int_equal(unwind_with(&state, 16, addresses, &count), STACK_WHOLE);
 	assert_int_equal(count, 3);
 	assert_memory_equal(addresses, ((u64[]){ 0x1001, 0x2004, 0x3008 }), 3 * sizeof(u64));
+}
+
+/* The check of a plain rule's whole frame must agree with that of each slot, at every border. */
+static void plain_rules_step_like_any_other(void **unused)
+{
+	const u64 words[] = { 0x3001, 0x3002, 0x3003, 0x3004, 0x3005, 0x3006 };
+	struct rule_storage storage;
+	struct unwind_rule *rule = rule_storage__begin(&storage);
+	struct fake_code code = { { .find = find }, rule };
+
+	rule->cfa_register = RSP;
+	rule->saved[rule->nr_saved++] = (struct saved_register){ .number = RBP, .offset = -24 };
+	rule->saved[rule->nr_saved++] = (struct saved_register){ .number = RIP, .offset = -8 };
+	for (rule->cfa_offset = -16; rule->cfa_offset < 80; rule->cfa_offset++) {
+		struct unwind_state plain = state_over(words, ARRAY_SIZE(words), 0x1001),
+				    any = plain;
+		size_t plain_count = 4, count = 4;
+		u64 addresses[4];
+		enum stack_end end;
+
+		unwind_rule__finish(rule, plain.isa);
+		assert_int_equal(rule->plain_depth, 24);
+		end = unwind_stack(&plain, &code.lookup, addresses, &plain_count);
+		rule->plain_depth = 0;
+		assert_int_equal(end, unwind_stack(&any, &code.lookup, addresses, &count));
+		assert_int_equal(plain_count, count);
+		assert_int_equal(plain.known, any.known);
+		assert_memory_equal(plain.registers, any.registers, sizeof(any.registers));
+	}
 }
 
 static void each_way_to_stop_has_its_reason(void **unused)
@@ -106,7 +136,7 @@ static void plt_expression(void **unused)
 		struct unwind_state state = state_over(NULL, 0, 0x1020 + offset);
 		u64 cfa = 0;
 
-		assert_true(expression__evaluate(&(struct expression){ ops, ARRAY_SIZE(ops) },
+		assert_true(expression__evaluate(ops, (struct expression){ 0, ARRAY_SIZE(ops) },
 						 &state, 0, &cfa));
 		assert_int_equal(cfa, STACK + (offset >= 11 ? 16 : 8));
 	}
@@ -125,12 +155,12 @@ static void bad_expressions_fail(void **unused)
 	u64 result;
 
 	for (size_t i = 0; i < ARRAY_SIZE(bad); i++)
-		assert_false(expression__evaluate(&(struct expression){ bad[i], 2 }, &state, 0,
+		assert_false(expression__evaluate(bad[i], (struct expression){ 0, 2 }, &state, 0,
 						  &result));
 	for (size_t i = 0; i < ARRAY_SIZE(many); i++)
 		many[i] = (struct expression_op){ i ? DW_OP_dup : DW_OP_lit0, 0, 0 };
-	assert_false(expression__evaluate(&(struct expression){ many, ARRAY_SIZE(many) }, &state, 0,
-					  &result));
+	assert_false(expression__evaluate(many, (struct expression){ 0, ARRAY_SIZE(many) }, &state,
+					  0, &result));
 }
 
 static u64 result_of(u64 below, u64 top, u8 code)
@@ -141,7 +171,7 @@ static u64 result_of(u64 below, u64 top, u8 code)
 	struct unwind_state state = state_over(NULL, 0, 0x1000);
 	u64 result;
 
-	assert_true(expression__evaluate(&(struct expression){ ops, ARRAY_SIZE(ops) }, &state, 0,
+	assert_true(expression__evaluate(ops, (struct expression){ 0, ARRAY_SIZE(ops) }, &state, 0,
 					 &result));
 	return result;
 }
@@ -177,6 +207,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(rules_then_frame_pointer),
 		cmocka_unit_test(each_way_to_stop_has_its_reason),
+		cmocka_unit_test(plain_rules_step_like_any_other),
 		cmocka_unit_test(plt_expression),
 		cmocka_unit_test(each_operation),
 		cmocka_unit_test(bad_expressions_fail),

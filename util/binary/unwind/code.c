@@ -1,5 +1,6 @@
 #include "binary/unwind/code.h"
 
+#include "arch/instruction.h"
 #include "base/hashmap.h"
 
 #define LONGEST_CALL 8

@@ -1,7 +1,7 @@
 /* A binary's machine code, and what its flow of control shows. Addresses are link-time ones. */
 #pragma once
 
-#include "arch/instruction.h"
+#include "arch/isa.h"
 #include "base/vec.h"
 
 /* Unrolled assembly has functions of several thousand instructions. */

@@ -5,8 +5,11 @@
 #include "base/cursor.h"
 
 /* Compilers remember one state at a time. */
-#define MOST_REMEMBERED 2
+#define MOST_REMEMBERED 8
 #define INDEX_ENTRY_SIZE 8
+#define NO_ENTRY (~0ULL)
+/* Older headers lack it. */
+#define NEGATE_RA_STATE_WITH_PC 0x2c
 
 enum location_kind {
 	UNCHANGED,
@@ -25,25 +28,28 @@ struct location {
 };
 
 struct frame_description {
-	struct location cfa; /* IS_OFFSET from the register, or IS_EXPRESSION */
+	/* An expression only hides the register and the offset. Assembly comes back to them. */
+	struct location cfa; /* UNCHANGED until it is IS_OFFSET or IS_EXPRESSION */
+	s32 cfa_offset;
 	u8 cfa_register;
 	struct location registers[ISA_MOST_REGISTERS];
 };
 
-/* What a CIE says about its functions. */
-struct common_entry {
-	u64 code_alignment;
+/* What a function's FDE and its CIE say. */
+struct function_entry {
+	u64 start, end;
+	u64 code_alignment, return_column;
 	s64 data_alignment;
 	u8 pointer_encoding;
 	bool has_augmentation, is_signal_frame;
-	struct cursor instructions;
+	struct cursor common_instructions, instructions;
 };
 
 struct interpreter {
 	const struct section_copy *entries;
-	struct common_entry common;
-	u64 position, target;
-	struct frame_description now, initial, remembered[MOST_REMEMBERED];
+	struct function_entry function;
+	u64 row_start, position, target;
+	struct frame_description now, initial, *remembered;
 	size_t nr_remembered;
 };
 
@@ -86,125 +92,181 @@ static u64 read_number(struct cursor *cursor, u8 encoding)
 	}
 }
 
-static u64 address_of(const struct section_copy *section, const struct cursor *cursor)
+/* A pointer of no stated size is a word. */
+static u8 with_size(u8 encoding, u8 word_encoding)
 {
-	return section->address + (u64)(cursor->next - section->bytes);
+	return encoding & 0x0f ? encoding : encoding | word_encoding;
 }
 
 static u64 read_pointer(const struct section_copy *section, struct cursor *cursor, u8 encoding)
 {
-	u64 base = (encoding & 0x70) == DW_EH_PE_pcrel ? address_of(section, cursor) : 0;
+	u64 place = section->address + ((uintptr_t)cursor->next - (uintptr_t)section->bytes);
 
 	cursor->failed |= (encoding & 0x70) > DW_EH_PE_pcrel;
-	return base + read_number(cursor, encoding);
+	return ((encoding & 0x70) == DW_EH_PE_pcrel ? place : 0) + read_number(cursor, encoding);
 }
 
 static struct cursor take_block(struct cursor *cursor, u64 size)
 {
-	const void *bytes = cursor__take(cursor, size);
-	struct cursor block = cursor__over(bytes, bytes ? size : 0, false);
+	const u8 *first = cursor->next;
 
-	block.failed = !bytes;
-	return block;
+	cursor__take(cursor, size);
+	return (struct cursor){ first, cursor->next, cursor->swap, cursor->failed };
 }
 
-static struct cursor cursor_at(const struct section_copy *section, u64 offset)
+static struct cursor cursor_at(const struct section_copy *section, u64 offset, bool swap)
 {
-	struct cursor cursor = cursor__over(section->bytes, section->size, false);
+	struct cursor cursor = cursor__over(section->bytes, section->size, swap);
 
 	cursor__take(&cursor, offset);
 	return cursor;
 }
 
-static struct cursor open_entry(const struct section_copy *entries, u64 address)
-{
-	struct cursor cursor = cursor_at(entries, address - entries->address);
-
-	return take_block(&cursor, cursor__u32(&cursor));
-}
-
 /* Returns the sorted pairs of a function's address and its entry's, or NULL. */
-static const u8 *open_index(const struct section_copy *index, u64 *first_entry, u64 *count)
+static const u8 *open_index(const struct eh_frame *tables, u64 *first_entry, u64 *count)
 {
-	struct cursor cursor = cursor_at(index, 0);
+	u8 word = tables->is_32_bit ? DW_EH_PE_udata4 : DW_EH_PE_udata8;
+	struct cursor cursor = cursor_at(&tables->index, 0, tables->swap);
 	const u8 *header = cursor__take(&cursor, 4);
 
-	if (!header || header[0] != 1 || header[3] != (DW_EH_PE_datarel | DW_EH_PE_sdata4))
+	if (!header || header[0] != 1)
 		return NULL;
-	*first_entry = read_pointer(index, &cursor, header[1]);
-	*count = read_number(&cursor, header[2]);
-	return *count ? cursor__take_array(&cursor, *count, INDEX_ENTRY_SIZE) : NULL;
+	*first_entry = read_pointer(&tables->index, &cursor, with_size(header[1], word));
+	*count = read_number(&cursor, with_size(header[2], word));
+	return *count && header[3] == (DW_EH_PE_datarel | DW_EH_PE_sdata4) && !tables->swap ?
+		       cursor__take_array(&cursor, *count, INDEX_ENTRY_SIZE) :
+		       NULL;
 }
 
-static u64 indexed_address(const struct section_copy *index, const u8 *field)
+static struct listed_function listed_at(const struct eh_frame *tables, const u8 *pairs, u64 place)
 {
-	return index->address + (u64)(s32)load_u32(field);
+	if (!pairs)
+		return tables->functions[place];
+	pairs += place * INDEX_ENTRY_SIZE;
+	return (struct listed_function){ tables->index.address + (u64)(s32)load_u32(pairs),
+					 tables->index.address + (u64)(s32)load_u32(pairs + 4) -
+						 tables->entries.address };
 }
 
-bool eh_frame__locate_entries(const struct section_copy *index, u64 *first, u64 *last)
+bool eh_frame__locate_entries(const struct eh_frame *tables, u64 *first, u64 *last)
 {
 	u64 count;
-	const u8 *pairs = open_index(index, first, &count);
+	const u8 *pairs = open_index(tables, first, &count);
 
-	if (!pairs)
-		return false;
-	*last = *first;
-	for (u64 i = 0; i < count; i++)
-		*last = MAX(*last, indexed_address(index, pairs + i * INDEX_ENTRY_SIZE + 4));
-	return true;
+	for (u64 i = 0; pairs && last && i < count; i++)
+		*last = MAX(i ? *last : *first,
+			    tables->entries.address + listed_at(tables, pairs, i).entry);
+	return pairs != NULL;
 }
 
-/* The entry of the last function that starts at or before @address, or 0. */
-static u64 search_index(const struct section_copy *index, u64 address)
+/* The entry of the last function that starts at or before @address, or else of the first. */
+static u64 search_entry(const struct eh_frame *tables, u64 address)
 {
-	u64 first_entry, after = 0, high = 0;
-	const u8 *pairs = open_index(index, &first_entry, &high);
+	u64 first_entry, low = 0, count = tables->nr_functions;
+	const u8 *pairs = count ? NULL : open_index(tables, &first_entry, &count);
 
-	while (pairs && after < high) {
-		u64 middle = after + (high - after) / 2;
-
-		if (indexed_address(index, pairs + middle * INDEX_ENTRY_SIZE) <= address)
-			after = middle + 1;
-		else
-			high = middle;
-	}
-	return after ? indexed_address(index, pairs + after * INDEX_ENTRY_SIZE - 4) : 0;
+	if (!pairs && !tables->nr_functions)
+		return NO_ENTRY;
+	for (; count > 1; count -= count / 2)
+		low += listed_at(tables, pairs, low + count / 2).start <= address ? count / 2 : 0;
+	return listed_at(tables, pairs, low).entry;
 }
 
-static bool read_common_entry(struct cursor cursor, const struct isa *isa,
-			      struct common_entry *common)
+/* Moves *@offset past the entry. @common is its CIE's offset, or NO_ENTRY if it is one. */
+static struct cursor open_entry(const struct eh_frame *tables, u64 *offset, u64 *common)
 {
-	const char *augmentation;
-	struct cursor data;
+	struct cursor cursor = cursor_at(&tables->entries, *offset, tables->swap);
+	u32 short_length = cursor__u32(&cursor);
+	bool is_wide = short_length == UINT32_MAX;
+	struct cursor body = take_block(&cursor, is_wide ? cursor__u64(&cursor) : short_length);
+	u64 id = is_wide ? cursor__u64(&body) : (u64)(s32)cursor__u32(&body);
+	u64 id_offset = *offset + sizeof(u32) + is_wide * sizeof(u64);
 
-	if (cursor__u32(&cursor) || cursor__u8(&cursor) > 3)
+	*common = tables->is_debug_frame ? id : id ? id_offset - id : NO_ENTRY;
+	*offset = tables->entries.size - cursor__left(&cursor);
+	return body;
+}
+
+static bool read_common_entry(const struct eh_frame *tables, u64 offset,
+			      struct function_entry *function)
+{
+	u64 common;
+	struct cursor cursor = open_entry(tables, &offset, &common), data;
+	u8 version = cursor__u8(&cursor);
+	const char *letter = cursor__cstring(&cursor);
+	u8 word_size = version == 4 ? cursor__u8(&cursor) : tables->is_32_bit ? 4 : 8;
+	u8 word = word_size == 4 ? DW_EH_PE_udata4 : DW_EH_PE_udata8;
+
+	/* The last is the size of a segment selector. */
+	if (common != NO_ENTRY || (version != 1 && version != 3 && version != 4) ||
+	    (version == 4 && cursor__u8(&cursor)))
 		return false;
-	augmentation = cursor__cstring(&cursor);
-	common->has_augmentation = *augmentation == 'z';
-	common->code_alignment = read_leb128(&cursor, false);
-	common->data_alignment = (s64)read_leb128(&cursor, true);
-	if (cursor__u8(&cursor) != isa->return_column)
-		return false;
-	data = take_block(&cursor, common->has_augmentation ? read_leb128(&cursor, false) : 0);
-	for (const char *letter = augmentation + common->has_augmentation; *letter; letter++) {
+	function->pointer_encoding = word;
+	function->has_augmentation = *letter == 'z';
+	function->code_alignment = read_leb128(&cursor, false);
+	function->data_alignment = (s64)read_leb128(&cursor, true);
+	function->return_column = version == 1 ? cursor__u8(&cursor) : read_leb128(&cursor, false);
+	data = take_block(&cursor, function->has_augmentation ? read_leb128(&cursor, false) : 0);
+	for (letter += function->has_augmentation; *letter; letter++) {
 		if (*letter == 'R')
-			common->pointer_encoding = cursor__u8(&data);
+			function->pointer_encoding = with_size(cursor__u8(&data), word);
 		else if (*letter == 'P')
-			read_number(&data, cursor__u8(&data));
+			read_number(&data, with_size(cursor__u8(&data), word));
 		else if (*letter == 'L')
 			cursor__u8(&data);
 		else if (*letter == 'S')
-			common->is_signal_frame = true;
-		else if (*letter != 'B') /* which key signs return addresses */
-			return false;
+			function->is_signal_frame = true;
+		else if (*letter != 'B' && *letter != 'G') /* arm64's key and tagged stack */
+			break;
 	}
-	common->instructions = cursor;
-	return !data.failed;
+	function->common_instructions = cursor;
+	/* What an unknown letter adds can be skipped only if its size is stated. */
+	return !data.failed && (!*letter || function->has_augmentation);
 }
 
-static s32 read_factored(const struct interpreter *run, struct cursor *cursor, bool is_signed)
+/* Moves *@offset past the entry. Fails for a CIE, and for a mark of the end. */
+static bool read_function_entry(const struct eh_frame *tables, u64 *offset,
+				struct function_entry *function)
 {
-	return (s32)(read_leb128(cursor, is_signed) * (u64)run->common.data_alignment);
+	u64 common;
+	struct cursor cursor = open_entry(tables, offset, &common);
+
+	if (cursor.failed || !read_common_entry(tables, common, function))
+		return false;
+	function->start = read_pointer(&tables->entries, &cursor, function->pointer_encoding);
+	if (tables->is_32_bit)
+		function->start = (u32)function->start;
+	function->end = function->start + read_number(&cursor, function->pointer_encoding);
+	if (function->has_augmentation)
+		cursor__take(&cursor, read_leb128(&cursor, false));
+	function->instructions = cursor;
+	return !cursor.failed;
+}
+
+/* BOLT leaves a mark of the end among the entries. Linkers put discarded functions at 0. */
+bool eh_frame__next_function(const struct eh_frame *tables, u64 *offset,
+			     struct listed_function *function)
+{
+	while (*offset < tables->entries.size) {
+		struct function_entry entry = { 0 };
+
+		function->entry = *offset;
+		if (read_function_entry(tables, offset, &entry) && entry.start &&
+		    entry.start < entry.end) {
+			function->start = entry.start;
+			return true;
+		}
+	}
+	return false;
+}
+
+static s32 read_offset(struct cursor *cursor, bool is_signed, s64 factor)
+{
+	s32 offset;
+
+	if (__builtin_mul_overflow((s64)read_leb128(cursor, is_signed), factor, &offset))
+		cursor->failed = true;
+	return offset;
 }
 
 static s32 skip_expression(const struct interpreter *run, struct cursor *cursor)
@@ -218,17 +280,22 @@ static s32 skip_expression(const struct interpreter *run, struct cursor *cursor)
 static void define_register(struct interpreter *run, struct cursor *cursor, u8 code, u64 number)
 {
 	struct location location = { UNCHANGED, 0 };
+	s64 factor = run->function.data_alignment;
 
 	switch (code) {
 	case DW_CFA_offset_extended:
 	case DW_CFA_offset_extended_sf:
 		location.kind = AT_OFFSET;
-		location.operand = read_factored(run, cursor, code == DW_CFA_offset_extended_sf);
+		location.operand = read_offset(cursor, code == DW_CFA_offset_extended_sf, factor);
+		break;
+	case DW_CFA_GNU_negative_offset_extended:
+		location = (struct location){ AT_OFFSET,
+					      read_offset(cursor, false, (s64) - (u64)factor) };
 		break;
 	case DW_CFA_val_offset:
 	case DW_CFA_val_offset_sf:
 		location.kind = IS_OFFSET;
-		location.operand = read_factored(run, cursor, code == DW_CFA_val_offset_sf);
+		location.operand = read_offset(cursor, code == DW_CFA_val_offset_sf, factor);
 		break;
 	case DW_CFA_expression:
 	case DW_CFA_val_expression:
@@ -236,7 +303,7 @@ static void define_register(struct interpreter *run, struct cursor *cursor, u8 c
 		location.operand = skip_expression(run, cursor);
 		break;
 	case DW_CFA_register:
-		location = (struct location){ IN_REGISTER, (s32)read_leb128(cursor, false) };
+		location = (struct location){ IN_REGISTER, read_offset(cursor, false, 1) };
 		break;
 	case DW_CFA_restore_extended:
 		location = run->initial.registers[number % ISA_MOST_REGISTERS];
@@ -261,39 +328,40 @@ static void define_cfa(struct interpreter *run, struct cursor *cursor, u8 code)
 		now->cfa = (struct location){ IS_EXPRESSION, skip_expression(run, cursor) };
 		return;
 	}
-	now->cfa.kind = IS_OFFSET;
 	if (code != DW_CFA_def_cfa_offset && code != DW_CFA_def_cfa_offset_sf) {
 		u64 number = read_leb128(cursor, false);
 
+		now->cfa.kind = IS_OFFSET;
 		now->cfa_register = (u8)MIN(number, ISA_MOST_REGISTERS);
 	}
 	if (code == DW_CFA_def_cfa_sf || code == DW_CFA_def_cfa_offset_sf)
-		now->cfa.operand = read_factored(run, cursor, true);
+		now->cfa_offset = read_offset(cursor, true, run->function.data_alignment);
 	else if (code != DW_CFA_def_cfa_register)
-		now->cfa.operand = (s32)read_leb128(cursor, false);
+		now->cfa_offset = read_offset(cursor, false, 1);
 }
 
 static void execute_extended(struct interpreter *run, struct cursor *cursor, u8 code)
 {
 	switch (code) {
 	case DW_CFA_nop:
+	/* These toggle whether the return address is signed, and it is always stripped. */
+	case DW_CFA_GNU_window_save:
+	case NEGATE_RA_STATE_WITH_PC:
 		break;
 	case DW_CFA_GNU_args_size:
 		read_leb128(cursor, false);
 		break;
 	case DW_CFA_set_loc:
-		run->position = read_pointer(run->entries, cursor, run->common.pointer_encoding);
+		run->position = read_pointer(run->entries, cursor, run->function.pointer_encoding);
 		break;
 	case DW_CFA_advance_loc1:
-		run->position += cursor__u8(cursor) * run->common.code_alignment;
+		run->position += cursor__u8(cursor) * run->function.code_alignment;
 		break;
 	case DW_CFA_advance_loc2:
-		run->position += cursor__u16(cursor) * run->common.code_alignment;
+		run->position += cursor__u16(cursor) * run->function.code_alignment;
 		break;
 	case DW_CFA_advance_loc4:
-		run->position += cursor__u32(cursor) * run->common.code_alignment;
-		break;
-	case DW_CFA_GNU_window_save: /* toggles whether the return address is signed */
+		run->position += cursor__u32(cursor) * run->function.code_alignment;
 		break;
 	case DW_CFA_remember_state:
 		cursor->failed |= run->nr_remembered == MOST_REMEMBERED;
@@ -325,13 +393,15 @@ static bool execute(struct interpreter *run, struct cursor cursor)
 		u8 code = cursor__u8(&cursor), operand = code & 0x3f;
 
 		if (code - operand == DW_CFA_advance_loc)
-			run->position += operand * run->common.code_alignment;
+			run->position += operand * run->function.code_alignment;
 		else if (code - operand == DW_CFA_offset)
 			define_register(run, &cursor, DW_CFA_offset_extended, operand);
 		else if (code - operand == DW_CFA_restore)
 			define_register(run, &cursor, DW_CFA_restore_extended, operand);
 		else
 			execute_extended(run, &cursor, code);
+		if (run->position <= run->target)
+			run->row_start = run->position;
 	}
 	return !cursor.failed;
 }
@@ -361,7 +431,7 @@ static struct expression_op read_operation(struct cursor *cursor)
 }
 
 struct rule_builder {
-	const struct section_copy *entries;
+	const struct eh_frame *tables;
 	struct rule_storage *storage;
 	bool failed;
 };
@@ -374,7 +444,8 @@ static void add_operation(struct rule_builder *builder, struct expression *expre
 
 static void add_expression(struct rule_builder *builder, struct expression *expression, s32 offset)
 {
-	struct cursor cursor = cursor_at(builder->entries, (u64)offset);
+	struct cursor cursor =
+		cursor_at(&builder->tables->entries, (u64)offset, builder->tables->swap);
 	struct cursor block = take_block(&cursor, read_leb128(&cursor, false));
 
 	while (cursor__left(&block) && !builder->failed)
@@ -406,52 +477,62 @@ static void add_register(struct rule_builder *builder, struct unwind_rule *rule,
 	}
 }
 
-static const struct unwind_rule *build_rule(const struct interpreter *run, const struct isa *isa,
-					    struct eh_frame_row *row)
+/* A register that is called undefined is mostly just untouched, so it counts as unchanged. */
+static bool build_rule(struct rule_builder *builder, const struct interpreter *run,
+		       const struct isa *isa, struct unwind_rule *rule)
 {
 	const struct frame_description *frame = &run->now;
-	struct rule_builder builder = { .entries = run->entries, .storage = &row->storage };
-	struct unwind_rule *rule = rule_storage__begin(&row->storage);
-	u64 wanted = isa->callee_saved | REGISTER_BIT(isa->return_column);
-	u8 return_kind = frame->registers[isa->return_column].kind;
+	u64 column = run->function.return_column;
+	/* An interrupted function may be using any register to find its frame. */
+	u64 wanted =
+		rule->is_signal_frame ? REGISTER_BIT(isa->program_counter) - 1 : isa->callee_saved;
+	struct location back = frame->registers[column % ISA_MOST_REGISTERS];
 
-	rule->is_outermost = return_kind == UNDEFINED ||
-			     (return_kind == UNCHANGED && !isa__has_link_register(isa));
-	rule->is_signal_frame = run->common.is_signal_frame;
+	if (column >= isa->nr_registers || frame->cfa.kind == UNCHANGED ||
+	    (column != isa->return_column && !isa__has_link_register(isa)))
+		return false;
+	/* Assembly may keep its return address in another register than the usual one. */
+	if (column != isa->return_column && back.kind <= UNDEFINED)
+		back = (struct location){ IN_REGISTER, (s32)column };
+	rule->is_outermost =
+		back.kind == UNDEFINED || (back.kind == UNCHANGED && !isa__has_link_register(isa));
 	if (frame->cfa.kind == IS_EXPRESSION) {
-		add_expression(&builder, &rule->cfa_expression, frame->cfa.operand);
+		add_expression(builder, &rule->cfa_expression, frame->cfa.operand);
 	} else {
 		rule->cfa_register = frame->cfa_register;
-		rule->cfa_offset = frame->cfa.operand;
+		rule->cfa_offset = frame->cfa_offset;
 	}
-	for (u8 number = 0; number < isa->nr_registers; number++) {
-		if (rule->is_signal_frame || wanted >> number & 1)
-			add_register(&builder, rule, number, frame->registers[number]);
-	}
+	for (; wanted; wanted &= wanted - 1)
+		add_register(builder, rule, (u8)__builtin_ctzll(wanted),
+			     frame->registers[__builtin_ctzll(wanted)]);
+	add_register(builder, rule,
+		     rule->is_signal_frame ? isa->program_counter : isa->return_column, back);
 	unwind_rule__finish(rule, isa);
-	return builder.failed || frame->cfa.kind == UNCHANGED ? NULL : rule;
+	return !builder->failed;
 }
 
-const struct unwind_rule *eh_frame__find(const struct eh_frame *tables, const struct isa *isa,
-					 u64 address, struct eh_frame_row *row)
+struct unwind_rule *eh_frame__find(const struct eh_frame *tables, const struct isa *isa,
+				   u64 address, struct eh_frame_row *row)
 {
-	const struct section_copy *entries = &tables->entries;
-	u64 entry = search_index(&tables->index, address);
-	struct cursor cursor = open_entry(entries, entry);
-	u64 common_entry = entry + sizeof(u32) - cursor__u32(&cursor);
-	struct interpreter run = { .entries = entries, .target = address };
+	struct frame_description remembered[MOST_REMEMBERED];
+	struct interpreter run = { &tables->entries, .target = address, .remembered = remembered };
+	struct rule_builder builder = { tables, &row->storage, false };
+	struct unwind_rule *rule = rule_storage__begin(&row->storage);
+	u64 entry = search_entry(tables, address);
 
-	if (!entry || cursor.failed ||
-	    !read_common_entry(open_entry(entries, common_entry), isa, &run.common))
+	if (!read_function_entry(tables, &entry, &run.function) || address < run.function.start ||
+	    address >= run.function.end)
 		return NULL;
-	run.position = read_pointer(entries, &cursor, run.common.pointer_encoding);
-	row->function_start = run.position;
-	row->function_end = run.position + read_number(&cursor, run.common.pointer_encoding);
-	if (run.common.has_augmentation)
-		cursor__take(&cursor, read_leb128(&cursor, false));
-	if (address < row->function_start || address >= row->function_end ||
-	    !execute(&run, run.common.instructions))
+	run.row_start = run.position = run.function.start;
+	if (!execute(&run, run.function.common_instructions))
 		return NULL;
 	run.initial = run.now;
-	return execute(&run, cursor) ? build_rule(&run, isa, row) : NULL;
+	if (!execute(&run, run.function.instructions))
+		return NULL;
+	row->function_start = run.function.start;
+	row->function_end = run.function.end;
+	row->start = run.row_start;
+	row->end = run.position > address ? MIN(run.position, run.function.end) : run.function.end;
+	rule->is_signal_frame = run.function.is_signal_frame;
+	return !isa__can_unwind(isa) || build_rule(&builder, &run, isa, rule) ? rule : NULL;
 }

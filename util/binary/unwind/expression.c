@@ -110,13 +110,13 @@ static bool run(struct evaluation *evaluation, const struct expression_op *op)
 	       consume(evaluation, op, evaluation->values[--evaluation->depth]);
 }
 
-bool expression__evaluate(const struct expression *expression, struct unwind_state *state, u64 cfa,
-			  u64 *result)
+bool expression__evaluate(const struct expression_op *ops, struct expression expression,
+			  struct unwind_state *state, u64 cfa, u64 *result)
 {
 	struct evaluation evaluation = { .state = state, .cfa = cfa };
 
-	for (u32 i = 0; i < expression->length; i++) {
-		if (!run(&evaluation, &expression->ops[i]))
+	for (u32 i = 0; i < expression.length; i++) {
+		if (!run(&evaluation, &ops[expression.first + i]))
 			return false;
 	}
 	if (evaluation.depth)

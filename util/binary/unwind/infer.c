@@ -2,6 +2,7 @@
 
 #include <dwarf.h>
 
+#include "arch/instruction.h"
 #include "base/hashmap.h"
 
 #define MOST_STORES 24

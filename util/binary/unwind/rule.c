@@ -1,7 +1,6 @@
 #include "binary/unwind/rule.h"
 
-/* From the canonical frame address; 0 unless the register is saved at a fixed place. */
-static s32 slot_of(const struct unwind_rule *rule, u8 number)
+s32 unwind_rule__slot_of(const struct unwind_rule *rule, u8 number)
 {
 	for (const struct saved_register *saved = rule->saved; saved < rule->saved + rule->nr_saved;
 	     saved++) {
@@ -11,32 +10,41 @@ static s32 slot_of(const struct unwind_rule *rule, u8 number)
 	return 0;
 }
 
-/*
- * A stub may push the link register before it jumps to a function, whose table then counts from
- * below that slot. glibc's lazy binding does so. The caller's stack pointer lies above the slot.
- */
-static void take_in_pushed_link_register(struct unwind_rule *rule, const struct isa *isa)
+bool unwind_rule__is_at_entry(const struct unwind_rule *rule, const struct isa *isa)
 {
-	s32 word = isa->word_size;
+	bool is_linked = isa__has_link_register(isa);
 
-	if (rule->is_signal_frame || rule->cfa_expression.length ||
-	    rule->cfa_register != isa->stack_pointer || slot_of(rule, isa->return_column) != word)
-		return;
-	rule->cfa_offset = (s32)((s64)rule->cfa_offset + 2 * (s64)word);
-	for (u8 i = 0; i < rule->nr_saved; i++)
-		rule->saved[i].offset = (s32)((s64)rule->saved[i].offset - 2 * (s64)word);
+	for (u8 i = 0; is_linked && i < rule->nr_saved; i++) {
+		if (rule->saved[i].number == isa->return_column)
+			return false;
+	}
+	return !rule->is_outermost && !rule->cfa_expression.length &&
+	       rule->cfa_register == isa->stack_pointer &&
+	       rule->cfa_offset == (is_linked ? 0 : isa->word_size);
+}
+
+static u16 plain_depth(const struct unwind_rule *rule, const struct isa *isa)
+{
+	s64 depth = isa->word_size;
+
+	if (rule->ops || rule->is_signal_frame || isa->word_size != sizeof(u64))
+		return 0;
+	for (u8 i = 0; i < rule->nr_saved; i++) {
+		if (rule->saved[i].is_value || rule->saved[i].offset > -isa->word_size)
+			return 0;
+		depth = MAX(depth, -(s64)rule->saved[i].offset);
+	}
+	return depth <= UINT16_MAX ? (u16)depth : 0;
 }
 
 void unwind_rule__finish(struct unwind_rule *rule, const struct isa *isa)
 {
-	s32 record;
+	s64 record =
+		isa__has_link_register(isa) ? unwind_rule__slot_of(rule, isa->frame_pointer) : 0;
 
-	if (!isa__has_link_register(isa))
-		return;
-	take_in_pushed_link_register(rule, isa);
-	record = slot_of(rule, isa->frame_pointer);
-	if (slot_of(rule, isa->return_column) == (s64)record + isa->word_size)
-		rule->frame_record = record;
+	if (record && unwind_rule__slot_of(rule, isa->return_column) == record + isa->word_size)
+		rule->frame_record = (s32)record;
+	rule->plain_depth = plain_depth(rule, isa);
 }
 
 struct unwind_rule *rule_storage__begin(struct rule_storage *storage)
@@ -51,7 +59,8 @@ bool rule_storage__add(struct rule_storage *storage, struct expression *expressi
 	if (storage->nr_ops == ARRAY_SIZE(storage->ops))
 		return false;
 	if (!expression->length++)
-		expression->ops = &storage->ops[storage->nr_ops];
+		expression->first = (u8)storage->nr_ops;
+	rule_storage__rule(storage)->ops = storage->ops;
 	storage->ops[storage->nr_ops++] = op;
 	return true;
 }

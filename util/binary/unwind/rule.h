@@ -9,30 +9,32 @@ struct expression_op {
 	u64 first, second;
 };
 
-/* Its result is an address or a value, as its user says. No operations means that there is none. */
+/* Some of a rule's operations, which give an address or a value. If empty, there is none. */
 struct expression {
-	const struct expression_op *ops;
-	u32 length;
+	u8 first, length;
 };
 
 /* Where the caller's value of a register is. */
 struct saved_register {
 	u8 number;
 	bool is_value; /* what is computed is the value, not its address */
-	s32 offset;    /* from the canonical frame address, unless there is an expression */
 	struct expression expression;
+	s32 offset; /* from the canonical frame address, unless there is an expression */
 };
 
 struct unwind_rule {
-	/* The canonical frame address: the caller's stack pointer. */
-	struct expression cfa_expression; /* or else: */
+	const struct expression_op *ops;
+	/* The canonical frame address is the caller's stack pointer: cfa_register plus this. */
 	s32 cfa_offset;
 	/*
 	 * With a link register: where the function has saved it and the frame pointer side by side,
 	 * from the canonical frame address. Its own frame pointer points there. 0 if it has not.
 	 */
 	s32 frame_record;
+	struct expression cfa_expression; /* takes the place of both */
 	u8 cfa_register;
+	/* If not 0, it needs no expression, and finds all in so many bytes below that address. */
+	u16 plain_depth;
 
 	bool is_outermost;    /* it has no caller */
 	bool is_signal_frame; /* its caller was interrupted, and made no call */
@@ -47,6 +49,10 @@ static inline bool unwind_rule__keeps_frame_pointer(const struct unwind_rule *ru
 	       (rule->cfa_register == isa->frame_pointer && !rule->cfa_expression.length);
 }
 
+/* From the canonical frame address; 0 unless the register is saved at a fixed place. */
+s32 unwind_rule__slot_of(const struct unwind_rule *rule, u8 number);
+/* Whether the stack and the return address are as a call leaves them. */
+bool unwind_rule__is_at_entry(const struct unwind_rule *rule, const struct isa *isa);
 /* Sets what follows from the saved registers, such as rule->frame_record. */
 void unwind_rule__finish(struct unwind_rule *rule, const struct isa *isa);
 

@@ -52,5 +52,5 @@ static inline bool unwind_state__register(const struct unwind_state *state, u64 
 }
 
 /* Runs each operation at most once, so it always ends. Returns false for what it cannot compute. */
-bool expression__evaluate(const struct expression *expression, struct unwind_state *state, u64 cfa,
-			  u64 *result);
+bool expression__evaluate(const struct expression_op *ops, struct expression expression,
+			  struct unwind_state *state, u64 cfa, u64 *result);

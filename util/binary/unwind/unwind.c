@@ -15,7 +15,7 @@ enum step {
 static inline bool find_cfa(struct unwind_state *state, const struct unwind_rule *rule, u64 *cfa)
 {
 	if (unlikely(rule->cfa_expression.length))
-		return expression__evaluate(&rule->cfa_expression, state, 0, cfa);
+		return expression__evaluate(rule->ops, rule->cfa_expression, state, 0, cfa);
 	if (likely(unwind_state__register(state, rule->cfa_register, cfa))) {
 		*cfa += (u64)(s64)rule->cfa_offset;
 		return true;
@@ -27,13 +27,13 @@ static inline bool find_cfa(struct unwind_state *state, const struct unwind_rule
 	return true;
 }
 
-static inline bool restore(struct unwind_state *state, const struct saved_register *saved, u64 cfa,
-			   u64 *value)
+static inline bool restore(struct unwind_state *state, const struct unwind_rule *rule,
+			   const struct saved_register *saved, u64 cfa, u64 *value)
 {
 	u64 place = cfa + (u64)(s64)saved->offset;
 
 	if (unlikely(saved->expression.length) &&
-	    !expression__evaluate(&saved->expression, state, cfa, &place))
+	    !expression__evaluate(rule->ops, saved->expression, state, cfa, &place))
 		return false;
 	if (unlikely(saved->is_value)) {
 		*value = place;
@@ -58,12 +58,20 @@ static void return_through_link_register(struct unwind_state *state)
 	state->registers[isa->program_counter] = address & ~state->signature_bits;
 }
 
-static bool step_by_rule(struct unwind_state *state, const struct unwind_rule *rule)
+/* The registers that a caller knows, apart from those that its callee has saved. */
+static inline u64 known_to_caller(const struct unwind_state *state)
 {
 	const struct isa *isa = state->isa;
 	u64 untouched = (isa->callee_saved | REGISTER_BIT(isa->return_column)) &
 			~REGISTER_BIT(isa->program_counter);
-	u64 known = (state->known & untouched) | REGISTER_BIT(isa->stack_pointer);
+
+	return (state->known & untouched) | REGISTER_BIT(isa->stack_pointer);
+}
+
+static bool step_by_any_rule(struct unwind_state *state, const struct unwind_rule *rule)
+{
+	const struct isa *isa = state->isa;
+	u64 known = known_to_caller(state);
 	u64 old_stack_pointer = state->registers[isa->stack_pointer];
 	u64 restored[ISA_MOST_REGISTERS];
 	u64 cfa;
@@ -74,8 +82,8 @@ static bool step_by_rule(struct unwind_state *state, const struct unwind_rule *r
 		u64 bit = REGISTER_BIT(rule->saved[i].number);
 
 		restored[i] = 0;
-		known = restore(state, &rule->saved[i], cfa, &restored[i]) ? known | bit :
-									     known & ~bit;
+		known = restore(state, rule, &rule->saved[i], cfa, &restored[i]) ? known | bit :
+										   known & ~bit;
 	}
 	state->registers[isa->stack_pointer] = cfa;
 	for (u8 i = 0; i < rule->nr_saved; i++)
@@ -86,6 +94,34 @@ static bool step_by_rule(struct unwind_state *state, const struct unwind_rule *r
 	/* Only a signal handler can run on another stack than its caller. */
 	return state->known >> isa->program_counter & 1 &&
 	       (cfa >= old_stack_pointer || rule->is_signal_frame);
+}
+
+/* Nearly every frame has a plain rule and lies whole in the copy, so one check does for all. */
+static inline bool step_by_rule(struct unwind_state *state, const struct unwind_rule *rule)
+{
+	const struct isa *isa = state->isa;
+	u64 known = known_to_caller(state), cfa;
+	const u8 *top;
+
+	if (unlikely(!rule->plain_depth ||
+		     !unwind_state__register(state, rule->cfa_register, &cfa)))
+		return step_by_any_rule(state, rule);
+	cfa += (u64)(s64)rule->cfa_offset;
+	if (unlikely(cfa < state->registers[isa->stack_pointer] ||
+		     cfa - state->stack.address < rule->plain_depth ||
+		     cfa - state->stack.address > state->stack.size))
+		return step_by_any_rule(state, rule);
+	top = state->stack.bytes + (cfa - state->stack.address);
+	state->registers[isa->stack_pointer] = cfa;
+	for (const struct saved_register *saved = rule->saved, *end = saved + rule->nr_saved;
+	     saved < end; saved++) {
+		state->registers[saved->number] = load_u64(top + saved->offset);
+		known |= REGISTER_BIT(saved->number);
+	}
+	state->known = known;
+	if (isa__has_link_register(isa))
+		return_through_link_register(state);
+	return state->known >> isa->program_counter & 1;
 }
 
 /* A frame record is the caller's frame pointer, and above it the return address. */
@@ -133,8 +169,7 @@ static bool starts_function(const struct isa *isa, struct code_lookup *code, u64
 	code->find(code, address, &rule);
 	if (!rule)
 		rule = code->read(code, address).rule;
-	return rule && !rule->is_outermost && rule->cfa_register == isa->stack_pointer &&
-	       rule->cfa_offset == (isa__has_link_register(isa) ? 0 : isa->word_size);
+	return rule && unwind_rule__is_at_entry(rule, isa);
 }
 
 /* The place of the first return address just above the stack pointer, or 0. */

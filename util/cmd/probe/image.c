@@ -24,8 +24,7 @@ struct probe_image *probe_image__new(enum probe_kind kind)
 
 void probe_image__free(struct probe_image *image)
 {
-	if (image->unwind_rules)
-		dwarf_cfi_end(image->unwind_rules);
+	frame_tables__close(&image->tables);
 	dwarf_files__close(&image->debug_info);
 	pool__free(image->pool);
 	if (image->dso)
@@ -137,19 +136,14 @@ struct error *probe_image__no_dwarf(const struct probe_image *image, const char 
 				     "install its debug package, or name its vmlinux with -k");
 }
 
-Dwarf_Frame *probe_image__frame(struct probe_image *image, u64 address)
+const struct unwind_rule *probe_image__rule(struct probe_image *image, u64 address,
+					    struct eh_frame_row *row)
 {
-	Dwarf_Frame *frame = NULL;
-	Dwarf_CFI *debug_rules;
-
-	if (!image->dso)
-		return NULL;
-	if (!image->unwind_rules)
-		image->unwind_rules = dwarf_getcfi_elf(image->dso->binary->elf);
-	if (image->unwind_rules && dwarf_cfi_addrframe(image->unwind_rules, address, &frame) == 0)
-		return frame;
-	debug_rules = dwarf_getcfi(probe_image__dwarf(image));
-	return debug_rules && dwarf_cfi_addrframe(debug_rules, address, &frame) == 0 ? frame : NULL;
+	if (image->dso && !image->has_opened_tables)
+		frame_tables__open(&image->tables, image->dso->binary->elf,
+				   dwarf_getelf(probe_image__dwarf(image)));
+	image->has_opened_tables = true;
+	return frame_tables__find(&image->tables, probe_image__isa(image), address, row);
 }
 
 const struct image_function *probe_image__function_at(const struct probe_image *image, u64 address)

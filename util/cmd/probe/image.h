@@ -4,6 +4,7 @@
 #include "arch/assembly.h"
 #include "binary/symbol/dwarf-files.h"
 #include "binary/symbol/elf-file.h"
+#include "binary/unwind/frame-tables.h"
 #include "capture/probe-access.h"
 
 struct image_function {
@@ -36,8 +37,8 @@ struct probe_image {
 	struct symbol_options symbol_options;
 	struct pool *pool;
 	struct dwarf_files debug_info;
-	bool sought_debug_info;
-	Dwarf_CFI *unwind_rules;
+	bool sought_debug_info, has_opened_tables;
+	struct frame_tables tables;
 	struct strbuf kallsyms;
 	struct arena storage;
 };
@@ -61,8 +62,9 @@ Dwarf *probe_image__dwarf(struct probe_image *image);
 struct error *probe_image__no_dwarf(const struct probe_image *image, const char *need) ERROR_RESULT;
 struct error *probe_image__no_such_function(struct probe_image *image,
 					    const char *typed) ERROR_RESULT;
-/* The call frame at an address, to be freed; or NULL. */
-Dwarf_Frame *probe_image__frame(struct probe_image *image, u64 address);
+/* The unwind rule at an address, which lies in @row; or NULL. See eh_frame__find(). */
+const struct unwind_rule *probe_image__rule(struct probe_image *image, u64 address,
+					    struct eh_frame_row *row);
 /* The function around an address, or NULL. */
 const struct image_function *probe_image__function_at(const struct probe_image *image, u64 address);
 /* Returns false unless the address is in code that the file holds. */

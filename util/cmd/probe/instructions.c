@@ -1,7 +1,5 @@
 #include "cmd/probe/instructions.h"
 
-#include <dwarf.h>
-
 #include "base/number.h"
 #include "base/text.h"
 #include "binary/disassembly/objdump.h"
@@ -51,14 +49,11 @@ static bool next_instruction(char **rest, struct listed_instruction *instruction
 static u64 find_known_start(struct probe_image *image, u64 address)
 {
 	const struct image_function *function = probe_image__function_at(image, address);
-	autofree Dwarf_Frame *frame = function ? NULL : probe_image__frame(image, address);
-	Dwarf_Addr start = 0;
-	bool is_signal_frame = false;
+	struct eh_frame_row row;
+	const struct unwind_rule *rule = function ? NULL : probe_image__rule(image, address, &row);
 
-	if (frame)
-		dwarf_frame_info(frame, &start, NULL, &is_signal_frame);
 	/* The rules of a signal trampoline start a byte early. */
-	return function ? function->address : is_signal_frame ? 0 : start;
+	return function ? function->address : rule && !rule->is_signal_frame ? row.start : 0;
 }
 
 static unsigned int fixed_instruction_size(const struct probe_image *image)
@@ -117,53 +112,31 @@ struct error *check_instruction_start(struct probe_image *image, u64 known_start
 			     instruction.address - known_start, instruction.address);
 }
 
-/* Whether the stack and the return address are as a call leaves them. */
-static bool frame_is_fresh(const struct isa *isa, Dwarf_Frame *frame)
-{
-	int return_column = dwarf_frame_info(frame, NULL, NULL, NULL);
-	bool is_linked = isa__has_link_register(isa);
-	Dwarf_Op room[3], *ops;
-	size_t count;
-
-	/* A register that keeps its value has no operations at all; an undefined one, zero. */
-	if (dwarf_frame_register(frame, return_column, room, &ops, &count) ||
-	    (is_linked ? ops != NULL : !count))
-		return false;
-	return dwarf_frame_cfa(frame, &ops, &count) == 0 && count == 1 &&
-	       ops->atom == DW_OP_bregx && ops->number == isa->stack_pointer &&
-	       ops->number2 == (is_linked ? 0 : isa->word_size);
-}
-
-static bool rule_starts_at(Dwarf_Frame *frame, u64 address)
-{
-	Dwarf_Addr start = 0;
-
-	return dwarf_frame_info(frame, &start, NULL, NULL) >= 0 && start == address;
-}
-
 /* NULL where there is none, or we could not judge it. */
-static Dwarf_Frame *frame_at(struct probe_image *image, u64 address)
+static const struct unwind_rule *rule_at(struct probe_image *image, u64 address,
+					 struct eh_frame_row *row)
 {
-	return isa__can_unwind(probe_image__isa(image)) ? probe_image__frame(image, address) : NULL;
+	return isa__can_unwind(probe_image__isa(image)) ? probe_image__rule(image, address, row) :
+							  NULL;
 }
 
 struct error *check_return_probe(struct probe_image *image, u64 address)
 {
 	const struct image_function *function = probe_image__function_at(image, address);
 	const struct isa *isa = probe_image__isa(image);
-	autofree Dwarf_Frame *frame = frame_at(image, address);
+	struct eh_frame_row row;
+	const struct unwind_rule *rule = rule_at(image, address, &row);
 
 	if (elf_file__section(image->dso->binary, ".go.buildinfo", NULL))
 		return unchecked(
 			error__new("a return probe crashes a Go program when its stack moves"));
-	if ((frame && !frame_is_fresh(isa, frame)) ||
+	if ((rule && !unwind_rule__is_at_entry(rule, isa)) ||
 	    (function && (function->address != address || strstr(function->name, ".cold"))))
 		return error__new(
 			"no call arrives there, so a return probe would corrupt the stack");
 	/* With a link register, some compilers leave the first rule in force through the prologue.
 	 */
-	if (!function &&
-	    (!frame || (isa__has_link_register(isa) && !rule_starts_at(frame, address))))
+	if (!function && (!rule || (isa__has_link_register(isa) && row.start != address)))
 		return unchecked(
 			error__new("no symbol or unwind rule shows that a function starts there"));
 	return NULL;
@@ -191,7 +164,8 @@ struct error *check_hazards(const struct probe_image *image, u64 address, bool i
 static bool starts_function(struct probe_image *image, u64 address)
 {
 	const struct image_function *function;
-	autofree Dwarf_Frame *frame = NULL;
+	const struct unwind_rule *rule;
+	struct eh_frame_row row;
 	u64 offset;
 
 	if (!address || !probe_image__file_offset(image, address, &offset))
@@ -199,9 +173,9 @@ static bool starts_function(struct probe_image *image, u64 address)
 	function = probe_image__function_at(image, address);
 	if (function)
 		return function->address == address;
-	frame = frame_at(image, address);
-	return frame && rule_starts_at(frame, address) &&
-	       frame_is_fresh(probe_image__isa(image), frame);
+	rule = rule_at(image, address, &row);
+	return rule && row.start == address &&
+	       unwind_rule__is_at_entry(rule, probe_image__isa(image));
 }
 
 static struct error *find_taken_addresses(struct probe_image *image,

@@ -159,7 +159,6 @@ static struct error *use_register_operation(const struct probe_image *image, con
 static struct error *use_frame_base(struct probe_image *image, const struct probe_site *site,
 				    struct variable_location *location)
 {
-	autofree Dwarf_Frame *frame = NULL;
 	autovec scope_chain scopes = { 0 };
 	Dwarf_Op *ops;
 	size_t count;
@@ -169,9 +168,14 @@ static struct error *use_frame_base(struct probe_image *image, const struct prob
 	    !find_expression(&scopes.items[1], DW_AT_frame_base, site->address, &ops, &count))
 		return out_of_reach();
 	if (ops->atom == DW_OP_call_frame_cfa) {
-		frame = probe_image__frame(image, site->address);
-		if (!frame || dwarf_frame_cfa(frame, &ops, &count))
+		struct eh_frame_row row;
+		const struct unwind_rule *rule = probe_image__rule(image, site->address, &row);
+
+		if (!rule || rule->cfa_expression.length)
 			return out_of_reach();
+		location->kind = BEHIND_OPERAND;
+		location->offset += rule->cfa_offset;
+		return use_register(image, rule->cfa_register, location);
 	}
 	location->kind = BEHIND_OPERAND;
 	return count == 1 ? use_register_operation(image, ops, location) : out_of_reach();

@@ -1,90 +1,123 @@
 #include "model/machine/unwinder.h"
 
-/* The cache starts again at this many addresses, which is 16 MiB. */
-#define MOST_CACHED_RULES (512U << 10)
+/* The cache starts again at either limit. Together they are about 6 MiB. */
+#define MOST_CACHED_ADDRESSES (120U << 10)
+#define MOST_RULE_BYTES (1U << 20)
 
 /* Also turns @address from the DSO's own into the table's. NULL if either cannot be had. */
-static struct cfi_table *table_at(struct unwinder *unwinder, struct dso *dso, u64 *address)
+static const struct cfi_table *table_at(const struct isa *isa, struct dso *dso, u64 *address)
 {
-	struct cfi_table *table = dso__cfi_table(dso);
+	const struct cfi_table *table = dso__cfi_table(dso);
 
-	return table && cfi_table__isa(table) == unwinder->isa &&
-			       dso__link_address(dso, *address, address) ?
+	return table && table->code.isa == isa && dso__link_address(dso, *address, address) ?
 		       table :
 		       NULL;
 }
 
-static const struct unwind_rule *read_rule(struct unwinder *unwinder, const struct map *map,
-					   u64 address)
+static u32 keep_bytes(struct unwinder *unwinder, const void *bytes, size_t size)
 {
-	struct cfi_table *table = table_at(unwinder, map->dso, &address);
+	size_t known = intern__count(&unwinder->rules);
+	u32 id = intern__add(&unwinder->rules, bytes, size);
 
-	return table ? cfi_table__find(table, address) : NULL;
+	unwinder->rule_bytes += id == known ? size : 0;
+	return id;
 }
 
-static u32 index_of_rule(struct unwinder *unwinder, const struct unwind_rule *rule)
+/* A binary has only hundreds of different rules, which then stay in the CPU's cache. */
+static u32 keep_rule(struct unwinder *unwinder, struct rule_storage *storage)
 {
-	u32 index = hashmap__get(&unwinder->index_by_rule, (uintptr_t)rule, 0);
+	struct unwind_rule *rule = rule_storage__rule(storage);
 
-	if (index != NO_ID)
-		return index;
-	hashmap__put(&unwinder->index_by_rule, (uintptr_t)rule, 0, (u32)unwinder->rules.len);
-	vec_push(&unwinder->rules, rule);
-	return (u32)unwinder->rules.len - 1;
+	if (rule->ops)
+		rule->ops = intern__bytes(
+			&unwinder->rules,
+			keep_bytes(unwinder, rule->ops, storage->nr_ops * sizeof(*rule->ops)));
+	return 1 + keep_bytes(unwinder, rule,
+			      offsetof(struct unwind_rule, saved) +
+				      rule->nr_saved * sizeof(*rule->saved));
+}
+
+/* The number 0 stands for none. */
+static inline const struct unwind_rule *kept_rule(const struct unwinder *unwinder, u32 number)
+{
+	return number ? intern__bytes(&unwinder->rules, number - 1) : NULL;
 }
 
 /* NULL unless code lies at the address. */
-static inline const struct map *code_map_at(struct unwinder *unwinder, u64 ip)
+static inline const struct code_span *code_span_at(struct unwinder *unwinder, u64 ip)
 {
-	const struct span *span = unwinder->span;
+	const size_t most = ARRAY_SIZE(unwinder->spans);
+	const struct span *span;
+	struct code_span *met;
 
-	if (!span || ip < span->start || ip >= span->end)
-		span = unwinder->span = space__find(unwinder->space, ip);
-	return span && span->map->dso->kind != DSO_MEMORY ? span->map : NULL;
+	for (met = unwinder->spans; met < unwinder->spans + MIN(unwinder->nr_spans, most); met++) {
+		if (ip - met->start < met->size)
+			return met;
+	}
+	span = space__find(unwinder->space, ip);
+	if (!span || span->map->dso->kind == DSO_MEMORY)
+		return NULL;
+	met = &unwinder->spans[unwinder->nr_spans++ % most];
+	*met = (struct code_span){ span->start, span->end - span->start,
+				   map__dso_address(span->map, ip) - ip, span->map->dso,
+				   span->map->dso->id * 2 + (unwinder->isa->word_size == 4) };
+	return met;
 }
 
 static struct code_reading read_code(struct code_lookup *lookup, u64 ip)
 {
 	struct unwinder *unwinder = container_of(lookup, struct unwinder, lookup);
-	const struct map *map = code_map_at(unwinder, ip);
-	u64 address = map ? map__dso_address(map, ip) : 0;
-	struct cfi_table *table = map ? table_at(unwinder, map->dso, &address) : NULL;
+	const struct code_span *span = code_span_at(unwinder, ip);
+	u64 address = span ? ip + span->bias : 0;
+	u32 packed = span ? hashmap__get(&unwinder->reading_by_address, address, span->scope) : 0;
 
-	return table ? cfi_table__read_code(table, address) : (struct code_reading){ 0 };
+	if (packed == NO_ID) {
+		const struct cfi_table *table = table_at(unwinder->isa, span->dso, &address);
+		struct code_reading reading = { 0 };
+		struct rule_storage storage;
+
+		if (table)
+			reading = cfi_table__read_code(table, address, &storage);
+		packed = (reading.rule ? keep_rule(unwinder, &storage) << 2 : 0) |
+			 reading.is_dead_end << 1 | reading.starts_thread;
+		hashmap__put(&unwinder->reading_by_address, ip + span->bias, span->scope, packed);
+	}
+	return (struct code_reading){ kept_rule(unwinder, packed >> 2), packed & 2, packed & 1 };
 }
 
 static bool may_be_returned_to(struct code_lookup *lookup, u64 ip)
 {
 	struct unwinder *unwinder = container_of(lookup, struct unwinder, lookup);
-	const struct map *map = code_map_at(unwinder, ip - 1);
-	u64 address = map ? map__dso_address(map, ip - 1) : 0;
-	struct cfi_table *table = map ? table_at(unwinder, map->dso, &address) : NULL;
+	const struct code_span *span = code_span_at(unwinder, ip - 1);
+	u64 address = span ? ip - 1 + span->bias : 0;
+	const struct cfi_table *table = span ? table_at(unwinder->isa, span->dso, &address) : NULL;
 
-	return table ? cfi_table__may_be_returned_to(table, address + 1) : map != NULL;
+	return table ? code_image__may_be_returned_to(&table->code, address + 1) : span != NULL;
+}
+
+static u32 read_rule(struct unwinder *unwinder, const struct code_span *span, u64 ip)
+{
+	u64 address = ip + span->bias;
+	const struct cfi_table *table = table_at(unwinder->isa, span->dso, &address);
+	struct eh_frame_row row;
+	u32 number = table && cfi_table__find(table, address, &row) ?
+			     keep_rule(unwinder, &row.storage) :
+			     0;
+
+	hashmap__put(&unwinder->rule_by_address, ip + span->bias, span->scope, number);
+	return number;
 }
 
 static bool find_code(struct code_lookup *lookup, u64 ip, const struct unwind_rule **rule)
 {
 	struct unwinder *unwinder = container_of(lookup, struct unwinder, lookup);
-	const struct map *map = code_map_at(unwinder, ip);
-	u32 scope, index;
-	u64 address;
+	const struct code_span *span = code_span_at(unwinder, ip);
+	u32 number =
+		span ? hashmap__get(&unwinder->rule_by_address, ip + span->bias, span->scope) : 0;
 
-	*rule = NULL;
-	if (!map)
-		return false;
-	address = map__dso_address(map, ip);
-	scope = map->dso->id * 2 + (unwinder->isa->word_size == 4);
-	index = hashmap__get(&unwinder->rule_by_address, address, scope);
-	if (likely(index != NO_ID)) {
-		*rule = unwinder->rules.items[index];
-		return true;
-	}
-	*rule = read_rule(unwinder, map, address);
-	if (unwinder->rule_by_address.len >= MOST_CACHED_RULES)
-		unwinder__free(unwinder);
-	hashmap__put(&unwinder->rule_by_address, address, scope, index_of_rule(unwinder, *rule));
-	return true;
+	*rule = kept_rule(unwinder,
+			  likely(number != NO_ID) ? number : read_rule(unwinder, span, ip));
+	return span != NULL;
 }
 
 void unwinder__init(struct unwinder *unwinder, const struct machine *machine)
@@ -96,8 +129,9 @@ void unwinder__init(struct unwinder *unwinder, const struct machine *machine)
 void unwinder__free(struct unwinder *unwinder)
 {
 	hashmap__free(&unwinder->rule_by_address);
-	hashmap__free(&unwinder->index_by_rule);
-	vec_free(&unwinder->rules);
+	hashmap__free(&unwinder->reading_by_address);
+	intern__free(&unwinder->rules);
+	unwinder->rule_bytes = 0;
 }
 
 static const struct isa *isa_of(const struct machine *machine, const struct sample *sample)
@@ -235,7 +269,13 @@ void unwinder__append_chain(struct unwinder *unwinder, const struct address_spac
 
 	unwinder->isa = isa_of(unwinder->machine, sample);
 	unwinder->space = space;
-	unwinder->span = NULL;
+	unwinder->nr_spans = 0;
+	if (unwinder->rule_by_address.len + unwinder->reading_by_address.len >
+		    MOST_CACHED_ADDRESSES ||
+	    unwinder->rule_bytes > MOST_RULE_BYTES)
+		unwinder__free(unwinder);
+	for (u64 at = 0; at < MIN(sample->details->user_stack_size, 8192); at += CACHE_LINE)
+		prefetch((const u8 *)sample->details->user_stack + at);
 	for (size_t i = 0;
 	     i < sample->callchain_length && sample->callchain[i] != PERF_CONTEXT_USER; i++)
 		vec_push(chain, sample->callchain[i]);
@@ -245,13 +285,29 @@ void unwinder__append_chain(struct unwinder *unwinder, const struct address_spac
 		vec_push(chain, CUT_STACK_MARKER + end);
 }
 
+/* Without a table the answer takes following the code, so each thread remembers some. */
+static bool has_caller_in_link_register(const struct cfi_table *table, u64 address)
+{
+	static __thread struct answer {
+		u64 address;
+		u32 serial;
+		bool has_caller;
+	} answers[1024];
+	struct answer *answer = &answers[(address / 4 + table->serial) % ARRAY_SIZE(answers)];
+
+	if (answer->address != address || answer->serial != table->serial)
+		*answer = (struct answer){ address, table->serial,
+					   cfi_table__has_caller_in_link_register(table, address) };
+	return answer->has_caller;
+}
+
 u64 machine__caller_in_link_register(const struct machine *machine,
 				     const struct address_space *space, const struct sample *sample,
 				     u64 leaf)
 {
 	const struct isa *isa = isa_of(machine, sample);
 	const struct span *span;
-	struct cfi_table *table;
+	const struct cfi_table *table;
 	u64 caller, address;
 
 	if (!isa__can_unwind(isa) || !isa__has_link_register(isa) ||
@@ -259,10 +315,9 @@ u64 machine__caller_in_link_register(const struct machine *machine,
 				    isa->sampled_as[isa->return_column], &caller))
 		return 0;
 	span = space__find(space, leaf);
-	table = span ? dso__cfi_table(span->map->dso) : NULL;
-	if (!table || cfi_table__isa(table) != isa ||
-	    !dso__link_address(span->map->dso, map__dso_address(span->map, leaf), &address) ||
-	    !cfi_table__has_caller_in_link_register(table, address))
+	address = span ? map__dso_address(span->map, leaf) : 0;
+	table = span ? table_at(isa, span->map->dso, &address) : NULL;
+	if (!table || !has_caller_in_link_register(table, address))
 		return 0;
 	return caller & ~signature_bits_in(isa, space);
 }

@@ -4,7 +4,8 @@
  */
 #pragma once
 
-#include "binary/unwind/cfi.h"
+#include "base/intern.h"
+#include "binary/unwind/readings.h"
 #include "format/abi/sample.h"
 #include "model/machine/machine.h"
 
@@ -12,6 +13,14 @@
 /* A sample is at most this long, and its other fields leave a little less for the stack. */
 #define LARGEST_SAMPLE 65536
 #define LARGEST_COPY 64000
+
+/* A span of code in the current address space. */
+struct code_span {
+	u64 start, size;
+	u64 bias; /* added to an address in it, this gives the DSO's own */
+	struct dso *dso;
+	u32 scope; /* of its addresses in the cache */
+};
 
 struct unwinder {
 	const struct machine *machine;
@@ -25,12 +34,15 @@ struct unwinder {
 	struct code_lookup lookup;
 	const struct isa *isa;
 	const struct address_space *space;
-	const struct span *span;
-	struct hashmap rule_by_address, index_by_rule;
-	VEC(const struct unwind_rule *) rules;
+	struct code_span spans[4]; /* those that this stack has met last */
+	size_t nr_spans;
+	struct hashmap rule_by_address, reading_by_address;
+	struct intern_table rules;
+	size_t rule_bytes;
 };
 
 void unwinder__init(struct unwinder *unwinder, const struct machine *machine);
+/* Empties the cache, which knows DSOs by their ids. The unwinder stays usable. */
 void unwinder__free(struct unwinder *unwinder);
 
 static inline bool sample__can_be_unwound(const struct sample *sample)

@@ -79,15 +79,15 @@ static bool has_caller_in_link_register(struct machine *machine, const struct fr
 	u64 address = frame__address(frame);
 	struct cfi_table *table = table_at(machine, frame__dso(frame), &address);
 
-	return table && isa__has_link_register(cfi_table__isa(table)) &&
-	       cfi_table__has_caller_in_link_register(table, address);
+	return table && cfi_table__has_caller_in_link_register(table, address);
 }
 
-static const struct unwind_rule *rule_at(struct machine *machine, struct dso *dso, u64 address)
+static const struct unwind_rule *rule_at(struct machine *machine, struct dso *dso, u64 address,
+					 struct eh_frame_row *row)
 {
 	struct cfi_table *table = table_at(machine, dso, &address);
 
-	return table ? cfi_table__find(table, address) : NULL;
+	return table ? cfi_table__find(table, address, row) : NULL;
 }
 
 /* Whether the unwinder can tell the frame from its instructions. */
@@ -95,14 +95,16 @@ static bool is_readable(struct machine *machine, const struct frame *frame, bool
 {
 	u64 address = frame__address(frame) + is_in_call;
 	struct cfi_table *table = table_at(machine, frame__dso(frame), &address);
+	struct rule_storage storage;
 
-	return table && cfi_table__read_code(table, address).rule;
+	return table && cfi_table__read_code(table, address, &storage).rule;
 }
 
 static bool returns_from_signal(struct machine *machine, const struct frame *frame)
 {
+	struct eh_frame_row row;
 	const struct unwind_rule *rule =
-		frame->map ? rule_at(machine, frame->map->dso, frame__address(frame)) : NULL;
+		frame->map ? rule_at(machine, frame->map->dso, frame__address(frame), &row) : NULL;
 
 	return rule && rule->is_signal_frame;
 }
@@ -115,11 +117,13 @@ static bool hides_its_caller(struct machine *machine, frame_id id)
 	struct dso *dso = frame->map ? frame->map->dso : NULL;
 	const struct isa *isa;
 	const struct symbol *symbol;
+	struct eh_frame_row row;
 	const char *bytes;
 	size_t size;
 
 	if (!dso || dso->kind != DSO_FILE ||
-	    rule_at(machine, dso, frame__address(frame) - frame->is_return_address) || !dso->binary)
+	    rule_at(machine, dso, frame__address(frame) - frame->is_return_address, &row) ||
+	    !dso->binary)
 		return false;
 	isa = isa__of_elf(dso->binary->header.e_machine);
 	symbol = machine__symbol(machine, id);
@@ -175,15 +179,20 @@ static bool is_at_entry(struct machine *machine, frame_id id)
 	return symbol && symbol->start == frame__address(machine__frame_at(machine, id));
 }
 
+/* The scope of the frames that were found sound there. */
+#define IN_KERNEL_WALK 1
+
 static struct finding examine_kernel_walk(struct machine *machine, const struct stack_count *count,
-					  const frame_id *frames, size_t depth)
+					  const frame_id *frames, size_t depth,
+					  struct hashmap *sound_frames)
 {
 	bool skips_leaf = count->has_mended_entry && depth > 1 && is_at_entry(machine, frames[0]);
 
 	for (size_t i = skips_leaf; i < depth; i++) {
 		const struct frame *frame = machine__frame_at(machine, frames[i]);
 
-		if (frame->cpumode != PERF_RECORD_MISC_USER)
+		if (frame->cpumode != PERF_RECORD_MISC_USER ||
+		    hashmap__get(sound_frames, frames[i], IN_KERNEL_WALK) != NO_ID)
 			continue;
 		if (returns_from_signal(machine, frame))
 			return (struct finding){ STACK_SIGNAL_SKIPPED, NULL };
@@ -200,6 +209,8 @@ static struct finding examine_kernel_walk(struct machine *machine, const struct 
 							 STACK_NO_FRAME_POINTER :
 							 STACK_NO_UNWIND_DATA,
 						 frame__dso(frame) };
+		if (frame->symbol || !lacks_frame_pointer(machine, frames[i]))
+			hashmap__put(sound_frames, frames[i], IN_KERNEL_WALK, 0);
 	}
 	return (struct finding){ STACK_WHOLE, NULL };
 }
@@ -242,7 +253,7 @@ static struct finding examine(const struct stack_health *health, struct machine 
 	if (stack_health__hit_kernel_limit(health, machine, stack))
 		return (struct finding){ STACK_TOO_DEEP, NULL };
 	if (count->origin == STACK_FROM_KERNEL)
-		return examine_kernel_walk(machine, count, frames, depth);
+		return examine_kernel_walk(machine, count, frames, depth, sound_frames);
 	if (finding.reason == STACK_WHOLE)
 		return examine_uncut(machine, frames, depth, sound_frames);
 	if (finding.reason == STACK_NO_UNWIND_DATA && depth > 1)
