@@ -1,9 +1,11 @@
 """perf compare. The workload spins by the CPU clock, so its cost holds on a busy machine."""
 import json
 import os
+import re
 import select
 import shlex
 import signal
+import statistics
 import time
 from pathlib import Path
 
@@ -23,7 +25,12 @@ def test_finds_the_slower_function_and_keeps_its_runs(perf, program):
     assert light["grown_path"]["calls"][-2:] == ["main", "light"]
     counters = {counter["name"].split(":")[0]: counter for counter in verdict["counters"]}
     assert list(counters)[:3] == ["wall time", "CPU time", "peak memory"]
-    assert counters["CPU time"]["change"] == pytest.approx(40, abs=15)
+    for side, mean, spun in ("old", "before", 20), ("new", "after", 60):
+        times = [float(re.search(r"(\S+) msec task-clock", path.read_text())[1])
+                 for path in Path("kept", side).glob("*/perf.out")]
+        assert counters["CPU time"][mean] == pytest.approx(statistics.mean(times))
+        # Starting up takes a millisecond, and a disturbance can only add to that.
+        assert spun <= min(times) < spun + 3
     assert counters["peak memory"]["after"] > 100 and counters["page-faults"]["after"] > 10
     assert not [path for path in Path("kept").glob("*/*/*") if path.stat().st_mode & 0o077]
     assert sorted(str(path) for path in Path("kept").glob("**/perf.*")) == [

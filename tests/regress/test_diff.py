@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from support.exact_profiles import Binary, profile
-from support.reports import rows
+from support.reports import rows, samples_by
 
 PROFILES = {
     "a": dict(alpha=60, beta=30, gamma=10, even=7, level=7, flat=20, lost=3, dropped=3, shy=5),
@@ -119,13 +119,19 @@ def test_mistakes(perf, options, status, message):
 
 
 def test_program_rebuilt_in_place(perf, program):
+    """The shares are those that each recording had while its own build was in place."""
+    shares = []
     for build in program("split.c"), program("split.c", "-O0", "-DHEAVY_PARTS=1"):
         shutil.copy(build, "app")
-        perf("record", "-o", "perf.data", "-e", "cpu-clock:u", "./app", 120)
+        perf("record", "-o", "perf.data", "-e", "cpu-clock:u", "-c", 250_000, "./app", 120)
+        counts = samples_by(perf, "perf.data")
+        shares.append({name: 100 * count / sum(counts.values()) for name, count in counts.items()})
+    old, new = shares
+    assert old["heavy"] > old["light"] and new["heavy"] < new["light"]
     found = re.findall(r"([\d.]+)% +(\S+)% +app +\[.\] (heavy|light)", perf("diff").stdout)
-    shares = {name: (float(before), float(change)) for before, change, name in found}
-    assert shares["heavy"] == pytest.approx((75, -50), abs=15)
-    assert shares["light"] == pytest.approx((25, 50), abs=15)
+    assert {name: (float(before), float(change)) for before, change, name in found} == {
+        name: pytest.approx((old[name], new[name] - old[name]), abs=0.006)
+        for name in ("heavy", "light")}
 
 
 def test_stripped_rebuilds_pair_as_one_row(perf, upstream, program):
