@@ -147,7 +147,7 @@ def page(perf, *options):
     finally:
         browser.driver.quit()
     return {"period": nanoseconds(summary[1]), "samples": int(summary[2]), **{
-        part: Counter({row[4].removesuffix(" (inlined)"): nanoseconds(row[column]) for row in table})
+        part: Counter({function_name(row[4], None): nanoseconds(row[column]) for row in table})
         for part, column in [("self", 1), ("total", 3)]}}
 
 
