@@ -4,9 +4,35 @@
 #include "capture/signals.h"
 #include "cli/command.h"
 #include "cmd/record/record-options.h"
+#include "cmd/trace/syscalls.h"
 #include "cmd/trace/tracer.h"
 
 #define LONGEST_DURATION_MS 1e12
+
+static struct error *option_syscalls(void *target, const char *argument)
+{
+	__cleanup(syscall_table__free) struct syscall_table table = { 0 };
+	__cleanup(str_vec__free) str_vec words = { 0 };
+	struct selection *selection = target;
+	str_vec *list = &selection->wanted;
+	size_t count = 0;
+
+	TRY(syscall_table__init(&table, NULL));
+	text_split(argument, ", \t\n", &words);
+	vec_for_each(word, &words) {
+		/* Shells keep the backslash of "\!" within quotes. */
+		size_t marks = strspn(*word, "\\!");
+
+		if (memchr(*word, '!', marks))
+			list = &selection->unwanted;
+		if (!(*word)[marks])
+			continue;
+		TRY(syscall_table__check_pattern(&table, *word + marks));
+		vec_push(list, xstrdup(*word + marks));
+		count++;
+	}
+	return count ? NULL : error__new("the list of system calls is empty");
+}
 
 static const char unsupported[] =
 	"D,delay F,pf G,cgroup i,input call-graph filter kernel-syscall-graph libtraceevent_print "

@@ -1,6 +1,10 @@
 #include "cmd/trace/syscalls.h"
 
+#include <fnmatch.h>
 #include <sys/utsname.h>
+
+#include "base/log.h"
+#include "base/suggest.h"
 
 static const char *const roles[] = {
 	[ROLE_EXEC] = "execve execveat",
@@ -97,6 +101,73 @@ const struct signature *syscall_table__load_signature(struct syscall_table *tabl
 	syscall->signature = arena__alloc(&table->storage, sizeof(*syscall->signature));
 	signature__load(syscall->signature, table->tracefs, syscall->name, syscall->abi);
 	return syscall->signature;
+}
+
+/* Newer processors lack the old calls, and libc's functions of those names make these. */
+static const char *successor_of(const char *name)
+{
+	static const char *const successors[][2] = {
+		{ "open creat", "openat" },
+		{ "stat lstat", "newfstatat" },
+		{ "access", "faccessat" },
+		{ "poll pause", "ppoll" },
+		{ "select", "pselect6" },
+		{ "fork vfork", "clone" },
+		{ "pipe", "pipe2" },
+		{ "dup2", "dup3" },
+		{ "epoll_wait", "epoll_pwait" },
+		{ "epoll_create", "epoll_create1" },
+		{ "eventfd", "eventfd2" },
+		{ "signalfd", "signalfd4" },
+		{ "inotify_init", "inotify_init1" },
+		{ "getdents", "getdents64" },
+		{ "mkdir", "mkdirat" },
+		{ "mknod", "mknodat" },
+		{ "rmdir unlink", "unlinkat" },
+		{ "rename", "renameat" },
+		{ "link", "linkat" },
+		{ "symlink", "symlinkat" },
+		{ "readlink", "readlinkat" },
+		{ "chmod", "fchmodat" },
+		{ "chown lchown", "fchownat" },
+		{ "utime utimes futimesat", "utimensat" },
+		{ "alarm", "setitimer" },
+		{ "getpgrp", "getpgid" },
+		{ "send", "sendto" },
+		{ "recv", "recvfrom" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(successors); i++) {
+		if (word_list_contains(successors[i][0], name))
+			return successors[i][1];
+	}
+	return NULL;
+}
+
+struct error *syscall_table__check_pattern(const struct syscall_table *table, const char *pattern)
+{
+	struct suggestion nearest = { .typed = pattern };
+	const char *successor = successor_of(pattern);
+
+	if (strpbrk(pattern, ":/"))
+		return error__remedy(error__new("'%s' is not a system call", pattern),
+				     "to see other events, use 'perf record -e' and 'perf script'");
+	/* The native calls come first. */
+	vec_for_each(syscall, &table->all) {
+		if (fnmatch(pattern, (*syscall)->name, 0))
+			continue;
+		if ((*syscall)->abi == SYSCALL_COMPAT && successor)
+			log_warning("on this processor only 32-bit programs call '%s'; the others "
+				    "call '%s'",
+				    pattern, successor);
+		return NULL;
+	}
+	if (successor)
+		return error__remedy(error__new("this processor has no system call '%s'", pattern),
+				     "programs call '%s' instead", successor);
+	vec_for_each(syscall, &table->all)
+		suggestion__offer(&nearest, (*syscall)->name);
+	return suggestion__error(&nearest, "system call", "'man 2 syscalls' lists them");
 }
 
 void syscall_table__free(struct syscall_table *table)

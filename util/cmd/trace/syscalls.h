@@ -60,6 +60,8 @@ struct syscall *syscall_table__add_unknown(struct syscall_table *table, enum sys
 					   s32 number);
 const struct signature *syscall_table__load_signature(struct syscall_table *table,
 						      struct syscall *syscall);
+/* Fails unless the glob matches some call. */
+struct error *syscall_table__check_pattern(const struct syscall_table *table, const char *pattern);
 void syscall_table__free(struct syscall_table *table);
 
 static inline struct syscall *syscall_table__get(struct syscall_table *table, enum syscall_abi abi,
