@@ -146,7 +146,7 @@ static int mem_record(struct mem *mem, char **argv)
 		OPT_CALLBACK('e', "event", &mem->tags, "name,...",
 			     "what to sample; 'list' lists them", option_name_list),
 		OPT_UINT(0, "ldlat", &mem->request.least_latency, "cycles",
-			 "sample only slower loads (default on Intel: 30)"),
+			 "sample only slower loads; the default depends on the CPU"),
 		OPT_FLAG('U', "all-user", &mem->all_user, "sample only in user space"),
 		OPT_FLAG('K', "all-kernel", &mem->all_kernel, "sample only in the kernel"),
 		OPTIONS_BOTH(mem),

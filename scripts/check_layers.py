@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
-"""Checks that a folder includes only those that util/layers.txt lists for it, and that no files
-include each other in a circle."""
+"""Checks that a folder includes only those that util/layers.txt lists for it, that no files
+include each other in a circle, and that only arch/ has code for one processor."""
 import re
 import sys
 from collections.abc import Iterator
@@ -9,6 +9,8 @@ from pathlib import Path
 
 INCLUDE = re.compile(r'\s*#\s*include\s+"([^"]+/[^"]+)"')
 SOURCES = ["util/**/*.[ch]", "arch/**/*.[ch]", "in-process/**/*.[ch]"]
+PROCESSOR = re.compile(r"\b((__|isa_)(x86_64|i386|aarch64|arm|riscv)|GenuineIntel|AuthenticAMD"
+                       r"|(EM|R|PERF_REG)_(X86|386|AARCH64|ARM|RISCV))\w*")
 Graph = dict[str, set[str]]
 
 
@@ -42,6 +44,14 @@ def circles(graph: Graph) -> Iterator[str]:
             yield " -> ".join(circle)
 
 
+def processors_named(root: Path) -> Iterator[str]:
+    for path in sorted(path for pattern in ["*.c", *SOURCES] if not pattern.startswith("arch/")
+                       for path in root.glob(pattern)):
+        for number, line in enumerate(path.read_text().splitlines(), 1):
+            if name := PROCESSOR.search(line):
+                yield f"{path}:{number}: {name[0]} belongs in arch/"
+
+
 def faults_in(root: Path) -> Iterator[str]:
     layers = read_layers(root / "util/layers.txt")
     unused = {(folder, lower) for folder in layers for lower in layers[folder]}
@@ -64,7 +74,7 @@ def faults_in(root: Path) -> Iterator[str]:
 
 def main() -> int:
     root = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).resolve().parent.parent
-    faults = list(faults_in(root))
+    faults = [*faults_in(root), *processors_named(root)]
     for fault in faults:
         print(fault, file=sys.stderr)
     return 1 if faults else 0

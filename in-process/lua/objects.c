@@ -6,6 +6,7 @@
 #include <sys/auxv.h>
 
 #include "in-process/lua/object-symbols.h"
+#include "luajit-vm.h"
 
 static bool copy_section(struct objects *objects, const struct object *object, u64 address,
 			 u64 size, struct section_copy *copy)
@@ -181,8 +182,8 @@ const struct unwind_rule *objects__find_rule(struct objects *objects, const stru
 	if (known->address != address || known->placement != object->placement) {
 		known->address = address;
 		known->placement = object->placement;
-		known->rule = eh_frame__find(&object->unwind_tables, &isa_x86_64,
-					     address - object->bias, &known->row);
+		known->rule = eh_frame__find(&object->unwind_tables, VM_ISA, address - object->bias,
+					     &known->row);
 	}
 	objects->row = &known->row;
 	return known->rule;

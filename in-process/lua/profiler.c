@@ -110,7 +110,7 @@ static struct outcome learn_vm(struct profiler_run *run, lua_State *L)
 		unknown = attach_to_vm(&run->sampler.vm, L);
 	return unknown ? outcome__of(ENOTSUP,
 				     "profiler does not support this VM: calibration failed at %s; "
-				     "it needs LuaJIT 2.1 for x86-64 with GC64",
+				     "it needs " VM_DESCRIPTION,
 				     unknown) :
 			 SUCCESS;
 }

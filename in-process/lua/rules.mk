@@ -3,12 +3,12 @@
 
 LUAJIT_INCLUDE ?= $(patsubst %/,%,$(dir $(firstword $(wildcard \
 	/usr/include/luajit-2.1/luajit.h /usr/local/include/luajit-2.1/luajit.h))))
-LUA_CPPFLAGS := $(if $(LUAJIT_INCLUDE),-isystem $(LUAJIT_INCLUDE))
+LUA_CPPFLAGS := -iquote arch/$(HOST_ARCH) $(if $(LUAJIT_INCLUDE),-isystem $(LUAJIT_INCLUDE))
 LUA_MODULE := $(if $(LUAJIT_INCLUDE),$(shell $(CC) $(ALL_CPPFLAGS) $(LUA_CPPFLAGS) -E \
 	in-process/lua/requirements.h >/dev/null 2>&1 && echo $(BUILD)/misc.so))
 
 LUA_SOURCES := $(wildcard in-process/lua/*.c) util/base/build-id.c util/base/number.c \
-	$(wildcard arch/x86/isa*.c) \
+	$(wildcard arch/$(HOST_ARCH)/isa*.c) \
 	$(addprefix util/binary/unwind/,eh-frame.c expression.c rule.c unwind.c)
 LUA_OBJECTS := $(LUA_SOURCES:%.c=$(BUILD)/pic/%.o)
 

@@ -7,11 +7,7 @@
 
 #include "in-process/lua/top-frame.h"
 
-#define SP 7
-#define IP 16
 #define STACK_COPY_STEP 4096
-/* How far the VM's subroutines move the stack pointer. */
-#define SUBROUTINE_DEPTH 16
 /* Anything further from the stack pointer is on another stack. */
 #define FARTHEST_FRAME (8U << 20)
 
@@ -172,27 +168,6 @@ static struct thread_walk *find_owner(struct stack_walk *walk)
 	return objects__find(walk->sampler->objects, return_address) ? NULL : owner;
 }
 
-/* In the VM's prologue or epilogue: how many bytes lie below the return address. Or else -1. */
-static int partial_frame_size(const struct vm *vm, u64 address)
-{
-	/* push %rbx, %r15 and %r14; sub $40, %rsp. An FFI callback's stub pushes %rbp itself. */
-	static const char prologue[] = "\x53\x41\x57\x41\x56\x48\x83\xec\x28";
-	/* add $40, %rsp; pop %r14, %r15, %rbx and %rbp */
-	static const char epilogue[] = "\x48\x83\xc4\x28\x41\x5e\x41\x5f\x5b\x5d";
-	static const int in_prologue[] = { -1, 0, 1, 3, 5 }, in_epilogue[] = { 10, 9, 8, 6, 4 };
-	char code[32];
-	const char *here = code + sizeof(code) / 2;
-
-	if (!peek__bytes(vm->peek, address - sizeof(code) / 2, code, sizeof(code)))
-		return -1;
-	for (int pushed = 0; pushed < (int)ARRAY_SIZE(in_prologue); pushed++) {
-		if (memcmp(here - in_prologue[pushed], prologue, sizeof(prologue) - 1) == 0 ||
-		    memcmp(here - in_epilogue[pushed], epilogue, sizeof(epilogue) - 1) == 0)
-			return pushed * 8;
-	}
-	return -1;
-}
-
 static bool last_frame_is_in(struct stack_walk *walk, u64 function)
 {
 	struct objects *objects = walk->sampler->objects;
@@ -304,10 +279,12 @@ static u64 add_vm_frame(struct stack_walk *walk, u64 address, struct thread_walk
 
 static u64 add_met_vm_frame(struct stack_walk *walk, u64 address)
 {
-	int partial = !walk->sample->nr_host && vm__has_code_at(walk->vm, address) ?
-			      partial_frame_size(walk->vm, address) :
-			      -1;
+	char code[2 * FRAME_CODE_REACH];
+	int partial = -1;
 
+	if (!walk->sample->nr_host && vm__has_code_at(walk->vm, address) &&
+	    peek__bytes(walk->vm->peek, address - FRAME_CODE_REACH, code, sizeof(code)))
+		partial = partial_frame_size(code + FRAME_CODE_REACH);
 	if (partial < 0)
 		return add_vm_frame(walk, address, find_owner(walk));
 	return add_vm_frame(walk, address, NULL) + (u64)partial + 8 -
@@ -327,8 +304,6 @@ static u64 skip_to_vm_frame(struct stack_walk *walk, enum stack_end end)
 
 static void walk_host_stack(struct stack_walk *walk)
 {
-	/* A trace uses r12 and r13, which the VM's frame does not save. */
-	const u32 saved_by_vm = 1 << 3 | 1 << 6 | 1 << 14 | 1 << 15;
 	const u64 *addresses = walk->sampler->addresses;
 	u64 lowest = walk->state.registers[SP];
 
@@ -348,21 +323,17 @@ static void walk_host_stack(struct stack_walk *walk)
 		walk->is_in_trace = false;
 		walk->state.registers[SP] = frame;
 		walk->state.registers[IP] = walk->vm->layout->c_call_return - 1;
-		walk->state.known = (walk->state.known & saved_by_vm) | 1 << SP | 1 << IP;
+		walk->state.known = (walk->state.known & SAVED_BY_VM) | 1 << SP | 1 << IP;
 	}
 	add_frame(walk, FRAME_GAP, STACK_TOO_DEEP);
 }
 
 static void load_registers(struct unwind_state *state, const ucontext_t *context)
 {
-	static const int by_dwarf_number[] = { REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI,
-					       REG_RBP, REG_RSP, REG_R8,  REG_R9,  REG_R10, REG_R11,
-					       REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP };
-
-	state->isa = &isa_x86_64;
-	for (size_t i = 0; i < ARRAY_SIZE(by_dwarf_number); i++)
-		state->registers[i] = (u64)context->uc_mcontext.gregs[by_dwarf_number[i]];
-	state->known = (1U << ARRAY_SIZE(by_dwarf_number)) - 1;
+	state->isa = VM_ISA;
+	for (size_t i = 0; i < state->isa->nr_registers; i++)
+		state->registers[i] = interrupted_register(context, i);
+	state->known = REGISTER_BIT(state->isa->nr_registers) - 1;
 }
 
 /* The top frame may later refine INTERP. */

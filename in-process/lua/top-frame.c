@@ -1,20 +1,5 @@
 #include "in-process/lua/top-frame.h"
 
-/* The interpreter's registers, by their DWARF numbers. */
-enum {
-	BASE = 1,    /* rdx */
-	PC = 3,	     /* rbx; while returning, the frame's link */
-	SCRATCH = 6, /* rbp; across a call to C, the base or the thread */
-};
-
-/*
- * The VM's code has the handlers of Lua's instructions first. Then come those that call a C
- * function, within this distance of their return address, and then the subroutines and the
- * built-ins.
- */
-#define C_CALL_BEFORE 72
-#define C_CALL_AFTER 40
-
 static u64 register_of(const struct vm_activation *activation, u8 number)
 {
 	u64 value = 0;

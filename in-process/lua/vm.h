@@ -1,11 +1,12 @@
 /*
- * Reads a stopped LuaJIT (x86-64, GC64) from outside, as a debugger would. LuaJIT installs no
+ * Reads a stopped LuaJIT (with GC64) from outside, as a debugger would. LuaJIT installs no
  * headers for these structures, so calibrate.c proves every offset before it is used. Any address
  * may be stale or half-written, and is checked. Safe in a signal handler.
  */
 #pragma once
 
 #include "in-process/lua/peek.h"
+#include "luajit-vm.h" /* in the host's folder of arch/ */
 
 enum {
 	OBJECT_TYPE = 9,
@@ -34,11 +35,6 @@ enum {
 	TRACE_START_PROTO = 64,
 	TRACE_START_INSTRUCTION = 72,
 	TRACE_NUMBER = 104,
-
-	/* The frame that each entry to the VM makes on the host's stack. */
-	C_FRAME_NR_RESULTS = 8, /* negative if it only protects C code, and runs no Lua */
-	C_FRAME_THREAD = 16,
-	C_FRAME_PREVIOUS = 32, /* of the same thread */
 };
 
 /* The state word is one of these, or the number of the running trace. */

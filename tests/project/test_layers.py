@@ -35,6 +35,13 @@ def test_faults(files, expected):
     assert faults(SOUND | files) == expected
 
 
+def test_only_arch_names_a_processor():
+    for name in "arch/x86/host.c", "util/base/fast.c":
+        Path(name).parent.mkdir(parents=True)
+        Path(name).write_text("#ifdef __x86_64__\n")
+    assert faults(SOUND) == ["util/base/fast.c:1: __x86_64__ belongs in arch/"]
+
+
 def test_the_list_itself_has_no_circle():
     found = faults(SOUND | {"base/up.c": "format/up.h"}, LAYERS.replace("base:", "base: format"))
     assert found == ["util/layers.txt: folders depend on each other in a circle: "
