@@ -44,3 +44,5 @@ static inline void instruction__add_move(struct decoded_instruction *instruction
 struct decoded_instruction x86_64_decode(const struct code_bytes *code);
 struct decoded_instruction i386_decode(const struct code_bytes *code);
 struct decoded_instruction arm64_decode(const struct code_bytes *code);
+/* Of an adr in bytes, and of an adrp in pages. */
+u64 arm64_adr_distance(u32 word);

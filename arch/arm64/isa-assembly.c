@@ -1,6 +1,7 @@
 #include <errno.h>
 
 #include "arch/assembly.h"
+#include "arch/instruction.h"
 #include "base/text.h"
 
 #define INSTRUCTION_SIZE 4
@@ -28,34 +29,17 @@ static const char *register_by_name(const char *typed)
 	return str_equal(typed, "fp") ? "x29" : NULL;
 }
 
-static s64 signed_field(u32 instruction, unsigned int first_bit, unsigned int bits)
+/* The target of a jump is its distance. */
+static struct decoded_instruction decode(u32 instruction)
 {
-	s64 sign = 1LL << (bits - 1);
-
-	return ((instruction >> first_bit & (2 * sign - 1)) ^ sign) - sign;
+	return arm64_decode(&(struct code_bytes){ (const u8 *)&instruction, INSTRUCTION_SIZE, 0 });
 }
 
-static bool is_plain_jump(u32 instruction)
-{
-	return (instruction & 0xfc000000) == 0x14000000;
-}
-
-/* b, or br or ret with or without authentication. */
 static bool never_falls_through(u32 instruction)
 {
-	return is_plain_jump(instruction) || (instruction & 0xfe200000) == 0xd6000000;
-}
+	enum control control = decode(instruction).control;
 
-/* In instructions; 0 unless it is a direct jump. */
-static s64 jump_distance(u32 instruction)
-{
-	if (is_plain_jump(instruction))
-		return signed_field(instruction, 0, 26);
-	/* b.cond; cbz and cbnz. */
-	if ((instruction & 0xff000000) == 0x54000000 || (instruction & 0x7e000000) == 0x34000000)
-		return signed_field(instruction, 5, 19);
-	/* tbz and tbnz. */
-	return (instruction & 0x7e000000) == 0x36000000 ? signed_field(instruction, 5, 14) : 0;
+	return control == CONTROL_JUMP || control == CONTROL_RETURN || control == CONTROL_LOST;
 }
 
 /* Exclusive and ordered accesses; literals; copies; exceptions, hints and system registers. */
@@ -91,8 +75,7 @@ static const char *hazard_after(const struct code_bytes *before, bool is_return_
 		if (is_return_probe && back == INSTRUCTION_SIZE &&
 		    signs_return_address(instruction))
 			return "the return address is signed by then, so a return probe would "
-			       "crash "
-			       "the program";
+			       "crash the program";
 		if (is_exclusive(instruction) && instruction & load_bit)
 			return "it follows an exclusive load, whose store a probe would fail "
 			       "forever";
@@ -120,14 +103,16 @@ static void complete_page(const struct code_bytes *function, size_t first, u64 p
 	while (paths.len) {
 		for (u64 at = paths.items[--paths.len]; at < count && !seen[at]; at++) {
 			u32 instruction = load_u32(function->bytes + at * INSTRUCTION_SIZE);
+			struct decoded_instruction decoded = decode(instruction);
 			bool is_add = (instruction & 0xffc00000) == 0x91000000;
 			bool is_load = (instruction & 0xffc00000) == 0xf9400000;
 
 			seen[at] = true;
 			if (is_add && (instruction >> 5 & 31) == holder)
 				vec_push(addresses, page + (instruction >> 10 & 0xfff));
-			if (jump_distance(instruction))
-				vec_push(&paths, at + (u64)jump_distance(instruction));
+			if (decoded.control == CONTROL_JUMP || decoded.control == CONTROL_BRANCH)
+				vec_push(&paths,
+					 at + (u64)((s64)decoded.target / INSTRUCTION_SIZE));
 			if (never_falls_through(instruction) ||
 			    ((is_add || is_load || is_adr_or_adrp(instruction)) &&
 			     (instruction & 31) == holder))
@@ -141,7 +126,7 @@ static void addresses_in_code(const struct code_bytes *function, u64_vec *addres
 {
 	for (size_t i = 0; i < function->size / INSTRUCTION_SIZE; i++) {
 		u32 instruction = load_u32(function->bytes + i * INSTRUCTION_SIZE);
-		u64 distance = (u64)signed_field(instruction, 5, 19) << 2 | (instruction >> 29 & 3);
+		u64 distance = arm64_adr_distance(instruction);
 		u64 here = function->address + i * INSTRUCTION_SIZE;
 
 		if (!is_adr_or_adrp(instruction))

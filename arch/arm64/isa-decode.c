@@ -86,6 +86,11 @@ static enum control control_by_register(struct decoded_instruction *out, u32 wor
 									    CONTROL_LOST;
 }
 
+u64 arm64_adr_distance(u32 word)
+{
+	return (u64)(s64)signed_field(word, 5, 19) << 2 | field(word, 29, 2);
+}
+
 struct decoded_instruction arm64_decode(const struct code_bytes *code)
 {
 	struct decoded_instruction out = { .length = sizeof(u32) };

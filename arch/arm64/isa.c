@@ -35,12 +35,10 @@ static u64 slot_loaded_at(const struct code_bytes *code, size_t offset)
 {
 	u32 adrp = instruction_at(code, offset);
 	u32 load = instruction_at(code, offset + INSTRUCTION_SIZE);
-	u64 pages = (adrp >> 5 & 0x7ffff) << 2 | (adrp >> 29 & 3);
-	const u64 sign = 1 << 20;
 
 	if ((adrp & 0x9f00001f) != 0x90000010 || (load & 0xffc003ff) != 0xf9400211)
 		return 0;
-	return ((code->address + offset) & ~0xfffULL) + (((pages ^ sign) - sign) << 12) +
+	return ((code->address + offset) & ~0xfffULL) + (arm64_adr_distance(adrp) << 12) +
 	       (load >> 10 & 0xfff) * sizeof(u64);
 }
 

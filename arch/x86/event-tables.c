@@ -39,59 +39,46 @@ EMBED(zen5_events, "zen5");
 EMBED(zen6_events, "zen6");
 EMBED(event_descriptions, "descriptions");
 
+/* The models of family 6. Those with two kinds of core have a second table. */
+static const struct intel_tables {
+	u8 models[6];
+	const char *core, *atom;
+} intel_tables[] = {
+	{ { 0x7d, 0x7e, 0xa7 /* Rocket Lake */ }, ice_lake_events, NULL },
+	{ { 0x6a, 0x6c }, ice_lake_server_events, NULL },
+	{ { 0x8c, 0x8d }, tiger_lake_events, NULL },
+	{ { 0x8f }, sapphire_rapids_events, NULL },
+	{ { 0xcf }, emerald_rapids_events, NULL },
+	{ { 0xad, 0xae }, granite_rapids_events, NULL },
+	{ { 0xaf }, sierra_forest_events, NULL },
+	/* The last three are Raptor Lake. */
+	{ { 0x97, 0x9a, 0xb7, 0xba, 0xbf }, alder_lake_core_events, alder_lake_atom_events },
+	{ { 0xbe /* Alder Lake-N */ }, alder_lake_atom_events, NULL },
+	{ { 0xaa, 0xac, 0xb5 /* Arrow Lake-U */ },
+	  meteor_lake_core_events,
+	  meteor_lake_atom_events },
+	{ { 0xc5, 0xc6 }, arrow_lake_core_events, arrow_lake_atom_events },
+	{ { 0xbd }, lunar_lake_core_events, lunar_lake_atom_events },
+	{ { 0xcc, 0xd5, 0xe5 }, panther_lake_core_events, panther_lake_atom_events },
+};
+
 static const char *intel_table(const struct cpu_model *cpu, const char *pmu)
 {
-	/* A hybrid model without efficiency cores calls its PMU "cpu". */
-	bool is_atom = str_equal(pmu, "cpu_atom");
+	unsigned long model = cpu_model__intel(cpu);
 
-	switch (cpu_model__intel(cpu)) {
-	case 0x55:
+	if (model == 0x55)
 		return cpu->stepping < 5 ? skylake_server_events : cascade_lake_events;
-	case 0x7d:
-	case 0x7e:
-	case 0xa7: /* Rocket Lake */
-		return ice_lake_events;
-	case 0x6a:
-	case 0x6c:
-		return ice_lake_server_events;
-	case 0x8c:
-	case 0x8d:
-		return tiger_lake_events;
-	case 0x8f:
-		return sapphire_rapids_events;
-	case 0xcf:
-		return emerald_rapids_events;
-	case 0xad:
-	case 0xae:
-		return granite_rapids_events;
-	case 0xaf:
-		return sierra_forest_events;
-	case 0x97:
-	case 0x9a:
-	case 0xb7: /* Raptor Lake */
-	case 0xba:
-	case 0xbf:
-		return is_atom ? alder_lake_atom_events : alder_lake_core_events;
-	case 0xbe: /* Alder Lake-N, with efficiency cores alone */
-		return alder_lake_atom_events;
-	case 0xaa:
-	case 0xac:
-	case 0xb5: /* Arrow Lake-U, which has Meteor Lake's cores */
-		return is_atom ? meteor_lake_atom_events : meteor_lake_core_events;
-	case 0xc5:
-	case 0xc6:
-		if (str_equal(pmu, "cpu_lowpower"))
+	for (size_t i = 0; model && model <= UINT8_MAX && i < ARRAY_SIZE(intel_tables); i++) {
+		const struct intel_tables *row = &intel_tables[i];
+
+		if (!memchr(row->models, (int)model, sizeof(row->models)))
+			continue;
+		if (row->core == arrow_lake_core_events && str_equal(pmu, "cpu_lowpower"))
 			return arrow_lake_lowpower_events;
-		return is_atom ? arrow_lake_atom_events : arrow_lake_core_events;
-	case 0xbd:
-		return is_atom ? lunar_lake_atom_events : lunar_lake_core_events;
-	case 0xcc:
-	case 0xd5:
-	case 0xe5:
-		return is_atom ? panther_lake_atom_events : panther_lake_core_events;
-	default:
-		return cpu_model__is_skylake(cpu) ? skylake_events : NULL;
+		/* A hybrid model without efficiency cores calls its PMU "cpu". */
+		return row->atom && str_equal(pmu, "cpu_atom") ? row->atom : row->core;
 	}
+	return cpu_model__is_skylake(cpu) ? skylake_events : NULL;
 }
 
 const char *arch_event_table(const char *cpuid, const char *pmu)
