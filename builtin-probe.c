@@ -1,5 +1,4 @@
 #include "base/log.h"
-#include "base/text.h"
 #include "cli/command.h"
 #include "cli/options.h"
 #include "cmd/probe/filter.h"

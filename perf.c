@@ -22,10 +22,7 @@ static const struct command *const commands[] = {
 };
 
 /* Upstream's commands that we lack, to be refused by name. */
-static const char *const upstream_commands[] = {
-	"bench",    "c2c",  "daemon", "ftrace", "iostat",
-	"kallsyms", "kmem", "kwork",  "lock",	"timechart",
-};
+#define UPSTREAM_COMMANDS "bench c2c daemon ftrace iostat kallsyms kmem kwork lock timechart"
 
 static int print_commands(bool names_only)
 {
@@ -58,14 +55,12 @@ static int run_command(int argc, char **argv)
 		return command->run(argc, argv);
 	for (size_t i = 0; commands[i]; i++)
 		suggestion__offer(&nearest, commands[i]->name);
-	for (size_t i = 0; i < ARRAY_SIZE(upstream_commands); i++) {
-		if (str_equal(upstream_commands[i], argv[0]))
-			return error__report(
-				error__remedy(error__new("upstream's command '%s' is not supported",
-							 argv[0]),
-					      "see 'perf help'"),
-				1);
-	}
+	if (str_is_among(argv[0], UPSTREAM_COMMANDS))
+		return error__report(
+			error__remedy(
+				error__new("upstream's command '%s' is not supported", argv[0]),
+				"see 'perf help'"),
+			1);
 	suggestion__offer(&nearest, "help");
 	return error__report(suggestion__error(&nearest, "command", "see 'perf help'"), 1);
 }

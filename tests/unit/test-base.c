@@ -79,6 +79,15 @@ static void numbers_parse_strictly(void **unused)
 	assert_error_says(parse_int_list("10", 9, &list), "above the limit of 9");
 }
 
+static void only_whole_words_are_among_others(void **state)
+{
+	assert_true(str_is_among("ms", "ms n name"));
+	assert_true(str_is_among("n", "ms name n"));
+	assert_false(str_is_among("na", "ms n name"));
+	assert_false(str_is_among("n name", "ms n name"));
+	assert_false(str_is_among("", "ms n"));
+}
+
 static void names_stay_text(void **unused)
 {
 	const char *name = "\033[2Jcaf\xc3\xa9\xc2\x9b\xff\"\n";
@@ -137,6 +146,7 @@ int main(void)
 		cmocka_unit_test(interned_strings_keep_their_ids),
 		cmocka_unit_test(numbers_print_as_printf_does),
 		cmocka_unit_test(numbers_parse_strictly),
+		cmocka_unit_test(only_whole_words_are_among_others),
 		cmocka_unit_test(names_stay_text),
 		cmocka_unit_test(cursor_stops_at_the_end),
 		cmocka_unit_test(each_job_runs_once),

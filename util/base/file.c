@@ -175,9 +175,7 @@ void directory_list_numbers(const char *path, int_vec *numbers)
 
 const char *temporary_folder(void)
 {
-	const char *folder = getenv("TMPDIR");
-
-	return folder && *folder ? folder : "/tmp";
+	return env_value("TMPDIR") ?: "/tmp";
 }
 
 struct error *directory_create_temporary(const char *prefix, char **path)

@@ -8,6 +8,23 @@ bool str_ends_with(const char *text, const char *suffix)
 	return length >= suffix_length && str_equal(text + length - suffix_length, suffix);
 }
 
+bool str_is_among(const char *text, const char *words)
+{
+	for (size_t length; *words; words += length + (words[length] == ' ')) {
+		length = strcspn(words, " ");
+		if (strncmp(text, words, length) == 0 && !text[length])
+			return true;
+	}
+	return false;
+}
+
+const char *env_value(const char *name)
+{
+	const char *value = getenv(name);
+
+	return value && *value ? value : NULL;
+}
+
 char *text_trim(char *text)
 {
 	char *end;

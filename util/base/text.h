@@ -21,6 +21,10 @@ static inline const char *str_after(const char *text, const char *prefix)
 }
 
 bool str_ends_with(const char *text, const char *suffix);
+/* @words have a space between them. */
+bool str_is_among(const char *text, const char *words);
+/* The value of an environment variable, or NULL if it is unset or empty. */
+const char *env_value(const char *name);
 
 static inline bool is_blank(char c)
 {

@@ -19,24 +19,6 @@ static bool is_ours(const struct grammar *ours, const struct grammar *theirs, co
 			  !first_option(theirs, word));
 }
 
-static bool needs_value(const struct option *option)
-{
-	return option && option->argument_name && !option__has_optional_argument(option);
-}
-
-static bool takes_next_word(const struct grammar *grammar, const char *word)
-{
-	if (word[1] == '-')
-		return !strchr(word, '=') && needs_value(first_option(grammar, word));
-	for (word++; *word; word++) {
-		const struct option *option = grammar__short_option(grammar, *word);
-
-		if (option && option->argument_name)
-			return !word[1] && needs_value(option);
-	}
-	return false;
-}
-
 void divide_words(const struct command_line *line, const struct command *other, char **argv,
 		  struct divided_words *words)
 {
@@ -56,7 +38,7 @@ void divide_words(const struct command_line *line, const struct command *other, 
 		if (!is_option && theirs.stop_at_operand)
 			break;
 		vec_push(list, *argv);
-		if (is_option && argv[1] && takes_next_word(mine ? &ours : &theirs, *argv))
+		if (is_option && argv[1] && grammar__awaited_option(mine ? &ours : &theirs, *argv))
 			vec_push(list, *++argv);
 	}
 	for (argv += *argv && str_equal(*argv, "--"); *argv; argv++)

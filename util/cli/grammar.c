@@ -134,6 +134,38 @@ const struct option *grammar__long_option(const struct grammar *grammar, const c
 	return prefixed == 1 ? found : NULL;
 }
 
+const struct option *grammar__option_with_value(const struct grammar *grammar, const char *word,
+						const char **value)
+{
+	const struct option *option;
+
+	*value = NULL;
+	if (word[1] == '-') {
+		const char *equals = strchrnul(word, '=');
+
+		option = grammar__long_option(grammar, word + 2, (size_t)(equals - word - 2));
+		if (*equals)
+			*value = equals + 1;
+		return option && option->argument_name ? option : NULL;
+	}
+	for (const char *letter = word + 1; *letter; letter++) {
+		option = grammar__short_option(grammar, *letter);
+		if (option && option->argument_name) {
+			*value = letter[1] ? letter + 1 : NULL;
+			return option;
+		}
+	}
+	return NULL;
+}
+
+const struct option *grammar__awaited_option(const struct grammar *grammar, const char *word)
+{
+	const char *value;
+	const struct option *option = grammar__option_with_value(grammar, word, &value);
+
+	return option && !value && !option__has_optional_argument(option) ? option : NULL;
+}
+
 void grammar__free(struct grammar *grammar)
 {
 	vec_free(&grammar->options);

@@ -28,4 +28,9 @@ void grammar__inherit(struct grammar *grammar, const struct command *command);
 const struct option *grammar__short_option(const struct grammar *grammar, char letter);
 const struct option *grammar__long_option(const struct grammar *grammar, const char *name,
 					  size_t length);
+/* The option in a word that takes a value, or NULL. @value is set if that is in the word too. */
+const struct option *grammar__option_with_value(const struct grammar *grammar, const char *word,
+						const char **value);
+/* The option in a word whose value is the next word, or NULL. */
+const struct option *grammar__awaited_option(const struct grammar *grammar, const char *word);
 void grammar__free(struct grammar *grammar);

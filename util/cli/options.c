@@ -121,16 +121,13 @@ static struct error *store(const struct option *option, const char *argument, bo
  */
 static struct error *check_single_choice(const struct option *option, const char *argument)
 {
-	static const char *const names[] = { "input", "missing", "event",  "time",
-					     "cpu",   "uid",	 "symbol", "symbol-filter" };
-	const char *earlier = NULL;
+	const char *earlier;
 
-	if (option->type != OPTION_STRING || !option->long_name || !argument)
+	if (option->type != OPTION_STRING || !option->long_name || !argument ||
+	    !str_is_among(option->long_name,
+			  "input missing event time cpu uid symbol symbol-filter"))
 		return NULL;
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		if (str_equal(option->long_name, names[i]))
-			earlier = *(const char **)option->target;
-	}
+	earlier = *(const char **)option->target;
 	if (!earlier || str_equal(earlier, argument))
 		return NULL;
 	if (!str_equal(option->long_name, "input"))

@@ -45,8 +45,7 @@ struct error *subcommand__find(const struct subcommand_names *names, const char 
 
 bool word_asks_for_help(const char *word)
 {
-	return word && (str_equal(word, "-h") || str_equal(word, "--help") ||
-			str_equal(word, "--list-opts") || str_equal(word, OPTIONS_DESCRIBE));
+	return word && str_is_among(word, "-h --help --list-opts " OPTIONS_DESCRIBE);
 }
 
 void words__add_option(str_vec *words, const char *name, const char *value)

@@ -17,20 +17,14 @@ static void remove_tree(const char *path)
 	nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 }
 
-static struct error *make_temporary_root(struct store *store)
-{
-	TRY(directory_create_temporary("perf-compare", &store->root));
-	store->is_temporary = true;
-	return NULL;
-}
-
 struct error *store__open(struct store *store, const char *root)
 {
 	*store = (struct store){ .root = root ? xstrdup(root) : NULL };
 	if (!root)
-		TRY(make_temporary_root(store));
+		TRY(directory_create_temporary("perf-compare", &store->root));
 	else if (!*root)
 		return error__new("the folder for the runs has no name");
+	store->is_temporary = !root;
 	for (enum side side = OLD; side < NR_SIDES; side++) {
 		__cleanup(str_vec__free) str_vec names = { 0 };
 		int code;

@@ -10,7 +10,6 @@
 #include "analysis/regress/folders.h"
 #include "analysis/regress/saved-stat.h"
 #include "base/file.h"
-#include "base/text.h"
 #include "cmd/record/recorder.h"
 #include "cmd/stat/counting.h"
 #include "format/event/parse.h"
@@ -153,8 +152,7 @@ struct error *trial__run(const struct trial *trial, int *stop_signal, bool *left
 	TRY(create_in(trial->folder, TRIAL_OUTPUT_NAME, &locked));
 	flock(locked, LOCK_EX | LOCK_NB);
 	TRY(measure(trial, (int[]){ input, locked, locked }, stop_signal));
-	close(locked);
-	locked = -1;
+	close(steal_fd(&locked));
 	if (!*stop_signal && flock(output, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK)
 		*left_processes = true;
 	return NULL;

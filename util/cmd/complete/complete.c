@@ -30,31 +30,6 @@ static bool is_option(const struct walk *walk, const char *word)
 	return word[0] == '-' && !walk->options_ended;
 }
 
-/* The option in a word that takes a value, or NULL. @value is set if that is in the word too. */
-static const struct option *option_with_value(const struct grammar *grammar, const char *word,
-					      const char **value)
-{
-	const struct option *option;
-
-	*value = NULL;
-	if (word[1] == '-') {
-		const char *equals = strchrnul(word, '=');
-
-		option = grammar__long_option(grammar, word + 2, (size_t)(equals - word - 2));
-		if (*equals)
-			*value = equals + 1;
-		return option && option->argument_name ? option : NULL;
-	}
-	for (const char *letter = word + 1; *letter; letter++) {
-		option = grammar__short_option(grammar, *letter);
-		if (option && option->argument_name) {
-			*value = letter[1] ? letter + 1 : NULL;
-			return option;
-		}
-	}
-	return NULL;
-}
-
 static void enter(struct walk *walk, const char *subcommand)
 {
 	struct grammar inner = { 0 };
@@ -96,20 +71,14 @@ static void pass_operand(struct walk *walk, const char *word, size_t index)
 
 static void pass_word(struct walk *walk, const char *word, size_t index)
 {
-	const struct option *option;
-	const char *value;
-
-	if (walk->awaited) {
+	if (walk->awaited)
 		walk->awaited = NULL;
-	} else if (!is_option(walk, word) || !word[1]) {
+	else if (!is_option(walk, word) || !word[1])
 		pass_operand(walk, word, index);
-	} else if (str_equal(word, "--")) {
+	else if (str_equal(word, "--"))
 		walk->options_ended = true;
-	} else {
-		option = option_with_value(&walk->grammar, word, &value);
-		if (option && !value && !option__has_optional_argument(option))
-			walk->awaited = option;
-	}
+	else
+		walk->awaited = grammar__awaited_option(&walk->grammar, word);
 }
 
 static void offer_option(struct offer *offer, const struct option *option)
@@ -130,7 +99,7 @@ static void offer_option(struct offer *offer, const struct option *option)
 static void offer_options(struct offer *offer, const struct grammar *grammar)
 {
 	const char *value;
-	const struct option *valued = option_with_value(grammar, offer->stem, &value);
+	const struct option *valued = grammar__option_with_value(grammar, offer->stem, &value);
 
 	if (valued && value) {
 		offer->stem = value;

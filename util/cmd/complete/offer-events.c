@@ -1,5 +1,4 @@
 /* What this machine can measure, as candidates for -e and -M. */
-#include "base/text.h"
 #include "cmd/complete/offer.h"
 #include "format/event/catalog.h"
 #include "format/event/tracefs.h"

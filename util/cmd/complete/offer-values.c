@@ -88,17 +88,7 @@ static const struct placeholder {
 };
 
 /* Among choices, as in "hertz|max", these are not to be typed as they stand. */
-static bool is_to_fill_in(const char *word)
-{
-	static const char *const blanks[] = { "hertz", "ms",   "n",    "name",
-					      "pages", "path", "size", "time" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(blanks); i++) {
-		if (str_equal(word, blanks[i]))
-			return true;
-	}
-	return false;
-}
+#define BLANKS "hertz ms n name pages path size time"
 
 static void add_choices(struct offer *offer, const struct option *option)
 {
@@ -109,7 +99,7 @@ static void add_choices(struct offer *offer, const struct option *option)
 	vec_for_each(choice, &choices) {
 		if (str_ends_with(*choice, ",..."))
 			(*choice)[strlen(*choice) - strlen(",...")] = '\0';
-		if (!is_to_fill_in(*choice) && !strpbrk(*choice, ":-["))
+		if (!str_is_among(*choice, BLANKS) && !strpbrk(*choice, ":-["))
 			offer__add(offer, *choice, NULL);
 	}
 }

@@ -7,7 +7,7 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "capture/diagnose.h"
+#include "format/event/evsel.h"
 
 struct adder {
 	struct probe_registry *registry;

@@ -2,8 +2,6 @@
 
 #include <dwarf.h>
 
-#include "base/text.h"
-
 struct line_row {
 	u64 address;
 	const char *file;

@@ -1,6 +1,5 @@
 #include "cmd/stat/counting.h"
 
-#include <errno.h>
 #include <poll.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
@@ -114,8 +113,7 @@ static void print_interval(struct counted_run *run)
 	mean_counts__free(&means);
 	last->times = run->now.times;
 	last->readings.len = 0;
-	vec_for_each(reading, &run->now.readings)
-		vec_push(&last->readings, *reading);
+	vec_append(&last->readings, run->now.readings.items, run->now.readings.len);
 }
 
 static struct error *meet_deadlines(struct counted_run *run)

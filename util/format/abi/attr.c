@@ -30,12 +30,6 @@ void attr__load(struct perf_event_attr *attr, const void *bytes, size_t size, bo
 		swap_attr((u8 *)attr);
 }
 
-void attr__clear_new_flags(struct perf_event_attr *attr)
-{
-	attr->later_flags = 0;
-	attr->aux_action = 0;
-}
-
 void attr__store(const struct perf_event_attr *attr, struct strbuf *out)
 {
 	struct perf_event_attr stored = *attr;

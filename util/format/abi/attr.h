@@ -9,8 +9,6 @@
 
 /* Reads an attr of any size. Fields that it lacks are zero, and attr->size is the file's. */
 void attr__load(struct perf_event_attr *attr, const void *bytes, size_t size, bool swap);
-/* Clears the flags and fields that are reserved in perf 6.1, which refuses them. */
-void attr__clear_new_flags(struct perf_event_attr *attr);
 /* Appends ATTR_SIZE bytes. */
 void attr__store(const struct perf_event_attr *attr, struct strbuf *out);
 /* Calls @visit with the name and text of each field that is not zero, in upstream's order. */

@@ -19,7 +19,6 @@ enum {
 
 /* attr.config of a hardware or cache event names the kind of core in its upper half. */
 #define PERF_PMU_TYPE_SHIFT 32
-#define PERF_HW_EVENT_MASK 0xffffffff
 
 enum {
 	PERF_COUNT_HW_CPU_CYCLES, PERF_COUNT_HW_INSTRUCTIONS, PERF_COUNT_HW_CACHE_REFERENCES,
@@ -130,13 +129,9 @@ enum { PERF_FLAG_PID_CGROUP = 1 << 2, PERF_FLAG_FD_CLOEXEC = 1 << 3 };
 
 #define PERF_EVENT_IOC_ENABLE		_IO('$', 0)
 #define PERF_EVENT_IOC_DISABLE		_IO('$', 1)
-#define PERF_EVENT_IOC_RESET		_IO('$', 3)
-#define PERF_EVENT_IOC_PERIOD		_IOW('$', 4, u64)
 #define PERF_EVENT_IOC_SET_OUTPUT	_IO('$', 5)
 #define PERF_EVENT_IOC_SET_FILTER	_IOW('$', 6, char *)
 #define PERF_EVENT_IOC_ID		_IOR('$', 7, u64 *)
-#define PERF_EVENT_IOC_PAUSE_OUTPUT	_IOW('$', 9, u32)
-#define PERF_IOC_FLAG_GROUP 1
 
 /* A ring's first page. */
 struct perf_event_mmap_page {
@@ -186,8 +181,6 @@ enum { PERF_AUX_FLAG_TRUNCATED = 1, PERF_AUX_FLAG_OVERWRITE = 2, PERF_AUX_FLAG_P
 #define PERF_CONTEXT_GUEST_KERNEL	((u64)-2176)
 #define PERF_CONTEXT_GUEST_USER		((u64)-2560)
 #define PERF_CONTEXT_MAX		((u64)-4095)
-#define PERF_MAX_STACK_DEPTH 127
-#define PERF_MAX_CONTEXTS_PER_STACK 8
 
 /* The word before a sample's registers. */
 enum { PERF_SAMPLE_REGS_ABI_NONE, PERF_SAMPLE_REGS_ABI_32, PERF_SAMPLE_REGS_ABI_64 };

@@ -4,6 +4,7 @@
 	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | \
 	 PERF_SAMPLE_ADDR | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU |  \
 	 PERF_SAMPLE_PERIOD)
+#define NR_FIXED_FIELDS 9
 #define TRAILER_FIELDS                                                                 \
 	(PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | \
 	 PERF_SAMPLE_CPU)
@@ -53,26 +54,16 @@ void sample_layout__init(struct sample_layout *layout, const struct perf_event_a
 
 u64 sample_layout__id(const struct sample_layout *layout, const struct record_header *record)
 {
-	const struct fixed_fields *fields;
-	const u8 *base;
+	bool is_sample = record->type == PERF_RECORD_SAMPLE;
+	const struct fixed_fields *fields = is_sample ? &layout->sample : &layout->trailer;
+	size_t offset = is_sample ? fields->id : record->size - fields->size + fields->id;
 
 	/* The identifier lies at the same place whatever else the event samples. */
-	if (layout->sample_type & PERF_SAMPLE_IDENTIFIER && layout->trailer.id) {
-		size_t offset = record->type == PERF_RECORD_SAMPLE ? sizeof(*record) :
-								     record->size - sizeof(u64);
-
-		return record->size >= sizeof(*record) + sizeof(u64) ?
-			       load_u64((const u8 *)record + offset) :
-			       0;
-	}
-	fields = record->type == PERF_RECORD_SAMPLE ? &layout->sample : &layout->trailer;
-	if (fields == &layout->sample && fields->id && fields->id + sizeof(u64) <= record->size)
-		return load_u64((const u8 *)record + (layout->sample_type & PERF_SAMPLE_IDENTIFIER ?
-							      sizeof(*record) :
-							      fields->id));
-	return fields->id && sample_layout__locate(layout, record, &base) ?
-		       load_u64(base + fields->id) :
-		       0;
+	if (layout->sample_type & PERF_SAMPLE_IDENTIFIER)
+		offset = is_sample ? sizeof(*record) : record->size - sizeof(u64);
+	if (!fields->id || offset < sizeof(*record) || offset > record->size - sizeof(u64))
+		return 0;
+	return load_u64((const u8 *)record + offset);
 }
 
 static size_t words_per_count(u64 read_format)
@@ -259,35 +250,36 @@ void sample__join_callchain(const struct sample *sample, const struct deferred_c
 		vec_push(chain, user->addresses[i]);
 }
 
-static inline void store_field(char *record, u8 offset, u64 value)
-{
-	if (offset)
-		memcpy(record + offset, &value, sizeof(value));
-}
-
 static inline u64 two_words(s32 first, s32 second)
 {
 	return load_u64((s32[]){ first, second });
 }
 
+static void add_fixed_fields(const struct fixed_fields *fields, const struct sample *sample,
+			     struct strbuf *out)
+{
+	u64 words[1 + NR_FIXED_FIELDS];
+
+	/* The id can have two places, and @fields has only one of them. */
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
+		words[i] = sample->id;
+	words[fields->ip / sizeof(u64)] = sample->ip;
+	words[fields->tid / sizeof(u64)] = two_words(sample->pid, sample->tid);
+	words[fields->time / sizeof(u64)] = sample->time;
+	words[fields->addr / sizeof(u64)] = sample->addr;
+	words[fields->stream_id / sizeof(u64)] = sample->stream_id;
+	words[fields->cpu / sizeof(u64)] = two_words(sample->cpu, 0);
+	words[fields->period / sizeof(u64)] = sample->period;
+	/* The first word stands for the header, and took the fields that are absent. */
+	strbuf__add(out, words + 1, fields->size - sizeof(struct record_header));
+}
+
 void sample__encode(const struct sample_layout *layout, const struct sample *sample,
 		    struct strbuf *out)
 {
-	const struct fixed_fields *fields = &layout->sample;
 	size_t start = record__begin(out, PERF_RECORD_SAMPLE, sample->misc);
-	char *record = strbuf__extend(out, fields->size - sizeof(struct record_header)) -
-		       sizeof(struct record_header);
 
-	if (layout->sample_type & PERF_SAMPLE_IDENTIFIER)
-		store_field(record, sizeof(struct record_header), sample->id);
-	store_field(record, fields->ip, sample->ip);
-	store_field(record, fields->tid, two_words(sample->pid, sample->tid));
-	store_field(record, fields->time, sample->time);
-	store_field(record, fields->addr, sample->addr);
-	store_field(record, fields->id, sample->id);
-	store_field(record, fields->stream_id, sample->stream_id);
-	store_field(record, fields->cpu, two_words(sample->cpu, 0));
-	store_field(record, fields->period, sample->period);
+	add_fixed_fields(&layout->sample, sample, out);
 	if (layout->sample_type & PERF_SAMPLE_CALLCHAIN) {
 		strbuf__add_u64(out, sample->callchain_length);
 		strbuf__add(out, sample->callchain, sample->callchain_length * sizeof(u64));
@@ -298,22 +290,5 @@ void sample__encode(const struct sample_layout *layout, const struct sample *sam
 void sample_layout__add_trailer(const struct sample_layout *layout, const struct sample *sample,
 				struct strbuf *out)
 {
-	u64 type = layout->trailer.size > sizeof(struct record_header) ? layout->sample_type : 0;
-
-	if (type & PERF_SAMPLE_TID) {
-		strbuf__add_u32(out, (u32)sample->pid);
-		strbuf__add_u32(out, (u32)sample->tid);
-	}
-	if (type & PERF_SAMPLE_TIME)
-		strbuf__add_u64(out, sample->time);
-	if (type & PERF_SAMPLE_ID)
-		strbuf__add_u64(out, sample->id);
-	if (type & PERF_SAMPLE_STREAM_ID)
-		strbuf__add_u64(out, sample->stream_id);
-	if (type & PERF_SAMPLE_CPU) {
-		strbuf__add_u32(out, (u32)sample->cpu);
-		strbuf__add_u32(out, 0);
-	}
-	if (type & PERF_SAMPLE_IDENTIFIER)
-		strbuf__add_u64(out, sample->id);
+	add_fixed_fields(&layout->trailer, sample, out);
 }

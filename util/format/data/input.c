@@ -70,11 +70,6 @@ static bool refill_from_zstd(struct input *input)
 	return out.pos > 0;
 }
 
-void input__init_zstd(struct input *input)
-{
-	*input = (struct input){ 0 };
-}
-
 void input__feed_zstd(struct input *input, const void *bytes, size_t size)
 {
 	if (!input->zstd) {

@@ -23,10 +23,11 @@ struct input {
 
 /* Over part of a mapping, whose bytes stay valid for as long as it does. */
 void input__init_mapped(struct input *input, const struct mapping *mapping, u64 start, u64 end);
-/* The bytes of these two are valid until the next input__need(). @fd stays the caller's. */
+/* The bytes of the other two kinds are valid until the next input__need(). @fd stays the caller's.
+ */
 void input__init_pipe(struct input *input, int fd);
-void input__init_zstd(struct input *input);
-/* Gives a zstd input its next input, once it has run dry. The bytes are copied. */
+/* Gives a zstd input, which starts as zeroes, its next bytes once it has run dry. They are copied.
+ */
 void input__feed_zstd(struct input *input, const void *bytes, size_t size);
 void input__free(struct input *input);
 

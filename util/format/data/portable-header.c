@@ -28,8 +28,10 @@ static const char *const feature_shapes[FEATURE_FIRST_AFTER_6_1] = {
 
 void portable_header__adapt_events(struct evlist *evlist)
 {
-	evlist__for_each(evsel, evlist)
-		attr__clear_new_flags(&evsel->attr);
+	evlist__for_each(evsel, evlist) {
+		evsel->attr.later_flags = 0;
+		evsel->attr.aux_action = 0;
+	}
 }
 
 static void turn_items(struct cursor *from, const char *items, size_t count, struct strbuf *to)

@@ -3,7 +3,7 @@
 
 #include "format/data/recording.h"
 
-/* Clears the flags that perf 6.1 does not know. */
+/* Clears the flags and fields that are reserved in perf 6.1, which refuses them. */
 void portable_header__adapt_events(struct evlist *evlist);
 /*
  * Copies the features into @to in native byte order, but for those that describe the old file's

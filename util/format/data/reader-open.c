@@ -187,7 +187,6 @@ struct error *reader__open(struct reader *reader, const char *path, bool force)
 	bool is_folder = false;
 
 	memset(reader, 0, sizeof(*reader));
-	input__init_zstd(&reader->inner);
 	TRY(open_input(reader, path, &is_folder));
 	owner = reader->status.st_uid;
 	if (!force && !str_equal(path, "-") && S_ISREG(reader->status.st_mode) && owner &&

@@ -1,5 +1,7 @@
 #include "format/data/recording.h"
 
+#include <traceevent/event-parse.h>
+
 #include "base/recording-magic.h"
 #include "format/data/tracing-data.h"
 
@@ -372,5 +374,5 @@ void recording__free(struct recording *recording)
 {
 	evlist__free(&recording->evlist);
 	features__free(&recording->features);
-	tracing_data__free(recording->tracing);
+	tep_free(recording->tracing);
 }

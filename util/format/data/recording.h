@@ -5,14 +5,12 @@
 #include "base/mapping.h"
 #include "format/data/features.h"
 
-struct tracing_data;
-
 struct recording {
 	struct evlist evlist;
 	struct feature_set features;
-	struct tracing_data *tracing; /* NULL without tracepoints */
-	struct file_section data;     /* as the header gives it; zero in pipe mode */
-	unsigned int version;	      /* 0 for the oldest magic, else 1 */
+	struct tep_handle *tracing; /* the tracepoints' formats, or NULL */
+	struct file_section data;   /* as the header gives it; zero in pipe mode */
+	unsigned int version;	    /* 0 for the oldest magic, else 1 */
 	bool is_pipe;
 	bool is_sysprof;	   /* a stream of the Lua profiler, which has no records */
 	bool swap;		   /* it was made on a machine of the other byte order */

@@ -3,7 +3,6 @@
 #include <traceevent/event-parse.h>
 
 #include "base/file.h"
-#include "base/text.h"
 #include "format/data/format.h"
 #include "format/data/trace-formats.h"
 #include "format/event/tracefs.h"
@@ -11,10 +10,6 @@
 #define SIGNATURE "\027\010\104tracing"
 #define VERSION "0.6"
 #define HOST_IS_BIG_ENDIAN (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
-
-struct tracing_data {
-	struct tep_handle *tep;
-};
 
 static void add_cstring(struct strbuf *payload, const char *text)
 {
@@ -145,18 +140,16 @@ static void list_formats(struct cursor *cursor, const char *system, trace_format
 	}
 }
 
-struct error *tracing_data__parse(struct tracing_data **tracing, const void *payload, size_t size)
+struct error *tracing_data__parse(struct tep_handle **parsed, const void *payload, size_t size)
 {
 	struct cursor cursor = cursor__over(payload, size, false);
 	const char *signature = cursor__take(&cursor, strlen(SIGNATURE));
-	struct tep_handle *tep = tep_alloc();
+	struct tep_handle *tep = *parsed = tep_alloc();
 	autovec trace_formats formats = { 0 };
 	const char *text;
 	bool big_endian;
 	u32 text_size;
 
-	*tracing = xcalloc(1, sizeof(**tracing));
-	(*tracing)->tep = tep;
 	if (!tep || !signature || memcmp(signature, SIGNATURE, strlen(SIGNATURE)) != 0)
 		return error__new("they do not start with their signature");
 	tep_set_loglevel(TEP_LOG_NONE);
@@ -189,12 +182,12 @@ struct error *tracing_data__parse(struct tracing_data **tracing, const void *pay
 	return NULL;
 }
 
-void tracing_data__attach(struct tracing_data *tracing, struct evlist *evlist)
+void tracing_data__attach(struct tep_handle *tep, struct evlist *evlist)
 {
 	evlist__for_each(evsel, evlist) {
-		if (evsel->attr.type != PERF_TYPE_TRACEPOINT || !tracing->tep)
+		if (evsel->attr.type != PERF_TYPE_TRACEPOINT)
 			continue;
-		evsel->format = tep_find_event(tracing->tep, (int)evsel->attr.config);
+		evsel->format = tep_find_event(tep, (int)evsel->attr.config);
 		if (evsel->format && !evsel->name) {
 			autofree char *name =
 				xasprintf("%s:%s", evsel->format->system, evsel->format->name);
@@ -202,11 +195,4 @@ void tracing_data__attach(struct tracing_data *tracing, struct evlist *evlist)
 			evsel__set_name(evsel, name);
 		}
 	}
-}
-
-void tracing_data__free(struct tracing_data *tracing)
-{
-	if (tracing && tracing->tep)
-		tep_free(tracing->tep);
-	free(tracing);
 }

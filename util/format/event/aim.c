@@ -7,11 +7,9 @@
 #include <errno.h>
 
 #include "arch/quirks.h"
-#include "base/text.h"
 #include "format/event/names.h"
 #include "format/event/vendor-events.h"
 
-#define PMU_TYPE_SHIFT 32
 #define NO_SUCH_CACHE 0xff
 
 static const struct pmu_event *find_own_event(const struct pmu *pmu,
@@ -45,7 +43,7 @@ static struct error *encode_own_event(const struct pmu *pmu, const struct pmu_ev
 /* Asks the kernel, since distributions backport. Before Linux 5.13 the answer is EINVAL. */
 static struct error *needs_own_events(struct pmu *pmu, bool *needs)
 {
-	struct perf_event_attr cycles = { .config = (u64)pmu->type << PMU_TYPE_SHIFT,
+	struct perf_event_attr cycles = { .config = (u64)pmu->type << PERF_PMU_TYPE_SHIFT,
 					  .exclude_kernel = 1,
 					  .exclude_hv = 1,
 					  .exclude_guest = 1 };
@@ -81,6 +79,6 @@ struct error *evsel__aim_at(struct evsel *evsel, struct pmu *pmu)
 	/* Before Linux 5.13 a cache event's upper half is ignored, and any PMU would count it. */
 	if (needs_own && attr->type == PERF_TYPE_HW_CACHE)
 		attr->config |= NO_SUCH_CACHE;
-	attr->config |= (u64)pmu->type << PMU_TYPE_SHIFT;
+	attr->config |= (u64)pmu->type << PERF_PMU_TYPE_SHIFT;
 	return NULL;
 }

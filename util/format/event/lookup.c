@@ -19,8 +19,7 @@ static struct evsel *add_evsel(struct event_lookup *lookup, const struct perf_ev
 	if (pmu) {
 		evsel->pmu_name = xstrdup(pmu->name);
 		evsel->is_hybrid = pmu->is_hybrid;
-		vec_for_each(cpu, &pmu->cpus)
-			vec_push(&evsel->cpus, *cpu);
+		vec_append(&evsel->cpus, pmu->cpus.items, pmu->cpus.len);
 	}
 	return evsel;
 }
@@ -60,8 +59,7 @@ static struct error *unknown_term(const struct pmu *pmu, const char *name)
 		vec_for_each(event, &pmu->events)
 			suggestion__offer(&nearest, event->name);
 	}
-	for (const char *const *common = common_term_names; *common; common++)
-		vec_push(&formats, xstrdup(*common));
+	text_split(COMMON_TERMS, " ", &formats);
 	vec_for_each(format, &formats) {
 		suggestion__offer(&nearest, *format);
 		strbuf__addf(&choices, "%s%s", choices.len ? ", " : "the terms are ", *format);

@@ -5,14 +5,13 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/number.h"
+#include "base/sysfs.h"
 #include "base/text.h"
 #include "format/event/target.h"
 
 static char *devices_path(void)
 {
-	const char *root = getenv("SYSFS_PATH");
-
-	return xasprintf("%s/bus/event_source/devices", root && *root ? root : "/sys");
+	return xasprintf("%s/bus/event_source/devices", sysfs_root());
 }
 
 /* A PMU that belongs to some of the cores lists them in a file "cpus". */

@@ -180,8 +180,7 @@ static struct error *choose_cpus(struct target *target)
 					     vec_last(&target->cpus));
 	}
 	target->cpus.len = 0;
-	vec_for_each(cpu, &target->chosen_cpus)
-		vec_push(&target->cpus, *cpu);
+	vec_append(&target->cpus, target->chosen_cpus.items, target->chosen_cpus.len);
 	return NULL;
 }
 

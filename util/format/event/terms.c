@@ -83,27 +83,13 @@ struct error *term__number(const struct term *term, u64 largest, u64 *value)
 	return NULL;
 }
 
-const char *const common_term_names[] = {
-	"config",      "config1",   "config2",	    "name",	  "period",    "freq",
-	"branch_type", "time",	    "call-graph",   "stack-size", "max-stack", "inherit",
-	"no-inherit",  "overwrite", "no-overwrite", NULL,
-};
-
 /* Upstream has these too. */
-static const char *const unsupported_names[] = { "nr",	       "percore",
-						 "aux-output", "aux-sample-size",
-						 "metric-id",  NULL };
-
-static bool is_among(const char *name, const char *const *names)
-{
-	while (*names && !str_equal(*names, name))
-		names++;
-	return *names;
-}
+#define UNSUPPORTED_TERMS "nr percore aux-output aux-sample-size metric-id"
 
 bool term__is_common(const struct term *term)
 {
-	return is_among(term->name, common_term_names) || is_among(term->name, unsupported_names);
+	return str_is_among(term->name, COMMON_TERMS) ||
+	       str_is_among(term->name, UNSUPPORTED_TERMS);
 }
 
 static struct error *set_positive(const struct term *term, u64 largest, u64 *value)
@@ -169,7 +155,7 @@ static struct error *apply_valued(const struct term *term, struct evsel *evsel)
 
 struct error *term__apply_common(const struct term *term, struct evsel *evsel)
 {
-	if (is_among(term->name, unsupported_names))
+	if (str_is_among(term->name, UNSUPPORTED_TERMS))
 		return error__new("the term '%s' is not supported", term->name);
 	if (str_equal(term->name, "time"))
 		return set_switch(term, &evsel->terms.time);

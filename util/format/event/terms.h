@@ -22,8 +22,9 @@ void term_list__free(term_list *terms);
 /* A bare name stands for 1. */
 struct error *term__number(const struct term *term, u64 largest, u64 *value) __must_check;
 
-/* The terms that any event takes, whatever its PMU. Ends with NULL. */
-extern const char *const common_term_names[];
-
+/* The terms that any event takes, whatever its PMU. */
+#define COMMON_TERMS                                                                      \
+	"config config1 config2 name period freq branch_type time call-graph stack-size " \
+	"max-stack inherit no-inherit overwrite no-overwrite"
 bool term__is_common(const struct term *term);
 struct error *term__apply_common(const struct term *term, struct evsel *evsel) __must_check;

@@ -114,11 +114,11 @@ static struct error *unreadable(int code, const char *root)
 			     getgid(), root);
 }
 
-static void list_events(const char *root, const char *system, str_vec *events)
+static int list_events(const char *root, const char *system, str_vec *events)
 {
 	autofree char *folder = xasprintf("%s/events/%s", root, system);
 
-	(void)directory_list(folder, events);
+	return directory_list(folder, events);
 }
 
 static void list_names(const char *root, const str_vec *systems, const char *pattern,
@@ -176,14 +176,12 @@ struct error *tracefs_find_events(const char *system, const char *event, tracepo
 {
 	__cleanup(str_vec__free) str_vec systems = { 0 };
 	autofree char *typed = xasprintf("%s:%s", system, event);
-	autofree char *folder = NULL;
 	autofree char *root = NULL;
 	size_t before = found->len;
 	int code;
 
 	TRY(tracefs_find(&root));
-	folder = xasprintf("%s/events", root);
-	code = directory_list(folder, &systems);
+	code = list_events(root, "", &systems);
 	vec_for_each(name, &systems) {
 		if (!code && fnmatch(system, *name, 0) == 0)
 			code = match_in_system(root, *name, event, found);
@@ -206,13 +204,11 @@ struct error *tracefs_list_names(const char *pattern, str_vec *names)
 {
 	__cleanup(str_vec__free) str_vec systems = { 0 };
 	__cleanup(str_vec__free) str_vec matching = { 0 };
-	autofree char *folder = NULL;
 	autofree char *root = NULL;
 	int code;
 
 	TRY(tracefs_find(&root));
-	folder = xasprintf("%s/events", root);
-	code = directory_list(folder, &systems);
+	code = list_events(root, "", &systems);
 	if (code)
 		return unreadable(code, root);
 	list_names(root, &systems, pattern, &matching);

@@ -40,16 +40,9 @@ static void load_table(struct pmu *pmu, const char *table)
 	}
 }
 
-static const char *files_folder(void)
-{
-	const char *folder = getenv("PERF_EVENTS_PATH");
-
-	return folder && *folder ? folder : NULL;
-}
-
 static struct error *load_vendor_events(struct pmu *pmu)
 {
-	const char *folder = files_folder();
+	const char *folder = env_value("PERF_EVENTS_PATH");
 	autofree char *cpuid = arch_event_cpuid();
 	const char *table = cpuid ? arch_event_table(cpuid, pmu->name) : NULL;
 
@@ -104,7 +97,7 @@ struct error *vendor_events_advise(struct pmus *pmus, struct error *unknown)
 {
 	autofree char *remedy = NULL;
 
-	if (files_folder() || !lacks_table(pmus))
+	if (env_value("PERF_EVENTS_PATH") || !lacks_table(pmus))
 		return unknown;
 	remedy = steal(unknown->remedy);
 	return error__remedy(unknown,
