@@ -16,22 +16,6 @@
 static const char *const roots[] = { "build/man", "man", "../share/man" };
 static const char *const sections[] = { "man1", "man7" };
 
-struct manual_page {
-	char *topic;
-	char *path;
-};
-
-typedef VEC(struct manual_page) page_list;
-
-static void page_list__free(page_list *pages)
-{
-	vec_for_each(page, pages) {
-		free(page->topic);
-		free(page->path);
-	}
-	vec_free(pages);
-}
-
 static bool is_ours(const char *path)
 {
 	char line[sizeof(FIRST_LINE)];
@@ -43,7 +27,7 @@ static bool is_ours(const char *path)
 	return ours;
 }
 
-static void add_folder(page_list *pages, const char *folder)
+static void add_folder(str_vec *topics, str_vec *paths, const char *folder)
 {
 	__cleanup(str_vec__free) str_vec names = { 0 };
 
@@ -51,38 +35,35 @@ static void add_folder(page_list *pages, const char *folder)
 	vec_for_each(name, &names) {
 		const char *topic =
 			str_starts_with(*name, "perf.") ? *name : str_after(*name, "perf-");
-		char *path = topic ? xasprintf("%s/%s", folder, *name) : NULL;
+		autofree char *path = xasprintf("%s/%s", folder, *name);
 
-		if (path && is_ours(path))
-			vec_push(pages, (struct manual_page){ xstrndup(topic, strcspn(topic, ".")),
-							      path });
-		else
-			free(path);
+		if (topic && is_ours(path)) {
+			vec_push(topics, xstrndup(topic, strcspn(topic, ".")));
+			vec_push(paths, steal(path));
+		}
 	}
 }
 
-static void find_pages(page_list *pages)
+static void find_pages(str_vec *topics, str_vec *paths)
 {
 	autofree char *program = realpath("/proc/self/exe", NULL);
 	autofree char *home = program ? path_dirname(program) : NULL;
 
-	for (size_t root = 0; home && !pages->len && root < ARRAY_SIZE(roots); root++) {
+	for (size_t root = 0; home && !paths->len && root < ARRAY_SIZE(roots); root++) {
 		for (size_t i = 0; i < ARRAY_SIZE(sections); i++) {
 			autofree char *folder =
 				xasprintf("%s/%s/%s", home, roots[root], sections[i]);
 
-			add_folder(pages, folder);
+			add_folder(topics, paths, folder);
 		}
 	}
 }
 
 void manual_list(str_vec *topics)
 {
-	__cleanup(page_list__free) page_list pages = { 0 };
+	__cleanup(str_vec__free) str_vec paths = { 0 };
 
-	find_pages(&pages);
-	vec_for_each(page, &pages)
-		vec_push(topics, xstrdup(page->topic));
+	find_pages(topics, &paths);
 }
 
 static struct error *run_man(char *path)
@@ -109,17 +90,18 @@ static struct error *run_man(char *path)
 
 bool manual_show(const char *topic, struct error **error)
 {
-	__cleanup(page_list__free) page_list pages = { 0 };
+	__cleanup(str_vec__free) str_vec topics = { 0 };
+	__cleanup(str_vec__free) str_vec paths = { 0 };
 
 	*error = NULL;
-	find_pages(&pages);
-	vec_for_each(page, &pages) {
-		if (str_equal(page->topic, topic)) {
-			*error = run_man(page->path);
+	find_pages(&topics, &paths);
+	for (size_t i = 0; i < topics.len; i++) {
+		if (str_equal(topics.items[i], topic)) {
+			*error = run_man(paths.items[i]);
 			return !*error;
 		}
 	}
-	if (!pages.len)
+	if (!topics.len)
 		*error = error__remedy(
 			error__new("'%s' is not a command, and this perf has no manual pages",
 				   topic),

@@ -30,18 +30,14 @@ static struct error *sample_fault(struct self_watch *watch, size_t page, struct 
 {
 	const struct sample_layout *layout = &evlist__at(&watch->evlist, 0)->layout;
 	const struct record_header *record;
-	const char *position;
 	size_t found = 0;
 	u64 address;
 
 	TRY(counters__enable(&watch->counters, true));
 	address = self_watch__fault(watch, page);
 	TRY(counters__enable(&watch->counters, false));
-	strbuf__clear(&watch->records);
 	self_watch__drain(watch);
-	position = watch->records.data;
-	while (position &&
-	       (record = record__next(&position, watch->records.data + watch->records.len))) {
+	while ((record = record__next(&watch->next, watch->end))) {
 		struct sample_details details;
 		struct sample sample;
 

@@ -9,7 +9,8 @@ struct self_watch {
 	struct counters counters;
 	ring_list rings;
 	struct strbuf records;
-	char *pages; /* from self_watch__map_pages() */
+	const char *next, *end; /* of those, for record__next() */
+	char *pages;		/* from self_watch__map_pages() */
 	size_t nr_pages;
 };
 
@@ -23,7 +24,7 @@ struct self_watch {
 
 /* Opens watch->evlist, disabled. For sampling it also maps rings of a single page. */
 struct error *self_watch__open(struct self_watch *watch, enum counter_use use) __must_check;
-/* Moves what the rings hold to the end of watch->records. */
+/* Moves what the rings hold into watch->records, in place of the earlier ones. */
 void self_watch__drain(struct self_watch *watch);
 
 struct error *self_watch__map_pages(struct self_watch *watch, size_t count) __must_check;

@@ -15,16 +15,12 @@
 static struct error *expect_one_renaming(struct self_watch *watch, const char *name)
 {
 	const struct record_header *record;
-	const char *position;
 	size_t found = 0;
 
 	if (prctl(PR_SET_NAME, name))
 		return error__system(errno, "cannot rename the thread");
-	strbuf__clear(&watch->records);
 	self_watch__drain(watch);
-	position = watch->records.data;
-	while (position &&
-	       (record = record__next(&position, watch->records.data + watch->records.len))) {
+	while ((record = record__next(&watch->next, watch->end))) {
 		struct comm_record comm;
 
 		found += record->type == PERF_RECORD_COMM && record__decode_comm(record, &comm) &&

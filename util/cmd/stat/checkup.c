@@ -27,22 +27,6 @@ static struct error *try_opening(struct perf_event_attr attr, bool may_leave_out
 	return error;
 }
 
-static struct error *try_event(struct perf_event_attr attr)
-{
-	return try_opening(attr, false);
-}
-
-static struct error *check_user_space(const struct privileges *privileges)
-{
-	return try_event(
-		(struct perf_event_attr){ .type = PERF_TYPE_SOFTWARE, SAMPLED, USER_SPACE });
-}
-
-static struct error *check_kernel(const struct privileges *privileges)
-{
-	return try_event((struct perf_event_attr){ .type = PERF_TYPE_SOFTWARE, SAMPLED });
-}
-
 static struct error *check_kernel_symbols(const struct privileges *privileges)
 {
 	autoclose int fd = open("/proc/kallsyms", O_RDONLY | O_CLOEXEC);
@@ -67,11 +51,6 @@ static struct error *check_kernel_symbols(const struct privileges *privileges)
 			     "run 'sudo sysctl kernel.kptr_restrict=0'");
 }
 
-static struct error *check_counters(const struct privileges *privileges)
-{
-	return try_event((struct perf_event_attr){ .type = PERF_TYPE_HARDWARE, USER_SPACE });
-}
-
 static struct error *check_precise_samples(const struct privileges *privileges)
 {
 	TRY(try_opening(
@@ -80,16 +59,6 @@ static struct error *check_precise_samples(const struct privileges *privileges)
 	return arch_precision() == PRECISION_IGNORED ?
 		       error__new("the kernel accepts :p for this CPU, but ignores it") :
 		       NULL;
-}
-
-static struct error *check_branch_records(const struct privileges *privileges)
-{
-	return try_event((struct perf_event_attr){ .type = PERF_TYPE_HARDWARE,
-						   .sample_period = 1000000,
-						   .sample_type = PERF_SAMPLE_BRANCH_STACK,
-						   .branch_sample_type = PERF_SAMPLE_BRANCH_ANY |
-									 PERF_SAMPLE_BRANCH_USER,
-						   USER_SPACE });
 }
 
 static struct error *check_other_users(const struct privileges *privileges)
@@ -140,19 +109,26 @@ static struct error *check_kprobes(const struct privileges *privileges)
 static const struct {
 	const char *name;
 	struct error *(*check)(const struct privileges *privileges);
+	struct perf_event_attr attr; /* that must open, if there is no function */
 } checks[] = {
-	{ "Your programs, in user space", check_user_space },
-	{ "Their time in the kernel", check_kernel },
-	{ "Names of kernel functions", check_kernel_symbols },
-	{ "Hardware counters (cycles)", check_counters },
-	{ "Precise samples (:p)", check_precise_samples },
-	{ "Branch records (-b)", check_branch_records },
-	{ "Other users' processes (-p)", check_other_users },
-	{ "Whole CPUs (-a, -C)", check_whole_cpus },
-	{ "Control groups (-G)", check_cgroups },
-	{ "Tracepoints", check_tracepoints },
-	{ "Probes on programs", check_uprobes },
-	{ "Probes on the kernel", check_kprobes },
+	{ "Your programs, in user space",
+	  .attr = { .type = PERF_TYPE_SOFTWARE, SAMPLED, USER_SPACE } },
+	{ "Their time in the kernel", .attr = { .type = PERF_TYPE_SOFTWARE, SAMPLED } },
+	{ "Names of kernel functions", .check = check_kernel_symbols },
+	{ "Hardware counters (cycles)", .attr = { .type = PERF_TYPE_HARDWARE, USER_SPACE } },
+	{ "Precise samples (:p)", .check = check_precise_samples },
+	{ "Branch records (-b)",
+	  .attr = { .type = PERF_TYPE_HARDWARE,
+		    .sample_period = 1000000,
+		    .sample_type = PERF_SAMPLE_BRANCH_STACK,
+		    .branch_sample_type = PERF_SAMPLE_BRANCH_ANY | PERF_SAMPLE_BRANCH_USER,
+		    USER_SPACE } },
+	{ "Other users' processes (-p)", .check = check_other_users },
+	{ "Whole CPUs (-a, -C)", .check = check_whole_cpus },
+	{ "Control groups (-G)", .check = check_cgroups },
+	{ "Tracepoints", .check = check_tracepoints },
+	{ "Probes on programs", .check = check_uprobes },
+	{ "Probes on the kernel", .check = check_kprobes },
 };
 
 static void add_setting(struct checkup *checkup, const char *name, const char *setting)
@@ -185,10 +161,13 @@ void checkup__run(struct checkup *checkup)
 	const struct privileges privileges = privileges_of_self();
 
 	for (size_t i = 0; i < ARRAY_SIZE(checks); i++) {
-		bool nothing_works = i && checkup->abilities.items[0].blocker;
+		/* If the first fails, it is the reason for all. */
+		size_t tried = i && checkup->abilities.items[0].blocker ? 0 : i;
+		struct error *blocker = checks[tried].check ?
+						checks[tried].check(&privileges) :
+						try_opening(checks[tried].attr, false);
 
-		vec_push(&checkup->abilities,
-			 { checks[i].name, checks[nothing_works ? 0 : i].check(&privileges) });
+		vec_push(&checkup->abilities, { checks[i].name, blocker });
 	}
 	add_limits(checkup);
 }
