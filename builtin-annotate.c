@@ -117,7 +117,7 @@ static struct error *choose_functions(struct annotate *annotate)
 	if (!functions->list.len)
 		return error__new(
 			"%s has no samples in known functions%s", annotate->session.reader.name,
-			annotate->session.totals.good_samples > functions->unnamed_samples ?
+			annotate->session.totals.samples.good_samples > functions->unnamed_samples ?
 				" that pass the filters" :
 				"");
 	sampled_functions__keep_above(functions, annotate->percent_limit);
@@ -223,7 +223,7 @@ static bool parse_annotate_options(struct annotate *annotate, int argc, char **a
 	conflict = find_conflict(annotate, argc, argv);
 	if (argc)
 		annotate->symbol = argv[0];
-	shown->full_paths |= session->full_source_paths;
+	shown->full_paths |= session->symbols.full_source_paths;
 	shown->hide_inlines = session->inline_frames == TRISTATE_NO;
 	*status = conflict ? options_usage_error(&line, conflict) : session_options__apply(session);
 	return *status == 0;

@@ -25,8 +25,7 @@ static void print_entry(struct strbuf *out, const struct build_id *id, const cha
 static void note_hit(struct tool *tool, struct session *session, const struct session_event *event)
 {
 	struct hits *hits = container_of(tool, struct hits, tool);
-	const struct dso *dso =
-		frame__dso(machine__frame_at(&session->machine, session__leaf(session, event)));
+	const struct dso *dso = frame__dso(session_event__frame(event, session_event__leaf(event)));
 
 	if (dso) {
 		vec_extend_to(&hits->by_dso, dso->id + 1, 0);
@@ -59,7 +58,7 @@ static struct error *list_recording(struct session *session, bool only_hits, str
 	if (only_hits)
 		error = session__run(session, &hits.tool);
 	for (size_t i = 0; i < hits.by_dso.len; i++) {
-		const struct dso *dso = session->machine.dsos.items[i];
+		const struct dso *dso = session->machine.store->dsos.items[i];
 		u32 line;
 
 		if (!hits.by_dso.items[i])

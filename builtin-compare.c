@@ -1,5 +1,4 @@
 #include "analysis/regress/folders.h"
-#include "analysis/regress/names.h"
 #include "base/log.h"
 #include "base/number.h"
 #include "base/output-file.h"
@@ -182,8 +181,6 @@ static struct error *draw_runs(void *context, char *const folders[NR_SIDES])
 	const struct flame_request request = { .session = &plan->session,
 					       .recordings = &new,
 					       .old_recordings = &old,
-					       .stable_function_name = stable_function_name,
-					       .stable_binary_name = stable_binary_name,
 					       .title = page->title ? page->title : title,
 					       .warnings = &page->warnings,
 					       .verdict = strbuf__str(&page->verdict) };

@@ -42,9 +42,9 @@ static struct error *settle_tables(struct diff *diff, size_t nr_files)
 		return error__new("--order: there is no file %u; they are numbered from 0 to %zu",
 				  tables->order, nr_files - 1);
 	tables->style.quiet = tables->session.quiet;
-	tables->style.list_files = tables->hist.show_addresses =
+	tables->style.list_files = tables->hist.cells.show_addresses =
 		tables->session.verbose > 0 && !tables->session.quiet;
-	tables->hist.full_paths |= tables->hist.show_addresses;
+	tables->hist.cells.full_paths |= tables->hist.cells.show_addresses;
 	return NULL;
 }
 
@@ -60,7 +60,7 @@ static struct error *settle_check(struct diff *diff, size_t nr_files)
 			      { tables->dump, "dump-raw-trace" },
 			      { tables->style.separator, "field-separator" },
 			      { tables->style.show_formula, "formula" },
-			      { tables->hist.full_paths, "full-paths" },
+			      { tables->hist.cells.full_paths, "full-paths" },
 			      { tables->session.inline_frames, "inline" },
 			      { diff->order, "order" },
 			      { tables->hist.relative, "percentage" },
@@ -99,7 +99,7 @@ static bool parse_diff_options(struct diff *diff, int *argc, char **argv, int *s
 		OPT_FLAG('p', "period", &tables->style.show_periods, "show the sums of periods"),
 		OPT_FLAG('M', "displacement", &tables->style.show_displacement,
 			 "show how many places each row climbed"),
-		OPT_FLAG('P', "full-paths", &tables->hist.full_paths,
+		OPT_FLAG('P', "full-paths", &tables->hist.cells.full_paths,
 			 "show the whole paths of binaries"),
 		OPT_STRING('s', "sort", &tables->hist.columns.sort, "key,...",
 			   "pair rows by these keys (default: dso,symbol)"),
@@ -130,7 +130,7 @@ static bool parse_diff_options(struct diff *diff, int *argc, char **argv, int *s
 
 	if (!options_parse(&line, argc, argv, status))
 		return false;
-	session->takes_sysprof = session->compares_runs = session->adds_up_kinds = true;
+	session->takes_runtimes = session->compares_runs = session->adds_up_kinds = true;
 	error = (diff->check ? settle_check : settle_tables)(diff, (size_t)MAX(*argc, NR_SIDES));
 	*status = error ? options_usage_error(&line, error) : session_options__apply(session);
 	return *status == 0;
@@ -153,7 +153,7 @@ static int run_diff(int argc, char **argv)
 				     .hist = { .columns = { .default_sort = USUAL_DIFF_SORT,
 							    .without_metrics = true },
 					       .graph.style = GRAPH_NONE,
-					       .symbols_by_name = true },
+					       .cells.pairs_builds = true },
 				     .order = 1,
 			     } };
 	bool names_check = false;

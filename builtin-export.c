@@ -1,6 +1,7 @@
 /* perf export: writes recordings in the formats of other viewers and of profile stores. */
 #include <strings.h>
 
+#include "analysis/named/read.h"
 #include "analysis/regress/folders.h"
 #include "base/log.h"
 #include "base/output-file.h"
@@ -49,18 +50,19 @@ static struct error *option_event(void *target, const char *argument)
 	return NULL;
 }
 
-static struct error *read_inputs(const struct export_options *options, struct profile *profile)
+static struct error *read_inputs(const struct export_options *options,
+				 struct named_profile *profile)
 {
 	__cleanup(piece_spans__free) struct piece_spans pieces = { 0 };
 	struct session_options session = options->session;
-	const struct profile_request request = { .session = &session,
-						 .with_lines = options->format->with_lines,
-						 .with_times = options->format->with_times };
+	const struct named_request request = { .session = &session,
+					       .with_lines = options->format->with_lines,
+					       .with_times = options->format->with_times };
 	__cleanup(str_vec__free) str_vec paths = { 0 };
 	struct error *error;
 
 	if (!options->inputs.len)
-		return profile__read(profile, &request, NULL);
+		return named_profile__read(profile, &request, NULL);
 	error = find_all_recordings(&options->inputs, &paths);
 	if (error)
 		return error->remedy ? error__remedy(error, "to merge them, name each with -i") :
@@ -68,19 +70,19 @@ static struct error *read_inputs(const struct export_options *options, struct pr
 	piece_spans__measure(&pieces, &paths, session.time);
 	session.pieces = &pieces;
 	vec_for_each(path, &paths)
-		TRY(profile__read(profile, &request, *path));
+		TRY(named_profile__read(profile, &request, *path));
 	return NULL;
 }
 
-static void warn_of_what_is_left_out(const struct export_options *options, struct profile *profile,
-				     u32 event)
+static void warn_of_what_is_left_out(const struct export_options *options,
+				     struct named_profile *profile, u32 event)
 {
 	__cleanup(warning_log__close) struct warning_log warnings;
 	STRBUF(others);
 
 	warning_log__open(&warnings);
 	for (u32 i = 0; i < profile->events.len; i++) {
-		const struct profile_event *each = &profile->events.items[i];
+		const struct sampled_event *each = &profile->events.items[i];
 
 		if (!event_is_chosen(i, event))
 			strbuf__addf(&others, "%s'%s'", others.len ? ", " : "", each->name);
@@ -94,8 +96,8 @@ static void warn_of_what_is_left_out(const struct export_options *options, struc
 	notes__add_warnings(&profile->notes, &warnings);
 }
 
-static struct error *write_export(const struct export_options *options, struct profile *profile,
-				  struct output *output)
+static struct error *write_export(const struct export_options *options,
+				  struct named_profile *profile, struct output *output)
 {
 	bool gzip = options->format->is_gzipped ||
 		    (options->output && str_ends_with(options->output, ".gz"));
@@ -108,7 +110,7 @@ static struct error *write_export(const struct export_options *options, struct p
 				   options->format->name),
 			"name a file, as in -o profile.pb.gz");
 	TRY(read_inputs(options, profile));
-	TRY(profile__find_event(profile, options->event, &event));
+	TRY(named_profile__find_event(profile, options->event, &event));
 	if (!options->event && options->format->has_several_events)
 		event = EVERY_EVENT;
 	warn_of_what_is_left_out(options, profile, event);
@@ -120,13 +122,13 @@ static struct error *write_export(const struct export_options *options, struct p
 
 static struct error *export_to_file(const struct export_options *options)
 {
-	struct profile profile = { 0 };
+	struct named_profile profile = { 0 };
 	struct output_file file;
 	struct error *error;
 
 	TRY(output_file__open(&file, options->output));
 	error = output_file__close(&file, write_export(options, &profile, &file.output));
-	profile__free(&profile);
+	named_profile__free(&profile);
 	return error;
 }
 
@@ -167,10 +169,10 @@ static int parse_and_export(struct export_options *options, int argc, char **arg
 			&line, error__remedy(error__new("--format is missing"), FORMAT_CHOICES));
 	for (int i = 0; i < argc; i++)
 		vec_push(&options->inputs, xstrdup(argv[i]));
-	session->takes_sysprof = session->adds_up_kinds = true;
+	session->takes_runtimes = session->adds_up_kinds = true;
 	session->chosen_event = options->event;
 	/* Viewers open the source files. */
-	session->full_source_paths = true;
+	session->symbols.full_source_paths = true;
 	status = session_options__apply(session);
 	return status ? status : error__report(export_to_file(options), EXIT_FAILED);
 }

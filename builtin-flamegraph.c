@@ -1,7 +1,6 @@
 #include <errno.h>
 
 #include "analysis/regress/folders.h"
-#include "analysis/regress/names.h"
 #include "base/file.h"
 #include "base/log.h"
 #include "base/output-file.h"
@@ -138,7 +137,7 @@ static bool parse_flamegraph_options(struct drawing *drawing, int argc, char **a
 
 	if (!options_parse(&line, &argc, argv, status))
 		return false;
-	session->takes_sysprof = session->adds_up_kinds = true;
+	session->takes_runtimes = session->adds_up_kinds = true;
 	session->chosen_event = request->event;
 	session->compares_runs = drawing->old_input != NULL;
 	error = settle_format(drawing);
@@ -243,8 +242,7 @@ static struct error *write_file(struct drawing *drawing)
 
 static int run_flamegraph(int argc, char **argv)
 {
-	struct drawing drawing = { .request = { .stable_function_name = stable_function_name,
-						.stable_binary_name = stable_binary_name } };
+	struct drawing drawing = { 0 };
 	int status = error__report(option_call_graph_mode(&drawing.record.call_graph, "auto"),
 				   EXIT_FAILED);
 

@@ -102,7 +102,7 @@ static struct error *print_report(struct report *report)
 
 	screen__open(&screen, report->color);
 	print_preamble(report, &screen.out);
-	if (!report->header_only && report->session.totals.good_samples)
+	if (!report->header_only && report->session.totals.samples.good_samples)
 		report_text__print(&screen.out, &report->hists, &report->style);
 	return screen__close(&screen);
 }
@@ -172,7 +172,7 @@ static void settle_options(struct report *report, int argc, char **argv)
 	struct session_options *session = &report->session_options;
 	struct hist_options *hist = &report->hist_options;
 
-	session->takes_sysprof = true;
+	session->takes_runtimes = true;
 	if (argc) {
 		session->filter.symbol_part = argv[0];
 		if (access(argv[0], F_OK) == 0)
@@ -190,8 +190,8 @@ static void settle_options(struct report *report, int argc, char **argv)
 	hist->columns.mode = report->memory ? HIST_MEMORY : HIST_NORMAL;
 	hist->by_group = tristate_or(report->group, hist->by_group);
 	hist->one_group = report->group == TRISTATE_YES;
-	hist->full_paths = session->verbose > 0;
-	hist->show_addresses = hist->full_paths && !report->json;
+	hist->cells.full_paths = session->verbose > 0;
+	hist->cells.show_addresses = hist->cells.full_paths && !report->json;
 	hist->columns.show_guest_modes = session->side != SIDE_HOST;
 	report->style.quiet = session->quiet;
 	report->style.show_empty = !report->skip_empty;
@@ -268,8 +268,9 @@ static bool parse_report_options(struct report *report, int *argc, char **argv, 
 		OPT_CALLBACK(0, "time-quantum", &hist->time_quantum, "time",
 			     "the slices of the sort key 'time' (default: 100ms)",
 			     option_time_quantum),
-		OPT_FLAG(0, "raw-trace", &hist->raw_trace, "show tracepoints' fields as stored"),
-		OPT_FLAG(0, "ns", &hist->nanoseconds, "show times in nanoseconds"),
+		OPT_FLAG(0, "raw-trace", &hist->cells.raw_trace,
+			 "show tracepoints' fields as stored"),
+		OPT_FLAG(0, "ns", &hist->cells.nanoseconds, "show times in nanoseconds"),
 		OPT_FLAG(0, "skip-empty", &report->skip_empty,
 			 "leave out events without samples (the default)"),
 		OPT_TRISTATE('b', "branch-stack", &report->branch_stack,

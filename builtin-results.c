@@ -48,8 +48,8 @@ static struct error *print_profile(struct results *results, const char *path)
 		notes__add_session(&notes, &session, &warnings);
 		report_json__print(out, &hists, &results->style, &notes);
 	} else {
-		print_heading(results, session.totals.good_samples ? "Profile" : "No samples",
-			      path);
+		print_heading(results,
+			      session.totals.samples.good_samples ? "Profile" : "No samples", path);
 		report_text__print(out, &hists, &results->style);
 	}
 	return NULL;

@@ -26,19 +26,13 @@ static struct error *option_fields(void *target, const char *argument)
 	return option_script_fields(&script->options.fields, argument);
 }
 
-static bool shows_other_records(const struct script_options *options)
-{
-	static const struct shown_records none;
-
-	return options->dump || memcmp(&options->show, &none, sizeof(none)) != 0;
-}
-
 static struct error *print_samples(struct script *script, struct output *out)
 {
 	struct session *session = &script->session;
 
 	TRY(script__run(session, &script->options, out));
-	if (!session->totals.records[PERF_RECORD_SAMPLE] && !shows_other_records(&script->options))
+	if (!session->totals.records[PERF_RECORD_SAMPLE] &&
+	    !script_options__show_records(&script->options))
 		log_warning("%s has no samples", session->reader.name);
 	return NULL;
 }
@@ -97,7 +91,7 @@ static struct error *check_combination(const struct script *script, const char *
 	if (options->relative_time && options->delta_time)
 		return error__new("--reltime and --deltatime exclude each other");
 	if (options->json && (script->fields_given || script->header || script->header_only ||
-			      shows_other_records(options)))
+			      script_options__show_records(options)))
 		return error__new(
 			"--json prints whole samples and nothing else, so it excludes -F, -D, "
 			"--header and --show-*-events");
@@ -169,7 +163,7 @@ static bool parse_script_options(struct script *script, int argc, char **argv, i
 
 	if (!options_parse(&line, &argc, argv, status))
 		return false;
-	session->takes_sysprof = true;
+	session->takes_runtimes = true;
 	chosen->dump |= chosen->dump_unsorted;
 	error = check_combination(script, argv[0]);
 	*status = error ? options_usage_error(&line, error) : session_options__apply(session);

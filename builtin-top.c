@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "capture/signals.h"
 #include "cli/command.h"
+#include "cmd/top/heading.h"
 #include "cmd/top/views.h"
 #include "format/event/cgroup.h"
 #include "format/event/parse.h"
@@ -110,7 +111,7 @@ static struct error *settle_options(struct top *top, enum tristate no_inherit, c
 		record->target.children = TRISTATE_NO;
 	target__settle(&record->target);
 	record->target.all_cpus |= target__is_workload(&record->target);
-	hist->full_paths = hist->show_addresses = options->session.verbose > 0;
+	hist->cells.full_paths = hist->cells.show_addresses = options->session.verbose > 0;
 	return NULL;
 }
 
@@ -181,7 +182,7 @@ static bool parse_top_options(struct top *top, int argc, char **argv, int *statu
 			 "order a group's rows by its event n, from 0"),
 		OPT_STRING('w', "column-widths", &columns->widths, "width,...",
 			   "fix the columns' widths"),
-		OPT_FLAG(0, "raw-trace", &chosen->hist.raw_trace,
+		OPT_FLAG(0, "raw-trace", &chosen->hist.cells.raw_trace,
 			 "show tracepoints' fields as stored"),
 
 		OPT_FLAG('K', "hide_kernel_symbols", &chosen->hide_kernel,
@@ -227,7 +228,8 @@ static struct error *watch(struct top *top, int *stop_signal)
 	/* The next refresh would wipe them off the screen. */
 	if (isatty(STDOUT_FILENO) && isatty(STDERR_FILENO))
 		terminal__hold_messages();
-	error = live__start(&top->live, &top->options);
+	error = heading__describe_target(&top->options.target_text, &top->options.record.target) ?:
+			live__start(&top->live, &top->options);
 	if (!error)
 		error = top->tui ? top__browse(&top->live) : top__print(&top->live, stop_signal);
 	terminal__close();
@@ -250,6 +252,7 @@ static int run_top(int argc, char **argv)
 	if (!status && parse_top_options(&top, argc, argv, &status))
 		status = error__report(watch(&top, &stop_signal), EXIT_FAILED);
 	live__free(&top.live);
+	strbuf__free(&top.options.target_text);
 	session_options__free(&top.options.session);
 	record_options__free(&top.options.record);
 	/* Ctrl-C is the ordinary way to leave. */

@@ -50,7 +50,7 @@ def test_folded_text(perf, app):
 
 @pytest.mark.parametrize("precise, chain, path", [
     (PARSE, [PARSE + 4, MAIN], "main;parse"), (PARSE, [LEX, PARSE + 4, MAIN], "main;parse"),
-    (LEX, [PARSE, MAIN], "main;parse")])
+    (LEX, [PARSE, MAIN], "main;parse;[skid];lex")])
 def test_skid_makes_no_false_edges(perf, app, precise, chain, path):
     data = empty(app, precise_ip=2)
     data.sample(precise, MILLISECOND, callchain=[CONTEXT_USER, *chain])
@@ -161,7 +161,7 @@ def test_recordings_merge(perf, app, form):
 
 def test_merging_unlike_events_warns(perf, app):
     profile(app, COSTS).write("a")
-    profile(app, {"lex": 1}, "cpu-clock:u").write("b")
+    profile(app, {"lex": 1}, "cpu-clock:u", exclude_kernel=1).write("b")
     done = perf("export", "--format", "folded", "a", "b")
     assert done.stdout == FOLDED and "only 1 of the 2 recordings" in done.stderr
 

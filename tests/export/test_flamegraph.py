@@ -162,7 +162,7 @@ def test_a_recording_without_stacks_is_drawn_with_a_warning(perf):
 ])
 def test_a_failure_is_explained_and_destroys_nothing(perf, workdir, arguments, status, message):
     write(OLD)
-    write(OLD, "user.data", event="cpu-clock:u")
+    write(OLD, "user.data", event="cpu-clock:u", exclude_kernel=1)
     Path("flamegraph.html").write_text("earlier")
     before = {path: path.read_bytes() for path in workdir.iterdir()}
     assert message in perf("flamegraph", *arguments, status=status).stderr

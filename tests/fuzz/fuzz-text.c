@@ -40,7 +40,7 @@ static void search_and_free(symtab *table)
 
 	symtab__sort(table);
 	vec_for_each(entry, table)
-		symtab__find(table, entry->start + 1, &match);
+		symtab__find(table, NULL, entry->start + 1, &match);
 	vec_free(table);
 }
 

@@ -1,13 +1,15 @@
 #include "cmd/top/history.h"
+#include "model/machine/mappings.h"
+#include "model/profile/builder.h"
 #include "tests/unit/unit.h"
 
 struct fixture {
 	struct session session;
 	struct session_options options;
 	struct evlist evlist;
+	struct profile_plan plan;
 	struct history history;
-	struct weight replayed;
-	const char *path; /* of the last sample replayed */
+	const char *path; /* of the last sample that has settled */
 };
 
 static int set_up(void **state)
@@ -17,6 +19,7 @@ static int set_up(void **state)
 	evlist__add(&fixture->evlist, &(struct perf_event_attr){ 0 }, "event");
 	session__open_live(&fixture->session, &fixture->options, &fixture->evlist,
 			   &(struct feature_set){ 0 });
+	fixture->history = history__new(&fixture->plan, &fixture->session.machine.threads.comms);
 	return 0;
 }
 
@@ -30,39 +33,38 @@ static int tear_down(void **state)
 	return 0;
 }
 
-static void add(struct fixture *fixture, u64 ip, u32 payload_size)
+static void add(struct fixture *fixture, u64 ip, size_t depth)
 {
-	static const char payload[4096];
-	struct sample_details details = { .raw = payload, .raw_size = payload_size };
+	const struct thread *thread = threads__get(&fixture->session.machine.threads, 1, 1);
+	const struct span *span = space__find(thread->process->space, ip);
+	struct profile *fresh = &fixture->history.fresh;
+	frame_id leaf = frame_table__add(&fresh->frames,
+					 &(struct frame){ ip, .map = span ? span->map : NULL });
+	autovec u32_vec stack = { 0 };
 
-	history__add(&fixture->history, &fixture->session,
-		     &(struct session_event){
-			     .evsel = evlist__at(&fixture->evlist, 0),
-			     .thread = threads__get(&fixture->session.machine.threads, 1, 1),
-			     .sample = { .ip = ip,
-					 .period = 10,
-					 .cpumode = PERF_RECORD_MISC_USER,
-					 .details = &details } });
-}
-
-static void count(void *context, const struct session_event *event, u64 samples)
-{
-	struct fixture *fixture = context;
-	const struct dso *dso = frame__dso(machine__frame_at(
-		&fixture->session.machine, session__leaf(&fixture->session, event)));
-
-	fixture->replayed.samples += samples;
-	fixture->replayed.period += event->sample.period;
-	fixture->path = dso ? dso->path : "";
+	while (stack.len < depth)
+		vec_push(&stack, leaf);
+	profile__add_sample(fresh,
+			    &(struct profile_sample){
+				    profile__add_label_set(fresh, &(u64){ thread->comm }), leaf,
+				    depth ? profile__add_stack(fresh, &stack) : NO_ID, 1, 10, 1 });
+	history__limit(&fixture->history);
 }
 
 static u64 settle(struct fixture *fixture, u32 eighths_kept)
 {
-	fixture->replayed = (struct weight){ 0 };
+	const struct profile *settled = &fixture->history.settled;
+	u64 count = 0;
+
 	history__settle(&fixture->history, eighths_kept);
-	history__replay(&fixture->history, &fixture->session, count, fixture);
-	assert_int_equal(fixture->replayed.period, 10 * fixture->replayed.samples);
-	return fixture->replayed.samples;
+	vec_for_each(sample, &settled->samples) {
+		const struct dso *dso = frame__dso(profile__frame(settled, sample->leaf));
+
+		assert_int_equal(sample->period, 10 * sample->count);
+		count += sample->count;
+		fixture->path = dso ? dso->path : "";
+	}
+	return count;
 }
 
 static void lone_samples_fade_as_fast_as_frequent_ones(void **state)
@@ -76,7 +78,7 @@ static void lone_samples_fade_as_fast_as_frequent_ones(void **state)
 		assert_in_range(settle(fixture, 7), 28672 - 300, 28672 + 300);
 		assert_in_range(settle(fixture, 7), 25088 - 300, 25088 + 300);
 		assert_int_equal(settle(fixture, 0), 0);
-		assert_int_equal(fixture->history.bytes, 0);
+		assert_int_equal(profile__bytes(&fixture->history.settled), 0);
 	}
 }
 
@@ -86,7 +88,7 @@ static void history_stays_within_its_limit(void **state)
 	const u64 most = MOST_HISTORY_BYTES / 4096;
 
 	for (u64 i = 0; i < most + 100; i++)
-		add(fixture, i, 4096);
+		add(fixture, i, 4096 / sizeof(frame_id));
 	assert_in_range(settle(fixture, 7), most / 3, most * 2 / 3);
 }
 
@@ -99,27 +101,44 @@ static void map(struct fixture *fixture, const char *path)
 static void sweeping_keeps_what_a_sample_ran_in(void **state)
 {
 	struct fixture *fixture = *state;
-	struct session *session = &fixture->session;
+	struct machine *machine = &fixture->session.machine;
+	struct profile shown;
 
 	map(fixture, "/unsampled");
 	map(fixture, "/sampled");
 	add(fixture, 1, 0);
 	map(fixture, "/present");
-	session__sweep(session, &fixture->history.spaces);
-	assert_int_equal(session->machine.dsos.len, 2);
+	history__sweep(&fixture->history, machine, NULL);
+	assert_int_equal(machine->store->dsos.len, 2);
 	assert_int_equal(settle(fixture, 7), 1);
 	assert_string_equal(fixture->path, "/sampled");
 
-	/* The frame that a view may still show holds it, until frames are forgotten. */
-	settle(fixture, 0);
-	session__sweep(session, &fixture->history.spaces);
-	assert_int_equal(session->machine.dsos.len, 2);
-	session__forget_frames(session);
-	session__sweep(session, &fixture->history.spaces);
-	assert_int_equal(session->machine.dsos.len, 1);
+	shown = fixture->history.settled;
+	fixture->history.settled = profile__new(shown.plan, shown.comms);
+	history__sweep(&fixture->history, machine, &shown);
+	assert_int_equal(machine->store->dsos.len, 2);
+	profile__free(&shown);
+	history__sweep(&fixture->history, machine, NULL);
+	assert_int_equal(machine->store->dsos.len, 1);
 	add(fixture, 1, 0);
 	settle(fixture, 7);
 	assert_string_equal(fixture->path, "/present");
+}
+
+static void samples_keep_their_comm_when_the_others_are_freed(void **state)
+{
+	struct fixture *fixture = *state;
+	struct thread_table *threads = &fixture->session.machine.threads;
+	const struct profile *settled = &fixture->history.settled;
+
+	threads__rename(threads, threads__get(threads, 1, 1), "unsampled");
+	threads__rename(threads, threads__get(threads, 1, 1), "sampled");
+	add(fixture, 1, 0);
+	threads__rename(threads, threads__get(threads, 1, 1), "present");
+	history__renew_comms(&fixture->history, threads);
+	settle(fixture, 7);
+	assert_int_equal(threads->comms.name_of_comm.len, 2);
+	assert_string_equal(profile__comm(settled, settled->samples.items->labels), "sampled");
 }
 
 int main(void)
@@ -130,6 +149,8 @@ int main(void)
 		cmocka_unit_test_setup_teardown(history_stays_within_its_limit, set_up, tear_down),
 		cmocka_unit_test_setup_teardown(sweeping_keeps_what_a_sample_ran_in, set_up,
 						tear_down),
+		cmocka_unit_test_setup_teardown(samples_keep_their_comm_when_the_others_are_freed,
+						set_up, tear_down),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

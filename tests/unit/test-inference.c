@@ -3,10 +3,10 @@
 
 #include <math.h>
 
-#include "analysis/regress/names.h"
 #include "base/memory.h"
 #include "base/statistics/difference.h"
 #include "base/statistics/student.h"
+#include "binary/symbol/stable-names.h"
 
 static void assert_near(double value, double expected, double tolerance)
 {

@@ -12,7 +12,7 @@ import pytest
 from support import perfdata as pd
 from support import places, profiles
 from support.chromium import Chromium
-from support.exact_profiles import MILLISECOND
+from support.exact_profiles import MILLISECOND, Binary, profile
 from support.exports import READERS, Pprof, export
 from support.reports import rows
 
@@ -172,3 +172,13 @@ def test_every_view_has_the_true_totals(perf, view, inline):
     # Like upstream's, these two add no frame to a stack that the kernel cut.
     expected = true_totals(inline, marks_the_limit=not view.startswith(("report", "script")))
     assert found == {part: expected[part] for part in found}
+
+
+def test_a_renamed_clone_is_one_function_in_the_table_and_the_verdict(perf):
+    for path, clone in ("old", "solve.isra.0"), ("new", "solve.constprop.0"):
+        profile(Binary(f"{path}-build/app", ["main", clone]), {"main": 100, clone: 100}).write(path)
+    found = json.loads(perf("diff", "--check", "--json", "old", "new", status=None).stdout)
+    assert {row["name"]: row["change"] for row in found["functions"]} == {"main": 0, "solve": 0}
+    table = [row.split() for row in rows(perf("diff", "old", "new").stdout)]
+    assert sorted((row[-1].split(".")[0], *row[:2]) for row in table) == [
+        ("main", "50.00%", "+0.00%"), ("solve", "50.00%", "+0.00%")]

@@ -35,7 +35,7 @@ void hashmap__reserve(struct hashmap *map, size_t extra)
 		resize(map, capacity);
 }
 
-void hashmap__put(struct hashmap *map, u64 key, u32 scope, u32 id)
+static inline struct hashmap_slot *claim_slot(struct hashmap *map, u64 key, u32 scope)
 {
 	struct hashmap_slot *slot;
 
@@ -43,7 +43,21 @@ void hashmap__put(struct hashmap *map, u64 key, u32 scope, u32 id)
 		resize(map, map->slots ? (map->mask + 1) * 2 : SMALLEST_CAPACITY);
 	slot = hashmap__probe(map, key, scope);
 	map->len += !slot->id_plus_one;
-	*slot = (struct hashmap_slot){ key, scope, id + 1 };
+	return slot;
+}
+
+u32 hashmap__add(struct hashmap *map, u64 key, u32 scope, size_t id)
+{
+	struct hashmap_slot *slot = claim_slot(map, key, scope);
+
+	if (!slot->id_plus_one)
+		*slot = (struct hashmap_slot){ key, scope, (u32)id + 1 };
+	return slot->id_plus_one - 1;
+}
+
+void hashmap__put(struct hashmap *map, u64 key, u32 scope, u32 id)
+{
+	*claim_slot(map, key, scope) = (struct hashmap_slot){ key, scope, id + 1 };
 }
 
 void hashmap__remove(struct hashmap *map, u64 key, u32 scope)

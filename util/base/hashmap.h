@@ -50,6 +50,8 @@ static inline void hashmap__prefetch(const struct hashmap *map, u64 key, u32 sco
 
 /* Makes room for so many more keys at once, which touches half the memory that growing would. */
 void hashmap__reserve(struct hashmap *map, size_t extra);
+/* Returns the key's id, which is @id if the key is new. */
+u32 hashmap__add(struct hashmap *map, u64 key, u32 scope, size_t id);
 /* Adds the key or replaces its id. */
 void hashmap__put(struct hashmap *map, u64 key, u32 scope, u32 id);
 void hashmap__remove(struct hashmap *map, u64 key, u32 scope);

@@ -11,6 +11,18 @@ void output__flush(struct output *output)
 	strbuf__clear(&output->text);
 }
 
+void output__add(struct output *output, const struct strbuf *text)
+{
+	if (text->len < OUTPUT_CHUNK) {
+		strbuf__add(&output->text, text->data, text->len);
+		output__relieve(output);
+		return;
+	}
+	output__flush(output);
+	if (!output->error_code)
+		output->error_code = write_all(output->fd, text->data, text->len);
+}
+
 struct error *output__finish(struct output *output)
 {
 	output__flush(output);

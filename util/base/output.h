@@ -17,6 +17,8 @@ struct output {
 };
 
 void output__flush(struct output *output);
+/* Appends text that was made elsewhere. Much of it is written without a copy. */
+void output__add(struct output *output, const struct strbuf *text);
 /* Flushes and frees. A reader that went away (EPIPE) is not an error. */
 struct error *output__finish(struct output *output) __must_check;
 

@@ -5,7 +5,7 @@
 #include "base/number.h"
 #include "base/thread.h"
 
-#define MOST_WORKERS 64
+#define MOST_THREADS_BY_DEFAULT 16
 
 struct pool {
 	pthread_mutex_t lock;
@@ -15,7 +15,7 @@ struct pool {
 	struct job **last_link;
 	VEC(pthread_t) threads;
 	unsigned int most_threads;
-	unsigned int idle;
+	unsigned int idle, nr_woken;
 	bool closing;
 };
 
@@ -27,8 +27,8 @@ unsigned int pool__default_workers(void)
 
 	if (!(setting && parse_u64(setting, &threads)) &&
 	    sched_getaffinity(0, sizeof(usable), &usable) == 0)
-		threads = (u64)MIN(CPU_COUNT(&usable), 8);
-	return threads ? (unsigned int)MIN(threads - 1, MOST_WORKERS) : 0;
+		threads = (u64)MIN(CPU_COUNT(&usable), MOST_THREADS_BY_DEFAULT);
+	return threads ? (unsigned int)MIN(threads, MOST_THREADS) - 1 : 0;
 }
 
 struct pool *pool__new(unsigned int workers)
@@ -41,6 +41,11 @@ struct pool *pool__new(unsigned int workers)
 	pool->last_link = &pool->first;
 	pool->most_threads = workers;
 	return pool;
+}
+
+unsigned int pool__threads(const struct pool *pool)
+{
+	return pool->most_threads + 1;
 }
 
 /* Called, and returns, with the lock held. */
@@ -76,6 +81,7 @@ static void *work(void *argument)
 		pool->idle++;
 		pthread_cond_wait(&pool->queued, &pool->lock);
 		pool->idle--;
+		pool->nr_woken -= pool->nr_woken > 0;
 	}
 	pthread_mutex_unlock(&pool->lock);
 	return NULL;
@@ -89,32 +95,52 @@ static void start_worker(struct pool *pool)
 		vec_push(&pool->threads, thread);
 }
 
-void pool__submit(struct pool *pool, struct job *job)
+static void enqueue(struct pool *pool, struct job *job)
 {
-	pthread_mutex_lock(&pool->lock);
 	job->state = JOB_QUEUED;
 	job->next = NULL;
 	*pool->last_link = job;
 	pool->last_link = &job->next;
-	if (pool->idle)
+	if (pool->idle > pool->nr_woken) {
+		pool->nr_woken++;
 		pthread_cond_signal(&pool->queued);
-	else if (pool->threads.len < pool->most_threads)
+	} else if (pool->threads.len < pool->most_threads) {
 		start_worker(pool);
-	pthread_mutex_unlock(&pool->lock);
+	} else if (!job->needs_own_thread) {
+		/* Threads that wait for another job can take this one on. */
+		pthread_cond_broadcast(&pool->finished);
+	}
+}
+
+void pool__submit(struct pool *pool, struct job *job)
+{
+	LOCKED(&pool->lock);
+
+	enqueue(pool, job);
+}
+
+void pool__submit_once(struct pool *pool, struct job *job)
+{
+	LOCKED(&pool->lock);
+
+	if (job->state == JOB_IDLE)
+		enqueue(pool, job);
 }
 
 void pool__wait(struct pool *pool, struct job *job)
 {
-	pthread_mutex_lock(&pool->lock);
+	LOCKED(&pool->lock);
+
 	while (job->state != JOB_DONE) {
-		if (job->state != JOB_RUNNING)
-			take_and_run(pool, job);
-		else if (pool->first)
-			take_and_run(pool, pool->first);
+		struct job *next = job->state == JOB_RUNNING ? pool->first : job;
+
+		while (next && next != job && next->needs_own_thread)
+			next = next->next;
+		if (next)
+			take_and_run(pool, next);
 		else
 			pthread_cond_wait(&pool->finished, &pool->lock);
 	}
-	pthread_mutex_unlock(&pool->lock);
 }
 
 void pool__free(struct pool *pool)

@@ -1,6 +1,6 @@
 /*
  * Runs jobs on worker threads, in the order of submission. Threads start on first need and take no
- * signals. Only the thread that made the pool submits and waits.
+ * signals. Any thread may submit and wait, a job too.
  */
 #pragma once
 
@@ -16,9 +16,12 @@ enum job_state {
 /* Embedded in its owner, who keeps it alive until it is waited for or the pool is freed. */
 struct job {
 	void (*run)(struct job *job);
-	enum job_state state; /* guarded by the pool's lock */
+	bool needs_own_thread; /* so a thread that waits, and may hold locks, does not take it on */
+	enum job_state state;  /* guarded by the pool's lock */
 	struct job *next;
 };
+
+#define MOST_THREADS 64
 
 struct pool;
 
@@ -26,9 +29,13 @@ struct pool;
 unsigned int pool__default_workers(void);
 /* With no workers, each job runs when it is waited for. */
 struct pool *pool__new(unsigned int workers);
+/* The workers and the caller. */
+unsigned int pool__threads(const struct pool *pool);
 /* A job that is done can be submitted again. */
 void pool__submit(struct pool *pool, struct job *job);
-/* Returns once the job has run, and runs it here if no worker has started it. */
+/* Unless a thread has waited for it, and so started it, before. */
+void pool__submit_once(struct pool *pool, struct job *job);
+/* Returns once the job has run. Meanwhile it runs that job, or others, here. */
 void pool__wait(struct pool *pool, struct job *job);
 /* Waits for the running jobs and drops the queued ones. */
 void pool__free(struct pool *pool);

@@ -68,6 +68,9 @@ void *vec_reallocate(void *items, size_t *cap, size_t needed, size_t item_size)
 		(vec)->len = (vec)->cap = 0; \
 	} while (0)
 
+/* @to must be empty, and @from then is. */
+#define vec_move(to, from) (*(to) = *(from), (void)memset(from, 0, sizeof(*(from))))
+
 #define vec_sort(vec, compare)                                                        \
 	do {                                                                          \
 		if ((vec)->len > 1)                                                   \

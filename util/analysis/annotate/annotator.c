@@ -8,7 +8,7 @@ void annotator__init(struct annotator *annotator, struct hists *hists,
 	*annotator = (struct annotator){
 		.hists = hists,
 		.options = options,
-		.sources = { .options = options, .symfs = hists->machine->options->symfs },
+		.sources = { .options = options, .symfs = hists->session->machine.options->symfs },
 	};
 }
 
@@ -39,7 +39,7 @@ static void add_count(struct table_total *total, const struct address_count *cou
 	total->samples += count->samples;
 }
 
-static void count_samples(struct annotation *annotation, const struct machine *machine,
+static void count_samples(struct annotation *annotation, const struct hists *hists,
 			  const struct sampled_function *function)
 {
 	const struct disassembly *code = &annotation->code;
@@ -51,7 +51,7 @@ static void count_samples(struct annotation *annotation, const struct machine *m
 	vec_for_each(srcline, &annotation->srclines)
 		srcline->counts = arena__zalloc(&annotation->storage, size);
 	vec_for_each(count, &function->counts) {
-		u64 address = frame__address(machine__frame_at(machine, count->frame)) -
+		u64 address = frame__address(hists__frame(hists, count->frame)) -
 			      function->symbol->start + code->start;
 		u32 index = disassembly__find(code, address);
 		u32 srcline = annotation->origins.items[index].srcline;
@@ -86,6 +86,6 @@ struct error *annotation__make(struct annotation *annotation, struct annotator *
 			   "cannot annotate %s", symbol->name));
 	annotation__interleave(annotation, &annotator->sources,
 			       debug_info_of(annotator, symbol->dso));
-	count_samples(annotation, annotator->hists->machine, function);
+	count_samples(annotation, annotator->hists, function);
 	return NULL;
 }

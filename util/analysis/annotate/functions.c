@@ -30,7 +30,7 @@ void sampled_functions__add(struct sampled_functions *functions, struct hists *h
 
 	hists__list_addresses(hists, table, &counts);
 	vec_for_each(count, &counts) {
-		struct symbol *symbol = machine__symbol(hists->machine, count->frame);
+		struct symbol *symbol = frame__find_symbol(hists__frame(hists, count->frame));
 		u32 index = hashmap__get(&index_by_symbol, (uintptr_t)symbol, 0);
 		struct sampled_function *function;
 

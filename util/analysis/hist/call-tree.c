@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "analysis/hist/internal.h"
-
 #define CHAINS_AHEAD 16
 
 /* What is left of a stack. It carries what each level needs, since stacks lie all over memory. */
@@ -25,7 +23,8 @@ typedef VEC(struct chain_group) group_list;
 
 struct builder {
 	struct call_tree *tree;
-	struct hists *hists;
+	const struct hists *hists;
+	ptrdiff_t direction; /* of the graph, in a stack */
 	struct call_tree_limits limits;
 	struct chain *spare;
 	u32 *group_of_node; /* NO_ID between uses */
@@ -33,7 +32,7 @@ struct builder {
 
 static inline u32 node_at(const struct builder *builder, const struct chain *chain, u32 ahead)
 {
-	return builder->hists->steps.items[chain->next[ahead]].node;
+	return hists__node_of(builder->hists, chain->next[builder->direction * ahead]);
 }
 
 int graph_node__compare(const struct graph_node *a, const struct graph_node *b)
@@ -119,9 +118,9 @@ static void advance(const struct builder *builder, struct chain *chains, size_t 
 {
 	for (size_t i = 0; i < count; i++) {
 		if (i + CHAINS_AHEAD < count)
-			prefetch(chains[i + CHAINS_AHEAD].next + steps);
-		chains[i].next += steps;
+			prefetch(chains[i + CHAINS_AHEAD].next);
 		chains[i].left -= steps;
+		chains[i].next += chains[i].left ? builder->direction * steps : 0;
 		chains[i].node = chains[i].left ? node_at(builder, &chains[i], 0) : NO_ID;
 	}
 }
@@ -135,7 +134,7 @@ static u32 pass_shared_steps(const struct builder *builder, struct chain *chains
 		u32 most = MIN(shared, chains[i].left);
 
 		if (i + CHAINS_AHEAD < count)
-			prefetch(chains[i + CHAINS_AHEAD].next + 1);
+			prefetch(chains[i + CHAINS_AHEAD].next);
 		for (shared = 1; shared < most && node_at(builder, &chains[i], shared) ==
 							  node_at(builder, &chains[0], shared);)
 			shared++;
@@ -155,7 +154,7 @@ static void grow_branch(struct builder *builder, u32 index, struct chain *chains
 	tree->branches.items[index].first_child = first_child;
 	tree->branches.items[index].nr_children = (u32)groups.len;
 	vec_for_each(group, &groups) {
-		struct call_branch child = { .steps = chains[group->start].next,
+		struct call_branch child = { .first = chains[group->start].next,
 					     .total = group->period,
 					     .total_samples = group->samples };
 
@@ -166,41 +165,92 @@ static void grow_branch(struct builder *builder, u32 index, struct chain *chains
 		grow_branch(builder, first_child++, chains + group->start, group->count);
 }
 
-void call_tree__build(struct call_tree *tree, struct hists *hists, const struct hist_row *row,
+/* How many frames of the stack come before the row's own in the graph. */
+static u32 find_start(const struct builder *builder, const struct hist_row *row,
+		      const struct profile_sample *sample, const frame_id *first)
+{
+	u32 start = 0;
+
+	if (builder->hists->sampled_sites.items[sample->leaf] == row->site)
+		return 0;
+	while (builder->hists->steps.items[first[builder->direction * start]].site != row->site)
+		start++;
+	return start;
+}
+
+/* Keeps both ends of the stack. A row that lies between them has only the marker for a graph. */
+static void shorten(const struct builder *builder, struct chain *chain, u32 depth)
+{
+	const u32 half = DEEPEST_GRAPH / 2, start = depth - chain->left;
+	u32 head = start < half ? half - start : 0, count = head ? head + 1 + half : 1;
+	frame_id *kept = arena__alloc(&builder->tree->shortened_stacks, count * sizeof(*kept));
+
+	kept += builder->direction < 0 ? count - 1 : 0;
+	for (u32 i = 0; i < count; i++) {
+		u32 step = i < head ? i : chain->left - (count - i);
+
+		kept[builder->direction * i] =
+			i == head ? FRAMES_LEFT_OUT : chain->next[builder->direction * step];
+	}
+	chain->next = kept;
+	chain->left = count;
+}
+
+static struct chain chain_of(const struct builder *builder, const struct hist_row *row,
+			     const struct profile_sample *sample)
+{
+	struct chain chain = { .node = NO_ID, .period = sample->period, .samples = sample->count };
+	u32 depth, start;
+
+	chain.next = profile__stack(builder->hists->profile, sample->stack, &depth);
+	if (!depth)
+		return chain;
+	chain.next += builder->direction < 0 ? depth - 1 : 0;
+	start = find_start(builder, row, sample, chain.next);
+	chain.next += builder->direction * start;
+	chain.left = depth - start;
+	if (unlikely(depth > DEEPEST_GRAPH && chain.left > DEEPEST_GRAPH / 2) &&
+	    builder->limits.limits_depth)
+		shorten(builder, &chain, depth);
+	chain.node = node_at(builder, &chain, 0);
+	return chain;
+}
+
+void call_tree__build(struct call_tree *tree, const struct hists *hists, const struct hist_row *row,
 		      struct call_tree_limits limits)
 {
-	u32_vec *group_of_node = &hists->attribution->group_of_node;
+	const struct profile *profile = hists->profile;
+	const struct profile_sample *samples = profile->samples.items;
 	size_t count = row->uses ? row->nr_uses : 0;
+	autofree struct chain *chains = xreallocarray(NULL, 2 * count, sizeof(*chains));
+	struct builder builder = { tree, hists, hists__is_caller_first(hists) ? -1 : 1, limits,
+				   .spare = chains + count };
 	struct call_branch root = { 0 };
-	struct builder builder = { tree, hists, limits, NULL, NULL };
-	struct chain *chains;
 
+	arena__reset(&tree->shortened_stacks);
+	for (size_t i = 0; i < count; i++) {
+		if (i + 3UL * CHAINS_AHEAD < count) {
+			prefetch(&samples[row->uses[i + 3UL * CHAINS_AHEAD]]);
+			prefetch(&profile->stacks.entries
+					  .items[samples[row->uses[i + 2UL * CHAINS_AHEAD]].stack]);
+			prefetch(intern__bytes(&profile->stacks,
+					       samples[row->uses[i + CHAINS_AHEAD]].stack));
+		}
+		chains[i] = chain_of(&builder, row, &samples[row->uses[i]]);
+		root.total += chains[i].period;
+		root.total_samples += chains[i].samples;
+	}
 	tree->branches.len = 0;
 	vec_push(&tree->branches, root);
-	if (!count)
-		return;
-	vec_reserve(&hists->attribution->chains, 2 * count);
-	chains = hists->attribution->chains.items;
-	for (size_t i = 0; i < count; i++) {
-		const struct chain_use *use = &row->uses[i];
-		const struct tally *tally = &hists->tallies.items[use->tally];
-		size_t length;
-		const u32 *steps = hists__path_steps(hists, tally->chain, &length);
-
-		chains[i] = (struct chain){ steps + use->first_step, (u32)length - use->first_step,
-					    NO_ID, tally->period, tally->samples };
-		root.total += tally->period;
-		root.total_samples += tally->samples;
-	}
-	tree->branches.items[0] = root;
-	vec_extend_to(group_of_node, hists->nodes.len, 0xff);
-	builder.spare = chains + count;
-	builder.group_of_node = group_of_node->items;
-	advance(&builder, chains, count, 0);
-	grow_branch(&builder, 0, chains, count);
+	vec_extend_to(&tree->group_of_node, count ? hists->nodes.len : 0, 0xff);
+	builder.group_of_node = tree->group_of_node.items;
+	if (count)
+		grow_branch(&builder, 0, chains, count);
 }
 
 void call_tree__free(struct call_tree *tree)
 {
 	vec_free(&tree->branches);
+	arena__free(&tree->shortened_stacks);
+	vec_free(&tree->group_of_node);
 }

@@ -1,59 +1,43 @@
 #include "analysis/hist/cautions.h"
 
-#include "analysis/hist/internal.h"
 #include "base/log.h"
 #include "base/suggest.h"
 #include "base/text.h"
 
-/* Sets @name, to NULL if there is none. Returns false once @index is past the last. */
-typedef bool get_name(struct hists *hists, u32 index, const char **name);
+typedef const char *name_of_frame(const struct frame *frame);
 
-static bool get_comm(struct hists *hists, u32 index, const char **name)
+static const char *dso_name(const struct frame *frame)
 {
-	const u64 *words;
-
-	if (index >= intern__count(&hists->contexts))
-		return false;
-	words = intern__bytes(&hists->contexts, index);
-	*name = threads__comm_name(&hists->machine->threads, (comm_id)words[CONTEXT_COMM]);
-	return true;
+	return frame->map ? frame->map->dso->short_name : NULL;
 }
 
-static bool get_dso(struct hists *hists, u32 index, const char **name)
+static const char *symbol_name(const struct frame *frame)
 {
-	const struct dso *dso;
+	const struct symbol *symbol = frame__find_symbol(frame);
 
-	if (index >= hists->machine->frames.len)
-		return false;
-	dso = frame__dso(machine__frame_at(hists->machine, index));
-	*name = dso ? dso->short_name : NULL;
-	return true;
+	return symbol ? symbol->name : NULL;
 }
 
-static bool get_symbol(struct hists *hists, u32 index, const char **name)
-{
-	const struct symbol *symbol;
-
-	if (index >= hists->machine->frames.len)
-		return false;
-	symbol = machine__symbol(hists->machine, index);
-	*name = symbol ? symbol->name : NULL;
-	return true;
-}
-
-static bool suggest_name(struct hists *hists, const char *flag, const str_vec *typed, get_name *get)
+/* Among the names of the sampled frames; or without @name_of, among the comms. */
+static bool suggest_name(const struct hists *hists, const char *flag, const str_vec *typed,
+			 name_of_frame *name_of)
 {
 	vec_for_each(wanted, typed) {
 		struct suggestion suggestion = { .typed = *wanted };
+		struct hashmap offered = { 0 };
 		bool is_known = false;
-		const char *name;
 
-		for (u32 i = 0; !is_known && get(hists, i, &name); i++) {
-			if (!name)
+		vec_for_each(sample, &hists->profile->samples) {
+			const char *name = name_of ? name_of(hists__frame(hists, sample->leaf)) :
+						     profile__comm(hists->profile, sample->labels);
+			size_t count = offered.len;
+
+			if (!name || hashmap__add(&offered, (uintptr_t)name, 0, count) != count)
 				continue;
-			is_known = str_equal(name, *wanted);
+			is_known |= str_equal(name, *wanted);
 			suggestion__offer(&suggestion, name);
 		}
+		hashmap__free(&offered);
 		if (!is_known && *suggestion.best) {
 			log_warning("no sample passes the filters; did you mean %s '%s'?", flag,
 				    suggestion.best);
@@ -69,15 +53,16 @@ static void warn_if_all_filtered(struct hists *hists)
 	const struct sample_filter *filter = &options->filter;
 
 	if (!filter->comms.len && !filter->dsos.len && !filter__looks_at_symbols(filter) &&
-	    !hists->filters_samples && !options->time && !options->cpus.len)
+	    !filter__looks_at_tasks(filter) && !hists->options->only_with_parent &&
+	    !options->time && !options->cpus.len)
 		return;
 	vec_for_each(table, &hists->tables) {
 		if (table->rows.len)
 			return;
 	}
-	if (!suggest_name(hists, "--comms", &filter->comms, get_comm) &&
-	    !suggest_name(hists, "--dsos", &filter->dsos, get_dso) &&
-	    !suggest_name(hists, "--symbols", &filter->symbols, get_symbol))
+	if (!suggest_name(hists, "--comms", &filter->comms, NULL) &&
+	    !suggest_name(hists, "--dsos", &filter->dsos, dso_name) &&
+	    !suggest_name(hists, "--symbols", &filter->symbols, symbol_name))
 		log_warning("no sample passes the filters");
 }
 
@@ -101,7 +86,7 @@ static void warn_of_unrecorded_keys(const struct hists *hists)
 			log_warning("%s has nothing for the key '%s'; record with %s",
 				    hists->session->reader.name, keys[i].key, keys[i].record_flag);
 	}
-	if (!hists->session->waits && column_layout__has_key(&hists->layout, "state"))
+	if (!hists->session->selection.waits && column_layout__has_key(&hists->layout, "state"))
 		log_warning("%s has nothing for the key 'state'; record with --off-cpu",
 			    hists->session->reader.name);
 }
@@ -119,7 +104,7 @@ static void warn_of_missing_branches(const struct hists *hists)
 
 void hists__warn_of_blanks(struct hists *hists)
 {
-	if (!hists->session->totals.good_samples) {
+	if (!hists->session->totals.samples.good_samples) {
 		log_warning("%s has no samples", hists->session->reader.name);
 		return;
 	}

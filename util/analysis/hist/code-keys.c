@@ -1,5 +1,5 @@
 /* The sort keys that look closer at the code than its function. */
-#include "analysis/hist/hists.h"
+#include "analysis/hist/sort-key.h"
 
 static void describe_size(struct cell_draft *cell, bool known, u64 size)
 {
@@ -10,41 +10,41 @@ static void describe_size(struct cell_draft *cell, bool known, u64 size)
 	cell__order_by_number(cell, known ? ~size : ~0ULL);
 }
 
-static void describe_symbol_size(struct hists *hists, u64 frame, struct cell_draft *cell)
+static void describe_symbol_size(struct cell_draft *cell, u64 frame)
 {
-	const struct symbol *symbol = machine__symbol(hists->machine, (frame_id)frame);
+	const struct symbol *symbol = frame__find_symbol(cell__frame(cell, frame));
 
 	describe_size(cell, symbol, symbol ? symbol->end - symbol->start : 0);
 	if (symbol)
-		cell__order_by_function(hists, cell, symbol);
+		cell__order_by_function(cell, symbol);
 }
 
-static void describe_dso_size(struct hists *hists, u64 frame, struct cell_draft *cell)
+static void describe_dso_size(struct cell_draft *cell, u64 frame)
 {
-	const struct map *map = machine__frame_at(hists->machine, (frame_id)frame)->map;
+	const struct map *map = cell__frame(cell, frame)->map;
 
 	describe_size(cell, map, map ? map->end - map->start : 0);
 }
 
-static void describe_address(struct hists *hists, u64 frame, struct cell_draft *cell)
+static void describe_address(struct cell_draft *cell, u64 frame)
 {
-	u64 ip = machine__frame_at(hists->machine, (frame_id)frame)->ip;
+	u64 ip = cell__frame(cell, frame)->ip;
 
 	strbuf__addf(&cell->text, "%#llx", ip);
 	cell->width = ADDRESS_DIGITS + 2;
 	cell__order_by_number(cell, ip);
 }
 
-static void describe_source_line(struct hists *hists, u64 word, struct cell_draft *cell)
+static void describe_source_line(struct cell_draft *cell, u64 word)
 {
-	struct source_place place = machine__source_place(hists->machine, (frame_id)word);
-	const struct symbol *symbol = machine__symbol(hists->machine, (frame_id)word);
-	const struct frame *frame = machine__frame_at(hists->machine, (frame_id)word);
+	const struct frame *frame = cell__frame(cell, word);
+	const struct symbol *symbol = frame__find_symbol(frame);
+	struct source_place place = *frame__place(frame);
 
 	if (place.file_and_line)
 		strbuf__add_str(&cell->text, place.file_and_line);
 	else if (place.has_debug_info || !frame->map)
-		strbuf__add_str(&cell->text, frame->cut ? symbol->name : "??:0");
+		strbuf__add_str(&cell->text, frame->kind == FRAME_MARKER ? symbol->name : "??:0");
 	else if (symbol)
 		strbuf__addf(&cell->text, "%s+%llu", symbol->name,
 			     frame__address(frame) - symbol->start);
@@ -54,22 +54,22 @@ static void describe_source_line(struct hists *hists, u64 word, struct cell_draf
 	cell__order_by_text(cell, cell->text.data);
 }
 
-static void describe_source_file(struct hists *hists, u64 frame, struct cell_draft *cell)
+static void describe_source_file(struct cell_draft *cell, u64 frame)
 {
-	const char *file = machine__source_place(hists->machine, (frame_id)frame).file;
+	const char *file = frame__place(cell__frame(cell, frame))->file;
 
 	cell__describe_text(cell, file ? file : "");
 }
 
 const struct sort_key code_sort_keys[] = {
 	{ "srcline", "Source:Line", .describe = describe_source_line, .ragged = true,
-	  .needs_symbols = true },
+	  .needs_symbols = true, .needs_address = true, .needs_lines = true },
 	{ "srcfile", "Source File", .describe = describe_source_file, .ragged = true,
-	  .needs_symbols = true },
+	  .needs_symbols = true, .needs_address = true, .needs_lines = true },
 	{ "symbol_size", "Symbol size", .describe = describe_symbol_size, .right_aligned = true,
 	  .needs_symbols = true },
 	{ "dso_size", "DSO size", .describe = describe_dso_size, .right_aligned = true,
-	  .never_cut = true },
-	{ "addr", "Address", .describe = describe_address },
+	  .never_cut = true, .needs_address = true },
+	{ "addr", "Address", .describe = describe_address, .needs_address = true },
 	{ .name = NULL },
 };

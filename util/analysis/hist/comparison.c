@@ -87,6 +87,13 @@ static void pair_row(struct comparison *comparison, struct intern_table *identit
 		vec_push(&comparison->rows, added);
 	}
 	comparison->rows.items[index].rows[side] = row;
+	for (u32 key = 0; key < nr_keys; key++) {
+		const struct cell **shown = &comparison->rows.items[index].cells[key];
+
+		if ((*shown)->plain &&
+		    !str_equal((*shown)->text, hist_row__cell(hists, row, key)->text))
+			*shown = (*shown)->plain;
+	}
 }
 
 void comparison__init(struct comparison *comparison, const struct compared_side *sides,

@@ -1,6 +1,6 @@
 #include "analysis/hist/hierarchy.h"
 
-#include "analysis/hist/internal.h"
+#include "analysis/hist/row-order.h"
 
 struct tree_builder {
 	struct hists *hists;

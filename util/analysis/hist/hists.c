@@ -1,7 +1,9 @@
-/* Setting up a profile, and tallying its samples. */
-#include "analysis/hist/internal.h"
-#include "base/heap.h"
+#include "analysis/hist/hists.h"
+
+#include "analysis/hist/row-order.h"
+#include "analysis/hist/rows.h"
 #include "format/event/kinds.h"
+#include "model/profile/builder.h"
 
 #define DEFAULT_PARENT_PATTERN "^sys_|^do_page_fault"
 
@@ -27,13 +29,16 @@ static struct error *compile_parent_pattern(struct hists *hists)
 	return NULL;
 }
 
-static bool contexts_follow_comms(const struct hists *hists)
+static bool sites_follow_symbols(const struct hists *hists)
 {
+	bool has_symbol = false, needs_address = false;
+
 	vec_for_each(key, &hists->layout.keys) {
-		if ((*key)->capture && *key != sort_key__find("comm"))
-			return false;
+		has_symbol |= sort_key__is_of_frames(*key) && (*key)->needs_symbols;
+		needs_address |= (*key)->needs_address;
 	}
-	return !hists->filters_samples && !hists->options->for_views;
+	/* The list of symbols to show can hold addresses. */
+	return has_symbol && !needs_address && !hists->session->options->filter.symbols.len;
 }
 
 struct error *hists__init(struct hists *hists, struct session *session,
@@ -42,176 +47,62 @@ struct error *hists__init(struct hists *hists, struct session *session,
 	struct column_request request = options->columns;
 	bool any_stacks = false;
 
-	*hists = (struct hists){ .options = options,
-				 .session = session,
-				 .machine = &session->machine,
-				 .latest_context = NO_ID };
+	*hists = (struct hists){ .options = options, .session = session };
 	evlist__for_each(evsel, session->evlist)
 		any_stacks |= has_stacks(evsel) && request.mode != HIST_BRANCH;
 	hists->with_graphs = any_stacks && options->graph.style != GRAPH_NONE;
 	hists->with_children = request.children =
 		request.children && any_stacks && request.mode == HIST_NORMAL && !request.hierarchy;
-	hists->filters_samples = options->only_with_parent || session->options->filter.pids.len ||
-				 session->options->filter.tids.len;
 	request.add_parent = options->parent_pattern != NULL;
 	TRY(column_layout__parse(&hists->layout, &request));
 	if (!request.hierarchy)
 		column_layout__hide_filtered(&hists->layout, &session->options->filter);
-	/* The other options show, or keep, a function's first or every address. */
-	hists->tallies_by_function = hists__sites_follow_symbols(hists) && !options->for_views &&
-				     !options->keep_addresses && !options->show_addresses &&
-				     !options->symbols_by_name && !hists->with_graphs &&
-				     !hists->with_children;
-	hists->contexts_follow_comms = contexts_follow_comms(hists);
-	hists->paths.trusts_hash = true;
+	hists->sites_follow_symbols = sites_follow_symbols(hists);
 	return column_layout__has_key(&hists->layout, "parent") ? compile_parent_pattern(hists) :
 								  NULL;
 }
 
-static frame_id find_parent(struct hists *hists, stack_id stack)
+void hists__plan(const struct hists *hists, struct profile_plan *plan)
 {
-	bool from_root = hists__is_caller_first(hists);
-	size_t depth;
-	const frame_id *frames = machine__stack_frames(hists->machine, stack, &depth);
+	const struct hist_options *options = hists->options;
+	const struct sample_filter *filter = &hists->session->options->filter;
+	bool graphs_show_lines = hists->with_graphs && options->graph.key != GRAPH_BY_FUNCTION;
+	bool needs_address = options->for_browser || options->keep_addresses ||
+			     options->cells.show_addresses || graphs_show_lines;
 
-	for (size_t i = 0; i < depth; i++) {
-		frame_id frame = frames[from_root ? depth - 1 - i : i];
-		const struct symbol *symbol = machine__symbol(hists->machine, frame);
-
-		if (symbol && regexec(hists->parent_regex, symbol->name, 0, NULL, 0) == 0)
-			return frame;
-	}
-	return NO_ID;
-}
-
-frame_id hists__parent_frame(struct hists *hists, const struct session_event *event)
-{
-	stack_id stack = session__stack(hists->session, event);
-
-	if (stack == NO_ID)
-		return NO_ID;
-	/* Stored plus two, so that 0 means that the stack is new. */
-	vec_extend_to(&hists->parent_of_stack, stack + 1, 0);
-	if (!hists->parent_of_stack.items[stack])
-		hists->parent_of_stack.items[stack] = find_parent(hists, stack) + 2;
-	return hists->parent_of_stack.items[stack] - 2;
-}
-
-static bool is_shown(struct hists *hists, const struct session_event *event)
-{
-	if (hists->parent_regex && hists->options->only_with_parent &&
-	    hists__parent_frame(hists, event) == NO_ID)
-		return false;
-	return filter__takes_task(&hists->session->options->filter, event->sample.pid,
-				  event->sample.tid);
-}
-
-static inline bool set_word(u64 *word, u64 value)
-{
-	bool changed = *word != value;
-
-	*word = value;
-	return changed;
-}
-
-/* Threads on several CPUs take turns, and each mostly has the context that it had before. */
-static u32 switch_context(struct hists *hists, comm_id comm, size_t count)
-{
-	const u64 *words = hists->latest_words, *known;
-	u32 *context;
-	u64 difference;
-
-	vec_extend_to(&hists->context_of_comm, comm + 1, 0xff);
-	context = &hists->context_of_comm.items[comm];
-	difference = *context == NO_ID;
-	known = difference ? words : intern__bytes(&hists->contexts, *context);
-	for (size_t i = 0; i < count; i++)
-		difference |= known[i] ^ words[i];
-	if (difference)
-		*context = intern__add(&hists->contexts, words, count * sizeof(u64));
-	return *context;
-}
-
-/* Samples come in runs from one thread, so the context is mostly the previous one. */
-static u32 capture_context(struct hists *hists, const struct hist_item *item)
-{
-	const struct session_event *event = item->event;
-	u64 *words = hists->latest_words;
-	size_t count = CONTEXT_FIRST_KEY;
-	bool changed = hists->latest_context == NO_ID;
-
-	changed |= set_word(&words[CONTEXT_EVENT], event->evsel->index);
-	changed |= set_word(&words[CONTEXT_COMM], event->thread->comm);
-	changed |= set_word(&words[CONTEXT_SHOWN],
-			    likely(!hists->filters_samples) || is_shown(hists, event));
-	changed |= set_word(&words[CONTEXT_TID],
-			    hists->options->for_views ? (u32)event->sample.tid : 0);
+	plan->frames.with_symbols |= hists->with_graphs || filter__looks_at_symbols(filter);
+	plan->frames.with_lines = graphs_show_lines;
 	vec_for_each(key, &hists->layout.keys) {
-		if ((*key)->capture)
-			changed |= set_word(&words[count++], (*key)->capture(hists, item));
+		if ((*key)->label.capture)
+			profile_plan__add_label(plan, (*key)->label);
+		plan->frames.with_symbols |= (*key)->needs_symbols;
+		plan->frames.with_lines |= (*key)->needs_lines;
+		needs_address |= (*key)->needs_address;
 	}
-	if (changed)
-		hists->latest_context = switch_context(hists, event->thread->comm, count);
-	return hists->latest_context;
+	plan->frames.by_function = plan->frames.with_symbols && !needs_address;
+	if (options->for_browser)
+		profile_plan__add_label(plan, (struct label){ label__thread, LABEL_COMM });
+	profile_plan__allow_filter(plan, filter);
+	plan->time_step = options->time_quantum ?: DEFAULT_TIME_QUANTUM;
+	plan->with_stacks |= hists->with_children || hists->with_graphs || hists->parent_regex;
+	plan->stacks.skips_unnamed = filter->hide_unresolved;
+	/* Folded stacks feed flame graphs, where a stack that was cut must not pass for a root. */
+	plan->stacks.marks_kernel_limit = options->graph.style == GRAPH_FOLDED;
+	plan->counts_branches = options->columns.mode == HIST_BRANCH;
+	plan->weighs_latency = options->columns.mode == HIST_MEMORY;
 }
 
-static inline u32 find_context(struct hists *hists, const struct hist_item *item)
+const struct sort_key *hists__missing_key(const struct hists *hists,
+					  const struct profile_plan *plan)
 {
-	comm_id comm = item->event->thread->comm;
-	u32 context = hists->contexts_follow_comms && comm < hists->context_of_comm.len ?
-			      hists->context_of_comm.items[comm] :
-			      NO_ID;
-	const u64 *words = context == NO_ID ? NULL : intern__bytes(&hists->contexts, context);
+	vec_for_each(key, &hists->layout.keys) {
+		label_capture *capture = (*key)->label.capture;
 
-	return words && words[CONTEXT_EVENT] == item->event->evsel->index ?
-		       context :
-		       capture_context(hists, item);
-}
-
-static void add_branches(struct hists *hists, const struct session_event *event)
-{
-	const struct sample *sample = &event->sample;
-
-	for (size_t i = 0; i < sample->details->nr_branches; i++) {
-		struct hist_item item = { event, &sample->details->branches[i] };
-		frame_id target = hists__frame_anywhere(hists, event, item.branch->to);
-
-		if (hists->session->options->filter.hide_unresolved &&
-		    !machine__symbol(hists->machine,
-				     hists__frame_anywhere(hists, event, item.branch->from)))
-			continue;
-		hists__tally(hists, &(struct tally){ find_context(hists, &item), target, NO_ID,
-						     sample->tid, 1, 1 });
+		if (capture ? profile_plan__find_label(plan, capture) == NO_ID :
+			      (*key)->is_parent && !plan->with_stacks)
+			return *key;
 	}
-}
-
-void hists__add_repeated(struct hists *hists, const struct session_event *event, u64 samples)
-{
-	const struct sample *sample = &event->sample;
-	enum hist_mode mode = hists->options->columns.mode;
-	struct tally tally = {
-		.chain = NO_ID, .tid = sample->tid, .period = sample->period, .samples = samples
-	};
-	struct frame_key leaf;
-
-	if (unlikely(mode == HIST_BRANCH)) {
-		add_branches(hists, event);
-		return;
-	}
-	if (unlikely(mode == HIST_MEMORY))
-		tally.period = MAX(sample->details->weight, 1);
-	tally.context = find_context(hists, &(struct hist_item){ event, NULL });
-	leaf = machine__frame_key(hists->machine, event->thread, sample->cpumode, sample->ip);
-	if (hists->tallies_by_function && hists__list_sample(hists, &tally, &leaf))
-		return;
-	if (hists->with_children || hists->with_graphs)
-		tally.chain = session__stack(hists->session, event);
-	hists__tally_later(hists, &tally, &leaf);
-}
-
-void hists__add(struct hists *hists, const struct session_event *event)
-{
-	hists__add_repeated(hists, event, 1);
+	return NULL;
 }
 
 static void add_tables(struct hists *hists)
@@ -235,17 +126,39 @@ static void add_tables(struct hists *hists)
 	}
 }
 
-void hists__finish(struct hists *hists)
+void hists__view(struct hists *hists, const struct profile *profile)
 {
-	hists__tally_pending(hists);
-	hists__tally_listed(hists, true);
+	hists->profile = profile;
 	add_tables(hists);
 	hists__build_rows(hists);
-	vec_for_each(table, &hists->tables) {
-		if (hists->options->sort_event)
-			hists__order_by_chosen_event(hists, table);
-		else
-			hists__order_rows(hists, table);
+	vec_for_each(table, &hists->tables)
+		hists__order_rows(hists, table);
+}
+
+struct error *hists__collect(struct hists *hists)
+{
+	struct profile_builder builder;
+
+	hists__plan(hists, &hists->own_plan);
+	profile_builder__init(&builder, &hists->own_plan);
+	TRY(profile_builder__run(&builder, hists->session, &hists->own_profile));
+	hists__view(hists, &hists->own_profile);
+	return NULL;
+}
+
+/* A zoom into some code hides rows, but takes no samples from the functions in their graphs. */
+void hists__list_addresses(const struct hists *hists, const struct hist_table *table,
+			   address_counts *counts)
+{
+	for (size_t i = 0; i < hists->profile->samples.len; i++) {
+		const struct profile_sample *sample = &hists->profile->samples.items[i];
+		u32 id = hists->scope_of_sample.items[i];
+
+		if (id != NO_ID && &hists->tables.items[hists->scopes.items[id].table] == table &&
+		    filter__takes_frame(&hists->session->options->filter,
+					hists__frame(hists, sample->leaf)))
+			vec_push(counts, { sample->leaf, hists->scopes.items[id].member,
+					   sample->period, sample->count });
 	}
 }
 
@@ -276,63 +189,33 @@ void hist_table__add_event_names(struct strbuf *text, const struct hists *hists,
 		strbuf__add_str(text, " }");
 }
 
-struct collector {
-	struct tool tool;
-	struct hists *hists;
-};
-
-static void collect_sample(struct tool *tool, struct session *session,
-			   const struct session_event *event)
-{
-	hists__add(container_of(tool, struct collector, tool)->hists, event);
-}
-
-bool hists__wants_symbols(const struct hists *hists)
-{
-	bool wants =
-		hists->with_graphs || filter__looks_at_symbols(&hists->session->options->filter);
-
-	vec_for_each(key, &hists->layout.keys)
-		wants |= (*key)->needs_symbols;
-	return wants;
-}
-
-struct error *hists__collect(struct hists *hists)
-{
-	struct collector collector = {
-		{ .sample = collect_sample, .wants_symbols = hists__wants_symbols(hists) }, hists
-	};
-	struct prefaulter *prefaulter = session__prefault(hists->session);
-	struct error *error = session__run(hists->session, &collector.tool);
-
-	if (!error)
-		hists__finish(hists);
-	prefaulter__end(prefaulter);
-	return error;
-}
-
 void hists__free(struct hists *hists)
 {
 	vec_for_each(table, &hists->tables)
 		vec_free(&table->rows);
 	vec_free(&hists->tables);
 	column_layout__free(&hists->layout);
-	intern__free(&hists->contexts);
-	vec_free(&hists->context_of_comm);
-	address_lists__free(&hists->listed);
-	vec_free(&hists->tallies);
-	vec_free(&hists->by_address);
-	hashmap__free(&hists->tally_index);
+	profile__free(&hists->own_profile);
 	if (hists->parent_regex)
 		regfree(hists->parent_regex);
 	free(steal(hists->parent_regex));
-	vec_free(&hists->parent_of_stack);
-	intern__free(&hists->captured);
+	vec_free(&hists->parent_marks);
+	strbuf__free(&hists->draft.text);
+	strbuf__free(&hists->draft.plain);
+	strbuf__free(&hists->draft.order);
 	vec_free(&hists->cells);
 	intern__free(&hists->cell_keys);
-	intern__free(&hists->paths);
+	intern__free(&hists->tuples);
+	vec_free(&hists->scopes);
+	hashmap__free(&hists->scope_index);
+	vec_free(&hists->scope_of_sample);
+	vec_free(&hists->sampled_sites);
+	hashmap__free(&hists->site_by_symbol);
 	vec_free(&hists->steps);
 	vec_free(&hists->nodes);
-	attribution__free(steal(hists->attribution));
+	intern__free(&hists->node_identities);
+	vec_free(&hists->rows);
+	hashmap__free(&hists->row_by_cells);
+	vec_free(&hists->latest_rows);
 	arena__free(&hists->storage);
 }

@@ -1,8 +1,8 @@
-/* The order of a table's rows, ties included, as upstream has it. */
+#include "analysis/hist/row-order.h"
+
 #include <bsd/sys/tree.h>
 #include <endian.h>
 
-#include "analysis/hist/internal.h"
 #include "base/hash.h"
 
 struct ordering {
@@ -145,7 +145,44 @@ static void order_by_insertion(struct hist_table *table, struct ranked_row *rank
 		table->rows.items[count++] = next->row;
 }
 
-void hists__order_rows(struct hists *hists, struct hist_table *table)
+static int compare_counts(const struct hists *hists, const struct hist_table *table,
+			  const struct hist_row *a, const struct hist_row *b, enum metric_id metric)
+{
+	u32 chosen = hists->options->sort_event < table->nr_events ? hists->options->sort_event : 0;
+	int order = COMPARE(b->counts[chosen].values[metric], a->counts[chosen].values[metric]);
+
+	for (u32 i = 0; !order && i < table->nr_events; i++)
+		order = COMPARE(b->counts[i].values[metric], a->counts[i].values[metric]);
+	return order;
+}
+
+int hists__compare_rows(const struct hists *hists, const struct hist_table *table,
+			const struct hist_row *a, const struct hist_row *b, u32 level)
+{
+	vec_for_each(column, &hists->layout.order) {
+		int order = 0;
+
+		if (column->metric)
+			order = compare_counts(hists, table, a, b, column->metric->stored_as);
+		else if (level == ALL_LEVELS || level == column->level)
+			order = cell__compare(hist_row__cell(hists, a, column->key_index),
+					      hist_row__cell(hists, b, column->key_index));
+		if (order)
+			return order;
+	}
+	return 0;
+}
+
+static int compare_whole_rows(const void *left, const void *right, void *context)
+{
+	const struct ordering *ordering = context;
+
+	return hists__compare_rows(ordering->hists, ordering->table,
+				   *(struct hist_row *const *)left,
+				   *(struct hist_row *const *)right, ALL_LEVELS);
+}
+
+static void order_by_first_event(struct hists *hists, struct hist_table *table)
 {
 	autofree struct ranked_row *ranked = xreallocarray(NULL, table->rows.len, sizeof(*ranked));
 	const struct metric *metric =
@@ -154,7 +191,7 @@ void hists__order_rows(struct hists *hists, struct hist_table *table)
 	/* The rule for callers compares rows of one thread only, so it is not transitive. */
 	bool insertion_shows = hists->with_children && hists->with_graphs;
 
-	if (insertion_shows && table->rows.len)
+	if (insertion_shows)
 		qsort_r(table->rows.items, table->rows.len, sizeof(struct hist_row *),
 			compare_by_place, hists);
 	for (size_t i = 0; i < table->rows.len; i++) {
@@ -165,4 +202,13 @@ void hists__order_rows(struct hists *hists, struct hist_table *table)
 		summarize_ties(&ordering, &ranked[i]);
 	}
 	(insertion_shows ? order_by_insertion : order_by_sorting)(table, ranked);
+}
+
+void hists__order_rows(struct hists *hists, struct hist_table *table)
+{
+	if (table->rows.len && hists->options->sort_event)
+		qsort_r(table->rows.items, table->rows.len, sizeof(struct hist_row *),
+			compare_whole_rows, &(struct ordering){ hists, table });
+	else if (table->rows.len)
+		order_by_first_event(hists, table);
 }

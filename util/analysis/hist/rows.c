@@ -1,82 +1,83 @@
-/* Merges tallies into rows. A stack counts once for each row on it, in time linear in its depth. */
-#include "analysis/hist/call-tree.h"
-#include "analysis/hist/internal.h"
+#include "analysis/hist/rows.h"
 
-typedef void visit_row(struct hists *hists, struct hist_row *row, const struct tally *tally,
-		       u32 first_step, bool is_sampled);
+#include "analysis/hist/sites.h"
+
+#define SAMPLES_AHEAD 8
+
+/* @depth is that of the row's own call graph in the sample's stack. */
+typedef void visit_row(struct hists *hists, struct hist_row *row, u32 sample, u32 depth,
+		       bool is_sampled);
 
 static struct hist_row *add_row(struct hists *hists, const struct scope *scope, u32 site,
 				frame_id frame, s32 tid)
 {
-	struct attribution *attribution = hists->attribution;
 	struct hist_table *table = &hists->tables.items[scope->table];
-	const u32 *of_sample = (const u32 *)intern__bytes(&attribution->tuples, scope->cells) + 1;
-	const u32 *of_frame = intern__bytes(&attribution->tuples, site);
+	const u32 *of_sample = (const u32 *)intern__bytes(&hists->tuples, scope->cells) + 1;
+	const u32 *of_frame = intern__bytes(&hists->tuples, site);
 	struct hist_row *row = arena__zalloc(
 		&hists->storage, sizeof(*row) + table->nr_events * sizeof(row->counts[0]));
 	u32 *cells = arena__alloc(&hists->storage, hists->layout.keys.len * sizeof(*cells));
 
 	for (size_t i = 0; i < hists->layout.keys.len; i++)
-		cells[i] = hists->layout.keys.items[i]->capture ? *of_sample++ : *of_frame++;
-	row->cells = cells;
-	row->frame = frame;
-	row->tid = tid;
+		cells[i] = sort_key__is_of_frames(hists->layout.keys.items[i]) ? *of_frame++ :
+										 *of_sample++;
+	*row = (struct hist_row){ cells, site, frame, tid, .stamp = NO_ID };
 	vec_push(&table->rows, row);
 	return row;
 }
 
-static u32 find_row_slowly(struct hists *hists, const struct scope *scope, u32 site, frame_id frame,
-			   s32 tid)
+static struct hist_row *find_row_slowly(struct hists *hists, const struct scope *scope, u32 site,
+					frame_id frame, s32 tid)
 {
-	struct attribution *attribution = hists->attribution;
-	u32 index = hashmap__get(&attribution->row_by_cells, site, scope->cells);
+	u32 index = hashmap__add(&hists->row_by_cells, site, scope->cells, hists->rows.len);
 
-	if (index == NO_ID) {
-		index = (u32)attribution->rows.len;
-		vec_push(&attribution->rows, add_row(hists, scope, site, frame, tid));
-		hashmap__put(&attribution->row_by_cells, site, scope->cells, index);
-	}
-	return index;
+	if (index == hists->rows.len)
+		vec_push(&hists->rows, add_row(hists, scope, site, frame, tid));
+	vec_extend_to(&hists->latest_rows, site + 1UL, 0xff);
+	hists->latest_rows.items[site] =
+		(struct latest_row){ scope->cells, hists->rows.items[index] };
+	return hists->rows.items[index];
 }
 
 static inline struct hist_row *find_row(struct hists *hists, const struct scope *scope, u32 site,
 					frame_id frame, s32 tid)
 {
-	u64 *latest = &hists->attribution->latest_row_of_site.items[site];
-
-	if (unlikely(*latest >> 32 != scope->cells))
-		*latest = pack_ids(scope->cells, find_row_slowly(hists, scope, site, frame, tid));
-	return hists->attribution->rows.items[(u32)*latest];
+	return likely(site < hists->latest_rows.len &&
+		      hists->latest_rows.items[site].scope_cells == scope->cells) ?
+		       hists->latest_rows.items[site].row :
+		       find_row_slowly(hists, scope, site, frame, tid);
 }
 
 /* Visits the sampled row, and then each other row that the stack goes through. */
-static inline void visit_rows(struct hists *hists, const struct tally *tally, visit_row *visit)
+static inline void visit_rows(struct hists *hists, u32 index, visit_row *visit)
 {
-	struct attribution *attribution = hists->attribution;
-	const struct scope *scope = &attribution->scopes.items[tally->context];
-	u32 site = attribution->sampled_site.items[tally->leaf];
-	u32 stamp = ++attribution->latest_stamp;
+	const struct profile *profile = hists->profile;
+	const struct profile_sample *sample = &profile->samples.items[index];
+	const struct scope scope = hists->scopes.items[hists->scope_of_sample.items[index]];
+	u32 site = hists->sampled_sites.items[sample->leaf], depth;
+	const frame_id *frames = profile__stack(profile, sample->stack, &depth);
+	bool is_caller_first = hists__is_caller_first(hists);
 	struct hist_row *row;
-	const u32 *steps;
-	size_t length;
 
+	if (index + SAMPLES_AHEAD < profile->samples.len && sample[SAMPLES_AHEAD].stack != NO_ID)
+		prefetch(intern__bytes(&profile->stacks, sample[SAMPLES_AHEAD].stack));
 	if (site != HIDDEN_SITE) {
-		row = find_row(hists, scope, site, tally->leaf, tally->tid);
-		row->stamp = stamp;
-		visit(hists, row, tally, 0, true);
+		row = find_row(hists, &scope, site, sample->leaf, sample->tid);
+		row->stamp = index;
+		visit(hists, row, index, depth, true);
 	}
-	if (!hists->with_children || tally->chain == NO_ID)
-		return;
-	steps = hists__path_steps(hists, tally->chain, &length);
-	for (u32 i = 0; i < length; i++) {
-		const struct step *step = &hists->steps.items[steps[i]];
+	for (u32 i = 0; i < depth && hists->steps.len; i++) {
+		frame_id frame = frames[is_caller_first ? depth - 1 - i : i];
 
-		if (step->site == HIDDEN_SITE)
+		if (unlikely(hists->steps.items[frame].site == NO_ID))
+			hists__make_step(hists, frame);
+		site = hists->steps.items[frame].site;
+		if (site == HIDDEN_SITE)
 			continue;
-		row = find_row(hists, scope, step->site, step->frame, tally->tid);
-		if (row->stamp != stamp) {
-			row->stamp = stamp;
-			visit(hists, row, tally, i, false);
+		row = find_row(hists, &scope, site, frame, sample->tid);
+		if (row->stamp != index) {
+			row->stamp = index;
+			visit(hists, row, index, depth - i, false);
 		}
 	}
 }
@@ -93,156 +94,96 @@ static void count_by_cpumode(struct row_counts *counts, u8 cpumode, u64 period)
 		counts->values[METRIC_GUEST_USER] += period;
 }
 
-static inline void count_in_row(struct hists *hists, struct hist_row *row,
-				const struct tally *tally, u32 first_step, bool is_sampled)
+static inline void count_in_row(struct hists *hists, struct hist_row *row, u32 index, u32 depth,
+				bool is_sampled)
 {
-	u32 member = hists->attribution->scopes.items[tally->context].member;
+	const struct profile_sample *sample = &hists->profile->samples.items[index];
+	u32 member = hists->scopes.items[hists->scope_of_sample.items[index]].member;
 	struct row_counts *counts = &row->counts[member];
 
-	counts->values[METRIC_CHILDREN] += tally->period;
+	counts->values[METRIC_CHILDREN] += sample->period;
 	if (is_sampled) {
-		counts->values[METRIC_SELF] += tally->period;
-		counts->values[METRIC_SAMPLES] += tally->samples;
-		count_by_cpumode(counts, machine__frame_at(hists->machine, tally->leaf)->cpumode,
-				 tally->period);
+		counts->values[METRIC_SELF] += sample->period;
+		counts->values[METRIC_SAMPLES] += sample->count;
+		count_by_cpumode(counts, hists__frame(hists, sample->leaf)->cpumode,
+				 sample->period);
 	}
-	if (tally->chain != NO_ID && member == 0) {
-		u32 length =
-			(u32)(intern__size(&hists->paths, tally->chain) / sizeof(u32)) - first_step;
-
-		row->longest_chain = MAX(row->longest_chain, length);
+	if (sample->stack != NO_ID && member == 0) {
+		row->longest_chain = MAX(row->longest_chain, depth);
 		row->nr_uses++;
 	}
 }
 
-/* Returns whether anything of the tally is shown. */
-static bool count_in_totals(struct hists *hists, const struct tally *tally)
+/* Returns its scope, or NO_ID if the filters on threads leave it out. */
+static u32 count_in_totals(struct hists *hists, const struct profile_sample *sample)
 {
-	struct scope scope = hists__scope(hists, tally->context);
+	u32 id = hists__scope(hists, sample);
+	struct scope scope = hists->scopes.items[id];
 	struct table_total *total = &hists->tables.items[scope.table].totals[scope.member];
 	bool is_shown =
-		scope.cells != NO_ID && hists__sampled_site(hists, tally->leaf) != HIDDEN_SITE;
+		scope.cells != NO_ID && hists__sampled_site(hists, sample->leaf) != HIDDEN_SITE;
 
 	if (hists->session->options->filter.hide_unresolved &&
-	    !machine__symbol(hists->machine, tally->leaf))
-		return false;
-	if (!is_shown && hists->options->relative)
-		return false;
-	total->period += tally->period;
-	total->samples += tally->samples;
-	return is_shown || (scope.cells != NO_ID && hists->with_children);
-}
-
-/* Of the frames with one site and privilege, the first stands for all. */
-static frame_id representative_leaf(struct hists *hists, struct hashmap *first_by_site,
-				    frame_id leaf)
-{
-	u32 site = hists__sampled_site(hists, leaf);
-	u8 cpumode = machine__frame_at(hists->machine, leaf)->cpumode;
-	frame_id first = hashmap__get(first_by_site, site, cpumode);
-
-	if (first != NO_ID)
-		return first;
-	hashmap__put(first_by_site, site, cpumode, leaf);
-	return leaf;
-}
-
-/* Each tally is then a row, or nearly. */
-static void expect_rows(struct hists *hists, size_t count)
-{
-	hashmap__reserve(&hists->cell_keys.index, count);
-	hashmap__reserve(&hists->attribution->tuples.index, count);
-	hashmap__reserve(&hists->attribution->row_by_cells, count);
-}
-
-/* Stacks that differ only in their addresses within the same functions become one. */
-static void merge_tallies(struct hists *hists)
-{
-	size_t count = hists->tallies.len;
-	struct hashmap first_by_site = { 0 };
-
-	if (hists->options->keep_addresses) {
-		vec_for_each(tally, &hists->tallies)
-			vec_push(&hists->by_address, *tally);
+	    !frame__find_symbol(hists__frame(hists, sample->leaf)))
+		return NO_ID;
+	if (is_shown || !hists->options->relative) {
+		total->period += sample->period;
+		total->samples += sample->count;
 	}
-	hashmap__free(&hists->tally_index);
-	if (hists->tallies_by_function)
-		expect_rows(hists, count);
-	/* In place: the merged tallies never overtake those that are still to be read. */
-	hists->tallies.len = 0;
-	for (size_t i = 0; i < count; i++) {
-		struct tally tally = hists->tallies.items[i];
-
-		if (!count_in_totals(hists, &tally))
-			continue;
-		if (tally.chain != NO_ID)
-			tally.chain = hists__path(hists, tally.chain);
-		/* Unless call trees go over them again, merging costs as much as it saves. */
-		if (tally.chain == NO_ID || !hists->with_graphs) {
-			vec_push(&hists->tallies, tally);
-			continue;
-		}
-		tally.leaf = representative_leaf(hists, &first_by_site, tally.leaf);
-		hists__tally(hists, &tally);
-	}
-	hashmap__free(&first_by_site);
-	hashmap__free(&hists->tally_index);
+	return scope.cells == NO_ID ? NO_ID : id;
 }
 
-/* A zoom into some code hides rows, but takes no samples from the functions in their call graphs.
- */
-void hists__list_addresses(struct hists *hists, const struct hist_table *table,
-			   address_counts *counts)
+/* Its callers count also where a filter on code hides the sampled row. */
+static bool has_rows(const struct hists *hists, u32 index)
 {
-	vec_for_each(tally, &hists->by_address) {
-		struct scope scope = hists__scope(hists, tally->context);
+	frame_id leaf = hists->profile->samples.items[index].leaf;
 
-		if (&hists->tables.items[scope.table] == table && scope.cells != NO_ID &&
-		    filter__takes_frame(&hists->session->options->filter, hists->machine,
-					tally->leaf))
-			vec_push(counts,
-				 { tally->leaf, scope.member, tally->period, tally->samples });
-	}
+	return hists->scope_of_sample.items[index] != NO_ID &&
+	       (hists->sampled_sites.items[leaf] != HIDDEN_SITE ||
+		(hists->with_children && !hists->options->relative));
 }
 
 void hists__build_rows(struct hists *hists)
 {
-	struct attribution *attribution = hists->attribution = attribution__new(hists);
+	const struct profile *profile = hists->profile;
 
-	merge_tallies(hists);
-	vec_extend_to(&attribution->latest_row_of_site, intern__count(&attribution->tuples), 0xff);
-	vec_for_each(tally, &hists->tallies)
-		visit_rows(hists, tally, count_in_row);
+	hists__start_sites(hists);
+	vec_reserve(&hists->scope_of_sample, profile->samples.len);
+	vec_for_each(sample, &profile->samples)
+		vec_push(&hists->scope_of_sample, count_in_totals(hists, sample));
+	for (u32 i = 0; i < profile->samples.len; i++) {
+		if (has_rows(hists, i))
+			visit_rows(hists, i, count_in_row);
+	}
 }
 
-static inline void note_use(struct hists *hists, struct hist_row *row, const struct tally *tally,
-			    u32 first_step, bool is_sampled)
+static inline void note_use(struct hists *hists, struct hist_row *row, u32 sample, u32 depth,
+			    bool is_sampled)
 {
 	if (row->uses)
-		row->uses[row->nr_uses++] =
-			(struct chain_use){ (u32)(tally - hists->tallies.items), first_step };
+		row->uses[row->nr_uses++] = sample;
 }
 
 void hists__index_chains(struct hists *hists, const struct hist_table *table, u64 least_weight)
 {
-	u32 table_index = (u32)(table - hists->tables.items);
-
 	vec_for_each(slot, &table->rows) {
 		struct hist_row *row = *slot;
 
+		row->stamp = NO_ID;
 		if (hist_row__weight(hists, row) < least_weight) {
 			row->uses = NULL;
 			continue;
 		}
-		row->uses = row->uses ? row->uses :
-					arena__alloc(&hists->storage,
-						     row->nr_uses * sizeof(*row->uses));
+		row->uses = row->uses ?: arena__alloc(&hists->storage, row->nr_uses * sizeof(u32));
 		row->nr_uses = 0;
 	}
-	vec_for_each(tally, &hists->tallies) {
-		const struct scope *scope = &hists->attribution->scopes.items[tally->context];
+	for (u32 i = 0; i < hists->profile->samples.len; i++) {
+		const struct scope *scope;
 
-		if (scope->table == table_index && scope->member == 0 && tally->chain != NO_ID)
-			visit_rows(hists, tally, note_use);
+		if (hists->profile->samples.items[i].stack == NO_ID || !has_rows(hists, i))
+			continue;
+		scope = &hists->scopes.items[hists->scope_of_sample.items[i]];
+		if (&hists->tables.items[scope->table] == table && scope->member == 0)
+			visit_rows(hists, i, note_use);
 	}
 }

@@ -1,8 +1,7 @@
 /* The sort keys for a sample's optional fields. */
-#include "analysis/hist/hists.h"
+#include "analysis/hist/sort-key.h"
 #include "base/text.h"
 #include "format/abi/vm-state.h"
-#include "model/session/waiting.h"
 
 CAPTURE_DETAIL(capture_weight, weight)
 CAPTURE_DETAIL(capture_instruction_latency, instruction_latency)
@@ -11,7 +10,7 @@ CAPTURE_DETAIL(capture_transaction, transaction)
 CAPTURE_DETAIL(capture_code_page_size, code_page_size)
 CAPTURE_DETAIL(capture_cgroup, cgroup)
 
-static void describe_cost(struct hists *hists, u64 cost, struct cell_draft *cell)
+static void describe_cost(struct cell_draft *cell, u64 cost)
 {
 	strbuf__add_decimal(&cell->text, cost, 0, ' ');
 	cell->number = cost;
@@ -35,12 +34,12 @@ static s32 socket_of(const struct feature_set *features, s32 cpu)
 	return cursor__left(&topology) >= sizeof(u32) ? (s32)cursor__u32(&topology) : -1;
 }
 
-static void describe_socket(struct hists *hists, u64 cpu, struct cell_draft *cell)
+static void describe_socket(struct cell_draft *cell, u64 cpu)
 {
-	cell__describe_cpu(hists, (u64)(s64)socket_of(hists->session->features, (s32)cpu), cell);
+	cell__describe_cpu(cell, (u64)(s64)socket_of(cell->session->features, (s32)cpu));
 }
 
-static void describe_transaction(struct hists *hists, u64 flags, struct cell_draft *cell)
+static void describe_transaction(struct cell_draft *cell, u64 flags)
 {
 	static const char *const names[] = { "EL ",    "TX ",  "SYNC ",	     "ASYNC ",
 					     "RETRY ", "CON ", "CAP-WRITE ", "CAP-READ " };
@@ -56,25 +55,19 @@ static void describe_transaction(struct hists *hists, u64 flags, struct cell_dra
 	cell__order_by_number(cell, ~flags);
 }
 
-static void describe_cgroup(struct hists *hists, u64 id, struct cell_draft *cell)
+static void describe_cgroup(struct cell_draft *cell, u64 id)
 {
-	const char *name = id ? machine__cgroup_name(hists->machine, id) : "N/A";
+	const char *name = id ? machine__cgroup_name(&cell->session->machine, id) : "N/A";
 
 	name = name ? name : "unknown";
 	text_add_printable(&cell->text, name, strlen(name));
 	cell__order_by_number(cell, id);
 }
 
-static u64 capture_time(struct hists *hists, const struct hist_item *item)
+static void describe_time(struct cell_draft *cell, u64 slice)
 {
-	u64 time = item->event->sample.time, quantum = hists->options->time_quantum;
-
-	return time - time % (quantum ? quantum : DEFAULT_TIME_QUANTUM);
-}
-
-static void describe_time(struct hists *hists, u64 time, struct cell_draft *cell)
-{
-	bool exact = hists->options->nanoseconds;
+	u64 time = slice * cell->profile->plan->time_step;
+	bool exact = cell->style->nanoseconds;
 
 	strbuf__addf(&cell->text, "%llu.%0*llu", time / NSEC_PER_SEC, exact ? 9 : 6,
 		     time % NSEC_PER_SEC / (exact ? 1 : 1000));
@@ -82,55 +75,51 @@ static void describe_time(struct hists *hists, u64 time, struct cell_draft *cell
 	cell__order_by_number(cell, time);
 }
 
-static u64 capture_state(struct hists *hists, const struct hist_item *item)
-{
-	return item->event->state;
-}
-
-static void describe_state(struct hists *hists, u64 state, struct cell_draft *cell)
+static void describe_state(struct cell_draft *cell, u64 state)
 {
 	cell__describe_text(cell, run_state__name((enum run_state)state));
 }
 
-static u64 capture_vm_state(struct hists *hists, const struct hist_item *item)
+static u64 capture_vm_state(const struct labelled *item)
 {
 	return sample__vm_state(&item->event->sample);
 }
 
-static void describe_vm_state(struct hists *hists, u64 state, struct cell_draft *cell)
+static void describe_vm_state(struct cell_draft *cell, u64 state)
 {
 	cell__describe_text(cell, vm_state__name((enum vm_state)state));
 }
 
-static void describe_no_ipc(struct hists *hists, u64 frame, struct cell_draft *cell)
+static void describe_no_ipc(struct cell_draft *cell, u64 frame)
 {
 	strbuf__add_str(&cell->text, "-      -");
 }
 
-#define COST_KEY(name, heading, field, summed)                                                   \
-	{                                                                                        \
-		name, heading, .capture = (field), .describe = describe_cost, .least_width = 12, \
-			       .times_samples = (summed), .never_cut = true, .is_cost = true     \
+#define COST_KEY(name, heading, field, summed)                                                     \
+	{                                                                                          \
+		name, heading, .label = { (field) }, .describe = describe_cost, .least_width = 12, \
+			       .times_samples = (summed), .never_cut = true, .is_cost = true       \
 	}
 
 const struct sort_key sample_sort_keys[] = {
-	{ "socket", "Socket", .capture = hist_item__cpu, .describe = describe_socket,
+	{ "socket", "Socket", .label = { label__cpu }, .describe = describe_socket,
 	  .right_aligned = true },
 	COST_KEY("local_weight", "Local Weight", capture_weight, false),
 	COST_KEY("weight", "Weight", capture_weight, true),
-	{ "transaction", "Transaction                ", .capture = capture_transaction,
+	{ "transaction", "Transaction                ", .label = { capture_transaction },
 	  .describe = describe_transaction },
-	{ "cgroup", "Cgroup", .capture = capture_cgroup, .describe = describe_cgroup,
+	{ "cgroup", "Cgroup", .label = { capture_cgroup }, .describe = describe_cgroup,
 	  .ragged = true },
 	{ "ipc_null", "IPC   [IPC Coverage]", .describe = describe_no_ipc, .is_filler = true },
-	{ "time", "Time", .capture = capture_time, .describe = describe_time, .ragged = true },
-	{ "code_page_size", "Code Page Size", .capture = capture_code_page_size,
+	{ "time", "Time", .label = { label__time_slice }, .describe = describe_time,
+	  .ragged = true },
+	{ "code_page_size", "Code Page Size", .label = { capture_code_page_size },
 	  .describe = cell__describe_page_size },
 	COST_KEY("local_ins_lat", "Local INSTR Latency", capture_instruction_latency, false),
 	COST_KEY("ins_lat", "INSTR Latency", capture_instruction_latency, true),
 	COST_KEY("local_p_stage_cyc", "Local Pipeline Stage Cycle", capture_pipeline_cycles, false),
 	COST_KEY("p_stage_cyc", "Pipeline Stage Cycle", capture_pipeline_cycles, true),
-	{ "state", "State", .capture = capture_state, .describe = describe_state },
-	{ "vmstate", "VM State", .capture = capture_vm_state, .describe = describe_vm_state },
+	{ "state", "State", .label = { label__run_state }, .describe = describe_state },
+	{ "vmstate", "VM State", .label = { capture_vm_state }, .describe = describe_vm_state },
 	{ .name = NULL },
 };

@@ -108,10 +108,11 @@ static struct error *choose_mode(struct hist_options *options, const struct sess
 			       lacks(session, "-b", "branch stacks", "-b");
 	}
 	if (any_tracepoint && only_tracepoints)
-		columns->default_sort = options->raw_trace ? "trace_fields" : "trace";
+		columns->default_sort = options->cells.raw_trace ? "trace_fields" : "trace";
 	/* A wait without a stack says nothing but which thread it was. */
-	if (session->waits && columns->default_sort && str_equal(columns->default_sort, USUAL_SORT))
-		columns->default_sort = session->waits->attr.exclude_kernel ?
+	if (session->selection.waits && columns->default_sort &&
+	    str_equal(columns->default_sort, USUAL_SORT))
+		columns->default_sort = session->selection.waits->attr.exclude_kernel ?
 						"pid,state,dso,symbol" :
 						"comm,state,dso,symbol";
 	return NULL;
@@ -124,7 +125,7 @@ struct error *hist_options__adapt(struct hist_options *options, const struct ses
 	u32 largest_group = 1;
 
 	options->columns.evlist = evlist;
-	options->columns.has_vm_states = session->sysprof != NULL;
+	options->columns.has_vm_states = session__has_vm_states(session);
 	TRY(choose_mode(options, session, branches));
 	options->columns.has_pipeline_stages =
 		str_starts_with(features__string(session->features, FEATURE_ARCH), "ppc");

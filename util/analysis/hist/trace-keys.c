@@ -3,7 +3,6 @@
 #include <strings.h>
 #include <traceevent/event-parse.h>
 
-#include "analysis/hist/hists.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "format/data/tracepoint-text.h"
@@ -23,25 +22,24 @@ struct payload {
 };
 
 /* The word is the event and its payload, which is formatted only once. */
-static u64 capture_payload(struct hists *hists, const struct hist_item *item)
+static u64 capture_payload(const struct labelled *item)
 {
 	const struct sample_details *details = item->event->sample.details;
 	const struct evsel *evsel = item->event->evsel;
 
 	if (!evsel->format || !details->raw)
 		return pack_ids(evsel->index, NO_ID);
-	return pack_ids(evsel->index,
-			intern__add(&hists->captured, details->raw, details->raw_size));
+	return pack_ids(evsel->index, intern__add(item->bytes, details->raw, details->raw_size));
 }
 
-static struct payload payload_of(struct hists *hists, u64 word)
+static struct payload payload_of(const struct cell_draft *cell, u64 word)
 {
-	struct payload payload = { .evsel = evlist__at(hists->session->evlist, word >> 32) };
+	struct payload payload = { .evsel = evlist__at(cell->session->evlist, word >> 32) };
 
 	if ((u32)word != NO_ID) {
-		session__name_trace_functions(hists->session, payload.evsel);
-		payload.bytes = intern__bytes(&hists->captured, (u32)word);
-		payload.size = (u32)intern__size(&hists->captured, (u32)word);
+		session__name_trace_functions(cell->session, payload.evsel);
+		payload.bytes = intern__bytes(&cell->profile->bytes, (u32)word);
+		payload.size = (u32)intern__size(&cell->profile->bytes, (u32)word);
 	}
 	return payload;
 }
@@ -58,13 +56,13 @@ static void add_raw_fields(struct strbuf *text, struct payload payload)
 	}
 }
 
-static void describe_trace(struct hists *hists, u64 word, struct cell_draft *cell)
+static void describe_trace(struct cell_draft *cell, u64 word)
 {
-	struct payload payload = payload_of(hists, word);
+	struct payload payload = payload_of(cell, word);
 
 	if (!payload.bytes)
 		strbuf__add_str(&cell->text, "N/A");
-	else if (hists->options->raw_trace)
+	else if (cell->style->raw_trace)
 		add_raw_fields(&cell->text, payload);
 	else
 		tracepoint__format(&cell->text, payload.evsel, payload.bytes, payload.size);
@@ -89,11 +87,11 @@ static bool add_printed_value(struct strbuf *text, struct payload payload, const
 	return true;
 }
 
-static void describe_field(struct hists *hists, u64 word, struct cell_draft *cell)
+static void describe_field(struct cell_draft *cell, u64 word)
 {
-	const struct field_key *key = (const struct field_key *)cell__key(hists, cell);
+	const struct field_key *key = (const struct field_key *)cell->key;
 	bool is_number = !(key->field->flags & (TEP_FIELD_IS_ARRAY | TEP_FIELD_IS_STRING));
-	struct payload payload = payload_of(hists, word);
+	struct payload payload = payload_of(cell, word);
 	STRBUF(stored);
 
 	if (!payload.bytes || payload.evsel != key->key.only_for) {
@@ -102,7 +100,7 @@ static void describe_field(struct hists *hists, u64 word, struct cell_draft *cel
 	}
 	tracepoint__format_field(&stored, payload.evsel, key->field->name, payload.bytes,
 				 payload.size);
-	if (!is_number || key->raw || hists->options->raw_trace ||
+	if (!is_number || key->raw || cell->style->raw_trace ||
 	    !add_printed_value(&cell->text, payload, key->field->name))
 		strbuf__add_str(&cell->text, strbuf__str(&stored));
 	cell__order_by_number(cell, is_number ? stored.len : 0);
@@ -132,7 +130,7 @@ static struct sort_key *key_of_field(sort_key_list *made, struct evsel *evsel,
 	key->key = (struct sort_key){
 		.name = key->name,
 		.heading = key->name + field_start,
-		.capture = capture_payload,
+		.label = { capture_payload, LABEL_BYTES },
 		.describe = describe_field,
 		.least_width = field->flags & TEP_FIELD_IS_STRING ? size : 2 * size + 2,
 		.right_aligned = true,
@@ -203,7 +201,7 @@ void trace_keys__free(sort_key_list *made)
 }
 
 const struct sort_key trace_sort_keys[] = {
-	{ "trace", "Trace output", .capture = capture_payload, .describe = describe_trace,
-	  .ragged = true },
+	{ "trace", "Trace output", .label = { capture_payload, LABEL_BYTES },
+	  .describe = describe_trace, .ragged = true },
 	{ .name = NULL },
 };

@@ -98,14 +98,16 @@ void coverage__conclude(struct coverage *coverage, const struct session *session
 {
 	const struct session_totals *totals = &session->totals;
 	const struct perf_event_attr *attr = &coverage->event->attr;
-	u64 taken = session__event_totals(session, coverage->event).samples;
+	struct event_totals of_event = session__event_totals(session, coverage->event);
+	double period = (double)of_event.selected_period;
+	u64 taken = of_event.samples;
 	double missed = 0; /* for each sample that was taken */
 
 	run->rate = samples_per_second(coverage->event);
-	run->lost = MAX(totals->lost_in_rings, totals->lost_samples) + totals->malformed;
+	run->lost = MAX(totals->lost_in_rings, totals->lost_samples) + totals->samples.malformed;
 	run->skipped = totals->skipped_samples;
 	run->throttles = coverage->paused_ns ? totals->records[PERF_RECORD_THROTTLE] : 0;
-	run->selected_share = taken ? (double)coverage->samples / (double)taken : 1;
+	run->selected_share = taken ? (double)of_event.selected_samples / (double)taken : 1;
 	/* The exits may be among what was lost. */
 	run->is_unfinished = coverage->workload && coverage->living_tasks > 0 && !run->lost &&
 			     !totals->records[PERF_RECORD_LOST_SAMPLES];
@@ -119,11 +121,11 @@ void coverage__conclude(struct coverage *coverage, const struct session *session
 	note_multiplexing(coverage, session, run);
 	if (!taken)
 		return;
-	missed = (double)run->lost / (double)MAX(totals->good_samples, 1) +
+	missed = (double)run->lost / (double)MAX(totals->samples.good_samples, 1) +
 		 (double)coverage->paused_ns / NSEC_PER_SEC * run->rate / (double)taken;
-	run->missing = missed * coverage->period;
-	run->borrowed = coverage->period * (double)run->skipped /
-			((double)run->skipped + (double)MAX(totals->good_samples, 1));
+	run->missing = missed * period;
+	run->borrowed = period * (double)run->skipped /
+			((double)run->skipped + (double)MAX(totals->samples.good_samples, 1));
 	vec_for_each(cost, &run->costs) {
 		if (missed <= 0)
 			break;

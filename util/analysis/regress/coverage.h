@@ -7,8 +7,6 @@
 /* All zeroes, but for the event, is the start of a recording. */
 struct coverage {
 	struct evsel *event;
-	double period; /* of the event's samples, before the filters on tasks and code */
-	u64 samples;
 	struct hashmap pause_by_stream;
 	u64_vec pause_starts; /* 0 for a stream that is not paused */
 	u64 paused_ns;
@@ -16,12 +14,6 @@ struct coverage {
 	u64 start_ns, end_ns; /* of that process */
 	s64 living_tasks;
 };
-
-static inline void coverage__take_sample(struct coverage *coverage, const struct sample *sample)
-{
-	coverage->period += (double)sample->period;
-	coverage->samples++;
-}
 
 void coverage__take_record(struct coverage *coverage, const struct session_event *event);
 /* After the last record: fills in what @run missed, and scales its costs up by that. */

@@ -1,12 +1,11 @@
 #include "analysis/regress/load.h"
 
 #include "analysis/regress/coverage.h"
-#include "analysis/regress/names.h"
 #include "base/text.h"
-#include "binary/symbol/overloads.h"
+#include "binary/symbol/stable-names.h"
 #include "format/event/kinds.h"
+#include "model/profile/builder.h"
 #include "model/session/pieces.h"
-#include "model/session/session.h"
 
 /* For a recording that does not say how long it is. */
 #define SHORTEST_SLICE_NS (100 * NSEC_PER_USEC)
@@ -27,183 +26,128 @@ struct loader {
 	const struct load_request *request;
 	struct session_options options;
 	struct piece_spans pieces[NR_SIDES];
-	/* Runs share binaries: the first recording to name one stays open to serve the rest. */
-	VEC(struct session *) kept;
-	struct intern_table build_keys;
-	VEC(struct dso *) builds; /* in step with build_keys */
-	struct evsel *event;	  /* of the first recording */
+	struct dso_store store; /* runs share their binaries */
+	struct session *first;
+	struct evsel *event; /* of the first recording */
 	bool differs[ARRAY_SIZE(machine_traits)], stacks_differ;
 };
 
-/* One recording on its way to a run. Until the end, a cost's path is an index into @places. */
+/* One recording on its way to a run. */
 struct scan {
-	struct tool tool;
+	struct profile_builder builder;
+	struct profile_plan plan;
+	struct profile profile;
 	struct loader *loader;
 	struct session *session;
 	struct evsel *event;
 	struct run *run;
 	struct coverage coverage;
-	u64 slice_ns; /* 0 unless the run is cut into blocks */
-	u32 last_slice;
-	VEC(struct place {
-		frame_id leaf;
-		stack_id stack;
-	}) places;
-	struct hashmap cost_index;
+	u32 slice_label; /* NO_ID unless the run is cut into blocks */
+	u64 first_slice, nr_slices;
 	u32_vec function_of_frame;
-	VEC(struct dso *) build_of_dso;
-	bool is_kept;
 };
-
-static void tally_sample(struct tool *tool, struct session *session,
-			 const struct session_event *event)
-{
-	struct scan *scan = container_of(tool, struct scan, tool);
-	const struct sample_filter *filter = &session->options->filter;
-	const struct sample *sample = &event->sample;
-	struct run *run = scan->run;
-	struct place place;
-	u32 slice = 0, index;
-	u64 time;
-
-	if (event->evsel != scan->event)
-		return;
-	coverage__take_sample(&scan->coverage, sample);
-	if (!filter__takes_task(filter, sample->pid, sample->tid) ||
-	    (filter->comms.len &&
-	     !filter__takes_comm(
-		     filter, threads__comm_name(&session->machine.threads, event->thread->comm))))
-		return;
-	time = evsel__samples(scan->event, PERF_SAMPLE_TIME) ? sample->time :
-							       run->samples * scan->slice_ns;
-	if (!run->samples++)
-		run->first_time = time;
-	run->last_time = MAX(run->last_time, time);
-	if (scan->slice_ns && time > run->first_time)
-		slice = (u32)MIN((time - run->first_time) / scan->slice_ns, NO_ID - 1);
-	scan->last_slice = MAX(scan->last_slice, slice);
-	place.leaf = session__leaf(session, event);
-	place.stack = session__stack(session, event);
-	index = hashmap__get(&scan->cost_index, pack_ids(place.leaf, place.stack), slice);
-	if (index == NO_ID) {
-		index = (u32)run->costs.len;
-		hashmap__put(&scan->cost_index, pack_ids(place.leaf, place.stack), slice, index);
-		vec_push(&run->costs, { .block = slice });
-		vec_push(&scan->places, place);
-	}
-	run->costs.items[index].period += sample->period;
-	run->costs.items[index].squares += (double)sample->period * (double)sample->period;
-	run->costs.items[index].samples++;
-}
 
 static void take_record(struct tool *tool, struct session *session,
 			const struct session_event *event)
 {
-	coverage__take_record(&container_of(tool, struct scan, tool)->coverage, event);
-}
-
-/* The DSO of an earlier recording that is the same build at the same place, or else @dso. */
-static struct dso *shared_build(struct scan *scan, struct dso *dso)
-{
-	struct loader *loader = scan->loader;
-	STRBUF(key);
-	u32 index;
-
-	if (!dso->build_id.size || dso->given)
-		return dso;
-	vec_extend_to(&scan->build_of_dso, dso->id + 1, 0);
-	if (scan->build_of_dso.items[dso->id])
-		return scan->build_of_dso.items[dso->id];
-	strbuf__add(&key, dso->build_id.bytes, dso->build_id.size);
-	strbuf__add_u64(&key, dso__is_kernel(dso) ? dso->load_address : dso->code_offset);
-	strbuf__add_str(&key, dso->path);
-	index = intern__add(&loader->build_keys, key.data, key.len);
-	if (index == loader->builds.len) {
-		vec_push(&loader->builds, dso);
-		scan->is_kept = true;
-	}
-	return scan->build_of_dso.items[dso->id] = loader->builds.items[index];
-}
-
-static u32 name_function(struct runs *runs, const struct dso *dso, const struct symbol *symbol)
-{
-	autofree char *binary = stable_binary_name(dso ? dso->short_name : UNKNOWN_NAME);
-	autofree char *name =
-		stable_function_name(symbol ? symbol__lasting_name(symbol) : UNKNOWN_NAME);
-
-	return runs__add_function(runs, binary, name);
+	coverage__take_record(&container_of(tool, struct scan, builder.tool)->coverage, event);
 }
 
 static u32 function_of_frame(struct scan *scan, frame_id id)
 {
-	struct machine *machine = &scan->session->machine;
-	const struct frame *frame = machine__frame_at(machine, id);
-	struct dso *dso = frame__dso(frame);
+	const struct frame *frame = profile__frame(&scan->profile, id);
 	u32 *function = &scan->function_of_frame.items[id];
 
-	if (*function == NO_ID)
-		*function = name_function(
-			scan->loader->runs, dso,
-			dso ? dso__find_symbol(shared_build(scan, dso), frame__address(frame)) :
-			      NULL);
+	if (*function == NO_ID) {
+		autofree char *binary = frame->map ? dso__stable_name(frame->map->dso) : NULL;
+		autofree char *name =
+			binary && frame->symbol ? symbol__stable_name(frame->symbol) : NULL;
+
+		*function = runs__add_function(scan->loader->runs, binary ?: UNKNOWN_NAME,
+					       name ?: UNKNOWN_NAME);
+	}
 	return *function;
 }
 
-static u32 path_of_place(struct scan *scan, const struct place *place, u32_vec *path)
+static u32 path_of(struct scan *scan, const struct profile_sample *sample, u32_vec *path)
 {
-	const struct machine *machine = &scan->session->machine;
-	size_t depth = 0;
-	const frame_id *frames =
-		place->stack == NO_ID ? NULL : machine__stack_frames(machine, place->stack, &depth);
+	u32 depth;
+	const frame_id *frames = profile__stack(&scan->profile, sample->stack, &depth);
 
 	path->len = 0;
-	vec_push(path, function_of_frame(scan, place->leaf));
-	for (size_t i = 0; i < depth; i++) {
+	vec_push(path, function_of_frame(scan, sample->leaf));
+	for (u32 i = 0; i < depth; i++) {
 		u32 function = function_of_frame(scan, frames[i]);
 
-		/* Recursion is one step. Unwinders leave addresses in no binary at the root. */
-		if (function != vec_last(path) && machine__frame_at(machine, frames[i])->map)
+		/* Recursion is one step. Markers, and what unwinders leave at the root, are none.
+		 */
+		if (function != vec_last(path) && profile__frame(&scan->profile, frames[i])->map)
 			vec_push(path, function);
 	}
 	return intern__add(&scan->loader->runs->paths, path->items, path->len * sizeof(u32));
 }
 
-/* Turns places into paths and slices into blocks, and merges the costs that then agree. */
-static void resolve_costs(struct scan *scan)
+static bool is_chosen(const struct scan *scan, u32 label_set)
 {
-	struct session *session = scan->session;
-	struct path_cost *costs = scan->run->costs.items;
-	autovec u32_vec path = { 0 };
-	u32 kept = 0;
-
-	hashmap__free(&scan->cost_index);
-	vec_extend_to(&scan->function_of_frame, session->machine.frames.len, 0xff);
-	for (size_t i = 0; i < scan->places.len; i++) {
-		struct path_cost cost = costs[i];
-		u32 index;
-
-		if (!filter__takes_frame(&session->options->filter, &session->machine,
-					 scan->places.items[i].leaf))
-			continue;
-		cost.path = path_of_place(scan, &scan->places.items[i], &path);
-		cost.block = (u32)((u64)cost.block * TIME_BLOCKS / (scan->last_slice + 1));
-		index = hashmap__get(&scan->cost_index, cost.path, cost.block);
-		if (index == NO_ID) {
-			hashmap__put(&scan->cost_index, cost.path, cost.block, kept);
-			costs[kept++] = cost;
-		} else {
-			costs[index].period += cost.period;
-			costs[index].squares += cost.squares;
-			costs[index].samples += cost.samples;
-		}
-	}
-	scan->run->costs.len = kept;
+	return profile__has_chosen_task(&scan->profile, &scan->session->options->filter, label_set);
 }
 
-static bool counts_the_same(struct evsel *a, struct evsel *b)
+static u64 slice_of(const struct scan *scan, u32 label_set)
 {
-	return a->attr.exclude_kernel == b->attr.exclude_kernel &&
-	       a->attr.exclude_user == b->attr.exclude_user && evsel__pairs_with(a, b);
+	return scan->slice_label == NO_ID ?
+		       0 :
+		       profile__labels(&scan->profile, label_set)[scan->slice_label];
+}
+
+static void measure_time(struct scan *scan)
+{
+	struct time_span span = { 0 };
+	u64 last_slice = 0;
+
+	scan->first_slice = ~0ULL;
+	for (u32 labels = 0; labels < scan->profile.spans.len; labels++) {
+		if (!is_chosen(scan, labels))
+			continue;
+		time_span__widen(&span, scan->profile.spans.items[labels]);
+		scan->first_slice = MIN(scan->first_slice, slice_of(scan, labels));
+		last_slice = MAX(last_slice, slice_of(scan, labels));
+	}
+	scan->nr_slices = last_slice - scan->first_slice + 1;
+	scan->run->first_time = span.first;
+	scan->run->last_time = span.last;
+}
+
+static void add_costs(struct scan *scan)
+{
+	const struct profile *profile = &scan->profile;
+	struct hashmap cost_index = { 0 };
+	autovec u32_vec path = { 0 };
+	struct run *run = scan->run;
+
+	measure_time(scan);
+	vec_extend_to(&scan->function_of_frame, profile->frames.frames.len, 0xff);
+	for (size_t i = 0; i < profile->samples.len; i++) {
+		const struct profile_sample *sample = &profile->samples.items[i];
+		struct path_cost cost = { 0 };
+		u32 index;
+
+		if (!is_chosen(scan, sample->labels))
+			continue;
+		run->samples += sample->count;
+		if (!filter__takes_frame(&scan->session->options->filter,
+					 profile__frame(profile, sample->leaf)))
+			continue;
+		cost.path = path_of(scan, sample, &path);
+		cost.block = (u32)((slice_of(scan, sample->labels) - scan->first_slice) *
+				   TIME_BLOCKS / scan->nr_slices % TIME_BLOCKS);
+		index = hashmap__add(&cost_index, cost.path, cost.block, run->costs.len);
+		if (index == run->costs.len)
+			vec_push(&run->costs, cost);
+		run->costs.items[index].period += sample->period;
+		run->costs.items[index].squares += wide_sum__value(profile->squares.items[i]);
+		run->costs.items[index].samples += sample->count;
+	}
+	hashmap__free(&cost_index);
 }
 
 static bool is_wanted(const struct loader *loader, struct evsel *evsel)
@@ -211,7 +155,7 @@ static bool is_wanted(const struct loader *loader, struct evsel *evsel)
 	const char *name = evsel__name(evsel), *modifiers;
 
 	if (loader->event)
-		return counts_the_same(loader->event, evsel);
+		return evsel__counts_the_same(loader->event, evsel);
 	if (!loader->request->event)
 		return !evsel__is_dummy(evsel);
 	modifiers = str_after(name, loader->request->event);
@@ -225,7 +169,8 @@ static struct error *choose_event(struct scan *scan)
 	STRBUF(others);
 
 	evlist__for_each(evsel, scan->session->evlist) {
-		if (scan->session->wall_event && evsel != scan->session->wall_event)
+		if (scan->session->selection.wall_event &&
+		    evsel != scan->session->selection.wall_event)
 			continue;
 		if (evsel__is_added_to_another(evsel))
 			continue;
@@ -251,7 +196,7 @@ static u64 stack_fields(const struct evsel *evsel)
 static void compare_with_first(struct scan *scan)
 {
 	struct loader *loader = scan->loader;
-	const struct session *first = loader->kept.items[0], *session = scan->session;
+	const struct session *first = loader->first, *session = scan->session;
 
 	for (size_t i = 0; i < ARRAY_SIZE(machine_traits); i++) {
 		const char *there = features__string(first->features, machine_traits[i].feature);
@@ -304,7 +249,7 @@ static void take_as_first(struct scan *scan)
 	struct runs *runs = scan->loader->runs;
 
 	scan->loader->event = scan->event;
-	scan->is_kept = true;
+	scan->loader->first = scan->session;
 	runs->event = xstrdup(evsel__name(scan->event));
 	runs->costs_are_nanoseconds = evsel__is_time(scan->event);
 	runs->has_stacks = stack_fields(scan->event) != 0;
@@ -316,10 +261,43 @@ static void take_as_first(struct scan *scan)
 			 xasprintf("'%s' is the work on only one kind of core", runs->event));
 }
 
+/* Samples without times are taken to be evenly spread. */
+static u64 sample_number(const struct labelled *item)
+{
+	return item->event->number;
+}
+
+static void make_plan(struct scan *scan, bool in_blocks)
+{
+	struct profile_plan *plan = &scan->plan;
+	bool has_times = evsel__samples(scan->event, PERF_SAMPLE_TIME);
+	u64 first, last;
+
+	*plan = (struct profile_plan){
+		.only_event = scan->event,
+		.frames = { .with_symbols = true, .by_function = true, .by_binary = true },
+		.stacks.stands_alone = true,
+		.time_step = SHORTEST_SLICE_NS,
+		.with_stacks = true,
+		.with_squares = true,
+	};
+	profile_plan__allow_filter(plan, &scan->session->options->filter);
+	scan->slice_label =
+		in_blocks ?
+			profile_plan__add_label(
+				plan, (struct label){ has_times ? label__time_slice : sample_number,
+						      LABEL_NUMBER }) :
+			NO_ID;
+	if (!scan->session->options->time &&
+	    features__sample_times(scan->session->features, &first, &last) && last > first) {
+		plan->time_origin = first;
+		plan->time_step = (last - first) / TIME_BLOCKS + 1;
+	}
+}
+
 static struct error *scan_recording(struct scan *scan, const char *path, bool in_blocks)
 {
 	struct session *session = scan->session;
-	u64 first, last;
 
 	TRY(session__open(session, &scan->loader->options, path));
 	TRY(choose_event(scan));
@@ -329,19 +307,19 @@ static struct error *scan_recording(struct scan *scan, const char *path, bool in
 		take_as_first(scan);
 	if (scan->event->added_kinds && !scan->loader->runs->core_kinds)
 		scan->loader->runs->core_kinds = xstrdup(scan->event->added_kinds);
-	if (in_blocks && !session->options->time &&
-	    features__sample_times(session->features, &first, &last) && last > first)
-		scan->slice_ns = (last - first) / TIME_BLOCKS + 1;
-	else if (in_blocks)
-		scan->slice_ns = SHORTEST_SLICE_NS;
-	TRY(session__run(session, &scan->tool));
+	make_plan(scan, in_blocks);
+	profile_builder__init(&scan->builder, &scan->plan);
+	scan->builder.tool.record = take_record;
+	scan->builder.tool.reports_losses = true;
+	scan->builder.tool.no_stack_warnings = session != scan->loader->first;
+	TRY(profile_builder__run(&scan->builder, session, &scan->profile));
 	/* Part of a run would pass for a faster run. */
 	if (session->reader.damage || session->reader.recording.unfinished)
 		return error__remedy(
 			error__new("%s is not whole, so its costs are too low to judge",
 				   session->reader.name),
 			"record that run again, or remove it");
-	resolve_costs(scan);
+	add_costs(scan);
 	scan->run->copies_stacks = evsel__samples(scan->event, PERF_SAMPLE_STACK_USER);
 	coverage__conclude(&scan->coverage, session, scan->run);
 	return NULL;
@@ -356,25 +334,17 @@ static void drop_session(struct session *session)
 static struct error *load_run(struct loader *loader, struct run *run, const char *path,
 			      bool in_blocks)
 {
-	struct scan scan = { .tool.sample = tally_sample,
-			     .tool.record = take_record,
-			     .tool.reports_losses = true,
-			     .loader = loader,
+	struct scan scan = { .loader = loader,
 			     .session = xmalloc(sizeof(struct session)),
 			     .run = run };
-	struct error *error;
+	struct error *error = scan_recording(&scan, path, in_blocks);
 
-	scan.tool.no_stack_warnings = loader->event != NULL;
-	error = scan_recording(&scan, path, in_blocks);
-	if (scan.is_kept)
-		vec_push(&loader->kept, scan.session);
-	else
+	profile__free(&scan.profile);
+	if (scan.session != loader->first)
 		drop_session(scan.session);
+	dso_store__keep_builds(&loader->store);
 	coverage__free(&scan.coverage);
-	vec_free(&scan.places);
-	hashmap__free(&scan.cost_index);
 	vec_free(&scan.function_of_frame);
-	vec_free(&scan.build_of_dso);
 	return error;
 }
 
@@ -426,6 +396,8 @@ struct error *runs__load(struct runs *runs, const struct load_request *request)
 	struct loader loader = { .runs = runs, .request = request, .options = *request->options };
 	struct error *error;
 
+	dso_store__init(&loader.store);
+	loader.options.store = &loader.store;
 	loader.options.inline_frames = TRISTATE_NO;
 	loader.options.chosen_event = request->event;
 	error = load_side(&loader, OLD);
@@ -435,12 +407,10 @@ struct error *runs__load(struct runs *runs, const struct load_request *request)
 		runs__review_coverage(runs);
 		runs__pair_renamed_binaries(runs);
 	}
-	vec_for_each(session, &loader.kept)
-		drop_session(*session);
-	vec_free(&loader.kept);
+	if (loader.first)
+		drop_session(loader.first);
+	dso_store__free(&loader.store);
 	piece_spans__free(&loader.pieces[OLD]);
 	piece_spans__free(&loader.pieces[NEW]);
-	intern__free(&loader.build_keys);
-	vec_free(&loader.builds);
 	return error;
 }

@@ -7,7 +7,6 @@
 #pragma once
 
 #include "analysis/sched/tasks.h"
-#include "model/machine/machine.h"
 
 struct sched_event {
 	u64 time;
@@ -18,7 +17,7 @@ struct sched_event {
 		struct {
 			u16 from_cpu, to_cpu;
 		};
-		stack_id stack; /* of a switch; or NO_ID */
+		u32 stack; /* of a switch, in the timeline's table; or NO_ID */
 	};
 	task_id current; /* what ran on the CPU: of a switch, the outgoing task */
 	task_id subject; /* switched in, woken, moved or charged */

@@ -24,7 +24,7 @@ static label_id __printf(2, 3) add_label(struct task_table *tasks, const char *f
 
 static void make_labels(struct task_table *tasks, struct task *task, const struct thread *thread)
 {
-	const char *name = thread ? threads__comm_name(tasks->threads, thread->comm) : "";
+	const char *name = thread ? comms__name(&tasks->threads->comms, thread->comm) : "";
 	STRBUF(kernel_name);
 
 	text_add_printable(&kernel_name, task->kernel_name,

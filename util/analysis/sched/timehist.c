@@ -94,13 +94,13 @@ static void end_line(struct timehist *hist)
 	hist->timeline.session->stop = !output__relieve(hist->out);
 }
 
-static void format_stack(struct machine *machine, stack_id stack, struct strbuf *out)
+static void format_stack(const struct timeline *timeline, u32 stack, struct strbuf *out)
 {
-	size_t depth;
-	const frame_id *frames = machine__stack_frames(machine, stack, &depth);
+	const frame_id *frames = intern__bytes(&timeline->stacks, stack);
 
-	for (size_t i = 0; i < depth; i++) {
-		const struct symbol *symbol = machine__symbol(machine, frames[i]);
+	for (size_t i = 0; i < intern__size(&timeline->stacks, stack) / sizeof(*frames); i++) {
+		const struct symbol *symbol =
+			resolver__at(session__resolver(timeline->session), frames[i])->symbol;
 		const char *name = symbol ? symbol->name : "[unknown]";
 
 		if (str_equal(name, "schedule") || str_equal(name, "__schedule") ||
@@ -111,13 +111,13 @@ static void format_stack(struct machine *machine, stack_id stack, struct strbuf 
 	}
 }
 
-static const char *stack_text(struct timehist *hist, stack_id stack)
+static const char *stack_text(struct timehist *hist, u32 stack)
 {
 	vec_extend_to(&hist->text_of_stack, stack + 1UL, 0xff);
 	if (hist->text_of_stack.items[stack] == NO_ID) {
 		STRBUF(text);
 
-		format_stack(&hist->timeline.session->machine, stack, &text);
+		format_stack(&hist->timeline, stack, &text);
 		hist->text_of_stack.items[stack] =
 			intern__add_str(&hist->stack_texts, strbuf__str(&text));
 	}

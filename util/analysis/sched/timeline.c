@@ -38,13 +38,15 @@ static void describe_switch(struct timeline *timeline, const struct session_even
 {
 	struct task_table *tasks = &timeline->tasks;
 	const struct task_mention *outgoing = &payload->outgoing;
+	const u32_vec *frames =
+		timeline->wants_stacks && outgoing->tid ? session_event__stack(sample) : NULL;
 
 	event->current = tasks__mention(tasks, outgoing->tid, outgoing->name, event->cpu);
 	event->subject_label = tasks__at(tasks, event->subject)->kernel_label;
 	event->state = payload->state;
-	event->stack = timeline->wants_stacks && outgoing->tid ?
-			       session__stack(timeline->session, sample) :
-			       NO_ID;
+	event->stack = frames ? intern__add(&timeline->stacks, frames->items,
+					    frames->len * sizeof(frame_id)) :
+				NO_ID;
 	/* Before Linux 4.14 the last state was x. */
 	if (outgoing->tid && (event->state == 'X' || event->state == 'Z' || event->state == 'x'))
 		tasks__bury(tasks, event->current);
@@ -182,7 +184,8 @@ struct error *timeline__open(struct timeline *timeline, struct session *session,
 	timeline->tasks.threads = &session->machine.threads;
 	timeline->tool = (struct tool){ .sample = take_sample,
 					.record = take_record,
-					.wants_symbols = timeline->wants_stacks,
+					.frames = { .with_symbols = timeline->wants_stacks,
+						    .by_function = true },
 					.hide_progress = timeline->prints_as_it_goes };
 	return error__context(sched_tracepoints__init(&timeline->tracepoints, session->evlist),
 			      "%s", session->reader.name);
@@ -245,6 +248,7 @@ void timeline__free(struct timeline *timeline)
 	sched_tracepoints__free(&timeline->tracepoints);
 	backlog__free(&timeline->backlog);
 	vec_free(&timeline->watches);
+	intern__free(&timeline->stacks);
 	sched_history__free(&timeline->history);
 	tasks__free(&timeline->tasks);
 }

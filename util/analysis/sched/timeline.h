@@ -23,6 +23,7 @@ struct timeline {
 	struct session *session;
 	struct task_table tasks;
 	struct sched_history history;
+	struct intern_table stacks; /* arrays of the session's frames */
 	u32 nr_cpus;
 	u64 nr_skips; /* times that a CPU changed tasks without a switch or a reported loss */
 

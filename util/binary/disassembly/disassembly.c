@@ -5,6 +5,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "binary/disassembly/objdump.h"
+#include "binary/symbol/dso-lookup.h"
 #include "binary/symbol/elf-file.h"
 
 #define TAB_WIDTH 8

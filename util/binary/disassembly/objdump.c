@@ -9,6 +9,7 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "binary/symbol/dso-lookup.h"
 #include "binary/symbol/elf-file.h"
 #include "binary/symbol/jitdump.h"
 

@@ -18,10 +18,12 @@ static bool mentions_gnat(const struct elf_file *file)
 		      strlen(GNAT_RUNTIME_PREFIX));
 }
 
+/* It looks only at tables that loading has read, since libelf is for one thread. */
 static bool has_ada_code(struct dso *dso)
 {
 	if (!dso->has_looked_for_ada)
-		dso->has_ada = mentions_gnat(dso->binary) || mentions_gnat(dso->debug);
+		dso->has_ada = mentions_gnat(dso->named_by) ||
+			       (dso->binary && !dso->binary->symtab && mentions_gnat(dso->binary));
 	dso->has_looked_for_ada = true;
 	return dso->has_ada;
 }
@@ -172,20 +174,12 @@ void aliases__add_folded(struct dso *dso, const struct symtab_match *match,
 		strbuf__add_char(name, ')');
 }
 
-bool symbol__is_called(const struct symbol *symbol, const char *name)
+bool aliases__include(struct dso *dso, const struct symtab_match *match, const char *name)
 {
-	struct symtab_match match;
-	u64 address;
-
-	if (str_equal(symbol->name, name))
-		return true;
-	if (!symbol->is_folded || !dso__link_address(symbol->dso, symbol->start, &address) ||
-	    !symtab__find(&symbol->dso->symbols, address, &match))
-		return false;
-	for (size_t i = 0; i < match.count; i++) {
+	for (size_t i = 0; i < match->count; i++) {
 		STRBUF(shown);
 
-		dso__add_shown_name(symbol->dso, match.aliases[i].name, &shown);
+		dso__add_shown_name(dso, match->aliases[i].name, &shown);
 		if (str_equal(strbuf__str(&shown), name))
 			return true;
 	}

@@ -14,3 +14,5 @@ const struct symtab_entry *aliases__choose(struct dso *dso, const struct symtab_
  */
 void aliases__add_folded(struct dso *dso, const struct symtab_match *match,
 			 const struct symtab_entry *chosen, struct strbuf *name);
+/* Whether one of them is shown under this name. */
+bool aliases__include(struct dso *dso, const struct symtab_match *match, const char *name);

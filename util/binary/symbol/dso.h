@@ -1,6 +1,6 @@
 /*
- * A binary that was mapped, and its symbols. They load on first need, or ahead of it on a worker;
- * apart from that job, only the thread that made a DSO uses it.
+ * A binary that was mapped, and its symbols. They load on first need, or ahead of it on a worker.
+ * Any thread may look up addresses in it; see dso-lookup.h. A struct dso_store owns it.
  *
  * An address here is relative to the DSO: a file offset for a file, an offset from its start for a
  * kernel module, and the run-time address for the kernel and JIT code; but for code that a jitdump
@@ -8,12 +8,14 @@
  */
 #pragma once
 
+#include <stdatomic.h>
+
 #include "base/arena.h"
 #include "base/build-id.h"
 #include "base/error.h"
-#include "base/hashmap.h"
 #include "base/pool.h"
 #include "base/strbuf.h"
+#include "base/thread.h"
 #include "binary/symbol/symtab.h"
 
 struct kernel_symbol_files {
@@ -32,6 +34,7 @@ struct symbol_options {
 	bool demangle_kernel;
 	bool with_parameters;
 	bool no_debuginfod;
+	bool full_source_paths;
 
 	/* From the recording. */
 	const char *os_release; /* "" if it does not say */
@@ -64,12 +67,22 @@ struct symbol {
 	struct dso *dso;
 };
 
+typedef _Atomic(struct symbol *) symbol_slot;
+
+/* What the DSOs of a store share. */
+struct dso_commons {
+	struct pool *pool;
+	u32 nr_warnings; /* counted to keep them few */
+	bool holds_warnings;
+};
+
 struct dso {
 	/* What the recording says. It is fixed once loading starts. */
 	enum dso_kind kind;
 	bool is_guest;
-	u32 id; /* in order of first mention */
-	char *path;
+	bool is_listed; /* in the table of build ids */
+	u32 id;		/* in order of first mention */
+	const char *path;
 	const char *long_name, *short_name; /* safe to print */
 	struct build_id build_id;
 	struct build_id
@@ -79,18 +92,23 @@ struct dso {
 	u64 mapped_at;			     /* when it did, or 0 */
 	u64 code_offset, code_size;	     /* of that mapping, if it was executable */
 	u64 code_address;		     /* where that lay */
-	char *reference_symbol;		     /* of a kernel, such as "_text" */
+	const char *reference_symbol;	     /* of a kernel, such as "_text" */
 	u64 load_address;		     /* of that symbol, of a module or of the vdso */
 	u64 size;			     /* of DSO_KERNEL_CODE */
 	bool has_link_addresses;	     /* its addresses are those, and not file offsets */
+	bool is_named_elsewhere;	     /* so its lack of symbols is no problem */
+	bool has_warned_of_reuse;
 	const struct symbol_options *options;
+	struct dso_commons *commons;
+	struct arena own_names;
 
-	/* What loading found. */
-	struct elf_file *binary;     /* the file that ran, or NULL */
-	struct elf_file *debug;	     /* a separate file with its symbols, or NULL */
-	struct elf_file *mini_debug; /* the symbols that a stripped binary carries, or NULL */
-	struct jitdump *jitdump;     /* or NULL */
-	struct strbuf listing;	     /* the text that the symbols came from, if not from ELF */
+	/* What loading found. Unloading clears all from here on. */
+	struct elf_file *binary;	 /* the file that ran, or NULL */
+	struct elf_file *debug;		 /* a separate file with its symbols, or NULL */
+	struct elf_file *mini_debug;	 /* the symbols that a stripped binary carries, or NULL */
+	const struct elf_file *named_by; /* the one of these whose symbol table was read, or NULL */
+	struct jitdump *jitdump;	 /* or NULL */
+	struct strbuf listing;		 /* the text that the symbols came from, if not from ELF */
 	symtab symbols, stubs;
 	u64 bias;	  /* added to an address of the kernel or a module, it gives the table's */
 	u64 offset_shift; /* added to an offset in the file that ran, it gives one in @binary */
@@ -99,27 +117,25 @@ struct dso {
 	struct error *problem;	      /* why there are no symbols; reported on first use */
 	char origin; /* the kind of file that the symbols came from, as report -v shows it */
 
-	/* Set by its owner. */
-	bool is_named_elsewhere; /* so its lack of symbols is no problem */
-	u32 *nr_warnings;	 /* shared by the DSOs of a recording, to keep those few; or NULL */
-
 	/* Private. */
-	struct pool *pool;
 	struct job loading;
-	bool requested, ready, has_read_stubs, warned_of_reuse;
-	bool has_looked_for_ada, has_ada, has_opened_cfi;
+	atomic_bool is_requested, is_ready;
+	struct symtab_index index;
+	VEC(symbol_slot) made, made_stubs; /* in step with symbols and stubs */
+	struct given_names *given;	   /* or NULL */
+
+	pthread_mutex_t files_lock; /* for libelf and libdw, whose handles are for one thread */
+	atomic_bool has_read_stubs, has_opened_cfi, has_looked_for_ada, has_ada;
 	struct cfi_table *cfi;
-	struct overloads *overloads; /* or NULL */
-	struct given_names *given;   /* or NULL */
-	struct hashmap symbol_by_start;
-	VEC(struct symbol *) found;
+
+	pthread_mutex_t names_lock;   /* guards the rest, and is taken after the other */
+	struct source_places *places; /* or NULL */
+	struct overloads *overloads;  /* or NULL */
+	VEC(struct error *) held_warnings;
+	struct error *reuse; /* a warning that a JIT has put two functions at one address */
+	u64 reused_address;
 	struct arena storage;
 };
-
-struct dso *dso__new(enum dso_kind kind, const char *path, const char *short_name,
-		     const struct symbol_options *options, struct pool *pool);
-/* The pool must be freed first. */
-void dso__free(struct dso *dso);
 
 static inline bool dso__is_kernel(const struct dso *dso)
 {
@@ -128,8 +144,6 @@ static inline bool dso__is_kernel(const struct dso *dso)
 
 /* Reads the jitdump at a JIT DSO's path, and puts its times on the recording's clock. */
 struct error *dso__open_jitdump(struct dso *dso) __must_check;
-/* For a JIT that is running. Returns whether its jitdump has grown, and was read again. */
-bool dso__reread_jitdump(struct dso *dso);
 /* Sets dso->binary and dso->debug to the files that can be found, or dso->problem. Loading does
  * this too. */
 void dso__find_files(struct dso *dso);
@@ -137,24 +151,28 @@ bool dso__is_running_kernel(const struct dso *dso);
 /* Reports and frees what keeps it from naming samples. NULL is allowed. */
 void dso__warn(struct dso *dso, struct error *problem);
 
-/* A copy that is safe to print, and lives as long as the DSO. */
-const char *dso__keep_printable(struct dso *dso, const char *text);
-/* Whether that is its name, or that of a function that was folded into it. */
-bool symbol__is_called(const struct symbol *symbol, const char *name);
+/* Gives the warnings that were held, from the store's own thread. */
+void dso__release_warnings(struct dso *dso);
+
+/* A copy that is safe to print. */
+const char *arena__keep_printable(struct arena *arena, const char *text);
 
 /* Starts loading in the background. */
 void dso__prefetch(struct dso *dso);
+void dso__finish_loading(struct dso *dso);
+
+/* What the recording says of it must not change from then on. */
+static inline bool dso__was_requested(const struct dso *dso)
+{
+	return dso->is_requested;
+}
+
 /* Returns once it is loaded. */
-void dso__load(struct dso *dso);
-/* Likewise, for a caller that reads DWARF: asks debuginfod if only that is missing. */
+static inline void dso__load(struct dso *dso)
+{
+	if (unlikely(!dso->is_ready))
+		dso__finish_loading(dso);
+}
+
+/* After that, for a caller that reads DWARF: asks debuginfod if only that is missing. */
 void dso__load_debug_info(struct dso *dso);
-/* The same address always gives the same object, which lives as long as the DSO. Or NULL. */
-struct symbol *dso__find_symbol(struct dso *dso, u64 address);
-/* Also sets @extent: the answer is the same for so many bytes from the address, or 1 for NULL. */
-struct symbol *dso__find_extent(struct dso *dso, u64 address, u64 *extent);
-/* Whether one starts in this range of link-time addresses. Loads the DSO, without a warning. */
-bool dso__has_symbol_in(struct dso *dso, u64 start, u64 length);
-/* Converts to the address that the DSO's symbol table and debug information use. Loads the DSO. */
-bool dso__link_address(struct dso *dso, u64 address, u64 *link_address);
-/* Its call frame tables, opened on first need; NULL if it has none that we can use. */
-struct cfi_table *dso__cfi_table(struct dso *dso);

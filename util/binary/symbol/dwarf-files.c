@@ -4,7 +4,6 @@
 #include <elfutils/libdwelf.h>
 
 #include "base/file.h"
-#include "base/log.h"
 #include "base/text.h"
 #include "binary/symbol/buildid-cache.h"
 #include "binary/symbol/elf-file.h"
@@ -36,7 +35,7 @@ static char *beside(const char *path, const char *name)
 	return xasprintf("%s/%s", folder, name);
 }
 
-static void attach_shared_file(struct dwarf_files *files, const struct dso *dso,
+static void attach_shared_file(struct dwarf_files *files, struct dso *dso,
 			       const struct elf_file *file)
 {
 	autofree char *original = dso__rooted_path(dso, dso->path);
@@ -61,29 +60,33 @@ static void attach_shared_file(struct dwarf_files *files, const struct dso *dso,
 		files->shared_file = dso__open_cached(dso, &id, CACHE_DEBUG);
 	if (!files->shared_file)
 		files->shared_file = dso__fetch(dso, &id, DEBUGINFOD_DEBUG_FILE);
-	files->shared = files->shared_file ? open_dwarf(files->shared_file, dso->pool) : NULL;
+	files->shared =
+		files->shared_file ? open_dwarf(files->shared_file, dso->commons->pool) : NULL;
 	if (files->shared)
 		dwarf_setalt(files->dwarf, files->shared);
 	else
-		log_warning("%s needs the shared debug file %s with build id %s; without it some "
-			    "inlined functions have no names",
-			    dso->path, name, text.hex);
+		dso__warn(files->dso, error__new("%s needs the shared debug file %s with build id "
+						 "%s; without it some "
+						 "inlined functions have no names",
+						 dso->path, name, text.hex));
 }
 
 bool dwarf_files__open(struct dwarf_files *files, struct dso *dso)
 {
 	struct elf_file *file;
 
+	dso__load(dso);
+	LOCKED(&dso->files_lock);
 	dso__load_debug_info(dso);
 	file = dso->debug && dso->debug->has_debug_info ? dso->debug : dso->binary;
 	*files = (struct dwarf_files){ .dso = dso, .file = file };
 	/* A kernel module's DWARF is wrong until it is relocated, which we do not do. */
 	if (!file || !file->has_debug_info || file->header.e_type == ET_REL)
 		return false;
-	files->dwarf = open_dwarf(file, dso->pool);
+	files->dwarf = open_dwarf(file, dso->commons->pool);
 	if (!files->dwarf) {
-		log_warning("cannot read the debug information of %s: %s", file->path,
-			    dwarf_errmsg(-1));
+		dso__warn(files->dso, error__new("cannot read the debug information of %s: %s",
+						 file->path, dwarf_errmsg(-1)));
 		return false;
 	}
 	attach_shared_file(files, dso, file);
@@ -98,7 +101,7 @@ static void try_package(struct dwarf_files *files, char *path)
 	free(path);
 	if (!package)
 		return;
-	elf_file__inflate_debug_sections(package, files->dso->pool);
+	elf_file__inflate_debug_sections(package, files->dso->commons->pool);
 	vec_push(&files->packages, package);
 }
 
@@ -111,7 +114,7 @@ static void try_package_of(struct dwarf_files *files, char *program)
 
 static void find_packages(struct dwarf_files *files)
 {
-	const struct dso *dso = files->dso;
+	struct dso *dso = files->dso;
 	autofree char *installed = xasprintf("/usr/lib/debug%s", dso->path);
 	const char *debug = dso->debug ? dso->debug->path : NULL;
 	const struct build_id *id = dso->file_id.size ? &dso->file_id : &dso->build_id;
@@ -139,9 +142,12 @@ struct packed_unit *dwarf_files__open_packed_unit(struct dwarf_files *files, Dwa
 			return unit;
 	}
 	if (!files->has_warned_of_split_unit)
-		log_warning("%s has split debug information that is in no .dwo file and not in "
-			    "%s.dwp, so some inlined functions are not shown",
-			    files->dso->long_name, files->dso->short_name);
+		dso__warn(
+			files->dso,
+			error__new(
+				"%s has split debug information that is in no .dwo file and not in "
+				"%s.dwp, so some inlined functions are not shown",
+				files->dso->long_name, files->dso->short_name));
 	files->has_warned_of_split_unit = true;
 	return NULL;
 }

@@ -7,7 +7,7 @@
 #include "binary/symbol/dwarf-package.h"
 
 struct dwarf_files {
-	const struct dso *dso;
+	struct dso *dso;
 	const struct elf_file *file;
 	Dwarf *dwarf;
 	VEC(struct elf_file *) packages; /* its .dwp files */

@@ -98,7 +98,6 @@ void dso__find_debug_file(struct dso *dso)
 
 void dso__load_debug_info(struct dso *dso)
 {
-	dso__load(dso);
 	/* The names that were read point into the files at hand, so none of those is replaced. */
 	if (!dso->debug && elf_file__richness(dso->binary) == ELF_HAS_SYMTAB)
 		offer_debug_file(dso,

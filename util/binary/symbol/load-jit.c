@@ -237,8 +237,8 @@ bool dso__reread_jitdump(struct dso *dso)
 
 	if (!has_longer_jitdump(dso))
 		return false;
-	if (dso->requested)
-		pool__wait(dso->pool, &dso->loading);
+	if (dso__was_requested(dso))
+		pool__wait(dso->commons->pool, &dso->loading);
 	error__free(steal(dso->problem));
 	error__free(dso__open_jitdump(dso));
 	if (dso->jitdump == earlier)
@@ -246,7 +246,7 @@ bool dso__reread_jitdump(struct dso *dso)
 	/* Both point into the earlier reading. Functions keep their offsets in the file. */
 	overloads__free(steal(dso->overloads));
 	dso->symbols.len = 0;
-	if (dso->requested)
+	if (dso__was_requested(dso))
 		dso__load_jit(dso);
 	if (earlier)
 		jitdump__free(earlier);

@@ -10,6 +10,7 @@ void dso__read_elf_symbols(struct dso *dso)
 
 	if (dso->binary && !fullest->symtab)
 		fullest = dso->mini_debug = elf_file__open_minidebuginfo(dso->binary);
+	dso->named_by = fullest;
 	if (fullest)
 		elf_symbols__add(fullest, fullest->symtab, &dso->symbols);
 	if (dso->binary)

@@ -14,6 +14,9 @@ void dso__load_jit(struct dso *dso);
 void dso__load_kernel(struct dso *dso);
 void dso__load_module(struct dso *dso);
 
+/* Returns whether the jitdump has grown, and was read again. */
+bool dso__reread_jitdump(struct dso *dso);
+
 /* Reads the symbols of the files that dso__find_files() found. */
 void dso__read_elf_symbols(struct dso *dso);
 /* @path below --symfs. To be freed. */

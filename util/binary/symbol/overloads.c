@@ -20,9 +20,9 @@ struct listed_name {
 	u32 next; /* with the same stem, or NO_ID */
 };
 
-/* The first and the latest that the linker has for a name. */
+/* The first and the last, in sorted order, that the linker has for a name. */
 struct inlined_names {
-	const char *first, *latest;
+	const char *first, *last;
 };
 
 typedef VEC(const char *) name_list;
@@ -193,7 +193,7 @@ static bool has_inlined_overload(const struct overloads *overloads, struct funct
 
 	return index != NO_ID &&
 	       (kinship_with(function, overloads->inlined_names.items[index].first) == OVERLOAD ||
-		kinship_with(function, overloads->inlined_names.items[index].latest) == OVERLOAD);
+		kinship_with(function, overloads->inlined_names.items[index].last) == OVERLOAD);
 }
 
 static const char *signature_if_overloaded(struct dso *dso, const char *link_name)
@@ -206,7 +206,7 @@ static const char *signature_if_overloaded(struct dso *dso, const char *link_nam
 	demangle_name(link_name, false, &function.name);
 	if (has_listed_overload(dso->overloads, &function) ||
 	    has_inlined_overload(dso->overloads, &function))
-		signature = dso__keep_printable(dso, strbuf__str(&function.signature));
+		signature = arena__keep_printable(&dso->storage, strbuf__str(&function.signature));
 	strbuf__free(&function.name);
 	strbuf__free(&function.signature);
 	return signature;
@@ -222,6 +222,7 @@ const char *symbol__distinct_name(const struct symbol *symbol)
 	    dso->options->with_parameters || dso__is_kernel(dso) ||
 	    str_ends_with(symbol->name, "@plt"))
 		return symbol->name;
+	LOCKED(&dso->names_lock);
 	overloads = overloads_of(dso);
 	index = intern__add_str(&overloads->asked, symbol->mangled_name);
 	if (index == overloads->signatures.len)
@@ -239,15 +240,21 @@ const char *symbol__lasting_name(const struct symbol *symbol)
 
 void dso__note_inlined_function(struct dso *dso, const char *link_name, const char *name)
 {
+	LOCKED(&dso->names_lock);
 	struct overloads *overloads = overloads_of(dso);
+	struct inlined_names *names;
 	u32 index;
 
 	if (!str_starts_with(link_name, "_Z"))
 		return;
 	index = intern__add_str(&overloads->inlined, name);
 	if (index == overloads->inlined_names.len)
-		vec_push(&overloads->inlined_names, { .first = link_name });
-	overloads->inlined_names.items[index].latest = link_name;
+		vec_push(&overloads->inlined_names, { link_name, link_name });
+	names = &overloads->inlined_names.items[index];
+	if (strcmp(link_name, names->first) < 0)
+		names->first = link_name;
+	if (strcmp(link_name, names->last) > 0)
+		names->last = link_name;
 }
 
 void overloads__free(struct overloads *overloads)

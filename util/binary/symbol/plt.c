@@ -24,7 +24,7 @@ static const char *ifunc_at(const symtab *symbols, u64 address)
 	struct symtab_match match;
 	const struct symtab_entry *best;
 
-	if (!symtab__find(symbols, address, &match) || match.aliases->start != address)
+	if (!symtab__find(symbols, NULL, address, &match) || match.aliases->start != address)
 		return NULL;
 	best = match.aliases;
 	for (const struct symtab_entry *alias = best; alias < match.aliases + match.count;

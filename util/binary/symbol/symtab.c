@@ -8,6 +8,7 @@
 #define GUESSED_EXTENT 4096
 /* How many symbols inside a larger one are stepped over to find it. */
 #define MOST_NESTED 16
+#define OUTLIER_SHARE 32
 /* Likewise for the dead code that a JIT has written over. */
 #define MOST_OVERLAID 512
 
@@ -64,14 +65,16 @@ void symtab__mark_enclosed(symtab *table)
 static struct symtab_match aliases_before(const symtab *table, size_t after, u64 address)
 {
 	const struct symtab_entry *last = &table->items[after - 1];
-	struct symtab_match match = { last + 1, 0, last->start, ~0ULL };
+	struct symtab_match match = { last + 1, 0, last->start, last };
 
 	while (match.aliases > table->items && match.aliases[-1].start == last->start) {
 		u64 end = last->start + (--match.aliases)->size;
 
 		match.count++;
-		match.end = end > address && match.end > address ? MIN(match.end, end) :
-								   MAX(match.end, end);
+		if (end > address && match.end > address ? end < match.end : end > match.end) {
+			match.end = end;
+			match.sized = match.aliases;
+		}
 	}
 	if (match.end == last->start) {
 		match.end = after < table->len ?
@@ -83,29 +86,56 @@ static struct symtab_match aliases_before(const symtab *table, size_t after, u64
 	return match;
 }
 
-static size_t first_after(const symtab *table, u64 address)
+/* The outermost entries are left out, since a few may lie far from all the rest. */
+void symtab_index__build(struct symtab_index *index, const symtab *table)
+{
+	size_t entry = table->len / OUTLIER_SHARE;
+	u64 length;
+
+	index->first_after.len = 0;
+	if (!entry)
+		return;
+	index->start = table->items[entry].start;
+	length = table->items[table->len - entry].start - index->start;
+	for (index->shift = 0; length >> index->shift > table->len;)
+		index->shift++;
+	while (entry && table->items[entry - 1].start == index->start)
+		entry--;
+	vec_reserve(&index->first_after, (length >> index->shift) + 1);
+	for (u64 step = 0; step <= length >> index->shift; step++) {
+		while (table->items[entry].start - index->start < step << index->shift)
+			entry++;
+		index->first_after.items[index->first_after.len++] = (u32)entry;
+	}
+}
+
+void symtab_index__free(struct symtab_index *index)
+{
+	vec_free(&index->first_after);
+}
+
+static size_t first_after(const symtab *table, const struct symtab_index *index, u64 address)
 {
 	const struct symtab_entry *entries = table->items;
 	size_t low = 0, count = table->len;
 
-	/* Fetching both halves' middles overlaps each step's cache miss with the one before. */
-	for (; count > 1; count -= count / 2) {
-		prefetch(&entries[low + count / 4]);
-		prefetch(&entries[low + count / 2 + count / 4]);
-		low += entries[low + count / 2 - 1].start <= address ? count / 2 : 0;
-	}
-	return low + (count && entries[low].start <= address);
-}
+	if (index && index->first_after.len && address >= index->start &&
+	    (address - index->start) >> index->shift < index->first_after.len - 1) {
+		const u32 *step =
+			&index->first_after.items[(address - index->start) >> index->shift];
 
-static u64 start_at(const symtab *table, size_t index)
-{
-	return index < table->len ? table->items[index].start : ~0ULL;
+		low = step[0];
+		count = step[1] - low;
+	}
+	for (; count > 1; count -= count / 2)
+		low += entries[low + count / 2 - 1].start <= address ? count / 2 : 0;
+	return low + (count && entries[low].start <= address);
 }
 
 bool symtab__find_latest(const symtab *table, u64 address, struct symtab_match *match,
 			 const struct symtab_entry **rival)
 {
-	size_t after = first_after(table, address);
+	size_t after = first_after(table, NULL, address);
 	const struct symtab_entry *latest = NULL;
 
 	*rival = NULL;
@@ -120,8 +150,7 @@ bool symtab__find_latest(const symtab *table, u64 address, struct symtab_match *
 			latest = entry;
 	}
 	if (latest)
-		*match = (struct symtab_match){ latest, 1, latest->start + latest->size,
-						start_at(table, after) };
+		*match = (struct symtab_match){ latest, 1, latest->start + latest->size, latest };
 	return latest != NULL;
 }
 
@@ -134,10 +163,10 @@ static bool has_size(const struct symtab_match *match)
 	return false;
 }
 
-bool symtab__find(const symtab *table, u64 address, struct symtab_match *match)
+bool symtab__find(const symtab *table, const struct symtab_index *index, u64 address,
+		  struct symtab_match *match)
 {
-	size_t after = first_after(table, address);
-	u64 next_start = start_at(table, after);
+	size_t after = first_after(table, index, address);
 	struct symtab_match candidate;
 	bool found = false;
 
@@ -147,7 +176,6 @@ bool symtab__find(const symtab *table, u64 address, struct symtab_match *match)
 		if (address >= candidate.end)
 			continue;
 		*match = candidate;
-		match->next_start = next_start;
 		found = true;
 		/* A label gives way to a function around it. */
 		if (has_size(&candidate))

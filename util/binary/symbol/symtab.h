@@ -26,17 +26,28 @@ typedef VEC(struct symtab_entry) symtab;
 struct symtab_match {
 	const struct symtab_entry *aliases;
 	size_t count;
-	u64 end;	/* of the smallest that covers the address */
-	u64 next_start; /* of any symbol after the address that was looked up; or all ones */
+	u64 end;			  /* of the smallest that covers the address */
+	const struct symtab_entry *sized; /* the alias that the end is taken from */
 };
+
+/* Leads from an address straight to the few entries around it. All zeroes covers no address. */
+struct symtab_index {
+	u64 start;
+	unsigned int shift;
+	u32_vec first_after; /* for each step of addresses: the first entry at or after its start */
+};
+
+void symtab_index__build(struct symtab_index *index, const symtab *table);
+void symtab_index__free(struct symtab_index *index);
 
 /* Call it once, after the last entry is added. */
 void symtab__sort(symtab *table);
 /* After sorting: lets a function be found behind any number of labels in it. */
 void symtab__mark_enclosed(symtab *table);
 /* A symbol without a size reaches to the next one, unless it lies inside one with a size. Returns
- * false if none covers the address. */
-bool symtab__find(const symtab *table, u64 address, struct symtab_match *match);
+ * false if none covers the address. @index may be NULL. */
+bool symtab__find(const symtab *table, const struct symtab_index *index, u64 address,
+		  struct symtab_match *match);
 /*
  * For a log of symbols, whose names lie in one text in the order of their lines: the latest that
  * covers the address. Sets @rival to an earlier one that covers it with another name, or to NULL.

@@ -114,7 +114,8 @@ static struct error *find_vmlinux(struct probe_image *image, const struct image_
 	search->no_debuginfod = !options->needs_debug_info;
 	/* Under a root of any name, the search does not settle for /proc/kallsyms. */
 	search->symfs = "";
-	dso = image->dso = dso__new(DSO_KERNEL, "[kernel.kallsyms]", "kernel", search, image->pool);
+	dso = image->dso = dso_store__add(&image->store, NULL, DSO_KERNEL, "[kernel.kallsyms]",
+					  "kernel", search);
 	if (!options->vmlinux || !options->may_be_offline)
 		dso->build_id = build_id__of_running_kernel();
 	dso->load_address = UINT64_MAX; /* any will do: places are relative to its text */
@@ -128,7 +129,7 @@ static struct error *find_vmlinux(struct probe_image *image, const struct image_
 		image->text_end = end->start;
 		return NULL;
 	}
-	dso__free(steal(image->dso));
+	image->dso = NULL;
 	image->text_symbol = NULL;
 	if (!options->vmlinux)
 		return NULL;

@@ -13,7 +13,7 @@ struct probe_image *probe_image__new(enum probe_kind kind)
 	autofree char *cache = buildid_cache__default_root();
 
 	image->kind = kind;
-	image->pool = pool__new(0);
+	dso_store__init(&image->store);
 	image->symbol_options = (struct symbol_options){
 		.cache_root = cache ? arena__strdup(&image->storage, cache) : NULL,
 		.os_release = "",
@@ -26,9 +26,7 @@ void probe_image__free(struct probe_image *image)
 {
 	frame_tables__close(&image->tables);
 	dwarf_files__close(&image->debug_info);
-	pool__free(image->pool);
-	if (image->dso)
-		dso__free(image->dso);
+	dso_store__free(&image->store);
 	vec_free(&image->functions);
 	strbuf__free(&image->kallsyms);
 	arena__free(&image->storage);
@@ -80,8 +78,8 @@ struct error *probe_image__open_program(struct probe_image **opened, const char 
 		return error__system(errno, "cannot find %s", name);
 	TRY(check_program(path));
 	image->label = image->path = arena__strdup(&image->storage, path);
-	dso = image->dso =
-		dso__new(DSO_FILE, path, path_basename(path), &image->symbol_options, image->pool);
+	dso = image->dso = dso_store__add(&image->store, NULL, DSO_FILE, path, path_basename(path),
+					  &image->symbol_options);
 	dso__load(dso);
 	if (!dso->binary)
 		return error__new("cannot read %s", path);

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "arch/assembly.h"
+#include "binary/symbol/dso-lookup.h"
+#include "binary/symbol/dso-store.h"
 #include "binary/symbol/dwarf-files.h"
 #include "binary/symbol/elf-file.h"
 #include "binary/unwind/frame-tables.h"
@@ -35,7 +37,7 @@ struct probe_image {
 
 	/* Private. */
 	struct symbol_options symbol_options;
-	struct pool *pool;
+	struct dso_store store;
 	struct dwarf_files debug_info;
 	bool sought_debug_info, has_opened_tables;
 	struct frame_tables tables;

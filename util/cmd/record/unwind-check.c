@@ -16,7 +16,7 @@ static void check_sample(struct tool *tool, struct session *session,
 	struct stack_checker *checker = container_of(tool, struct stack_checker, tool);
 
 	if (checker->seen++ % checker->stride == 0)
-		session__stack(session, event);
+		session_event__stack(event);
 }
 
 void check_recorded_stacks(const char *path, u64 nr_samples, bool has_waits)

@@ -6,7 +6,8 @@
 #include "base/file.h"
 #include "binary/symbol/buildid-cache.h"
 #include "cmd/record/probe-callers.h"
-#include "model/session/stack-health.h"
+#include "model/machine/changes.h"
+#include "model/stacks/chain.h"
 
 #define STACK_FIELDS (PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER)
 
@@ -69,7 +70,8 @@ void record_unwinder__init(struct record_unwinder *unwinder, const struct record
 		.is_from_this_kernel = true,
 		.held = held,
 	};
-	machine__init(&unwinder->machine, &unwinder->symbols);
+	dso_store__init(&unwinder->store);
+	machine__init(&unwinder->machine, &unwinder->store, &unwinder->symbols);
 	machine__set_architecture(&unwinder->machine, unwinder->system.machine);
 	unwinder__init(&unwinder->unwinder, &unwinder->machine);
 }
@@ -78,6 +80,7 @@ void record_unwinder__free(struct record_unwinder *unwinder)
 {
 	unwinder__free(&unwinder->unwinder);
 	machine__free(&unwinder->machine);
+	dso_store__free(&unwinder->store);
 	evlist__free(&unwinder->rewritten_events);
 	vec_free(&unwinder->chain);
 	strbuf__free(&unwinder->out);

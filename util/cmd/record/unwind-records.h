@@ -14,6 +14,7 @@ struct record_unwinder {
 	struct utsname system;
 	char *cache_root;
 	struct symbol_options symbols;
+	struct dso_store store;
 	struct machine machine;
 	struct unwinder unwinder;
 	u64_vec chain;

@@ -1,5 +1,6 @@
 #include "cmd/record/waits.h"
 
+#include "binary/unwind/unwind.h"
 #include "cmd/record/wait-ledger.h"
 #include "cmd/record/wait-stacks.h"
 #include "model/machine/machine.h"

@@ -23,7 +23,6 @@ static struct error *load(struct browser_source *source, const struct browser_qu
 	if (live__interval_age(live) >= live->options->delay_ns / 4 * 3)
 		live__end_interval(live);
 	hist_options__take_query(&options, query);
-	options.for_views = options.zoom.by_thread;
 	return live__build(live, &options, NULL, hists);
 }
 
@@ -66,7 +65,6 @@ struct error *top__browse(struct live *live)
 		.live = live,
 	};
 
-	options->hist.keep_addresses = true;
 	while (!live->ended &&
 	       live__interval_age(live) < MIN(FIRST_INTERVAL_NS, options->delay_ns)) {
 		poll(NULL, 0, LIVE_POLL_MS);

@@ -65,7 +65,7 @@ void heading__add_line(struct strbuf *text, const struct live *live, struct evse
 	if (nr_events == 1)
 		strbuf__addf(text, "%llu%s ", shown->attr.sample_period,
 			     shown->attr.freq ? "Hz" : "");
-	strbuf__addf(text, "%s],  %s", evsel__title(shown), live->target_text.data);
+	strbuf__addf(text, "%s],  %s", evsel__title(shown), live->options->target_text.data);
 }
 
 void heading__add_status(struct strbuf *text, const struct live *live)
@@ -81,5 +81,5 @@ void heading__add_status(struct strbuf *text, const struct live *live)
 	strbuf__add_str(text, options->zero ? ", zeroing" : "");
 	strbuf__add_str(text, options->hide_kernel ? ", no kernel" : "");
 	strbuf__add_str(text, options->hide_user ? ", no user" : "");
-	strbuf__addf(text, " %s", live->target_text.data);
+	strbuf__addf(text, " %s", live->options->target_text.data);
 }

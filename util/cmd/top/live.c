@@ -11,15 +11,17 @@
 #include "cmd/record/host-features.h"
 #include "cmd/record/preamble.h"
 #include "cmd/record/sampling.h"
-#include "cmd/top/heading.h"
 #include "format/data/tracing-data.h"
 #include "model/machine/jit.h"
+#include "model/machine/sweep.h"
+#include "model/profile/merge.h"
 
 #define EIGHTHS_KEPT 7 /* at each refresh, as upstream has it */
 #define SHORTEST_DELAY_NS (50 * NSEC_PER_MSEC)
 #define LONGEST_DELAY_NS (NSEC_PER_SEC * 24 * 60 * 60)
 /* The machine is cleaned when it has doubled in size, and grown by this much besides. */
 #define GROWTH_NOT_WORTH_CLEANING 2048
+#define FRAMES_WORTH_A_MAP 64
 #define SAMPLES_TO_CHECK_STACKS 200
 #define RESCAN_INTERVAL_NS (5 * NSEC_PER_SEC)
 #define ROUND_MS 40
@@ -41,18 +43,19 @@ struct error *option_refresh_delay(void *delay_ns, const char *argument)
 static void take_sample(struct tool *tool, struct session *session,
 			const struct session_event *event)
 {
-	struct live *live = container_of(tool, struct live, tool);
+	struct live *live = container_of(tool, struct live, builder.tool);
+	unsigned int worker = event->worker->index;
 
-	live->current.samples++;
-	live->current.in_kernel += event->sample.cpumode == PERF_RECORD_MISC_KERNEL;
-	live->current.exact += !!(event->sample.misc & PERF_RECORD_MISC_EXACT_IP);
-	history__add(&live->history, session, event);
+	live->counted[worker].samples++;
+	live->counted[worker].in_kernel += event->sample.cpumode == PERF_RECORD_MISC_KERNEL;
+	live->counted[worker].exact += !!(event->sample.misc & PERF_RECORD_MISC_EXACT_IP);
+	profile_builder__add(&live->builder, session, event);
 }
 
 static void take_record(struct tool *tool, struct session *session,
 			const struct session_event *event)
 {
-	struct live *live = container_of(tool, struct live, tool);
+	struct live *live = container_of(tool, struct live, builder.tool);
 	struct loss loss;
 
 	if (loss__decode(event->record, &loss)) {
@@ -78,7 +81,7 @@ static void read_proc(struct live *live, const int_vec *offspring)
 				      .layout = &evlist__at(&options->evlist, 0)->layout },
 		offspring);
 	found = buffer_source__over(&records);
-	session__feed(&live->session, &live->tool, &found.source);
+	session__feed(&live->session, &live->builder.tool, &found.source);
 	kernel = live->session.machine.host.image;
 	/* As upstream's top names it. */
 	if (kernel)
@@ -145,13 +148,30 @@ static struct error *open_session(struct live *live)
 	return NULL;
 }
 
+/* The user can ask for other keys later, and the samples will be gone by then. */
+static struct error *start_collecting(struct live *live)
+{
+	static const char *const kept_keys[] = { "cpu", "trace", "state" };
+	struct hist_options options = live->options->hist;
+	__cleanup(hists__free) struct hists first = { 0 };
+
+	options.columns = (struct column_request){ .sort = "symbol" };
+	options.for_browser = true;
+	TRY(hists__init(&first, &live->session, &options));
+	hists__plan(&first, &live->plan);
+	for (size_t i = 0; i < ARRAY_SIZE(kept_keys); i++)
+		profile_plan__add_label(&live->plan, sort_key__find(kept_keys[i])->label);
+	live->plan.with_stacks = true;
+	live->history = history__new(&live->plan, &live->session.machine.threads.comms);
+	profile_builder__init(&live->builder, &live->plan);
+	live->builder.tool.sample = take_sample;
+	live->builder.tool.record = take_record;
+	return NULL;
+}
+
 struct error *live__start(struct live *live, struct top_options *options)
 {
-	*live = (struct live){
-		.options = options,
-		.tool = { .sample = take_sample, .record = take_record, .wants_symbols = true },
-	};
-	TRY(heading__describe_target(&live->target_text, &options->record.target));
+	*live = (struct live){ .options = options };
 	options->record.sample.cpu = true;
 	/* The same copies, without the data mappings that only other readers of a file need. */
 	if (options->record.call_graph.mode == CALL_GRAPH_DWARF)
@@ -162,19 +182,32 @@ struct error *live__start(struct live *live, struct top_options *options)
 	TRY(open_stream(&live->stream, &options->record));
 	live->interval_start_ns = monotonic_ns();
 	TRY(open_session(live));
+	TRY(hist_options__adapt(&options->hist, &live->session, TRISTATE_NO));
+	TRY(start_collecting(live));
 	read_proc(live, NULL);
-	return hist_options__adapt(&options->hist, &live->session, TRISTATE_NO);
+	return NULL;
+}
+
+static size_t size_of(const struct live *live)
+{
+	size_t size = machine__size(&live->session.machine);
+
+	vec_for_each(worker, &live->session.workers.list)
+		size += (*worker)->resolver.table.frames.len / FRAMES_WORTH_A_MAP;
+	return size;
 }
 
 static bool has_outgrown(const struct live *live, size_t earlier_size)
 {
-	return machine__size(&live->session.machine) > 2 * earlier_size + GROWTH_NOT_WORTH_CLEANING;
+	return size_of(live) > 2 * earlier_size + GROWTH_NOT_WORTH_CLEANING;
 }
 
 static void sweep(struct live *live)
 {
-	session__sweep(&live->session, &live->history.spaces);
-	live->size_after_sweep = machine__size(&live->session.machine);
+	workers__forget_code(&live->session.workers);
+	history__sweep(&live->history, &live->session.machine,
+		       live->view ? &live->view->hists.own_profile : NULL);
+	live->size_after_sweep = size_of(live);
 }
 
 void live__poll(struct live *live)
@@ -184,9 +217,11 @@ void live__poll(struct live *live)
 	live_stream__take(&live->stream);
 	/* A JIT lists code before it runs it, so this covers the samples that were just taken. */
 	machine__reread_jitdumps(&live->session.machine);
-	session__feed(&live->session, &live->tool, &live->stream.source);
+	session__feed(&live->session, &live->builder.tool, &live->stream.source);
 	if (live->has_missed_records && monotonic_ns() >= live->next_rescan_ns)
 		rescan(live);
+	profile_builder__empty_into(&live->builder, &live->session, &live->history.fresh);
+	history__limit(&live->history);
 	/* A view that is frozen builds nothing, but records keep coming. */
 	if (has_outgrown(live, live->size_after_sweep))
 		sweep(live);
@@ -201,25 +236,14 @@ u64 live__interval_age(const struct live *live)
 	return monotonic_ns() - live->interval_start_ns;
 }
 
-static void count_stack(void *session, const struct session_event *event, u64 samples)
-{
-	while (samples--)
-		session__stack(session, event);
-}
-
 /* Once, as soon as there are samples enough to tell. */
 static void check_stacks(struct live *live)
 {
-	struct session *session = &live->session;
-
-	if (live->has_checked_stacks || session->totals.good_samples < SAMPLES_TO_CHECK_STACKS)
+	if (live->has_checked_stacks ||
+	    live->session.totals.samples.good_samples < SAMPLES_TO_CHECK_STACKS)
 		return;
 	live->has_checked_stacks = true;
-	/* Building a view counts each distinct sample once. */
-	vec_for_each(count, &session->stack_health.counts)
-		count->samples = 0;
-	history__replay(&live->history, session, count_stack, session);
-	stack_health__warn(&session->stack_health, &session->machine);
+	session__warn_of_stacks(&live->session);
 }
 
 void live__end_interval(struct live *live)
@@ -228,6 +252,12 @@ void live__end_interval(struct live *live)
 		return;
 	history__settle(&live->history, live->options->zero ? 0 : EIGHTHS_KEPT);
 	live->latest = live->current;
+	for (size_t i = 0; i < MOST_THREADS; i++) {
+		live->latest.samples += live->counted[i].samples;
+		live->latest.in_kernel += live->counted[i].in_kernel;
+		live->latest.exact += live->counted[i].exact;
+	}
+	memset(live->counted, 0, sizeof(live->counted));
 	live->latest.length_ns = live__interval_age(live);
 	live->interval_start_ns += live->latest.length_ns;
 	live->total_lost += live->latest.lost;
@@ -255,41 +285,37 @@ static void own_string(struct live_view *view, const char **text)
 
 static struct error *prepare_view(struct live *live, struct live_view *view)
 {
-	static const char *const not_kept[] = {
-		"time",	   "cgroup",	    "weight",	   "local_weight",	"transaction",
-		"ins_lat", "local_ins_lat", "p_stage_cyc", "local_p_stage_cyc", "code_page_size",
-	};
+	const struct sort_key *missing;
 
 	own_string(view, &view->options.columns.sort);
 	own_string(view, &view->options.zoom.comm);
 	own_string(view, &view->options.zoom.dso);
 	own_string(view, &view->options.zoom.symbol_part);
 	TRY(hists__init(&view->hists, &live->session, &view->options));
-	for (size_t i = 0; i < ARRAY_SIZE(not_kept); i++) {
-		if (column_layout__has_key(&view->hists.layout, not_kept[i]))
-			return error__remedy(
-				error__new("top has nothing for the sort key '%s'", not_kept[i]),
-				"use perf record and perf report");
-	}
-	return NULL;
+	missing = hists__missing_key(&view->hists, &live->plan);
+	return missing ? error__remedy(
+				 error__new("top has nothing for the sort key '%s'", missing->name),
+				 "use perf record and perf report") :
+			 NULL;
 }
 
-struct replay {
-	const struct top_options *options;
-	const struct evsel *only;
-	struct hists *hists;
-};
-
-static void add_if_wanted(void *context, const struct session_event *event, u64 samples)
+static void copy_wanted(const struct live *live, const struct evsel *only, struct profile *copy)
 {
-	const struct replay *replay = context;
-	u8 cpumode = event->sample.cpumode;
+	const struct profile *settled = &live->history.settled;
+	struct profile_import import = { copy, settled, .frames = &settled->frames };
 
-	if ((replay->only && event->evsel->leader != replay->only->leader) ||
-	    (replay->options->hide_kernel && cpumode == PERF_RECORD_MISC_KERNEL) ||
-	    (replay->options->hide_user && cpumode == PERF_RECORD_MISC_USER))
-		return;
-	hists__add_repeated(replay->hists, event, samples);
+	*copy = profile__new(settled->plan, settled->comms);
+	vec_for_each(sample, &settled->samples) {
+		const struct evsel *evsel =
+			evlist__at(live->session.evlist, profile__event(settled, sample->labels));
+		u8 cpumode = profile__frame(settled, sample->leaf)->cpumode;
+
+		if (!(only && evsel->leader != only->leader) &&
+		    !(live->options->hide_kernel && cpumode == PERF_RECORD_MISC_KERNEL) &&
+		    !(live->options->hide_user && cpumode == PERF_RECORD_MISC_USER))
+			profile_import__add(&import, *sample);
+	}
+	profile_import__free(&import);
 }
 
 static void drop_rare_rows(struct hists *hists, u32 count_filter)
@@ -308,23 +334,39 @@ static void drop_rare_rows(struct hists *hists, u32 count_filter)
 static void log_sizes(const struct live *live)
 {
 	const struct machine *machine = &live->session.machine;
+	const struct profile *settled = &live->history.settled;
 
 	log_debug(
 		"holding %zu samples, %zu threads, %zu names, %zu maps, %zu binaries, %zu frames, "
 		"%zu stacks, after %llu exits",
-		live->history.counts.len, machine->threads.slots.len,
-		machine->threads.name_of_comm.len, machine->maps.len + machine->spare_maps.len,
-		machine->dsos.len, machine->frames.len, intern__count(&machine->stacks),
+		settled->samples.len, machine->threads.slots.len,
+		machine->threads.comms.name_of_comm.len,
+		machine->maps.len + machine->spare_maps.len, machine->store->dsos.len,
+		settled->frames.frames.len, intern__count(&settled->stacks),
 		machine->threads.nr_exits);
+}
+
+/* Between two views, when nothing else refers to names or symbols. */
+static void renew(struct live *live)
+{
+	struct machine *machine = &live->session.machine;
+
+	if (has_outgrown(live, live->size_after_renewal)) {
+		history__renew_comms(&live->history, &machine->threads);
+		sweep(live);
+		live->size_after_renewal = live->size_after_sweep;
+	}
+	if (machine__renew_jit_maps(machine)) {
+		workers__forget_code(&live->session.workers);
+		history__forget_jit_symbols(&live->history);
+	}
 }
 
 struct error *live__build(struct live *live, const struct hist_options *options,
 			  const struct evsel *only, struct hists **hists)
 {
-	struct machine *machine = &live->session.machine;
 	struct live_view *view = xcalloc(1, sizeof(*view));
 	struct error *error;
-	bool renews;
 
 	view->options = *options;
 	error = prepare_view(live, view);
@@ -332,19 +374,9 @@ struct error *live__build(struct live *live, const struct hist_options *options,
 	if (error)
 		return error;
 	live->view = view;
-	/* Frames are kept while they can be, since finding their names and lines takes time. */
-	renews = has_outgrown(live, live->size_after_renewal) ||
-		 machine__has_stale_jit_maps(machine);
-	if (renews) {
-		session__forget_frames(&live->session);
-		sweep(live);
-		machine__renew_jit_maps(machine);
-	}
-	history__replay(&live->history, &live->session, add_if_wanted,
-			&(struct replay){ live->options, only, &view->hists });
-	hists__finish(&view->hists);
-	if (renews)
-		live->size_after_renewal = live->size_after_sweep = machine__size(machine);
+	renew(live);
+	copy_wanted(live, only, &view->hists.own_profile);
+	hists__view(&view->hists, &view->hists.own_profile);
 	if (live->options->count_filter)
 		drop_rare_rows(&view->hists, live->options->count_filter);
 	log_sizes(live);
@@ -370,6 +402,6 @@ void live__free(struct live *live)
 	live_stream__close(&live->stream);
 	free_view(steal(live->view));
 	history__free(&live->history);
+	profile_builder__free(&live->builder);
 	session__close(&live->session);
-	strbuf__free(&live->target_text);
 }

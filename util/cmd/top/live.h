@@ -5,11 +5,13 @@
 #include "capture/live-stream.h"
 #include "cmd/record/record-options.h"
 #include "cmd/top/history.h"
+#include "model/profile/builder.h"
 
 struct top_options {
 	struct record_options record;
 	struct session_options session;
 	struct hist_options hist;
+	struct strbuf target_text;
 	u64 delay_ns;
 	double percent_limit;
 	u32 entries;	  /* 0 for as many as fit */
@@ -27,7 +29,7 @@ struct interval_counts {
 
 /* The hists with what they point to. */
 struct live_view {
-	struct hists hists;
+	struct hists hists; /* of its own profile, which does not change under it */
 	struct hist_options options;
 	str_vec strings;
 };
@@ -35,14 +37,19 @@ struct live_view {
 struct live {
 	struct top_options *options; /* the views change them as the user asks */
 	struct session session;
-	struct strbuf target_text;
 	struct interval_counts latest; /* of the last interval that ended */
 	u64 total_lost, total_dropped;
 	u64 interval_start_ns;
 	bool ended; /* the targets have exited, and their last interval with them */
 
 	/* Private. */
-	struct tool tool;
+	struct profile_plan plan;
+	struct profile_builder builder;
+	/* Each worker counts in a cache line of its own. */
+	struct {
+		_Alignas(CACHE_LINE) u64 samples;
+		u64 in_kernel, exact;
+	} counted[MOST_THREADS];
 	struct live_stream stream;
 	struct history history;
 	struct interval_counts current;

@@ -199,20 +199,21 @@ static struct error *pack_dso(struct packer *packer, struct dso *dso)
 	return NULL;
 }
 
-static struct error *write_archive(struct packer *packer, struct machine *machine, int fd)
+static struct error *write_archive(struct packer *packer, const struct session *session, int fd)
 {
 	const struct libarchive *library = &packer->library;
-	autofree bool *is_hit = xcalloc(machine->dsos.len + 1, sizeof(*is_hit));
+	const struct dso_store *store = session->machine.store;
+	autofree bool *is_hit = xcalloc(store->dsos.len + 1, sizeof(*is_hit));
 
 	if (library->archive_write_set_format_gnutar(packer->archive) ||
 	    library->archive_write_add_filter_bzip2(packer->archive) < ARCHIVE_WARN ||
 	    library->archive_write_open_fd(packer->archive, fd))
 		return libarchive__error(library, packer->archive);
-	vec_for_each(frame, &machine->frames) {
+	vec_for_each(frame, &session__resolver(session)->table.frames) {
 		if (frame->map)
 			is_hit[frame->map->dso->id] = true;
 	}
-	vec_for_each(dso, &machine->dsos) {
+	vec_for_each(dso, &store->dsos) {
 		if (is_hit[(*dso)->id])
 			TRY(pack_dso(packer, *dso));
 	}
@@ -226,13 +227,11 @@ static void resolve_sample(struct tool *tool, struct session *session,
 {
 	const struct sample_details *details = event->sample.details;
 
-	session__leaf(session, event);
-	session__stack(session, event);
+	session_event__leaf(event);
+	session_event__stack(event);
 	for (u64 i = 0; i < details->nr_branches; i++) {
-		machine__frame_anywhere(&session->machine, event->thread, event->sample.cpumode,
-					details->branches[i].from);
-		machine__frame_anywhere(&session->machine, event->thread, event->sample.cpumode,
-					details->branches[i].to);
+		session_event__frame_anywhere(event, details->branches[i].from);
+		session_event__frame_anywhere(event, details->branches[i].to);
 	}
 }
 
@@ -241,7 +240,10 @@ struct error *archive__pack(struct session *session, const char *path)
 	struct packer packer = { .cache_root = session->machine.options->cache_root,
 				 .now = time(NULL) };
 	autofree char *unfinished = xasprintf("%s.XXXXXX", path);
-	struct tool tool = { .sample = resolve_sample, .wants_symbols = true };
+	struct tool tool = {
+		.sample = resolve_sample,
+		.frames = { .with_symbols = true, .by_function = true, .by_binary = true }
+	};
 	struct error *error;
 	int fd;
 
@@ -252,8 +254,7 @@ struct error *archive__pack(struct session *session, const char *path)
 	if (fd < 0)
 		return error__system(errno, "cannot create %s", path);
 	packer.archive = packer.library.archive_write_new();
-	error = error__context(write_archive(&packer, &session->machine, fd), "cannot write %s",
-			       path);
+	error = error__context(write_archive(&packer, session, fd), "cannot write %s", path);
 	packer.library.archive_write_free(packer.archive);
 	if (!error && !packer.nr_parcels)
 		error = error__remedy(error__new("%s has no samples in a file that can be packed",

@@ -61,8 +61,8 @@ static void identify_new_dsos(struct injector *injector)
 {
 	struct machine *machine = injector->machine;
 
-	for (; injector->nr_identified < machine->dsos.len; injector->nr_identified++) {
-		struct dso *dso = machine->dsos.items[injector->nr_identified];
+	for (; injector->nr_identified < machine->store->dsos.len; injector->nr_identified++) {
+		struct dso *dso = machine->store->dsos.items[injector->nr_identified];
 		struct build_id listed = machine__listed_id(machine, dso->path);
 		struct build_id_record entry = { -1,
 						 dso__is_kernel(dso) ? PERF_RECORD_MISC_KERNEL :
@@ -170,7 +170,7 @@ static struct error *write_batch(struct injector *injector)
 		struct cursor entries = cursor__over(record, record->size, false);
 		struct build_id_record entry;
 
-		if (record->type == PERF_RECORD_SAMPLE && injector->machine->jit)
+		if (record->type == PERF_RECORD_SAMPLE && injector->machine->jitdump_pids.len)
 			TRY(map_jit_code_until(injector, time_of(injector, record)));
 		if (record->type == RECORD_BUILD_ID && record__decode_build_id(&entries, &entry))
 			list_build_id(injector, &entry);
@@ -233,9 +233,10 @@ static struct error *inject(struct injector *injector)
 	TRY(writer__create(&injector->writer, injector->options->output, injector->session->evlist,
 			   injector->features, 0));
 	TRY(copy_records(injector));
-	if (injector->options->jit && !injector->machine->jit && injector->machine->nr_dso_warnings)
+	if (injector->options->jit && !injector->machine->jitdump_pids.len &&
+	    injector->machine->store->commons.nr_warnings)
 		return error__new("no jitdump of %s could be read", reader->name);
-	if (injector->options->jit && !injector->machine->jit)
+	if (injector->options->jit && !injector->machine->jitdump_pids.len)
 		log_warning("%s names no jit-PID.dump file, so no JIT code is added", reader->name);
 	log_debug("%zu JIT functions added", injector->nr_jitted);
 	TRY(writer__finish(&injector->writer));
@@ -252,7 +253,7 @@ struct error *inject__run(struct session *session, const struct inject_options *
 	struct error *error;
 
 	/* So that it tells of a jitdump that it cannot read. No address is resolved here. */
-	session->machine.prefetch_symbols = true;
+	session->machine.wants_symbols = true;
 	error = inject(&injector);
 	writer__close(&injector.writer);
 	strbuf__free(&injector.batch);

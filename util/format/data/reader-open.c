@@ -181,12 +181,18 @@ static struct error *open_input(struct reader *reader, const char *path, bool *i
 	return NULL;
 }
 
+static bool next_record(struct record_source *source, struct record *record)
+{
+	return reader__next(container_of(source, struct reader, source), record);
+}
+
 struct error *reader__open(struct reader *reader, const char *path, bool force)
 {
 	uid_t owner;
 	bool is_folder = false;
 
 	memset(reader, 0, sizeof(*reader));
+	reader->source.next = next_record;
 	TRY(open_input(reader, path, &is_folder));
 	owner = reader->status.st_uid;
 	if (!force && !str_equal(path, "-") && S_ISREG(reader->status.st_mode) && owner &&

@@ -11,7 +11,8 @@
 #include "format/data/recording.h"
 
 struct reader {
-	char *name; /* for messages */
+	struct record_source source; /* for reader__next() */
+	char *name;		     /* for messages */
 	struct recording recording;
 	struct stat status;
 	u64 nr_records;

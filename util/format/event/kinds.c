@@ -248,3 +248,9 @@ bool evsel__pairs_with(struct evsel *a, struct evsel *b)
 		return have_same_event_name(a, b);
 	return evsel__is(a, b->attr.type, b->attr.config);
 }
+
+bool evsel__counts_the_same(struct evsel *a, struct evsel *b)
+{
+	return a->attr.exclude_kernel == b->attr.exclude_kernel &&
+	       a->attr.exclude_user == b->attr.exclude_user && evsel__pairs_with(a, b);
+}

@@ -33,6 +33,8 @@ static inline bool evsel__is_one_kind(const struct evsel *evsel)
 
 /* Whether events of two recordings count the same thing, whatever the kinds of core. */
 bool evsel__pairs_with(struct evsel *a, struct evsel *b);
+/* And in the same parts of the system, so that their costs can be added up or set side by side. */
+bool evsel__counts_the_same(struct evsel *a, struct evsel *b);
 /* The name, and the kinds that were added up, as in "cycles (cpu_core + cpu_atom)". */
 const char *evsel__title(struct evsel *evsel);
 

@@ -1,33 +1,20 @@
 #include "model/machine/jit.h"
 
-#include "model/machine/mappings.h"
-
-struct jit_stream {
-	struct dso *dso;
-	size_t taken;
-};
-
-struct jit_state {
-	VEC(struct jit_stream) streams; /* those with code still to come */
-	struct hashmap pids;		/* of all that were opened */
-};
+#include "binary/symbol/dso-lookup.h"
 
 /* Those from @first on, and any before it that are still in the queue. */
 static void queue_loads(struct machine *machine, struct dso *dso, size_t first)
 {
-	struct jit_state *jit = machine->jit ?: xcalloc(1, sizeof(*jit));
-
-	machine->jit = jit;
-	hashmap__put(&jit->pids, (u32)dso->pid, 0, 0);
-	vec_for_each(stream, &jit->streams) {
+	hashmap__put(&machine->jitdump_pids, (u32)dso->pid, 0, 0);
+	vec_for_each(stream, &machine->jit_streams) {
 		if (stream->dso == dso) {
 			first = stream->taken;
-			*stream = jit->streams.items[--jit->streams.len];
+			*stream = machine->jit_streams.items[--machine->jit_streams.len];
 			break;
 		}
 	}
 	if (first < dso->jitdump->loads.len) {
-		vec_push(&jit->streams, { dso, first });
+		vec_push(&machine->jit_streams, { dso, first });
 		machine->next_change = 0;
 	}
 }
@@ -37,7 +24,7 @@ void machine__follow_jitdump(struct machine *machine, struct dso *dso)
 	struct error *error = dso__open_jitdump(dso);
 
 	if (error) {
-		if (machine->prefetch_symbols)
+		if (machine->wants_symbols)
 			dso__warn(dso, steal(error));
 		error__free(error);
 		return;
@@ -47,27 +34,26 @@ void machine__follow_jitdump(struct machine *machine, struct dso *dso)
 
 void machine__reread_jitdumps(struct machine *machine)
 {
-	vec_for_each(slot, &machine->dsos) {
+	vec_for_each(slot, &machine->store->dsos) {
 		struct dso *dso = *slot;
 		size_t known = dso->jitdump ? dso->jitdump->loads.len : 0;
 
-		if (dso->kind == DSO_JIT && jitdump__is_path(dso->path) && dso__reread_jitdump(dso))
+		if (dso->kind == DSO_JIT && jitdump__is_path(dso->path) && dso__follow_jitdump(dso))
 			queue_loads(machine, dso, known);
 	}
 }
 
 bool machine__has_jitdump(const struct machine *machine, s32 pid)
 {
-	return machine->jit && hashmap__get(&machine->jit->pids, (u32)pid, 0) != NO_ID;
+	return hashmap__get(&machine->jitdump_pids, (u32)pid, 0) != NO_ID;
 }
 
 const struct jit_load *machine__take_jit_load(struct machine *machine, struct dso **dso)
 {
-	struct jit_state *jit = machine->jit;
 	u64 next_change = ~0ULL;
 
-	for (size_t i = 0; jit && i < jit->streams.len; i++) {
-		struct jit_stream *stream = &jit->streams.items[i];
+	for (size_t i = 0; i < machine->jit_streams.len; i++) {
+		struct jit_stream *stream = &machine->jit_streams.items[i];
 		const struct jitdump *dump = stream->dso->jitdump;
 		const struct jit_load *load = &dump->loads.items[stream->taken];
 
@@ -78,7 +64,7 @@ const struct jit_load *machine__take_jit_load(struct machine *machine, struct ds
 		}
 		*dso = stream->dso;
 		if (++stream->taken == dump->loads.len)
-			*stream = jit->streams.items[--jit->streams.len];
+			*stream = machine->jit_streams.items[--machine->jit_streams.len];
 		return load;
 	}
 	machine->next_change = next_change;
@@ -106,10 +92,7 @@ void machine__map_around_jit_code(struct machine *machine, struct thread *thread
 	u64 end = start + length < start ? ~0ULL : start + length;
 	autovec VEC(struct span) gaps = { 0 };
 
-	for (size_t i = space__search(*space, start);
-	     machine->jit && i < (*space)->spans.len && (*space)->spans.items[i].start < end; i++) {
-		const struct span *span = &(*space)->spans.items[i];
-
+	space__for_each_in(span, *space, start, machine->jitdump_pids.len ? end : 0) {
 		if (!span->map->dso->jitdump && span->map->dso != dso)
 			continue;
 		if (span->start > start)
@@ -125,28 +108,16 @@ void machine__map_around_jit_code(struct machine *machine, struct thread *thread
 
 void machine__keep_jitdumps(struct machine *machine, const bool *is_kept)
 {
-	struct jit_state *jit = machine->jit;
 	size_t count = 0;
 
-	if (!jit)
-		return;
-	vec_for_each(stream, &jit->streams) {
+	vec_for_each(stream, &machine->jit_streams) {
 		if (is_kept[stream->dso->id])
-			jit->streams.items[count++] = *stream;
+			machine->jit_streams.items[count++] = *stream;
 	}
-	jit->streams.len = count;
-	hashmap__free(&jit->pids);
-	vec_for_each(dso, &machine->dsos) {
+	machine->jit_streams.len = count;
+	hashmap__free(&machine->jitdump_pids);
+	vec_for_each(dso, &machine->store->dsos) {
 		if (is_kept[(*dso)->id] && (*dso)->jitdump)
-			hashmap__put(&jit->pids, (u32)(*dso)->pid, 0, 0);
+			hashmap__put(&machine->jitdump_pids, (u32)(*dso)->pid, 0, 0);
 	}
-}
-
-void machine__free_jit(struct machine *machine)
-{
-	if (!machine->jit)
-		return;
-	vec_free(&machine->jit->streams);
-	hashmap__free(&machine->jit->pids);
-	free(steal(machine->jit));
 }

@@ -11,7 +11,6 @@
 void machine__advance(struct machine *machine);
 /* Stops following the others. @is_kept goes by the ids of DSOs. */
 void machine__keep_jitdumps(struct machine *machine, const bool *is_kept);
-void machine__free_jit(struct machine *machine);
 
 /* Opens the jitdump of a DSO and queues its code, or warns. */
 void machine__follow_jitdump(struct machine *machine, struct dso *dso);

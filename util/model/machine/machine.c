@@ -1,39 +1,15 @@
 #include "model/machine/machine.h"
 
-#include "base/text.h"
-#include "model/machine/jit.h"
-#include "model/machine/source-lines.h"
+#include "arch/isa.h"
 
-#define KSYMBOL_UNREGISTER 1
-#define TRUNCATED "[truncated]"
-
-void machine__init(struct machine *machine, const struct symbol_options *options)
+void machine__init(struct machine *machine, struct dso_store *store,
+		   const struct symbol_options *options)
 {
-	*machine = (struct machine){
-		.options = options,
-		.next_change = ~0ULL,
-		.stacks.trusts_hash = true,
-		.pool = pool__new(pool__default_workers()),
-		.host.space = space__new(),
-		.guest.space = space__new(),
-		.truncated = { .name = TRUNCATED,
-			       .name_length = sizeof(TRUNCATED) - 1,
-			       .start = ~0ULL,
-			       .end = ~0ULL },
-	};
-	machine->truncated.dso =
-		dso__new(DSO_MEMORY, "[unknown]", "[unknown]", options, machine->pool);
-}
-
-void machine__forget_frames(struct machine *machine)
-{
-	source_lines__forget_frames(machine->lines);
-	vec_free(&machine->frames);
-	hashmap__free(&machine->frame_by_address);
-	intern__free(&machine->stacks);
-	hashmap__free(&machine->stack_by_raw_chain);
-	hashmap__free(&machine->first_stack_of_chain);
-	free(steal(machine->callers));
+	*machine = (struct machine){ .options = options,
+				     .store = store,
+				     .next_change = ~0ULL,
+				     .host.space = space__new(),
+				     .guest.space = space__new() };
 }
 
 void machine__set_architecture(struct machine *machine, const char *name)
@@ -44,19 +20,11 @@ void machine__set_architecture(struct machine *machine, const char *name)
 
 void machine__free(struct machine *machine)
 {
-	pool__free(machine->pool);
-	name_survey__free(&machine->names);
-	machine__free_jit(machine);
-	machine__forget_frames(machine);
-	source_lines__free(machine->lines);
-	dso__free(machine->truncated.dso);
 	threads__free(&machine->threads);
 	space__release(machine->host.space);
 	space__release(machine->guest.space);
-	vec_for_each(dso, &machine->dsos)
-		dso__free(*dso);
-	vec_free(&machine->dsos);
-	intern__free(&machine->dso_keys);
+	vec_free(&machine->jit_streams);
+	hashmap__free(&machine->jitdump_pids);
 	strbuf__free(&machine->dso_key);
 	intern__free(&machine->listed_paths);
 	vec_free(&machine->listed_ids);
@@ -66,92 +34,75 @@ void machine__free(struct machine *machine)
 	arena__free(&machine->storage);
 	hashmap__free(&machine->cgroup_name_by_id);
 	intern__free(&machine->cgroup_names);
-	vec_free(&machine->scratch);
 }
 
-static bool apply_mmap(struct machine *machine, const struct record_header *record)
+struct thread_snapshot machine__snapshot(struct machine *machine, const struct thread *thread)
 {
-	struct mmap_record mmap;
+	const struct thread *leader =
+		thread->pid == thread->tid ? thread : threads__find(&machine->threads, thread->pid);
 
-	if (!record__decode_mmap(record, &mmap))
-		return false;
-	machine__map(machine, record__cpumode(record), &mmap);
-	return true;
+	machine->nr_published_dsos = machine->store->dsos.len;
+	return (struct thread_snapshot){
+		.pid = thread->pid,
+		.tid = thread->tid,
+		.comm = thread->comm,
+		.process_comm = leader && leader->is_named ? leader->comm : thread->comm,
+		.name = comms__name(&machine->threads.comms, thread->comm),
+		.space = thread->process->space,
+		.host = machine->host,
+		.guest = machine->guest,
+	};
 }
 
-/* An exec keeps the old maps: until it returns, samples still have the old program's stack. */
-static bool apply_comm(struct machine *machine, const struct record_header *record)
+void thread_snapshot__hold(struct thread_snapshot *snapshot)
 {
-	struct comm_record comm;
-
-	if (!record__decode_comm(record, &comm))
-		return false;
-	threads__rename(&machine->threads, threads__get(&machine->threads, comm.pid, comm.tid),
-			comm.name);
-	return true;
+	space__share(snapshot->space);
+	space__share(snapshot->host.space);
+	space__share(snapshot->guest.space);
 }
 
-static bool apply_task(struct machine *machine, const struct record_header *record)
+void thread_snapshot__release(struct thread_snapshot *snapshot)
 {
-	struct task_record task;
-
-	if (!record__decode_task(record, &task))
-		return false;
-	if (record->type == PERF_RECORD_FORK)
-		threads__fork(&machine->threads, &task,
-			      !(record->misc & PERF_RECORD_MISC_FORK_EXEC));
-	else
-		threads__exit(&machine->threads, task.tid);
-	return true;
+	space__release(snapshot->space);
+	space__release(snapshot->host.space);
+	space__release(snapshot->guest.space);
 }
 
-static bool apply_ksymbol(struct machine *machine, const struct record_header *record)
+u32 machine__map_id(struct machine *machine, const struct map *map)
 {
-	struct ksymbol_record ksymbol;
-	const struct span *span;
+	u64 key[] = { map->start, map->end, map->offset_at_start, map->dso->id };
 
-	if (!record__decode_ksymbol(record, &ksymbol))
-		return false;
-	span = space__find(machine->host.space, ksymbol.start);
-	if (!(ksymbol.flags & KSYMBOL_UNREGISTER))
-		machine__map_kernel_code(machine, &ksymbol);
-	else if (span && span->map->dso->kind == DSO_KERNEL_CODE)
-		space__map(&machine->host.space, span->start, span->end, NULL,
-			   ++machine->latest_version);
-	return true;
+	return intern__add(&machine->map_keys, key, sizeof(key));
 }
 
-static bool apply_cgroup(struct machine *machine, const struct record_header *record)
+const struct map *machine__keep_map(struct machine *machine, const struct map *map)
 {
-	struct cursor body = record__body(record);
-	u64 id = cursor__u64(&body);
-	const char *path = cursor__cstring(&body);
-	STRBUF(printable);
+	u32 id = machine__map_id(machine, map);
 
-	text_add_printable(&printable, path, strlen(path));
-	hashmap__put(&machine->cgroup_name_by_id, id, 0,
-		     intern__add_str(&machine->cgroup_names, strbuf__str(&printable)));
-	return !body.failed;
-}
+	if (id == machine->maps.len) {
+		struct map *kept = machine->spare_maps.len ?
+					   machine->spare_maps.items[--machine->spare_maps.len] :
+					   arena__alloc(&machine->storage, sizeof(*kept));
 
-bool machine__apply(struct machine *machine, const struct record_header *record)
-{
-	switch (record->type) {
-	case PERF_RECORD_MMAP:
-	case PERF_RECORD_MMAP2:
-		return apply_mmap(machine, record);
-	case PERF_RECORD_COMM:
-		return apply_comm(machine, record);
-	case PERF_RECORD_FORK:
-	case PERF_RECORD_EXIT:
-		return apply_task(machine, record);
-	case PERF_RECORD_KSYMBOL:
-		return apply_ksymbol(machine, record);
-	case PERF_RECORD_CGROUP:
-		return apply_cgroup(machine, record);
-	default:
-		return true;
+		*kept = *map;
+		kept->id = id;
+		vec_push(&machine->maps, kept);
 	}
+	return machine->maps.items[id];
+}
+
+const struct map *machine__add_map(struct machine *machine, struct address_space **space, u64 start,
+				   u64 length, u64 offset_at_start, struct dso *dso)
+{
+	u64 end = start + length < start ? ~0ULL : start + length;
+	const struct map *map =
+		machine__keep_map(machine, &(struct map){ start, end, offset_at_start, dso, 0 });
+	const struct span *present = space__find(*space, start);
+
+	/* A JIT keeps mapping the same memory, and each new version empties the caches. */
+	if (!present || present->map != map || present->end != end)
+		space__map(space, start, end, map, &machine->latest_version);
+	return map;
 }
 
 const char *machine__cgroup_name(const struct machine *machine, u64 id)

@@ -1,15 +1,15 @@
-/* From an MMAP record to a DSO and its place in an address space. */
+#include "model/machine/mappings.h"
+
 #include <sys/mman.h>
 #include <sys/sysmacros.h>
 
 #include "base/file.h"
 #include "base/text.h"
+#include "binary/symbol/dso-lookup.h"
 #include "binary/symbol/file-id.h"
 #include "binary/symbol/jitdump.h"
 #include "binary/symbol/vdso.h"
-#include "model/machine/doubt.h"
 #include "model/machine/jit.h"
-#include "model/machine/mappings.h"
 #include "model/machine/moved-text.h"
 
 #define HOST_KERNEL "[kernel.kallsyms]"
@@ -28,6 +28,8 @@ struct dso_identity {
 	u64 inode, inode_generation;
 	u64 load_address;
 	struct build_id file_id;
+	s32 pid;	       /* of a JIT */
+	u64 size;	       /* of DSO_KERNEL_CODE */
 	u64 other_code_offset; /* plus one, for a second layout of one build at one path */
 };
 
@@ -52,7 +54,7 @@ void machine__add_build_id(struct machine *machine, const struct build_id_record
 	index = intern__add_str(&machine->listed_paths, path);
 	vec_extend_to(&machine->listed_ids, index + 1, 0);
 	/* In a stream a later entry is about later mappings. In the header the first one counts. */
-	if (machine->dsos.len || !machine->listed_ids.items[index].size ||
+	if (machine->maps.len || !machine->listed_ids.items[index].size ||
 	    file_id__is_lost(&entry->build_id))
 		machine->listed_ids.items[index] = entry->build_id;
 }
@@ -69,7 +71,6 @@ static struct dso *find_or_add_dso(struct machine *machine, struct dso_identity 
 	bool is_placed = identity->kind >= DSO_KERNEL;
 	struct strbuf *key = &machine->dso_key;
 	struct dso *dso;
-	u32 index;
 
 	if (!identity->build_id.size && !identity->file_id.size)
 		identity->build_id = machine__listed_id(machine, identity->path);
@@ -83,72 +84,44 @@ static struct dso *find_or_add_dso(struct machine *machine, struct dso_identity 
 	strbuf__add_u64(key, is_placed ? identity->load_address : identity->other_code_offset);
 	strbuf__add(key, identity->path, strlen(identity->path) + 1);
 	strbuf__add_str(key, identity->short_name);
-	index = intern__add(&machine->dso_keys, key->data, key->len);
-	if (index < machine->dsos.len)
-		return machine->dsos.items[index];
+	dso = dso_store__find(machine->store, key);
+	if (dso)
+		return dso;
 
-	dso = dso__new(identity->kind, identity->path, identity->short_name, machine->options,
-		       machine->pool);
-	dso->id = index;
+	dso = dso_store__add(machine->store, key, identity->kind, identity->path,
+			     identity->short_name, machine->options);
 	dso->is_guest = identity->is_guest;
+	dso->is_listed =
+		intern__find(&machine->listed_paths, dso->path, strlen(dso->path)) != NO_ID;
 	dso->build_id = identity->build_id;
 	dso->inode = identity->inode;
 	dso->inode_generation = identity->inode_generation;
 	dso->load_address = identity->load_address;
 	dso->file_id = identity->file_id;
-	dso->nr_warnings = &machine->nr_dso_warnings;
-	vec_push(&machine->dsos, dso);
+	dso->pid = identity->pid;
+	dso->size = identity->size;
 	return dso;
 }
 
 struct dso *machine__add_described_dso(struct machine *machine, enum dso_kind kind,
 				       const char *path, const struct build_id *build_id)
 {
-	struct dso *dso =
-		dso__new(kind, path, path_basename(path), machine->options, machine->pool);
+	struct dso *dso = dso_store__add(machine->store, NULL, kind, path, path_basename(path),
+					 machine->options);
 
-	/* The key of any other DSO is longer. */
-	dso->id = intern__add(&machine->dso_keys, &machine->dsos.len, sizeof(machine->dsos.len));
 	if (build_id)
 		dso->build_id = *build_id;
 	dso->has_link_addresses = dso->is_named_elsewhere = true;
-	dso->nr_warnings = &machine->nr_dso_warnings;
-	vec_push(&machine->dsos, dso);
 	return dso;
 }
 
-u32 machine__map_id(struct machine *machine, const struct map *map)
+/* Once a worker has asked for its symbols, what the recording says of a DSO is fixed. */
+static bool may_describe(struct machine *machine, const struct dso *dso)
 {
-	u64 key[] = { map->start, map->end, map->offset_at_start, map->dso->id };
-
-	return intern__add(&machine->map_keys, key, sizeof(key));
-}
-
-const struct map *machine__add_map(struct machine *machine, struct address_space **space, u64 start,
-				   u64 length, u64 offset_at_start, struct dso *dso)
-{
-	u64 end = start + length < start ? ~0ULL : start + length;
-	u32 index = machine__map_id(machine, &(struct map){ start, end, offset_at_start, dso, 0 });
-	const struct span *present;
-
-	if (index == machine->maps.len) {
-		struct map *map = machine->spare_maps.len ?
-					  machine->spare_maps.items[--machine->spare_maps.len] :
-					  arena__alloc(&machine->storage, sizeof(*map));
-
-		*map = (struct map){ start, end, offset_at_start, dso, index };
-		vec_push(&machine->maps, map);
-	}
-	/* A JIT keeps mapping memory, and would have all its stacks resolved again each time.
-	 */
-	present = space__find(*space, start);
-	if (present && present->map == machine->maps.items[index] && present->end == end)
-		return present->map;
-	space__map(space, start, end, machine->maps.items[index],
-		   dso__is_kernel(dso) || space__is_affected(*space, start, end) ?
-			   ++machine->latest_version :
-			   (*space)->version);
-	return machine->maps.items[index];
+	if (dso->id < machine->nr_published_dsos && !dso__was_requested(dso) &&
+	    machine->await_readers)
+		machine->await_readers(machine);
+	return !dso__was_requested(dso);
 }
 
 /* The record's name is "[kernel.kallsyms]_text", and its offset the run-time address of that
@@ -166,13 +139,13 @@ static void map_kernel_image(struct machine *machine, struct kernel *kernel,
 	/* A recorder that may not see kernel addresses writes zeroes. */
 	u64 length = mmap->start || mmap->length ? mmap->length : ~0ULL;
 
-	if (!dso->reference_symbol && !dso->requested && bracket && bracket[1])
-		dso->reference_symbol = xstrdup(bracket + 1);
+	if (!dso->reference_symbol && bracket && bracket[1] && may_describe(machine, dso))
+		dso->reference_symbol = arena__strdup(&dso->own_names, bracket + 1);
 	kernel->image =
 		machine__add_map(machine, &kernel->space, mmap->start, length, mmap->start, dso);
 	/* It nearly always has samples, and its list is long. Another kernel's might be a download.
 	 */
-	if (machine->prefetch_symbols && !is_guest && dso->build_id.size && dso->reference_symbol &&
+	if (machine->wants_symbols && !is_guest && dso->build_id.size && dso->reference_symbol &&
 	    machine->options->is_from_this_kernel)
 		dso__prefetch(dso);
 }
@@ -187,10 +160,8 @@ static u64 make_room_for_module(struct machine *machine, struct kernel *kernel, 
 	const struct span *below = space__find(kernel->space, start);
 
 	if (below && below->map->dso->kind == DSO_MODULE && below->start < start)
-		space__map(&kernel->space, start, below->end, NULL, ++machine->latest_version);
-	for (size_t i = space__search(kernel->space, start); i < kernel->space->spans.len; i++) {
-		const struct span *span = &kernel->space->spans.items[i];
-
+		space__map(&kernel->space, start, below->end, NULL, &machine->latest_version);
+	space__for_each_in(span, kernel->space, start, ~0ULL) {
 		if (span->map->start > start)
 			return MIN(length, span->start - start);
 	}
@@ -248,15 +219,12 @@ static struct dso *add_jit_dso(struct machine *machine, s32 pid, struct dso_iden
 {
 	char name[32];
 	struct dso_identity named = *identity;
-	struct dso *dso;
 
 	snprintf(name, sizeof(name), "[JIT] tid %d", pid);
 	named.kind = DSO_JIT;
 	named.short_name = identity->short_name ? identity->short_name : name;
-	dso = find_or_add_dso(machine, &named);
-	if (!dso->requested)
-		dso->pid = pid;
-	return dso;
+	named.pid = pid;
+	return find_or_add_dso(machine, &named);
 }
 
 static struct dso *jit_map_dso(struct machine *machine, s32 pid, const char *short_name)
@@ -292,11 +260,13 @@ static struct dso_identity file_identity(const struct machine *machine,
 	return identity;
 }
 
-/* A worker reads these from the time that loading is requested. */
-static void note_first_mapping(const struct machine *machine, struct dso *dso,
+/* The first mapping of its code, or until then the first of any kind. */
+static void note_first_mapping(struct machine *machine, struct dso *dso,
 			       const struct mmap_record *mmap)
 {
-	if (dso->requested || dso->code_size)
+	if (dso->code_size ||
+	    (dso->id < machine->nr_published_dsos && !(mmap->protection & PROT_EXEC)) ||
+	    !may_describe(machine, dso))
 		return;
 	dso->pid = mmap->pid;
 	dso->device = makedev(mmap->major, mmap->minor);
@@ -318,7 +288,7 @@ static bool has_other_layout(const struct dso *dso, const struct mmap_record *mm
 static void follow_jitdump(struct machine *machine, s32 pid, const struct mmap_record *mmap)
 {
 	struct dso_identity identity = file_identity(machine, mmap);
-	size_t known = machine->dsos.len;
+	size_t known = machine->store->dsos.len;
 	struct dso *dso;
 
 	identity.short_name = NULL;
@@ -395,6 +365,41 @@ static void map_in_process(struct machine *machine, const struct mmap_record *mm
 			 offset_at_start, dso);
 }
 
+static bool is_same_code(const struct map *map, const struct mmap_record *mmap)
+{
+	const struct dso *dso = map->dso;
+
+	if (map__dso_address(map, mmap->start) != mmap->file_offset)
+		return false;
+	if (dso->build_id.size && mmap->build_id.size)
+		return build_id__equal(&dso->build_id, &mmap->build_id);
+	if (dso->inode && mmap->inode)
+		return dso->inode == mmap->inode;
+	return str_starts_with(mmap->path, dso->path);
+}
+
+/* For a file that was mapped at some time from now on: nothing else is named in its range. */
+static void map_in_doubt(struct machine *machine, const struct mmap_record *mmap)
+{
+	struct address_space **space =
+		&threads__get(&machine->threads, mmap->pid, mmap->tid)->process->space;
+	u64 end = mmap->start + mmap->length;
+
+	if (mmap->path[0] != '/' || mmap__is_anonymous(mmap))
+		return;
+	space__for_each_in(span, *space, mmap->start, end) {
+		if (!is_same_code(span->map, mmap)) {
+			space__map(space, mmap->start, end, NULL, &machine->latest_version);
+			return;
+		}
+	}
+}
+
+void machine__assume_guest_kernel(struct machine *machine)
+{
+	map_kernel_image(machine, &machine->guest, &(struct mmap_record){ .path = GUEST_KERNEL });
+}
+
 void machine__map(struct machine *machine, u8 cpumode, const struct mmap_record *mmap)
 {
 	if (cpumode == PERF_RECORD_MISC_KERNEL)
@@ -402,18 +407,20 @@ void machine__map(struct machine *machine, u8 cpumode, const struct mmap_record 
 	else if (cpumode == PERF_RECORD_MISC_GUEST_KERNEL)
 		map_in_kernel(machine, &machine->guest, mmap);
 	else if (mmap->flags & MAPPING_IN_DOUBT)
-		machine__doubt_mapping(machine, mmap);
+		map_in_doubt(machine, mmap);
 	else if (cpumode != PERF_RECORD_MISC_GUEST_USER)
 		map_in_process(machine, mmap);
 }
 
 void machine__map_kernel_code(struct machine *machine, const struct ksymbol_record *ksymbol)
 {
-	struct dso_identity identity = { DSO_KERNEL_CODE, false, ksymbol->name, ksymbol->name,
-					 .load_address = ksymbol->start };
-	struct dso *dso = find_or_add_dso(machine, &identity);
+	struct dso_identity identity = { DSO_KERNEL_CODE,
+					 false,
+					 ksymbol->name,
+					 ksymbol->name,
+					 .load_address = ksymbol->start,
+					 .size = ksymbol->length };
 
-	if (!dso->requested)
-		dso->size = ksymbol->length;
-	machine__add_map(machine, &machine->host.space, ksymbol->start, ksymbol->length, 0, dso);
+	machine__add_map(machine, &machine->host.space, ksymbol->start, ksymbol->length, 0,
+			 find_or_add_dso(machine, &identity));
 }

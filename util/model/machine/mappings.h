@@ -1,6 +1,14 @@
+/* From an MMAP record to a DSO and its place in an address space. */
 #pragma once
 
 #include "model/machine/machine.h"
+
+void machine__map(struct machine *machine, u8 cpumode, const struct mmap_record *mmap);
+void machine__map_kernel_code(struct machine *machine, const struct ksymbol_record *ksymbol);
+/* For a guest's sample in a recording that does not say where the guest's kernel lies. */
+void machine__assume_guest_kernel(struct machine *machine);
+/* Says which build a path was, for mappings that do not say it themselves. */
+void machine__add_build_id(struct machine *machine, const struct build_id_record *entry);
 
 /* Whether no binary lies behind the mapping, so that any code in it is a JIT's. */
 bool mmap__is_anonymous(const struct mmap_record *mmap);
@@ -12,8 +20,3 @@ struct build_id machine__listed_id(const struct machine *machine, const char *na
  */
 struct dso *machine__add_described_dso(struct machine *machine, enum dso_kind kind,
 				       const char *path, const struct build_id *build_id);
-/* Puts a part of a DSO in an address space. */
-const struct map *machine__add_map(struct machine *machine, struct address_space **space, u64 start,
-				   u64 length, u64 offset_at_start, struct dso *dso);
-/* The id of the equal map, or else the next free one. */
-u32 machine__map_id(struct machine *machine, const struct map *map);

@@ -19,9 +19,8 @@ bool space__has_text_moved_by(const struct address_space *space, const struct mm
 
 	if (mmap->flags & MAPPING_IS_NEW_CODE)
 		return false;
-	for (size_t i = space__search(space, start);
-	     i < space->spans.len && space->spans.items[i].start < end; i++) {
-		const struct map *map = space->spans.items[i].map;
+	space__for_each_in(span, space, start, end) {
+		const struct map *map = span->map;
 
 		if (map->dso->kind == DSO_FILE && map->dso->code_size &&
 		    range_is_over_code(start, end, map->start, map->end))

@@ -1,96 +1,141 @@
 #include "model/machine/space.h"
 
-#define CHUNK_BITS 16
-#define MOST_CHUNKS_CHECKED 64
-
 struct address_space *space__new(void)
 {
 	return space__share(xcalloc(1, sizeof(struct address_space)));
 }
 
-struct address_space *space__share(struct address_space *space)
+static struct span_node *share_node(struct span_node *node)
 {
-	space->references++;
-	return space;
+	if (node)
+		node->references++;
+	return node;
+}
+
+static void release_node(struct span_node *node)
+{
+	if (!node || --node->references)
+		return;
+	release_node(node->lower);
+	release_node(node->higher);
+	free(node);
 }
 
 void space__release(struct address_space *space)
 {
 	if (!space || --space->references)
 		return;
-	vec_free(&space->spans);
+	release_node(space->root);
 	free(space);
 }
 
-static struct address_space *make_private(struct address_space *space)
+/* Its address is random enough, and out of a recording's reach. */
+static struct span_node *new_node(u64 start, u64 end, const struct map *map)
+{
+	struct span_node *node = xmalloc(sizeof(*node));
+	u64 mixed = ((uintptr_t)node ^ start) * 0x9e3779b97f4a7c15ULL;
+
+	*node = (struct span_node){ .span = { start, end, map },
+				    .priority = (mixed ^ mixed >> 29) * 0xbf58476d1ce4e5b9ULL >> 32,
+				    .references = 1 };
+	return node;
+}
+
+/* Trades a reference for a node that may be changed. The next two take over references as well. */
+static struct span_node *own_node(struct span_node *node)
+{
+	struct span_node *copy;
+
+	if (node->references == 1)
+		return node;
+	copy = xmalloc(sizeof(*copy));
+	*copy = (struct span_node){ node->span, share_node(node->lower), share_node(node->higher),
+				    node->priority, 1 };
+	node->references--;
+	return copy;
+}
+
+/* Spans that start below @address go to @lower. */
+static void split(struct span_node *node, u64 address, struct span_node **lower,
+		  struct span_node **higher)
+{
+	while (node) {
+		node = own_node(node);
+		if (node->span.start < address) {
+			*lower = node;
+			lower = &node->higher;
+			node = node->higher;
+		} else {
+			*higher = node;
+			higher = &node->lower;
+			node = node->lower;
+		}
+	}
+	*lower = *higher = NULL;
+}
+
+static struct span_node *join(struct span_node *lower, struct span_node *higher)
+{
+	if (!lower || !higher)
+		return lower ?: higher;
+	if (lower->priority > higher->priority) {
+		lower = own_node(lower);
+		lower->higher = join(lower->higher, higher);
+		return lower;
+	}
+	higher = own_node(higher);
+	higher->lower = join(lower, higher->lower);
+	return higher;
+}
+
+static struct address_space *own_space(struct address_space *space)
 {
 	struct address_space *copy;
 
 	if (space->references == 1)
 		return space;
 	copy = space__new();
-	vec_for_each(span, &space->spans)
-		vec_push(&copy->spans, *span);
+	copy->root = share_node(space->root);
+	copy->version = space->version;
 	space->references--;
 	return copy;
 }
 
-static u8 hole_bit(u64 chunk)
-{
-	return (u8)(chunk * 0x9e3779b97f4a7c15ULL >> 56);
-}
-
-void space__note_hole(struct address_space *space, u64 address)
-{
-	u8 bit = hole_bit(address >> CHUNK_BITS);
-
-	space->holes_seen[bit / 64] |= 1ULL << bit % 64;
-}
-
-bool space__is_affected(const struct address_space *space, u64 start, u64 end)
-{
-	size_t next = space__search(space, start);
-
-	/* All empty spaces have one version. */
-	if (space->references > 1 || !space->version ||
-	    (end - start) >> CHUNK_BITS > MOST_CHUNKS_CHECKED ||
-	    (next < space->spans.len && space->spans.items[next].start < end))
-		return true;
-	for (u64 chunk = start >> CHUNK_BITS; chunk <= end >> CHUNK_BITS; chunk++) {
-		if (space->holes_seen[hole_bit(chunk) / 64] >> hole_bit(chunk) % 64 & 1)
-			return true;
-	}
-	return false;
-}
-
 void space__map(struct address_space **shared, u64 start, u64 end, const struct map *map,
-		u32 version)
+		u64 *latest_version)
 {
+	struct span first = { start, end, NULL }, last = first;
+	struct span_node *lower, *covered, *higher;
+	bool changes_code = map__may_be_code(map);
 	struct address_space *space;
-	struct span replacement[3];
-	size_t first, after, count = 0;
-	struct span *spans;
 
 	if (start >= end)
 		return;
-	space = *shared = make_private(*shared);
-	if (version != space->version)
-		memset(space->holes_seen, 0, sizeof(space->holes_seen));
-	space->version = version;
-	vec_reserve(&space->spans, 2);
-	spans = space->spans.items;
-	first = space__search(space, start);
-	for (after = first; after < space->spans.len && spans[after].start < end;)
-		after++;
-
-	if (first < after && spans[first].start < start)
-		replacement[count++] = (struct span){ spans[first].start, start, spans[first].map };
+	space = *shared = own_space(*shared);
+	space__for_each_in(span, space, start, end) {
+		changes_code |= map__may_be_code(span->map);
+		first = span->start < start ? *span : first;
+		last = *span;
+	}
+	if (changes_code)
+		space->version = ++*latest_version;
+	split(space->root, first.start, &lower, &higher);
+	split(higher, end, &covered, &higher);
+	release_node(covered);
+	if (first.start < start)
+		lower = join(lower, new_node(first.start, start, first.map));
 	if (map)
-		replacement[count++] = (struct span){ start, end, map };
-	if (first < after && spans[after - 1].end > end)
-		replacement[count++] =
-			(struct span){ end, spans[after - 1].end, spans[after - 1].map };
-	memmove(spans + first + count, spans + after, (space->spans.len - after) * sizeof(*spans));
-	memcpy(spans + first, replacement, count * sizeof(*spans));
-	space->spans.len += count - (after - first);
+		lower = join(lower, new_node(start, end, map));
+	if (last.end > end)
+		lower = join(lower, new_node(end, last.end, last.map));
+	space->root = join(lower, higher);
+}
+
+u64 space__end(const struct address_space *space)
+{
+	const struct span_node *node = space->root;
+
+	while (node && node->higher)
+		node = node->higher;
+	return node ? node->span.end : 0;
 }

@@ -1,13 +1,13 @@
 /*
- * An address space: which file lies at each address. A forked process shares its parent's until one
- * of them maps something. Caches of what lies at an address use the version as their key.
+ * An address space: which file lies at each address. One that is shared never changes, so other
+ * threads can read it. Changing it makes a copy, which shares all but a few nodes of its tree.
+ * Only the machine's thread shares, changes and releases spaces.
  */
 #pragma once
 
 #include "binary/symbol/dso.h"
 
-/* Maps are interned: equal ones are one object, which lives until machine__sweep() finds no use
- * of it. */
+/* Equal maps are one object, which lives until machine__sweep() finds no use of it. */
 struct map {
 	u64 start, end;
 	u64 offset_at_start; /* the DSO's own address of @start */
@@ -21,12 +21,20 @@ struct span {
 	const struct map *map;
 };
 
-struct address_space {
-	VEC(struct span) spans; /* sorted, and without overlaps */
-	u32 version;
+/* A treap: ordered by address, and kept shallow by random priorities. */
+struct span_node {
+	struct span span;
+	struct span_node *lower, *higher;
+	u32 priority;
 	u32 references;
-	u64 holes_seen[4]; /* a bit for each hashed chunk where this version was found to be empty
-			    */
+};
+
+struct address_space {
+	struct span_node *root;
+	/* Spaces of one version have the same code, so mapping mere data costs no cache its worth.
+	 */
+	u64 version;
+	u32 references;
 };
 
 static inline u64 map__dso_address(const struct map *map, u64 ip)
@@ -34,42 +42,46 @@ static inline u64 map__dso_address(const struct map *map, u64 ip)
 	return ip - map->start + map->offset_at_start;
 }
 
-struct address_space *space__new(void);
-struct address_space *space__share(struct address_space *space);
-void space__release(struct address_space *space);
-/* Maps over the range, or with a NULL @map unmaps it. Replaces *@space with a copy if it is shared.
- */
-void space__map(struct address_space **space, u64 start, u64 end, const struct map *map,
-		u32 version);
-
-/* For a cache that is about to remember that nothing lies at the address. */
-void space__note_hole(struct address_space *space, u64 address);
-/* Whether mapping the range could make anything wrong that is cached under the version. */
-bool space__is_affected(const struct address_space *space, u64 start, u64 end);
-
-/* The index of the first span that ends after @address. */
-static inline size_t space__search(const struct address_space *space, u64 address)
+static inline bool map__may_be_code(const struct map *map)
 {
-	const struct span *spans = space->spans.items;
-	size_t low = 0, count = space->spans.len;
-
-	/* Without branches, which samples from all over would mispredict. */
-	for (; count > 1; count -= count / 2)
-		low += spans[low + count / 2 - 1].end <= address ? count / 2 : 0;
-	return low + (count && spans[low].end <= address);
+	return map && map->dso->kind != DSO_MEMORY;
 }
 
+struct address_space *space__new(void);
+void space__release(struct address_space *space);
+/* Maps over the range, or with a NULL @map unmaps it. A new version is *@latest_version plus one.
+ */
+void space__map(struct address_space **space, u64 start, u64 end, const struct map *map,
+		u64 *latest_version);
 /* Of the highest mapping; or 0. */
-static inline u64 space__end(const struct address_space *space)
+u64 space__end(const struct address_space *space);
+
+static inline struct address_space *space__share(struct address_space *space)
 {
-	return space->spans.len ? vec_last(&space->spans).end : 0;
+	space->references++;
+	return space;
+}
+
+/* The first span that ends after @address, or NULL. */
+static inline const struct span *space__next(const struct address_space *space, u64 address)
+{
+	const struct span *next = NULL;
+
+	for (const struct span_node *node = space->root; node;) {
+		next = node->span.end > address ? &node->span : next;
+		node = node->span.end > address ? node->lower : node->higher;
+	}
+	return next;
 }
 
 static inline const struct span *space__find(const struct address_space *space, u64 address)
 {
-	size_t index = space__search(space, address);
+	const struct span *next = space__next(space, address);
 
-	return index < space->spans.len && space->spans.items[index].start <= address ?
-		       &space->spans.items[index] :
-		       NULL;
+	return next && next->start <= address ? next : NULL;
 }
+
+/* Declares @span_ as each span that overlaps the range. The space must not change meanwhile. */
+#define space__for_each_in(span_, space, from, to)                                              \
+	for (const struct span *span_ = space__next(space, from); span_ && span_->start < (to); \
+	     span_ = space__next(space, span_->end))

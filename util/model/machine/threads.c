@@ -1,39 +1,13 @@
 #include "model/machine/threads.h"
 
-#include "base/text.h"
-
 #define EXITED_THREADS_KEPT 1024
-
-static u32 add_name(struct thread_table *table, const char *name)
-{
-	STRBUF(printable);
-
-	text_add_printable(&printable, name, strlen(name));
-	return intern__add_str(&table->names, strbuf__str(&printable));
-}
-
-static comm_id new_comm(struct thread_table *table, u32 name)
-{
-	vec_push(&table->name_of_comm, name);
-	return (comm_id)table->name_of_comm.len - 1;
-}
-
-comm_id threads__comm(struct thread_table *table, const char *name)
-{
-	u32 index = add_name(table, name);
-
-	vec_extend_to(&table->comm_of_name, index + 1, 0xff);
-	if (table->comm_of_name.items[index] == NO_ID)
-		table->comm_of_name.items[index] = new_comm(table, index);
-	return table->comm_of_name.items[index];
-}
 
 void threads__rename(struct thread_table *table, struct thread *thread, const char *name)
 {
-	comm_id comm = threads__comm(table, name);
+	comm_id comm = comms__add(&table->comms, name);
 
 	if (!thread->is_named)
-		table->name_of_comm.items[thread->comm] = table->name_of_comm.items[comm];
+		comms__settle(&table->comms, thread->comm, comm);
 	thread->comm = comm;
 	thread->is_named = true;
 }
@@ -72,7 +46,7 @@ static struct thread *add_thread(struct thread_table *table, s32 pid, s32 tid)
 	snprintf(placeholder, sizeof(placeholder), ":%d", tid);
 	*thread = (struct thread){ .pid = pid,
 				   .tid = tid,
-				   .comm = new_comm(table, add_name(table, placeholder)) };
+				   .comm = comms__add_stand_in(&table->comms, placeholder) };
 	if (!pid && !tid)
 		threads__rename(table, thread, "swapper");
 	process->space = space__new();
@@ -171,31 +145,19 @@ void threads__fork(struct thread_table *table, const struct task_record *task, b
 	}
 }
 
-static void free_names(struct thread_table *table)
+struct comm_table threads__renew_comms(struct thread_table *table)
 {
-	intern__free(&table->names);
-	vec_free(&table->name_of_comm);
-	vec_free(&table->comm_of_name);
-}
+	struct comm_table old = table->comms;
 
-void threads__forget_names(struct thread_table *table)
-{
-	struct thread_table kept = { 0 };
-
+	table->comms = (struct comm_table){ 0 };
 	vec_for_each(slot, &table->slots) {
 		struct thread *thread = *slot;
-		const char *name;
 
-		if (!thread)
-			continue;
-		name = threads__comm_name(table, thread->comm);
-		thread->comm = thread->is_named ? threads__comm(&kept, name) :
-						  new_comm(&kept, add_name(&kept, name));
+		if (thread)
+			thread->comm = (thread->is_named ? comms__add : comms__add_stand_in)(
+				&table->comms, comms__name(&old, thread->comm));
 	}
-	free_names(table);
-	table->names = kept.names;
-	table->name_of_comm = kept.name_of_comm;
-	table->comm_of_name = kept.comm_of_name;
+	return old;
 }
 
 void threads__free(struct thread_table *table)
@@ -209,5 +171,5 @@ void threads__free(struct thread_table *table)
 	vec_free(&table->free_slots);
 	vec_free(&table->exited_tids);
 	hashmap__free(&table->slot_by_tid);
-	free_names(table);
+	comms__free(&table->comms);
 }

@@ -1,12 +1,9 @@
 /* The threads of a recording as they are at the current record. All zeroes is an empty table. */
 #pragma once
 
-#include "base/intern.h"
 #include "format/abi/record.h"
+#include "model/machine/comms.h"
 #include "model/machine/space.h"
-
-/* Names a command name. */
-typedef u32 comm_id;
 
 struct process {
 	struct address_space *space;
@@ -21,6 +18,9 @@ struct thread {
 	bool is_named;
 	u64 exit_number; /* 0 while it lives */
 	struct process *process;
+	/* The latest that was handed to other threads, and for how long it serves. */
+	const struct thread_snapshot *snapshot;
+	u64 snapshot_stamp;
 };
 
 /* Threads on several CPUs take turns in a recording. */
@@ -33,9 +33,7 @@ struct thread_table {
 	struct thread *recent[RECENT_THREADS]; /* by tid */
 	int_vec exited_tids;		       /* a ring of the latest */
 	u64 nr_exits;
-	struct intern_table names;
-	u32_vec name_of_comm;
-	u32_vec comm_of_name;
+	struct comm_table comms;
 };
 
 struct thread *threads__get_slowly(struct thread_table *table, s32 pid, s32 tid)
@@ -53,17 +51,10 @@ static inline struct thread *threads__get(struct thread_table *table, s32 pid, s
 
 /* NULL if it is not known. */
 struct thread *threads__find(const struct thread_table *table, s32 tid);
-comm_id threads__comm(struct thread_table *table, const char *name);
 void threads__rename(struct thread_table *table, struct thread *thread, const char *name);
 /* Without @inherits_maps the child starts with an empty address space. */
 void threads__fork(struct thread_table *table, const struct task_record *task, bool inherits_maps);
 void threads__exit(struct thread_table *table, s32 tid);
-/* Keeps only the names that threads have now, under new comm ids. */
-void threads__forget_names(struct thread_table *table);
+/* Keeps only the names that threads have now, under new ids. Returns the old table, to be freed. */
+struct comm_table threads__renew_comms(struct thread_table *table);
 void threads__free(struct thread_table *table);
-
-/* Safe to print. It lives until threads__forget_names(). */
-static inline const char *threads__comm_name(const struct thread_table *table, comm_id comm)
-{
-	return intern__bytes(&table->names, table->name_of_comm.items[comm]);
-}

@@ -1,5 +1,7 @@
 #include "model/machine/unwinder.h"
 
+#include "binary/symbol/dso-lookup.h"
+
 /* The cache starts again at either limit. Together they are about 6 MiB. */
 #define MOST_CACHED_ADDRESSES (120U << 10)
 #define MOST_RULE_BYTES (1U << 20)

@@ -1,218 +1,89 @@
-/* A profile's tables. */
-#include "base/text.h"
-#include "model/profile/profile-tables.h"
+#include "model/profile/profile.h"
 
-const char *profile__string(struct profile *profile, const char *text)
+u32 profile_plan__find_label(const struct profile_plan *plan, label_capture *capture)
 {
-	size_t length = strlen(text);
-	STRBUF(printable);
-
-	if (!text_is_printable(text, length)) {
-		text_add_printable(&printable, text, length);
-		text = printable.data;
+	for (u32 i = 0; i < plan->nr_labels; i++) {
+		if (plan->labels[i].capture == capture)
+			return i + 1;
 	}
-	return intern__bytes(&profile->strings, intern__add_str(&profile->strings, text));
+	return capture == label__event_and_comm ? 0 : NO_ID;
 }
 
-/* The default event's precision, and its "H", depend on the machine and on the recorder. */
-static char *without_incidentals(const char *name)
+u32 profile_plan__add_label(struct profile_plan *plan, struct label label)
 {
-	char *plain = xstrdup(name), *colon = strrchr(plain, ':');
-	char *end = colon;
-
-	if (!colon || colon[1 + strspn(colon + 1, "ukhpPHG")])
-		return plain;
-	for (const char *letter = colon; *letter; letter++) {
-		if (!strchr("pPH", *letter))
-			*end++ = *letter;
-	}
-	*(end == colon + 1 ? colon : end) = '\0';
-	return plain;
+	if (profile_plan__find_label(plan, label.capture) == NO_ID)
+		plan->labels[plan->nr_labels++] = label;
+	return profile_plan__find_label(plan, label.capture);
 }
 
-static bool are_spellings_of_one_event(const char *a, const char *b)
+struct profile profile__new(const struct profile_plan *plan, const struct comm_table *comms)
 {
-	autofree char *plain_a = without_incidentals(a);
-	autofree char *plain_b = without_incidentals(b);
-
-	return str_equal(plain_a, plain_b);
+	return (struct profile){ .plan = plan, .comms = comms, .stacks.trusts_hash = true };
 }
 
-/* As in evsel__pairs_with(), the two clocks count the same. */
-bool event_names_agree(const char *a, const char *b)
+void profile__free(struct profile *profile)
 {
-	const char *rest_a = str_after(a, "cpu-") ?: str_after(a, "task-");
-	const char *rest_b = str_after(b, "cpu-") ?: str_after(b, "task-");
-
-	if (rest_a && rest_b && str_starts_with(rest_a, "clock"))
-		return are_spellings_of_one_event(rest_a, rest_b);
-	return are_spellings_of_one_event(a, b);
+	vec_free(&profile->samples);
+	vec_free(&profile->squares);
+	vec_free(&profile->moments);
+	frame_table__free(&profile->frames);
+	intern__free(&profile->stacks);
+	intern__free(&profile->label_sets);
+	vec_free(&profile->spans);
+	intern__free(&profile->bytes);
+	hashmap__free(&profile->sample_index);
+	profile->stack_bytes = 0;
 }
 
-static u32 event_named(const struct profile *profile, const char *name)
+size_t profile__bytes(const struct profile *profile)
 {
-	for (u32 i = 0; i < profile->events.len; i++) {
-		if (str_equal(profile->events.items[i].name, name))
-			return i;
-	}
-	return NO_ID;
+	const size_t entry = 96; /* with its place in an index */
+	size_t bytes = profile->stack_bytes;
+
+	vec_for_each(kept, &profile->bytes.entries)
+		bytes += kept->size + entry;
+	return bytes + entry * (profile->samples.len + profile->frames.frames.len +
+				intern__count(&profile->stacks) + profile->spans.len);
 }
 
-static bool is_taken(const struct profile *profile, u32 event)
+u32 profile__add_label_set(struct profile *profile, const u64 *words)
 {
-	return profile->events.items[event].last_recording == profile->recordings.len;
+	u32 id = intern__add(&profile->label_sets, words,
+			     (profile->plan->nr_labels + 1UL) * sizeof(*words));
+
+	vec_extend_to(&profile->spans, id + 1UL, 0);
+	return id;
 }
 
-u32 profile__add_event(struct profile *profile, const char *name, bool is_time)
+u32 profile__add_stack(struct profile *profile, const u32_vec *frames)
 {
-	autofree char *unique = xstrdup(name);
-	u32 index;
+	size_t known = intern__count(&profile->stacks), size = frames->len * sizeof(frame_id);
+	u32 id = intern__add(&profile->stacks, frames->items, size);
 
-	for (u32 n = 2; (index = event_named(profile, unique)) != NO_ID && is_taken(profile, index);
-	     n++) {
-		free(unique);
-		unique = xasprintf("%s#%u", name, n);
-	}
-	for (u32 i = 0; index == NO_ID && i < profile->events.len; i++) {
-		if (!is_taken(profile, i) && event_names_agree(profile->events.items[i].name, name))
-			index = i;
-	}
-	if (index == NO_ID) {
-		index = (u32)profile->events.len;
-		vec_push(&profile->events,
-			 { .name = profile__string(profile, unique), .is_time = is_time });
-	}
-	profile->events.items[index].last_recording = (u32)profile->recordings.len;
-	profile->events.items[index].nr_recordings++;
-	return index;
-}
-
-static u32 profile__add_binary(struct profile *profile, const struct dso *dso)
-{
-	struct profile_binary binary = { profile__string(profile, dso->short_name),
-					 profile__string(profile, dso->long_name), dso->build_id };
-	u64 key[5] = { (uintptr_t)binary.name, (uintptr_t)binary.path };
-	u32 index;
-
-	memcpy(key + 2, binary.build_id.bytes, sizeof(binary.build_id.bytes));
-	index = intern__add(&profile->binary_keys, key, sizeof(key));
-	if (index == profile->binaries.len)
-		vec_push(&profile->binaries, binary);
-	return index;
-}
-
-u32 profile__add_mapping(struct profile *profile, const struct map *map)
-{
-	struct profile_mapping mapping = { profile__add_binary(profile, map->dso), map->start,
-					   map->end, map->offset_at_start };
-	u64 key[] = { mapping.binary, mapping.end - mapping.start, mapping.offset };
-	u32 index = intern__add(&profile->mapping_keys, key, sizeof(key));
-
-	if (index == profile->mappings.len)
-		vec_push(&profile->mappings, mapping);
-	return index;
-}
-
-u32 profile__add_function(struct profile *profile, const struct profile_function *function)
-{
-	u64 key[] = { (uintptr_t)function->name,
-		      pack_ids(function->binary, function->kind << 1 | function->inlined) };
-	u32 index = intern__add(&profile->function_keys, key, sizeof(key));
-
-	if (index == profile->functions.len)
-		vec_push(&profile->functions, *function);
-	return index;
-}
-
-u32 profile__add_frame(struct profile *profile, const struct profile_frame *frame)
-{
-	u64 key[] = { pack_ids(frame->function, frame->mapping), frame->address,
-		      (uintptr_t)frame->file, frame->line };
-	u32 index = intern__add(&profile->frame_keys, key, sizeof(key));
-
-	if (index == profile->frames.len)
-		vec_push(&profile->frames, *frame);
-	return index;
+	profile->stack_bytes += id == known ? size : 0;
+	return id;
 }
 
 u32 profile__add_sample(struct profile *profile, const struct profile_sample *sample)
 {
-	u64 key = pack_ids(sample->thread, sample->stack);
-	u32 index = hashmap__get(&profile->sample_index, key, sample->event);
+	u32 index = hashmap__add(&profile->sample_index, pack_ids(sample->leaf, sample->stack),
+				 sample->labels, profile->samples.len);
 
-	profile->events.items[sample->event].weight += sample->weight;
-	profile->events.items[sample->event].count += sample->count;
-	if (index == NO_ID) {
-		index = (u32)profile->samples.len;
-		hashmap__put(&profile->sample_index, key, sample->event, index);
+	if (index == profile->samples.len) {
 		vec_push(&profile->samples, *sample);
 	} else {
-		profile->samples.items[index].weight += sample->weight;
+		profile->samples.items[index].period += sample->period;
 		profile->samples.items[index].count += sample->count;
 	}
 	return index;
 }
 
-/* As "cycles" is of "cycles:u", of "cycles/period=9/" and of "cpu_core/cycles/". */
-static bool is_short_for(const char *typed, const char *name)
+void profile__add_squares(struct profile *profile, u32 sample, struct wide_sum squares)
 {
-	const char *slash = strchr(name, '/');
-	const char *rest = str_after(name, typed);
+	struct wide_sum *sum;
 
-	if (!rest && slash)
-		rest = str_after(slash + 1, typed);
-	return *typed && rest && *rest && strchr(":/,", *rest);
-}
-
-struct error *profile__find_event(const struct profile *profile, const char *name, u32 *event)
-{
-	size_t matches = 0;
-	STRBUF(choices);
-
-	*event = 0;
-	if (!profile->events.len)
-		return error__new("there are no samples to show in %s",
-				  profile->recordings.len == 1 ? profile->recordings.items->name :
-								 "any of the recordings");
-	if (!name)
-		return NULL;
-	*event = event_named(profile, name);
-	if (*event != NO_ID)
-		return NULL;
-	for (u32 i = 0; i < profile->events.len; i++) {
-		const char *candidate = profile->events.items[i].name;
-
-		if (is_short_for(name, candidate) || are_spellings_of_one_event(name, candidate)) {
-			*event = i;
-			matches++;
-		}
-		strbuf__addf(&choices, "%s'%s'", i ? ", " : "", candidate);
-	}
-	if (matches == 1)
-		return NULL;
-	return error__remedy(error__new(matches ? "several events are called '%s'" :
-						  "there are no samples of an event '%s'",
-					name),
-			     "choose from %s", choices.data);
-}
-
-void profile__free(struct profile *profile)
-{
-	vec_free(&profile->recordings);
-	vec_free(&profile->events);
-	vec_free(&profile->threads);
-	vec_free(&profile->binaries);
-	vec_free(&profile->mappings);
-	vec_free(&profile->functions);
-	vec_free(&profile->frames);
-	intern__free(&profile->stacks);
-	vec_free(&profile->samples);
-	vec_free(&profile->moments);
-	notes__free(&profile->notes);
-	intern__free(&profile->strings);
-	intern__free(&profile->binary_keys);
-	intern__free(&profile->mapping_keys);
-	intern__free(&profile->function_keys);
-	intern__free(&profile->frame_keys);
-	hashmap__free(&profile->sample_index);
+	vec_extend_to(&profile->squares, sample + 1UL, 0);
+	sum = &profile->squares.items[sample];
+	sum->low += squares.low;
+	sum->high += squares.high + (sum->low < squares.low);
 }

@@ -1,139 +1,128 @@
 /*
- * The symbolized stacks of one or more recordings, which exports and flame graphs are written from.
- * It owns everything in it, and its parts refer to each other by index. All zeroes is an empty
- * profile. Its strings are UTF-8 without control characters, and equal ones are the same pointer.
+ * The one profile: (labels, stack) -> period and count. Every table, graph, verdict and export is a
+ * view of it. All zeroes is an empty one.
+ *
+ * Samples are in the order in which they first occurred. All ids depend on how the work was shared
+ * out, so a view that numbers things goes through the samples.
  */
 #pragma once
 
-#include "model/session/notes.h"
+#include "model/profile/labels.h"
 
-enum code_kind {
-	CODE_USER,
-	CODE_KERNEL,
-	CODE_JIT,
-	CODE_TRUNCATED, /* "[truncated]", the root of every stack that was cut */
-	CODE_BLOCKED,	/* one of these three ends the stack of every wait */
-	CODE_RUNNABLE,
-	CODE_UNKNOWN_STATE,
+#define MOST_LABELS 48
+
+/* What a profile keeps of each sample. */
+struct profile_plan {
+	struct label labels[MOST_LABELS]; /* after label__event_and_comm, which is not listed */
+	u32 nr_labels;
+	u64 time_origin, time_step;
+	const struct evsel *only_event; /* or NULL */
+	struct frame_rules frames;
+	struct stack_rules stacks;
+	enum tristate inlines;
+	bool with_stacks;
+	bool with_squares;
+	bool with_moments;
+	bool counts_branches; /* each as a sample at its target, with a period of 1 */
+	bool weighs_latency;  /* in place of the period */
 };
 
-struct profile_binary {
-	const char *name, *path;
-	struct build_id build_id;
-};
-
-/* A part of a binary, at the addresses of the first process that was seen to map it. */
-struct profile_mapping {
-	u32 binary;
-	u64 start, end;
-	u64 offset; /* the binary's own address of @start */
-};
-
-struct profile_function {
-	const char *name; /* code without a symbol is "[BINARY]", or "[unknown]" */
-	u32 binary;	  /* or NO_ID */
-	enum code_kind kind;
-	bool inlined;
-	bool has_symbol;
-};
-
-/* Without with_lines a function has one frame, at its own index, and only @function is set. */
-struct profile_frame {
-	u32 function;
-	u32 mapping; /* or NO_ID */
-	u64 address; /* the binary's own, if there is a mapping; in a caller, inside the call */
-	const char *file; /* or NULL */
-	u32 line;	  /* or 0 */
-};
-
-struct profile_recording {
-	const char *name;
-	const char *host;	   /* "" if it does not say */
-	u64 first_time, last_time; /* of its samples, in nanoseconds; 0 if they have none */
-	u64 wall_time; /* of the first, since 1970, perhaps from the file's date; or 0 */
-	u64 device, inode;
-};
-
-/* A thread that is renamed, as by exec, is a new one. */
-struct profile_thread {
-	const char *comm;
-	const char *process; /* the comm of its main thread */
-	s32 pid, tid;
-	u32 recording;
-};
-
-/* Recordings share an event if they give it the same name, apart from its precision. */
-struct profile_event {
-	const char *name;
-	bool is_time; /* its weights are nanoseconds */
-	u64 weight, count;
-	u32 nr_recordings, last_recording; /* of those with samples of it */
-};
-
-/* All the samples of one event with one stack in one thread. */
+/* All the samples that agree in their labels, their address and their stack. */
 struct profile_sample {
-	u32 event, thread, stack;
-	u64 weight; /* the sum of their periods */
-	u64 count;
+	u32 labels;
+	frame_id leaf;
+	u32 stack; /* or NO_ID */
+	s32 tid;   /* of the first */
+	u64 period, count;
 };
 
-/* A single sample, for timelines. */
+/* Whole numbers add up to the same in any order, which doubles do not. */
+struct wide_sum {
+	u64 high, low;
+};
+
+/* A single sample, for timelines. A wait is placed by its start. */
 struct profile_moment {
 	u64 time;
-	u64 weight;
+	u64 period;
 	u32 sample;
 };
 
-struct profile {
-	VEC(struct profile_recording) recordings;
-	VEC(struct profile_event) events; /* those with samples, in the order they were recorded */
-	VEC(struct profile_thread) threads;
-	VEC(struct profile_binary) binaries;
-	VEC(struct profile_mapping) mappings;
-	VEC(struct profile_function) functions;
-	VEC(struct profile_frame) frames;
-	struct intern_table stacks; /* read it through profile__stack() */
-	VEC(struct profile_sample) samples;
-	VEC(struct profile_moment) moments; /* with_times: by recording, and in it as delivered */
-	struct notes notes;
+/* In nanoseconds; 0 if no sample has a time. */
+struct time_span {
+	u64 first, last;
+};
 
-	/* Private. */
-	struct intern_table strings;
-	struct intern_table binary_keys, mapping_keys, function_keys, frame_keys;
+struct profile {
+	const struct profile_plan *plan;
+	const struct comm_table *comms;
+	VEC(struct profile_sample) samples;
+	VEC(struct wide_sum) squares;	    /* of the periods, in step with samples; or none */
+	VEC(struct profile_moment) moments; /* in time order; or none */
+	struct frame_table frames;
+	struct intern_table stacks;	/* arrays of frames, leaf first */
+	struct intern_table label_sets; /* arrays of words */
+	VEC(struct time_span) spans;	/* in step with label_sets */
+	struct intern_table bytes;	/* of labels */
+	size_t stack_bytes;
 	struct hashmap sample_index;
 };
 
-struct profile_request {
-	const struct session_options *session; /* its filters apply; its input does not */
-	bool with_lines;  /* tell frames apart by address, with source lines and inlined calls */
-	bool with_times;  /* keep each sample's time */
-	const char *name; /* for messages, in place of the path; or NULL */
-};
+/* Returns the label's place in a label set. It is added unless it is there. */
+u32 profile_plan__add_label(struct profile_plan *plan, struct label label);
+/* Likewise, or NO_ID. */
+u32 profile_plan__find_label(const struct profile_plan *plan, label_capture *capture);
 
-/* Adds a recording, unless it is there; NULL is the default one. Free the profile if this fails. */
-struct error *profile__read(struct profile *profile, const struct profile_request *request,
-			    const char *path) __must_check;
+/* @plan and @comms must outlive it. */
+struct profile profile__new(const struct profile_plan *plan, const struct comm_table *comms);
+/* Leaves it empty, with its plan. */
 void profile__free(struct profile *profile);
+/* Roughly. */
+size_t profile__bytes(const struct profile *profile);
 
-/*
- * Finds the event called @name, which may leave out modifiers such as ":u"; for NULL, the first.
- * Fails, naming the choices, unless there is exactly one; and so also if there are no samples.
- */
-struct error *profile__find_event(const struct profile *profile, const char *name, u32 *event)
-	__must_check;
+u32 profile__add_label_set(struct profile *profile, const u64 *words);
+u32 profile__add_stack(struct profile *profile, const u32_vec *frames);
+/* Adds to the equal sample, if there is one, and returns its index. */
+u32 profile__add_sample(struct profile *profile, const struct profile_sample *sample);
+void profile__add_squares(struct profile *profile, u32 sample, struct wide_sum squares);
 
-/* Whether they differ at most in precision. */
-bool event_names_agree(const char *a, const char *b);
-
-/* Frames, root first. There is at least one. */
-static inline const u32 *profile__stack(const struct profile *profile, u32 stack, size_t *depth)
+static inline const struct frame *profile__frame(const struct profile *profile, frame_id id)
 {
-	*depth = intern__size(&profile->stacks, stack) / sizeof(u32);
-	return intern__bytes(&profile->stacks, stack);
+	return &profile->frames.frames.items[id];
 }
 
-static inline const struct profile_function *profile__function_of(const struct profile *profile,
-								  u32 frame)
+/* Leaf first. A sample without a stack has one of no frames. */
+static inline const frame_id *profile__stack(const struct profile *profile, u32 stack, u32 *depth)
 {
-	return &profile->functions.items[profile->frames.items[frame].function];
+	*depth = stack == NO_ID ? 0 :
+				  (u32)(intern__size(&profile->stacks, stack) / sizeof(frame_id));
+	return stack == NO_ID ? NULL : intern__bytes(&profile->stacks, stack);
+}
+
+static inline const u64 *profile__labels(const struct profile *profile, u32 label_set)
+{
+	return intern__bytes(&profile->label_sets, label_set);
+}
+
+/* Its index in the recording. */
+static inline u32 profile__event(const struct profile *profile, u32 label_set)
+{
+	return (u32)(*profile__labels(profile, label_set) >> 32);
+}
+
+static inline const char *profile__comm(const struct profile *profile, u32 label_set)
+{
+	return comms__name(profile->comms, (comm_id)*profile__labels(profile, label_set));
+}
+
+static inline void time_span__widen(struct time_span *span, struct time_span other)
+{
+	/* Less one, an unknown time is the latest. */
+	span->first = MIN(span->first - 1, other.first - 1) + 1;
+	span->last = MAX(span->last, other.last);
+}
+
+static inline double wide_sum__value(struct wide_sum sum)
+{
+	return (double)sum.high * 0x1p64 + (double)sum.low;
 }

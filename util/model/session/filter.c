@@ -8,12 +8,6 @@ bool filter__takes_comm(const struct sample_filter *filter, const char *comm)
 	return !filter->comms.len || str_vec__contains(&filter->comms, comm);
 }
 
-bool filter__takes_task(const struct sample_filter *filter, s32 pid, s32 tid)
-{
-	return (!filter->pids.len || int_vec__contains(&filter->pids, pid)) &&
-	       (!filter->tids.len || int_vec__contains(&filter->tids, tid));
-}
-
 static bool takes_dso(const str_vec *names, const struct dso *dso)
 {
 	if (!dso)
@@ -43,16 +37,15 @@ static bool takes_address(const str_vec *names, const struct frame *frame)
 	return false;
 }
 
-bool filter__takes_frame(const struct sample_filter *filter, struct machine *machine, frame_id id)
+bool filter__takes_frame(const struct sample_filter *filter, const struct frame *frame)
 {
-	const struct frame *frame = machine__frame_at(machine, id);
-	const struct symbol *symbol;
+	const struct symbol *symbol =
+		filter__looks_at_symbols(filter) ? frame__find_symbol(frame) : NULL;
 
 	if (filter->dsos.len && !takes_dso(&filter->dsos, frame__dso(frame)))
 		return false;
 	if (!filter__looks_at_symbols(filter))
 		return true;
-	symbol = machine__symbol(machine, id);
 	if (!symbol && (filter->hide_unresolved || filter->symbol_part))
 		return false;
 	if (filter->symbol_part && !strstr(symbol->name, filter->symbol_part))

@@ -1,7 +1,7 @@
 /* Which threads and code the user asked to see. An empty list lets everything through. */
 #pragma once
 
-#include "model/machine/machine.h"
+#include "model/stacks/frame.h"
 
 struct sample_filter {
 	str_vec comms;
@@ -13,13 +13,21 @@ struct sample_filter {
 };
 
 bool filter__takes_comm(const struct sample_filter *filter, const char *comm);
-bool filter__takes_task(const struct sample_filter *filter, s32 pid, s32 tid);
-/* Loads symbols only if the filter asks about them. */
-bool filter__takes_frame(const struct sample_filter *filter, struct machine *machine,
-			 frame_id frame);
+bool filter__takes_frame(const struct sample_filter *filter, const struct frame *frame);
 void filter__free(struct sample_filter *filter);
 
 static inline bool filter__looks_at_symbols(const struct sample_filter *filter)
 {
 	return filter->symbols.len || filter->symbol_part || filter->hide_unresolved;
+}
+
+static inline bool filter__looks_at_tasks(const struct sample_filter *filter)
+{
+	return filter->pids.len || filter->tids.len;
+}
+
+static inline bool filter__takes_task(const struct sample_filter *filter, s32 pid, s32 tid)
+{
+	return (!filter->pids.len || int_vec__contains(&filter->pids, pid)) &&
+	       (!filter->tids.len || int_vec__contains(&filter->tids, tid));
 }

@@ -129,7 +129,8 @@ static void describe_recording(const struct session *session, str_vec *lines)
 					  "profile undercounts",
 					  session->reader.name, throttles));
 	evlist__for_each(evsel, session->evlist) {
-		if (session->sysprof || evsel == session->waits || evsel == session->wall_event ||
+		if (session->runtime || evsel == session->selection.waits ||
+		    evsel == session->selection.wall_event ||
 		    !session__event_totals(session, evsel).samples)
 			continue;
 		if (evsel->added_kinds)

@@ -11,12 +11,13 @@ enum sample_side {
 	SIDE_BOTH
 };
 
+struct dso_store;
 struct piece_spans;
 
 struct session_options {
 	const char *input; /* NULL for perf.data, or for a pipe on standard input */
 	bool force;
-	bool takes_sysprof; /* the command can use a Lua profile */
+	bool takes_runtimes; /* the command can use what a runtime's own profiler wrote */
 	bool lua_names;
 	bool compares_runs;	  /* so names leave out what differs from run to run */
 	bool adds_up_kinds;	  /* an event's samples on all kinds of core go to one evsel */
@@ -24,6 +25,7 @@ struct session_options {
 	bool quiet;
 	int verbose;
 	struct symbol_options symbols;
+	struct dso_store *store; /* that several sessions use in turn, or NULL */
 	struct sample_filter
 		filter;	  /* for the tool to apply; samples outside it still count in totals */
 	const char *time; /* this and @cpus drop samples altogether */
@@ -32,9 +34,8 @@ struct session_options {
 	u32 max_stack;
 	bool max_stack_given;
 	enum tristate inline_frames; /* unset: only in stacks that are unwound while reading */
-	bool full_source_paths;
-	bool wall;	    /* show waits and time on the CPU as one event */
-	const char *itrace; /* if a hardware trace is to be decoded, which we refuse */
+	bool wall;		     /* show waits and time on the CPU as one event */
+	const char *itrace;	     /* if a hardware trace is to be decoded, which we refuse */
 	enum sample_side side;
 	bool side_given;
 };
@@ -69,7 +70,7 @@ void session_options__free(struct session_options *options);
 	OPT_STRING(0, "guestkallsyms", &(o)->symbols.guest.kallsyms, "file", "a KVM guest's kallsyms"), \
 	OPT_CALLBACK(0, "samples-of", o, "host|guest|both", "which side of KVM to show", option_sample_side), \
 	OPT_TRISTATE(0, "inline", &(o)->inline_frames, "show inlined functions in stacks (the default for --call-graph dwarf)"), \
-	OPT_FLAG(0, "full-source-path", &(o)->full_source_paths, "show source files with their folders"), \
+	OPT_FLAG(0, "full-source-path", &(o)->symbols.full_source_paths, "show source files with their folders"), \
 	OPT_FLAG(0, "no-demangle", &(o)->symbols.no_demangle, "show C++ and Rust names as the linker has them"), \
 	OPT_FLAG(0, "demangle-kernel", &(o)->symbols.demangle_kernel, "demangle the kernel's names too")
 

@@ -413,7 +413,7 @@ static struct error *function_of_row(struct hists *hists, const struct hist_row 
 				     "use 'perf annotate', or report with --no-branch-stack");
 	if (!column_layout__has_key(layout, "symbol") && !column_layout__has_key(layout, "srcline"))
 		return error__remedy(error__new("this row is not a function"), "sort by symbol");
-	*symbol = machine__symbol(hists->machine, row->frame);
+	*symbol = frame__find_symbol(hists__frame(hists, row->frame));
 	if (*symbol && (*symbol)->inlined)
 		*symbol = dso__find_symbol((*symbol)->dso, (*symbol)->start);
 	return *symbol && (*symbol)->dso ? NULL : error__new("this row is in no known function");

@@ -151,8 +151,8 @@ static void zoom_dso(struct browser *browser, int key)
 		zoom.dso = NULL;
 	} else if (selects_one_dso(browser)) {
 		struct outline_line line = selected_line(browser);
-		const struct frame *frame = machine__frame_at(
-			browser->hists->machine, outline_line__frame(browser->hists, &line));
+		const struct frame *frame =
+			hists__frame(browser->hists, outline_line__frame(browser->hists, &line));
 
 		zoom.dso = arena__strdup(&browser->texts, frame__dso_name(frame, true));
 	} else {

@@ -17,7 +17,7 @@ struct browser_source {
 	/*
 	 * Makes a finished profile that stays the source's. On success the previous one may be
 	 * freed; on failure it must stay whole, and the browser shows the error and goes on with
-	 * it. hist_options__take_query() and hists__derive() do most of this.
+	 * it. hist_options__take_query() and hists__view() do most of this.
 	 */
 	struct error *(*load)(struct browser_source *source, const struct browser_query *query,
 			      struct hists **hists);

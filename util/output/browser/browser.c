@@ -17,7 +17,7 @@ void hist_options__take_query(struct hist_options *options, const struct browser
 		options->sort_event = query->sort_event_plus_one - 1;
 	options->relative ^= query->other_percentage;
 	options->zoom = query->zoom;
-	options->for_views = options->keep_addresses = true;
+	options->for_browser = true;
 }
 
 static void poll_source(void *context)

@@ -179,7 +179,7 @@ static void put_metric(const struct outline_text *text, const struct shown_colum
 
 frame_id outline_line__frame(const struct hists *hists, const struct outline_line *line)
 {
-	return line->branch ? hists->steps.items[line->branch->steps[line->step]].frame :
+	return line->branch ? call_branch__frame(hists, line->branch, line->step) :
 			      line->row->frame;
 }
 
@@ -214,8 +214,7 @@ static void put_call(const struct outline_text *text, const struct outline_line 
 		return;
 	put_spaces(text, GAP);
 	put(text, STYLE_FAINT,
-	    frame__dso_name(machine__frame_at(hists->machine, outline_line__frame(hists, line)),
-			    false));
+	    frame__dso_name(hists__frame(hists, outline_line__frame(hists, line)), false));
 }
 
 void outline_text__write_line(const struct outline_text *text, const struct outline_line *line)
@@ -247,8 +246,7 @@ void outline_text__describe(const struct outline_text *text, const struct outlin
 {
 	const struct outline_text in_full = { .outline = text->outline, .full_names = true };
 	const struct hists *hists = text->outline->hists;
-	const struct frame *frame =
-		machine__frame_at(hists->machine, outline_line__frame(hists, line));
+	const struct frame *frame = hists__frame(hists, outline_line__frame(hists, line));
 
 	if (line->branch) {
 		strbuf__addf(out, "%s\nin %s\n",

@@ -1,7 +1,7 @@
 #include "output/browser/outline.h"
 
+#include "analysis/hist/rows.h"
 #include "base/hash.h"
-#include "output/text/report-text.h"
 
 /* A choice is this bit below a serial number, so that a later one is the greater. */
 #define CHOSE_OPEN 1U
@@ -174,15 +174,13 @@ static void forget_rows(struct outline *outline)
 
 void outline__show(struct outline *outline, struct hists *hists, const struct hist_table *table)
 {
-	const struct report_style style = { .percent_limit = outline->percent_limit };
-
 	forget_rows(outline);
 	outline->hists = hists;
 	outline->table = table;
 	outline->has_indexed_chains = false;
 	outline->selected = outline->top = (struct outline_place){ 0 };
 	vec_for_each(row, &table->rows) {
-		if (report_style__shows(&style, hists, table, *row))
+		if (hist_row__reaches(hists, table, *row, outline->percent_limit))
 			vec_push(&outline->rows, { .row = *row });
 	}
 }

@@ -9,23 +9,23 @@
 #include "base/log.h"
 #include "base/recording-magic.h"
 #include "base/text.h"
+#include "model/profile/builder.h"
 #include "output/browser/browser.h"
 #include "output/browser/terminal.h"
 #include "output/text/header-text.h"
 
-#define SAMPLES_BETWEEN_CLOCKS 1024
 #define FIRST_PROGRESS_NS (NSEC_PER_SEC / 2)
 #define NEXT_PROGRESS_NS (NSEC_PER_SEC / 10)
 
-/* One pass over a recording. Most views come from its tallies without another. */
+/* One pass over a recording. Most views come from its profile without another. */
 struct recording_pass {
-	struct tool tool;
+	struct profile_builder builder;
 	char *path; /* NULL for the default */
 	struct session session;
 	struct hist_options adapted; /* to the recording */
-	struct hist_options asked;   /* and to the query that it was read for */
-	struct hists tallied;
-	u64 nr_samples, next_progress_ns;
+	struct profile_plan plan;
+	struct profile profile;
+	u64 next_progress_ns;
 };
 
 struct derived_view {
@@ -43,11 +43,11 @@ struct recording_source {
 	char *next_path; /* that the user has just chosen, or NULL */
 };
 
-static void timed_count__free(struct recording_pass *reading)
+static void recording_pass__free(struct recording_pass *reading)
 {
 	if (!reading)
 		return;
-	hists__free(&reading->tallied);
+	profile__free(&reading->profile);
 	session__close(&reading->session);
 	free(reading->path);
 	free(reading);
@@ -60,12 +60,15 @@ static void view__free(struct derived_view *view)
 	free(view);
 }
 
-static void show_progress(struct recording_pass *reading)
+static void show_progress(struct tool *tool, struct session *session)
 {
-	const struct reader *reader = &reading->session.reader;
+	struct recording_pass *reading = container_of(tool, struct recording_pass, builder.tool);
+	const struct reader *reader = &session->reader;
 	STRBUF(text);
 
-	strbuf__addf(&text, "Reading: %llu samples", reading->nr_samples);
+	if (monotonic_ns() < reading->next_progress_ns)
+		return;
+	strbuf__addf(&text, "Reading: %llu samples", session->totals.records[PERF_RECORD_SAMPLE]);
 	if (reader->bytes_total)
 		strbuf__addf(&text, ", %.0f%%",
 			     percent_of(MIN(reader__bytes_read(reader), reader->bytes_total),
@@ -74,32 +77,41 @@ static void show_progress(struct recording_pass *reading)
 	reading->next_progress_ns = monotonic_ns() + NEXT_PROGRESS_NS;
 }
 
-static void take_sample(struct tool *tool, struct session *session,
-			const struct session_event *event)
-{
-	struct recording_pass *reading = container_of(tool, struct recording_pass, tool);
-
-	hists__add(&reading->tallied, event);
-	if (unlikely(++reading->nr_samples % SAMPLES_BETWEEN_CLOCKS == 0) &&
-	    monotonic_ns() >= reading->next_progress_ns)
-		show_progress(reading);
-}
-
 static struct error *read_recording(const struct recording_source *recording,
 				    const struct browser_query *query,
 				    struct recording_pass *reading)
 {
+	__cleanup(hists__free) struct hists first = { 0 };
+	struct hist_options asked;
+
 	TRY(session__open(&reading->session, recording->session_options, reading->path));
 	reading->adapted = *recording->options;
 	TRY(hist_options__adapt(&reading->adapted, &reading->session, recording->branches));
-	reading->asked = reading->adapted;
-	hist_options__take_query(&reading->asked, query);
-	TRY(hists__init(&reading->tallied, &reading->session, &reading->asked));
-	reading->tool = (struct tool){ .sample = take_sample,
-				       .wants_symbols = hists__wants_symbols(&reading->tallied),
-				       .hide_progress = true };
+	asked = reading->adapted;
+	hist_options__take_query(&asked, query);
+	TRY(hists__init(&first, &reading->session, &asked));
+	hists__plan(&first, &reading->plan);
+	profile_builder__init(&reading->builder, &reading->plan);
+	reading->builder.tool.show_progress = show_progress;
 	reading->next_progress_ns = monotonic_ns() + FIRST_PROGRESS_NS;
-	return session__run(&reading->session, &reading->tool);
+	return profile_builder__run(&reading->builder, &reading->session, &reading->profile);
+}
+
+/* Fails with the code ENODATA if the recording has to be read again for it. */
+static struct error *fill_view(struct derived_view *view, struct recording_pass *reading)
+{
+	const struct sort_key *missing;
+	struct error *error;
+
+	TRY(hists__init(&view->hists, &reading->session, &view->options));
+	missing = hists__missing_key(&view->hists, &reading->plan);
+	if (!missing) {
+		hists__view(&view->hists, &reading->profile);
+		return NULL;
+	}
+	error = error__new("the key '%s' was not noted when the samples were read", missing->name);
+	error->code = ENODATA;
+	return error;
 }
 
 /* Shows the reading from now on, unless it fails. */
@@ -111,7 +123,7 @@ static struct error *make_view(struct recording_source *recording, struct record
 
 	view->options = reading->adapted;
 	hist_options__take_query(&view->options, query);
-	error = hists__derive(&view->hists, &reading->tallied, &view->options);
+	error = fill_view(view, reading);
 	view__free(error ? view : recording->view);
 	if (!error)
 		recording->view = view;
@@ -131,7 +143,7 @@ static struct error *open_recording(struct recording_source *recording, const ch
 	log_set_verbosity(options->quiet, options->verbose);
 	if (!error)
 		error = make_view(recording, reading, query);
-	timed_count__free(error ? reading : recording->reading);
+	recording_pass__free(error ? reading : recording->reading);
 	if (error)
 		return error;
 	recording->reading = reading;
@@ -139,7 +151,7 @@ static struct error *open_recording(struct recording_source *recording, const ch
 	return NULL;
 }
 
-/* @missing says which key the tallies lack. */
+/* @missing says which key the profile lacks. */
 static struct error *read_again(struct recording_source *recording,
 				const struct browser_query *query, struct error *missing)
 {
@@ -230,6 +242,6 @@ struct error *recording_browser__run(const struct session_options *session_optio
 	struct error *error = browser__run(&recording.source);
 
 	view__free(recording.view);
-	timed_count__free(recording.reading);
+	recording_pass__free(recording.reading);
 	return error;
 }

@@ -69,7 +69,7 @@ static u32 find_resource(struct firefox_tables *tables, u32 binary)
 }
 
 /* One row, whether it was inlined or called, so that the inverted tree adds the two. */
-static u32 find_function(struct firefox_tables *tables, const struct profile_function *function,
+static u32 find_function(struct firefox_tables *tables, const struct named_function *function,
 			 const char *file)
 {
 	u32 index =
@@ -86,8 +86,8 @@ static u32 find_function(struct firefox_tables *tables, const struct profile_fun
 
 static u32 find_frame(struct firefox_tables *tables, u32 id, u32 inline_depth)
 {
-	const struct profile_frame *frame = &tables->profile->frames.items[id];
-	const struct profile_function *function = profile__function_of(tables->profile, id);
+	const struct named_frame *frame = &tables->profile->frames.items[id];
+	const struct named_function *function = named_profile__function_of(tables->profile, id);
 	u32 row = find_function(tables, function, frame->file);
 	u32 file = tables->functions.rows.items[row].cells[FUNCTION_FILE];
 	/* A function has one file, in which a line of another would mislead. */
@@ -108,11 +108,11 @@ u32 firefox_tables__stack(struct firefox_tables *tables, u32 stack)
 {
 	u32 node = NO_ID, inline_depth = 0;
 	size_t depth;
-	const u32 *frames = profile__stack(tables->profile, stack, &depth);
+	const u32 *frames = named_profile__stack(tables->profile, stack, &depth);
 
 	for (size_t i = 0; i < depth; i++) {
-		const struct profile_frame *frame = &tables->profile->frames.items[frames[i]];
-		const struct profile_function *function =
+		const struct named_frame *frame = &tables->profile->frames.items[frames[i]];
+		const struct named_function *function =
 			&tables->profile->functions.items[frame->function];
 		u64 key = pack_ids(frame->function, frame->line);
 		u32 prefix = node;

@@ -1,8 +1,8 @@
 /* The Firefox Profiler's tables for each thread: stacks, frames, functions, strings. */
 #pragma once
 
+#include "analysis/named/named-profile.h"
 #include "base/json.h"
-#include "model/profile/profile.h"
 #include "output/export/stream.h"
 
 /* A row's cells are indexes or small numbers; NO_ID is null. */
@@ -19,7 +19,7 @@ struct firefox_table {
 
 /* Set @profile, and leave the rest zero. */
 struct firefox_tables {
-	const struct profile *profile;
+	const struct named_profile *profile;
 	struct firefox_table stacks, frames, functions, resources;
 	struct hashmap string_index;
 	VEC(const char *) strings;

@@ -10,8 +10,8 @@
 #define GUID_BYTES 16
 
 struct firefox {
-	const struct profile *profile;
-	const struct profile_event *event;
+	const struct named_profile *profile;
+	const struct sampled_event *event;
 	struct export_stream *stream;
 	struct json json;
 	u32_vec node_of_sample; /* in its thread's stack table */
@@ -38,7 +38,7 @@ static void write_milliseconds(struct json *json, const char *key, u64 nanosecon
 	strbuf__add_decimal(json->out, fraction, digits, '0');
 }
 
-static u64 sampling_interval(const struct profile_event *event)
+static u64 sampling_interval(const struct sampled_event *event)
 {
 	return event->is_time && event->weight >= event->count ? event->weight / event->count :
 								 MILLISECOND;
@@ -67,10 +67,10 @@ static void write_notes(struct json *json, const struct notes *notes)
 	json__close(json, ']');
 }
 
-static void write_meta(struct firefox *writer, const struct profile_thread *busiest)
+static void write_meta(struct firefox *writer, const struct named_thread *busiest)
 {
-	const struct profile *profile = writer->profile;
-	const struct profile_recording *recording = &profile->recordings.items[busiest->recording];
+	const struct named_profile *profile = writer->profile;
+	const struct named_recording *recording = &profile->recordings.items[busiest->recording];
 	autofree char *product =
 		xasprintf("%s%s%s, %s%s", busiest->process, *recording->host ? " on " : "",
 			  recording->host, writer->event->name,
@@ -114,7 +114,7 @@ static void add_breakpad_id(struct strbuf *out, const struct build_id *id)
 	strbuf__add_char(out, '0');
 }
 
-static void write_library(struct json *json, const struct profile_binary *binary)
+static void write_library(struct json *json, const struct named_binary *binary)
 {
 	struct build_id_text build_id = build_id__text(&binary->build_id);
 	STRBUF(breakpad_id);
@@ -134,7 +134,7 @@ static void write_library(struct json *json, const struct profile_binary *binary
 /* Every recording starts at 0. Samples without a time follow one another evenly. */
 static u64 time_of(const struct firefox *writer, const struct track *track, size_t index)
 {
-	const struct profile *profile = writer->profile;
+	const struct named_profile *profile = writer->profile;
 	u32 recording = profile->threads.items[track->thread].recording;
 	u64 time = track->moments.items[index]->time;
 
@@ -164,11 +164,11 @@ static void write_sample_column(struct firefox *writer, const struct track *trac
 		else if (column == SAMPLE_TIME)
 			write_milliseconds(json, NULL, time_of(writer, track, i));
 		else if (column == SAMPLE_CPU_DELTA)
-			json__u64(json, NULL, moment->weight / MICROSECOND);
+			json__u64(json, NULL, moment->period / MICROSECOND);
 		else if (writer->event->is_time)
-			write_milliseconds(json, NULL, moment->weight);
+			write_milliseconds(json, NULL, moment->period);
 		else
-			json__u64(json, NULL, moment->weight);
+			json__u64(json, NULL, moment->period);
 	}
 	json__close(json, ']');
 }
@@ -199,7 +199,7 @@ static void write_samples(struct firefox *writer, const struct track *track)
 }
 
 /* Ids must be unique, across recordings and across the names that one thread has had. */
-static void write_identity(struct firefox *writer, const struct profile_thread *thread)
+static void write_identity(struct firefox *writer, const struct named_thread *thread)
 {
 	u32 earlier = hashmap__get(&writer->uses_of_tid, (u32)thread->tid, thread->recording) + 1;
 	struct json *json = &writer->json;
@@ -244,7 +244,8 @@ static void write_thread(struct firefox *writer, const struct track *track)
 	json__close(json, '}');
 }
 
-static void write_firefox(const struct profile *profile, u32 event, struct export_stream *stream)
+static void write_firefox(const struct named_profile *profile, u32 event,
+			  struct export_stream *stream)
 {
 	struct firefox writer = { .profile = profile,
 				  .event = &profile->events.items[event],

@@ -51,7 +51,7 @@ static int compare_names(const void *a, const void *b)
 	return strcmp(((const struct name *)a)->text, ((const struct name *)b)->text);
 }
 
-static void rank_names(struct folding *folding, const struct profile *profile)
+static void rank_names(struct folding *folding, const struct named_profile *profile)
 {
 	autovec u32_vec ranks = { 0 };
 
@@ -81,13 +81,13 @@ static void rank_names(struct folding *folding, const struct profile *profile)
 		*name = ranks.items[*name];
 }
 
-static void add_lines(struct folding *folding, const struct profile *profile, u32 event)
+static void add_lines(struct folding *folding, const struct named_profile *profile, u32 event)
 {
 	autovec u32_vec key = { 0 };
 
 	vec_for_each(sample, &profile->samples) {
 		size_t depth, size;
-		const u32 *frames = profile__stack(profile, sample->stack, &depth);
+		const u32 *frames = named_profile__stack(profile, sample->stack, &depth);
 		u32 index;
 
 		if (sample->event != event)
@@ -127,7 +127,8 @@ static void print_line(const struct folding *folding, const struct line *line, s
 	strbuf__add_char(out, '\n');
 }
 
-static void write_folded(const struct profile *profile, u32 event, struct export_stream *stream)
+static void write_folded(const struct named_profile *profile, u32 event,
+			 struct export_stream *stream)
 {
 	struct folding folding = { 0 };
 

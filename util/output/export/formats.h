@@ -1,7 +1,7 @@
 /* The formats of "perf export". Documentation/perf-export.md describes what each holds. */
 #pragma once
 
-#include "model/profile/profile.h"
+#include "analysis/named/named-profile.h"
 #include "output/export/stream.h"
 
 /* Stands for all of a profile's events. */
@@ -12,7 +12,7 @@ struct export_format {
 	bool with_lines, with_times; /* what its profile must be read with */
 	bool has_several_events;     /* it can be given EVERY_EVENT */
 	bool is_gzipped;
-	void (*write)(const struct profile *profile, u32 event, struct export_stream *stream);
+	void (*write)(const struct named_profile *profile, u32 event, struct export_stream *stream);
 };
 
 extern const struct export_format format_folded, format_pprof, format_speedscope, format_firefox;

@@ -12,7 +12,7 @@ enum { PROFILE_SAMPLE_TYPE = 1, PROFILE_SAMPLE, PROFILE_MAPPING, PROFILE_LOCATIO
        PROFILE_COMMENT, PROFILE_DEFAULT_SAMPLE_TYPE };
 enum { VALUE_TYPE = 1, VALUE_UNIT };
 enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUES, SAMPLE_LABEL };
-enum { LABEL_KEY = 1, LABEL_STRING, LABEL_NUMBER };
+enum { LABEL_KEY = 1, LABEL_STRING, LABEL_NUM };
 enum { MAPPING_ID = 1, MAPPING_START, MAPPING_LIMIT, MAPPING_OFFSET, MAPPING_FILE, MAPPING_BUILD_ID,
        MAPPING_HAS_FUNCTIONS, MAPPING_HAS_FILES, MAPPING_HAS_LINES, MAPPING_HAS_INLINES };
 enum { LOCATION_ID = 1, LOCATION_MAPPING, LOCATION_ADDRESS, LOCATION_LINE };
@@ -21,7 +21,7 @@ enum { FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_FILE = 4 };
 // clang-format on
 
 struct pprof {
-	const struct profile *profile;
+	const struct named_profile *profile;
 	u32 event; /* or EVERY_EVENT */
 	struct strbuf *out;
 	struct intern_table strings;
@@ -58,7 +58,7 @@ static void write_value_type(struct pprof *pprof, u32 field, const char *type, b
 }
 
 /* Stores know CPU time as "cpu", and join a type to its unit with a colon. */
-static char *type_name(const struct profile_event *event, bool is_alone)
+static char *type_name(const struct sampled_event *event, bool is_alone)
 {
 	char *name = xstrdup(is_alone && event->is_time ? "cpu" : event->name);
 
@@ -69,11 +69,11 @@ static char *type_name(const struct profile_event *event, bool is_alone)
 
 static void write_types(struct pprof *pprof)
 {
-	const struct profile *profile = pprof->profile;
+	const struct named_profile *profile = pprof->profile;
 	bool is_alone = pprof->event != EVERY_EVENT || profile->events.len == 1;
 
 	for (u32 i = 0; i < profile->events.len; i++) {
-		const struct profile_event *event = &profile->events.items[i];
+		const struct sampled_event *event = &profile->events.items[i];
 		autofree char *type = type_name(event, is_alone);
 		autofree char *counted = xasprintf("%s_samples", type);
 
@@ -104,9 +104,9 @@ static void write_times(struct pprof *pprof)
 }
 
 /* Readers take the first mapping for the program: here, that of the costliest stack. */
-static u32 find_main_mapping(const struct profile *profile)
+static u32 find_main_mapping(const struct named_profile *profile)
 {
-	const struct profile_sample *costliest = profile->samples.items;
+	const struct named_sample *costliest = profile->samples.items;
 	const char *process;
 
 	vec_for_each(sample, &profile->samples) {
@@ -132,7 +132,7 @@ static u32 swap_main_mapping(const struct pprof *pprof, u32 index)
 
 static void write_mappings(struct pprof *pprof)
 {
-	const struct profile *profile = pprof->profile;
+	const struct named_profile *profile = pprof->profile;
 	autofree bool *has_lines = xcalloc(profile->mappings.len + 1, sizeof(bool));
 	STRBUF(message);
 
@@ -142,8 +142,8 @@ static void write_mappings(struct pprof *pprof)
 	}
 	for (u32 i = 0; i < profile->mappings.len; i++) {
 		u32 index = swap_main_mapping(pprof, i);
-		const struct profile_mapping *mapping = &profile->mappings.items[index];
-		const struct profile_binary *binary = &profile->binaries.items[mapping->binary];
+		const struct named_mapping *mapping = &profile->mappings.items[index];
+		const struct named_binary *binary = &profile->binaries.items[mapping->binary];
 		struct build_id_text build_id = build_id__text(&binary->build_id);
 
 		protobuf__number(&message, MAPPING_ID, i + 1);
@@ -160,7 +160,7 @@ static void write_mappings(struct pprof *pprof)
 }
 
 /* It gets no system name: pprof would shorten a C++ name that equals it, and so merge functions. */
-static u32 function_id(struct pprof *pprof, const struct profile_frame *frame)
+static u32 function_id(struct pprof *pprof, const struct named_frame *frame)
 {
 	const char *name = pprof->profile->functions.items[frame->function].name;
 	u32 name_index = string_index(pprof, name);
@@ -181,8 +181,8 @@ static u32 function_id(struct pprof *pprof, const struct profile_frame *frame)
 /* @frames are a function and the calls inlined into it at one address. */
 static u32 location_id(struct pprof *pprof, const u32 *frames, size_t count)
 {
-	const struct profile *profile = pprof->profile;
-	const struct profile_frame *outer = &profile->frames.items[frames[0]];
+	const struct named_profile *profile = pprof->profile;
+	const struct named_frame *outer = &profile->frames.items[frames[0]];
 	size_t known = intern__count(&pprof->locations);
 	u32 id = intern__add(&pprof->locations, frames, count * sizeof(u32)) + 1;
 	u64 address = outer->address;
@@ -193,7 +193,7 @@ static u32 location_id(struct pprof *pprof, const u32 *frames, size_t count)
 		return id;
 	protobuf__number(&message, LOCATION_ID, id);
 	if (outer->mapping != NO_ID) {
-		const struct profile_mapping *mapping = &profile->mappings.items[outer->mapping];
+		const struct named_mapping *mapping = &profile->mappings.items[outer->mapping];
 
 		protobuf__number(&message, LOCATION_MAPPING,
 				 swap_main_mapping(pprof, outer->mapping) + 1);
@@ -201,7 +201,7 @@ static u32 location_id(struct pprof *pprof, const u32 *frames, size_t count)
 	}
 	protobuf__number(&message, LOCATION_ADDRESS, address);
 	while (count--) {
-		const struct profile_frame *frame = &profile->frames.items[frames[count]];
+		const struct named_frame *frame = &profile->frames.items[frames[count]];
 
 		protobuf__number(&line, LINE_FUNCTION, function_id(pprof, frame));
 		protobuf__number(&line, LINE_NUMBER, frame->line);
@@ -214,7 +214,7 @@ static u32 location_id(struct pprof *pprof, const u32 *frames, size_t count)
 static void pack_locations(struct pprof *pprof, u32 stack)
 {
 	size_t end;
-	const u32 *frames = profile__stack(pprof->profile, stack, &end);
+	const u32 *frames = named_profile__stack(pprof->profile, stack, &end);
 
 	while (end) {
 		size_t start = end - 1;
@@ -223,7 +223,7 @@ static void pack_locations(struct pprof *pprof, u32 stack)
 
 		if (!id) {
 			while (start &&
-			       profile__function_of(pprof->profile, frames[start])->inlined)
+			       named_profile__function_of(pprof->profile, frames[start])->inlined)
 				start--;
 			id = location_id(pprof, frames + start, end - start);
 			*alone = start + 1 == end ? id : 0;
@@ -242,11 +242,11 @@ static void add_label(struct pprof *pprof, struct strbuf *labels, const char *ke
 		return;
 	add_string(pprof, &message, LABEL_KEY, key);
 	add_string(pprof, &message, LABEL_STRING, text);
-	protobuf__number(&message, LABEL_NUMBER, (u64)number);
+	protobuf__number(&message, LABEL_NUM, (u64)number);
 	protobuf__nest(labels, SAMPLE_LABEL, &message);
 }
 
-static struct strbuf make_labels(struct pprof *pprof, const struct profile_thread *thread)
+static struct strbuf make_labels(struct pprof *pprof, const struct named_thread *thread)
 {
 	struct strbuf labels = { 0 };
 
@@ -259,7 +259,7 @@ static struct strbuf make_labels(struct pprof *pprof, const struct profile_threa
 	return labels;
 }
 
-static void write_sample(struct pprof *pprof, const struct profile_sample *sample)
+static void write_sample(struct pprof *pprof, const struct named_sample *sample)
 {
 	const struct strbuf *labels = &pprof->labels.items[sample->thread];
 
@@ -276,7 +276,8 @@ static void write_sample(struct pprof *pprof, const struct profile_sample *sampl
 	protobuf__nest(pprof->out, PROFILE_SAMPLE, &pprof->sample);
 }
 
-static void write_pprof(const struct profile *profile, u32 event, struct export_stream *stream)
+static void write_pprof(const struct named_profile *profile, u32 event,
+			struct export_stream *stream)
 {
 	struct pprof pprof = { .profile = profile,
 			       .event = event,

@@ -7,7 +7,7 @@
 #define SCHEMA "https://www.speedscope.app/file-format-schema.json"
 
 struct speedscope {
-	const struct profile *profile;
+	const struct named_profile *profile;
 	struct export_stream *stream;
 	struct json json;
 	struct arena texts;
@@ -17,7 +17,7 @@ struct speedscope {
 
 static void write_frames(struct speedscope *writer)
 {
-	const struct profile *profile = writer->profile;
+	const struct named_profile *profile = writer->profile;
 	struct json *json = &writer->json;
 
 	json__open(json, "frames", '[');
@@ -39,7 +39,7 @@ static void write_stack(struct speedscope *writer, u32 stack)
 	if (!text->bytes) {
 		struct json array = { .out = &writer->scratch };
 		size_t depth;
-		const u32 *frames = profile__stack(writer->profile, stack, &depth);
+		const u32 *frames = named_profile__stack(writer->profile, stack, &depth);
 
 		strbuf__clear(array.out);
 		json__open(&array, NULL, '[');
@@ -66,7 +66,7 @@ static void write_samples(struct speedscope *writer, const struct track *track)
 			write_stack(writer, writer->profile->samples.items[moment->sample].stack);
 			vec_push(&weights, 0);
 		}
-		vec_last(&weights) += moment->weight;
+		vec_last(&weights) += moment->period;
 	}
 	json__close(json, ']');
 	json__open(json, "weights", '[');
@@ -77,9 +77,9 @@ static void write_samples(struct speedscope *writer, const struct track *track)
 
 static void write_track(struct speedscope *writer, const struct track *track)
 {
-	const struct profile *profile = writer->profile;
-	const struct profile_thread *thread = &profile->threads.items[track->thread];
-	const struct profile_event *event = &profile->events.items[track->event];
+	const struct named_profile *profile = writer->profile;
+	const struct named_thread *thread = &profile->threads.items[track->thread];
+	const struct sampled_event *event = &profile->events.items[track->event];
 	struct json *json = &writer->json;
 	STRBUF(name);
 
@@ -97,7 +97,7 @@ static void write_track(struct speedscope *writer, const struct track *track)
 }
 
 /* The name is the only text about the whole file that the viewer shows. */
-static void write_name(struct speedscope *writer, const struct profile_thread *busiest)
+static void write_name(struct speedscope *writer, const struct named_thread *busiest)
 {
 	STRBUF(name);
 
@@ -107,7 +107,8 @@ static void write_name(struct speedscope *writer, const struct profile_thread *b
 	json__string(&writer->json, "name", strbuf__str(&name));
 }
 
-static void write_speedscope(const struct profile *profile, u32 event, struct export_stream *stream)
+static void write_speedscope(const struct named_profile *profile, u32 event,
+			     struct export_stream *stream)
 {
 	struct speedscope writer = { .profile = profile,
 				     .stream = stream,

@@ -31,14 +31,14 @@ static int compare_tracks(const void *left, const void *right)
 					COMPARE(a->thread, b->thread);
 }
 
-track_list tracks__of(const struct profile *profile, u32 event)
+track_list tracks__of(const struct named_profile *profile, u32 event)
 {
 	struct hashmap index_by_thread = { 0 };
 	track_list tracks = { 0 };
 
 	vec_reserve(&tracks, profile->threads.len);
 	vec_for_each(moment, &profile->moments) {
-		const struct profile_sample *sample = &profile->samples.items[moment->sample];
+		const struct named_sample *sample = &profile->samples.items[moment->sample];
 		u32 index = hashmap__get(&index_by_thread, sample->thread, sample->event);
 
 		if (!event_is_chosen(sample->event, event))
@@ -48,7 +48,7 @@ track_list tracks__of(const struct profile *profile, u32 event)
 			hashmap__put(&index_by_thread, sample->thread, sample->event, index);
 			vec_push(&tracks, { .event = sample->event, .thread = sample->thread });
 		}
-		tracks.items[index].weight += moment->weight;
+		tracks.items[index].weight += moment->period;
 		vec_push(&tracks.items[index].moments, moment);
 	}
 	hashmap__free(&index_by_thread);

@@ -1,7 +1,7 @@
 /* A profile's samples in time order, for the formats that show each thread on its own. */
 #pragma once
 
-#include "model/profile/profile.h"
+#include "analysis/named/named-profile.h"
 
 struct track {
 	u32 event, thread;
@@ -12,5 +12,5 @@ struct track {
 typedef VEC(struct track) track_list;
 
 /* By event, and then the costliest first. @event can be EVERY_EVENT. */
-track_list tracks__of(const struct profile *profile, u32 event);
+track_list tracks__of(const struct named_profile *profile, u32 event);
 void tracks__free(track_list *tracks);

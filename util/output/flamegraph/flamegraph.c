@@ -1,27 +1,28 @@
 #include "output/flamegraph/flamegraph.h"
 
+#include "analysis/named/read.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "model/session/pieces.h"
 #include "output/flamegraph/graph.h"
 
-static struct error *read_side(struct profile *profile, const struct flame_request *request,
+static struct error *read_side(struct named_profile *profile, const struct flame_request *request,
 			       const str_vec *paths, const char *name)
 {
 	__cleanup(piece_spans__free) struct piece_spans pieces = { 0 };
 	struct session_options options = *request->session;
-	const struct profile_request wanted = { .session = &options, .name = name };
+	const struct named_request wanted = { .session = &options, .name = name };
 
 	if (!paths->len)
-		return profile__read(profile, &wanted, NULL);
+		return named_profile__read(profile, &wanted, NULL);
 	piece_spans__measure(&pieces, paths, options.time);
 	options.pieces = &pieces;
 	vec_for_each(path, paths)
-		TRY(profile__read(profile, &wanted, *path));
+		TRY(named_profile__read(profile, &wanted, *path));
 	return NULL;
 }
 
-static bool has_note(const struct profile *profile, const char *text)
+static bool has_note(const struct named_profile *profile, const char *text)
 {
 	vec_for_each(note, &profile->notes.list) {
 		if (str_equal(note->text, text))
@@ -31,8 +32,8 @@ static bool has_note(const struct profile *profile, const char *text)
 }
 
 /* In a comparison, a note says which side it is of, unless it is of both. */
-static void add_notes(struct flame_graph *graph, const struct profile *before,
-		      const struct profile *after)
+static void add_notes(struct flame_graph *graph, const struct named_profile *before,
+		      const struct named_profile *after)
 {
 	vec_for_each(note, &before->notes.list)
 		vec_push(&graph->notes,
@@ -46,7 +47,7 @@ static void add_notes(struct flame_graph *graph, const struct profile *before,
 }
 
 static void add_earlier_notes(struct flame_graph *graph, const struct notes *earlier,
-			      const struct profile *before, const struct profile *after)
+			      const struct named_profile *before, const struct named_profile *after)
 {
 	vec_for_each(note, &earlier->list) {
 		if (!notes__have_like(&before->notes, note) &&
@@ -57,8 +58,8 @@ static void add_earlier_notes(struct flame_graph *graph, const struct notes *ear
 
 struct error *flamegraph__write(const struct flame_request *request, struct output *out)
 {
-	__cleanup(profile__free) struct profile before = { 0 };
-	__cleanup(profile__free) struct profile after = { 0 };
+	__cleanup(named_profile__free) struct named_profile before = { 0 };
+	__cleanup(named_profile__free) struct named_profile after = { 0 };
 	__cleanup(flame_graph__free) struct flame_graph graph = { .request = request };
 	__cleanup(notes__free) struct notes earlier = { 0 };
 

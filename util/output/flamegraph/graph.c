@@ -2,12 +2,13 @@
 
 #include "base/hash.h"
 #include "base/text.h"
+#include "binary/symbol/stable-names.h"
 #include "output/flamegraph/label.h"
 
 /* One profile, and what its ids become in the graph. */
 struct side_ids {
-	const struct profile *profile; /* or NULL */
-	u32_vec events;		       /* NO_ID for those that are left out */
+	const struct named_profile *profile; /* or NULL */
+	u32_vec events;			     /* NO_ID for those that are left out */
 	u32_vec functions, threads;
 	u32_vec commands; /* by thread: the function at the root, if there is to be one */
 };
@@ -30,11 +31,11 @@ static void builder__free(struct graph_builder *builder)
 	intern__free(&builder->function_keys);
 }
 
-static u32 *find_counterpart(const struct side_ids *source, const struct profile_event *event)
+static u32 *find_counterpart(const struct side_ids *source, const struct sampled_event *event)
 {
 	for (size_t i = 0; i < source->events.len; i++) {
 		if (source->events.items[i] == NO_ID &&
-		    event_names_agree(source->profile->events.items[i].name, event->name))
+		    sampled_event__is(&source->profile->events.items[i], event->evsel))
 			return &source->events.items[i];
 	}
 	return NULL;
@@ -60,15 +61,15 @@ static struct error *choose_events(struct graph_builder *builder)
 	bool takes_one = request->event || request->format == FLAME_SVG;
 	u32 chosen, old_first = 0;
 
-	TRY(profile__find_event(new->profile, request->event, &chosen));
+	TRY(named_profile__find_event(new->profile, request->event, &chosen));
 	vec_extend_to(&new->events, new->profile->events.len, 0xff);
 	if (old->profile) {
-		TRY(error__context(profile__find_event(old->profile, NULL, &old_first),
+		TRY(error__context(named_profile__find_event(old->profile, NULL, &old_first),
 				   "the old side"));
 		vec_extend_to(&old->events, old->profile->events.len, 0xff);
 	}
 	for (u32 i = chosen; i < (takes_one ? chosen + 1 : new->events.len); i++) {
-		const struct profile_event *event = &new->profile->events.items[i];
+		const struct sampled_event *event = &new->profile->events.items[i];
 		u32 *counterpart = find_counterpart(old, event);
 
 		if (old->profile && !counterpart)
@@ -117,7 +118,7 @@ static u32 add_function(struct graph_builder *builder, char *name, const char *b
 	return id;
 }
 
-static enum flame_kind kind_of(const struct profile_function *function)
+static enum flame_kind kind_of(const struct named_function *function)
 {
 	if (function->kind == CODE_KERNEL)
 		return FLAME_KERNEL;
@@ -132,23 +133,22 @@ static enum flame_kind kind_of(const struct profile_function *function)
 	return function->inlined ? FLAME_INLINED : FLAME_NATIVE;
 }
 
-static char *name_of(const struct graph_builder *builder, const struct profile_function *function,
+static char *name_of(const struct graph_builder *builder, const struct named_function *function,
 		     const char *binary)
 {
-	const struct flame_request *request = builder->graph->request;
 	autofree char *stable = NULL;
 
 	if (!builder->is_comparison || (!function->has_symbol && !*binary))
 		return xstrdup(function->name);
 	if (function->has_symbol)
-		return request->stable_function_name(function->name);
-	stable = request->stable_binary_name(binary);
+		return stable_function_name(function->name);
+	stable = stable_binary_name(binary);
 	return xasprintf(*stable == '[' ? "%s" : "[%s]", stable);
 }
 
 static void add_functions(struct graph_builder *builder, struct side_ids *source)
 {
-	const struct profile *profile = source->profile;
+	const struct named_profile *profile = source->profile;
 
 	vec_for_each(function, &profile->functions) {
 		const char *binary = function->binary == NO_ID ?
@@ -164,7 +164,7 @@ static void add_functions(struct graph_builder *builder, struct side_ids *source
 /* Ids differ from run to run, so a comparison knows threads only by name. */
 static void add_threads(struct graph_builder *builder, struct side_ids *source)
 {
-	const struct profile *profile = source->profile;
+	const struct named_profile *profile = source->profile;
 	bool shows_commands = false;
 
 	vec_for_each(thread, &profile->threads)
@@ -208,13 +208,13 @@ static void sort_functions(struct graph_builder *builder)
 }
 
 /* As in report, Self is of the function that holds the address, not of what was inlined into it. */
-static u32 frames_past_self(const struct profile *profile, const u32 *frames, size_t depth)
+static u32 frames_past_self(const struct named_profile *profile, const u32 *frames, size_t depth)
 {
 	size_t self = depth - 1;
 
 	for (; self; self--) {
-		const struct profile_function *function =
-			profile__function_of(profile, frames[self]);
+		const struct named_function *function =
+			named_profile__function_of(profile, frames[self]);
 
 		if (!function->inlined && function->kind != CODE_BLOCKED &&
 		    function->kind != CODE_RUNNABLE && function->kind != CODE_UNKNOWN_STATE)
@@ -226,14 +226,14 @@ static u32 frames_past_self(const struct profile *profile, const u32 *frames, si
 static void add_costs(struct flame_graph *graph, const struct side_ids *source,
 		      enum flame_side side)
 {
-	const struct profile *profile = source->profile;
+	const struct named_profile *profile = source->profile;
 	autovec u32_vec path = { 0 };
 	bool has_callers = false;
 
 	vec_for_each(sample, &profile->samples) {
 		u32 event = source->events.items[sample->event];
 		size_t depth;
-		const u32 *frames = profile__stack(profile, sample->stack, &depth);
+		const u32 *frames = named_profile__stack(profile, sample->stack, &depth);
 
 		if (event == NO_ID)
 			continue;
@@ -257,8 +257,8 @@ static void add_costs(struct flame_graph *graph, const struct side_ids *source,
 				   profile->recordings.items[0].name));
 }
 
-static void note_shared_recording(struct flame_graph *graph, const struct profile *before,
-				  const struct profile *after)
+static void note_shared_recording(struct flame_graph *graph, const struct named_profile *before,
+				  const struct named_profile *after)
 {
 	vec_for_each(old, &before->recordings) {
 		vec_for_each(new, &after->recordings) {
@@ -271,8 +271,8 @@ static void note_shared_recording(struct flame_graph *graph, const struct profil
 	}
 }
 
-struct error *flame_graph__build(struct flame_graph *graph, const struct profile *before,
-				 const struct profile *after)
+struct error *flame_graph__build(struct flame_graph *graph, const struct named_profile *before,
+				 const struct named_profile *after)
 {
 	__cleanup(builder__free) struct graph_builder builder = {
 		.graph = graph,

@@ -1,8 +1,8 @@
 /* What a flame graph shows, in either format: one profile, or two with their functions matched. */
 #pragma once
 
+#include "analysis/named/named-profile.h"
 #include "base/output.h"
-#include "model/profile/profile.h"
 #include "output/flamegraph/request.h"
 
 enum flame_side {
@@ -40,7 +40,7 @@ struct flame_cost {
 struct flame_graph {
 	const struct flame_request *request;
 	size_t runs[FLAME_SIDES]; /* what a side's costs are to be divided by; 0 if it is absent */
-	VEC(const struct profile_event *) events;
+	VEC(const struct sampled_event *) events;
 	struct intern_table threads;	      /* their labels */
 	VEC(struct flame_function) functions; /* in the order of their labels */
 	struct intern_table stacks; /* of functions, the root first, and then a path's @past_self */
@@ -49,8 +49,8 @@ struct flame_graph {
 };
 
 /* @before is NULL unless two profiles are compared. Free the graph even if this fails. */
-struct error *flame_graph__build(struct flame_graph *graph, const struct profile *before,
-				 const struct profile *after) __must_check;
+struct error *flame_graph__build(struct flame_graph *graph, const struct named_profile *before,
+				 const struct named_profile *after) __must_check;
 void flame_graph__free(struct flame_graph *graph);
 
 void flame_graph__write_html(const struct flame_graph *graph, struct output *out);

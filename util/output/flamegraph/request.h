@@ -14,9 +14,6 @@ struct flame_request {
 	const str_vec *recordings;     /* none for the default one */
 	const str_vec *old_recordings; /* to compare with, or NULL */
 	const char *recordings_name;   /* for messages, where their paths mean nothing; or NULL */
-	/* For a comparison: names without what changes between builds. Results are freed. */
-	char *(*stable_function_name)(const char *name);
-	char *(*stable_binary_name)(const char *name);
 
 	enum flame_format format;
 	const char *event; /* NULL for all, or in SVG for the first */

@@ -4,11 +4,10 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "cli/pager.h"
+#include "model/profile/builder.h"
 #include "output/text/dump.h"
 
-struct profile {
-	struct tool dumper;
-	struct output *out;
+struct diff_file {
 	struct session_options options;
 	struct session session;
 	struct hists hists;
@@ -17,7 +16,7 @@ struct profile {
 struct diff {
 	const struct diff_request *request;
 	struct hist_options hist; /* the request's, adapted to the recordings */
-	struct profile *profiles;
+	struct diff_file *files;
 	size_t count;
 	char *spans;
 	struct screen screen;
@@ -35,72 +34,71 @@ static struct error *share_out_spans(struct diff *diff)
 	for (size_t i = 0; i < diff->count; i++) {
 		const char *span = strsep(&rest, ":");
 
-		diff->profiles[i].options.time = span && *text_skip_space(span) ? span : NULL;
+		diff->files[i].options.time = span && *text_skip_space(span) ? span : NULL;
 	}
 	return rest ? error__new("--time: '%s' has more spans than there are files", time) : NULL;
 }
 
-static struct error *open_profiles(struct diff *diff, const char *const *paths)
+static struct error *open_files(struct diff *diff, const char *const *paths)
 {
 	bool all_have_waits = true, all_have_vm_states = true;
 
 	for (size_t i = 0; i < diff->count; i++)
-		diff->profiles[i].options = diff->request->session;
+		diff->files[i].options = diff->request->session;
 	TRY(share_out_spans(diff));
 	for (size_t i = 0; i < diff->count; i++) {
-		struct profile *profile = &diff->profiles[i];
+		struct diff_file *file = &diff->files[i];
 
-		TRY(session__open(&profile->session, &profile->options, paths[i]));
-		all_have_waits &= profile->session.waits != NULL;
-		all_have_vm_states &= profile->session.sysprof != NULL;
+		TRY(session__open(&file->session, &file->options, paths[i]));
+		all_have_waits &= file->session.selection.waits != NULL;
+		all_have_vm_states &= session__has_vm_states(&file->session);
 	}
 	diff->hist = diff->request->hist;
 	diff->hist.columns.has_vm_states = all_have_vm_states;
 	if (all_have_waits && str_equal(diff->hist.columns.default_sort, USUAL_DIFF_SORT))
 		diff->hist.columns.default_sort = "state," USUAL_DIFF_SORT;
 	for (size_t i = 0; i < diff->count; i++)
-		TRY(hists__init(&diff->profiles[i].hists, &diff->profiles[i].session, &diff->hist));
+		TRY(hists__init(&diff->files[i].hists, &diff->files[i].session, &diff->hist));
 	return NULL;
 }
 
 static void dump_sample(struct tool *tool, struct session *session,
 			const struct session_event *event)
 {
-	struct profile *profile = container_of(tool, struct profile, dumper);
-
-	dump__sample(&profile->out->text, session, event);
-	hists__add(&profile->hists, event);
-	output__relieve(profile->out);
+	dump__sample(&tool->out->text, session, event);
+	profile_builder__add(container_of(tool, struct profile_builder, tool), session, event);
 }
 
 static void dump_record(struct tool *tool, struct session *session,
 			const struct session_event *event)
 {
-	struct profile *profile = container_of(tool, struct profile, dumper);
-
-	dump__record(&profile->out->text, session, event, false);
-	output__relieve(profile->out);
+	dump__record(&tool->out->text, session, event, false);
 }
 
-static struct error *collect_and_dump(struct profile *profile, struct output *out)
+static struct error *collect_and_dump(struct hists *hists, struct output *out)
 {
-	profile->dumper = (struct tool){ .sample = dump_sample,
-					 .record = dump_record,
-					 .hide_progress = true };
-	profile->out = out;
-	TRY(session__run(&profile->session, &profile->dumper));
-	hists__finish(&profile->hists);
+	struct profile_builder builder;
+
+	hists__plan(hists, &hists->own_plan);
+	profile_builder__init(&builder, &hists->own_plan);
+	builder.tool = (struct tool){ .sample = dump_sample,
+				      .record = dump_record,
+				      .out = out,
+				      .frames = hists->own_plan.frames,
+				      .hide_progress = true };
+	TRY(profile_builder__run(&builder, hists->session, &hists->own_profile));
+	hists__view(hists, &hists->own_profile);
 	return NULL;
 }
 
-static bool has_samples(const struct profile *profile, const struct hist_table *table)
+static bool has_samples(const struct diff_file *file, const struct hist_table *table)
 {
-	return session__event_totals(&profile->session, table->leader).samples != 0;
+	return session__event_totals(&file->session, table->leader).samples != 0;
 }
 
-static void warn_of_missing_event(const struct profile *profile, const struct hist_table *table)
+static void warn_of_missing_event(const struct diff_file *file, const struct hist_table *table)
 {
-	log_warning("%s has no event '%s' to compare with", profile->session.reader.name,
+	log_warning("%s has no event '%s' to compare with", file->session.reader.name,
 		    evsel__name(table->leader));
 }
 
@@ -108,18 +106,18 @@ static void warn_of_missing_event(const struct profile *profile, const struct hi
 static bool find_sides(const struct diff *diff, const struct hist_table *table,
 		       struct compared_side *sides)
 {
-	const struct hists *baseline = &diff->profiles[0].hists;
+	const struct hists *baseline = &diff->files[0].hists;
 	bool found = false;
 
 	sides[0] = (struct compared_side){ baseline, table };
 	for (size_t i = 1; i < diff->count; i++) {
-		const struct profile *profile = &diff->profiles[i];
+		const struct diff_file *file = &diff->files[i];
 
-		sides[i].hists = &profile->hists;
-		sides[i].table = hists__matching_table(&profile->hists, baseline, table);
+		sides[i].hists = &file->hists;
+		sides[i].table = hists__matching_table(&file->hists, baseline, table);
 		found |= sides[i].table != NULL;
-		if (!sides[i].table && has_samples(diff->profiles, table))
-			warn_of_missing_event(profile, table);
+		if (!sides[i].table && has_samples(diff->files, table))
+			warn_of_missing_event(file, table);
 	}
 	return found;
 }
@@ -142,7 +140,7 @@ static void print_table(struct diff *diff, const struct compared_side *sides)
 static struct error *print_tables(struct diff *diff)
 {
 	autofree struct compared_side *sides = xcalloc(diff->count, sizeof(*sides));
-	const struct hists *baseline = &diff->profiles[0].hists;
+	const struct hists *baseline = &diff->files[0].hists;
 	size_t printed = 0;
 
 	vec_for_each(table, &baseline->tables) {
@@ -152,12 +150,12 @@ static struct error *print_tables(struct diff *diff)
 			strbuf__add_char(&diff->screen.out.text, '\n');
 		print_table(diff, sides);
 	}
-	for (const struct profile *other = diff->profiles + 1; other < diff->profiles + diff->count;
+	for (const struct diff_file *other = diff->files + 1; other < diff->files + diff->count;
 	     other++) {
 		vec_for_each(table, &other->hists.tables) {
 			if (has_samples(other, table) &&
 			    !hists__matching_table(baseline, &other->hists, table))
-				warn_of_missing_event(diff->profiles, table);
+				warn_of_missing_event(diff->files, table);
 		}
 	}
 	return printed ? NULL :
@@ -170,14 +168,14 @@ static struct error *compare(struct diff *diff, const char *const *paths)
 	struct error *error = NULL;
 	bool dump = diff->request->dump;
 
-	TRY(open_profiles(diff, paths));
+	TRY(open_files(diff, paths));
 	for (size_t i = 0; !dump && i < diff->count; i++) {
-		TRY(hists__collect(&diff->profiles[i].hists));
-		hists__warn_of_blanks(&diff->profiles[i].hists);
+		TRY(hists__collect(&diff->files[i].hists));
+		hists__warn_of_blanks(&diff->files[i].hists);
 	}
 	screen__open(&diff->screen, TRISTATE_UNSET);
 	for (size_t i = 0; dump && !error && i < diff->count; i++)
-		error = collect_and_dump(&diff->profiles[i], &diff->screen.out);
+		error = collect_and_dump(&diff->files[i].hists, &diff->screen.out);
 	if (!error)
 		error = print_tables(diff);
 	return error__first(error, screen__close(&diff->screen));
@@ -187,15 +185,15 @@ struct error *diff_tables__print(const struct diff_request *request, const char 
 				 size_t nr_paths)
 {
 	struct diff diff = { .request = request,
-			     .profiles = xcalloc(nr_paths, sizeof(struct profile)),
+			     .files = xcalloc(nr_paths, sizeof(struct diff_file)),
 			     .count = nr_paths };
 	struct error *error = compare(&diff, paths);
 
 	for (size_t i = 0; i < nr_paths; i++) {
-		hists__free(&diff.profiles[i].hists);
-		session__close(&diff.profiles[i].session);
+		hists__free(&diff.files[i].hists);
+		session__close(&diff.files[i].session);
 	}
-	free(diff.profiles);
+	free(diff.files);
 	free(diff.spans);
 	return error;
 }

@@ -179,15 +179,12 @@ void dump_parts__sample(struct strbuf *out, const struct session *session,
 void dump_parts__location(struct strbuf *out, struct session *session,
 			  const struct session_event *event)
 {
-	struct machine *machine = &session->machine;
-	const struct dso *dso =
-		frame__dso(machine__frame_at(machine, session__leaf(session, event)));
+	const struct dso *dso = frame__dso(session_event__frame(event, session_event__leaf(event)));
 	bool in_hypervisor = event->sample.cpumode == PERF_RECORD_MISC_HYPERVISOR;
 	const char *no_dso = in_hypervisor ? "[hypervisor]" : "<not found>";
 
-	strbuf__addf(out, " ... thread: %s:%d\n ...... dso: %s\n",
-		     threads__comm_name(&machine->threads, event->thread->comm), event->thread->tid,
-		     dso ? dso->long_name : no_dso);
+	strbuf__addf(out, " ... thread: %s:%d\n ...... dso: %s\n", event->thread->name,
+		     event->thread->tid, dso ? dso->long_name : no_dso);
 }
 
 static void add_id_index(struct strbuf *out, struct cursor *body)

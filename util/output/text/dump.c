@@ -6,11 +6,6 @@
 
 #define BYTES_PER_LINE 16
 
-struct dump {
-	struct tool tool;
-	struct output *out;
-};
-
 static void add_bytes(struct strbuf *out, const u8 *bytes, size_t size)
 {
 	static const char digits[] = "0123456789abcdef";
@@ -123,24 +118,20 @@ void dump__record(struct strbuf *out, struct session *session, const struct sess
 static void take_event(struct tool *tool, struct session *session,
 		       const struct session_event *event)
 {
-	struct output *out = container_of(tool, struct dump, tool)->out;
+	struct output *out = tool->out;
 
 	if (event->record->type == PERF_RECORD_SAMPLE)
 		dump__sample(&out->text, session, event);
 	else
 		dump__record(&out->text, session, event, false);
-	if (!output__relieve(out))
-		session->stop = true;
 }
 
 struct error *dump__run(struct session *session, struct output *out)
 {
-	struct dump dump = {
-		.tool = { .sample = take_event,
-			  .record = take_event,
-			  .hide_progress = isatty(STDOUT_FILENO) },
-		.out = out,
-	};
+	struct tool tool = { .sample = take_event,
+			     .record = take_event,
+			     .out = out,
+			     .hide_progress = isatty(STDOUT_FILENO) };
 
-	return session__run(session, &dump.tool);
+	return session__run(session, &tool);
 }

@@ -12,6 +12,9 @@ void graph_printer__init(struct graph_printer *printer, struct output *out, stru
 {
 	const struct graph_options *options = &hists->options->graph;
 	const struct column_request *columns = &hists->options->columns;
+	/* Each folded stack is then printed once, and flame graphs want it whole. */
+	struct call_tree_limits limits = { .limits_depth = hists->with_children ||
+							   options->style != GRAPH_FOLDED };
 
 	*printer = (struct graph_printer){
 		.out = out,
@@ -22,17 +25,25 @@ void graph_printer__init(struct graph_printer *printer, struct output *out, stru
 			!columns->fields && columns->sort && str_starts_with(columns->sort, "sym"),
 	};
 	if (options->style == GRAPH_FRACTAL)
-		printer->limits.least_share = options->threshold / 100;
+		limits.least_share = options->threshold / 100;
 	else
-		printer->limits.least_period =
+		limits.least_period =
 			(u64)((double)printer->table_period * (options->threshold / 100));
-	if (hists->with_graphs)
-		hists__index_chains(hists, table, printer->limits.least_period);
+	call_trees__init(&printer->trees, hists, table, limits);
+}
+
+void graph_printer__expect_rows(struct graph_printer *printer, const struct hist_table *table,
+				double percent_limit)
+{
+	for (size_t i = 0; printer->hists->with_graphs && i < table->rows.len; i++) {
+		if (hist_row__reaches(printer->hists, table, table->rows.items[i], percent_limit))
+			call_trees__expect(&printer->trees, table->rows.items[i]);
+	}
 }
 
 void graph_printer__free(struct graph_printer *printer)
 {
-	call_tree__free(&printer->tree);
+	call_trees__free(&printer->trees);
 	strbuf__free(&printer->indent);
 }
 
@@ -83,7 +94,7 @@ static void print_children(struct graph_printer *printer, const struct call_bran
 	for (u32 i = 0;
 	     i < parent->nr_children && (!limit || i < limit) && output__relieve(printer->out);
 	     i++) {
-		const struct call_branch *child = call_tree__child(&printer->tree, parent, i);
+		const struct call_branch *child = call_tree__child(printer->tree, parent, i);
 		bool is_last;
 
 		left -= child->total;
@@ -127,14 +138,13 @@ static bool print_trunk(struct graph_printer *printer, const struct call_branch 
 
 static void print_tree(struct graph_printer *printer, u64 row_weight)
 {
-	const struct call_branch *top = printer->tree.branches.items;
+	const struct call_branch *top = printer->tree->branches.items;
 	bool printed = false;
 
 	strbuf__clear(&printer->indent);
 	strbuf__add_str(&printer->indent, MARGIN);
-	if (top->nr_children == 1 &&
-	    call_tree__child(&printer->tree, top, 0)->total == row_weight) {
-		top = call_tree__child(&printer->tree, top, 0);
+	if (top->nr_children == 1 && call_tree__child(printer->tree, top, 0)->total == row_weight) {
+		top = call_tree__child(printer->tree, top, 0);
 		printed = print_trunk(printer, top);
 	}
 	print_children(printer, top,
@@ -169,7 +179,7 @@ static void find_ends(const struct graph_printer *printer, const struct whole_st
 		arena__alloc(storage, count * sizeof(struct call_branch *));
 
 	for (u32 i = 0; i < count; i++)
-		children[i] = call_tree__child(&printer->tree, parent->branch, i);
+		children[i] = call_tree__child(printer->tree, parent->branch, i);
 	qsort_r(children, count, sizeof(struct call_branch *), compare_by_place, printer->hists);
 	for (u32 i = 0; i < count; i++) {
 		struct whole_stack *end = arena__alloc(storage, sizeof(*end));
@@ -177,7 +187,7 @@ static void find_ends(const struct graph_printer *printer, const struct whole_st
 		*end = (struct whole_stack){ children[i], parent, 0 };
 		find_ends(printer, end, storage, ends);
 		end->rank = (u32)ends->len;
-		if (end->branch->self && end->branch->self >= printer->limits.least_period)
+		if (end->branch->self && end->branch->self >= printer->trees.limits.least_period)
 			vec_push(ends, end);
 	}
 }
@@ -205,7 +215,7 @@ static void print_stack(const struct graph_printer *printer, const struct whole_
 static void print_stacks(struct graph_printer *printer)
 {
 	struct strbuf *text = &printer->out->text;
-	struct whole_stack root = { .branch = printer->tree.branches.items };
+	struct whole_stack root = { .branch = printer->tree->branches.items };
 	u32 limit = printer->options->print_limit;
 	autovec whole_stack_list ends = { 0 };
 	struct arena storage = { 0 };
@@ -236,9 +246,9 @@ static void print_stacks(struct graph_printer *printer)
 
 void graph_printer__print(struct graph_printer *printer, const struct hist_row *row)
 {
-	if (!printer->hists->with_graphs || !row->uses)
+	printer->tree = call_trees__take(&printer->trees, row);
+	if (!printer->tree)
 		return;
-	call_tree__build(&printer->tree, printer->hists, row, printer->limits);
 	if (printer->options->style == GRAPH_FLAT || printer->options->style == GRAPH_FOLDED)
 		print_stacks(printer);
 	else

@@ -1,7 +1,7 @@
-/* The text of report --hierarchy: metrics at the left, each sort key indented below the last. */
+#include "output/text/hierarchy-text.h"
+
 #include "analysis/hist/hierarchy.h"
 #include "base/text.h"
-#include "output/text/report-table.h"
 #include "output/text/table.h"
 
 #define LEVEL_INDENT 3UL
@@ -121,7 +121,8 @@ static void print_children(struct table_printer *printer, const struct hierarchy
 	for (u32 i = 0; i < parent->nr_children && output__relieve(printer->out); i++) {
 		const struct hierarchy_node *node = &parent->children[i];
 
-		if (!report_style__shows(style, printer->hists, printer->table, node->row))
+		if (!hist_row__reaches(printer->hists, printer->table, node->row,
+				       style->percent_limit))
 			continue;
 		any_shown = true;
 		print_line(printer, node->row, level);

@@ -22,11 +22,11 @@ static void print_access(struct tool *tool, struct session *session,
 	const struct memory_dump *dump = container_of(tool, struct memory_dump, tool);
 	const struct sample *sample = &event->sample;
 	struct strbuf *out = &dump->out->text;
-	frame_id leaf = session__leaf(session, event);
-	const struct symbol *symbol = machine__symbol(&session->machine, leaf);
-	const struct dso *dso = frame__dso(machine__frame_at(&session->machine, leaf));
+	const struct frame *leaf = session_event__frame(event, session_event__leaf(event));
+	const struct symbol *symbol = leaf->symbol;
+	const struct dso *dso = frame__dso(leaf);
 
-	if (!filter__takes_frame(&session->options->filter, &session->machine, leaf))
+	if (!filter__takes_frame(&session->options->filter, leaf))
 		return;
 	strbuf__add_signed(out, sample->pid, 0);
 	strbuf__add_str(out, dump->separator);
@@ -47,14 +47,16 @@ static void print_access(struct tool *tool, struct session *session,
 	strbuf__add_char(out, ':');
 	strbuf__add_str(out, symbol ? symbol->name : "???");
 	strbuf__add_char(out, '\n');
-	session->stop = !output__relieve(dump->out);
 }
 
 struct error *memory_dump__run(struct session *session, const struct memory_dump_style *style,
 			       struct output *out)
 {
 	struct memory_dump dump = {
-		.tool = { .sample = print_access, .wants_symbols = true, .hide_progress = true },
+		.tool = { .sample = print_access,
+			  .out = out,
+			  .frames.with_symbols = true,
+			  .hide_progress = true },
 		.style = style,
 		.separator = style->separator ? style->separator : " ",
 		.out = out,

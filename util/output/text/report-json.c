@@ -51,7 +51,7 @@ static void add_branches(struct json *json, const char *name, const struct graph
 
 	json__open(json, name, '[');
 	for (u32 i = 0; i < parent->nr_children && (!limit || i < limit); i++) {
-		const struct call_branch *branch = call_tree__child(&graphs->tree, parent, i);
+		const struct call_branch *branch = call_tree__child(graphs->tree, parent, i);
 
 		json__open(json, NULL, '{');
 		json__open(json, "frames", '[');
@@ -81,10 +81,9 @@ static void add_row(struct json *json, struct graph_printer *graphs, const struc
 	for (u32 i = 0; i < table->nr_events; i++)
 		add_counts(json, hists, &row->counts[i], table->totals[i].period);
 	json__close(json, ']');
-	if (hists->with_graphs && row->uses) {
-		call_tree__build(&graphs->tree, hists, row, graphs->limits);
-		add_branches(json, "call_graph", graphs, graphs->tree.branches.items);
-	}
+	graphs->tree = call_trees__take(&graphs->trees, row);
+	if (graphs->tree)
+		add_branches(json, "call_graph", graphs, graphs->tree->branches.items);
 	json__close(json, '}');
 }
 
@@ -107,8 +106,10 @@ static void add_table(struct json *json, struct output *out, struct hists *hists
 	json__close(json, ']');
 	json__open(json, "rows", '[');
 	graph_printer__init(&graphs, out, hists, table);
+	graph_printer__expect_rows(&graphs, table, style->percent_limit);
 	vec_for_each(row, &table->rows) {
-		if (report_style__shows(style, hists, table, *row) && output__relieve(out))
+		if (hist_row__reaches(hists, table, *row, style->percent_limit) &&
+		    output__relieve(out))
 			add_row(json, &graphs, table, *row);
 	}
 	graph_printer__free(&graphs);

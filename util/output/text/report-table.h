@@ -1,8 +1,15 @@
-/* What the flat and the hierarchical text of a report share; private to the two. */
+/* What the flat and the hierarchical text of a report share. */
 #pragma once
 
+#include "analysis/hist/hists.h"
 #include "output/text/graph-text.h"
-#include "output/text/report-text.h"
+
+struct report_style {
+	const char *separator; /* NULL for aligned columns */
+	double percent_limit;
+	bool quiet;	 /* rows alone */
+	bool show_empty; /* tables of events without samples */
+};
 
 struct table_printer {
 	struct output *out;
@@ -13,7 +20,7 @@ struct table_printer {
 	struct graph_printer graphs;
 };
 
+const char *report_text__heading(const struct hists *hists, const struct column *column);
 /* Prints the row's value in the shown column at @index. Some columns are unpadded if @is_last. */
 void table_printer__print_value(const struct table_printer *printer, size_t index,
 				const struct hist_row *row, bool is_last);
-void table_printer__print_hierarchy(struct table_printer *printer);

@@ -1,7 +1,7 @@
 #include "output/text/report-text.h"
 
 #include "base/text.h"
-#include "output/text/report-table.h"
+#include "output/text/hierarchy-text.h"
 #include "output/text/table.h"
 
 #define UNRESOLVED_DSO_WIDTH 16
@@ -31,17 +31,6 @@ static void print_title(const struct table_printer *printer)
 		strbuf__addf(text, "\n# Event count (approx.): %llu\n#\n", sum.period);
 }
 
-const char *report_text__heading(const struct hists *hists, const struct column *column)
-{
-	const char *fields = hists->options->columns.fields;
-	bool beside_children = hists->with_children && (!fields || fields[0] == '+');
-
-	if (column->key)
-		return column->key->heading;
-	return beside_children && column->metric == &metrics[METRIC_SELF] ? "Self" :
-									    column->metric->heading;
-}
-
 static u32 widest_cell(const struct table_printer *printer, const struct column *column)
 {
 	const struct hists *hists = printer->hists;
@@ -56,10 +45,10 @@ static u32 widest_cell(const struct table_printer *printer, const struct column 
 		hist_table__prefetch_after(hists, printer->table, row);
 		widest = MAX(widest, hist_row__cell(hists, *row, column->key_index)->width);
 		if (widens && widest < UNRESOLVED_DSO_WIDTH &&
-		    (column->key->capture ?
+		    (!sort_key__is_of_frames(column->key) ?
 			     str_equal(hist_row__cell(hists, *row, column->key_index)->text,
 				       "[unknown]") :
-			     !machine__symbol(hists->machine, (*row)->frame)))
+			     !frame__find_symbol(hists__frame(hists, (*row)->frame))))
 			widest = UNRESOLVED_DSO_WIDTH;
 	}
 	return widest;
@@ -99,57 +88,6 @@ static void print_headings(const struct table_printer *printer)
 	table__print_headings(printer->out, &headings, printer->style->separator);
 }
 
-static void print_metric(const struct table_printer *printer, const struct column *column,
-			 const struct hist_row *row, u32 padded_width)
-{
-	const struct metric *metric = column->metric;
-	u32 width = column->chosen_width ? column->chosen_width : metric->width;
-	struct output *out = printer->out;
-	size_t start = out->text.len;
-
-	width = printer->style->separator ? 0 : width - 1;
-	for (u32 i = 0; i < printer->table->nr_events; i++) {
-		u64 value = row->counts[i].values[metric->stored_as];
-
-		if (metric->is_percent) {
-			padded_width += table__print_spaced_percent(
-				out, percent_of(value, printer->table->totals[i].period), width);
-		} else {
-			strbuf__add_char(&out->text, ' ');
-			strbuf__add_decimal(&out->text, value, width, ' ');
-		}
-	}
-	strbuf__pad(&out->text, start, padded_width);
-}
-
-static void print_key(const struct table_printer *printer, const struct column *column,
-		      const struct hist_row *row, u32 width, bool is_last)
-{
-	const struct cell *cell = hist_row__cell(printer->hists, row, column->key_index);
-	const char *text = cell->text;
-	size_t length = cell->length;
-	char product[24];
-
-	if (column->key->times_samples) {
-		length = (size_t)snprintf(product, sizeof(product), "%llu",
-					  hist_row__number(printer->hists, row, column->key_index));
-		text = product;
-	}
-	table__print_cell(printer->out, column, text, length, width, printer->style->separator,
-			  is_last);
-}
-
-void table_printer__print_value(const struct table_printer *printer, size_t index,
-				const struct hist_row *row, bool is_last)
-{
-	const struct column *column = &printer->hists->layout.shown.items[index];
-
-	if (column->metric)
-		print_metric(printer, column, row, is_last ? 0 : printer->widths.items[index]);
-	else
-		print_key(printer, column, row, printer->widths.items[index], is_last);
-}
-
 static void print_row(const struct table_printer *printer, const struct hist_row *row)
 {
 	const column_list *columns = &printer->hists->layout.shown;
@@ -169,9 +107,11 @@ static void print_flat(struct table_printer *printer)
 {
 	if (!printer->style->quiet)
 		print_headings(printer);
+	graph_printer__expect_rows(&printer->graphs, printer->table, printer->style->percent_limit);
 	vec_for_each(row, &printer->table->rows) {
 		hist_table__prefetch_after(printer->hists, printer->table, row);
-		if (!report_style__shows(printer->style, printer->hists, printer->table, *row))
+		if (!hist_row__reaches(printer->hists, printer->table, *row,
+				       printer->style->percent_limit))
 			continue;
 		print_row(printer, *row);
 		graph_printer__print(&printer->graphs, *row);

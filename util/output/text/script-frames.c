@@ -8,8 +8,7 @@
 #define ADDRESS_WIDTH 16
 
 /* What a frame resolves to. */
-struct place {
-	frame_id id;
+struct shown_frame {
 	struct frame frame;
 	const struct symbol *symbol; /* or NULL */
 	const char *dso_name;	     /* or NULL */
@@ -34,55 +33,52 @@ static const char *name_of_dso(const struct frame_styles *styles, struct dso *ds
 	if (!dso__is_kernel(dso) || styles->show_kernel_path)
 		return dso->long_name;
 	/* As upstream, a module goes by its path if the table of build ids lists it. */
-	if (dso->kind == DSO_MODULE &&
-	    intern__find(&styles->machine->listed_paths, dso->path, strlen(dso->path)) != NO_ID)
-		return dso->long_name;
-	return dso->short_name;
+	return dso->kind == DSO_MODULE && dso->is_listed ? dso->long_name : dso->short_name;
 }
 
-static u64 offset_in_symbol(const struct place *place)
+static u64 offset_in_symbol(const struct shown_frame *shown)
 {
-	return frame__address(&place->frame) - place->symbol->start;
+	return frame__address(&shown->frame) - shown->symbol->start;
 }
 
-static void add_symbol(struct strbuf *out, const struct place *place, bool with_offset)
+static void add_symbol(struct strbuf *out, const struct shown_frame *shown, bool with_offset)
 {
-	if (!place->symbol) {
+	if (!shown->symbol) {
 		strbuf__add_str(out, "[unknown]");
 		return;
 	}
-	strbuf__add(out, place->symbol->name, place->symbol->name_length);
+	strbuf__add(out, shown->symbol->name, shown->symbol->name_length);
 	if (with_offset) {
 		strbuf__add_str(out, "+0x");
-		strbuf__add_hex(out, offset_in_symbol(place), 0, ' ');
+		strbuf__add_hex(out, offset_in_symbol(shown), 0, ' ');
 	}
 }
 
-static void add_dso(struct strbuf *out, const struct place *place)
+static void add_dso(struct strbuf *out, const struct shown_frame *shown)
 {
 	strbuf__add_char(out, '(');
-	strbuf__add_str(out, place->dso_name ? place->dso_name : "[unknown]");
+	strbuf__add_str(out, shown->dso_name ? shown->dso_name : "[unknown]");
 	strbuf__add_char(out, ')');
 }
 
-static void add_place(struct strbuf *out, const struct place *place, u64 address, u32 fields)
+static void add_place(struct strbuf *out, const struct shown_frame *shown, u64 address, u32 fields)
 {
 	strbuf__add_hex(out, address, ADDRESS_WIDTH, ' ');
 	if (fields & FIELD_SYM) {
 		strbuf__add_char(out, ' ');
-		add_symbol(out, place, fields & FIELD_SYMOFF);
+		add_symbol(out, shown, fields & FIELD_SYMOFF);
 	}
 	if (fields & FIELD_DSO) {
 		strbuf__add_char(out, ' ');
-		add_dso(out, place);
+		add_dso(out, shown);
 	}
 }
 
-static void add_source_line(struct strbuf *out, struct machine *machine, const struct place *place)
+static void add_source_line(struct strbuf *out, const struct shown_frame *shown)
 {
-	const char *line = machine__source_line(machine, place->id);
-	struct dso *dso = frame__dso(&place->frame);
-	u64 address = frame__address(&place->frame);
+	const char *line = frame__place(&shown->frame)->file_and_line;
+	struct dso *dso = frame__dso(&shown->frame);
+	u64 address = frame__address(&shown->frame);
 
 	if (line) {
 		strbuf__addf(out, "\n  %s", line);
@@ -93,55 +89,56 @@ static void add_source_line(struct strbuf *out, struct machine *machine, const s
 	}
 }
 
-static void add_code(struct strbuf *out, const struct frame_style *style, const struct place *place)
+static void add_code(struct strbuf *out, const struct frame_style *style,
+		     const struct shown_frame *shown)
 {
-	bool is_inlined = place->symbol && place->symbol->inlined;
+	bool is_inlined = shown->symbol && shown->symbol->inlined;
 	bool in_stack = style->form == FRAME_IN_STACK;
-	const struct dso *dso = frame__dso(&place->frame);
+	const struct dso *dso = frame__dso(&shown->frame);
 	bool is_relative = in_stack && dso && !dso__is_kernel(dso);
 
 	strbuf__add_char(out, in_stack ? '\t' : ' ');
-	add_place(out, place, is_relative ? frame__address(&place->frame) : place->frame.ip,
+	add_place(out, shown, is_relative ? frame__address(&shown->frame) : shown->frame.ip,
 		  is_inlined ? style->fields & ~FIELD_DSO : style->fields);
 	if (style->fields & FIELD_SRCLINE)
-		add_source_line(out, style->owner->machine, place);
+		add_source_line(out, shown);
 	if (is_inlined)
 		strbuf__add_str(out, " (inlined)");
 	if (in_stack)
 		strbuf__add_char(out, '\n');
 }
 
-static void add_branch_end(struct strbuf *out, const struct place *place, u32 fields)
+static void add_branch_end(struct strbuf *out, const struct shown_frame *shown, u32 fields)
 {
-	const struct frame *frame = &place->frame;
+	const struct frame *frame = &shown->frame;
 	u64 address = frame->ip;
 
 	if (fields & FIELD_BRSTACKOFF && frame->map)
 		address = frame->map->dso->kind == DSO_KERNEL ? frame->ip - frame->map->start :
 								frame__address(frame);
 	if (fields & FIELD_BRSTACKSYM) {
-		add_symbol(out, place, true);
+		add_symbol(out, shown, true);
 	} else {
 		strbuf__add_str(out, "0x");
 		strbuf__add_hex(out, address, 0, ' ');
 	}
 	if (fields & FIELD_DSO)
-		add_dso(out, place);
+		add_dso(out, shown);
 }
 
-static void add_json(struct strbuf *out, const struct place *place)
+static void add_json(struct strbuf *out, const struct shown_frame *shown)
 {
 	struct json json = { .out = out };
 
 	json__open(&json, NULL, '{');
-	json__address(&json, "ip", place->frame.ip);
-	json__string(&json, "symbol", place->symbol ? place->symbol->name : NULL);
-	if (place->symbol)
-		json__u64(&json, "offset", offset_in_symbol(place));
-	json__string(&json, "dso", place->dso_name);
-	if (place->dso_name)
-		json__address(&json, "dso_address", frame__address(&place->frame));
-	if (place->symbol && place->symbol->inlined)
+	json__address(&json, "ip", shown->frame.ip);
+	json__string(&json, "symbol", shown->symbol ? shown->symbol->name : NULL);
+	if (shown->symbol)
+		json__u64(&json, "offset", offset_in_symbol(shown));
+	json__string(&json, "dso", shown->dso_name);
+	if (shown->dso_name)
+		json__address(&json, "dso_address", frame__address(&shown->frame));
+	if (shown->symbol && shown->symbol->inlined)
 		json__bool(&json, "inlined", true);
 	json__close(&json, '}');
 }
@@ -149,21 +146,22 @@ static void add_json(struct strbuf *out, const struct place *place)
 void frame_style__format(struct frame_style *style, frame_id id)
 {
 	struct frame_styles *styles = style->owner;
-	struct place place = { .id = id, .frame = *machine__frame_at(styles->machine, id) };
+	struct shown_frame shown = { .frame = styles->table->frames.items[id] };
 	struct strbuf *text = &styles->scratch;
 
-	if (style->fields & (FIELD_SYM | FIELD_BRSTACKSYM) || place.frame.symbol_known)
-		place.symbol = machine__symbol(styles->machine, id);
-	place.dso_name = name_of_dso(styles, frame__dso(&place.frame));
+	shown.symbol = style->fields & (FIELD_SYM | FIELD_BRSTACKSYM) ?
+			       frame__find_symbol(&shown.frame) :
+			       shown.frame.symbol;
+	shown.dso_name = name_of_dso(styles, frame__dso(&shown.frame));
 	strbuf__clear(text);
 	if (style->form == FRAME_JSON)
-		add_json(text, &place);
+		add_json(text, &shown);
 	else if (style->form == FRAME_OF_BRANCH)
-		add_branch_end(text, &place, style->fields);
+		add_branch_end(text, &shown, style->fields);
 	else if (style->form == FRAME_OF_DATA)
-		add_place(text, &place, place.frame.ip, style->fields);
+		add_place(text, &shown, shown.frame.ip, style->fields);
 	else
-		add_code(text, style, &place);
+		add_code(text, style, &shown);
 	vec_extend_to(&style->by_frame, (size_t)id + 1, 0);
 	style->by_frame.items[id] =
 		(struct frame_text){ arena__copy(&styles->storage, text->data, text->len),
@@ -213,10 +211,17 @@ struct frame_style *frame_styles__get(struct frame_styles *styles, enum frame_fo
 		if ((*style)->form == form && (*style)->fields == fields)
 			return *style;
 	}
-	added = arena__alloc(&styles->storage, sizeof(*added));
+	added = xmalloc(sizeof(*added));
 	*added = (struct frame_style){ .form = form, .fields = fields, .owner = styles };
 	vec_push(&styles->styles, added);
 	return added;
+}
+
+void frame_styles__forget_frames(struct frame_styles *styles)
+{
+	vec_for_each(style, &styles->styles)
+		(*style)->by_frame.len = (*style)->previous.frames.len = 0;
+	arena__reset(&styles->storage);
 }
 
 void frame_styles__free(struct frame_styles *styles)
@@ -225,6 +230,7 @@ void frame_styles__free(struct frame_styles *styles)
 		vec_free(&(*style)->by_frame);
 		vec_free(&(*style)->previous.frames);
 		free((*style)->previous.text);
+		free(*style);
 	}
 	vec_free(&styles->styles);
 	arena__free(&styles->storage);

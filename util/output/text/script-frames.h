@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "model/machine/machine.h"
+#include "model/stacks/frame.h"
 
 enum frame_form {
 	FRAME_IN_STACK, /* a line of its own, with a user address relative to its DSO */
@@ -39,7 +39,7 @@ struct frame_style {
 
 /* Set the first two members, and zero the rest. */
 struct frame_styles {
-	struct machine *machine;
+	const struct frame_table *table;
 	bool show_kernel_path;
 	VEC(struct frame_style *) styles;
 	struct arena storage;
@@ -49,6 +49,8 @@ struct frame_styles {
 /* Events that print their frames alike share a style. */
 struct frame_style *frame_styles__get(struct frame_styles *styles, enum frame_form form, u32 fields)
 	__attribute__((returns_nonnull));
+/* For when their ids are given anew. */
+void frame_styles__forget_frames(struct frame_styles *styles);
 void frame_styles__free(struct frame_styles *styles);
 
 /* Appends the frames, leaf first. */

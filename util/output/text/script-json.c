@@ -1,10 +1,9 @@
-/* A sample as one line of JSON, with all that was recorded of it. */
+#include "output/text/script-json.h"
+
 #include "arch/isa.h"
 #include "format/abi/vm-state.h"
 #include "format/data/tracepoint-text.h"
-#include "model/session/waiting.h"
 #include "output/text/record-text.h"
-#include "output/text/script-printer.h"
 
 static void add_frame(struct json *json, const char *key, const struct event_plan *plan,
 		      frame_id frame)
@@ -32,7 +31,7 @@ static void add_code(struct json *json, struct script_printer *printer,
 	const frame_id *frames = script__stack(printer, plan, event, &depth);
 
 	if (evsel__samples(event->evsel, PERF_SAMPLE_IP))
-		add_frame(json, "location", plan, session__leaf(printer->session, event));
+		add_frame(json, "location", plan, session_event__leaf(event));
 	if (!frames)
 		return;
 	json__open(json, "stack", '[');
@@ -51,8 +50,8 @@ static void add_branches(struct json *json, struct script_printer *printer,
 		const struct branch_entry *branch = &details->branches[i];
 
 		json__open(json, NULL, '{');
-		add_frame(json, "from", plan, script__frame_of(printer, event, branch->from));
-		add_frame(json, "to", plan, script__frame_of(printer, event, branch->to));
+		add_frame(json, "from", plan, session_event__frame_anywhere(event, branch->from));
+		add_frame(json, "to", plan, session_event__frame_anywhere(event, branch->to));
 		if (branch->flags & (BRANCH_PREDICTED | BRANCH_MISPREDICTED))
 			json__bool(json, "predicted", branch->flags & BRANCH_PREDICTED);
 		if (branch__cycles(branch))
@@ -109,14 +108,13 @@ void script_json__sample(struct script_printer *printer, const struct event_plan
 	const struct machine *machine = &printer->session->machine;
 	const struct sample *sample = &event->sample;
 	const struct sample_details *details = sample->details;
-	struct json json = { .out = &printer->out->text };
+	struct json json = { .out = printer->text };
 	u64 type = event->evsel->attr.sample_type;
 
 	json__open(&json, NULL, '{');
 	json__string(&json, "event", evsel__name(event->evsel));
 	if (type & PERF_SAMPLE_TID) {
-		json__string(&json, "comm",
-			     threads__comm_name(&machine->threads, event->thread->comm));
+		json__string(&json, "comm", event->thread->name);
 		json__s64(&json, "pid", sample->pid);
 		json__s64(&json, "tid", sample->tid);
 	}
@@ -127,7 +125,7 @@ void script_json__sample(struct script_printer *printer, const struct event_plan
 	json__u64(&json, "period", sample->period);
 	if (event->state != STATE_RUNNING)
 		json__string(&json, "state", run_state__name(event->state));
-	if (printer->session->sysprof)
+	if (session__has_vm_states(printer->session))
 		json__string(&json, "vmstate", vm_state__name(sample__vm_state(sample)));
 	if (type & PERF_SAMPLE_CGROUP)
 		json__string(&json, "cgroup", machine__cgroup_name(machine, details->cgroup));

@@ -1,8 +1,31 @@
 /* What script's text and JSON writers share. */
 #pragma once
 
+#include "model/session/session.h"
+#include "output/text/script-fields.h"
 #include "output/text/script-frames.h"
-#include "output/text/script.h"
+
+/* The other records that are printed among the samples. */
+struct shown_records {
+	bool task, mmap, context_switch, namespaces, cgroup, lost, round, bpf, text_poke;
+};
+
+struct script_options {
+	struct field_request fields;
+	struct shown_records show;
+	str_vec stop_symbols;
+	bool json;
+	bool dump, dump_unsorted;
+	bool hide_stacks;
+	bool nanoseconds, relative_time, delta_time;
+	bool show_kernel_path;
+};
+
+static inline bool script_options__show_records(const struct script_options *options)
+{
+	return options->dump ||
+	       memcmp(&options->show, &(struct shown_records){ 0 }, sizeof(options->show)) != 0;
+}
 
 /* How one event's samples are printed, worked out at its first record. */
 struct event_plan {
@@ -14,16 +37,16 @@ struct event_plan {
 	struct strbuf label;	  /* its padded name */
 };
 
+/* One worker's. */
 struct script_printer {
-	struct tool tool;
 	struct session *session;
 	const struct script_options *options;
-	struct output *out;
-	VEC(struct event_plan) plans; /* by the event's index */
-	struct frame_styles frames;
 	const char *architecture;
 	u64 wall_clock_offset; /* added to a sample's time, it gives the time of day */
-	u64 time_origin;       /* for --reltime and --deltatime; 0 until there is one */
+	struct strbuf *text;
+	VEC(struct event_plan) plans; /* by the event's index */
+	struct frame_styles frames;
+	u64 time_origin; /* for --reltime and --deltatime; 0 until there is one */
 	size_t data_source_width;
 };
 
@@ -32,18 +55,5 @@ const frame_id *script__stack(struct script_printer *printer, const struct event
 			      const struct session_event *event, size_t *depth);
 /* The time to show, which counts as the latest for --deltatime. Records out of order go back. */
 u64 script__time(struct script_printer *printer, u64 time, bool *is_negative);
-
-static inline frame_id script__frame_of(struct script_printer *printer,
-					const struct session_event *event, u64 address)
-{
-	return machine__frame_anywhere(&printer->session->machine, event->thread,
-				       event->sample.cpumode, address);
-}
-
-void script_text__sample(struct script_printer *printer, const struct event_plan *plan,
-			 const struct session_event *event);
-/* The fields from comm to time, which other records start with too. */
-void script_text__heading(struct script_printer *printer, const struct event_plan *plan,
-			  const struct session_event *event);
-void script_json__sample(struct script_printer *printer, const struct event_plan *plan,
-			 const struct session_event *event);
+const struct event_plan *script__plan(struct script_printer *printer, struct evsel *evsel);
+void script_printer__free(struct script_printer *printer);

@@ -1,14 +1,12 @@
-/* A sample as upstream's script prints it. This runs for every sample, so it avoids printf. */
+#include "output/text/script-text.h"
+
 #include <time.h>
 
 #include "arch/isa.h"
 #include "format/abi/vm-state.h"
 #include "format/data/data-source.h"
 #include "format/data/tracepoint-text.h"
-#include "model/session/data-address.h"
-#include "model/session/waiting.h"
 #include "output/text/record-text.h"
-#include "output/text/script-printer.h"
 
 #define COMM_WIDTH 16
 #define ID_WIDTH 5
@@ -88,12 +86,11 @@ void script_text__heading(struct script_printer *printer, const struct event_pla
 {
 	bool nanoseconds = printer->options->nanoseconds;
 	const struct sample *sample = &event->sample;
-	struct strbuf *out = &printer->out->text;
+	struct strbuf *out = printer->text;
 	u32 fields = plan->fields;
 
 	if (fields & FIELD_COMM) {
-		const char *comm =
-			threads__comm_name(&printer->session->machine.threads, event->thread->comm);
+		const char *comm = event->thread->name;
 
 		/* Readers of stacks know a sample's first line by its start in the first column. */
 		strbuf__add_right(out, comm, strlen(comm), plan->has_stack ? 0 : COMM_WIDTH);
@@ -127,7 +124,7 @@ void script_text__heading(struct script_printer *printer, const struct event_pla
 
 static void add_data_source(struct script_printer *printer, u64 source)
 {
-	struct strbuf *out = &printer->out->text;
+	struct strbuf *out = printer->text;
 	size_t start = out->len;
 
 	strbuf__add_hex(out, source, WORD_WIDTH, ' ');
@@ -141,7 +138,7 @@ static void add_fields_before_code(struct script_printer *printer, const struct 
 				   const struct session_event *event)
 {
 	const struct sample_details *details = event->sample.details;
-	struct strbuf *out = &printer->out->text;
+	struct strbuf *out = printer->text;
 	u32 fields = plan->fields;
 
 	if (fields & FIELD_VMSTATE) {
@@ -153,7 +150,7 @@ static void add_fields_before_code(struct script_printer *printer, const struct 
 		tracepoint__format(out, event->evsel, details->raw, details->raw_size);
 	if (fields & FIELD_ADDR && plan->data)
 		frame_style__add(plan->data, out,
-				 session__data_frame(printer->session, event, event->sample.addr));
+				 session_event__data_frame(event, event->sample.addr));
 	else if (fields & FIELD_ADDR)
 		strbuf__add_hex(out, event->sample.addr, WORD_WIDTH, ' ');
 	if (fields & FIELD_DATA_SRC)
@@ -175,12 +172,12 @@ static void add_state_frame(struct strbuf *out, u32 fields, enum run_state state
 static void add_code(struct script_printer *printer, const struct event_plan *plan,
 		     const struct session_event *event)
 {
-	struct strbuf *out = &printer->out->text;
+	struct strbuf *out = printer->text;
 	size_t depth = 0;
 	const frame_id *frames = script__stack(printer, plan, event, &depth);
 
 	if (!frames) {
-		frame_style__add(plan->alone, out, session__leaf(printer->session, event));
+		frame_style__add(plan->alone, out, session_event__leaf(event));
 		return;
 	}
 	strbuf__add_char(out, '\n');
@@ -231,16 +228,18 @@ static void add_branches(struct script_printer *printer, const struct event_plan
 			 const struct session_event *event)
 {
 	const struct sample_details *details = event->sample.details;
-	struct strbuf *out = &printer->out->text;
+	struct strbuf *out = printer->text;
 
 	for (u64 i = 0; i < details->nr_branches; i++) {
 		const struct branch_entry *branch = &details->branches[i];
 
 		if (!(plan->branch->fields & FIELD_BRSTACKSYM))
 			strbuf__add_char(out, ' ');
-		frame_style__add(plan->branch, out, script__frame_of(printer, event, branch->from));
+		frame_style__add(plan->branch, out,
+				 session_event__frame_anywhere(event, branch->from));
 		strbuf__add_char(out, '/');
-		frame_style__add(plan->branch, out, script__frame_of(printer, event, branch->to));
+		frame_style__add(plan->branch, out,
+				 session_event__frame_anywhere(event, branch->to));
 		add_branch_flags(out, branch);
 	}
 }
@@ -249,7 +248,7 @@ static void add_fields_after_code(struct script_printer *printer, const struct e
 				  const struct session_event *event)
 {
 	const struct sample_details *details = event->sample.details;
-	struct strbuf *out = &printer->out->text;
+	struct strbuf *out = printer->text;
 	u32 fields = plan->fields;
 
 	if (fields & FIELD_IREGS)
@@ -273,7 +272,7 @@ static void add_fields_after_code(struct script_printer *printer, const struct e
 void script_text__sample(struct script_printer *printer, const struct event_plan *plan,
 			 const struct session_event *event)
 {
-	struct strbuf *out = &printer->out->text;
+	struct strbuf *out = printer->text;
 	u32 fields = plan->fields;
 
 	script_text__heading(printer, plan, event);

@@ -12,18 +12,30 @@ static u64 first_address(enum lua_code_kind kind)
 	return FIRST_LUA_ADDRESS + kind * ADDRESSES_OF_A_KIND;
 }
 
-void lua_code__init(struct lua_code *code, struct machine *machine, struct process *process)
+void lua_code__init(struct lua_code *code, struct machine *machine)
 {
 	static const char *const names[NR_LUA_CODE_KINDS] = { "[lua]", "[lua-trace]",
 							      "[lua-builtin]" };
 
 	*code = (struct lua_code){ 0 };
 	for (enum lua_code_kind kind = 0; kind < NR_LUA_CODE_KINDS; kind++) {
-		code->dsos[kind] =
-			machine__add_described_dso(machine, DSO_SCRIPT, names[kind], NULL);
-		machine__add_map(machine, &process->space, first_address(kind), ADDRESSES_OF_A_KIND,
-				 0, code->dsos[kind]);
+		code->maps[kind] = machine__keep_map(
+			machine, &(struct map){ first_address(kind),
+						first_address(kind) + ADDRESSES_OF_A_KIND,
+						.dso = machine__add_described_dso(
+							machine, DSO_SCRIPT, names[kind], NULL) });
 	}
+}
+
+void lua_code__claim_frame(const struct lua_code *code, struct frame *frame)
+{
+	u64 kind = (frame->ip - FIRST_LUA_ADDRESS) / ADDRESSES_OF_A_KIND;
+
+	if (kind >= NR_LUA_CODE_KINDS)
+		return;
+	frame->kind = FRAME_INTERPRETED;
+	frame->map = code->maps[kind];
+	frame->symbol = frame__find_symbol(frame);
 }
 
 void lua_code__free(struct lua_code *code)
@@ -39,21 +51,10 @@ void lua_code__free(struct lua_code *code)
 	hashmap__free(&code->stripped_by_address);
 }
 
-/* Returns the index that @map has for the key, after adding @next if it has none. */
-static u32 find_or_add(struct hashmap *map, u64 key, size_t next)
-{
-	u32 index = hashmap__get(map, key, 0);
-
-	if (index != NO_ID)
-		return index;
-	hashmap__put(map, key, 0, (u32)next);
-	return (u32)next;
-}
-
 void lua_code__define_prototype(struct lua_code *code, u64 prototype, const struct strbuf *chunk,
 				u64 line)
 {
-	u32 index = find_or_add(&code->prototype_by_address, prototype, code->prototypes.len);
+	u32 index = hashmap__add(&code->prototype_by_address, prototype, 0, code->prototypes.len);
 	STRBUF(name);
 
 	lua_names__add_chunk(&name, strbuf__str(chunk), chunk->len);
@@ -65,7 +66,7 @@ void lua_code__define_prototype(struct lua_code *code, u64 prototype, const stru
 
 void lua_code__define_trace(struct lua_code *code, u64 number, u64 prototype, u64 line)
 {
-	u32 index = find_or_add(&code->trace_by_number, number, code->traces.len);
+	u32 index = hashmap__add(&code->trace_by_number, number, 0, code->traces.len);
 
 	vec_extend_to(&code->traces, index + 1, 0);
 	code->traces.items[index] = (struct lua_trace){ .prototype = prototype, .line = line };
@@ -78,7 +79,7 @@ static u64 address_of(struct lua_code *code, enum lua_code_kind kind, struct giv
 
 	given.start = intern__add_str(&code->labels[kind], given.name);
 	if (given.start == known)
-		dso__give_name(code->dsos[kind], given.start, &given);
+		dso__give_name(code->maps[kind]->dso, given.start, &given);
 	return first_address(kind) + given.start;
 }
 
@@ -138,7 +139,7 @@ bool lua_code__mark_stripped(struct lua_code *code, u64 prototype)
 	if (!defined)
 		return false;
 	defined->origin.number =
-		find_or_add(&code->stripped_by_address, prototype, code->nr_stripped + 1);
+		hashmap__add(&code->stripped_by_address, prototype, 0, code->nr_stripped + 1);
 	defined->address = 0;
 	code->nr_stripped = MAX(code->nr_stripped, defined->origin.number);
 	return true;

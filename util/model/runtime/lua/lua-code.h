@@ -5,18 +5,13 @@
 #pragma once
 
 #include "model/machine/machine.h"
+#include "model/stacks/runtime.h"
 
 enum lua_code_kind {
 	LUA_FUNCTIONS,
 	LUA_TRACES,
 	LUA_BUILTINS,
 	NR_LUA_CODE_KINDS
-};
-
-struct lua_naming {
-	bool with_names; /* of functions, before their places */
-	/* Leaves out what differs between runs: numbers, and the line of a named function. */
-	bool for_comparison;
 };
 
 struct lua_origin {
@@ -27,7 +22,7 @@ struct lua_origin {
 struct lua_prototype {
 	struct lua_origin origin;
 	u64 line;
-	u64 address; /* for the machine; 0 until it is needed */
+	u64 address; /* for call chains; 0 until it is needed */
 };
 
 struct lua_trace {
@@ -37,13 +32,13 @@ struct lua_trace {
 };
 
 struct lua_code {
-	struct lua_naming naming;
+	struct runtime_naming naming;
 	bool names_builtins; /* the stream does, so no usual name applies */
 	bool met_undefined;  /* set when a prototype is used that was never defined */
 	u32 nr_stripped;
 
 	/* Private. */
-	struct dso *dsos[NR_LUA_CODE_KINDS];
+	const struct map *maps[NR_LUA_CODE_KINDS];
 	struct intern_table labels[NR_LUA_CODE_KINDS];
 	struct intern_table texts;
 	VEC(struct lua_prototype) prototypes;
@@ -51,8 +46,10 @@ struct lua_code {
 	struct hashmap prototype_by_address, trace_by_number, builtin_by_id, stripped_by_address;
 };
 
-void lua_code__init(struct lua_code *code, struct machine *machine, struct process *process);
+void lua_code__init(struct lua_code *code, struct machine *machine);
 void lua_code__free(struct lua_code *code);
+/* As a runtime's claim_frame(), for the addresses that the functions below return. */
+void lua_code__claim_frame(const struct lua_code *code, struct frame *frame);
 
 void lua_code__define_prototype(struct lua_code *code, u64 prototype, const struct strbuf *chunk,
 				u64 line);
@@ -63,7 +60,7 @@ bool lua_code__mark_stripped(struct lua_code *code, u64 prototype);
 void lua_code__define_trace(struct lua_code *code, u64 number, u64 prototype, u64 line);
 void lua_code__define_builtin(struct lua_code *code, u64 id, const char *name);
 
-/* These return an address for the machine. A NULL @line stands for that of the definition. */
+/* These return an address for a call chain. A NULL @line stands for that of the definition. */
 u64 lua_code__function(struct lua_code *code, u64 prototype, const u64 *line);
 /* @running is the prototype in whose frame it runs, or 0 if that is not known. */
 u64 lua_code__trace(struct lua_code *code, u64 number, u64 running);

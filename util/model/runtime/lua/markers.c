@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "binary/unwind/unwind.h"
 
 #define MARKER_ADDRESS (1ULL << 52)
 #define MARKER_PREFIX "perf:"

@@ -15,8 +15,6 @@ void native_code__init(struct native_code *code, struct machine *machine, struct
 
 	*code = (struct native_code){ .machine = machine, .process = process };
 	machine__add_map(machine, &process->space, 1, FIRST_LUA_ADDRESS - 1, 1, dso);
-	space__map(&process->space, CUT_STACK_MARKER, CUT_STACK_MARKER + NR_STACK_ENDS, NULL,
-		   ++machine->latest_version);
 }
 
 void native_code__free(struct native_code *code)
@@ -166,10 +164,7 @@ static struct native_place look_up(struct native_code *code, u64 address)
 	return place;
 }
 
-/*
- * Frames are named after the whole stream is read, so an address whose name changes needs a DSO of
- * its own from then on.
- */
+/* A frame keeps its name, so an address whose name changes needs a DSO of its own from then on. */
 static void tell_machine(struct native_code *code, struct native_place *place,
 			 const struct native_place *before)
 {

@@ -1,6 +1,7 @@
 #include "model/runtime/lua/sysprof.h"
 
 #include "base/log.h"
+#include "binary/unwind/unwind.h"
 #include "model/runtime/lua/markers.h"
 #include "model/runtime/lua/splice.h"
 
@@ -11,6 +12,8 @@
 #define FEWEST_WARNED_OF 8
 
 struct sysprof {
+	struct runtime runtime;
+	struct record_source source;
 	struct reader *reader;
 	struct sysprof_stream stream;
 	struct process process; /* holds the address space until the table has named the thread */
@@ -92,36 +95,10 @@ static void add_thread(struct sysprof *sysprof, struct thread_table *threads)
 	sysprof->thread = thread;
 }
 
-struct error *sysprof__open(struct sysprof **opened, struct reader *reader, struct machine *machine,
-			    struct lua_naming naming)
+static void free_sysprof(struct runtime *runtime)
 {
-	struct sysprof *sysprof = *opened = xcalloc(1, sizeof(*sysprof));
-	struct sysprof_stream *stream = &sysprof->stream;
+	struct sysprof *sysprof = container_of(runtime, struct sysprof, runtime);
 
-	sysprof->reader = reader;
-	stream->input = &reader->outer;
-	sysprof->process.space = space__new();
-	native_code__init(&sysprof->native, machine, &sysprof->process);
-	lua_code__init(&sysprof->lua, machine, &sysprof->process);
-	sysprof->lua.naming = naming;
-	sysprof->markers.lua = sysprof->splicer.lua = &sysprof->lua;
-	sysprof->markers.native = sysprof->splicer.native = &sysprof->native;
-	if (!take_symbols(sysprof))
-		return error__context(stream->damage ?
-					      steal(stream->damage) :
-					      error__new("the stream is cut off at offset %llu, "
-							 "before its samples start",
-							 stream->input->end_offset),
-				      "%s", reader->name);
-	add_event(sysprof);
-	add_thread(sysprof, &machine->threads);
-	return NULL;
-}
-
-void sysprof__free(struct sysprof *sysprof)
-{
-	if (!sysprof)
-		return;
 	sysprof_stream__free(&sysprof->stream);
 	space__release(sysprof->process.space);
 	lua_code__free(&sysprof->lua);
@@ -168,8 +145,9 @@ static void encode_sample(struct sysprof *sysprof, const u64_vec *chain)
 	record__end(out, 0);
 }
 
-bool sysprof__next(struct sysprof *sysprof, struct record *record)
+static bool next_sample(struct record_source *source, struct record *record)
 {
+	struct sysprof *sysprof = container_of(source, struct sysprof, source);
 	u64_vec *chain = &sysprof->markers.stack;
 
 	if (!take_symbols(sysprof))
@@ -191,8 +169,9 @@ bool sysprof__next(struct sysprof *sysprof, struct record *record)
 	return true;
 }
 
-struct error *sysprof__conclude(struct sysprof *sysprof)
+static struct error *conclude(struct runtime *runtime)
 {
+	struct sysprof *sysprof = container_of(runtime, struct sysprof, runtime);
 	struct sysprof_stream *stream = &sysprof->stream;
 	struct reader *reader = sysprof->reader;
 
@@ -227,9 +206,47 @@ static void warn_of_incomplete(const struct sysprof *sysprof, u64 count, const c
 		log_warning("%.0f%% of the stacks are incomplete: %s", percent, why);
 }
 
-void sysprof__warn_of_stacks(const struct sysprof *sysprof)
+static void warn_of_stacks(const struct runtime *runtime)
 {
+	const struct sysprof *sysprof = container_of(runtime, struct sysprof, runtime);
+
 	warn_of_incomplete(sysprof, sysprof->nr_too_deep, "they reach sysprof's depth limit");
 	warn_of_incomplete(sysprof, sysprof->nr_not_unwound,
 			   "sysprof could not unwind the native code at [truncated]");
+}
+
+static void claim_frame(struct runtime *runtime, struct frame *frame)
+{
+	lua_code__claim_frame(&container_of(runtime, struct sysprof, runtime)->lua, frame);
+}
+
+struct error *sysprof__open(struct runtime **opened, struct reader *reader, struct machine *machine,
+			    struct runtime_naming naming)
+{
+	struct sysprof *sysprof = xcalloc(1, sizeof(*sysprof));
+	struct sysprof_stream *stream = &sysprof->stream;
+
+	sysprof->source.next = next_sample;
+	sysprof->runtime =
+		(struct runtime){ claim_frame,	  &sysprof->source, conclude,
+				  warn_of_stacks, free_sysprof,	    .has_vm_states = true };
+	*opened = &sysprof->runtime;
+	sysprof->reader = reader;
+	stream->input = &reader->outer;
+	sysprof->process.space = space__new();
+	native_code__init(&sysprof->native, machine, &sysprof->process);
+	lua_code__init(&sysprof->lua, machine);
+	sysprof->lua.naming = naming;
+	sysprof->markers.lua = sysprof->splicer.lua = &sysprof->lua;
+	sysprof->markers.native = sysprof->splicer.native = &sysprof->native;
+	if (!take_symbols(sysprof))
+		return error__context(stream->damage ?
+					      steal(stream->damage) :
+					      error__new("the stream is cut off at offset %llu, "
+							 "before its samples start",
+							 stream->input->end_offset),
+				      "%s", reader->name);
+	add_event(sysprof);
+	add_thread(sysprof, &machine->threads);
+	return NULL;
 }

@@ -1,0 +1,108 @@
+#include "binary/symbol/stable-names.h"
+
+#include <ctype.h>
+
+#include "base/text.h"
+#include "binary/symbol/jitdump.h"
+#include "binary/symbol/overloads.h"
+
+#define DIGITS "0123456789"
+#define HASH_LENGTH 16
+
+static bool is_hash(const char *text)
+{
+	return strspn(text, DIGITS "abcdef") == HASH_LENGTH;
+}
+
+/* Returns what follows a suffix such as ".isra.0", or NULL if @text does not start with one. */
+static const char *skip_clone_suffix(const char *text)
+{
+	static const char *const kinds[] = { ".isra",	    ".constprop",   ".part",   ".cold",
+					     ".lto_priv",   ".llvm",	    ".__uniq", ".__part",
+					     ".localalias", ".specialized", ".clone" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
+		const char *rest = str_after(text, kinds[i]);
+
+		if (rest && rest[0] == '.' && isxdigit((u8)rest[1]) && !islower((u8)rest[1]))
+			rest += 1 + strspn(rest + 1, DIGITS "ABCDEF");
+		if (rest && (!*rest || *rest == '.'))
+			return rest;
+	}
+	return NULL;
+}
+
+static bool is_only_suffixes(const char *text)
+{
+	while (text && *text)
+		text = skip_clone_suffix(text);
+	return text != NULL;
+}
+
+static void cut_at(char *name, const char *marker)
+{
+	char *found = strstr(name, marker);
+
+	if (found && found != name)
+		*found = '\0';
+}
+
+char *stable_function_name(const char *name)
+{
+	char *stable = xstrdup(name);
+	const size_t hash_size = strlen("::h") + HASH_LENGTH;
+	size_t length;
+
+	cut_at(stable, " [clone .");
+	cut_at(stable, " (.llvm.");
+	for (char *dot = stable; *dot && (dot = strchr(dot + 1, '.'));) {
+		if (is_only_suffixes(dot))
+			*dot = '\0';
+	}
+	length = strlen(stable);
+	if (length > hash_size && str_starts_with(stable + length - hash_size, "::h") &&
+	    is_hash(stable + length - HASH_LENGTH))
+		stable[length - hash_size] = '\0';
+	return stable;
+}
+
+/* The length of a version such as "-2.31" or a hash at the start of @text; or 0. */
+static size_t version_length(const char *text, bool is_library)
+{
+	size_t length = 0;
+
+	if (*text == '-' && is_hash(text + 1))
+		return 1 + HASH_LENGTH;
+	while (is_library && (text[length] == '-' || text[length] == '.') &&
+	       isdigit((u8)text[length + 1]))
+		length += 1 + strspn(text + length + 1, DIGITS);
+	return !text[length] || text[length] == '.' ? length : 0;
+}
+
+char *stable_binary_name(const char *name)
+{
+	bool is_library = str_ends_with(name, ".so") || strstr(name, ".so.");
+	STRBUF(stable);
+
+	if (str_starts_with(name, "[JIT]") || jitdump__is_function_path(name))
+		return xstrdup("[JIT]");
+	while (*name && !str_equal(name, " (deleted)")) {
+		size_t skipped = stable.len ? version_length(name, is_library) : 0;
+
+		if (skipped)
+			name += skipped;
+		else
+			strbuf__add_char(&stable, *name++);
+	}
+	return strbuf__detach(&stable);
+}
+
+char *symbol__stable_name(const struct symbol *symbol)
+{
+	return stable_function_name(symbol__lasting_name(symbol));
+}
+
+char *dso__stable_name(const struct dso *dso)
+{
+	return stable_binary_name(dso->short_name);
+}

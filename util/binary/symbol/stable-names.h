@@ -1,0 +1,12 @@
+/* Names without the parts that change from one build to the next. Results are to be freed. */
+#pragma once
+
+#include "binary/symbol/dso.h"
+
+/* Without the suffixes of compilers' clones, such as .isra.0, and without Rust's hash. */
+char *stable_function_name(const char *name);
+/* Without versions, hashes and the process id of JIT code. */
+char *stable_binary_name(const char *name);
+/* What pairs a function, or a binary, with its like in another recording. */
+char *symbol__stable_name(const struct symbol *symbol);
+char *dso__stable_name(const struct dso *dso);

@@ -1,0 +1,291 @@
+#include "model/profile/builder.h"
+
+#include <math.h>
+
+#include "model/profile/merge.h"
+
+/* Threads on several CPUs take turns, and each mostly has the labels that it had before. */
+#define RECENT_LABEL_SETS 64
+
+/* Where the samples and moments that a batch added to a part begin. */
+struct batch_mark {
+	u64 batch;
+	size_t sample, moment;
+};
+
+/* Its frames are those of the worker's resolver. */
+struct profile_part {
+	struct profile profile;
+	VEC(struct batch_mark) marks;
+	u32 recent[RECENT_LABEL_SETS]; /* by tid; guesses */
+
+	/* While merging. */
+	struct profile_import import;
+	u32_vec merged_samples;
+	size_t nr_merged_marks;
+};
+
+static inline u32 find_label_set(struct profile_part *part, const struct labelled *item)
+{
+	struct profile *profile = &part->profile;
+	const struct profile_plan *plan = profile->plan;
+	u32 *recent = &part->recent[(u32)item->event->sample.tid % RECENT_LABEL_SETS];
+	u64 words[MOST_LABELS + 1], difference = *recent >= profile->spans.len;
+	const u64 *known = difference ? words : profile__labels(profile, *recent);
+
+	words[0] = pack_ids(item->event->evsel->index, item->event->thread->comm);
+	difference |= words[0] ^ known[0];
+	for (u32 i = 0; i < plan->nr_labels; i++) {
+		words[i + 1] = plan->labels[i].capture(item);
+		difference |= words[i + 1] ^ known[i + 1];
+	}
+	if (unlikely(difference))
+		*recent = profile__add_label_set(profile, words);
+	return *recent;
+}
+
+static struct wide_sum square_of(u64 period)
+{
+	double root = (double)MIN(period, 1ULL << 63), square = root * root;
+
+	return (struct wide_sum){ (u64)(square / 0x1p64), (u64)fmod(square, 0x1p64) };
+}
+
+static inline void count(struct profile_part *part, struct labelled *item,
+			 struct profile_sample *sample)
+{
+	const struct session_event *event = item->event;
+	struct profile *profile = &part->profile;
+	u64 end = event->sample.time, start = end - (event->state ? MIN(sample->period, end) : 0);
+	u32 index;
+
+	sample->labels = find_label_set(part, item);
+	sample->tid = event->sample.tid;
+	sample->count = 1;
+	time_span__widen(&profile->spans.items[sample->labels], (struct time_span){ start, end });
+	index = profile__add_sample(profile, sample);
+	if (profile->plan->with_squares)
+		profile__add_squares(profile, index, square_of(sample->period));
+	if (profile->plan->with_moments)
+		vec_push(&profile->moments, { start, sample->period, index });
+}
+
+static void count_branches(struct profile_part *part, struct labelled *item, bool only_named)
+{
+	const struct session_event *event = item->event;
+
+	for (size_t i = 0; i < event->sample.details->nr_branches; i++) {
+		const struct branch_entry *branch = item->branch =
+			&event->sample.details->branches[i];
+
+		if (only_named &&
+		    !session_event__frame(event, session_event__frame_anywhere(event, branch->from))
+			     ->symbol)
+			continue;
+		count(part, item,
+		      &(struct profile_sample){
+			      .leaf = session_event__frame_anywhere(event, branch->to),
+			      .stack = NO_ID,
+			      .period = 1 });
+	}
+}
+
+static inline struct profile_part *part_of(struct profile_builder *builder,
+					   const struct worker *worker)
+{
+	struct profile_part *part = builder->parts[worker->index];
+
+	if (unlikely(!part)) {
+		part = builder->parts[worker->index] = xcalloc(1, sizeof(*part));
+		part->profile = profile__new(builder->plan, NULL);
+	}
+	if (unlikely(!part->marks.len || vec_last(&part->marks).batch != worker->batch))
+		vec_push(&part->marks,
+			 { worker->batch, part->profile.samples.len, part->profile.moments.len });
+	return part;
+}
+
+void profile_builder__add(struct profile_builder *builder, const struct session *session,
+			  const struct session_event *event)
+{
+	const struct profile_plan *plan = builder->plan;
+	struct profile_part *part = part_of(builder, event->worker);
+	struct labelled item = { event, NULL, &part->profile.bytes, plan->time_origin,
+				 plan->time_step };
+	struct profile_sample sample = { .stack = NO_ID, .period = event->sample.period };
+	const u32_vec *frames;
+
+	if (plan->only_event && event->evsel != plan->only_event)
+		return;
+	if (unlikely(plan->counts_branches)) {
+		count_branches(part, &item, session->options->filter.hide_unresolved);
+		return;
+	}
+	if (unlikely(plan->weighs_latency))
+		sample.period = MAX(event->sample.details->weight, 1);
+	sample.leaf = session_event__leaf(event);
+	frames = plan->with_stacks ? session_event__stack(event) : NULL;
+	if (frames)
+		sample.stack = profile__add_stack(&part->profile, frames);
+	count(part, &item, &sample);
+}
+
+static void take_sample(struct tool *tool, struct session *session,
+			const struct session_event *event)
+{
+	profile_builder__add(container_of(tool, struct profile_builder, tool), session, event);
+}
+
+void profile_builder__init(struct profile_builder *builder, const struct profile_plan *plan)
+{
+	*builder = (struct profile_builder){ .tool = { .sample = take_sample,
+						       .is_parallel = true,
+						       .frames = plan->frames,
+						       .stacks = plan->stacks,
+						       .inlines = plan->inlines },
+					     .plan = plan };
+}
+
+/* The part with the earliest batch that is not merged yet, or NULL. */
+static struct profile_part *next_part(const struct profile_builder *builder, size_t nr_parts)
+{
+	struct profile_part *next = NULL;
+
+	for (size_t i = 0; i < nr_parts; i++) {
+		struct profile_part *part = builder->parts[i];
+
+		if (part && part->nr_merged_marks < part->marks.len &&
+		    (!next || part->marks.items[part->nr_merged_marks].batch <
+				      next->marks.items[next->nr_merged_marks].batch))
+			next = part;
+	}
+	return next;
+}
+
+static void merge_batch(struct profile_part *part, struct profile *profile)
+{
+	const struct profile *from = &part->profile;
+	struct batch_mark start = part->marks.items[part->nr_merged_marks++];
+	struct batch_mark end =
+		part->nr_merged_marks < part->marks.len ?
+			part->marks.items[part->nr_merged_marks] :
+			(struct batch_mark){ 0, from->samples.len, from->moments.len };
+
+	for (size_t i = start.sample; i < end.sample; i++) {
+		u32 index = part->import.into ?
+				    profile_import__add(&part->import, from->samples.items[i]) :
+				    profile__add_sample(profile, &from->samples.items[i]);
+
+		if (from->squares.len)
+			profile__add_squares(profile, index, from->squares.items[i]);
+		if (from->moments.len)
+			vec_push(&part->merged_samples, index);
+	}
+	for (size_t i = start.moment; i < end.moment; i++) {
+		vec_push(&profile->moments, from->moments.items[i]);
+		vec_last(&profile->moments).sample =
+			part->merged_samples.items[from->moments.items[i].sample];
+	}
+}
+
+/* An empty profile takes over a part's tables, so that part's ids hold as they are. */
+static void adopt(struct profile *profile, struct profile_part *part, struct resolver *resolver,
+		  bool is_only_part)
+{
+	struct profile from = part->profile;
+
+	from.comms = profile->comms;
+	from.frames = resolver->table;
+	resolver->table = (struct frame_table){ 0 };
+	resolver__free(resolver);
+	profile__free(profile);
+	part->profile = profile__new(from.plan, NULL);
+	if (is_only_part) {
+		part->marks.len = 0;
+	} else {
+		/* Its samples wait for their turn among those of the others. */
+		vec_move(&part->profile.samples, &from.samples);
+		vec_move(&part->profile.squares, &from.squares);
+		vec_move(&part->profile.moments, &from.moments);
+		hashmap__free(&from.sample_index);
+		hashmap__reserve(&from.sample_index, part->profile.samples.len);
+	}
+	*profile = from;
+}
+
+static size_t size_of(const struct profile_part *part)
+{
+	return part ? part->profile.samples.len : 0;
+}
+
+void profile_builder__empty_into(struct profile_builder *builder, struct session *session,
+				 struct profile *profile)
+{
+	size_t nr_parts = session->workers.list.len, largest = 0, total = 0;
+	struct profile_part **parts = builder->parts, *part;
+
+	for (size_t i = 0; i < nr_parts; i++) {
+		total += size_of(parts[i]);
+		largest = size_of(parts[i]) > size_of(parts[largest]) ? i : largest;
+	}
+	for (size_t i = 0; total && i < nr_parts; i++) {
+		struct resolver *resolver = &session->workers.list.items[i]->resolver;
+
+		if (!parts[i])
+			continue;
+		if (i == largest && !profile->samples.len)
+			adopt(profile, parts[i], resolver, size_of(parts[i]) == total);
+		else
+			parts[i]->import = (struct profile_import){ profile, &parts[i]->profile,
+								    .frames = &resolver->table };
+		hashmap__free(&parts[i]->profile.stacks.index);
+		hashmap__free(&parts[i]->profile.sample_index);
+	}
+	while (total && (part = next_part(builder, nr_parts)))
+		merge_batch(part, profile);
+	profile_builder__free(builder);
+}
+
+struct error *profile_builder__run(struct profile_builder *builder, struct session *session,
+				   struct profile *profile)
+{
+	struct error *error = session__run(session, &builder->tool);
+
+	*profile = profile__new(builder->plan, &session->machine.threads.comms);
+	profile_builder__empty_into(builder, session, profile);
+	return error;
+}
+
+void profile_builder__free(struct profile_builder *builder)
+{
+	for (size_t i = 0; i < MOST_THREADS; i++) {
+		autofree struct profile_part *part = steal(builder->parts[i]);
+
+		if (!part)
+			continue;
+		profile__free(&part->profile);
+		vec_free(&part->marks);
+		profile_import__free(&part->import);
+		vec_free(&part->merged_samples);
+	}
+}
+
+void profile_plan__allow_filter(struct profile_plan *plan, const struct sample_filter *filter)
+{
+	if (filter__looks_at_tasks(filter))
+		profile_plan__add_label(plan, (struct label){ label__task, LABEL_NUMBER });
+}
+
+bool profile__has_chosen_task(const struct profile *profile, const struct sample_filter *filter,
+			      u32 label_set)
+{
+	u64 task;
+
+	if (!filter__takes_comm(filter, profile__comm(profile, label_set)))
+		return false;
+	if (!filter__looks_at_tasks(filter))
+		return true;
+	task = profile__labels(profile,
+			       label_set)[profile_plan__find_label(profile->plan, label__task)];
+	return filter__takes_task(filter, (s32)(task >> 32), (s32)task);
+}

@@ -1,0 +1,48 @@
+/* A label: something that is known of a sample besides its stack, packed into one word. */
+#pragma once
+
+#include "model/session/event.h"
+
+/* What is being counted: a sample, or one branch of it. */
+struct labelled {
+	const struct session_event *event;
+	const struct branch_entry *branch; /* NULL unless branches are counted */
+	struct intern_table *bytes;	   /* for values that do not fit a word */
+	u64 time_origin, time_step;	   /* of label__time_slice() */
+};
+
+/* What the low half of the word refers to, unless it is NO_ID. Merging profiles renumbers it. */
+enum label_kind {
+	LABEL_NUMBER, /* nothing */
+	LABEL_FRAME,
+	LABEL_BYTES,
+	LABEL_COMM
+};
+
+/* It runs for every sample, on any worker, and is also what tells labels apart. */
+typedef u64 label_capture(const struct labelled *item);
+
+struct label {
+	label_capture *capture;
+	enum label_kind kind;
+};
+
+/* The event's index above the comm. Every profile has it. */
+label_capture label__event_and_comm;
+/* The tid above the comm. */
+label_capture label__thread;
+/* The pid above the tid. */
+label_capture label__task;
+/* The comm of the process's main thread. */
+label_capture label__process_comm;
+label_capture label__cpu;
+label_capture label__run_state;
+/* How many whole steps the sample lies after the origin. */
+label_capture label__time_slice;
+
+/* Defines a label that is one field of the sample's details. */
+#define CAPTURE_DETAIL(function, field)                    \
+	static u64 function(const struct labelled *item)   \
+	{                                                  \
+		return item->event->sample.details->field; \
+	}

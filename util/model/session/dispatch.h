@@ -1,0 +1,35 @@
+/*
+ * Sends each sample to the workers with its thread. Two kinds depend on earlier or later records,
+ * and are settled here first: those with a group's counts, and those whose call chain comes later.
+ */
+#pragma once
+
+#include "model/session/workers.h"
+
+/* A copy of a sample that waits for the user half of its call chain. */
+struct deferred_sample {
+	struct record_header *record;
+	u64 offset;
+	u64 cookie;
+	s32 tid;
+};
+
+/* Set the first four members, and leave the rest zero. */
+struct dispatcher {
+	const struct evlist *evlist;
+	struct machine *machine;
+	struct workers *workers;
+	struct sample_totals *totals;
+
+	/* Private. */
+	struct hashmap previous_count_by_id;
+	u64_vec previous_counts;
+	VEC(struct deferred_sample) deferred;
+};
+
+void dispatcher__add(struct dispatcher *dispatcher, const struct record_header *record, u64 offset);
+/* Takes a record with the user half of a chain. Returns false if it is malformed. */
+bool dispatcher__take_chain(struct dispatcher *dispatcher, const struct session_event *event);
+/* Sends on the samples whose user chains will never come: those of a thread, or with NULL all. */
+void dispatcher__give_up(struct dispatcher *dispatcher, const s32 *tid);
+void dispatcher__free(struct dispatcher *dispatcher);

@@ -1,0 +1,239 @@
+#include "model/session/workers.h"
+
+/* Long enough that handing one over costs little, and short enough for a CPU's own cache. */
+#define LONGEST_BATCH 2048
+#define LONGEST_BATCH_OF_TEXT 256
+#define MOST_BATCH_BYTES (512UL << 10)
+#define RECORDS_AHEAD 4
+
+static void apply_patch(struct session_event *event, const struct sample_patch *patch)
+{
+	if (patch->evsel) {
+		event->evsel = patch->evsel;
+		event->sample.id = patch->id;
+		event->sample.period = patch->period;
+	}
+	if (patch->chain) {
+		event->sample.callchain = patch->chain;
+		event->sample.callchain_length = patch->chain_length;
+	}
+}
+
+static inline void deliver(struct workers *workers, struct worker *worker,
+			   const struct pending_sample *pending, u64 number)
+{
+	struct sample_details details;
+	struct session_event event;
+
+	if (unlikely(!sample__decode(&pending->evsel->layout, pending->record, &event.sample,
+				     &details))) {
+		sample_totals__count_malformed(&worker->totals, pending->offset);
+		return;
+	}
+	event.record = pending->record;
+	event.offset = pending->offset;
+	event.recorded_as = event.evsel = pending->evsel;
+	event.thread = pending->thread;
+	event.worker = worker;
+	event.number = number;
+	event.state = STATE_RUNNING;
+	if (unlikely(pending->patch))
+		apply_patch(&event, pending->patch);
+	else
+		worker->totals.good_samples++;
+	if (selection__take(workers->selection, &event) && workers->tool->sample)
+		workers->tool->sample(workers->tool, workers->session, &event);
+}
+
+/* The start has the fields and the chain, and the end says how much of a stack copy is used. */
+static inline void prefetch_record(const struct record_header *record)
+{
+	const size_t lines = 6;
+
+	for (size_t line = 1; line < lines && line * CACHE_LINE < record->size; line++)
+		prefetch((const char *)record + line * CACHE_LINE);
+	prefetch((const char *)record + record->size - 1);
+}
+
+static void work(struct conveyor *conveyor, unsigned int lane, u64 item, struct strbuf *text)
+{
+	struct workers *workers = container_of(conveyor, struct workers, conveyor);
+	const struct batch *batch = &workers->batches[item % conveyor->window];
+	const struct pending_sample *samples = batch->samples.items;
+	struct worker *worker = workers->list.items[lane];
+	size_t count = batch->samples.len;
+
+	worker->batch = item;
+	worker->text = text;
+	for (size_t i = 0; i < count; i++) {
+		prefetch(samples[MIN(i + 2UL * RECORDS_AHEAD, count - 1)].record);
+		prefetch_record(samples[MIN(i + RECORDS_AHEAD, count - 1)].record);
+		deliver(workers, worker, &samples[i], batch->first_number + i);
+	}
+}
+
+void workers__start(struct workers *workers, struct session *session, struct machine *machine,
+		    const struct selection *selection, struct tool *tool,
+		    const struct worker *model)
+{
+	*workers =
+		(struct workers){ .session = session,
+				  .machine = machine,
+				  .selection = selection,
+				  .tool = tool,
+				  .batch_length = tool->out ? LONGEST_BATCH_OF_TEXT : LONGEST_BATCH,
+				  .stamp = 1 };
+	if (tool->is_parallel) {
+		conveyor__start(&workers->conveyor, machine->store->commons.pool, MOST_THREADS,
+				work, tool->out);
+		workers->batches = xcalloc(workers->conveyor.window, sizeof(*workers->batches));
+	}
+	for (unsigned int i = 0; i < MAX(workers->conveyor.nr_lanes, 1); i++) {
+		struct worker *worker = memcpy(xmalloc(sizeof(*worker)), model, sizeof(*worker));
+
+		worker->index = i;
+		worker->text = tool->out ? &tool->out->text : NULL;
+		unwinder__init(&worker->chains.unwinder, machine);
+		vec_push(&workers->list, worker);
+	}
+}
+
+static void empty_batch(struct batch *batch)
+{
+	vec_for_each(thread, &batch->threads)
+		thread_snapshot__release(*thread);
+	batch->samples.len = batch->threads.len = batch->bytes = 0;
+	arena__reset(&batch->storage);
+}
+
+static struct batch *open_batch(struct workers *workers)
+{
+	struct batch *batch =
+		&workers->batches[workers->conveyor.nr_added % workers->conveyor.window];
+
+	empty_batch(batch);
+	vec_reserve(&batch->samples, workers->batch_length);
+	batch->first_number = workers->nr_samples;
+	batch->least_offset = ~0ULL;
+	workers->stamp++;
+	return workers->open = batch;
+}
+
+static void close_batch(struct workers *workers)
+{
+	if (steal(workers->open) && !conveyor__add(&workers->conveyor))
+		workers->output_failed = true;
+}
+
+static void take_snapshot(struct workers *workers, struct thread *thread)
+{
+	struct thread_snapshot *snapshot = arena__alloc(&workers->open->storage, sizeof(*snapshot));
+
+	*snapshot = machine__snapshot(workers->machine, thread);
+	thread_snapshot__hold(snapshot);
+	vec_push(&workers->open->threads, snapshot);
+	thread->snapshot = snapshot;
+	thread->snapshot_stamp = workers->stamp;
+}
+
+static void keep_copies(struct arena *storage, struct pending_sample *sample)
+{
+	struct sample_patch *patch;
+
+	sample->record = arena__copy(storage, sample->record, sample->record->size);
+	if (!sample->patch)
+		return;
+	sample->patch = patch = arena__copy(storage, sample->patch, sizeof(*patch));
+	if (patch->chain)
+		patch->chain =
+			arena__copy(storage, patch->chain, patch->chain_length * sizeof(u64));
+}
+
+static void deliver_at_once(struct workers *workers, struct pending_sample sample,
+			    const struct thread *thread)
+{
+	struct thread_snapshot snapshot = machine__snapshot(workers->machine, thread);
+
+	sample.thread = &snapshot;
+	deliver(workers, workers->list.items[0], &sample, workers->nr_samples++);
+	workers->output_failed = workers->tool->out && !output__relieve(workers->tool->out);
+}
+
+void workers__add(struct workers *workers, struct pending_sample sample, struct thread *thread)
+{
+	struct batch *batch = workers->open;
+
+	if (!workers->tool->is_parallel) {
+		deliver_at_once(workers, sample, thread);
+		return;
+	}
+	if (unlikely(!batch))
+		batch = open_batch(workers);
+	if (unlikely(thread->snapshot_stamp != workers->stamp))
+		take_snapshot(workers, thread);
+	if (unlikely(workers->copies_records || sample.patch))
+		keep_copies(&batch->storage, &sample);
+	sample.thread = thread->snapshot;
+	batch->samples.items[batch->samples.len++] = sample;
+	batch->least_offset = MIN(batch->least_offset, sample.offset);
+	batch->bytes += sample.record->size;
+	workers->nr_samples++;
+	if (unlikely(batch->samples.len == workers->batch_length ||
+		     batch->bytes >= MOST_BATCH_BYTES))
+		close_batch(workers);
+}
+
+void workers__drain(struct workers *workers)
+{
+	if (!workers->batches)
+		return;
+	close_batch(workers);
+	conveyor__drain(&workers->conveyor);
+	for (unsigned int i = 0; i < workers->conveyor.window; i++)
+		empty_batch(&workers->batches[i]);
+	workers->list.items[0]->text = workers->tool->out ? &workers->tool->out->text : NULL;
+}
+
+u64 workers__least_offset(const struct workers *workers)
+{
+	u64 least = ~0ULL;
+
+	for (unsigned int i = 0; workers->batches && i < workers->conveyor.window; i++) {
+		if (workers->batches[i].samples.len)
+			least = MIN(least, workers->batches[i].least_offset);
+	}
+	return least;
+}
+
+void workers__forget_code(struct workers *workers)
+{
+	vec_for_each(slot, &workers->list) {
+		struct worker *worker = *slot;
+
+		resolver__free(&worker->resolver);
+		chain_finder__free(&worker->chains);
+		stack_health__free(&worker->health);
+		survey__free(&worker->leaves);
+	}
+}
+
+void workers__free(struct workers *workers)
+{
+	workers__drain(workers);
+	if (workers->batches)
+		conveyor__end(&workers->conveyor);
+	for (unsigned int i = 0; workers->batches && i < workers->conveyor.window; i++) {
+		vec_free(&workers->batches[i].samples);
+		vec_free(&workers->batches[i].threads);
+		arena__free(&workers->batches[i].storage);
+	}
+	free(workers->batches);
+	workers__forget_code(workers);
+	vec_for_each(worker, &workers->list) {
+		stack__free(&(*worker)->stack);
+		vec_free(&(*worker)->totals.events);
+		free(*worker);
+	}
+	vec_free(&workers->list);
+	*workers = (struct workers){ 0 };
+}

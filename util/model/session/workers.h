@@ -1,0 +1,73 @@
+/*
+ * Hands samples to the tool, in batches on all threads if the tool can take them so. Workers
+ * decode, unwind and resolve. Only the session's thread calls these functions.
+ */
+#pragma once
+
+#include "base/conveyor.h"
+#include "model/session/selection.h"
+#include "model/session/tool.h"
+
+/* What a sample stands for, where that is not what its record says. */
+struct sample_patch {
+	struct evsel *evsel; /* of a group's member, with its id and period; or NULL */
+	u64 id, period;
+	const u64 *chain; /* or NULL */
+	size_t chain_length;
+};
+
+struct pending_sample {
+	const struct record_header *record;
+	u64 offset;
+	struct evsel *evsel;
+	const struct thread_snapshot *thread;
+	const struct sample_patch *patch; /* or NULL */
+};
+
+struct batch {
+	VEC(struct pending_sample) samples;
+	VEC(struct thread_snapshot *) threads;
+	struct arena storage;
+	u64 first_number, least_offset;
+	size_t bytes;
+};
+
+/* All zeroes has not started. */
+struct workers {
+	VEC(struct worker *) list; /* the first is the session's own thread */
+	bool output_failed;
+	bool copies_records; /* their bytes do not outlast the call that adds them */
+
+	/* Private. */
+	struct session *session;
+	struct machine *machine;
+	const struct selection *selection;
+	struct tool *tool;
+	struct conveyor conveyor;
+	struct batch
+		*batches;   /* one for each place in the conveyor's window; NULL unless parallel */
+	struct batch *open; /* that is being filled, or NULL */
+	size_t batch_length;
+	u64 nr_samples;
+	u64 stamp; /* a thread's snapshot serves until this changes */
+};
+
+/* Each worker starts as a copy of @model. All that is given must outlive them. */
+void workers__start(struct workers *workers, struct session *session, struct machine *machine,
+		    const struct selection *selection, struct tool *tool,
+		    const struct worker *model);
+/* @sample lacks its snapshot, which is taken from @thread. */
+void workers__add(struct workers *workers, struct pending_sample sample, struct thread *thread);
+/* Returns once the tool has had every sample. No worker refers to the machine then. */
+void workers__drain(struct workers *workers);
+/* The offset before which no worker needs the file any more. */
+u64 workers__least_offset(const struct workers *workers);
+/* After draining: forgets all frames, and all else that refers to maps or binaries. */
+void workers__forget_code(struct workers *workers);
+void workers__free(struct workers *workers);
+
+/* Before a change to the machine. */
+static inline void workers__expect_change(struct workers *workers)
+{
+	workers->stamp++;
+}

@@ -1,0 +1,378 @@
+/* Why stacks are incomplete, and what to do about it. */
+#include "base/log.h"
+#include "base/text.h"
+#include "binary/symbol/elf-file.h"
+#include "model/stacks/stack-health.h"
+
+/* Every run has a few odd stacks, from start-up and page faults on the stack. */
+#define LEAST_PERCENT 2.0
+#define SHORTEST_WAIT_WARNED_OF_NS (NSEC_PER_SEC / 100)
+#define DSOS_NAMED 3
+
+struct finding {
+	enum stack_end reason;
+	const struct dso *culprit; /* or NULL */
+};
+
+struct culprit {
+	const struct dso *dso;
+	u64 samples;
+};
+
+struct reason_total {
+	u64 samples;
+	VEC(struct culprit) culprits;
+	struct call_chain example; /* its attr is NULL if only waits end so */
+};
+
+/* Above these is only the C library's start-up code, whose loss tells nobody anything. */
+static bool starts_a_thread(const struct symbol *symbol)
+{
+	static const char *const names[] = { "main",
+					     "__libc_start_call_main",
+					     "__libc_start_main",
+					     "start_thread",
+					     "_dl_start",
+					     "_dl_start_user",
+					     "clone",
+					     "clone3",
+					     "__clone",
+					     "__clone3" };
+
+	for (size_t i = 0; symbol && i < ARRAY_SIZE(names); i++) {
+		const char *rest = str_after(symbol->name, names[i]);
+
+		if (rest && (!*rest || *rest == '@'))
+			return true;
+	}
+	return false;
+}
+
+/* Also turns @address from the DSO's own into the table's. NULL if either cannot be had. */
+static struct cfi_table *table_at(struct dso *dso, u64 *address)
+{
+	struct cfi_table *table = dso ? dso__cfi_table(dso) : NULL;
+
+	return table && dso__link_address(dso, *address, address) ? table : NULL;
+}
+
+static bool lacks_frame_pointer(const struct frame *frame)
+{
+	const struct symbol *symbol = frame__find_symbol(frame);
+	u64 offset = frame__address(frame) - frame->is_return_address, address = offset;
+	struct cfi_table *table = table_at(frame__dso(frame), &address);
+
+	return table &&
+	       cfi_table__lacks_frame_pointer(table, address,
+					      symbol ? address - (offset - symbol->start) : address,
+					      symbol ? address + (symbol->end - offset) : address,
+					      !frame->is_return_address);
+}
+
+static bool has_caller_in_link_register(const struct frame *frame)
+{
+	u64 address = frame__address(frame);
+	struct cfi_table *table = table_at(frame__dso(frame), &address);
+
+	return table && cfi_table__has_caller_in_link_register(table, address);
+}
+
+static const struct unwind_rule *rule_at(struct dso *dso, u64 address, struct eh_frame_row *row)
+{
+	struct cfi_table *table = table_at(dso, &address);
+
+	return table ? cfi_table__find(table, address, row) : NULL;
+}
+
+/* Whether the unwinder can tell the frame from its instructions. */
+static bool is_readable(const struct frame *frame, bool is_in_call)
+{
+	u64 address = frame__address(frame) + is_in_call;
+	struct cfi_table *table = table_at(frame__dso(frame), &address);
+	struct rule_storage storage;
+
+	return table && cfi_table__read_code(table, address, &storage).rule;
+}
+
+static bool returns_from_signal(const struct frame *frame)
+{
+	struct eh_frame_row row;
+	const struct unwind_rule *rule =
+		frame->map ? rule_at(frame->map->dso, frame__address(frame), &row) : NULL;
+
+	return rule && rule->is_signal_frame;
+}
+
+/* With neither tables nor a frame pointer of its own, a walk follows some caller's frame pointer,
+ * and the stack looks whole although that caller is missing. */
+static bool hides_its_caller(const struct frame *frame)
+{
+	struct dso *dso = frame->map ? frame->map->dso : NULL;
+	const struct isa *isa;
+	const struct symbol *symbol;
+	struct eh_frame_row row;
+	const char *bytes;
+	size_t size;
+
+	if (!dso || dso->kind != DSO_FILE ||
+	    rule_at(dso, frame__address(frame) - frame->is_return_address, &row) || !dso->binary)
+		return false;
+	isa = isa__of_elf(dso->binary->header.e_machine);
+	symbol = frame__find_symbol(frame);
+	bytes = elf_rawfile(dso->binary->elf, &size);
+	return isa__can_unwind(isa) && symbol && bytes && symbol->start < symbol->end &&
+	       symbol->end <= size &&
+	       !isa->may_set_frame_pointer((const u8 *)bytes + symbol->start,
+					   symbol->end - symbol->start);
+}
+
+/* Whether the kernel's walk got as far as the thread's start code, although the library has no name
+ * for it. */
+static bool ends_in_c_library(const struct frame *frames, size_t left)
+{
+	return frames->is_return_address && !frame__find_symbol(frames) &&
+	       str_starts_with(frames->map->dso->short_name, "libc.so") &&
+	       (left == 1 || (left == 2 && !frames[1].map));
+}
+
+static bool is_at_entry(const struct frame *frame)
+{
+	const struct symbol *symbol = frame__find_symbol(frame);
+
+	return symbol && symbol->start == frame__address(frame);
+}
+
+static struct finding examine_kernel_walk(const struct surveyed_sample *sample,
+					  struct frame_table *sound)
+{
+	const struct perf_event_attr *attr = sample->chain.attr;
+	const struct frame *frames = sample->frames;
+	/* At a function's entry, a recorder that copied the stack has added the caller. */
+	bool skips_leaf = attr->sample_stack_user && sample->depth > 1 && is_at_entry(frames);
+
+	for (size_t i = skips_leaf; i < sample->depth; i++) {
+		const struct frame *frame = &frames[i];
+
+		if (frame->cpumode != PERF_RECORD_MISC_USER ||
+		    frame_table__find(sound, frame) != NO_ID)
+			continue;
+		if (returns_from_signal(frame))
+			return (struct finding){ STACK_SIGNAL_SKIPPED, NULL };
+		if (starts_a_thread(frame__find_symbol(frame)))
+			break;
+		if (attr->sample_regs_user && !frame->is_return_address &&
+		    has_caller_in_link_register(frame))
+			continue;
+		if (!lacks_frame_pointer(frame) && !hides_its_caller(frame))
+			frame_table__add(sound, frame);
+		else if (!lacks_frame_pointer(frame) && !is_readable(frame, false))
+			return (struct finding){ STACK_NO_UNWIND_DATA, frame__dso(frame) };
+		else if (hides_its_caller(frame) || !ends_in_c_library(frame, sample->depth - i))
+			return (struct finding){ STACK_NO_FRAME_POINTER, frame__dso(frame) };
+	}
+	return (struct finding){ STACK_WHOLE, NULL };
+}
+
+/* The step to the root is found by search, and hides nothing. */
+static struct finding examine_uncut(const struct surveyed_sample *sample, struct frame_table *sound)
+{
+	const struct frame *frames = sample->frames;
+
+	for (size_t i = 0; i + 2 < sample->depth; i++) {
+		if (frame_table__find(sound, &frames[i]) != NO_ID)
+			continue;
+		if (!hides_its_caller(&frames[i]))
+			frame_table__add(sound, &frames[i]);
+		else if (!is_readable(&frames[i],
+				      i && frames[i - 1].cpumode == PERF_RECORD_MISC_USER))
+			return (struct finding){ STACK_NO_UNWIND_DATA, frame__dso(&frames[i]) };
+	}
+	return (struct finding){ STACK_WHOLE, NULL };
+}
+
+static void blame(struct reason_total *total, const struct dso *dso)
+{
+	if (!dso)
+		return;
+	vec_for_each(culprit, &total->culprits) {
+		if (str_equal(culprit->dso->short_name, dso->short_name)) {
+			culprit->samples++;
+			return;
+		}
+	}
+	vec_push(&total->culprits, { dso, 1 });
+}
+
+/* Cuts that stacks tell of are counted exactly, and the others are estimated from the survey. */
+static void examine(const struct stack_health *health, struct reason_total *totals)
+{
+	const struct survey *survey = &health->survey;
+	/* Frames that are known to hide nothing, in the kernel's walks and in the others. */
+	struct frame_table sound[2] = { 0 };
+	u64 found[NR_STACK_ENDS] = { 0 };
+
+	vec_for_each(sample, &survey->samples) {
+		struct finding finding = { sample->end, NULL };
+
+		if (sample->end == STACK_NO_UNWIND_DATA && sample->depth > 1)
+			finding.culprit = frame__dso(&sample->frames[sample->depth - 2]);
+		else if (sample->end == STACK_WHOLE && sample->chain.origin == CHAIN_FROM_KERNEL)
+			finding = examine_kernel_walk(sample, &sound[0]);
+		else if (sample->end == STACK_WHOLE)
+			finding = examine_uncut(sample, &sound[1]);
+		found[finding.reason] += sample->end == STACK_WHOLE;
+		totals[finding.reason].example = sample->chain;
+		blame(&totals[finding.reason], finding.culprit);
+	}
+	for (size_t end = 0; end < NR_STACK_ENDS && survey->samples.len; end++)
+		totals[end].samples =
+			health->ends[end] + found[end] * survey->nr_offered / survey->samples.len;
+	frame_table__free(&sound[0]);
+	frame_table__free(&sound[1]);
+}
+
+static int compare_culprits(const void *left, const void *right)
+{
+	const struct culprit *a = left, *b = right;
+
+	return a->samples != b->samples ? COMPARE(b->samples, a->samples) :
+					  strcmp(a->dso->short_name, b->dso->short_name);
+}
+
+static void add_culprits(struct strbuf *text, struct reason_total *total)
+{
+	vec_sort(&total->culprits, compare_culprits);
+	for (size_t i = 0; i < MIN(total->culprits.len, DSOS_NAMED); i++)
+		strbuf__addf(text, "%s%s", i ? ", " : " in ",
+			     total->culprits.items[i].dso->short_name);
+	if (total->culprits.len > DSOS_NAMED)
+		strbuf__addf(text, " and %zu more", total->culprits.len - DSOS_NAMED);
+}
+
+static void explain(struct strbuf *text, enum stack_end reason, struct reason_total *total)
+{
+	const struct call_chain *example = &total->example;
+	bool is_from_copy = example->attr && example->origin == CHAIN_FROM_COPY;
+
+	switch (reason) {
+	case STACK_COPY_ENDED:
+		if (is_from_copy && example->attr->sample_stack_user < LARGEST_COPY)
+			strbuf__addf(text,
+				     "the stack copy of %u bytes is too small; record with "
+				     "--call-graph auto, or dwarf,65528",
+				     example->attr->sample_stack_user);
+		else
+			strbuf__add_str(text, "the stack copy is too small, and the kernel copies "
+					      "at most 64 KB; build with -fno-omit-frame-pointer "
+					      "and record with --call-graph fp");
+		break;
+	case STACK_PAGE_ABSENT:
+		strbuf__addf(text,
+			     "the stack copy stops at a page that was never written, as "
+			     "in a large unused array; %s",
+			     is_from_copy ?
+				     "record with --call-graph auto" :
+				     "record for longer, or build with -fstack-clash-protection");
+		break;
+	case STACK_REDUCED_COPY_ENDED:
+		strbuf__add_str(text, "the stack copy is too small; record with --call-graph auto "
+				      "alone, which copies 64 KB");
+		break;
+	case STACK_ALTERNATE:
+		strbuf__add_str(text, "a signal handler runs on an alternate stack, and the kernel "
+				      "copies only that one; build with -fno-omit-frame-pointer "
+				      "and record with --call-graph fp");
+		break;
+	case STACK_SIGNAL_SKIPPED:
+		strbuf__add_str(text, "frame pointers skip the function that a signal interrupted; "
+				      "record with --call-graph auto");
+		break;
+	case STACK_ALREADY_WAITING:
+		strbuf__add_str(text,
+				"the threads were asleep before perf saw them, and the kernel "
+				"shows few of their registers; start the program under perf");
+		break;
+	case STACK_NOT_SAMPLED:
+		strbuf__add_str(text,
+				"waits have none unless the kernel may be measured; record as "
+				"root, or with kernel.perf_event_paranoid=1");
+		break;
+	case STACK_UNKNOWN_ISA:
+		strbuf__add_str(text, "perf cannot unwind programs for this processor; record with "
+				      "--call-graph fp");
+		break;
+	case STACK_WALK_TOO_DEEP:
+		strbuf__add_str(text,
+				"they reach the kernel's depth limit; record with --call-graph "
+				"auto, or raise kernel.perf_event_max_stack");
+		break;
+	case STACK_NO_UNWIND_DATA:
+		strbuf__add_str(text, "no unwind data");
+		add_culprits(text, total);
+		strbuf__add_str(text, "; the binary must be at hand, and built with "
+				      "-fasynchronous-unwind-tables or -fno-omit-frame-pointer");
+		break;
+	case STACK_NO_FRAME_POINTER:
+		strbuf__add_str(text, "no frame pointers");
+		add_culprits(text, total);
+		strbuf__add_str(text, ", so callers are missing; record with --call-graph auto");
+		break;
+	default:
+		if (example->attr && example->origin == CHAIN_FROM_KERNEL)
+			strbuf__addf(text,
+				     "they reach the kernel's depth limit of %u frames; record "
+				     "with --call-graph auto, or raise kernel.perf_event_max_stack",
+				     call_chain__kernel_limit(example));
+		else
+			strbuf__addf(text, "they reach the depth limit of %d frames",
+				     MOST_UNWOUND_FRAMES);
+		break;
+	}
+}
+
+/* The share of the waiting time whose stacks end for this reason, or 0 if it is negligible. */
+static double percent_of_waits(const struct stack_health *health, enum stack_end reason)
+{
+	double all = 0, percent;
+
+	if (!health->survey.nr_offered || health->waited_ns[reason] < SHORTEST_WAIT_WARNED_OF_NS)
+		return 0;
+	for (size_t i = 0; i < NR_STACK_ENDS; i++)
+		all += (double)health->waited_ns[i];
+	percent = 100 * (double)health->waited_ns[reason] / all;
+	return percent >= LEAST_PERCENT ? percent : 0;
+}
+
+static void warn_of_reason(const struct stack_health *health, enum stack_end reason,
+			   struct reason_total *total)
+{
+	u64 all = health->survey.nr_offered;
+	double percent = all ? 100.0 * (double)total->samples / (double)all : 0;
+	double of_waits = percent_of_waits(health, reason);
+	bool are_many = percent >= LEAST_PERCENT && total->samples >= FEWEST_STACKS_WARNED_OF;
+	STRBUF(why);
+
+	if (!are_many && !of_waits)
+		return;
+	explain(&why, reason, total);
+	if (!of_waits)
+		log_warning("%.0f%% of the stacks are incomplete: %s", percent, why.data);
+	else if (!are_many)
+		log_warning("the stacks of %.0f%% of the waiting time are incomplete: %s", of_waits,
+			    why.data);
+	else
+		log_warning("%.0f%% of the stacks, with %.0f%% of the waiting time, are "
+			    "incomplete: %s",
+			    percent, of_waits, why.data);
+}
+
+void stack_health__warn(const struct stack_health *health)
+{
+	struct reason_total totals[NR_STACK_ENDS] = { 0 };
+
+	examine(health, totals);
+	for (enum stack_end reason = STACK_WHOLE + 1; reason < NR_STACK_ENDS; reason++) {
+		warn_of_reason(health, reason, &totals[reason]);
+		vec_free(&totals[reason].culprits);
+	}
+}

@@ -1,0 +1,10 @@
+/* A sample as upstream's script prints it. This runs for every sample, so it avoids printf. */
+#pragma once
+
+#include "output/text/script-printer.h"
+
+void script_text__sample(struct script_printer *printer, const struct event_plan *plan,
+			 const struct session_event *event);
+/* The fields from comm to time, which other records start with too. */
+void script_text__heading(struct script_printer *printer, const struct event_plan *plan,
+			  const struct session_event *event);
