@@ -74,7 +74,7 @@ static void *keep_draining(void *context)
 		is_last = stream->watched.items[0].revents ||
 			  (!watch_list__forget_exited(&stream->watched, 1) &&
 			   target__is_attached(stream->counters.target));
-		rings__drain(&stream->rings, &round, NULL, NULL);
+		rings__drain(&stream->rings, &round);
 		record__add_empty(&round, RECORD_FINISHED_ROUND);
 		/* A round is released by the next. */
 		if (is_last)

@@ -42,18 +42,6 @@ static const struct record_header *record_at(const struct ring *ring, u64 positi
 	return (const void *)scratch->data;
 }
 
-const struct record_header *ring__peek(struct ring *ring, struct strbuf *scratch)
-{
-	const struct record_header *record;
-
-	ring->peeked = MAX(ring->peeked, ring->control->data_tail);
-	if (ring->peeked >= read_head(ring))
-		return NULL;
-	record = record_at(ring, ring->peeked, scratch);
-	ring->peeked += record->size;
-	return record;
-}
-
 static void copy_each(const struct ring *ring, u64 position, u64 head, struct strbuf *out)
 {
 	STRBUF(scratch);
@@ -92,8 +80,7 @@ static u64 survey(struct ring *ring, u64 tail, u64 head)
 	return time_at(ring, last_safe);
 }
 
-/* Returns whether some record may have found no room. */
-static bool drain(struct ring *ring, struct strbuf *records, struct loss *gap)
+bool ring__drain(struct ring *ring, struct strbuf *records, struct loss *gap)
 {
 	u64 head = read_head(ring);
 	u64 tail = ring->control->data_tail;
@@ -117,17 +104,13 @@ static bool drain(struct ring *ring, struct strbuf *records, struct loss *gap)
 	return true;
 }
 
-void rings__drain(ring_list *rings, struct strbuf *round, drained_function *drained, void *context)
+void rings__drain(ring_list *rings, struct strbuf *records)
 {
 	vec_for_each(ring, rings) {
-		size_t start = round->len;
 		struct loss gap = { 0 };
-		bool has_gap = !ring->overwrites && drain(ring, round, &gap);
 
-		if (drained && !ring->overwrites)
-			drained(context, ring, has_gap ? &gap : NULL, round, start);
-		else if (has_gap)
-			loss__add_record(&gap, ring->owner, round);
+		if (ring__drain(ring, records, &gap))
+			loss__add_record(&gap, ring->owner, records);
 	}
 }
 

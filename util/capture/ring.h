@@ -14,7 +14,6 @@ struct ring {
 	size_t size;	 /* a power of two */
 	bool overwrites; /* the kernel never waits for us, and replaces the oldest records */
 	u64 copied_head; /* of a ring that overwrites, at the last copy */
-	u64 peeked;	 /* how far ring__peek() has come */
 	size_t cpu;	 /* as an index of the counters' */
 	bool has_mappings, is_apart;
 	size_t largest_record; /* that is expected or has come; with less room, one may be lost */
@@ -29,21 +28,15 @@ struct ring {
 typedef VEC(struct ring) ring_list;
 typedef VEC(struct pollfd) watch_list;
 
-/* The ring's records lie in @round from @start on. @gap is NULL unless it may have been full. */
-typedef void drained_function(void *context, const struct ring *ring, const struct loss *gap,
-			      struct strbuf *round, size_t start);
-
 /*
- * Appends all the records that are ready in the rings that do not overwrite, and gives their space
- * back to the kernel. After each ring it calls @drained, or for NULL appends the record of a gap.
+ * For a ring that does not overwrite: appends all the records that are ready, and gives their space
+ * back to the kernel. Returns whether some record may have found no room, and then fills in @gap.
  */
-void rings__drain(ring_list *rings, struct strbuf *round, drained_function *drained, void *context);
-/* Of the records that have come so far. So any that is no later has come too, and needs no clock.
- */
+bool ring__drain(struct ring *ring, struct strbuf *records, struct loss *gap);
+/* Drains each, and appends a record for each gap. */
+void rings__drain(ring_list *rings, struct strbuf *records);
+/* Of the records that have come so far. Any that is no later has come too. */
 u64 rings__newest_time(ring_list *rings);
-/* The next record that is ready and was neither peeked at nor drained, or NULL. It may be a copy.
- */
-const struct record_header *ring__peek(struct ring *ring, struct strbuf *scratch);
 /* For a ring that overwrites: appends what is new since the last call, oldest first. */
 void ring__copy_latest(struct ring *ring, struct strbuf *records);
 

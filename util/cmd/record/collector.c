@@ -20,41 +20,52 @@ void collector__start(struct collector *collector)
 		collector->overwrites |= ring->overwrites;
 }
 
-bool collector__is_due(struct collector *collector)
+bool collector__is_due(const struct collector *collector)
 {
-	return monotonic_ns() >= collector->last_round_ns + ROUND_INTERVAL_NS ||
-	       lookout__sees_new_file(&collector->lookout, &collector->rings);
+	return monotonic_ns() >= collector->last_round_ns + ROUND_INTERVAL_NS;
 }
 
-static void mend_gap(void *context, const struct ring *ring, const struct loss *gap,
-		     struct strbuf *batch, size_t start)
+static void drain(struct collector *collector, struct ring *ring, struct strbuf *batch)
 {
-	struct collector *collector = context;
 	const struct record_options *options = collector->options;
+	size_t start = batch->len;
+	struct loss gap = { 0 };
+	bool has_gap = ring__drain(ring, batch, &gap);
 
-	resync__note(&collector->resync, ring, gap);
-	collector->may_have_overflowed |= gap != NULL;
+	resync__note(&collector->resync, ring, has_gap ? &gap : NULL);
+	collector->may_have_overflowed |= has_gap;
 	if (ring->is_apart)
 		return;
 	if (options->call_graph.mode == CALL_GRAPH_AUTO && !options->strict_frequency)
-		thinning__make_up(&collector->thinning, collector->counters, ring, gap != NULL,
+		thinning__make_up(&collector->thinning, collector->counters, ring, has_gap,
 				  &collector->losses, batch, start);
-	if (gap)
-		off_cpu__mark_gap(collector->off_cpu, gap, batch);
-	collector->round_has_gap |= gap != NULL;
+	if (has_gap)
+		off_cpu__mark_gap(collector->off_cpu, &gap, batch);
+	collector->round_has_gap |= has_gap;
 }
 
-void collector__take_round(struct collector *collector, bool at_end, struct strbuf *batch)
+void collector__take_mappings(struct collector *collector, struct strbuf *batch)
+{
+	vec_for_each(ring, &collector->rings) {
+		if (ring->has_mappings && !ring->overwrites)
+			drain(collector, ring, batch);
+	}
+}
+
+void collector__end_round(struct collector *collector, bool at_end, struct strbuf *batch)
 {
 	collector->horizon = at_end ? NO_HORIZON : rings__newest_time(&collector->rings);
-	collector->round_has_gap = false;
 	vec_for_each(ring, &collector->rings) {
 		if (ring->overwrites && at_end)
 			ring__copy_latest(ring, batch);
 	}
-	rings__drain(&collector->rings, batch, mend_gap, collector);
+	vec_for_each(ring, &collector->rings) {
+		if (!ring->overwrites)
+			drain(collector, ring, batch);
+	}
 	collector->rounds++;
 	collector->rounds_with_gaps += collector->round_has_gap;
+	collector->round_has_gap = false;
 	collector->last_round_ns = monotonic_ns();
 	if (at_end)
 		losses__add_records(&collector->losses, collector->counters,
@@ -88,5 +99,4 @@ void collector__free(struct collector *collector)
 	rings__unmap(&collector->rings);
 	losses__free(&collector->losses);
 	thinning__free(&collector->thinning);
-	lookout__free(&collector->lookout);
 }

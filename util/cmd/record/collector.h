@@ -2,7 +2,6 @@
 #pragma once
 
 #include "cmd/record/buffers.h"
-#include "cmd/record/lookout.h"
 #include "cmd/record/off-cpu.h"
 #include "cmd/record/resync.h"
 #include "cmd/record/thinning.h"
@@ -22,7 +21,6 @@ struct collector {
 
 	/* Private. */
 	struct thinning thinning;
-	struct lookout lookout;
 	bool may_have_overflowed, round_has_gap;
 	u64 rounds, rounds_with_gaps;
 	u64 last_round_ns;
@@ -30,10 +28,12 @@ struct collector {
 
 /* Once the rings are mapped. */
 void collector__start(struct collector *collector);
-/* Whether it is time for a round although no ring has asked for one. */
-bool collector__is_due(struct collector *collector);
+/* Whether it is time for the round to end although no ring has asked for that. */
+bool collector__is_due(const struct collector *collector);
+/* Within a round: drains only the rings that have the records of mappings. */
+void collector__take_mappings(struct collector *collector, struct strbuf *batch);
 /* Rings that overwrite, and the kernel's counts of losses, are read only @at_end of a file. */
-void collector__take_round(struct collector *collector, bool at_end, struct strbuf *batch);
+void collector__end_round(struct collector *collector, bool at_end, struct strbuf *batch);
 /* Says what was skipped or lost beside @samples, and what this user can do about it. */
 void collector__warn(const struct collector *collector, u64 samples, u64 lost);
 /* Unmaps the rings too. */

@@ -67,9 +67,9 @@ void preamble__add(struct sink *sink, const int_vec *offspring, struct strbuf *o
 	preamble__synthesize(sink->options, sink__synthesizer(sink, out), offspring);
 }
 
-void preamble__note_offspring(const struct strbuf *records, int_vec *offspring)
+void preamble__note_offspring(const struct strbuf *records, size_t start, int_vec *offspring)
 {
-	const char *next = strbuf__str(records), *end = next + records->len;
+	const char *next = strbuf__str(records) + start, *end = next + (records->len - start);
 	const struct record_header *record;
 	struct task_record task;
 

@@ -12,6 +12,6 @@ void preamble__synthesize(const struct record_options *options, struct synthesiz
 void preamble__synthesize_processes(const struct record_options *options,
 				    struct synthesizer synthesizer, const int_vec *offspring);
 /* Adds the processes that these records show starting. */
-void preamble__note_offspring(const struct strbuf *records, int_vec *offspring);
+void preamble__note_offspring(const struct strbuf *records, size_t start, int_vec *offspring);
 /* Copies the records that a later file needs in order to follow what /proc showed before them. */
 void preamble__carry_over(const struct strbuf *records, struct strbuf *out);

@@ -18,7 +18,7 @@
 #include "cmd/record/probe-callers.h"
 #include "cmd/record/sampling.h"
 
-/* How often the collector is asked whether it is due; less often if polling is slow. */
+/* How often it looks for new mappings; less often if polling is slow. */
 #define LOOK_INTERVAL_NS (8 * NSEC_PER_MSEC)
 #define LOOK_INTERVAL_FOR_A_DESCRIPTOR_NS (20 * NSEC_PER_USEC)
 #define LONGEST_LOOK_INTERVAL_NS (250 * NSEC_PER_MSEC)
@@ -40,6 +40,7 @@ struct recorder {
 	struct raised_priority priority;
 	watch_list watched;
 	struct strbuf batch;
+	size_t bytes_held; /* of the batch */
 	struct output_files files;
 	struct multiplexing multiplexing;
 	struct off_cpu off_cpu;
@@ -121,28 +122,50 @@ static struct error *start(struct recorder *recorder)
 	return options->command ? workload__start(&recorder->workload) : NULL;
 }
 
-static void collect(struct recorder *recorder, bool at_end)
+/* This cannot wait for the end of the round, since a binary may be deleted at any moment. */
+static void hold(struct recorder *recorder)
 {
-	if (at_end)
-		off_cpu__mark(&recorder->off_cpu, WAIT_MARK_FLUSH, &recorder->batch);
-	collector__take_round(&recorder->collector, at_end, &recorder->batch);
-	if (at_end)
-		multiplexing__store(&recorder->multiplexing, &recorder->counters,
-				    recorder->files.current, &recorder->batch);
-	preamble__note_offspring(&recorder->batch, &recorder->offspring);
-	resync__end_round(&recorder->collector.resync, recorder->files.current,
-			  &recorder->offspring, at_end, &recorder->batch);
-	if (!at_end)
-		off_cpu__end_round(&recorder->off_cpu, &recorder->batch);
+	sink__hold_binaries(recorder->files.current, &recorder->batch, recorder->bytes_held);
+	preamble__note_offspring(&recorder->batch, recorder->bytes_held, &recorder->offspring);
+	recorder->bytes_held = recorder->batch.len;
 }
 
-static struct error *commit(struct recorder *recorder)
+/* A new binary ends the round, so that the unwinder meets a new program's stack early. */
+static bool finds_new_binary(struct recorder *recorder)
 {
-	recorder->wakeups += recorder->batch.len > 0;
+	const struct recorded_binaries *binaries = &recorder->files.current->binaries;
+	size_t known = binaries->seen.len;
+
+	collector__take_mappings(&recorder->collector, &recorder->batch);
+	hold(recorder);
+	return binaries->seen.len > known;
+}
+
+/* If a file follows the one that ends, @next_preamble gets what it must know of this round. */
+static struct error *end_round(struct recorder *recorder, bool at_end, struct strbuf *next_preamble)
+{
+	struct collector *collector = &recorder->collector;
+	struct sink *sink = recorder->files.current;
+	struct strbuf *batch = &recorder->batch;
+
+	if (at_end)
+		off_cpu__mark(&recorder->off_cpu, WAIT_MARK_FLUSH, batch);
+	collector__end_round(collector, at_end, batch);
+	hold(recorder);
+	resync__end_round(&collector->resync, sink, &recorder->offspring, at_end, batch);
+	if (at_end)
+		multiplexing__store(&recorder->multiplexing, &recorder->counters, sink, batch);
+	else
+		off_cpu__end_round(&recorder->off_cpu, batch);
+	hold(recorder);
+	recorder->bytes_held = 0;
+	if (next_preamble)
+		preamble__carry_over(batch, next_preamble);
+	recorder->wakeups += batch->len > 0;
 	/* A round promises that nothing much older follows, which the overwritten rings break. */
-	if (recorder->batch.len && !recorder->collector.overwrites)
-		record__add_empty(&recorder->batch, RECORD_FINISHED_ROUND);
-	return sink__write(recorder->files.current, &recorder->batch, recorder->collector.horizon);
+	if (batch->len && !collector->overwrites)
+		record__add_empty(batch, RECORD_FINISHED_ROUND);
+	return sink__write(sink, batch, collector->horizon);
 }
 
 /*
@@ -155,9 +178,7 @@ static struct error *switch_file(struct recorder *recorder)
 
 	recorder->switch_signalled = false;
 	preamble__add(output_files__prepare(&recorder->files), &recorder->offspring, &preamble);
-	collect(recorder, true);
-	preamble__carry_over(&recorder->batch, &preamble);
-	TRY(commit(recorder));
+	TRY(end_round(recorder, true, &preamble));
 	TRY(output_files__finish(&recorder->files));
 	return output_files__open(&recorder->files, &preamble);
 }
@@ -273,10 +294,10 @@ static struct error *record(struct recorder *recorder)
 		TRY(wait_for_work(recorder, &is_idle));
 		if (recorder->done)
 			break;
-		if (is_idle && !collector__is_due(&recorder->collector))
+		if (is_idle && !collector__is_due(&recorder->collector) &&
+		    !finds_new_binary(recorder))
 			continue;
-		collect(recorder, false);
-		TRY(commit(recorder));
+		TRY(end_round(recorder, false, NULL));
 		if (is_at_size_limit(recorder))
 			break;
 		if (recorder->switch_signalled ||
@@ -284,8 +305,7 @@ static struct error *record(struct recorder *recorder)
 			TRY(switch_file(recorder));
 	}
 	TRY(enable_events(recorder, false));
-	collect(recorder, true);
-	TRY(commit(recorder));
+	TRY(end_round(recorder, true, NULL));
 	return output_files__finish(&recorder->files);
 }
 

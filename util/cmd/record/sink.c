@@ -74,10 +74,9 @@ static bool is_from_kernel(const struct sink *sink, const struct record_header *
 	return !evsel || !evsel->layout.trailer.time || sample_layout__time(&evsel->layout, record);
 }
 
-/* This cannot wait for the unwinding, since a binary may be deleted at any moment. */
-static void take_hold_of_binaries(struct sink *sink, struct strbuf *records)
+void sink__hold_binaries(struct sink *sink, struct strbuf *records, size_t start)
 {
-	const char *next = strbuf__str(records), *end = next + records->len;
+	const char *next = strbuf__str(records) + start, *end = next + (records->len - start);
 	const struct record_header *record;
 	struct mmap_record mmap;
 
@@ -184,6 +183,7 @@ struct error *sink__open(struct sink *sink, const char *path, struct strbuf *fir
 	features__describe_events(&sink->features, evlist);
 	TRY(writer__create(&sink->writer, path, evlist, &sink->features,
 			   sink->options->compression_level));
+	sink__hold_binaries(sink, first_records, 0);
 	record__add_empty(first_records, RECORD_FINISHED_INIT);
 	TRY(sink__write(sink, first_records, NO_HORIZON));
 	if (sink->queue)
@@ -193,7 +193,6 @@ struct error *sink__open(struct sink *sink, const char *path, struct strbuf *fir
 
 struct error *sink__write(struct sink *sink, struct strbuf *records, u64 horizon)
 {
-	take_hold_of_binaries(sink, records);
 	TRY(sink->queue ? batch_queue__add(sink->queue, records, horizon) : commit(sink, records));
 	strbuf__clear(records);
 	return NULL;

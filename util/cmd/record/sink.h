@@ -2,15 +2,16 @@
  * Where drained records go. A batch passes these stages, each once:
  *
  *	drain	collector.h		empties the rings, and makes up for what a full one dropped
- *	mend	resync.h, off-cpu.h	adds what /proc and the clock show
  *	hold	recorded-binaries.h	opens the files that are mapped, before they are deleted
+ *	mend	resync.h, off-cpu.h	adds what /proc and the clock show
  *	order	ordering.h		puts the records in time order, across batches
  *	unwind	unwind-records.h	turns copies of the stack into call chains
  *	pair	waits.h			turns switches into waits
  *	commit	format/data/writer.h	counts the samples, and appends them to the file
  *
- * The recorder's collect() runs the first two, sink__write() the third, and rewrite() the rest on
- * the thread of the queue. With nothing to unwind or pair, a held batch is committed as it is.
+ * The recorder's end_round() runs the first three; mappings are drained and held between rounds
+ * too. The sink's rewrite() runs the rest on the thread of the queue. With nothing to unwind or
+ * pair, the batch is committed as it is.
  */
 #pragma once
 
@@ -61,7 +62,9 @@ struct synthesizer sink__synthesizer(struct sink *sink, struct strbuf *out);
 /* Creates the file with its first records, and only then lets it replace a previous one. */
 struct error *sink__open(struct sink *sink, const char *path, struct strbuf *first_records)
 	__must_check;
-/* Takes whole records, and leaves @records empty. ordering.h tells of @horizon. */
+/* Opens the files that the records from @start on map, and may change those records' flags. */
+void sink__hold_binaries(struct sink *sink, struct strbuf *records, size_t start);
+/* Takes held records, and leaves @records empty. ordering.h tells of @horizon. */
 struct error *sink__write(struct sink *sink, struct strbuf *records, u64 horizon) __must_check;
 struct error *sink__finish(struct sink *sink) __must_check;
 /* The size of the records committed so far. */

@@ -94,7 +94,7 @@ bool wakeups__drain(struct wakeups *wakeups, struct strbuf *marks)
 	struct loss loss;
 	STRBUF(round);
 
-	rings__drain(&wakeups->rings, &round, NULL, NULL);
+	rings__drain(&wakeups->rings, &round);
 	for (const char *next = strbuf__str(&round), *end = next + round.len;
 	     (record = record__next(&next, end));) {
 		if (loss__decode(record, &loss) && loss.until) {

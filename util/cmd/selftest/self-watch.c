@@ -22,7 +22,7 @@ struct error *self_watch__open(struct self_watch *watch, enum counter_use use)
 void self_watch__drain(struct self_watch *watch)
 {
 	strbuf__clear(&watch->records);
-	rings__drain(&watch->rings, &watch->records, NULL, NULL);
+	rings__drain(&watch->rings, &watch->records);
 	watch->next = strbuf__str(&watch->records);
 	watch->end = watch->next + watch->records.len;
 }
