@@ -281,6 +281,21 @@ static void the_kernels_count_is_shared_out_among_waits(void **state)
 	assert_totals_at(*state, 900, 120, 115, 0);
 }
 
+static void a_delay_before_the_commands_exec_is_in_no_wait(void **state)
+{
+	struct pairing *pairing = *state;
+	struct comm_record exec = { .pid = TID, .tid = TID, .name = "command", .is_exec = true };
+
+	start_pairing(pairing, false, false);
+	add_poll(pairing, WAIT_MARK_SEEN_ASLEEP, 10, 0);
+	end_record(pairing, record__begin_comm(&pairing->batch, &exec), 100);
+	add_poll(pairing, WAIT_MARK_SEEN_RUNNABLE, 110, 80);
+	add_switch(pairing, OUT, 200);
+	add_switch(pairing, IN, 300);
+	add_poll(pairing, WAIT_MARK_SEEN_RUNNABLE, 310, 85);
+	assert_totals_at(pairing, 400, 95, 5, 0);
+}
+
 static void a_poll_bounds_the_time_of_a_wakeup(void **state)
 {
 	start_pairing(*state, false, false);
@@ -337,6 +352,7 @@ int main(void)
 		PAIRING_TEST(a_wait_whose_wakeup_was_lost_is_in_an_unknown_state),
 		PAIRING_TEST(a_thread_that_was_found_runnable_waits_until_it_runs),
 		PAIRING_TEST(the_kernels_count_is_shared_out_among_waits),
+		PAIRING_TEST(a_delay_before_the_commands_exec_is_in_no_wait),
 		PAIRING_TEST(a_poll_bounds_the_time_of_a_wakeup),
 		PAIRING_TEST(waits_after_the_last_count_are_in_an_unknown_state),
 		PAIRING_TEST(no_round_marker_passes_a_wait_that_is_held),

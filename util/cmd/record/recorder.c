@@ -119,7 +119,11 @@ static struct error *start(struct recorder *recorder)
 	else
 		TRY(enable_events(recorder, true));
 	recorder->start_ns = monotonic_ns();
-	return options->command ? workload__start(&recorder->workload) : NULL;
+	if (options->command)
+		TRY(workload__start(&recorder->workload));
+	if (starts_by_exec)
+		off_cpu__poll(&recorder->off_cpu, &recorder->batch);
+	return NULL;
 }
 
 /* This cannot wait for the end of the round, since a binary may be deleted at any moment. */

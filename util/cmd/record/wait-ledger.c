@@ -51,6 +51,14 @@ void wait_ledger__note_exit(struct wait_ledger *ledger, s32 tid)
 		account->has_exited = true;
 }
 
+void wait_ledger__distrust_count(struct wait_ledger *ledger, s32 tid)
+{
+	struct delay_account *account = find_account(ledger, tid);
+
+	if (account)
+		account->last_count = ~0ULL;
+}
+
 static u64 doubt_of(const struct wait *wait)
 {
 	return wait->runnable_from - wait->asleep_until;

@@ -30,6 +30,8 @@ struct wait_ledger {
 /* For a new thread, whose count starts at 0. */
 void wait_ledger__open(struct wait_ledger *ledger, s32 tid);
 void wait_ledger__note_exit(struct wait_ledger *ledger, s32 tid);
+/* The thread has had delays that no wait shows, so its next count starts the account again. */
+void wait_ledger__distrust_count(struct wait_ledger *ledger, s32 tid);
 /* Writes the wait at once, unless it @has_ended in doubt and a later count may settle it. */
 void wait_ledger__add(struct wait_ledger *ledger, const struct wait *wait, bool has_ended);
 /* Takes the kernel's count for a thread, and writes the waits that were held for it. */

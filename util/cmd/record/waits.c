@@ -302,8 +302,12 @@ static void take_task_record(struct waits *waits, const struct record_header *re
 
 	/* A thread that calls exec takes over the id of its process's first thread. */
 	if (record->type == PERF_RECORD_COMM) {
-		if (record__decode_comm(record, &comm) && !find_thread(waits, comm.tid))
-			forget_thread(waits, comm.tid);
+		if (!record__decode_comm(record, &comm) || find_thread(waits, comm.tid))
+			return;
+		forget_thread(waits, comm.tid);
+		/* The command waits for a CPU before its exec turns the events on. */
+		if (comm.is_exec)
+			wait_ledger__distrust_count(&waits->ledger, comm.tid);
 		return;
 	}
 	if (!record__decode_task(record, &task))
