@@ -1,17 +1,19 @@
 /*
  * Works part of the time in early(), and after SIGUSR1 in late(). A second thread, "helper", works
- * a quarter as much in aside(); its id is printed once it runs.
+ * a quarter as much in aside(); its id is printed once it runs. After SIGUSR2, burst() takes
+ * exactly 4,000 page faults, and then after_burst() 100.
  */
 #define _GNU_SOURCE
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
 
 #define REST_MICROSECONDS 16000
 
-static volatile sig_atomic_t is_late;
+static volatile sig_atomic_t is_late, wants_burst;
 static volatile unsigned long sink;
 
 static double cpu_milliseconds(void)
@@ -36,6 +38,18 @@ WORKER(early, 4)
 WORKER(late, 4)
 WORKER(aside, 1)
 
+#define FAULTER(name, faults)                                    \
+	__attribute__((noinline)) void name(volatile char *page) \
+	{                                                        \
+		for (int i = 0; i < (faults); i++) {             \
+			*page = 1;                               \
+			madvise((char *)page, 1, MADV_DONTNEED); \
+		}                                                \
+	}
+
+FAULTER(burst, 4000)
+FAULTER(after_burst, 100)
+
 static void *help(void *unused)
 {
 	pthread_setname_np(pthread_self(), "helper");
@@ -46,17 +60,25 @@ static void *help(void *unused)
 	return NULL;
 }
 
-static void turn_late(int signal_number)
+static void obey(int signal_number)
 {
-	is_late = 1;
+	*(signal_number == SIGUSR1 ? &is_late : &wants_burst) = 1;
 }
 
 int main(void)
 {
+	char *page = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	pthread_t helper;
 
-	signal(SIGUSR1, turn_late);
+	signal(SIGUSR1, obey);
+	signal(SIGUSR2, obey);
 	pthread_create(&helper, NULL, help, NULL);
-	for (;; usleep(REST_MICROSECONDS))
+	for (;; usleep(REST_MICROSECONDS)) {
 		(is_late ? late : early)();
+		if (wants_burst) {
+			wants_burst = 0;
+			burst(page);
+			after_burst(page);
+		}
+	}
 }

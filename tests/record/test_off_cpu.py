@@ -1,5 +1,6 @@
 """record --off-cpu, on a program that times its own waits."""
 import json
+import math
 import os
 import re
 import signal
@@ -18,6 +19,10 @@ from support.reports import rows
 pytest_plugins = ["support.recorder_fixtures"]
 
 MILLISECOND = 1_000_000
+# Two clocks are read one after the other, and a host may take the CPU away in between.
+SLACK = 2 * MILLISECOND
+# The scheduler reads its clock some microseconds before it reports a switch.
+SLACK_FOR_A_SWITCH = 10_000
 MODES = ["fp", "dwarf", "auto"]
 
 
@@ -69,17 +74,37 @@ def waits_in(perf, path="perf.data"):
     return [sample for sample in samples if sample["event"] == "offcpu-time"]
 
 
-def time_switched_out(perf, steps, step):
+def absences(perf, tid, span=(0, math.inf)):
     """
-    By the records of --switch-events. The wall clock less the thread's CPU clock will not do: it
-    also holds the time for which a hypervisor kept the CPU from a thread that was on it.
+    The length of each, and whether it was preempted, by the records of --switch-events. The wall
+    clock less the thread's CPU clock will not do: it also holds the time for which a hypervisor
+    kept the CPU from a thread that was on it.
     """
     text = perf("script", "--show-switch-events", "--ns", "-G", "-F", "tid,time").stdout
-    start, end = steps.span[step]
-    switches = re.findall(rf"^ *{steps.pid} +(\d+)\.(\d{{9}}): PERF_RECORD_SWITCH (IN|OUT)",
-                          text, re.M)
-    return sum((1 if way == "IN" else -1) * int(seconds + fraction)
-               for seconds, fraction, way in switches if start < int(seconds + fraction) < end)
+    switches = [(int(seconds + fraction), way) for seconds, fraction, way in re.findall(
+        rf"^ *{tid} +(\d+)\.(\d{{9}}): PERF_RECORD_SWITCH (IN|OUT preempt|OUT)", text, re.M)]
+    return [(end - start, way == "OUT preempt")
+            for (start, way), (end, _) in zip(switches, switches[1:])
+            if way != "IN" and span[0] < start < span[1]]
+
+
+def time_switched_out(perf, steps, step):
+    return sum(length for length, _ in absences(perf, steps.pid, steps.span[step]))
+
+
+def time_preempted(away):
+    return sum(length for length, was_preempted in away if was_preempted)
+
+
+def assert_runnable_for(delay, stacks, away):
+    """
+    By the kernel's count of the delay. That leaves out a thread that is preempted on its way into
+    or out of a sleep, so ours may be more by some of the preemptions.
+    """
+    slack = SLACK + SLACK_FOR_A_SWITCH * len(away)
+    runnable, unknown = total(stacks, "[runnable]"), total(stacks, "[unknown-state]")
+    assert delay > 50 * MILLISECOND
+    assert runnable - time_preempted(away) - slack <= delay <= runnable + unknown + slack
 
 
 def asleep(pid):
@@ -93,13 +118,12 @@ def test_each_wait_has_its_length_and_its_stack(perf, waits, privileged, mode):
     stacks = waited(perf, "--tid", steps.pid)
     for step in ("sleep", "mutex", "pipe", "disk"):
         own = waited(perf, *steps.during(step))
-        assert total(own) == pytest.approx(time_switched_out(perf, steps, step), rel=0.1,
-                                           abs=2 * MILLISECOND), step
+        assert total(own) == pytest.approx(time_switched_out(perf, steps, step), abs=SLACK), step
         assert total(own, "main", f"step_{step}", "[blocked]") == pytest.approx(
-            total(own, "[blocked]"), rel=0.1), step
-    assert total(stacks, "step_sleep", "[blocked]") == pytest.approx(
-        time_switched_out(perf, steps, "sleep") - steps.delay["sleep"], rel=0.1)
-    assert total(stacks, "step_sleep") > 190 * MILLISECOND
+            total(own, "[blocked]"), abs=SLACK), step
+    preempted = time_preempted(absences(perf, steps.pid, steps.span["sleep"]))
+    assert 200 * MILLISECOND - preempted - SLACK <= total(stacks, "step_sleep", "[blocked]") <= (
+        time_switched_out(perf, steps, "sleep") - steps.delay["sleep"] + SLACK)
     assert total(stacks, "step_compute", "[blocked]") < 5 * MILLISECOND
     running = folded(perf, "--tid", steps.pid)
     assert total(running, "step_compute") > 0
@@ -110,8 +134,8 @@ def test_each_wait_has_its_length_and_its_stack(perf, waits, privileged, mode):
 def test_waiting_for_a_cpu_is_runnable_time(perf, waits, privileged):
     steps, _ = record(perf, waits, "crowded")
     assert steps.delay["crowded"] > 50 * MILLISECOND
-    assert total(waited(perf, "--tid", steps.pid), "step_crowded", "[runnable]") == pytest.approx(
-        steps.delay["crowded"], rel=0.1)
+    assert total(waited(perf, *steps.during("crowded")), "step_crowded", "[runnable]") == (
+        pytest.approx(steps.delay["crowded"], abs=SLACK))
 
 
 def test_a_woken_thread_is_runnable_until_it_runs(perf, waits, privileged):
@@ -134,19 +158,15 @@ def delay_of(tid):
     return int(Path(f"/proc/{tid}/schedstat").read_text().split()[1])
 
 
-def assert_runnable_as_the_kernel_counts(perf, steps):
-    assert steps.delay["life"] > 50 * MILLISECOND
-    stacks = waited(perf, *steps.during("life"))
-    assert total(stacks, "[runnable]") == pytest.approx(steps.delay["life"], rel=0.1)
-    assert total(stacks, "[blocked]") > 0
-    assert "too late" not in perf("report", "--stdio").stderr
-
-
 @pytest.mark.parametrize("observer", ["root", "namespace", "user"])
 @pytest.mark.parametrize("step", ["ticks", "disk"])
 def test_a_thread_woken_by_interrupts_waits_for_its_cpu(perf, waits, privileged, observer, step):
-    steps, _ = record(perf, waits, "starve", step, prefix=as_observer(observer))
-    assert_runnable_as_the_kernel_counts(perf, steps)
+    steps, _ = record(perf, "--switch-events", waits, "starve", step, prefix=as_observer(observer))
+    stacks = waited(perf, *steps.during("life"))
+    assert_runnable_for(steps.delay["life"], stacks, absences(perf, steps.pid, steps.span["life"]))
+    assert total(stacks, "[blocked]") > 0
+    assert total(stacks, "[unknown-state]") < steps.delay["life"] / 10
+    assert "too late" not in perf("report", "--stdio").stderr
 
 
 @pytest.mark.parametrize("observer", ["root", "user"])
@@ -159,7 +179,8 @@ def test_a_server_that_another_process_wakes_waits_for_its_cpu(perf, waits, priv
     server.stdout.readline()
     wait_until(lambda: asleep(server.pid))
     recorder = background(perf.start("record", "-o", "perf.data", "--off-cpu", control.option,
-                                     "-p", server.pid, prefix=as_observer(observer), **PIPES))
+                                     "--switch-events", "-p", server.pid,
+                                     prefix=as_observer(observer), **PIPES))
     control.send("ping")
     before = delay_of(server.pid)
     client.send(b"\n")
@@ -171,7 +192,7 @@ def test_a_server_that_another_process_wakes_waits_for_its_cpu(perf, waits, priv
     control.send("stop")
     finish(recorder)
     stacks = waited(perf, "--tid", server.pid)
-    assert total(stacks, "[runnable]") == pytest.approx(delay, rel=0.1)
+    assert_runnable_for(delay, stacks, absences(perf, server.pid))
     assert total(stacks, "[unknown-state]") < delay / 100
     samples = map(json.loads, perf("script", "--json").stdout.splitlines())
     assert {sample["pid"] for sample in samples} == {server.pid}
@@ -180,12 +201,10 @@ def test_a_server_that_another_process_wakes_waits_for_its_cpu(perf, waits, priv
 
 def test_a_last_wait_that_nothing_accounts_for_is_in_an_unknown_state(perf, waits):
     """The kernel's count goes with a thread that is not the command itself."""
-    done = perf("record", "-o", "perf.data", "--off-cpu", "sh", "-c", f"{waits} starve ticks; true",
-                prefix=without_privileges())
-    steps = Steps(done.stdout)
-    stacks = waited(perf, *steps.during("life"))
-    runnable, unknown = total(stacks, "[runnable]"), total(stacks, "[unknown-state]")
-    assert 0.9 * runnable < steps.delay["life"] < 1.1 * (runnable + unknown)
+    steps, _ = record(perf, "--switch-events", "sh", "-c", f"{waits} starve ticks; true",
+                      prefix=without_privileges())
+    assert_runnable_for(steps.delay["life"], waited(perf, *steps.during("life")),
+                        absences(perf, steps.pid, steps.span["life"]))
 
 
 def test_frame_pointers_go_on_where_the_copy_ends(perf, waits, privileged):
@@ -211,10 +230,13 @@ def test_a_deep_stack_without_frame_pointers_is_marked(perf, program, privileged
 
 
 def test_a_clock_that_tracepoints_cannot_use_loses_only_wakeups(perf, waits, privileged):
-    steps, stderr = record(perf, "-k", "realtime", waits, "starve", "ticks")
+    steps, stderr = record(perf, "--switch-events", "-k", "realtime", waits, "starve", "ticks")
     assert "tracepoints cannot use the clock" in stderr
-    assert total(waited(perf), "step_ticks", "[runnable]") == pytest.approx(steps.delay["ticks"],
-                                                                            rel=0.1)
+    stacks = waited(perf, "--tid", steps.pid)
+    assert_runnable_for(steps.delay["ticks"],
+                        {stack: stacks[stack] for stack in stacks if "step_ticks" in stack},
+                        absences(perf, steps.pid))
+    assert total(stacks, "[unknown-state]") < steps.delay["ticks"] / 10
 
 
 def test_wall_says_what_time_it_lacks(perf, waits, privileged):
@@ -272,7 +294,7 @@ def test_an_ordinary_user_gets_each_threads_time(perf, waits):
                            prefix=without_privileges())
     assert re.search("without stacks.*kernel.perf_event_paranoid=1", stderr)
     assert total(waited(perf, *steps.during("life"))) == pytest.approx(
-        time_switched_out(perf, steps, "life"), rel=0.1)
+        time_switched_out(perf, steps, "life"), abs=SLACK)
     assert re.search(rf"{steps.pid}:waits +blocked", perf("report", "--stdio").stdout)
 
 

@@ -74,7 +74,7 @@ def samples(screen, name):
     return sum(int(row[1]) for row in rows(screen) if row[-1] == name)
 
 
-def test_the_hot_function_leads_and_fades_after_it_stops(perf, phases):
+def test_the_hot_function_leads_until_another_takes_over(perf, phases):
     with watching(perf, *FAST, "-n", "-p", phases.pid) as until:
         screen = until(lambda screen: samples(screen, "early") > 200)
         assert re.fullmatch(
@@ -83,20 +83,31 @@ def test_the_hot_function_leads_and_fades_after_it_stops(perf, phases):
             r" +[\d.]+% +\d+  phases +\[\.\] early\n +[\d.]+% +\d+  phases +\[\.\] aside\n.*",
             screen, re.S), screen
         phases.send_signal(signal.SIGUSR1)
-        # Once late() is seen, every sample of early() has been counted.
-        counts = [samples(until(lambda screen: samples(screen, "late")), "early")]
-        counts += [samples(until(bool), "early") for _ in range(8)]
-        assert counts == sorted(counts, reverse=True)
-        assert counts[8] / counts[0] == pytest.approx((7 / 8) ** 8, abs=0.17)
         until(lambda screen: rows(screen)[0][-1] == "late")
 
 
-def test_zero_shows_the_latest_interval_alone(perf, phases):
-    with watching(perf, *FAST, "-z", "-p", phases.pid) as until:
-        until(lambda screen: share(screen, "early"))
-        phases.send_signal(signal.SIGUSR1)
-        until(lambda screen: share(screen, "late"))
-        assert not share(until(bool), "early")
+def counts_of_a_burst(perf, phases, *options):
+    """Those of each screen until all of its samples have come, and those of eight more."""
+    with watching(perf, "-e", "page-faults:u", "-c", 1, "-d", 0.1, "-n", *options, "-p",
+                  phases.pid) as until:
+        screens = [until(bool)]
+        phases.send_signal(signal.SIGUSR2)
+        while not samples(screens[-1], "after_burst"):
+            screens.append(until(bool))
+        return ([samples(screen, "burst") for screen in screens],
+                [samples(until(bool), "burst") for _ in range(8)])
+
+
+def test_each_screen_keeps_seven_eighths_of_the_last(perf, phases):
+    during, after = counts_of_a_burst(perf, phases)
+    assert after[-1] > 500
+    for earlier, later in zip([during[-1], *after], after):
+        assert abs(later - earlier * 7 / 8) < 1
+
+
+def test_zero_shows_each_sample_once(perf, phases):
+    during, after = counts_of_a_burst(perf, phases, "-z", "-f", 0)
+    assert sum(during) == 4000 and not any(after)
 
 
 @pytest.mark.parametrize("arguments, shown, hidden", [
