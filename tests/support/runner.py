@@ -32,6 +32,7 @@ class Runner:
             "GCOV_ERROR_FILE": os.devnull,  # Other users cannot write the line counts.
             "ASAN_OPTIONS": f"exitcode={SANITIZER_EXIT}:verify_asan_link_order=0",
             "UBSAN_OPTIONS": f"exitcode={SANITIZER_EXIT}:print_stacktrace=1",
+            "TSAN_OPTIONS": f"exitcode={SANITIZER_EXIT}:halt_on_error=1",
         }
 
     def command(self, *arguments):
