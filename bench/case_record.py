@@ -1,15 +1,41 @@
-"""How much each tool's record slows a workload, and how many samples it loses."""
+"""Whether record slows a workload more than upstream's does. It needs an idle machine."""
+import math
+import os
 import re
 import statistics
+import subprocess
+import time
+from contextlib import ExitStack
+from dataclasses import dataclass
 
-from harness import Bench, compile_once, side_by_side, verdict
+from harness import Bench, compile_once, verdict
 
-SETTINGS = ["-g", "--call-graph dwarf", "-g -F max", "--call-graph dwarf -F 20000"]
-# Medians of the same command differ by about this much.
-NOISE = 1.03
+MOST_PERCENT_SLOWER = 2
+# For each of bench.runs: the trials on one CPU, and those with a CPU each.
+TRIALS = {"-g": (3, 8), "--call-graph dwarf": (3, 8), "-g -F max": (2, 0),
+          "--call-graph dwarf -F 20000": (2, 0)}
+# It says that it is ready, and waits, so that both sides' workloads start together.
+AFTER_A_LINE = ["sh", "-c", 'echo; read -r _; exec "$@"', "sh"]
 
 
-def lost_share(bench: Bench, path: str) -> float:
+@dataclass
+class Side:
+    seconds: float
+    cpu_seconds: float
+    with_recorder: float  # the same, plus the recorder's CPU time while the workload ran
+    lost_percent: float = 0
+
+
+Pair = list[Side]  # upstream's, and ours
+Trial = list[Pair]
+
+
+def cpu_seconds_of(pid: int) -> float:
+    """The id of the clock is what clock_getcpuclockid() makes."""
+    return time.clock_gettime(~pid << 3 | 2)
+
+
+def lost_percent(bench: Bench, path: str) -> float:
     """By the kernel's LOST records. Its counters can also hold the ticks that a clock missed."""
     text = bench.run([bench.perf, "script", "-G", "-F", "tid", "--show-lost-events", "-i",
                       path]).stdout
@@ -17,27 +43,76 @@ def lost_share(bench: Bench, path: str) -> float:
     return 100 * sum(losses) / (sum(losses) + text.count("\n") - len(losses))
 
 
+def run_pair(bench: Bench, options: str, tools: list[tuple[str, int]]) -> list[Side]:
+    """Runs both at once. Each recorder shares a CPU with its workload, as on a busy machine."""
+    sides = []
+    # Timed from inside, which leaves out the recorder's start and end.
+    compiler = [str(bench.build / "bench/measure"), *compile_once()]
+    with ExitStack() as stack:
+        # With that option upstream does not wait for a second at its end.
+        recorders = [stack.enter_context(subprocess.Popen(
+            ["taskset", "-c", str(cpu), tool, "record", "-q", "--no-bpf-event", "-o",
+             f"cost-{index}.data", *options.split(), "--", *AFTER_A_LINE, "sh", "-c",
+             '"$@"; read -r _', "sh", *compiler],
+            cwd=bench.folder, env=bench.environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL, bufsize=0)) for index, (tool, cpu) in enumerate(tools)]
+        pipes = [(each.pid, each.stdin, each.stdout) for each in recorders
+                 if each.stdin and each.stdout and each.stdout.readline()]
+        before = [cpu_seconds_of(pid) for pid, _, _ in pipes]
+        for _, commands, _ in pipes:
+            commands.write(b"\n")
+        times = [answers.readline().split() for _, _, answers in pipes]
+        for (pid, _, _), start, (wall, cpu, _) in zip(pipes, before, times):
+            sides.append(Side(float(wall), float(cpu), float(cpu) + cpu_seconds_of(pid) - start))
+        for _, commands, _ in pipes:
+            commands.write(b"\n")
+    if any(each.returncode for each in recorders):
+        raise SystemExit(f"record {options} failed")
+    for index, side in enumerate(sides):
+        side.lost_percent = lost_percent(bench, f"cost-{index}.data")
+        (bench.folder / f"cost-{index}.data").unlink()
+    return sides
+
+
+def run_trial(bench: Bench, options: str, cpus: list[int]) -> Trial:
+    """Two pairs, with the places swapped: CPUs differ in speed, and one side starts first."""
+    return [run_pair(bench, options, list(zip([bench.upstream, bench.perf][::step], cpus)))[::step]
+            for step in (1, -1)]
+
+
+def is_no_slower(label: str, trials: list[Trial], field: str) -> bool:
+    """By the upper end of the 95% interval, so that noise cannot pass."""
+    logs = [statistics.mean(math.log(getattr(ours, field) / getattr(theirs, field))
+                            for theirs, ours in trial) for trial in trials]
+    freedom = len(logs) - 1
+    # The start of a series for the quantile of Student's t.
+    quantile = 1.96 + 2.372 / freedom + 2.822 / freedom ** 2 + 2.556 / freedom ** 3
+    margin = quantile * statistics.stdev(logs) / len(logs) ** 0.5
+    low, mean, high = (100 * math.expm1(statistics.mean(logs) + way * margin) for way in (-1, 0, 1))
+    met = high <= MOST_PERCENT_SLOWER
+    print(f"    {label:<44} {mean:+5.1f}% ({low:+.1f} to {high:+.1f}) in {2 * len(logs)} pairs  "
+          f"{verdict(met, f'within {MOST_PERCENT_SLOWER}%')}", flush=True)
+    return met
+
+
+def run_setting(bench: Bench, options: str) -> bool:
+    first, second = sorted(os.sched_getaffinity(0))[:2]
+    print(f"  {options}")
+    together, apart = ([run_trial(bench, options, cpus) for _ in range(count * bench.runs)]
+                       for count, cpus in zip(TRIALS[options], [[first, first], [first, second]]))
+    results = [is_no_slower("one CPU: the compiler's CPU time", together, "cpu_seconds"),
+               is_no_slower("one CPU: that, and the recorder's meanwhile", together,
+                            "with_recorder")]
+    if apart:
+        results.append(is_no_slower("a CPU each: wall time", apart, "seconds"))
+    pairs = [pair for trial in together + apart for pair in trial]
+    theirs, ours = (statistics.mean(each.lost_percent for each in side) for side in zip(*pairs))
+    print(f"    upstream lost {theirs:.2f}% of the samples, and we {ours:.2f}%  "
+          f"{verdict(ours <= theirs, 'no more')}", flush=True)
+    return all(results) and ours <= theirs
+
+
 def run(bench: Bench) -> bool:
-    # Timed from inside, which leaves out the second that upstream waits at its end.
-    workload = [str(bench.build / "bench/measure"), *side_by_side(compile_once(), compile_once())]
-    results = []
-    print("\nTwo g++ runs at once, recorded by upstream and by us:")
-    for options in SETTINGS:
-        seconds: list[list[float]] = [[], [], []]
-        lost: list[list[float]] = [[], []]
-        for turn in range(2 * bench.runs + 2):
-            # Whoever goes second pays for the removal of the other's file.
-            for side, tool in [(0, bench.upstream), (1, bench.perf)][::-1 if turn % 2 else 1]:
-                done = bench.run([tool, "record", "-o", "cost.data", *options.split(), "--",
-                                  *workload])
-                seconds[side].append(float(done.stdout.split()[0]))
-                lost[side].append(lost_share(bench, "cost.data"))
-                (bench.folder / "cost.data").unlink()
-            seconds[2].append(bench.measure_once(workload[1:]).seconds)
-        theirs, ours, alone = (statistics.median(side) for side in seconds)
-        their_loss, our_loss = (statistics.mean(side) for side in lost)
-        results.append(ours <= theirs * NOISE and our_loss <= their_loss)
-        print(f"  {options:<28} upstream {theirs / alone - 1:+6.1%}, {their_loss:5.2f}% lost; "
-              f"ours {ours / alone - 1:+6.1%}, {our_loss:5.2f}% lost  "
-              f"{verdict(results[-1], 'no worse')}", flush=True)
+    print("\nA g++ run recorded by us, against one recorded by upstream at the same time:")
+    results = [run_setting(bench, options) for options in TRIALS]
     return all(results)
