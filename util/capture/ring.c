@@ -62,7 +62,7 @@ static u64 time_at(const struct ring *ring, u64 position)
 }
 
 /* Returns the time of the last record that left room for any other; the first surely came whole. */
-static u64 survey(struct ring *ring, u64 tail, u64 head)
+static u64 scan_headers(struct ring *ring, u64 tail, u64 head)
 {
 	u64 last = tail, last_safe = tail;
 
@@ -91,7 +91,7 @@ bool ring__drain(struct ring *ring, struct strbuf *records, struct loss *gap)
 		copy_each(ring, tail, head, records);
 	else
 		copy_out(ring, tail, head - tail, records);
-	gap->since = survey(ring, tail, head);
+	gap->since = scan_headers(ring, tail, head);
 	/* Pairs with the kernel's read of the tail in perf_output_begin(): we are done with those
 	 * bytes. */
 	__atomic_store_n(&ring->control->data_tail, head, __ATOMIC_RELEASE);
@@ -122,7 +122,7 @@ u64 rings__newest_time(ring_list *rings)
 		u64 head = read_head(ring);
 
 		if (!ring->overwrites && head != ring->control->data_tail)
-			survey(ring, ring->control->data_tail, head);
+			scan_headers(ring, ring->control->data_tail, head);
 		newest = MAX(newest, ring->latest_time);
 	}
 	return newest;

@@ -61,8 +61,8 @@ static bool may_be_overwritten(const struct recorded_binaries *binaries,
 }
 
 /* Lists a file that the record gives only the inode of. */
-static void identify(struct recorded_binaries *binaries, const struct mmap_record *mmap,
-		     struct seen_binary *seen)
+static void identify_by_inode(struct recorded_binaries *binaries, const struct mmap_record *mmap,
+			      struct seen_binary *seen)
 {
 	struct stat status;
 	autoclose int fd = open_mapped_file(mmap, &status);
@@ -199,7 +199,7 @@ static struct seen_binary note_new(struct recorded_binaries *binaries,
 	else if (mmap->build_id.size)
 		list_id(binaries, PERF_RECORD_MISC_USER, mmap->path, &mmap->build_id);
 	else if (mmap->path[0] == '/' && mmap->inode)
-		identify(binaries, mmap, &seen);
+		identify_by_inode(binaries, mmap, &seen);
 	return seen;
 }
 

@@ -18,7 +18,7 @@ void sink__init(struct sink *sink, const struct record_options *options)
 		sink->binaries.held = held_files__new();
 }
 
-static void identify(void *context, u8 cpumode, struct mmap_record *mmap)
+static void note_synthesized_mapping(void *context, u8 cpumode, struct mmap_record *mmap)
 {
 	struct sink *sink = context;
 	const struct target *target = &sink->options->target;
@@ -39,7 +39,8 @@ struct synthesizer sink__synthesizer(struct sink *sink, struct strbuf *out)
 {
 	const struct evsel *first = evlist__at(&sink->options->evlist, 0);
 
-	return (struct synthesizer){ out, &first->layout, first->attr.mmap_data, identify, sink };
+	return (struct synthesizer){ out, &first->layout, first->attr.mmap_data,
+				     note_synthesized_mapping, sink };
 }
 
 static void store_sample_times(struct sink *sink)
@@ -66,7 +67,7 @@ static void count_sample(struct sink *sink, const struct record_header *record)
 	recorded_binaries__note_active(&sink->binaries, sample.pid);
 }
 
-/* The synthesizer's records have no time, and have been through identify(). */
+/* The synthesizer's records have no time, and have been through note_synthesized_mapping(). */
 static bool is_from_kernel(const struct sink *sink, const struct record_header *record)
 {
 	const struct evsel *evsel = evlist__event_of(&sink->options->evlist, record);
@@ -94,7 +95,7 @@ void sink__hold_binaries(struct sink *sink, struct strbuf *records, size_t start
 	}
 }
 
-static void look_at(struct sink *sink, const struct record_header *record)
+static void count_record(struct sink *sink, const struct record_header *record)
 {
 	struct task_record task;
 
@@ -127,7 +128,7 @@ static struct error *commit(struct sink *sink, const struct strbuf *records)
 		return NULL;
 	pthread_mutex_lock(&sink->lock);
 	while ((record = record__next(&next, end)))
-		look_at(sink, record);
+		count_record(sink, record);
 	store_sample_times(sink);
 	error = writer__append(&sink->writer, records->data, records->len);
 	pthread_mutex_unlock(&sink->lock);

@@ -132,14 +132,14 @@ static void add_descriptor(s32 fd, const char *name, struct strbuf *out)
 	}
 }
 
-static void add_pid(s32 pid, const struct tracees *tasks, struct strbuf *out)
+static void add_pid(s32 pid, const struct tracees *tracees, struct strbuf *out)
 {
-	const struct tracee *task = tracees__find(tasks, pid);
+	const struct tracee *tracee = tracees__find(tracees, pid);
 
 	strbuf__add_signed(out, pid, 0);
-	if (task) {
+	if (tracee) {
 		strbuf__add_str(out, " (");
-		strbuf__add_str(out, task->comm);
+		strbuf__add_str(out, tracee->comm);
 		strbuf__add_char(out, ')');
 	}
 }
@@ -154,7 +154,7 @@ static void add_access_mode(u64 mode, struct strbuf *out)
 }
 
 static void add_value(const struct parameter *parameter, u64 value, const char *text,
-		      const struct tracees *tasks, struct strbuf *out)
+		      const struct tracees *tracees, struct strbuf *out)
 {
 	if (parameter->kind == VALUE_STRING && text)
 		add_quoted(text, out);
@@ -163,7 +163,7 @@ static void add_value(const struct parameter *parameter, u64 value, const char *
 	else if (parameter->kind == VALUE_DESCRIPTOR)
 		add_descriptor((s32)value, text, out);
 	else if (parameter->kind == VALUE_PID)
-		add_pid((s32)value, tasks, out);
+		add_pid((s32)value, tracees, out);
 	else if (parameter->kind == VALUE_ACCESS_MODE)
 		add_access_mode(value, out);
 	else if (parameter->is_signed)
@@ -172,7 +172,7 @@ static void add_value(const struct parameter *parameter, u64 value, const char *
 		strbuf__add_decimal(out, value, 0, ' ');
 }
 
-void call__add_arguments(const struct call *call, const struct tracees *tasks, struct strbuf *out)
+void call__add_arguments(const struct call *call, const struct tracees *tracees, struct strbuf *out)
 {
 	const struct signature *signature = call->syscall->signature;
 	unsigned int unused = unused_arguments(call);
@@ -195,7 +195,7 @@ void call__add_arguments(const struct call *call, const struct tracees *tasks, s
 		if (vocabulary)
 			vocabulary__add(vocabulary, value, out);
 		else
-			add_value(parameter, value, call__text(call, i), tasks, out);
+			add_value(parameter, value, call__text(call, i), tracees, out);
 	}
 }
 
@@ -213,7 +213,7 @@ static void add_failure(int code, struct strbuf *out)
 }
 
 void syscall__add_result(const struct syscall *syscall, const struct call *call, s64 result,
-			 const struct tracees *tasks, struct strbuf *out)
+			 const struct tracees *tracees, struct strbuf *out)
 {
 	u32 fcntl_command = call && syscall->role == ROLE_FCNTL ? (u32)call->arguments[1] : F_DUPFD;
 	enum value_kind kind = syscall->signature->result;
@@ -226,7 +226,7 @@ void syscall__add_result(const struct syscall *syscall, const struct call *call,
 	else if (kind == VALUE_HEX)
 		add_hex((u64)result, out);
 	else if (kind == VALUE_PID)
-		add_pid((s32)result, tasks, out);
+		add_pid((s32)result, tracees, out);
 	else if (kind == VALUE_READY_COUNT && !result)
 		strbuf__add_str(out, "0 (Timeout)");
 	else

@@ -1,17 +1,17 @@
 #include "cmd/trace/call-summary.h"
 
-static struct thread_summary *thread_of(struct call_summary *summary, struct tracee *task)
+static struct thread_summary *thread_of(struct call_summary *summary, struct tracee *tracee)
 {
-	if (unlikely(task->summary_id == NO_ID)) {
-		task->summary_id = (u32)summary->threads.len;
-		vec_push(&summary->threads, { .tid = task->tid, .comm = xstrdup(task->comm) });
+	if (unlikely(tracee->summary_id == NO_ID)) {
+		tracee->summary_id = (u32)summary->threads.len;
+		vec_push(&summary->threads, { .tid = tracee->tid, .comm = xstrdup(tracee->comm) });
 	}
-	return &summary->threads.items[task->summary_id];
+	return &summary->threads.items[tracee->summary_id];
 }
 
-void call_summary__count_event(struct call_summary *summary, struct tracee *task)
+void call_summary__count_event(struct call_summary *summary, struct tracee *tracee)
 {
-	thread_of(summary, task)->events++;
+	thread_of(summary, tracee)->events++;
 }
 
 static void count_failure(struct call_statistics *statistics, int code)
@@ -26,16 +26,16 @@ static void count_failure(struct call_statistics *statistics, int code)
 	vec_push(&statistics->errnos, { code, 1 });
 }
 
-void call_summary__count_call(struct call_summary *summary, struct tracee *task,
+void call_summary__count_call(struct call_summary *summary, struct tracee *tracee,
 			      const struct syscall *syscall, u64 duration, s64 result)
 {
-	struct thread_summary *thread = thread_of(summary, task);
-	u32 index = hashmap__get(&summary->call_by_ids, syscall->index, task->summary_id);
+	struct thread_summary *thread = thread_of(summary, tracee);
+	u32 index = hashmap__get(&summary->call_by_ids, syscall->index, tracee->summary_id);
 	struct call_statistics *statistics;
 
 	if (index == NO_ID) {
 		index = (u32)thread->calls.len;
-		hashmap__put(&summary->call_by_ids, syscall->index, task->summary_id, index);
+		hashmap__put(&summary->call_by_ids, syscall->index, tracee->summary_id, index);
 		vec_push(&thread->calls, { .syscall = syscall, .shortest = NO_DURATION });
 	}
 	statistics = &thread->calls.items[index];
@@ -50,15 +50,15 @@ void call_summary__count_call(struct call_summary *summary, struct tracee *task,
 	running_mean__add(&statistics->durations, (double)duration);
 }
 
-void call_summary__rename(struct call_summary *summary, const struct tracee *task)
+void call_summary__rename(struct call_summary *summary, const struct tracee *tracee)
 {
 	struct thread_summary *thread;
 
-	if (task->summary_id == NO_ID)
+	if (tracee->summary_id == NO_ID)
 		return;
-	thread = &summary->threads.items[task->summary_id];
+	thread = &summary->threads.items[tracee->summary_id];
 	free(thread->comm);
-	thread->comm = xstrdup(task->comm);
+	thread->comm = xstrdup(tracee->comm);
 }
 
 static int busiest_first(const void *a, const void *b)

@@ -33,12 +33,12 @@ struct call_summary {
 		call_by_ids; /* (system call, thread) to the index among the thread's calls */
 };
 
-void call_summary__count_event(struct call_summary *summary, struct tracee *task);
+void call_summary__count_event(struct call_summary *summary, struct tracee *tracee);
 /* For a call that has returned. */
-void call_summary__count_call(struct call_summary *summary, struct tracee *task,
+void call_summary__count_call(struct call_summary *summary, struct tracee *tracee,
 			      const struct syscall *syscall, u64 duration, s64 result);
-/* Takes the task's present name. */
-void call_summary__rename(struct call_summary *summary, const struct tracee *task);
+/* Takes the tracee's present name. */
+void call_summary__rename(struct call_summary *summary, const struct tracee *tracee);
 /* Nothing can be counted afterwards. */
 void call_summary__print(struct call_summary *summary, bool with_errnos, struct output *output);
 void call_summary__free(struct call_summary *summary);

@@ -6,15 +6,15 @@
 #include "capture/losses.h"
 
 void follower__init(struct follower *follower, const struct trace_options *options,
-		    struct probes *probes, struct output *output)
+		    struct call_events *events, struct output *output)
 {
 	const struct target *target = &options->target;
 
 	*follower = (struct follower){
 		.options = options,
-		.probes = probes,
+		.events = events,
 		.lines = { .options = options,
-			   .tasks = &follower->tasks,
+			   .tracees = &follower->tracees,
 			   .output = output,
 			   .show_threads = target->threads.len > 1 || target__is_cpu_wide(target) ||
 					   (target__is_workload(target) && !options->no_inherit) },
@@ -33,7 +33,7 @@ static void meet_everyone(struct follower *follower)
 		tids.len = 0;
 		process_threads(*pid, &tids);
 		vec_for_each(tid, &tids)
-			tracees__add(&follower->tasks, *pid, *tid, NULL);
+			tracees__add(&follower->tracees, *pid, *tid, NULL);
 	}
 }
 
@@ -42,12 +42,12 @@ void follower__meet_target(struct follower *follower)
 	if (target__is_cpu_wide(&follower->options->target))
 		meet_everyone(follower);
 	vec_for_each(thread, &follower->options->target.threads) {
-		struct process *process;
+		struct traced_process *process;
 
-		if (thread->tid < 0 || tracees__find(&follower->tasks, thread->tid))
+		if (thread->tid < 0 || tracees__find(&follower->tracees, thread->tid))
 			continue;
-		process = tracees__add(&follower->tasks, thread->pid, thread->tid, NULL)->process;
-		if (!follower->probes->names_descriptors || process->nr_threads > 1)
+		process = tracees__add(&follower->tracees, thread->pid, thread->tid, NULL)->process;
+		if (!follower->events->names_descriptors || process->nr_threads > 1)
 			continue;
 		if (!follower->awaits_exec)
 			descriptors__look_up_all(&process->descriptors, thread->tid);
@@ -81,15 +81,15 @@ static bool watches_cpu(const struct trace_options *options, int cpu)
 	return !options->entry_cpus.len || int_vec__contains(&options->entry_cpus, cpu);
 }
 
-/* Whether every record since the task entered its call has been seen. */
-static bool is_unbroken(const struct follower *follower, const struct tracee *task)
+/* Whether every record since the tracee entered its call has been seen. */
+static bool is_unbroken(const struct follower *follower, const struct tracee *tracee)
 {
-	return task->epoch == follower->epoch && !follower->gap_end;
+	return tracee->epoch == follower->epoch && !follower->gap_end;
 }
 
 static bool names_descriptors(const struct follower *follower)
 {
-	return follower->probes->names_descriptors && !follower->gap_end && !follower->awaits_exec;
+	return follower->events->names_descriptors && !follower->gap_end && !follower->awaits_exec;
 }
 
 static void announce(struct follower *follower)
@@ -100,96 +100,97 @@ static void announce(struct follower *follower)
 	steal(follower->unannounced)->state = CALL_ANNOUNCED;
 }
 
-/* Makes way for a line that ends the task's call. */
-static void announce_others(struct follower *follower, const struct tracee *task)
+/* Makes way for a line that ends the tracee's call. */
+static void announce_others(struct follower *follower, const struct tracee *tracee)
 {
-	if (follower->unannounced != task)
+	if (follower->unannounced != tracee)
 		announce(follower);
 }
 
-static void end_call(struct follower *follower, struct tracee *task)
+static void end_call(struct follower *follower, struct tracee *tracee)
 {
-	if (follower->unannounced == task)
+	if (follower->unannounced == tracee)
 		follower->unannounced = NULL;
-	task->state = CALL_NONE;
+	tracee->state = CALL_NONE;
 }
 
 /* For a call whose end we have missed. */
-static void abandon_call(struct follower *follower, struct tracee *task)
+static void abandon_call(struct follower *follower, struct tracee *tracee)
 {
-	if (follower->unannounced == task)
+	if (follower->unannounced == tracee)
 		announce(follower);
-	task->state = CALL_NONE;
+	tracee->state = CALL_NONE;
 }
 
 /* For a call that the thread ends in. */
-static void cut_call_short(struct follower *follower, struct tracee *task, u64 time)
+static void cut_call_short(struct follower *follower, struct tracee *tracee, u64 time)
 {
-	if (!is_unbroken(follower, task))
-		abandon_call(follower, task);
-	if (task->state >= CALL_ENTERED && prints(follower->options, time - task->call.start, 0)) {
-		announce_others(follower, task);
-		lines__add_no_return(&follower->lines, task);
+	if (!is_unbroken(follower, tracee))
+		abandon_call(follower, tracee);
+	if (tracee->state >= CALL_ENTERED &&
+	    prints(follower->options, time - tracee->call.start, 0)) {
+		announce_others(follower, tracee);
+		lines__add_no_return(&follower->lines, tracee);
 	}
-	end_call(follower, task);
+	end_call(follower, tracee);
 }
 
-static void warn_of_compat(struct follower *follower, const struct tracee *task)
+static void warn_of_compat(struct follower *follower, const struct tracee *tracee)
 {
-	if (follower->has_warned_of_compat || !follower->probes->hidden_compat.len)
+	if (follower->has_warned_of_compat || !follower->events->hidden_compat.len)
 		return;
 	follower->has_warned_of_compat = true;
 	log_warning("%s makes 32-bit calls, and of those -e also hides %s, because the kernel "
 		    "filters by number; name the calls to show, without '!'",
-		    task->comm, follower->probes->hidden_compat.data);
+		    tracee->comm, follower->events->hidden_compat.data);
 }
 
-static void enter(struct follower *follower, struct tracee *task, const struct probe_hit *hit)
+static void enter(struct follower *follower, struct tracee *tracee, const struct call_hit *hit)
 {
 	const struct trace_options *options = follower->options;
-	struct syscall_table *syscalls = follower->probes->syscalls;
+	struct syscall_table *syscalls = follower->events->syscalls;
 	struct syscall *syscall = syscall_table__get(syscalls, hit->abi, hit->number);
-	struct call *call = &task->call;
+	struct call *call = &tracee->call;
 
-	abandon_call(follower, task);
-	if (task->early_texts != syscall || !is_unbroken(follower, task))
+	abandon_call(follower, tracee);
+	if (tracee->early_texts != syscall || !is_unbroken(follower, tracee))
 		call->known_texts = 0;
-	task->early_texts = NULL;
-	task->epoch = follower->epoch;
-	task->state = CALL_HIDDEN;
+	tracee->early_texts = NULL;
+	tracee->epoch = follower->epoch;
+	tracee->state = CALL_HIDDEN;
 	call->syscall = syscall;
 	call->start = hit->time;
 	for (size_t i = 0; i < MOST_ARGUMENTS; i++)
 		call->arguments[i] =
 			hit->abi == SYSCALL_COMPAT ? (u32)hit->arguments[i] : hit->arguments[i];
 	if (hit->abi == SYSCALL_COMPAT)
-		warn_of_compat(follower, task);
+		warn_of_compat(follower, tracee);
 	if (!options->summary_only)
 		syscall_table__signature(syscalls, syscall);
 	if (names_descriptors(follower))
-		descriptors__enter(&task->process->descriptors, task->tid, call);
+		descriptors__enter(&tracee->process->descriptors, tracee->tid, call);
 }
 
-static void show_entry(struct follower *follower, struct tracee *task, int cpu)
+static void show_entry(struct follower *follower, struct tracee *tracee, int cpu)
 {
 	const struct trace_options *options = follower->options;
 
-	if (!task->call.syscall->is_selected || !watches_cpu(options, cpu))
+	if (!tracee->call.syscall->is_selected || !watches_cpu(options, cpu))
 		return;
-	task->state = CALL_ENTERED;
+	tracee->state = CALL_ENTERED;
 	if (!follower->lines.origin && !options->full_time)
-		follower->lines.origin = task->call.start;
+		follower->lines.origin = tracee->call.start;
 	if (summarizes(options))
-		call_summary__count_event(&follower->summary, task);
+		call_summary__count_event(&follower->summary, tracee);
 	if (prints_every_call(options)) {
 		announce(follower);
-		follower->unannounced = task;
-		if (task->call.syscall->role == ROLE_EXIT)
-			cut_call_short(follower, task, task->call.start);
+		follower->unannounced = tracee;
+		if (tracee->call.syscall->role == ROLE_EXIT)
+			cut_call_short(follower, tracee, tracee->call.start);
 	}
 }
 
-static void count_return(struct follower *follower, struct tracee *task,
+static void count_return(struct follower *follower, struct tracee *tracee,
 			 const struct syscall *syscall, u64 duration, s64 result)
 {
 	/* A new thread returns from its parent's call. */
@@ -199,9 +200,9 @@ static void count_return(struct follower *follower, struct tracee *task,
 	follower->nr_untimed += duration == NO_DURATION && follower->epoch && !is_birth;
 	if (!summarizes(follower->options))
 		return;
-	call_summary__count_event(&follower->summary, task);
+	call_summary__count_event(&follower->summary, tracee);
 	if (!is_birth)
-		call_summary__count_call(&follower->summary, task, syscall, duration, result);
+		call_summary__count_call(&follower->summary, tracee, syscall, duration, result);
 }
 
 /* These two change the number as they run. */
@@ -211,73 +212,73 @@ static bool returns_from(const struct syscall *syscall, s32 number)
 	       syscall->role == ROLE_SIGRETURN;
 }
 
-static void leave_unknown_call(struct follower *follower, struct tracee *task,
-			       const struct probe_hit *hit)
+static void leave_unknown_call(struct follower *follower, struct tracee *tracee,
+			       const struct call_hit *hit)
 {
-	struct syscall_table *syscalls = follower->probes->syscalls;
+	struct syscall_table *syscalls = follower->events->syscalls;
 	struct syscall *syscall = syscall_table__get(syscalls, hit->abi, hit->number);
 	s64 result = (s64)hit->arguments[0];
 
-	abandon_call(follower, task);
+	abandon_call(follower, tracee);
 	if (!syscall->is_selected || hit->number < 0 || !watches_cpu(follower->options, hit->cpu))
 		return;
-	count_return(follower, task, syscall, NO_DURATION, result);
+	count_return(follower, tracee, syscall, NO_DURATION, result);
 	if (prints(follower->options, NO_DURATION, result)) {
 		announce(follower);
 		syscall_table__signature(syscalls, syscall);
-		lines__add_lone_return(&follower->lines, task, syscall, result);
+		lines__add_lone_return(&follower->lines, tracee, syscall, result);
 	}
 }
 
-static void leave(struct follower *follower, struct tracee *task, const struct probe_hit *hit)
+static void leave(struct follower *follower, struct tracee *tracee, const struct call_hit *hit)
 {
-	const struct call *call = &task->call;
+	const struct call *call = &tracee->call;
 	u64 duration = hit->time - call->start;
 	s64 result = (s64)hit->arguments[0];
 
-	task->early_texts = NULL;
-	if (!task->state || !is_unbroken(follower, task) ||
+	tracee->early_texts = NULL;
+	if (!tracee->state || !is_unbroken(follower, tracee) ||
 	    !returns_from(call->syscall, hit->number)) {
-		leave_unknown_call(follower, task, hit);
+		leave_unknown_call(follower, tracee, hit);
 		return;
 	}
 	if (names_descriptors(follower))
-		descriptors__leave(&task->process->descriptors, call, result);
-	if (task->state != CALL_HIDDEN) {
-		count_return(follower, task, call->syscall, duration, result);
+		descriptors__leave(&tracee->process->descriptors, call, result);
+	if (tracee->state != CALL_HIDDEN) {
+		count_return(follower, tracee, call->syscall, duration, result);
 		if (prints(follower->options, duration, result)) {
-			announce_others(follower, task);
-			lines__add_return(&follower->lines, task, hit->time, result);
+			announce_others(follower, tracee);
+			lines__add_return(&follower->lines, tracee, hit->time, result);
 		}
 	}
-	end_call(follower, task);
+	end_call(follower, tracee);
 }
 
 /* Which of a call's two tracepoints fires first depends on who else is tracing. */
-static void take_texts(struct follower *follower, struct tracee *task, const struct probe_hit *hit)
+static void take_texts(struct follower *follower, struct tracee *tracee, const struct call_hit *hit)
 {
-	bool is_in_call = task->state && is_unbroken(follower, task);
+	bool is_in_call = tracee->state && is_unbroken(follower, tracee);
 
-	if (hit->kind == PROBE_EXEC_PATH) {
-		if (!is_in_call || !str_equal(task->call.syscall->name, "execve"))
+	if (hit->kind == HIT_EXEC_PATH) {
+		if (!is_in_call || !str_equal(tracee->call.syscall->name, "execve"))
 			return;
-	} else if (!is_in_call || task->call.syscall != hit->syscall) {
-		abandon_call(follower, task);
-		task->call.known_texts = 0;
-		task->early_texts = hit->syscall;
-		task->epoch = follower->epoch;
+	} else if (!is_in_call || tracee->call.syscall != hit->syscall) {
+		abandon_call(follower, tracee);
+		tracee->call.known_texts = 0;
+		tracee->early_texts = hit->syscall;
+		tracee->epoch = follower->epoch;
 	}
-	probes__copy_texts(follower->probes, hit, &task->call);
+	call_events__copy_texts(follower->events, hit, &tracee->call);
 }
 
 static struct tracee *add_task(struct follower *follower, s32 pid, s32 tid,
 			       const struct tracee *parent)
 {
-	follower->lines.show_threads |= follower->tasks.all.len > 0;
-	return tracees__add(&follower->tasks, pid, tid, parent);
+	follower->lines.show_threads |= follower->tracees.all.len > 0;
+	return tracees__add(&follower->tracees, pid, tid, parent);
 }
 
-static bool is_ignored(struct follower *follower, const struct probe_hit *hit)
+static bool is_ignored(struct follower *follower, const struct call_hit *hit)
 {
 	/* They all have the id 0, so their calls cannot be told apart. */
 	if (unlikely(hit->tid <= 0)) {
@@ -292,35 +293,35 @@ static bool is_ignored(struct follower *follower, const struct probe_hit *hit)
 
 static void take_sample(struct follower *follower, const struct record_header *record)
 {
-	struct probe_hit hit;
-	struct tracee *task;
+	struct call_hit hit;
+	struct tracee *tracee;
 
-	if (!probes__decode(follower->probes, record, &hit) || is_ignored(follower, &hit))
+	if (!call_events__decode(follower->events, record, &hit) || is_ignored(follower, &hit))
 		return;
 	follower->nr_samples++;
-	task = tracees__find(&follower->tasks, hit.tid);
-	if (!task)
-		task = add_task(follower, hit.pid, hit.tid, NULL);
-	if (hit.kind == PROBE_ENTRY) {
-		enter(follower, task, &hit);
+	tracee = tracees__find(&follower->tracees, hit.tid);
+	if (!tracee)
+		tracee = add_task(follower, hit.pid, hit.tid, NULL);
+	if (hit.kind == HIT_ENTRY) {
+		enter(follower, tracee, &hit);
 		if (!follower->awaits_exec)
-			show_entry(follower, task, hit.cpu);
-	} else if (hit.kind != PROBE_EXIT) {
-		take_texts(follower, task, &hit);
+			show_entry(follower, tracee, hit.cpu);
+	} else if (hit.kind != HIT_EXIT) {
+		take_texts(follower, tracee, &hit);
 	} else if (follower->awaits_exec) {
-		end_call(follower, task);
+		end_call(follower, tracee);
 	} else {
-		leave(follower, task, &hit);
+		leave(follower, tracee, &hit);
 	}
 }
 
 /* A thread that is not the leader survives its exec alone, under the leader's id. */
 static struct tracee *find_survivor(struct follower *follower, s32 pid)
 {
-	vec_for_each(task, &follower->tasks.all) {
-		if ((*task)->pid == pid) {
-			tracees__make_leader(&follower->tasks, *task);
-			return *task;
+	vec_for_each(tracee, &follower->tracees.all) {
+		if ((*tracee)->pid == pid) {
+			tracees__make_leader(&follower->tracees, *tracee);
+			return *tracee;
 		}
 	}
 	return NULL;
@@ -328,50 +329,51 @@ static struct tracee *find_survivor(struct follower *follower, s32 pid)
 
 static void take_comm(struct follower *follower, const struct comm_record *comm)
 {
-	struct tracee *task = tracees__find(&follower->tasks, comm->tid);
+	struct tracee *tracee = tracees__find(&follower->tracees, comm->tid);
 
-	if (!task && comm->is_exec)
-		task = find_survivor(follower, comm->pid);
-	if (!task)
-		task = add_task(follower, comm->pid, comm->tid, NULL);
-	tracee__rename(task, comm->name);
-	call_summary__rename(&follower->summary, task);
+	if (!tracee && comm->is_exec)
+		tracee = find_survivor(follower, comm->pid);
+	if (!tracee)
+		tracee = add_task(follower, comm->pid, comm->tid, NULL);
+	tracee__rename(tracee, comm->name);
+	call_summary__rename(&follower->summary, tracee);
 	if (!comm->is_exec)
 		return;
 	if (!follower->awaits_exec) {
-		descriptors__forget(&task->process->descriptors);
-		task->process->descriptors.is_shared = false;
-	} else if (task->state) {
-		show_entry(follower, task, -1);
+		descriptors__forget(&tracee->process->descriptors);
+		tracee->process->descriptors.is_shared = false;
+	} else if (tracee->state) {
+		show_entry(follower, tracee, -1);
 	}
 	follower->awaits_exec = false;
 }
 
 /* Any other exec returns, even if only to be killed. */
-static void warn_of_privileged_exec(const struct follower *follower, const struct tracee *task)
+static void warn_of_privileged_exec(const struct follower *follower, const struct tracee *tracee)
 {
-	if (task->state && task->call.syscall->role == ROLE_EXEC && is_unbroken(follower, task))
+	if (tracee->state && tracee->call.syscall->role == ROLE_EXEC &&
+	    is_unbroken(follower, tracee))
 		log_warning("the kernel stops tracing process %d, since it executes a program that "
 			    "is set-id or unreadable; as root, -a sees it",
-			    task->pid);
+			    tracee->pid);
 }
 
 static void take_task(struct follower *follower, u32 type, const struct task_record *record)
 {
-	struct tracee *task = tracees__find(&follower->tasks, record->tid), *parent;
+	struct tracee *tracee = tracees__find(&follower->tracees, record->tid), *parent;
 
 	/* At a fork, it is one whose exit was lost. */
-	if (task) {
-		warn_of_privileged_exec(follower, task);
-		cut_call_short(follower, task, record->time);
-		tracees__remove(&follower->tasks, task);
+	if (tracee) {
+		warn_of_privileged_exec(follower, tracee);
+		cut_call_short(follower, tracee, record->time);
+		tracees__remove(&follower->tracees, tracee);
 	}
 	if (type == PERF_RECORD_EXIT || !trace_options__inherit(follower->options))
 		return;
-	parent = tracees__find(&follower->tasks, record->parent_tid);
-	task = add_task(follower, record->pid, record->tid, parent);
-	if (parent && parent->process != task->process)
-		descriptors__copy(&task->process->descriptors, &parent->process->descriptors,
+	parent = tracees__find(&follower->tracees, record->parent_tid);
+	tracee = add_task(follower, record->pid, record->tid, parent);
+	if (parent && parent->process != tracee->process)
+		descriptors__copy(&tracee->process->descriptors, &parent->process->descriptors,
 				  record->time);
 }
 
@@ -380,8 +382,8 @@ static void open_gap(struct follower *follower, u64 end)
 	follower->gap_end = MAX(follower->gap_end, end);
 	follower->epoch++;
 	announce(follower);
-	vec_for_each(task, &follower->tasks.all)
-		descriptors__forget(&(*task)->process->descriptors);
+	vec_for_each(tracee, &follower->tracees.all)
+		descriptors__forget(&(*tracee)->process->descriptors);
 }
 
 static void take_loss(struct follower *follower, const struct loss *loss)
@@ -396,7 +398,7 @@ static void take_loss(struct follower *follower, const struct loss *loss)
 void follower__take(struct follower *follower, const struct record_header *record, u64 time)
 {
 	struct comm_record comm;
-	struct task_record task;
+	struct task_record tracee;
 	struct loss loss;
 
 	if (follower->gap_end && time > follower->gap_end) {
@@ -413,8 +415,8 @@ void follower__take(struct follower *follower, const struct record_header *recor
 		break;
 	case PERF_RECORD_FORK:
 	case PERF_RECORD_EXIT:
-		if (record__decode_task(record, &task))
-			take_task(follower, record->type, &task);
+		if (record__decode_task(record, &tracee))
+			take_task(follower, record->type, &tracee);
 		break;
 	default:
 		if (loss__decode(record, &loss))
@@ -431,17 +433,17 @@ void follower__announce_before(struct follower *follower, u64 time)
 void follower__finish(struct follower *follower, u64 time)
 {
 	announce(follower);
-	vec_for_each(entry, &follower->tasks.all) {
-		const struct tracee *task = *entry;
+	vec_for_each(entry, &follower->tracees.all) {
+		const struct tracee *tracee = *entry;
 
-		if (task->state == CALL_ENTERED && is_unbroken(follower, task) &&
-		    prints(follower->options, time - MIN(time, task->call.start), 0))
-			lines__add_unfinished(&follower->lines, task);
+		if (tracee->state == CALL_ENTERED && is_unbroken(follower, tracee) &&
+		    prints(follower->options, time - MIN(time, tracee->call.start), 0))
+			lines__add_unfinished(&follower->lines, tracee);
 	}
 }
 
 void follower__free(struct follower *follower)
 {
-	tracees__free(&follower->tasks);
+	tracees__free(&follower->tracees);
 	call_summary__free(&follower->summary);
 }

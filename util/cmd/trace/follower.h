@@ -5,19 +5,19 @@
  */
 #pragma once
 
+#include "cmd/trace/call-events.h"
 #include "cmd/trace/call-summary.h"
 #include "cmd/trace/lines.h"
-#include "cmd/trace/probes.h"
 
 struct follower {
-	struct tracees tasks;
+	struct tracees tracees;
 	struct call_summary summary;
 	u64 nr_samples, nr_lost, nr_dropped; /* lost by the kernel, dropped by us */
 	u64 nr_untimed;			     /* calls that returned in or after a gap */
 
 	/* Private. */
 	const struct trace_options *options;
-	struct probes *probes;
+	struct call_events *events;
 	struct lines lines;
 	s32 own_pid;
 	bool awaits_exec;	    /* until then the workload runs our code */
@@ -29,7 +29,7 @@ struct follower {
 
 /* All three must outlive it, and it must not move. */
 void follower__init(struct follower *follower, const struct trace_options *options,
-		    struct probes *probes, struct output *output);
+		    struct call_events *events, struct output *output);
 /* Learns of the target's threads and descriptors. The events must be enabled already. */
 void follower__meet_target(struct follower *follower);
 void follower__take(struct follower *follower, const struct record_header *record, u64 time);

@@ -1,4 +1,4 @@
-/* The trace's lines, laid out as upstream's. A task's signature must be loaded. */
+/* The trace's lines, laid out as upstream's. A tracee's signature must be loaded. */
 #pragma once
 
 #include "base/output.h"
@@ -7,7 +7,7 @@
 
 struct lines {
 	const struct trace_options *options;
-	const struct tracees *tasks;
+	const struct tracees *tracees;
 	struct output *output;
 	u64 origin; /* the time that is shown as 0 */
 	bool show_threads;
@@ -15,13 +15,13 @@ struct lines {
 };
 
 /* "read(fd: 3) ...", for a call whose end comes on a later line, or is not seen. */
-void lines__add_unfinished(struct lines *lines, const struct tracee *task);
-/* The task's call, whole or as the continuation of what was announced. */
-void lines__add_return(struct lines *lines, const struct tracee *task, u64 end, s64 result);
+void lines__add_unfinished(struct lines *lines, const struct tracee *tracee);
+/* The tracee's call, whole or as the continuation of what was announced. */
+void lines__add_return(struct lines *lines, const struct tracee *tracee, u64 end, s64 result);
 /* Likewise with "= ?", for one that its thread ended in. */
-void lines__add_no_return(struct lines *lines, const struct tracee *task);
+void lines__add_no_return(struct lines *lines, const struct tracee *tracee);
 /* A return whose entry is not known. */
-void lines__add_lone_return(struct lines *lines, const struct tracee *task,
+void lines__add_lone_return(struct lines *lines, const struct tracee *tracee,
 			    const struct syscall *syscall, s64 result);
 void lines__add_loss(struct lines *lines, u64 events);
 

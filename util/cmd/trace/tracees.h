@@ -3,7 +3,7 @@
 
 #include "cmd/trace/descriptors.h"
 
-struct process {
+struct traced_process {
 	u32 nr_threads;
 	struct descriptors descriptors;
 };
@@ -18,7 +18,7 @@ enum call_state {
 struct tracee {
 	s32 pid, tid;
 	char *comm; /* safe to print */
-	struct process *process;
+	struct traced_process *process;
 
 	enum call_state state;
 	struct call call;
@@ -32,21 +32,21 @@ struct tracees {
 	struct hashmap by_tid;
 };
 
-static inline struct tracee *tracees__find(const struct tracees *tasks, s32 tid)
+static inline struct tracee *tracees__find(const struct tracees *tracees, s32 tid)
 {
-	u32 index = hashmap__get(&tasks->by_tid, (u32)tid, 0);
+	u32 index = hashmap__get(&tracees->by_tid, (u32)tid, 0);
 
-	return index == NO_ID ? NULL : tasks->all.items[index];
+	return index == NO_ID ? NULL : tracees->all.items[index];
 }
 
 /*
  * Adds a thread whose id is not in use. It takes its name from its @parent, or if that is NULL from
  * /proc. A new process starts with no descriptors known.
  */
-struct tracee *tracees__add(struct tracees *tasks, s32 pid, s32 tid, const struct tracee *parent);
+struct tracee *tracees__add(struct tracees *tracees, s32 pid, s32 tid, const struct tracee *parent);
 /* For a thread that takes over the unused id of its process by an exec. */
-void tracees__make_leader(struct tracees *tasks, struct tracee *task);
-void tracees__remove(struct tracees *tasks, struct tracee *task);
-void tracees__free(struct tracees *tasks);
+void tracees__make_leader(struct tracees *tracees, struct tracee *tracee);
+void tracees__remove(struct tracees *tracees, struct tracee *tracee);
+void tracees__free(struct tracees *tracees);
 
-void tracee__rename(struct tracee *task, const char *name);
+void tracee__rename(struct tracee *tracee, const char *name);

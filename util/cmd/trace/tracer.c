@@ -30,7 +30,7 @@ struct tracer {
 	struct signal_watch signals;
 	struct workload workload;
 	struct syscall_table syscalls;
-	struct probes probes;
+	struct call_events events;
 	struct live_stream stream;
 	struct order_queue queue;
 	struct follower follower;
@@ -83,22 +83,22 @@ static struct error *start(struct tracer *tracer)
 	if (options->command)
 		TRY(workload__prepare(&tracer->workload, &setup));
 	TRY(target__resolve(&options->target, tracer->workload.pid));
-	TRY(probes__init(&tracer->probes, &tracer->syscalls, options));
-	TRY(counters__attach(&tracer->stream.counters, &tracer->probes.evlist, &options->target,
+	TRY(call_events__init(&tracer->events, &tracer->syscalls, options));
+	TRY(counters__attach(&tracer->stream.counters, &tracer->events.evlist, &options->target,
 			     tracer->workload.pid, COUNTERS_SAMPLE));
 	TRY(map_rings(tracer));
 	TRY(open_output(options->output, &tracer->output.fd));
 	TRY(live_stream__start(&tracer->stream,
-			       (struct live_stream_setup){ evlist__at(&tracer->probes.evlist, 0),
+			       (struct live_stream_setup){ evlist__at(&tracer->events.evlist, 0),
 							   ROUND_MS, MOST_WAITING_BYTES, 0 }));
-	follower__init(&tracer->follower, options, &tracer->probes, &tracer->output);
+	follower__init(&tracer->follower, options, &tracer->events, &tracer->output);
 	/* Before the exec, so that it has its arguments and a duration too. */
 	TRY(counters__enable(&tracer->stream.counters, true));
 	tracer->start = event_clock_now(TRACE_CLOCK);
 	follower__meet_target(&tracer->follower);
 	log_debug("tracing with %u tracepoints and %zu KiB for each CPU; the kernel's filter is %s",
-		  evlist__count(&tracer->probes.evlist), vec_last(&tracer->stream.rings).size >> 10,
-		  evlist__at(&tracer->probes.evlist, 0)->filter ?: "empty");
+		  evlist__count(&tracer->events.evlist), vec_last(&tracer->stream.rings).size >> 10,
+		  evlist__at(&tracer->events.evlist, 0)->filter ?: "empty");
 	return options->command ? workload__start(&tracer->workload) : NULL;
 }
 
@@ -113,10 +113,10 @@ static void follow(struct tracer *tracer, size_t nr_released)
 	}
 }
 
-/* Returns false once the tasks that were attached to are gone. */
+/* Returns false once the tracees that were attached to are gone. */
 static bool take_records(struct tracer *tracer)
 {
-	const struct sample_layout *layout = probes__layout(&tracer->probes);
+	const struct sample_layout *layout = call_events__layout(&tracer->events);
 	struct record_source *source = &tracer->stream.source;
 	struct record record;
 
@@ -202,7 +202,7 @@ static void release(struct tracer *tracer)
 	workload__free(workload);
 	follower__free(&tracer->follower);
 	order__free(&tracer->queue);
-	probes__free(&tracer->probes);
+	call_events__free(&tracer->events);
 	syscall_table__free(&tracer->syscalls);
 	signal_watch__close(&tracer->signals);
 }
@@ -225,7 +225,7 @@ struct error *tracer__run(struct trace_options *options, struct trace_result *re
 	if (!error)
 		report_losses(&tracer);
 	if (!error && tracer.workload.exited && !result->stop_signal)
-		offspring__warn(&tracer.stream.counters, evlist__at(&tracer.probes.evlist, 0),
+		offspring__warn(&tracer.stream.counters, evlist__at(&tracer.events.evlist, 0),
 				tracer.workload.name);
 	if (tracer.output.fd > STDERR_FILENO && close(tracer.output.fd))
 		error = error__first(error,

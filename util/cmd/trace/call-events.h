@@ -5,8 +5,8 @@
 #include "cmd/trace/trace-options.h"
 #include "format/event/evlist.h"
 
-struct probes {
-	struct evlist evlist;	     /* all have one layout, and the first also reports tasks */
+struct call_events {
+	struct evlist evlist; /* all have one layout, and the first also reports forks and exits */
 	bool names_descriptors;	     /* all that closes one is traced, whatever -e says */
 	struct strbuf hidden_compat; /* wanted 32-bit calls that the kernel's filter drops */
 
@@ -17,16 +17,16 @@ struct probes {
 	struct hashmap syscall_by_tracepoint;
 };
 
-enum probe_kind {
-	PROBE_ENTRY,
-	PROBE_EXIT,
-	PROBE_TEXTS,	 /* a call's strings, just before or after its entry */
-	PROBE_EXEC_PATH, /* in an exec that succeeds, where the kernel has no such strings */
+enum hit_kind {
+	HIT_ENTRY,
+	HIT_EXIT,
+	HIT_TEXTS,     /* a call's strings, just before or after its entry */
+	HIT_EXEC_PATH, /* in an exec that succeeds, where the kernel has no such strings */
 };
 
 /* Pointers lead into the record. */
-struct probe_hit {
-	enum probe_kind kind;
+struct call_hit {
+	enum hit_kind kind;
 	s32 pid, tid, cpu;
 	u64 time;
 	enum syscall_abi abi;		/* of an exit it is the program's, not the call's */
@@ -38,17 +38,17 @@ struct probe_hit {
 };
 
 /* The target must be resolved. Finds tracefs for @syscalls. Free it even if this fails. */
-struct error *probes__init(struct probes *probes, struct syscall_table *syscalls,
-			   const struct trace_options *options) __must_check;
+struct error *call_events__init(struct call_events *events, struct syscall_table *syscalls,
+				const struct trace_options *options) __must_check;
 /* Returns false for a sample that makes no sense. */
-bool probes__decode(const struct probes *probes, const struct record_header *record,
-		    struct probe_hit *hit);
-/* Gives the call the strings of a PROBE_TEXTS or a PROBE_EXEC_PATH. */
-void probes__copy_texts(const struct probes *probes, const struct probe_hit *hit,
-			struct call *call);
-void probes__free(struct probes *probes);
+bool call_events__decode(const struct call_events *events, const struct record_header *record,
+			 struct call_hit *hit);
+/* Gives the call the strings of a HIT_TEXTS or a HIT_EXEC_PATH. */
+void call_events__copy_texts(const struct call_events *events, const struct call_hit *hit,
+			     struct call *call);
+void call_events__free(struct call_events *events);
 
-static inline const struct sample_layout *probes__layout(const struct probes *probes)
+static inline const struct sample_layout *call_events__layout(const struct call_events *events)
 {
-	return &probes->evlist.events.items[0]->layout;
+	return &events->evlist.events.items[0]->layout;
 }
