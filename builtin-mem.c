@@ -132,16 +132,9 @@ static int start_record(struct mem *mem, char **rest)
 	return command__run_with(&command_record, &words, rest);
 }
 
-static bool parse_ours(const struct command_line *line, struct divided_words *words, int *status)
-{
-	int argc = (int)words->ours.len - 1;
-
-	return options_parse(line, &argc, words->ours.items, status);
-}
-
 static int mem_record(struct mem *mem, char **argv)
 {
-	__cleanup(divided_words__free) struct divided_words words = { 0 };
+	autovec str_vec rest = { 0 };
 	const struct option options[] = {
 		OPT_CALLBACK('e', "event", &mem->tags, "name,...",
 			     "what to sample; 'list' lists them", option_name_list),
@@ -161,15 +154,14 @@ static int mem_record(struct mem *mem, char **argv)
 	u64 number;
 	int status;
 
-	divide_words(&line, &command_record, argv, &words);
-	if (!parse_ours(&line, &words, &status))
+	if (!options_parse_own(&line, &command_record, argv, &rest, &status))
 		return status;
-	first = words.theirs.items[0];
+	first = rest.items[0];
 	if (mem->style.physical_address && first && parse_u64(first, &number))
 		return options_usage_error(
 			&line, error__remedy(error__new("-p means --phys-data here"),
 					     "a process is named with --pid %s", first));
-	return start_record(mem, words.theirs.items);
+	return start_record(mem, rest.items);
 }
 
 static struct error *dump_samples(struct mem *mem)
@@ -186,17 +178,16 @@ static struct error *dump_samples(struct mem *mem)
 	return error__first(error, screen__close(&screen));
 }
 
-static int start_dump(struct mem *mem, struct divided_words *words, char *name)
+static int start_dump(struct mem *mem, const str_vec *rest, char *name)
 {
 	const struct option options[] = { OPTIONS_SYMBOLS(&mem->reading), OPT_END };
 	const struct command_line line = { "mem report", "mem report -D [<options>]", options, NULL,
 					   false };
 	autovec str_vec argv = { 0 };
-	int argc = (int)words->theirs.len, status;
+	int argc = (int)rest->len, status;
 
 	vec_push(&argv, name);
-	vec_for_each(word, &words->theirs)
-		vec_push(&argv, *word);
+	vec_append(&argv, rest->items, rest->len);
 	if (!options_parse(&line, &argc, argv.items, &status))
 		return status;
 	if (argc)
@@ -230,17 +221,16 @@ static int start_report(const struct mem *mem, char **rest)
 
 static int mem_report(struct mem *mem, char **argv)
 {
-	__cleanup(divided_words__free) struct divided_words words = { 0 };
+	autovec str_vec rest = { 0 };
 	const struct option options[] = { OPTIONS_REPORT(mem), OPTIONS_BOTH(mem), OPT_END };
 	const struct command_line line = { "mem report",
 					   "mem report [<options>] [<options of report>]", options,
 					   NULL, false };
 	int status;
 
-	divide_words(&line, &command_report, argv, &words);
-	if (!parse_ours(&line, &words, &status))
+	if (!options_parse_own(&line, &command_report, argv, &rest, &status))
 		return status;
-	return mem->dump ? start_dump(mem, &words, argv[0]) : start_report(mem, words.theirs.items);
+	return mem->dump ? start_dump(mem, &rest, argv[0]) : start_report(mem, rest.items);
 }
 
 static int run_mem(int argc, char **argv)

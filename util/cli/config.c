@@ -24,16 +24,7 @@ static bool starts_comment(char c)
 
 static char unescape(char c)
 {
-	switch (c) {
-	case 'n':
-		return '\n';
-	case 't':
-		return '\t';
-	case 'b':
-		return '\b';
-	default:
-		return c;
-	}
+	return c == 'n' ? '\n' : c == 't' ? '\t' : c == 'b' ? '\b' : c;
 }
 
 static struct error *parse_value(struct config_parser *parser, const char *text,
@@ -86,7 +77,7 @@ static struct error *parse_section(struct config_parser *parser, const char **te
 static struct error *parse_line(struct config_parser *parser, const char *text, const char *path,
 				struct config *config)
 {
-	struct config_entry entry = { .line = parser->line };
+	struct config_entry entry;
 	const char *after_name;
 	STRBUF(value);
 	size_t length;
@@ -114,7 +105,7 @@ static struct error *parse_line(struct config_parser *parser, const char *text, 
 	entry.start = (u32)(text - parser->first);
 	entry.end = (u32)(parser->value_end - parser->first);
 	entry.value = strbuf__detach(&value);
-	entry.origin = xasprintf("%s:%u", path, entry.line);
+	entry.origin = xasprintf("%s:%u", path, parser->line);
 	vec_push(&config->entries, entry);
 	return NULL;
 }
@@ -149,18 +140,18 @@ struct error *config__load_file(struct config *config, const char *path)
 
 char *config_user_path(void)
 {
-	const char *home = getenv("HOME");
+	const char *home = env_value("HOME");
 
-	return home && *home ? xasprintf("%s/.perfconfig", home) : NULL;
+	return home ? xasprintf("%s/.perfconfig", home) : NULL;
 }
 
 struct error *config__load(struct config *config)
 {
-	const char *only = getenv("PERF_CONFIG");
+	const char *only = env_value("PERF_CONFIG");
 	autofree char *user_path = config_user_path();
 	struct stat status;
 
-	if (only && *only)
+	if (only)
 		return config__load_file(config, only);
 	if (!getenv("PERF_CONFIG_NOSYSTEM"))
 		TRY(config__load_file(config, CONFIG_SYSTEM_PATH));

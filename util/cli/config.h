@@ -11,7 +11,6 @@ struct config_entry {
 	char *name;
 	char *value;
 	char *origin;	/* "PATH:LINE" */
-	u32 line;	/* from 1 */
 	u32 start, end; /* in the file's text: from the name to the value's end */
 };
 

@@ -19,21 +19,22 @@ static bool is_ours(const struct grammar *ours, const struct grammar *theirs, co
 			  !first_option(theirs, word));
 }
 
-void divide_words(const struct command_line *line, const struct command *other, char **argv,
-		  struct divided_words *words)
+bool options_parse_own(const struct command_line *line, const struct command *other, char **argv,
+		       str_vec *left, int *status)
 {
 	__cleanup(grammar__free) struct grammar ours = { 0 };
 	__cleanup(grammar__free) struct grammar theirs = { 0 };
+	autovec str_vec own = { 0 };
+	int argc;
 
-	for (const struct option *option = line->options; option->help; option++)
-		vec_push(&ours.options, *option);
+	grammar__take(&ours, line);
 	grammar__ask(&theirs, other, NULL);
-	vec_push(&words->ours, *argv++);
+	vec_push(&own, *argv++);
 	for (; *argv && !str_equal(*argv, "--"); argv++) {
 		bool is_option = (*argv)[0] == '-' && (*argv)[1];
 		bool mine =
 			is_option && (word_asks_for_help(*argv) || is_ours(&ours, &theirs, *argv));
-		str_vec *list = mine ? &words->ours : &words->theirs;
+		str_vec *list = mine ? &own : left;
 
 		if (!is_option && theirs.stop_at_operand)
 			break;
@@ -42,13 +43,9 @@ void divide_words(const struct command_line *line, const struct command *other, 
 			vec_push(list, *++argv);
 	}
 	for (argv += *argv && str_equal(*argv, "--"); *argv; argv++)
-		vec_push(&words->theirs, *argv);
-	vec_push(&words->ours, NULL);
-	vec_push(&words->theirs, NULL);
-}
-
-void divided_words__free(struct divided_words *words)
-{
-	vec_free(&words->ours);
-	vec_free(&words->theirs);
+		vec_push(left, *argv);
+	vec_push(left, NULL);
+	argc = (int)own.len;
+	vec_push(&own, NULL);
+	return options_parse(line, &argc, own.items, status);
 }

@@ -1,10 +1,7 @@
 #include "cli/grammar.h"
 
 #include <ctype.h>
-#include <fcntl.h>
-#include <sys/wait.h>
 
-#include "base/file.h"
 #include "base/text.h"
 
 #define KEYWORD_LETTERS "abcdefghijklmnopqrstuvwxyz-"
@@ -39,65 +36,38 @@ static void parse_usage(struct grammar *grammar, char *form)
 	}
 }
 
-static void parse_option(struct grammar *grammar, char *fields)
+void grammar__take(void *target, const struct command_line *line)
 {
-	bool is_flag = str_equal(strsep(&fields, "\t"), "flag");
-	const char *letter = strsep(&fields, "\t");
-	const char *name = strsep(&fields, "\t");
-	const char *argument = strsep(&fields, "\t");
+	autofree char *forms = xstrdup(line->usage);
+	struct grammar *grammar = target;
 
-	if (fields)
-		vec_push(&grammar->options,
-			 (struct option){ .type = is_flag ? OPTION_FLAG : OPTION_CALLBACK,
-					  .short_name = *letter,
-					  .long_name = *name ? name : NULL,
-					  .argument_name = *argument ? argument : NULL,
-					  .help = fields });
+	for (char *rest = forms; rest;)
+		parse_usage(grammar, strsep(&rest, "\n"));
+	for (const struct option *option = line->options; option->help; option++)
+		vec_push(&grammar->options, *option);
+	grammar->stop_at_operand = line->stop_at_operand;
 }
 
-void grammar__parse(struct grammar *grammar)
-{
-	for (char *rest = grammar->description.data; rest;) {
-		char *fields = strsep(&rest, "\n");
-		const char *kind = strsep(&fields, "\t");
-
-		if (fields && str_equal(kind, "usage"))
-			parse_usage(grammar, fields);
-		else if (fields && str_equal(kind, "option"))
-			parse_option(grammar, fields);
-		grammar->stop_at_operand |= str_equal(kind, "stop-at-operand");
-	}
-}
-
-/* A command's table of options exists only while it runs, and it answers on standard output. */
+/* A command's table of options exists only while it runs. */
 bool grammar__ask(struct grammar *grammar, const struct command *command, const char *subcommand)
 {
 	char *argv[] = { (char *)command->name, (char *)subcommand, NULL, NULL };
-	int argc = subcommand ? 3 : 2, ends[2], status = -1;
-	pid_t child;
+	struct options_listener outer =
+		options_listen((struct options_listener){ grammar__take, grammar });
+	int argc = subcommand ? 3 : 2, status;
 
 	argv[argc - 1] = OPTIONS_DESCRIBE;
-	if (pipe2(ends, O_CLOEXEC))
-		return false;
-	child = fork();
-	if (child == 0) {
-		dup2(ends[1], STDOUT_FILENO);
-		_exit(command->run(argc, argv));
-	}
-	close(ends[1]);
-	file_read_fd(ends[0], &grammar->description);
-	close(ends[0]);
-	if (child > 0)
-		waitpid(child, &status, 0);
-	grammar__parse(grammar);
+	status = command->run(argc, argv);
+	options_listen(outer);
 	return status == 0;
 }
 
 void grammar__inherit(struct grammar *grammar, const struct command *command)
 {
-	grammar->inherited = xcalloc(1, sizeof(*grammar->inherited));
-	grammar__ask(grammar->inherited, command, NULL);
-	vec_for_each(option, &grammar->inherited->options) {
+	__cleanup(grammar__free) struct grammar inherited = { 0 };
+
+	grammar__ask(&inherited, command, NULL);
+	vec_for_each(option, &inherited.options) {
 		const char *name = option->long_name;
 		const struct option *own =
 			name ? grammar__long_option(grammar, name, strlen(name)) :
@@ -171,8 +141,4 @@ void grammar__free(struct grammar *grammar)
 	vec_free(&grammar->options);
 	str_vec__free(&grammar->keywords);
 	free(grammar->passes_options_to);
-	strbuf__free(&grammar->description);
-	if (grammar->inherited)
-		grammar__free(grammar->inherited);
-	free(grammar->inherited);
 }

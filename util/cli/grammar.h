@@ -4,19 +4,17 @@
 #include "cli/command.h"
 #include "cli/options.h"
 
-/* All zeroes is an empty grammar. Its strings live as long as it does. */
+/* All zeroes is an empty grammar. */
 struct grammar {
-	VEC(struct option) options; /* without targets; the type tells only flags from the rest */
+	VEC(struct option) options; /* their targets are gone */
 	str_vec keywords;   /* the operands that its usage spells out, such as subcommands */
 	bool takes_program; /* a program and its arguments can end the line */
 	bool stop_at_operand;
 	char *passes_options_to; /* the command that takes its other options, or NULL */
-	struct strbuf description;
-	struct grammar *inherited;
 };
 
-/* Reads what options_format_description() has put in @grammar->description. */
-void grammar__parse(struct grammar *grammar);
+/* Adds what a command line allows. It serves as an options_listener too. */
+void grammar__take(void *grammar, const struct command_line *line);
 /*
  * Asks the command, or with @subcommand whatever parses the words after that. Returns false if it
  * does not answer.

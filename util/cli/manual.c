@@ -80,8 +80,7 @@ static struct error *run_man(char *path)
 		return error__remedy(error__system(code, "cannot run man"), "install man-db");
 	/* Ctrl-C is for the pager, which has the terminal now. */
 	signal(SIGINT, SIG_IGN);
-	while (waitpid(pid, &status, 0) < 0 && errno == EINTR)
-		;
+	TEMP_FAILURE_RETRY(waitpid(pid, &status, 0));
 	/* A signal means that the reader left, not that there was nothing to read. */
 	if (WIFEXITED(status) && WEXITSTATUS(status))
 		return error__new("man could not show %s", path);

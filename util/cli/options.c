@@ -26,6 +26,8 @@ static const struct {
 	{ OPTIONS_DESCRIBE, options_format_description },
 };
 
+static struct options_listener listener;
+
 struct long_match {
 	const struct option *option;
 	bool negated;
@@ -297,13 +299,24 @@ bool options_parse(const struct command_line *line, int *argc, char **argv, int 
 		*status = options_usage_error(line, error);
 		return false;
 	}
-	if (parser.question) {
+	if (parser.question == options_format_description && listener.take) {
+		listener.take(listener.context, line);
+		*status = 0;
+	} else if (parser.question) {
 		struct output out = { .fd = STDOUT_FILENO };
 
 		parser.question(line, *parser.rest, &out.text);
 		*status = error__report(output__finish(&out), EXIT_FAILED);
 	}
 	return !parser.question;
+}
+
+struct options_listener options_listen(struct options_listener next)
+{
+	struct options_listener before = listener;
+
+	listener = next;
+	return before;
 }
 
 int options_usage_error(const struct command_line *line, struct error *error)

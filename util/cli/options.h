@@ -105,6 +105,15 @@ options_formatter options_format_names;
 options_formatter options_format_description;
 #define OPTIONS_DESCRIBE "--describe-opts"
 
+/* While there is one, it gets the answer to OPTIONS_DESCRIBE, and nothing is printed. */
+struct options_listener {
+	void (*take)(void *context, const struct command_line *line);
+	void *context;
+};
+
+/* Returns the one before, to be put back. */
+struct options_listener options_listen(struct options_listener next);
+
 /* Callbacks for common arguments. Repeating the option adds to the list. */
 struct error *option_name_list(void *names, const char *argument); /* str_vec */
 struct error *option_id_list(void *numbers, const char *argument); /* int_vec */

@@ -48,12 +48,11 @@ void screen__open(struct screen *screen, enum tristate color)
 	bool is_terminal = isatty(STDOUT_FILENO);
 	const char *pager = is_terminal ? choose_pager() : NULL;
 	const char *terminal = getenv("TERM");
-	const char *no_color = getenv("NO_COLOR");
 
 	*screen = (struct screen){ .out.fd = STDOUT_FILENO };
 	screen->out.color =
 		tristate_or(color, is_terminal && terminal && !str_equal(terminal, "dumb") &&
-					   !(no_color && *no_color));
+					   !env_value("NO_COLOR"));
 	if (pager)
 		start_pager(screen, pager);
 }
@@ -66,8 +65,7 @@ struct error *screen__close(struct screen *screen)
 	if (screen->out.fd == STDOUT_FILENO)
 		return error;
 	close(screen->out.fd);
-	while (waitpid(screen->pager_pid, &status, 0) < 0 && errno == EINTR)
-		;
+	TEMP_FAILURE_RETRY(waitpid(screen->pager_pid, &status, 0));
 	if (WIFEXITED(status) && WEXITSTATUS(status) >= 126)
 		return error__first(error, error__remedy(error__new("the pager could not be run"),
 							 "set PAGER, or use 'perf --no-pager'"));

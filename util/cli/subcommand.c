@@ -67,8 +67,7 @@ int command__run_with(const struct command *command, const str_vec *words, char 
 	autovec str_vec argv = { 0 };
 
 	vec_push(&argv, name);
-	vec_for_each(word, words)
-		vec_push(&argv, *word);
+	vec_append(&argv, words->items, words->len);
 	for (; *rest; rest++)
 		vec_push(&argv, *rest);
 	vec_push(&argv, NULL);

@@ -88,7 +88,7 @@ static void offer_option(struct offer *offer, const struct option *option)
 
 	offer__add(offer, name, option->help);
 	/* Every flag has an opposite, which would double the list if it were shown unasked. */
-	if (str_starts_with(offer->stem, "--no-") && option->type == OPTION_FLAG &&
+	if (str_starts_with(offer->stem, "--no-") && option->type <= OPTION_TRISTATE &&
 	    option->long_name && !str_starts_with(name, "--no-")) {
 		autofree char *opposite = xasprintf("--no-%s", option->long_name);
 
@@ -169,8 +169,7 @@ struct error *complete_words(const struct command_line *global,
 	const char *typed;
 	size_t last = 0;
 
-	options_format_description(global, NULL, &walk.grammar.description);
-	grammar__parse(&walk.grammar);
+	grammar__take(&walk.grammar, global);
 	for (; words[last] && words[last + 1]; last++) {
 		if (walk.place != IN_PROGRAM)
 			pass_word(&walk, words[last], last);

@@ -62,29 +62,20 @@ static void add_percent_types(struct offer *offer)
 }
 
 static const struct placeholder {
-	const char *name;
+	const char *names;
 	enum offer_kind kind;
 	void (*add)(struct offer *offer);
 } placeholders[] = {
-	{ "file", OFFER_FILES, NULL },
-	{ "file,...", OFFER_FILES, NULL },
-	{ "file|folder", OFFER_FILES, NULL },
-	{ "path", OFFER_FILES, NULL },
-	{ "recording", OFFER_FILES, NULL },
-	{ "program", OFFER_FILES, NULL },
-	{ "command", OFFER_FILES, NULL },
+	{ "file file,... file|folder path recording program command", OFFER_FILES, NULL },
 	{ "folder", OFFER_FOLDERS, NULL },
 	{ "user", OFFER_USERS, NULL },
-	{ "event", OFFER_WORDS, offer__add_events },
-	{ "event,...", OFFER_WORDS, offer__add_events },
+	{ "event event,...", OFFER_WORDS, offer__add_events },
 	{ "metric,...", OFFER_WORDS, offer__add_metrics },
 	{ "key,...", OFFER_WORDS, add_sort_keys },
 	{ "field,...", OFFER_WORDS, add_script_fields },
-	{ "pid,...", OFFER_WORDS, add_processes },
-	{ "tid,...", OFFER_WORDS, add_processes },
+	{ "pid,... tid,...", OFFER_WORDS, add_processes },
 	{ "local|global-period|hits", OFFER_WORDS, add_percent_types },
-	{ "mode[,size]", OFFER_WORDS, add_stack_modes },
-	{ "mode[,size],style,...", OFFER_WORDS, add_stack_modes },
+	{ "mode[,size] mode[,size],style,...", OFFER_WORDS, add_stack_modes },
 };
 
 /* Among choices, as in "hertz|max", these are not to be typed as they stand. */
@@ -139,7 +130,7 @@ void offer__add_values(struct offer *offer, const struct option *option)
 	if (add_listed_in_help(offer, option->help))
 		return;
 	for (size_t i = 0; i < ARRAY_SIZE(placeholders); i++) {
-		if (!str_equal(option->argument_name, placeholders[i].name))
+		if (!str_is_among(option->argument_name, placeholders[i].names))
 			continue;
 		offer->kind = placeholders[i].kind;
 		if (placeholders[i].add)
