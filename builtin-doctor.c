@@ -5,24 +5,6 @@
 #include "cli/options.h"
 #include "cmd/stat/checkup.h"
 
-#define NAME_WIDTH 30
-
-static void print_ability(const struct ability *ability, const struct error *blocker_above,
-			  struct strbuf *out)
-{
-	const struct error *blocker = ability->blocker;
-
-	strbuf__addf(out, "  %-*s %s", NAME_WIDTH, ability->name, blocker ? "no" : "yes");
-	if (blocker && blocker_above && str_equal(blocker->message, blocker_above->message)) {
-		strbuf__add_str(out, ": as above");
-	} else if (blocker) {
-		strbuf__addf(out, ": %s", blocker->message);
-		if (blocker->remedy)
-			strbuf__addf(out, "\n  %*s     %s", NAME_WIDTH, "", blocker->remedy);
-	}
-	strbuf__add_char(out, '\n');
-}
-
 static void print_cache(struct strbuf *out)
 {
 	autofree char *root = NULL;
@@ -33,7 +15,7 @@ static void print_cache(struct strbuf *out)
 	if (!error)
 		error = cache_space__measure(root, &usage);
 	size = error ? xstrdup(error->message) : cache_usage__text(usage);
-	strbuf__addf(out, "\nDisk:\n  %-*s ", NAME_WIDTH, "Build-id cache");
+	strbuf__addf(out, "\nDisk:\n  %-*s ", CHECKUP_NAME_WIDTH, "Build-id cache");
 	text_add_printable(out, size, strlen(size));
 	if (!error) {
 		strbuf__add_str(out, ", in ");
@@ -51,8 +33,6 @@ static int run_doctor(int argc, char **argv)
 					   .usage = "doctor",
 					   .options = options };
 	struct output out = { .fd = STDOUT_FILENO };
-	struct checkup checkup = { 0 };
-	const struct error *above = NULL;
 	bool nothing_works;
 	int status;
 
@@ -60,18 +40,9 @@ static int run_doctor(int argc, char **argv)
 		return status;
 	if (argc)
 		return options_usage_error(&line, error__new("unexpected argument '%s'", argv[0]));
-	checkup__run(&checkup);
-	strbuf__add_str(&out.text, "What you can measure here:\n");
-	vec_for_each(ability, &checkup.abilities) {
-		print_ability(ability, above, &out.text);
-		above = ability->blocker;
-	}
-	strbuf__add_str(&out.text, "\nLimits:\n");
-	vec_for_each(limit, &checkup.limits)
-		strbuf__addf(&out.text, "  %-*s %s\n", NAME_WIDTH, limit->name, limit->value);
+	nothing_works = !checkup__print_abilities(&out.text);
+	checkup__print_limits(&out.text);
 	print_cache(&out.text);
-	nothing_works = checkup.abilities.items[0].blocker;
-	checkup__free(&checkup);
 	status = error__report(output__finish(&out), EXIT_FAILED);
 	return status ? status : nothing_works;
 }

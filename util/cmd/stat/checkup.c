@@ -1,16 +1,17 @@
 #include "cmd/stat/checkup.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <sys/resource.h>
 
 #include "arch/host.h"
 #include "base/file.h"
-#include "base/number.h"
+#include "base/text.h"
+#include "binary/symbol/symbol-lists.h"
 #include "capture/diagnose.h"
 #include "capture/fallback.h"
 #include "capture/probe-access.h"
 #include "format/event/cgroup.h"
+#include "format/event/evlist.h"
 #include "format/event/tracefs.h"
 
 #define SAMPLED .sample_period = 1000000, .sample_type = PERF_SAMPLE_IP
@@ -19,30 +20,21 @@
 /* As record and stat would open it. */
 static struct error *try_opening(struct perf_event_attr attr, bool may_leave_out_kernel)
 {
-	struct evsel *evsel = evsel__new(&attr, NULL);
+	__cleanup(evlist__free) struct evlist evlist = { 0 };
+	struct evsel *evsel = evlist__add(&evlist, &attr, NULL);
 	int code = probe_with_fallbacks(evsel, may_leave_out_kernel);
-	struct error *error = code ? diagnose_blocker(evsel, &(struct target){ 0 }, code) : NULL;
 
-	evsel__free(evsel);
-	return error;
+	return code ? diagnose_blocker(evsel, &(struct target){ 0 }, code) : NULL;
 }
 
 static struct error *check_kernel_symbols(const struct privileges *privileges)
 {
-	autoclose int fd = open("/proc/kallsyms", O_RDONLY | O_CLOEXEC);
 	s64 restriction = 0;
-	STRBUF(symbols);
 
-	if (fd < 0)
+	if (access("/proc/kallsyms", R_OK))
 		return error__system(errno, "cannot read /proc/kallsyms");
-	/* Per-CPU symbols come first on some kernels, and only the first of them is truly at 0. */
-	strbuf__set_len(&symbols, (size_t)MAX(read(fd, strbuf__reserve(&symbols, 4096), 4096), 0));
-	for (char *rest = symbols.data; rest;) {
-		u64 address;
-
-		if (scan_hex(strsep(&rest, "\n"), &address) && address)
-			return NULL;
-	}
+	if (running_kernel_text().address)
+		return NULL;
 	file_read_number(&restriction, "/proc/sys/kernel/kptr_restrict");
 	if (!restriction)
 		TRY(privileges__check(privileges, PARANOID_KERNEL));
@@ -131,53 +123,66 @@ static const struct {
 	{ "Probes on the kernel", .check = check_kprobes },
 };
 
-static void add_setting(struct checkup *checkup, const char *name, const char *setting)
+static void print_ability(const char *name, const struct error *blocker,
+			  const struct error *blocker_above, struct strbuf *out)
 {
-	s64 value;
-
-	if (file_read_number(&value, "/proc/sys/kernel/%s", setting))
-		vec_push(&checkup->limits, { name, xasprintf("%lld (kernel.%s)", value, setting) });
+	strbuf__addf(out, "  %-*s %s", CHECKUP_NAME_WIDTH, name, blocker ? "no" : "yes");
+	if (blocker && blocker_above && str_equal(blocker->message, blocker_above->message)) {
+		strbuf__add_str(out, ": as above");
+	} else if (blocker) {
+		strbuf__addf(out, ": %s", blocker->message);
+		if (blocker->remedy)
+			strbuf__addf(out, "\n  %*s     %s", CHECKUP_NAME_WIDTH, "",
+				     blocker->remedy);
+	}
+	strbuf__add_char(out, '\n');
 }
 
-static void add_limits(struct checkup *checkup)
-{
-	struct rlimit descriptors, locked;
-
-	add_setting(checkup, "Paranoid level", "perf_event_paranoid");
-	add_setting(checkup, "Samples a second", "perf_event_max_sample_rate");
-	add_setting(checkup, "Frames in a stack", "perf_event_max_stack");
-	add_setting(checkup, "KiB of buffer for each CPU", "perf_event_mlock_kb");
-	if (getrlimit(RLIMIT_MEMLOCK, &locked) == 0 && locked.rlim_max != RLIM_INFINITY)
-		vec_push(&checkup->limits,
-			 { "KiB more for all CPUs",
-			   xasprintf("%llu (ulimit -Hl)", (u64)locked.rlim_max >> 10) });
-	if (getrlimit(RLIMIT_NOFILE, &descriptors) == 0)
-		vec_push(&checkup->limits, { "Descriptors", xasprintf("%llu (ulimit -Hn)",
-								      (u64)descriptors.rlim_max) });
-}
-
-void checkup__run(struct checkup *checkup)
+bool checkup__print_abilities(struct strbuf *out)
 {
 	const struct privileges privileges = privileges_of_self();
+	struct error *above = NULL;
+	bool any = false;
 
+	strbuf__add_str(out, "What you can measure here:\n");
 	for (size_t i = 0; i < ARRAY_SIZE(checks); i++) {
 		/* If the first fails, it is the reason for all. */
-		size_t tried = i && checkup->abilities.items[0].blocker ? 0 : i;
+		size_t tried = any ? i : 0;
 		struct error *blocker = checks[tried].check ?
 						checks[tried].check(&privileges) :
 						try_opening(checks[tried].attr, false);
 
-		vec_push(&checkup->abilities, { checks[i].name, blocker });
+		any |= !blocker;
+		print_ability(checks[i].name, blocker, above, out);
+		error__free(above);
+		above = blocker;
 	}
-	add_limits(checkup);
+	error__free(above);
+	return any;
 }
 
-void checkup__free(struct checkup *checkup)
+static void print_setting(struct strbuf *out, const char *name, const char *setting)
 {
-	vec_for_each(ability, &checkup->abilities)
-		error__free(ability->blocker);
-	vec_for_each(limit, &checkup->limits)
-		free(limit->value);
-	vec_free(&checkup->abilities);
-	vec_free(&checkup->limits);
+	s64 value;
+
+	if (file_read_number(&value, "/proc/sys/kernel/%s", setting))
+		strbuf__addf(out, "  %-*s %lld (kernel.%s)\n", CHECKUP_NAME_WIDTH, name, value,
+			     setting);
+}
+
+void checkup__print_limits(struct strbuf *out)
+{
+	struct rlimit descriptors, locked;
+
+	strbuf__add_str(out, "\nLimits:\n");
+	print_setting(out, "Paranoid level", "perf_event_paranoid");
+	print_setting(out, "Samples a second", "perf_event_max_sample_rate");
+	print_setting(out, "Frames in a stack", "perf_event_max_stack");
+	print_setting(out, "KiB of buffer for each CPU", "perf_event_mlock_kb");
+	if (getrlimit(RLIMIT_MEMLOCK, &locked) == 0 && locked.rlim_max != RLIM_INFINITY)
+		strbuf__addf(out, "  %-*s %llu (ulimit -Hl)\n", CHECKUP_NAME_WIDTH,
+			     "KiB more for all CPUs", (u64)locked.rlim_max >> 10);
+	if (getrlimit(RLIMIT_NOFILE, &descriptors) == 0)
+		strbuf__addf(out, "  %-*s %llu (ulimit -Hn)\n", CHECKUP_NAME_WIDTH, "Descriptors",
+			     (u64)descriptors.rlim_max);
 }
