@@ -31,41 +31,44 @@ static char *follow_links(const char *path)
 	return followed;
 }
 
-/* Gives the open file a hidden name beside the target, or creates one under it. */
-static int take_temporary_name(struct output_file *file)
+int file_name_beside(const char *target, int *fd, mode_t mode, char **temporary)
 {
-	autofree char *folder = path_dirname(file->target);
-	autofree char *unnamed = xasprintf("/proc/self/fd/%d", file->output.fd);
-	int code = EEXIST;
+	autofree char *folder = path_dirname(target);
+	autofree char *unnamed = xasprintf("/proc/self/fd/%d", *fd);
 
-	for (int i = 0; i < MOST_NAME_TRIES && code == EEXIST; i++) {
+	for (int i = 0; i < MOST_NAME_TRIES && !*temporary; i++) {
 		autofree char *name = xasprintf("%s/.perf-output.%d.%d", folder, getpid(), i);
 		int result;
 
-		if (file->output.fd >= 0)
+		if (*fd >= 0)
 			result = linkat(AT_FDCWD, unnamed, AT_FDCWD, name, AT_SYMLINK_FOLLOW);
 		else
-			result = file->output.fd =
-				open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, NEW_FILE_MODE);
-		code = result < 0 ? errno : 0;
-		if (!code)
-			file->temporary = steal(name);
+			result = *fd = open(name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+		if (result >= 0)
+			*temporary = steal(name);
+		else if (errno != EEXIST)
+			return errno;
 	}
-	return code;
+	return *temporary ? 0 : EEXIST;
+}
+
+int file_create_beside(const char *target, int *fd, mode_t mode, char **temporary)
+{
+	autofree char *folder = path_dirname(target);
+
+	/* Naming it later needs /proc. */
+	*fd = access("/proc/self/fd", X_OK) ? -1 :
+					      open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
+	return *fd < 0 ? file_name_beside(target, fd, mode, temporary) : 0;
 }
 
 static int create_beside_target(struct output_file *file, const struct stat *old)
 {
-	autofree char *folder = path_dirname(file->target);
-	int code = 0;
+	int code;
 
 	if (old && access(file->target, W_OK))
 		return errno;
-	/* A file without a name leaves nothing behind a kill. Naming it needs /proc. */
-	if (access("/proc/self/fd", X_OK) == 0)
-		file->output.fd = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, NEW_FILE_MODE);
-	if (file->output.fd < 0)
-		code = take_temporary_name(file);
+	code = file_create_beside(file->target, &file->output.fd, NEW_FILE_MODE, &file->temporary);
 	if (!code && old)
 		fchmod(file->output.fd, old->st_mode & ACCESSPERMS);
 	return code;
@@ -119,7 +122,7 @@ struct error *output_file__open(struct output_file *file, const char *path)
 
 static int put_in_place(struct output_file *file)
 {
-	int code = file->temporary ? 0 : take_temporary_name(file);
+	int code = file_name_beside(file->target, &file->output.fd, 0, &file->temporary);
 
 	/* A network file system reports a full disk only now. */
 	if (close(steal_fd(&file->output.fd)) && !code)

@@ -25,3 +25,11 @@ struct error *output_file__close(struct output_file *file, struct error *failure
 
 /* For any other output that is not a recording itself: fails if @path holds one. */
 struct error *output_spares_recording(const char *path) __must_check;
+
+/*
+ * Creates a file that is to replace @target. Where it can, it has no name at all, so that a kill
+ * leaves no litter; elsewhere @temporary is set to a hidden one. Both give 0 or an errno value.
+ */
+int file_create_beside(const char *target, int *fd, mode_t mode, char **temporary);
+/* Gives it such a name unless it has one, so that it can be renamed. With no @fd, creates it. */
+int file_name_beside(const char *target, int *fd, mode_t mode, char **temporary);

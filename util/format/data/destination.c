@@ -2,38 +2,15 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <sys/file.h>
 
 #include "base/file.h"
 #include "base/log.h"
+#include "base/output-file.h"
 #include "base/text.h"
 #include "format/data/reader.h"
 
 #define FILE_MODE 0600
-#define CREATE_NEW (O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC)
-
-static char *name_beside(const char *path)
-{
-	return xasprintf("%s.%d.tmp", path, getpid());
-}
-
-/* Where it can, the file has no name at all until it is published, so a kill leaves no litter. */
-static int create_unpublished(struct destination *destination)
-{
-	autofree char *folder = path_dirname(destination->path);
-	int fd = access("/proc/self/fd", X_OK) ?
-			 -1 :
-			 open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, FILE_MODE);
-
-	if (fd >= 0)
-		return fd;
-	destination->unpublished_path = name_beside(destination->path);
-	fd = open(destination->unpublished_path, CREATE_NEW, FILE_MODE);
-	if (fd < 0)
-		free(steal(destination->unpublished_path));
-	return fd;
-}
 
 static struct error *refuse_if_in_use(const char *path)
 {
@@ -50,7 +27,6 @@ struct error *destination__open(struct destination *destination, const char *pat
 {
 	struct stat status;
 	bool exists = stat(path, &status) == 0;
-	char *link_target;
 
 	*destination = (struct destination){ .path = xstrdup(path), .named_fd = -1 };
 	if (str_equal(path, "-")) {
@@ -61,15 +37,17 @@ struct error *destination__open(struct destination *destination, const char *pat
 		destination->is_pipe =
 			destination->fd >= 0 && lseek(destination->fd, 0, SEEK_CUR) < 0;
 	} else {
-		link_target = exists && lstat(path, &status) == 0 && S_ISLNK(status.st_mode) ?
-				      realpath(path, NULL) :
-				      NULL;
+		char *link_target = exists && lstat(path, &status) == 0 && S_ISLNK(status.st_mode) ?
+					    realpath(path, NULL) :
+					    NULL;
+
 		if (link_target) {
 			free(destination->path);
 			destination->path = link_target;
 		}
 		destination->is_regular = true;
-		destination->fd = create_unpublished(destination);
+		errno = file_create_beside(destination->path, &destination->fd, FILE_MODE,
+					   &destination->unpublished_path);
 	}
 	if (destination->fd < 0)
 		return error__system(errno, "cannot create %s", path);
@@ -82,29 +60,19 @@ struct error *destination__open(struct destination *destination, const char *pat
 	return NULL;
 }
 
-static struct error *give_temporary_name(struct destination *destination)
-{
-	autofree char *descriptor = xasprintf("/proc/self/fd/%d", destination->fd);
-	autofree char *name = name_beside(destination->path);
-
-	unlink(name);
-	if (linkat(AT_FDCWD, descriptor, AT_FDCWD, name, AT_SYMLINK_FOLLOW))
-		return error__system(errno, "cannot create %s", destination->path);
-	destination->unpublished_path = steal(name);
-	return NULL;
-}
-
 struct error *destination__publish(struct destination *destination, bool keep_old)
 {
 	const char *path = destination->path;
 	autofree char *old_path = xasprintf("%s.old", path);
 	struct stat status;
+	int code;
 
 	if (!destination->is_regular)
 		return NULL;
 	TRY(refuse_if_in_use(path));
-	if (!destination->unpublished_path)
-		TRY(give_temporary_name(destination));
+	code = file_name_beside(path, &destination->fd, 0, &destination->unpublished_path);
+	if (code)
+		return error__system(code, "cannot create %s", path);
 	/* Without a backup, a power cut must not find the name on data that is not yet written. */
 	if (!keep_old && fsync(destination->fd))
 		return error__system(errno, "cannot write %s", path);
@@ -124,7 +92,7 @@ struct error *destination__publish(struct destination *destination, bool keep_ol
 static struct error *save_again(const struct destination *destination, char **found)
 {
 	autofree char *path = xstrdup(destination->path);
-	autoclose int fd = open(path, CREATE_NEW, FILE_MODE);
+	autoclose int fd = open(path, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, FILE_MODE);
 	int code;
 
 	if (fd < 0 && errno == EEXIST) {
