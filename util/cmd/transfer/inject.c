@@ -76,10 +76,9 @@ static void identify_new_dsos(struct injector *injector)
 
 static u64 time_of(const struct injector *injector, const struct record_header *record)
 {
-	const struct evsel *evsel = record->type < RECORD_FIRST_USER_TYPE ?
-					    evlist__event_of(injector->session->evlist, record) :
-					    NULL;
-	u64 time = evsel ? sample_layout__time(&evsel->layout, record) : 0;
+	u64 time = record->type < RECORD_FIRST_USER_TYPE ?
+			   evlist__time_of(injector->session->evlist, record) :
+			   0;
 
 	return time == ~0ULL ? 0 : time;
 }

@@ -1,10 +1,10 @@
 #include "cmd/transfer/jitted-elf.h"
 
-#include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <gelf.h>
 
-#include "base/file.h"
+#include "base/strbuf.h"
 #include "binary/symbol/file-id.h"
 
 enum {
@@ -12,138 +12,108 @@ enum {
 	NOTE,
 	SYMBOLS,
 	NAMES, /* of the symbol and of the sections */
-	NR_SECTIONS
 };
 
-struct builder {
-	struct strbuf *image;
-	struct strbuf names;
-	Elf64_Shdr sections[NR_SECTIONS];
+struct build_id_note {
+	Elf64_Nhdr header;
+	char owner[sizeof(ELF_NOTE_GNU)];
+	u8 id[BUILD_ID_MOST_BYTES];
 };
 
-static u32 add_name(struct builder *builder, const char *name)
-{
-	u32 offset = (u32)builder->names.len;
+struct section {
+	const char *name;
+	const void *bytes; /* NULL for the names */
+	Elf64_Shdr header;
+};
 
-	strbuf__add(&builder->names, name, strlen(name) + 1);
-	return offset;
+/* The symbol's name leads the names, and their own section is the last. libelf lays them out. */
+static bool write_sections(Elf *elf, struct section *sections, const char *symbol)
+{
+	STRBUF(names);
+
+	strbuf__addf(&names, "%c%s%c", 0, symbol, 0);
+	for (struct section *section = sections + TEXT; section <= sections + NAMES; section++) {
+		Elf_Scn *added = elf_newscn(elf);
+		Elf_Data *data = elf_newdata(added);
+
+		section->header.sh_name = (u32)names.len;
+		strbuf__add(&names, section->name, strlen(section->name) + 1);
+		if (!data || !gelf_update_shdr(added, &section->header))
+			return false;
+		data->d_buf = (void *)section->bytes ?: names.data;
+		data->d_size = section->bytes ? section->header.sh_size : names.len;
+		data->d_align = MAX(section->header.sh_addralign, 1);
+	}
+	return elf_update(elf, ELF_C_WRITE) >= 0;
 }
 
-static void add_section(struct builder *builder, int index, Elf64_Shdr header, const void *bytes,
-			size_t size)
+static bool write_elf(Elf *elf, const struct jitdump *dump, const struct jit_load *load,
+		      const struct build_id *id)
 {
-	header.sh_offset = builder->image->len;
-	header.sh_size = size;
-	header.sh_addralign = sizeof(u32);
-	builder->sections[index] = header;
-	strbuf__add(builder->image, bytes, size);
-	strbuf__fill(builder->image, '\0', -size % sizeof(u64));
-}
-
-static void add_note(struct builder *builder, const struct build_id *id)
-{
-	struct {
-		Elf64_Nhdr header;
-		char owner[sizeof(ELF_NOTE_GNU)];
-		u8 id[BUILD_ID_MOST_BYTES];
-	} note = { { sizeof(ELF_NOTE_GNU), BUILD_ID_MOST_BYTES, NT_GNU_BUILD_ID },
-		   ELF_NOTE_GNU,
-		   { 0 } };
-
-	memcpy(note.id, id->bytes, sizeof(note.id));
-	add_section(builder, NOTE,
-		    (Elf64_Shdr){ .sh_name = add_name(builder, ".note.gnu.build-id"),
-				  .sh_type = SHT_NOTE },
-		    &note, sizeof(note));
-}
-
-static void add_symbol(struct builder *builder, const struct jit_load *load)
-{
+	struct build_id_note note = { { sizeof(note.owner), sizeof(note.id), NT_GNU_BUILD_ID },
+				      .owner = ELF_NOTE_GNU };
 	const Elf64_Sym symbols[] = { { 0 },
-				      { .st_name = add_name(builder, load->name),
+				      { .st_name = 1,
 					.st_info = ELF64_ST_INFO(STB_GLOBAL, STT_FUNC),
 					.st_shndx = TEXT,
 					.st_value = JITTED_CODE_OFFSET,
 					.st_size = load->size } };
-
-	add_section(builder, SYMBOLS,
-		    (Elf64_Shdr){ .sh_name = add_name(builder, ".symtab"),
-				  .sh_type = SHT_SYMTAB,
-				  .sh_link = NAMES,
-				  .sh_info = 1,
-				  .sh_entsize = sizeof(Elf64_Sym) },
-		    symbols, sizeof(symbols));
-}
-
-static void fill_headers(struct strbuf *image, u16 machine, u32 code_size)
-{
-	const struct {
-		Elf64_Ehdr file;
-		Elf64_Phdr segment;
-	} headers = {
-		.file = { .e_ident = { ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64,
-				       __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? ELFDATA2MSB :
-										ELFDATA2LSB,
-				       EV_CURRENT },
-			  .e_type = ET_DYN,
-			  .e_machine = machine,
-			  .e_version = EV_CURRENT,
-			  .e_phoff = sizeof(Elf64_Ehdr),
-			  .e_shoff = image->len - NR_SECTIONS * sizeof(Elf64_Shdr),
-			  .e_ehsize = sizeof(Elf64_Ehdr),
-			  .e_phentsize = sizeof(Elf64_Phdr),
-			  .e_phnum = 1,
-			  .e_shentsize = sizeof(Elf64_Shdr),
-			  .e_shnum = NR_SECTIONS,
-			  .e_shstrndx = NAMES },
-		.segment = { .p_type = PT_LOAD,
-			     .p_flags = PF_R | PF_X,
-			     .p_filesz = JITTED_CODE_OFFSET + (u64)code_size,
-			     .p_memsz = JITTED_CODE_OFFSET + (u64)code_size },
+	struct section sections[] = {
+		[TEXT] = { ".text",
+			   dump->file.bytes + load->code_offset,
+			   { .sh_type = SHT_PROGBITS,
+			     .sh_flags = SHF_ALLOC | SHF_EXECINSTR,
+			     .sh_addr = JITTED_CODE_OFFSET,
+			     .sh_addralign = JITTED_CODE_OFFSET,
+			     .sh_size = load->size } },
+		[NOTE] = { ".note.gnu.build-id",
+			   &note,
+			   { .sh_type = SHT_NOTE, .sh_size = sizeof(note), .sh_addralign = 4 } },
+		[SYMBOLS] = { ".symtab",
+			      symbols,
+			      { .sh_type = SHT_SYMTAB,
+				.sh_size = sizeof(symbols),
+				.sh_addralign = 8,
+				.sh_link = NAMES,
+				.sh_info = 1 } },
+		[NAMES] = { ".strtab", NULL, { .sh_type = SHT_STRTAB } },
 	};
+	Elf64_Ehdr *header = elf64_newehdr(elf);
+	Elf64_Phdr *segment = elf64_newphdr(elf, 1);
 
-	_Static_assert(sizeof(headers) <= JITTED_CODE_OFFSET, "the code follows the headers");
-	memcpy(image->data, &headers, sizeof(headers));
-}
-
-static void build(struct strbuf *image, const struct jitdump *dump, const struct jit_load *load,
-		  struct build_id *id)
-{
-	const u8 *code = dump->file.bytes + load->code_offset;
-	struct builder builder = { .image = image };
-	Elf64_Shdr names = { .sh_type = SHT_STRTAB };
-
-	/* In the jitdump the code follows its name. */
-	*id = file_id__of(load->name, (size_t)(code - (const u8 *)load->name) + load->size);
-	id->size = BUILD_ID_MOST_BYTES;
-	add_name(&builder, "");
-	strbuf__fill(image, '\0', JITTED_CODE_OFFSET);
-	add_section(&builder, TEXT,
-		    (Elf64_Shdr){ .sh_name = add_name(&builder, ".text"),
-				  .sh_type = SHT_PROGBITS,
-				  .sh_flags = SHF_ALLOC | SHF_EXECINSTR,
-				  .sh_addr = JITTED_CODE_OFFSET },
-		    code, load->size);
-	add_note(&builder, id);
-	add_symbol(&builder, load);
-	names.sh_name = add_name(&builder, ".strtab");
-	add_section(&builder, NAMES, names, builder.names.data, builder.names.len);
-	strbuf__add(image, builder.sections, sizeof(builder.sections));
-	fill_headers(image, dump->machine, load->size);
-	strbuf__free(&builder.names);
+	if (!header || !segment)
+		return false;
+	memcpy(note.id, id->bytes, sizeof(note.id));
+	*header = (Elf64_Ehdr){ .e_type = ET_DYN,
+				.e_machine = dump->machine,
+				.e_version = EV_CURRENT,
+				.e_phnum = 1,
+				.e_phentsize = sizeof(*segment),
+				.e_shstrndx = NAMES };
+	*segment = (Elf64_Phdr){ .p_type = PT_LOAD,
+				 .p_flags = PF_R | PF_X,
+				 .p_filesz = JITTED_CODE_OFFSET + (u64)load->size,
+				 .p_memsz = JITTED_CODE_OFFSET + (u64)load->size };
+	return write_sections(elf, sections, load->name);
 }
 
 struct error *jitted_elf__write(const char *path, const struct jitdump *dump,
 				const struct jit_load *load, struct build_id *id)
 {
+	const u8 *code_end = dump->file.bytes + load->code_offset + load->size;
 	autoclose int fd = -1;
-	STRBUF(image);
+	Elf *elf;
 	int code;
 
-	build(&image, dump, load, id);
+	/* In the jitdump the code follows its name. */
+	*id = file_id__of(load->name, (size_t)(code_end - (const u8 *)load->name));
+	id->size = BUILD_ID_MOST_BYTES;
 	/* The folder is often /tmp, where another user may have put a link by this name. */
 	unlink(path);
 	fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-	code = fd < 0 ? errno : write_all(fd, image.data, image.len);
+	elf_version(EV_CURRENT);
+	elf = fd < 0 ? NULL : elf_begin(fd, ELF_C_WRITE, NULL);
+	code = elf && write_elf(elf, dump, load, id) ? 0 : errno ?: EINVAL;
+	elf_end(elf);
 	return code ? error__system(code, "cannot write %s", path) : NULL;
 }
