@@ -1,35 +1,5 @@
 #include "format/abi/attr.h"
 
-#include "format/abi/byte-order.h"
-
-#define FLAGS_OFFSET (offsetof(struct perf_event_attr, read_format) + sizeof(u64))
-
-/* The width of each field, in order; 0 stands for the word of flags. */
-static const u8 field_widths[] = { 4, 4, 8, 8, 8, 8, 0, 4, 4, 8, 8, 8,
-				   8, 4, 4, 8, 4, 2, 2, 4, 4, 8, 8 };
-
-static void swap_attr(u8 *bytes)
-{
-	/* Every flag is one bit wide but precise_ip. */
-	static const u8 flag_widths[] = { 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 2 };
-	u64 flags = swap_bitfields(load_u64(bytes + FLAGS_OFFSET), flag_widths,
-				   ARRAY_SIZE(flag_widths));
-
-	memcpy(bytes + FLAGS_OFFSET, &flags, sizeof(flags));
-	for (size_t i = 0; i < ARRAY_SIZE(field_widths); i++) {
-		swap_bytes(bytes, field_widths[i]);
-		bytes += field_widths[i] ? field_widths[i] : sizeof(flags);
-	}
-}
-
-void attr__load(struct perf_event_attr *attr, const void *bytes, size_t size, bool swap)
-{
-	memset(attr, 0, sizeof(*attr));
-	memcpy(attr, bytes, MIN(size, sizeof(*attr)));
-	if (swap)
-		swap_attr((u8 *)attr);
-}
-
 void attr__store(const struct perf_event_attr *attr, struct strbuf *out)
 {
 	struct perf_event_attr stored = *attr;
@@ -38,54 +8,69 @@ void attr__store(const struct perf_event_attr *attr, struct strbuf *out)
 	strbuf__add(out, &stored, ATTR_SIZE);
 }
 
-static const char *const sample_type_names[] = {
-	"IP",
-	"TID",
-	"TIME",
-	"ADDR",
-	"READ",
-	"CALLCHAIN",
-	"ID",
-	"CPU",
-	"PERIOD",
-	"STREAM_ID",
-	"RAW",
-	"BRANCH_STACK",
-	"REGS_USER",
-	"STACK_USER",
-	"WEIGHT",
-	"DATA_SRC",
-	"IDENTIFIER",
-	"TRANSACTION",
-	"REGS_INTR",
-	"PHYS_ADDR",
-	"AUX",
-	"CGROUP",
-	"DATA_PAGE_SIZE",
-	"CODE_PAGE_SIZE",
-	"WEIGHT_STRUCT",
-	NULL,
+struct named_bit {
+	u64 bit;
+	const char *name; /* NULL ends a list */
 };
 
-/* Upstream does not list the sample fields in the order of their bits. */
-static const u8 sample_type_order[] = { 0,  1,	2,  3,	4,  5,	6,  7,	8,  9,	10, 11, 12,
-					13, 16, 18, 15, 14, 19, 20, 21, 22, 23, 24, 17 };
+// clang-format off
+#define SAMPLE(name) { PERF_SAMPLE_##name, #name }
+#define FORMAT(name) { PERF_FORMAT_##name, #name }
+#define BRANCH(name) { PERF_SAMPLE_BRANCH_##name, #name }
+// clang-format on
 
-static const char *const read_format_names[] = {
-	"TOTAL_TIME_ENABLED", "TOTAL_TIME_RUNNING", "ID", "GROUP", "LOST", NULL,
+/* In upstream's order, which is not that of the bits. */
+static const struct named_bit sample_type_names[] = {
+	SAMPLE(IP),
+	SAMPLE(TID),
+	SAMPLE(TIME),
+	SAMPLE(ADDR),
+	SAMPLE(READ),
+	SAMPLE(CALLCHAIN),
+	SAMPLE(ID),
+	SAMPLE(CPU),
+	SAMPLE(PERIOD),
+	SAMPLE(STREAM_ID),
+	SAMPLE(RAW),
+	SAMPLE(BRANCH_STACK),
+	SAMPLE(REGS_USER),
+	SAMPLE(STACK_USER),
+	SAMPLE(IDENTIFIER),
+	SAMPLE(REGS_INTR),
+	SAMPLE(DATA_SRC),
+	SAMPLE(WEIGHT),
+	SAMPLE(PHYS_ADDR),
+	SAMPLE(AUX),
+	SAMPLE(CGROUP),
+	SAMPLE(DATA_PAGE_SIZE),
+	SAMPLE(CODE_PAGE_SIZE),
+	SAMPLE(WEIGHT_STRUCT),
+	SAMPLE(TRANSACTION),
+	{ 0 },
 };
-
-static const char *const branch_type_names[] = {
-	"USER",	    "KERNEL",	 "HV",	      "ANY",	  "ANY_CALL",	"ANY_RETURN", "IND_CALL",
-	"ABORT_TX", "IN_TX",	 "NO_TX",     "COND",	  "CALL_STACK", "IND_JUMP",   "CALL",
-	"NO_FLAGS", "NO_CYCLES", "TYPE_SAVE", "HW_INDEX", "PRIV_SAVE",	"COUNTERS",   NULL,
+static const struct named_bit read_format_names[] = {
+	FORMAT(TOTAL_TIME_ENABLED),
+	FORMAT(TOTAL_TIME_RUNNING),
+	FORMAT(ID),
+	FORMAT(GROUP),
+	FORMAT(LOST),
+	{ 0 },
+};
+static const struct named_bit branch_type_names[] = {
+	BRANCH(USER),	   BRANCH(KERNEL),    BRANCH(HV),
+	BRANCH(ANY),	   BRANCH(ANY_CALL),  BRANCH(ANY_RETURN),
+	BRANCH(IND_CALL),  BRANCH(ABORT_TX),  BRANCH(IN_TX),
+	BRANCH(NO_TX),	   BRANCH(COND),      BRANCH(CALL_STACK),
+	BRANCH(IND_JUMP),  BRANCH(CALL),      BRANCH(NO_FLAGS),
+	BRANCH(NO_CYCLES), BRANCH(TYPE_SAVE), BRANCH(HW_INDEX),
+	BRANCH(PRIV_SAVE), BRANCH(COUNTERS),  { 0 }
 };
 
 struct described_field {
 	const char *name;
 	u64 value;
 	const char *format; /* or NULL with @bit_names */
-	const char *const *bit_names;
+	const struct named_bit *bit_names;
 };
 
 static void format_field(const struct described_field *field, struct strbuf *text)
@@ -93,11 +78,9 @@ static void format_field(const struct described_field *field, struct strbuf *tex
 	strbuf__clear(text);
 	if (field->format)
 		strbuf__addf(text, field->format, field->value);
-	for (size_t i = 0; field->bit_names && field->bit_names[i]; i++) {
-		size_t bit = field->bit_names == sample_type_names ? sample_type_order[i] : i;
-
-		if (field->value >> bit & 1)
-			strbuf__addf(text, "%s%s", text->len ? "|" : "", field->bit_names[bit]);
+	for (const struct named_bit *named = field->bit_names; named && named->name; named++) {
+		if (field->value & named->bit)
+			strbuf__addf(text, "%s%s", text->len ? "|" : "", named->name);
 	}
 }
 

@@ -7,8 +7,6 @@
 /* perf 6.1 refuses a file with a larger attr. */
 #define ATTR_SIZE 128
 
-/* Reads an attr of any size. Fields that it lacks are zero, and attr->size is the file's. */
-void attr__load(struct perf_event_attr *attr, const void *bytes, size_t size, bool swap);
 /* Appends ATTR_SIZE bytes. */
 void attr__store(const struct perf_event_attr *attr, struct strbuf *out);
 /* Calls @visit with the name and text of each field that is not zero, in upstream's order. */

@@ -1,7 +1,5 @@
 #include "format/abi/swap.h"
 
-#include "format/abi/byte-order.h"
-
 /*
  * The leading numbers of each record type: a digit swaps that many bytes and '-' skips one. What
  * follows '*' repeats to the end.
@@ -46,17 +44,51 @@ static const char *const body_shapes[RECORD_TYPE_LIMIT] = {
 };
 static const char mmap_with_build_id_shape[] = "44888------------------------44";
 
+/*
+ * Converts a word of C bit fields, which the other byte order lays out from the other end. Fields
+ * after the @count given ones are one bit wide.
+ */
+static u64 swap_bitfields(u64 word, const u8 *widths, size_t count)
+{
+	const bool host_is_little = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__;
+	u64 foreign = __builtin_bswap64(word);
+	u64 native = 0;
+
+	for (unsigned int low = 0, field = 0, width; low < 64; low += width, field++) {
+		unsigned int high;
+
+		width = field < count ? widths[field] : 1;
+		high = 64 - low - width;
+		native |= (foreign >> (host_is_little ? high : low) & ((1ULL << width) - 1))
+			  << (host_is_little ? low : high);
+	}
+	return native;
+}
+
 /* Swaps the next number and returns its value. */
 static u64 swap_next(struct cursor *cursor, size_t size)
 {
-	void *bytes = (void *)cursor__take(cursor, size);
+	u8 *bytes = (u8 *)cursor__take(cursor, size);
 
 	if (!bytes)
 		return 0;
-	swap_bytes(bytes, size);
+	for (size_t i = 0; i < size / 2; i++) {
+		u8 first = bytes[i];
+
+		bytes[i] = bytes[size - 1 - i];
+		bytes[size - 1 - i] = first;
+	}
 	if (size == sizeof(u64))
 		return load_u64(bytes);
 	return size == sizeof(u32) ? load_u32(bytes) : 0;
+}
+
+static void swap_next_flags(struct cursor *cursor, const u8 *widths, size_t count)
+{
+	unaligned_u64 *flags = (unaligned_u64 *)cursor__take(cursor, sizeof(u64));
+
+	if (flags)
+		*flags = swap_bitfields(*flags, widths, count);
 }
 
 static void swap_words(struct cursor *cursor, u64 count)
@@ -101,12 +133,8 @@ static void swap_branches(struct cursor *cursor, u64 branch_type)
 
 	swap_words(cursor, !!(branch_type & PERF_SAMPLE_BRANCH_HW_INDEX));
 	for (u64 i = 0; i < count && !cursor->failed; i++) {
-		unaligned_u64 *flags;
-
 		swap_words(cursor, 2);
-		flags = (unaligned_u64 *)cursor__take(cursor, sizeof(u64));
-		if (flags)
-			*flags = swap_bitfields(*flags, flag_widths, ARRAY_SIZE(flag_widths));
+		swap_next_flags(cursor, flag_widths, ARRAY_SIZE(flag_widths));
 	}
 	if (branch_type & PERF_SAMPLE_BRANCH_COUNTERS)
 		swap_words(cursor, count);
@@ -160,4 +188,19 @@ void record__swap_body(struct record_header *record, const struct sample_layout 
 		shape = mmap_with_build_id_shape;
 	if (shape)
 		swap_shape(&body, shape);
+}
+
+void attr__load(struct perf_event_attr *attr, const void *bytes, size_t size, bool swap)
+{
+	/* Every flag is one bit wide but precise_ip. */
+	static const u8 flag_widths[] = { 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 2 };
+	struct cursor cursor = cursor__over(attr, sizeof(*attr), false);
+
+	memset(attr, 0, sizeof(*attr));
+	memcpy(attr, bytes, MIN(size, sizeof(*attr)));
+	if (!swap)
+		return;
+	swap_shape(&cursor, "448888");
+	swap_next_flags(&cursor, flag_widths, ARRAY_SIZE(flag_widths));
+	swap_shape(&cursor, "4488884484224488");
 }

@@ -1,6 +1,7 @@
 #include "format/data/features.h"
 
 #include "base/text.h"
+#include "format/abi/swap.h"
 
 #define STRING_ALIGNMENT 64
 #define ANONYMOUS_GROUP "{anon_group}"

@@ -24,11 +24,9 @@ void input__init_mapped(struct input *input, const struct mapping *mapping, u64 
 
 static bool refill_from_pipe(struct input *input)
 {
-	ssize_t got;
+	char *room = strbuf__reserve(&input->buffer, REFILL_SIZE);
+	ssize_t got = TEMP_FAILURE_RETRY(read(input->fd, room, REFILL_SIZE));
 
-	do {
-		got = read(input->fd, strbuf__reserve(&input->buffer, REFILL_SIZE), REFILL_SIZE);
-	} while (got < 0 && errno == EINTR);
 	if (got < 0)
 		input->error = error__system(errno, "reading failed");
 	else
@@ -46,8 +44,6 @@ static bool refill_from_zstd(struct input *input)
 	struct zstd_input *zstd = input->zstd;
 	ZSTD_outBuffer out = { strbuf__reserve(&input->buffer, REFILL_SIZE), REFILL_SIZE, 0 };
 
-	if (!zstd)
-		return false;
 	/* With all input taken, the decoder can still hold output. */
 	do {
 		size_t result = ZSTD_decompressStream(zstd->stream, &out, &zstd->pending);

@@ -26,23 +26,17 @@ static const char *const feature_shapes[FEATURE_FIRST_AFTER_6_1] = {
 	[FEATURE_HYBRID_TOPOLOGY] = "*ss",
 };
 
+/* These describe the old file's layout, or are written anew. */
+static const bool is_left_out[FEATURE_FIRST_AFTER_6_1] = {
+	[FEATURE_EVENT_DESC] = true, [FEATURE_GROUP_DESC] = true, [FEATURE_SAMPLE_TIME] = true,
+	[FEATURE_AUXTRACE] = true,   [FEATURE_DIR_FORMAT] = true, [FEATURE_COMPRESSED] = true,
+};
+
 void portable_header__adapt_events(struct evlist *evlist)
 {
 	evlist__for_each(evsel, evlist) {
 		evsel->attr.later_flags = 0;
 		evsel->attr.aux_action = 0;
-	}
-}
-
-static void turn_items(struct cursor *from, const char *items, size_t count, struct strbuf *to)
-{
-	for (size_t i = 0; i < count; i++) {
-		if (items[i] == 's')
-			feature_add_string(to, feature_read_string(from));
-		else if (items[i] == '4')
-			strbuf__add_u32(to, cursor__u32(from));
-		else
-			strbuf__add_u64(to, cursor__u64(from));
 	}
 }
 
@@ -55,24 +49,17 @@ static bool turn_feature(struct cursor from, const char *shape, struct strbuf *t
 		repeats = cursor__u32(&from);
 		strbuf__add_u32(to, repeats);
 	}
-	for (; repeats && !from.failed; repeats--)
-		turn_items(&from, shape, strlen(shape), to);
-	return !from.failed;
-}
-
-static bool is_copied(unsigned int feature)
-{
-	switch (feature) {
-	case FEATURE_EVENT_DESC:
-	case FEATURE_GROUP_DESC:
-	case FEATURE_SAMPLE_TIME:
-	case FEATURE_AUXTRACE:
-	case FEATURE_DIR_FORMAT:
-	case FEATURE_COMPRESSED:
-		return false;
-	default:
-		return true;
+	for (; repeats && !from.failed; repeats--) {
+		for (const char *item = shape; *item; item++) {
+			if (*item == 's')
+				feature_add_string(to, feature_read_string(&from));
+			else if (*item == '4')
+				strbuf__add_u32(to, cursor__u32(&from));
+			else
+				strbuf__add_u64(to, cursor__u64(&from));
+		}
 	}
+	return !from.failed;
 }
 
 static void copy_build_ids(const struct feature_set *from, struct feature_set *to)
@@ -106,7 +93,7 @@ void portable_header__copy_features(const struct recording *from, struct feature
 		const struct strbuf *payload = &features->payloads[feature];
 		const char *shape = feature_shapes[feature];
 
-		if (!features->present[feature] || !is_copied(feature))
+		if (!features->present[feature] || is_left_out[feature])
 			continue;
 		if (!features->swap)
 			strbuf__add(features__begin(to, feature), payload->data, payload->len);

@@ -100,22 +100,15 @@ static struct error *start_records(struct reader *reader)
 	struct recording *recording = &reader->recording;
 	const struct mapping *file = reader->files.items;
 
-	if (recording->is_sysprof) {
-		reader->ended = true;
+	if (recording->is_sysprof || recording->is_pipe) {
+		reader->ended = recording->is_sysprof;
+		reader->data_start = recording->is_pipe ? PIPE_HEADER_SIZE : 0;
 		if (file) {
 			input__init_mapped(&reader->outer, file, 0, file->size);
-			reader->bytes_total = file->size;
+			reader->bytes_total = file->size - reader->data_start;
 		}
-		return NULL;
-	}
-	if (recording->is_pipe) {
-		reader->data_start = PIPE_HEADER_SIZE;
-		if (file) {
-			input__init_mapped(&reader->outer, file, 0, file->size);
-			reader->bytes_total = file->size - PIPE_HEADER_SIZE;
-		}
-		reader->outer.next += PIPE_HEADER_SIZE;
-		return read_preamble(reader);
+		reader->outer.next += reader->data_start;
+		return recording->is_pipe ? read_preamble(reader) : NULL;
 	}
 	TRY(recording__read_header(recording, file));
 	reader->data_start = recording->data.offset;

@@ -3,6 +3,7 @@
 #include <traceevent/event-parse.h>
 
 #include "base/recording-magic.h"
+#include "format/abi/swap.h"
 #include "format/data/tracing-data.h"
 
 #define HEADER_SIZE_WITHOUT_FEATURES offsetof(struct file_header, features)

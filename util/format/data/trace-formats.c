@@ -107,8 +107,8 @@ static bool run_trial(const trace_formats *formats, int long_size, struct strbuf
 	close(ends[1]);
 	file_read_fd(ends[0], verdicts);
 	close(ends[0]);
-	while (child > 0 && waitpid(child, NULL, 0) < 0 && errno == EINTR)
-		continue;
+	if (child > 0)
+		TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
 	return child > 0;
 }
 

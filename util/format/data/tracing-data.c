@@ -45,9 +45,11 @@ static struct error *add_file(struct strbuf *payload, const char *root, const ch
 static struct error *add_formats(const struct evlist *evlist, const char *root,
 				 struct strbuf *payload)
 {
-	STRBUF(systems);
 	u32 count = 0;
 
+	evlist__for_each(evsel, evlist)
+		count += evsel->tracepoint != NULL;
+	strbuf__add_u32(payload, count);
 	evlist__for_each(evsel, evlist) {
 		autofree char *system = NULL;
 		autofree char *name = NULL;
@@ -58,13 +60,10 @@ static struct error *add_formats(const struct evlist *evlist, const char *root,
 		event = system = xstrdup(evsel->tracepoint);
 		strsep(&event, ":");
 		name = xasprintf("%s/%s/format", system, event);
-		add_cstring(&systems, system);
-		strbuf__add_u32(&systems, 1);
-		TRY(add_file(&systems, root, name));
-		count++;
+		add_cstring(payload, system);
+		strbuf__add_u32(payload, 1);
+		TRY(add_file(payload, root, name));
 	}
-	strbuf__add_u32(payload, count);
-	strbuf__add(payload, systems.data, systems.len);
 	return NULL;
 }
 

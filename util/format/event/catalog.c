@@ -135,10 +135,8 @@ static int compare_entries(const void *a, const void *b)
 	int order = 0;
 
 	if (left->event)
-		order = strcmp(left->event->topic ? left->event->topic : "",
-			       right->event->topic ? right->event->topic : "");
-	if (!order && left->event)
-		order = COMPARE(right->pmu->is_core, left->pmu->is_core);
+		order = strcmp(left->event->topic ?: "", right->event->topic ?: "") ?:
+				COMPARE(right->pmu->is_core, left->pmu->is_core);
 	if (!order)
 		order = strcmp(left->name, right->name);
 	return order || !left->pmu ? order : strcmp(left->pmu->name, right->pmu->name);

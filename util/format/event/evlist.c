@@ -3,9 +3,16 @@
 struct evsel *evlist__add(struct evlist *evlist, const struct perf_event_attr *attr,
 			  const char *name)
 {
-	struct evsel *evsel = evsel__new(attr, name);
+	struct evsel *evsel = xmalloc(sizeof(*evsel));
 
-	evsel->index = evlist__count(evlist);
+	*evsel = (struct evsel){ .attr = *attr,
+				 .index = evlist__count(evlist),
+				 .leader = evsel,
+				 .nr_members = 1,
+				 .scale = 1 };
+	evsel__update_layout(evsel);
+	if (name)
+		evsel__set_name(evsel, name);
 	vec_push(&evlist->events, evsel);
 	return evsel;
 }

@@ -5,20 +5,6 @@
 
 #include "base/text.h"
 
-struct evsel *evsel__new(const struct perf_event_attr *attr, const char *name)
-{
-	struct evsel *evsel = xcalloc(1, sizeof(*evsel));
-
-	evsel->attr = *attr;
-	evsel->leader = evsel;
-	evsel->nr_members = 1;
-	evsel->scale = 1;
-	evsel__update_layout(evsel);
-	if (name)
-		evsel__set_name(evsel, name);
-	return evsel;
-}
-
 void evsel__free(struct evsel *evsel)
 {
 	free(evsel->name);

@@ -66,8 +66,6 @@ struct evsel {
 	bool is_off_cpu;       /* its name is OFF_CPU_EVENT */
 };
 
-struct evsel *evsel__new(const struct perf_event_attr *attr, const char *name)
-	__attribute__((returns_nonnull));
 void evsel__free(struct evsel *evsel);
 const char *evsel__name(struct evsel *evsel);
 /* Takes a copy, made safe to print. */

@@ -139,11 +139,10 @@ void evlist__link_kinds(struct evlist *evlist, const str_vec *kinds)
 		set = hashmap__get(&times_seen, identity, pmu_type);
 		set = set == NO_ID ? 0 : set + 1;
 		hashmap__put(&times_seen, identity, pmu_type, set);
-		first = evlist__at(evlist, hashmap__get(&first_of_set, identity, set));
-		if (!first) {
-			hashmap__put(&first_of_set, identity, set, evsel->index);
+		first = evlist__at(evlist,
+				   hashmap__add(&first_of_set, identity, set, evsel->index));
+		if (first == evsel)
 			continue;
-		}
 		first->first_kind = evsel->first_kind = first;
 		first->is_hybrid = evsel->is_hybrid = true;
 	}

@@ -6,9 +6,10 @@
 #include "format/event/pmu.h"
 
 struct written_event {
-	const char *text;      /* all of it, for the evsel's name */
-	const char *name;      /* what precedes the first slash or colon */
-	const char *modifiers; /* scanned; "" for none */
+	const char *start; /* where it stands in the list */
+	char *text;	   /* all of it, for the evsel's name */
+	char *name;	   /* what precedes the first slash or colon */
+	char *modifiers;   /* scanned; "" for none */
 	bool has_slashes;
 	term_list terms;
 };

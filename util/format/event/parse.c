@@ -25,19 +25,12 @@ struct event_parser {
 	struct event_lookup lookup;
 };
 
-/* A written_event and the text that it points to. */
-struct scanned_event {
-	struct written_event event;
-	const char *start;
-	char *text, *name, *modifiers;
-};
-
-static void scanned_event__free(struct scanned_event *scanned)
+static void written_event__free(struct written_event *event)
 {
-	term_list__free(&scanned->event.terms);
-	free(scanned->text);
-	free(scanned->name);
-	free(scanned->modifiers);
+	term_list__free(&event->terms);
+	free(event->text);
+	free(event->name);
+	free(event->modifiers);
 }
 
 static char *scan_name(struct event_parser *parser)
@@ -56,10 +49,9 @@ static bool take(struct event_parser *parser, char wanted)
 	return true;
 }
 
-/* Reads the terms and modifiers that end an event, and completes @scanned. */
-static struct error *scan_ending(struct event_parser *parser, struct scanned_event *scanned)
+/* Reads the terms and modifiers that end an event, and completes it. */
+static struct error *scan_ending(struct event_parser *parser, struct written_event *event)
 {
-	struct written_event *event = &scanned->event;
 	const char *modifiers;
 
 	event->has_slashes = take(parser, '/');
@@ -71,20 +63,17 @@ static struct error *scan_ending(struct event_parser *parser, struct scanned_eve
 	take(parser, ':');
 	modifiers = parser->at;
 	TRY(modifiers_scan(&parser->at));
-	event->name = scanned->name;
-	event->modifiers = scanned->modifiers =
-		xstrndup(modifiers, (size_t)(parser->at - modifiers));
-	event->text = scanned->text =
-		xstrndup(scanned->start, (size_t)(parser->at - scanned->start));
+	event->modifiers = xstrndup(modifiers, (size_t)(parser->at - modifiers));
+	event->text = xstrndup(event->start, (size_t)(parser->at - event->start));
 	return NULL;
 }
 
 /* For an error from looking up an event. NULL stays NULL. */
-static struct error *place(struct event_parser *parser, const struct scanned_event *scanned,
+static struct error *place(struct event_parser *parser, const struct written_event *event,
 			   struct error *error)
 {
 	if (error)
-		parser->at = parser->lookup.fault_at ? parser->lookup.fault_at : scanned->start;
+		parser->at = parser->lookup.fault_at ? parser->lookup.fault_at : event->start;
 	return error;
 }
 
@@ -114,7 +103,7 @@ static struct error *scan_access(struct event_parser *parser, u32 *access)
 	return NULL;
 }
 
-static struct error *parse_breakpoint(struct event_parser *parser, struct scanned_event *scanned)
+static struct error *parse_breakpoint(struct event_parser *parser, struct written_event *event)
 {
 	struct perf_event_attr attr = { .type = PERF_TYPE_BREAKPOINT };
 
@@ -136,45 +125,43 @@ static struct error *parse_breakpoint(struct event_parser *parser, struct scanne
 		attr.bp_type = HW_BREAKPOINT_RW;
 	if (!attr.bp_len)
 		attr.bp_len = attr.bp_type == HW_BREAKPOINT_X ? sizeof(long) : HW_BREAKPOINT_LEN_4;
-	TRY(scan_ending(parser, scanned));
-	TRY(place(parser, scanned,
-		  event_lookup__add_attr(&parser->lookup, &scanned->event, &attr)));
+	TRY(scan_ending(parser, event));
+	TRY(place(parser, event, event_lookup__add_attr(&parser->lookup, event, &attr)));
 	vec_last(&parser->lookup.evlist->events)->terms.usual_period = 1;
 	return NULL;
 }
 
-static struct error *parse_tracepoint(struct event_parser *parser, struct scanned_event *scanned)
+static struct error *parse_tracepoint(struct event_parser *parser, struct written_event *event)
 {
 	__cleanup(tracepoint_list__free) tracepoint_list found = { 0 };
 	autofree char *name = scan_name(parser);
-	size_t name_end = (size_t)(parser->at - scanned->start);
+	size_t name_end = (size_t)(parser->at - event->start);
 
-	TRY(scan_ending(parser, scanned));
-	TRY(place(parser, scanned, tracefs_find_events(scanned->name, name, &found)));
+	TRY(scan_ending(parser, event));
+	TRY(place(parser, event, tracefs_find_events(event->name, name, &found)));
 	vec_for_each(tracepoint, &found) {
 		struct perf_event_attr attr = { .type = PERF_TYPE_TRACEPOINT,
 						.config = tracepoint->id };
+		struct written_event named = *event;
 		/* Readers find a tracepoint's format by this name, so terms stay out of it. */
-		autofree char *text =
-			xasprintf("%s%s", tracepoint->name,
-				  scanned->event.has_slashes ? "" : scanned->text + name_end);
+		autofree char *text = xasprintf("%s%s", tracepoint->name,
+						event->has_slashes ? "" : event->text + name_end);
 
-		scanned->event.text = text;
-		TRY(place(parser, scanned,
-			  event_lookup__add_attr(&parser->lookup, &scanned->event, &attr)));
+		named.text = text;
+		TRY(place(parser, event, event_lookup__add_attr(&parser->lookup, &named, &attr)));
 		vec_last(&parser->lookup.evlist->events)->tracepoint = steal(tracepoint->name);
 	}
 	return NULL;
 }
 
-static struct error *unknown_event(struct event_parser *parser, const struct scanned_event *scanned)
+static struct error *unknown_event(struct event_parser *parser, const struct written_event *event)
 {
-	struct suggestion nearest = { .typed = scanned->name };
-	bool has_slashes = scanned->event.has_slashes;
+	struct suggestion nearest = { .typed = event->name };
+	bool has_slashes = event->has_slashes;
 
-	parser->at = scanned->start;
+	parser->at = event->start;
 	event_lookup__suggest(&parser->lookup, has_slashes, &nearest);
-	if (has_slashes && str_equal(scanned->name, "cpu")) {
+	if (has_slashes && str_equal(event->name, "cpu")) {
 		autofree char *kinds = pmus__name_kinds(&parser->lookup.pmus);
 		struct error *error = error__new("this machine has no PMU 'cpu'");
 
@@ -222,24 +209,24 @@ static bool is_tracepoint(const char *system, const char *rest)
 
 static struct error *parse_event(struct event_parser *parser)
 {
-	__cleanup(scanned_event__free) struct scanned_event scanned = { .start = parser->at };
+	__cleanup(written_event__free) struct written_event event = { .start = parser->at };
 	bool known = true;
 
-	scanned.name = scan_name(parser);
-	if (!*scanned.name)
+	event.name = scan_name(parser);
+	if (!*event.name)
 		return error__new(*parser->at == '{' ? "groups cannot nest" : "expected an event");
-	if (str_equal(scanned.name, "mem") && take(parser, ':'))
-		return parse_breakpoint(parser, &scanned);
+	if (str_equal(event.name, "mem") && take(parser, ':'))
+		return parse_breakpoint(parser, &event);
 	if (*parser->at == ':')
-		TRY(event_lookup__knows(&parser->lookup, scanned.name, &known));
+		TRY(event_lookup__knows(&parser->lookup, event.name, &known));
 	if (!known) {
-		if (!is_tracepoint(scanned.name, ++parser->at))
-			return unknown_event(parser, &scanned);
-		return parse_tracepoint(parser, &scanned);
+		if (!is_tracepoint(event.name, ++parser->at))
+			return unknown_event(parser, &event);
+		return parse_tracepoint(parser, &event);
 	}
-	TRY(scan_ending(parser, &scanned));
-	TRY(place(parser, &scanned, event_lookup__add(&parser->lookup, &scanned.event, &known)));
-	return known ? NULL : unknown_event(parser, &scanned);
+	TRY(scan_ending(parser, &event));
+	TRY(place(parser, &event, event_lookup__add(&parser->lookup, &event, &known)));
+	return known ? NULL : unknown_event(parser, &event);
 }
 
 static bool take_separator(struct event_parser *parser)

@@ -15,26 +15,19 @@ static char *devices_path(void)
 }
 
 /* A PMU that belongs to some of the cores lists them in a file "cpus". */
-static void list_kinds_of_core(str_vec *kinds)
+static bool has_several_kinds_of_core(void)
 {
 	__cleanup(str_vec__free) str_vec names = { 0 };
 	autofree char *devices = devices_path();
+	size_t kinds = 0;
 
 	(void)directory_list(devices, &names);
 	vec_for_each(name, &names) {
 		autofree char *cpus = xasprintf("%s/%s/cpus", devices, *name);
 
-		if (access(cpus, F_OK) == 0)
-			vec_push(kinds, steal(*name));
+		kinds += access(cpus, F_OK) == 0;
 	}
-}
-
-static bool has_several_kinds_of_core(void)
-{
-	__cleanup(str_vec__free) str_vec kinds = { 0 };
-
-	list_kinds_of_core(&kinds);
-	return kinds.len > 1;
+	return kinds > 1;
 }
 
 static struct pmu *read_pmu(const char *name)
@@ -83,9 +76,8 @@ static int rank_of(const struct pmu *pmu)
 static int compare_pmus(const void *a, const void *b)
 {
 	const struct pmu *left = *(struct pmu *const *)a, *right = *(struct pmu *const *)b;
-	int order = COMPARE(rank_of(left), rank_of(right));
 
-	return order ? order : strverscmp(left->name, right->name);
+	return COMPARE(rank_of(left), rank_of(right)) ?: strverscmp(left->name, right->name);
 }
 
 const pmu_list *pmus__all(struct pmus *pmus)
@@ -105,20 +97,14 @@ const pmu_list *pmus__all(struct pmus *pmus)
 
 void pmus__hybrid(struct pmus *pmus, pmu_list *found)
 {
-	__cleanup(str_vec__free) str_vec kinds = { 0 };
-
 	/* This spares a server the look at each of its hundreds of uncore PMUs. */
-	if (pmus__find(pmus, "cpu"))
+	if (pmus__find(pmus, "cpu") || !has_several_kinds_of_core())
 		return;
-	list_kinds_of_core(&kinds);
-	vec_for_each(name, &kinds) {
-		struct pmu *pmu = pmus__find(pmus, *name);
-
+	vec_for_each(pmu, pmus__all(pmus)) {
 		/* A kind whose cores are all offline has no CPUs. */
-		if (pmu && pmu->is_hybrid && pmu->cpus.len)
-			vec_push(found, pmu);
+		if ((*pmu)->is_hybrid && (*pmu)->cpus.len)
+			vec_push(found, *pmu);
 	}
-	vec_sort(found, compare_pmus);
 }
 
 char *pmus__name_kinds(struct pmus *pmus)
@@ -208,10 +194,9 @@ void pmu__add_event(struct pmu *pmu, const struct pmu_event *event)
 {
 	struct wide_hash hash = hash_ignoring_case(event->name);
 
-	if (hashmap__get(&pmu->event_index, hash.low, (u32)hash.high) != NO_ID)
-		return;
-	hashmap__put(&pmu->event_index, hash.low, (u32)hash.high, (u32)pmu->events.len);
-	vec_push(&pmu->events, *event);
+	if (hashmap__add(&pmu->event_index, hash.low, (u32)hash.high, pmu->events.len) ==
+	    pmu->events.len)
+		vec_push(&pmu->events, *event);
 }
 
 void pmu__list_formats(const struct pmu *pmu, str_vec *names)

@@ -5,7 +5,6 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/number.h"
-#include "base/text.h"
 
 struct error *cpus_online(int_vec *cpus)
 {
@@ -21,8 +20,7 @@ struct error *cpus_online(int_vec *cpus)
 
 struct error *option_cpu_list(void *cpus, const char *argument)
 {
-	TRY(parse_int_list(argument, MOST_CPUS - 1, cpus));
-	return ((int_vec *)cpus)->len ? NULL : error__new("the list of CPUs is empty");
+	return parse_int_list(argument, MOST_CPUS - 1, cpus);
 }
 
 void running_processes(int_vec *pids)
@@ -40,17 +38,9 @@ void process_threads(int pid, int_vec *tids)
 int thread_status_number(int tid, const char *field)
 {
 	autofree char *status = file_read_value("/proc/%d/status", tid);
-	char *rest = status;
-	const char *line;
-	u64 number;
+	autofree char *label = xasprintf("\n%s:", field);
 
-	while ((line = text_next_line(&rest))) {
-		const char *value = str_after(line, field);
-
-		if (value && *value == ':' && parse_u64(value + 1, &number))
-			return (int)number;
-	}
-	return -1;
+	return status && *status ? (int)number_after(status, label) : -1;
 }
 
 static struct error *add_thread(struct target *target, int tid)

@@ -121,6 +121,15 @@ static int list_events(const char *root, const char *system, str_vec *events)
 	return directory_list(folder, events);
 }
 
+static struct error *list_systems(char **root, str_vec *systems)
+{
+	int code;
+
+	TRY(tracefs_find(root));
+	code = list_events(*root, "", systems);
+	return code ? unreadable(code, *root) : NULL;
+}
+
 static void list_names(const char *root, const str_vec *systems, const char *pattern,
 		       str_vec *names)
 {
@@ -152,8 +161,8 @@ static struct error *no_match(const char *root, const str_vec *systems, const ch
 	return suggestion__error(&nearest, "tracepoint", "see 'perf list tracepoint'");
 }
 
-static int match_in_system(const char *root, const char *system, const char *pattern,
-			   tracepoint_list *found)
+static struct error *match_in_system(const char *root, const char *system, const char *pattern,
+				     tracepoint_list *found)
 {
 	__cleanup(str_vec__free) str_vec events = { 0 };
 
@@ -167,9 +176,9 @@ static int match_in_system(const char *root, const char *system, const char *pat
 		if (file_read_number(&id, "%s/events/%s/%s/id", root, system, *event))
 			vec_push(found, { xasprintf("%s:%s", system, *event), (u64)id });
 		else if (errno == EACCES)
-			return errno;
+			return unreadable(errno, root);
 	}
-	return 0;
+	return NULL;
 }
 
 struct error *tracefs_find_events(const char *system, const char *event, tracepoint_list *found)
@@ -178,16 +187,12 @@ struct error *tracefs_find_events(const char *system, const char *event, tracepo
 	autofree char *typed = xasprintf("%s:%s", system, event);
 	autofree char *root = NULL;
 	size_t before = found->len;
-	int code;
 
-	TRY(tracefs_find(&root));
-	code = list_events(root, "", &systems);
+	TRY(list_systems(&root, &systems));
 	vec_for_each(name, &systems) {
-		if (!code && fnmatch(system, *name, 0) == 0)
-			code = match_in_system(root, *name, event, found);
+		if (fnmatch(system, *name, 0) == 0)
+			TRY(match_in_system(root, *name, event, found));
 	}
-	if (code)
-		return unreadable(code, root);
 	return found->len > before ? NULL : no_match(root, &systems, typed);
 }
 
@@ -205,12 +210,8 @@ struct error *tracefs_list_names(const char *pattern, str_vec *names)
 	__cleanup(str_vec__free) str_vec systems = { 0 };
 	__cleanup(str_vec__free) str_vec matching = { 0 };
 	autofree char *root = NULL;
-	int code;
 
-	TRY(tracefs_find(&root));
-	code = list_events(root, "", &systems);
-	if (code)
-		return unreadable(code, root);
+	TRY(list_systems(&root, &systems));
 	list_names(root, &systems, pattern, &matching);
 	vec_for_each(name, &matching) {
 		if (has_id(root, *name))
