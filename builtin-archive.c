@@ -11,13 +11,10 @@ static struct error *pack(const struct session_options *options, const char *rec
 {
 	autofree char *path = xasprintf("%s" SUFFIX, recording);
 	struct output out = { .fd = STDOUT_FILENO };
-	struct session session;
-	struct error *error = session__open(&session, options, recording);
+	__cleanup(session__close) struct session session = { 0 };
 
-	if (!error)
-		error = archive__pack(&session, path);
-	session__close(&session);
-	TRY(error);
+	TRY(session__open(&session, options, recording));
+	TRY(archive__pack(&session, path));
 	strbuf__addf(&out.text,
 		     "Now please run:\n\n$ tar xvf %s -C ~/.debug\n\nwherever you need to run "
 		     "'perf report' on.\n",
@@ -38,7 +35,8 @@ static struct error *unpack(const char *path)
 
 static int run_archive(int argc, char **argv)
 {
-	struct session_options session = { .side = SIDE_BOTH, .side_given = true };
+	__cleanup(session_options__free) struct session_options session = { .side = SIDE_BOTH,
+									    .side_given = true };
 	bool unpacks = false;
 	const struct option options[] = {
 		OPT_FLAG(0, "unpack", &unpacks, "add an archive's files to the build-id cache"),
@@ -58,13 +56,10 @@ static int run_archive(int argc, char **argv)
 		return status;
 	if (argc > 1)
 		return options_usage_error(&line, error__new("give one file at a time"));
-	status = session_options__apply(&session);
-	if (!status)
-		status = error__report(unpacks ? unpack(argc ? argv[0] : "perf.data" SUFFIX) :
-						 pack(&session, argc ? argv[0] : "perf.data"),
-				       EXIT_ARCHIVE_FAILED);
-	session_options__free(&session);
-	return status;
+	return session_options__apply(&session) ?:
+		       error__report(unpacks ? unpack(argc ? argv[0] : "perf.data" SUFFIX) :
+					       pack(&session, argc ? argv[0] : "perf.data"),
+				     EXIT_ARCHIVE_FAILED);
 }
 
 const struct command command_archive = {

@@ -15,13 +15,6 @@ struct hits {
 	VEC(bool) by_dso;
 };
 
-static void print_entry(struct strbuf *out, const struct build_id *id, const char *path)
-{
-	strbuf__addf(out, "%-*s ", ID_WIDTH, build_id__text(id).hex);
-	text_add_printable(out, path, strlen(path));
-	strbuf__add_char(out, '\n');
-}
-
 static void note_hit(struct tool *tool, struct session *session, const struct session_event *event)
 {
 	struct hits *hits = container_of(tool, struct hits, tool);
@@ -38,7 +31,9 @@ static u32 add_line(struct intern_table *lines, const struct build_id *id, const
 {
 	STRBUF(line);
 
-	print_entry(&line, id, path);
+	strbuf__addf(&line, "%-*s ", ID_WIDTH, build_id__text(id).hex);
+	text_add_printable(&line, path, strlen(path));
+	strbuf__add_char(&line, '\n');
 	return intern__add(lines, line.data, line.len);
 }
 
@@ -47,7 +42,7 @@ static struct error *list_recording(struct session *session, bool only_hits, str
 	struct cursor table = features__cursor(session->features, FEATURE_BUILD_ID);
 	__cleanup(intern__free) struct intern_table lines = { 0 };
 	struct hits hits = { .tool.sample = note_hit };
-	autovec VEC(bool) is_hit = { 0 };
+	__cleanup(hashmap__free) struct hashmap hit_lines = { 0 };
 	struct build_id_record entry;
 	struct error *error = NULL;
 
@@ -59,32 +54,16 @@ static struct error *list_recording(struct session *session, bool only_hits, str
 		error = session__run(session, &hits.tool);
 	for (size_t i = 0; i < hits.by_dso.len; i++) {
 		const struct dso *dso = session->machine.store->dsos.items[i];
-		u32 line;
 
-		if (!hits.by_dso.items[i])
-			continue;
-		line = add_line(&lines, &dso->build_id, dso->path);
-		vec_extend_to(&is_hit, line + 1, 0);
-		is_hit.items[line] = true;
+		if (hits.by_dso.items[i])
+			hashmap__put(&hit_lines, add_line(&lines, &dso->build_id, dso->path), 0, 0);
 	}
 	vec_free(&hits.by_dso);
 	for (u32 line = 0; line < intern__count(&lines); line++) {
-		if (!only_hits || (line < is_hit.len && is_hit.items[line]))
+		if (!only_hits || hashmap__get(&hit_lines, line, 0) != NO_ID)
 			strbuf__add_str(out, intern__bytes(&lines, line));
 	}
 	return error;
-}
-
-/* Returns false if the file is not ELF. */
-static bool read_elf_id(const char *path, struct build_id *id)
-{
-	struct elf_file *file = path && !str_equal(path, "-") ? elf_file__open(path) : NULL;
-
-	if (!file)
-		return false;
-	*id = file->build_id;
-	elf_file__close(file);
-	return true;
 }
 
 static struct error *print_id(struct strbuf *out, struct build_id id, const char *owner)
@@ -98,17 +77,18 @@ static struct error *print_id(struct strbuf *out, struct build_id id, const char
 static struct error *list_file(const struct session_options *reading, bool only_hits,
 			       struct strbuf *out)
 {
-	struct session session;
-	struct error *error;
-	struct build_id id;
+	const char *path = reading->input;
+	struct elf_file *file = path && !str_equal(path, "-") ? elf_file__open(path) : NULL;
+	__cleanup(session__close) struct session session = { 0 };
 
-	if (read_elf_id(reading->input, &id))
-		return print_id(out, id, reading->input);
-	error = session__open(&session, reading, reading->input);
-	if (!error)
-		error = list_recording(&session, only_hits, out);
-	session__close(&session);
-	return error;
+	if (file) {
+		struct build_id id = file->build_id;
+
+		elf_file__close(file);
+		return print_id(out, id, path);
+	}
+	TRY(session__open(&session, reading, path));
+	return list_recording(&session, only_hits, out);
 }
 
 /* @path is "[some_name]" or ends in "some-name.ko", perhaps compressed. */

@@ -7,18 +7,16 @@
 
 struct config_request {
 	bool list, user, system;
-	str_vec assignments; /* both point into argv */
-	str_vec names;
 };
 
 /* The one file that is meant, to be freed; NULL without $HOME. */
 static char *chosen_path(const struct config_request *request)
 {
-	const char *named = getenv("PERF_CONFIG");
+	const char *named = env_value("PERF_CONFIG");
 
 	if (request->system)
 		return xstrdup(CONFIG_SYSTEM_PATH);
-	return !request->user && named && *named ? xstrdup(named) : config_user_path();
+	return !request->user && named ? xstrdup(named) : config_user_path();
 }
 
 static void print_entry(struct output *out, const struct config_entry *entry)
@@ -31,41 +29,42 @@ static void print_entry(struct output *out, const struct config_entry *entry)
 	strbuf__add_char(&out->text, '\n');
 }
 
-static struct error *print_settings(const struct config_request *request, const char *only_path)
+static struct error *print_settings(const str_vec *names, const char *only_path)
 {
 	__cleanup(config__free) struct config config = { 0 };
 	struct output out = { .fd = STDOUT_FILENO };
 
 	TRY(only_path ? config__load_file(&config, only_path) : config__load(&config));
-	vec_for_each(name, &request->names)
+	vec_for_each(name, names)
 		print_entry(&out, config__find(&config, *name));
 	vec_for_each(entry, &config.entries) {
-		if (!request->names.len && config__find(&config, entry->name) == entry)
+		if (!names->len && config__find(&config, entry->name) == entry)
 			print_entry(&out, entry);
 	}
 	return output__finish(&out);
 }
 
-static struct error *carry_out(struct config_request *request, char **words)
+static struct error *carry_out(const struct config_request *request, char **words)
 {
 	autofree char *path = chosen_path(request);
 	bool one_file = request->user || request->system;
+	autovec str_vec assignments = { 0 }, names = { 0 }; /* both point into @words */
 
 	for (; *words; words++) {
 		if (strchr(*words, '=')) {
-			vec_push(&request->assignments, *words);
+			vec_push(&assignments, *words);
 			continue;
 		}
-		vec_push(&request->names, text_trim(*words));
-		TRY(config_check_name(vec_last(&request->names)));
+		vec_push(&names, text_trim(*words));
+		TRY(config_check_name(vec_last(&names)));
 	}
-	if (!path && (one_file || request->assignments.len))
+	if (!path && (one_file || assignments.len))
 		return error__new("cannot find ~/.perfconfig: HOME is not set");
-	if (request->assignments.len)
-		TRY(config_file_set(path, &request->assignments));
-	if (request->assignments.len && !request->names.len)
+	if (assignments.len)
+		TRY(config_file_set(path, &assignments));
+	if (assignments.len && !names.len)
 		return NULL;
-	return print_settings(request, one_file ? path : NULL);
+	return print_settings(&names, one_file ? path : NULL);
 }
 
 static int run_config(int argc, char **argv)
@@ -88,10 +87,7 @@ static int run_config(int argc, char **argv)
 		return options_usage_error(&line, error__new("choose one of --user and --system"));
 	if (request.list && argc)
 		return options_usage_error(&line, error__new("--list takes no names"));
-	status = error__report(carry_out(&request, argv), EXIT_FAILED);
-	vec_free(&request.assignments);
-	vec_free(&request.names);
-	return status;
+	return error__report(carry_out(&request, argv), EXIT_FAILED);
 }
 
 const struct command command_config = { "config", "Show and change settings", run_config };

@@ -21,16 +21,14 @@ static struct error *check_subcommand(const char *name)
 	return suggestion__error(&nearest, "subcommand", "the only one is repair");
 }
 
-static int repair(const char *input, const char *output, bool force)
+static struct error *repair(const char *input, const char *output, bool force)
 {
 	struct repair_totals totals;
-	struct error *error;
 
-	error = repair_recording(input, output, force, &totals);
-	if (!error)
-		log_status("[ perf data repair: wrote %llu records (%llu samples) to %s ]",
-			   totals.records, totals.samples, output);
-	return error__report(error, EXIT_FAILED);
+	TRY(repair_recording(input, output, force, &totals));
+	log_status("[ perf data repair: wrote %llu records (%llu samples) to %s ]", totals.records,
+		   totals.samples, output);
+	return NULL;
 }
 
 static int run_data(int argc, char **argv)
@@ -67,7 +65,7 @@ static int run_data(int argc, char **argv)
 	if (mistake)
 		return options_usage_error(&line, mistake);
 	log_set_verbosity(quiet, 0);
-	return repair(input ?: "perf.data", output, force);
+	return error__report(repair(input ?: "perf.data", output, force), EXIT_FAILED);
 }
 
 const struct command command_data = { "data", "Repair a recording, so that other tools open it",

@@ -97,8 +97,7 @@ static int run_evlist(int argc, char **argv)
 	const struct command_line line = { .name = "evlist",
 					   .usage = "evlist [<options>]",
 					   .options = options };
-	struct session session;
-	struct error *error;
+	__cleanup(session__close) struct session session = { 0 };
 	int status;
 
 	if (!options_parse(&line, &argc, argv, &status))
@@ -110,11 +109,9 @@ static int run_evlist(int argc, char **argv)
 	if (style.groups && (style.frequency || style.attributes || style.trace_fields))
 		return options_usage_error(
 			&line, error__new("--group excludes -F, -v and --trace-fields"));
-	error = session__open(&session, &reading, reading.input);
-	if (!error)
-		error = list_events(session.evlist, &style);
-	session__close(&session);
-	return error__report(error, EXIT_FAILED);
+	return error__report(session__open(&session, &reading, reading.input) ?:
+				     list_events(session.evlist, &style),
+			     EXIT_FAILED);
 }
 
 const struct command command_evlist = { "evlist", "List the events in a recording", run_evlist };

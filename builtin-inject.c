@@ -3,7 +3,8 @@
 
 static int run_inject(int argc, char **argv)
 {
-	struct session_options input = { .symbols.no_debuginfod = true };
+	__cleanup(session_options__free) struct session_options input = { .symbols.no_debuginfod =
+										  true };
 	struct inject_options inject = { .output = "-" };
 	const struct option options[] = {
 		OPT_STRING('i', "input", &input.input, "file",
@@ -25,8 +26,7 @@ static int run_inject(int argc, char **argv)
 		.unsupported = "k,vmlinux s,sched-stat guest-data guestmount ignore-vmlinux itrace "
 			       "kallsyms known-build-ids strip vm-time-correlation",
 	};
-	struct session session = { 0 };
-	struct error *error;
+	__cleanup(session__close) struct session session = { 0 };
 	int status;
 
 	if (!options_parse(&line, &argc, argv, &status))
@@ -35,13 +35,11 @@ static int run_inject(int argc, char **argv)
 		return options_usage_error(&line,
 					   error__new("'%s' needs -i or -o before it", argv[0]));
 	status = session_options__apply(&input);
-	if (!status) {
-		error = session__open(&session, &input, input.input ?: "-");
-		status = error__report(error ? error : inject__run(&session, &inject), EXIT_FAILED);
-	}
-	session__close(&session);
-	session_options__free(&input);
-	return status;
+	if (status)
+		return status;
+	return error__report(session__open(&session, &input, input.input ?: "-") ?:
+				     inject__run(&session, &inject),
+			     EXIT_FAILED);
 }
 
 const struct command command_inject = { "inject", "Add build ids or JIT code to a recording",

@@ -12,11 +12,6 @@ extern const struct command command_record, command_script;
 #define OPTIONS_COMMON(o) \
 	OPTIONS_INPUT(o), OPT_COUNT('v', "verbose", &(o)->verbose, "show diagnostics")
 
-struct sched_view {
-	struct latency_options *latency; /* one of the two */
-	struct timehist_options *timehist;
-};
-
 static struct error *add_recorded_events(str_vec *words)
 {
 	static const char *const wanted[] = {
@@ -74,20 +69,19 @@ static bool parse_view_options(const struct command_line *line, struct session_o
 	return *status == 0;
 }
 
-static int show(const struct session_options *common, struct sched_view view)
+/* One of @latency and @timehist is given. */
+static struct error *show(const struct session_options *common, struct latency_options *latency,
+			  struct timehist_options *timehist)
 {
-	struct session session;
+	__cleanup(session__close) struct session session = { 0 };
 	struct screen screen;
-	struct error *error = session__open(&session, common, common->input);
+	struct error *error;
 
-	if (!error) {
-		screen__open(&screen, TRISTATE_NO);
-		error = view.latency ? latency__print(&session, view.latency, &screen.out) :
-				       timehist__print(&session, view.timehist, &screen.out);
-		error = error__first(error, screen__close(&screen));
-	}
-	session__close(&session);
-	return error__report(error, EXIT_FAILED);
+	TRY(session__open(&session, common, common->input));
+	screen__open(&screen, TRISTATE_NO);
+	error = latency ? latency__print(&session, latency, &screen.out) :
+			  timehist__print(&session, timehist, &screen.out);
+	return error__first(error, screen__close(&screen));
 }
 
 static int sched_latency(struct session_options *common, int argc, char **argv)
@@ -109,7 +103,7 @@ static int sched_latency(struct session_options *common, int argc, char **argv)
 	int status;
 
 	if (parse_view_options(&line, common, argc, argv, &status))
-		status = show(common, (struct sched_view){ .latency = &chosen });
+		status = error__report(show(common, &chosen, NULL), EXIT_FAILED);
 	vec_free(&chosen.sort_keys);
 	vec_free(&chosen.cpus);
 	return status;
@@ -126,7 +120,7 @@ static int show_timehist(const struct command_line *line, struct session_options
 							 "-S shows the events and the summary"));
 	common->max_stack = MIN(depth, UINT32_MAX - SCHEDULER_FRAMES) + SCHEDULER_FRAMES;
 	common->max_stack_given = true;
-	return show(common, (struct sched_view){ .timehist = chosen });
+	return error__report(show(common, NULL, chosen), EXIT_FAILED);
 }
 
 static int sched_timehist(struct session_options *common, int argc, char **argv)

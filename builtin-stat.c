@@ -8,7 +8,6 @@
 
 /* Options that are settled after parsing. */
 struct stat_flags {
-	struct series_output output;
 	bool per[AGGREGATE_THREAD + 1];
 	enum tristate big_num;
 	bool big_num_by_default, scale;
@@ -22,7 +21,7 @@ static struct error *settle(struct stat_options *stat, const struct stat_flags *
 		if (flags->per[kind])
 			stat->aggregation = kind;
 	}
-	if (flags->output.path && flags->output.fd != STDERR_FILENO)
+	if (stat->output && stat->output_fd != STDERR_FILENO)
 		return error__new("-o cannot be used with --log-fd");
 	if (stat->separator && flags->big_num == TRISTATE_YES)
 		return error__new("-B cannot be used with -x");
@@ -113,10 +112,10 @@ static bool parse_stat_options(struct stat_options *stat, struct stat_flags *fla
 			 "print the metrics without the counts"),
 		OPT_TRISTATE('B', "big-num", &flags->big_num,
 			     "group digits as the locale does (--no-big-num: do not)"),
-		OPT_STRING('o', "output", &flags->output.path, "file",
+		OPT_STRING('o', "output", &stat->output, "file",
 			   "print here, not to standard error"),
-		OPT_FLAG(0, "append", &flags->output.append, "add to the file of -o"),
-		OPT_INT(0, "log-fd", &flags->output.fd, "fd", "print to this descriptor"),
+		OPT_FLAG(0, "append", &stat->append, "add to the file of -o"),
+		OPT_INT(0, "log-fd", &stat->output_fd, "fd", "print to this descriptor"),
 		OPT_FLAG(0, "quiet", &stat->quiet, "print nothing but errors"),
 		OPT_COUNT('v', "verbose", &stat->verbose,
 			  "print raw counts; twice, also what is asked of the kernel"),
@@ -162,15 +161,13 @@ static struct error *read_config(struct stat_options *stat, struct stat_flags *f
 
 static int run_stat(int argc, char **argv)
 {
-	struct stat_options options = { .repeat = 1 };
-	struct stat_flags flags = { .output.fd = STDERR_FILENO,
-				    .big_num_by_default = true,
-				    .scale = true };
+	struct stat_options options = { .repeat = 1, .output_fd = STDERR_FILENO };
+	struct stat_flags flags = { .big_num_by_default = true, .scale = true };
 	struct run_outcome outcome = { 0 };
 	int status = error__report(read_config(&options, &flags), EXIT_FAILED);
 
 	if (!status && parse_stat_options(&options, &flags, argc, argv, &status))
-		status = error__report(series__run(&options, &flags.output, &outcome), EXIT_FAILED);
+		status = error__report(series__run(&options, &outcome), EXIT_FAILED);
 	stat_options__free(&options);
 	if (!status && outcome.stop_signal)
 		die_of_signal(outcome.stop_signal);

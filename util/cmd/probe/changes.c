@@ -14,7 +14,6 @@ struct adder {
 	struct probe_plan *plan;
 	const struct change_options *options;
 	VEC(struct planned_probe) added; /* with their final names */
-	VEC(const char *) first_choices; /* the names that those had in the plan */
 	bool can_share_events;
 };
 
@@ -31,12 +30,10 @@ static const struct planned_probe *find_added(const struct adder *adder,
 /* The copies of a function are one event, if their arguments agree. */
 static const char *find_event_to_join(const struct adder *adder, const struct planned_probe *probe)
 {
-	for (size_t i = 0; adder->can_share_events && i < adder->added.len; i++) {
-		const struct planned_probe *other = &adder->added.items[i];
-
-		if (other->origin == probe->origin &&
+	vec_for_each(other, &adder->added) {
+		if (adder->can_share_events && other->origin == probe->origin &&
 		    str_equal(other->signature, probe->signature) &&
-		    str_equal(adder->first_choices.items[i], probe->line.event))
+		    str_equal(other->first_choice, probe->first_choice))
 			return other->line.event;
 	}
 	return NULL;
@@ -45,7 +42,6 @@ static const char *find_event_to_join(const struct adder *adder, const struct pl
 static struct error *choose_free_name(struct adder *adder, struct planned_probe *probe)
 {
 	struct probe_line *line = &probe->line;
-	const char *first_choice = line->event;
 
 	for (u32 number = 1;; number++) {
 		const struct planned_probe *ours = find_added(adder, line);
@@ -59,7 +55,7 @@ static struct error *choose_free_name(struct adder *adder, struct planned_probe 
 				error__new("the event %s:%s already exists", line->group,
 					   line->event),
 				"delete it with -d, name this one with NAME=, or let -f number it");
-		numbered = xasprintf("%s_%u", first_choice, number);
+		numbered = xasprintf("%s_%u", probe->first_choice, number);
 		line->event = arena__strdup(&adder->plan->storage, numbered);
 	}
 	if (strlen(line->event) > LONGEST_EVENT_NAME)
@@ -137,7 +133,6 @@ static struct error *add_origin(struct adder *adder, u32 origin)
 			continue;
 		}
 		vec_push(&adder->added, probe);
-		vec_push(&adder->first_choices, planned->line.event);
 	}
 	return adder->added.len > before ? NULL :
 					   error__new("cannot probe '%s' or the like", typed);
@@ -200,7 +195,6 @@ struct error *probes_add(struct probe_registry *registry, struct probe_plan *pla
 		announce(&adder);
 	sigprocmask(SIG_SETMASK, &previous, NULL);
 	vec_free(&adder.added);
-	vec_free(&adder.first_choices);
 	return error;
 }
 

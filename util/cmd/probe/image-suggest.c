@@ -8,33 +8,17 @@
 
 #define MOST_SUGGESTIONS 3
 
-struct near_names {
-	const char *typed;
-	struct suggestion nearest[MOST_SUGGESTIONS + 1]; /* the last is scratch */
-	size_t count;
-};
-
-static void offer_near_name(struct near_names *names, const char *link_name)
+/* Adds the nearest name that is not in the list yet, if any is near. */
+static void add_nearest(const str_vec *names, const char *typed, str_vec *list)
 {
-	struct suggestion *added = &names->nearest[names->count];
-	STRBUF(name);
+	struct suggestion nearest = { .typed = typed };
 
-	demangle_name(link_name, false, &name);
-	*added = (struct suggestion){ .typed = names->typed };
-	suggestion__offer(added, strbuf__str(&name));
-	if (!added->best[0] || str_equal(added->best, names->typed))
-		return;
-	for (const struct suggestion *known = names->nearest; known < added; known++) {
-		if (str_equal(known->best, added->best))
-			return;
+	vec_for_each(name, names) {
+		if (!str_equal(*name, typed) && !str_vec__contains(list, *name))
+			suggestion__offer(&nearest, *name);
 	}
-	for (; added > names->nearest && added->distance < added[-1].distance; added--) {
-		struct suggestion farther = added[-1];
-
-		added[-1] = *added;
-		*added = farther;
-	}
-	names->count = MIN(names->count + 1, MOST_SUGGESTIONS);
+	if (nearest.best[0])
+		vec_push(list, xstrdup(nearest.best));
 }
 
 static bool is_imported(const struct probe_image *image, const char *typed)
@@ -55,21 +39,28 @@ static bool is_imported(const struct probe_image *image, const char *typed)
 
 struct error *probe_image__no_such_function(struct probe_image *image, const char *typed)
 {
-	struct near_names names = { .typed = typed };
+	__cleanup(str_vec__free) str_vec names = { 0 };
+	__cleanup(str_vec__free) str_vec nearest = { 0 };
 	struct error *error = error__new("%s has no such function", image->label);
 	STRBUF(list);
 
 	if (is_imported(image, typed))
 		return error__remedy(error, "it calls a library's, so give -x that library, whose "
 					    "path ldd shows");
-	vec_for_each(symbol, &image->functions)
-		offer_near_name(&names, symbol->name);
-	for (size_t i = 0; i < names.count; i++)
+	vec_for_each(symbol, &image->functions) {
+		struct strbuf name = { 0 };
+
+		demangle_name(symbol->name, false, &name);
+		vec_push(&names, strbuf__detach(&name));
+	}
+	for (int i = 0; i < MOST_SUGGESTIONS; i++)
+		add_nearest(&names, typed, &nearest);
+	for (size_t i = 0; i < nearest.len; i++)
 		strbuf__addf(&list, "%s'%s'",
 			     !i			 ? "" :
-			     i + 1 < names.count ? ", " :
+			     i + 1 < nearest.len ? ", " :
 						   " or ",
-			     names.nearest[i].best);
+			     nearest.items[i]);
 	if (list.len)
 		return error__remedy(error, "did you mean %s?", list.data);
 	if (image->kind == PROBE_KERNEL)

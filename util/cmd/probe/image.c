@@ -24,6 +24,8 @@ struct probe_image *probe_image__new(enum probe_kind kind)
 
 void probe_image__free(struct probe_image *image)
 {
+	if (!image)
+		return;
 	frame_tables__close(&image->tables);
 	dwarf_files__close(&image->debug_info);
 	dso_store__free(&image->store);

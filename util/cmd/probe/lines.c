@@ -93,13 +93,12 @@ static void note_nearby(struct nearby_lines *nearby, u32 wanted, u32 line)
 static void gather(struct code_unit *unit, const struct line_query *query,
 		   candidate_list *candidates, struct nearby_lines *nearby)
 {
-	struct row_reader reader = read_rows(unit);
 	const char *last_file = NULL;
 	const void *last_owner = NULL; /* of the row before, if that was on the line too */
 	bool is_wanted_file = false;
 	struct line_row row;
 
-	while (next_row(&reader, &row)) {
+	for (struct row_reader reader = read_rows(unit); next_row(&reader, &row);) {
 		struct probe_site site = { .address = row.address };
 		const void *previous = steal(last_owner);
 
@@ -213,11 +212,10 @@ void code_lines__free(struct code_lines *lines)
 
 u32 line_starting_at(struct code_unit *unit, Dwarf_Die *function, u64 address)
 {
-	struct row_reader reader = read_rows(unit);
 	struct line_row row;
 	Dwarf_Die owner;
 
-	while (next_row(&reader, &row)) {
+	for (struct row_reader reader = read_rows(unit); next_row(&reader, &row);) {
 		if (row.address == address && row.line && find_owner(unit, &row, &owner) &&
 		    owner.addr == function->addr)
 			return row.line;
@@ -227,12 +225,11 @@ u32 line_starting_at(struct code_unit *unit, Dwarf_Die *function, u64 address)
 
 u64 end_of_prologue(struct code_unit *unit, Dwarf_Die *function, u64 entry)
 {
-	struct row_reader reader = read_rows(unit);
 	struct line_row row;
 	u64 second_row = entry;
 	u32 first_line = 0;
 
-	while (next_row(&reader, &row)) {
+	for (struct row_reader reader = read_rows(unit); next_row(&reader, &row);) {
 		if (row.address < entry || !row.line || dwarf_haspc(function, row.address) <= 0)
 			continue;
 		if (!first_line)

@@ -143,10 +143,8 @@ struct error *list_probes(struct probe_registry *registry, const char *filter,
 		if (probe_line__passes(line, filter))
 			list_probe(&lister, line, out);
 	}
-	if (lister.kernel)
-		probe_image__free(lister.kernel);
-	if (lister.program)
-		probe_image__free(lister.program);
+	probe_image__free(lister.kernel);
+	probe_image__free(lister.program);
 	return NULL;
 }
 

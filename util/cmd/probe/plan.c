@@ -206,10 +206,11 @@ static struct error *plan_site(const struct planner *planner, struct probe_site 
 		strbuf__addf(&place, "%s:%#llx", image->path, probe.file_offset);
 		probe.needs_trial = is_unusual_instruction(image, site->address);
 	}
+	probe.first_choice = event_name(planner, strbuf__str(&function));
 	probe.line = (struct probe_line){ image->kind,
 					  spec->is_return,
 					  spec->group ?: default_group(planner),
-					  event_name(planner, strbuf__str(&function)),
+					  probe.first_choice,
 					  keep(planner, strbuf__detach(&place)),
 					  "" };
 	strbuf__addf(&summary, "on %s%s",
@@ -223,14 +224,16 @@ static struct error *plan_site(const struct planner *planner, struct probe_site 
 	return NULL;
 }
 
-static struct error *plan_sites(const struct planner *planner, const struct site_options *options)
+struct error *probe_plan__add(struct probe_plan *plan, struct probe_image *image,
+			      const struct probe_spec *spec, const struct site_options *options)
 {
 	autovec site_list sites = { 0 };
-	size_t before = planner->plan->probes.len;
+	size_t before = plan->probes.len;
 
-	TRY(probe_sites__find(planner->image, planner->spec, options, &sites));
+	plan->nr_origins++;
+	TRY(probe_sites__find(image, spec, options, &sites));
 	vec_for_each(site, &sites) {
-		struct error *error = plan_site(planner, site);
+		struct error *error = plan_site(&(struct planner){ plan, image, spec }, site);
 
 		if (error && site->is_optional)
 			error__warn(error__context(error, "%s is left out", site->function));
@@ -239,17 +242,7 @@ static struct error *plan_sites(const struct planner *planner, const struct site
 		else if (error)
 			return error;
 	}
-	return planner->plan->probes.len > before ?
-		       NULL :
-		       error__new("none of its places can take a probe");
-}
-
-struct error *probe_plan__add(struct probe_plan *plan, struct probe_image *image,
-			      const struct probe_spec *spec, const struct site_options *options)
-{
-	plan->nr_origins++;
-	return error__context(plan_sites(&(struct planner){ plan, image, spec }, options),
-			      "cannot probe '%s'", spec->place);
+	return plan->probes.len > before ? NULL : error__new("none of its places can take a probe");
 }
 
 void probe_plan__free(struct probe_plan *plan)

@@ -5,7 +5,8 @@
 #include "cmd/probe/site-search.h"
 
 struct planned_probe {
-	struct probe_line line; /* its event has no suffix until it is added */
+	struct probe_line line;	  /* its event has no suffix until it is added */
+	const char *first_choice; /* the event's name before that */
 	const struct probe_image *image;
 	u32 origin;	       /* which of the typed probes it comes from */
 	const char *signature; /* the names and types of its arguments */

@@ -23,8 +23,9 @@ static struct error *resolve_probes(struct probe_request *request)
 					   request->filter ?: "*", request->with_globals,
 					   &request->out.text));
 		else
-			TRY(probe_plan__add(&request->plan, target->image, &probe->spec,
-					    &request->sites));
+			TRY(error__context(probe_plan__add(&request->plan, target->image,
+							   &probe->spec, &request->sites),
+					   "cannot probe '%s'", probe->spec.place));
 	}
 	return NULL;
 }
@@ -72,8 +73,9 @@ struct error *probe_request__serve(struct probe_request *request)
 		return NULL;
 	case ACTION_SOURCE:
 		TRY(open_target(request, target));
-		return list_source(target->image, request->range, request->source_folder,
-				   &request->out.text);
+		return error__context(list_source(target->image, request->range,
+						  request->source_folder, &request->out.text),
+				      "cannot list '%s'", request->range);
 	case ACTION_DEFINITIONS:
 		TRY(resolve_probes(request));
 		return list_definitions(&request->plan, &request->out.text);
@@ -86,10 +88,8 @@ struct error *probe_request__serve(struct probe_request *request)
 
 void probe_request__free(struct probe_request *request)
 {
-	vec_for_each(target, &request->targets) {
-		if (target->image)
-			probe_image__free(target->image);
-	}
+	vec_for_each(target, &request->targets)
+		probe_image__free(target->image);
 	vec_free(&request->targets);
 	vec_free(&request->probes);
 	str_vec__free(&request->deletions);

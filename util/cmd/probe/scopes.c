@@ -116,12 +116,8 @@ void code_unit__scopes(struct code_unit *unit, u64 address, scope_chain *scopes)
 		descend(&(struct descent){ address, scopes, true }, &unit->with_functions, 0);
 }
 
-struct copy_walk {
-	copy_visitor *visit;
-	void *context;
-};
-
-static void walk(const struct copy_walk *state, Dwarf_Die *parent, Dwarf_Die *caller, int depth)
+static void walk(copy_visitor *visit, void *context, Dwarf_Die *parent, Dwarf_Die *caller,
+		 int depth)
 {
 	Dwarf_Die child;
 	u64 entry;
@@ -133,11 +129,10 @@ static void walk(const struct copy_walk *state, Dwarf_Die *parent, Dwarf_Die *ca
 			bool is_live = is_inlined ? caller != NULL : function_entry(&child, &entry);
 
 			if (is_live && function_entry(&child, &entry))
-				state->visit(state->context, &child, is_inlined ? caller : NULL,
-					     entry);
-			walk(state, &child, is_live ? &child : NULL, depth + 1);
+				visit(context, &child, is_inlined ? caller : NULL, entry);
+			walk(visit, context, &child, is_live ? &child : NULL, depth + 1);
 		} else if (is_block(&child) || is_name_scope(&child)) {
-			walk(state, &child, caller, depth + 1);
+			walk(visit, context, &child, caller, depth + 1);
 		}
 	}
 }
@@ -145,7 +140,7 @@ static void walk(const struct copy_walk *state, Dwarf_Die *parent, Dwarf_Die *ca
 void for_each_function_copy(Dwarf *dwarf, copy_visitor *visit, void *context)
 {
 	for (struct code_unit unit = { 0 }; code_unit__next(&unit, dwarf);)
-		walk(&(struct copy_walk){ visit, context }, &unit.with_functions, NULL, 0);
+		walk(visit, context, &unit.with_functions, NULL, 0);
 }
 
 static const char *linkage_name(Dwarf_Die *function)

@@ -112,9 +112,11 @@ static struct error *print_lines(char *text, const struct code_lines *lines, u32
 	return out->len > before ? NULL : error__new("it has no such line");
 }
 
-static struct error *list(struct probe_image *image, char *name, const char *source_folder,
-			  struct arena *arena, struct strbuf *out)
+struct error *list_source(struct probe_image *image, const char *typed, const char *source_folder,
+			  struct strbuf *out)
 {
+	__cleanup(arena__free) struct arena arena = { 0 };
+	char *name = text_trim(arena__strdup(&arena, typed));
 	__cleanup(code_lines__free) struct code_lines lines = { 0 };
 	struct probe_spec spec;
 	struct line_range range;
@@ -123,7 +125,7 @@ static struct error *list(struct probe_image *image, char *name, const char *sou
 	u32 base = 0;
 
 	TRY(parse_range(name, &range));
-	TRY(probe_spec__parse(&spec, name, arena));
+	TRY(probe_spec__parse(&spec, name, &arena));
 	if (!spec.function || spec.event || spec.offset || spec.is_return || spec.nr_arguments)
 		return error__new("name a function or a file");
 	if (!probe_image__dwarf(image))
@@ -142,14 +144,4 @@ static struct error *list(struct probe_image *image, char *name, const char *sou
 		     lines.path, range.first);
 	add_source_line(out, heading.data);
 	return print_lines(text.data, &lines, base, range, out);
-}
-
-struct error *list_source(struct probe_image *image, const char *range, const char *source_folder,
-			  struct strbuf *out)
-{
-	__cleanup(arena__free) struct arena arena = { 0 };
-
-	return error__context(
-		list(image, text_trim(arena__strdup(&arena, range)), source_folder, &arena, out),
-		"cannot list '%s'", range);
 }

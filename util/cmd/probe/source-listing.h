@@ -3,6 +3,6 @@
 
 #include "cmd/probe/image.h"
 
-/* @range is FUNCTION[@FILE] or FILE, and then :FIRST, :FIRST-LAST, :FIRST+COUNT or nothing. */
-struct error *list_source(struct probe_image *image, const char *range, const char *source_folder,
+/* @typed is FUNCTION[@FILE] or FILE, and then :FIRST, :FIRST-LAST, :FIRST+COUNT or nothing. */
+struct error *list_source(struct probe_image *image, const char *typed, const char *source_folder,
 			  struct strbuf *out) __must_check;

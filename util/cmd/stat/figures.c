@@ -30,16 +30,6 @@ static const struct ratio {
 	{ CACHE_MISSES(ITLB), "of all iTLB cache accesses", "%", 2 },
 };
 
-static bool is_event(const struct evsel *evsel, u32 type, u64 config)
-{
-	return !evsel->tool && evsel__is_generic(evsel, type, config);
-}
-
-static bool is_clock(const struct evsel *evsel)
-{
-	return !evsel->tool && evsel__is_clock(evsel);
-}
-
 static bool same_cgroup(const struct evsel *a, const struct evsel *b)
 {
 	return str_equal(a->cgroup ? a->cgroup : "", b->cgroup ? b->cgroup : "");
@@ -75,7 +65,7 @@ static const struct evsel *find_partner(const struct figure_source *source,
 	const struct evsel *found = NULL;
 
 	evlist__for_each(other, source->evlist) {
-		if (is_event(other, type, config) && same_scope(evsel, other) &&
+		if (evsel__is_generic(other, type, config) && same_scope(evsel, other) &&
 		    source->scope->events[other->index].supported &&
 		    (!found || other->leader == evsel->leader))
 			found = other;
@@ -86,7 +76,7 @@ static const struct evsel *find_partner(const struct figure_source *source,
 static double clock_ns(const struct figure_source *source, const struct evsel *evsel)
 {
 	evlist__for_each(other, source->evlist) {
-		if (!is_clock(other) || !same_cgroup(evsel, other))
+		if (!evsel__is_clock(other) || !same_cgroup(evsel, other))
 			continue;
 		/* A kind of core has only its own part of the time. */
 		return evsel->first_kind ? source->scope->events[evsel->index].enabled_ns.mean :
@@ -117,17 +107,17 @@ static struct figure main_figure(const struct figure_source *source, const struc
 	for (const struct ratio *ratio = ratios; ratio < ratios + ARRAY_SIZE(ratios); ratio++) {
 		double whole;
 
-		if (!is_event(evsel, ratio->type, ratio->config))
+		if (!evsel__is_generic(evsel, ratio->type, ratio->config))
 			continue;
 		whole = count_of(source, find_partner(source, evsel, ratio->type, ratio->whole));
 		return (struct figure){ divide(count, whole) *
 						(strchr(ratio->suffix, '%') ? 100 : 1),
 					ratio->unit, ratio->decimals, .suffix = ratio->suffix };
 	}
-	if (is_clock(evsel))
+	if (evsel__is_clock(evsel))
 		return (struct figure){ divide(count, source->means->elapsed_ns.mean),
 					"CPUs utilized", 3, "", .is_rate = true };
-	if (is_event(evsel, HARDWARE(CPU_CYCLES)))
+	if (evsel__is_generic(evsel, HARDWARE(CPU_CYCLES)))
 		return (struct figure){ divide(count, clock_ns(source, evsel)), "GHz", 3,
 					.suffix = "" };
 	return rate_figure(divide(count, clock_ns(source, evsel)) * NSEC_PER_SEC);
@@ -175,6 +165,6 @@ void figures__derive(figure_list *figures, const struct figure_source *source,
 	if (figures->len > first)
 		return;
 	vec_push(figures, main_figure(source, evsel));
-	if (is_event(evsel, HARDWARE(INSTRUCTIONS)))
+	if (evsel__is_generic(evsel, HARDWARE(INSTRUCTIONS)))
 		add_stalls(figures, source, evsel);
 }

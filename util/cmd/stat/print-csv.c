@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "base/text.h"
-#include "cmd/stat/rows.h"
+#include "cmd/stat/print.h"
 
 static bool has_summary_field(const struct stat_view *view)
 {

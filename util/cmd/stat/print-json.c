@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "base/json.h"
-#include "cmd/stat/rows.h"
+#include "cmd/stat/print.h"
 
 #define AFTER_MEMBER ", "
 

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "base/text.h"
-#include "cmd/stat/rows.h"
+#include "cmd/stat/print.h"
 
 enum {
 	COUNT_WIDTH = 18,

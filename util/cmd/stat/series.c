@@ -14,32 +14,30 @@ struct run_series {
 	struct counting counting;
 	struct signal_watch signals;
 	struct control control;
-	const struct series_output *destination;
 	struct output out;
 	struct run_outcome *outcome;
 	u64 nr_runs, nr_failed;
 	struct offspring_watch offspring; /* of the first run, which stands for all */
 };
 
-static bool names_file(const struct series_output *destination)
+static bool names_file(const struct stat_options *options)
 {
-	return destination->path && !str_equal(destination->path, "-");
+	return options->output && !str_equal(options->output, "-");
 }
 
-static struct error *open_output(struct output *out, const struct series_output *destination)
+static struct error *open_output(struct output *out, const struct stat_options *options)
 {
 	int mode;
 
-	if (names_file(destination)) {
-		TRY(output_spares_recording(destination->path));
-		out->fd =
-			open(destination->path,
-			     O_WRONLY | O_CREAT | O_CLOEXEC | (destination->append ? O_APPEND : 0),
-			     0666);
-		return out->fd < 0 ? error__system(errno, "cannot write %s", destination->path) :
+	if (names_file(options)) {
+		TRY(output_spares_recording(options->output));
+		out->fd = open(options->output,
+			       O_WRONLY | O_CREAT | O_CLOEXEC | (options->append ? O_APPEND : 0),
+			       0666);
+		return out->fd < 0 ? error__system(errno, "cannot write %s", options->output) :
 				     NULL;
 	}
-	out->fd = destination->fd;
+	out->fd = options->output_fd;
 	mode = fcntl(out->fd, F_GETFL);
 	if (mode < 0 || (mode & O_ACCMODE) == O_RDONLY)
 		return error__new("descriptor %d is not open for writing", out->fd);
@@ -47,16 +45,16 @@ static struct error *open_output(struct output *out, const struct series_output 
 }
 
 /* The file keeps what it held until the first run is about to start. */
-static struct error *start_file(struct run_series *series)
+static struct error *start_file(struct output *out, const struct stat_options *options)
 {
 	time_t now = time(NULL);
 	char date[32];
 
 	/* EINVAL: it is a device or a pipe. */
-	if (!series->destination->append && ftruncate(series->out.fd, 0) && errno != EINVAL)
-		return error__system(errno, "cannot write %s", series->destination->path);
-	if (!series->counting.options->quiet)
-		strbuf__addf(&series->out.text, "# started on %s\n", ctime_r(&now, date));
+	if (!options->append && ftruncate(out->fd, 0) && errno != EINVAL)
+		return error__system(errno, "cannot write %s", options->output);
+	if (!options->quiet)
+		strbuf__addf(&out->text, "# started on %s\n", ctime_r(&now, date));
 	return NULL;
 }
 
@@ -70,7 +68,7 @@ static struct error *before_first_run(struct counting *counting)
 	if (target__is_workload(target) && !options->no_inherit && evlist__count(&options->evlist))
 		offspring_watch__open(&series->offspring, target->threads.items[0].pid,
 				      target->cpus.items[0]);
-	return names_file(series->destination) ? start_file(series) : NULL;
+	return names_file(options) ? start_file(&series->out, options) : NULL;
 }
 
 static struct error *run_hook(struct run_series *series, const char *option, const char *script)
@@ -195,36 +193,33 @@ static struct error *run_all(struct run_series *series)
 
 static struct error *run_into_output(struct run_series *series)
 {
-	const struct series_output *destination = series->destination;
+	const struct stat_options *options = series->counting.options;
 	struct error *error;
 
-	TRY(open_output(&series->out, destination));
-	series->counting.before_start = before_first_run;
+	TRY(control__open(&series->control, options->control));
+	TRY(counting__prepare(&series->counting));
+	TRY(open_output(&series->out, options));
 	error = run_all(series);
 	error = error__first(error, output__finish(&series->out));
-	if (names_file(destination) && close(series->out.fd))
+	if (names_file(options) && close(series->out.fd))
 		error = error__first(error,
-				     error__system(errno, "cannot write %s", destination->path));
+				     error__system(errno, "cannot write %s", options->output));
 	return error;
 }
 
-struct error *series__run(struct stat_options *options, const struct series_output *destination,
-			  struct run_outcome *outcome)
+struct error *series__run(struct stat_options *options, struct run_outcome *outcome)
 {
-	struct run_series series = { .destination = destination, .outcome = outcome };
-	autoclose int fifo = fifo_wait_for_reader(destination->path);
+	struct run_series series = { .outcome = outcome };
+	autoclose int fifo = fifo_wait_for_reader(options->output);
 	struct error *error;
 
 	series.counting = (struct counting){ .options = options,
 					     .signals = &series.signals,
 					     .control = &series.control,
+					     .before_start = before_first_run,
 					     .intervals = options->quiet ? NULL : &series.out };
 	TRY(signal_watch__open(&series.signals));
-	error = control__open(&series.control, options->control);
-	if (!error)
-		error = counting__prepare(&series.counting);
-	if (!error)
-		error = run_into_output(&series);
+	error = run_into_output(&series);
 	offspring_watch__close(&series.offspring);
 	counting__free(&series.counting);
 	control__close(&series.control);

@@ -37,7 +37,9 @@ struct stat_options {
 	const char *separator; /* for CSV, or NULL */
 	bool json, metric_only, no_merge, no_scale, no_big_num;
 	bool run_table, summary, no_csv_summary, interval_clear;
-	bool quiet;
+	const char *output; /* or NULL for the descriptor */
+	int output_fd;
+	bool append, quiet;
 	int verbose;
 };
 

@@ -137,11 +137,8 @@ static void add_pid(s32 pid, const struct tracees *tracees, struct strbuf *out)
 	const struct tracee *tracee = tracees__find(tracees, pid);
 
 	strbuf__add_signed(out, pid, 0);
-	if (tracee) {
-		strbuf__add_str(out, " (");
-		strbuf__add_str(out, tracee->comm);
-		strbuf__add_char(out, ')');
-	}
+	if (tracee)
+		strbuf__addf(out, " (%s)", tracee->comm);
 }
 
 static void add_access_mode(u64 mode, struct strbuf *out)
@@ -205,11 +202,8 @@ static void add_failure(int code, struct strbuf *out)
 
 	strbuf__add_str(out, "-1 ");
 	errno_add_name(code, out);
-	if (description) {
-		strbuf__add_str(out, " (");
-		strbuf__add_str(out, description);
-		strbuf__add_char(out, ')');
-	}
+	if (description)
+		strbuf__addf(out, " (%s)", description);
 }
 
 void syscall__add_result(const struct syscall *syscall, const struct call *call, s64 result,

@@ -30,14 +30,12 @@ void call_summary__count_call(struct call_summary *summary, struct tracee *trace
 			      const struct syscall *syscall, u64 duration, s64 result)
 {
 	struct thread_summary *thread = thread_of(summary, tracee);
-	u32 index = hashmap__get(&summary->call_by_ids, syscall->index, tracee->summary_id);
+	u32 index = hashmap__add(&summary->call_by_ids, syscall->index, tracee->summary_id,
+				 thread->calls.len);
 	struct call_statistics *statistics;
 
-	if (index == NO_ID) {
-		index = (u32)thread->calls.len;
-		hashmap__put(&summary->call_by_ids, syscall->index, tracee->summary_id, index);
+	if (index == thread->calls.len)
 		vec_push(&thread->calls, { .syscall = syscall, .shortest = NO_DURATION });
-	}
 	statistics = &thread->calls.items[index];
 	statistics->calls++;
 	if (result_errno(result))
@@ -65,16 +63,14 @@ static int busiest_first(const void *a, const void *b)
 {
 	const struct thread_summary *first = a, *second = b;
 
-	return first->events != second->events ? COMPARE(second->events, first->events) :
-						 COMPARE(first->tid, second->tid);
+	return COMPARE(second->events, first->events) ?: COMPARE(first->tid, second->tid);
 }
 
 static int longest_first(const void *a, const void *b)
 {
 	const struct call_statistics *first = a, *second = b;
 
-	return first->total != second->total ?
-		       COMPARE(second->total, first->total) :
+	return COMPARE(second->total, first->total) ?:
 		       COMPARE(first->syscall->index, second->syscall->index);
 }
 

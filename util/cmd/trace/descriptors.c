@@ -5,7 +5,6 @@
 #include <sched.h>
 
 #include "base/file.h"
-#include "base/number.h"
 #include "capture/event-clock.h"
 
 #define MOST_DESCRIPTORS 65536

@@ -5,8 +5,11 @@
 
 /* glibc names them only from 2.32 on. */
 // clang-format off
-#define N(code) [code] = #code
-static const char *const names[] = {
+#define N(code) [code] = { .name = #code }
+static const struct {
+	const char *name;
+	const char *description; /* where libc has none */
+} errnos[] = {
 	N(EPERM), N(ENOENT), N(ESRCH), N(EINTR), N(EIO), N(ENXIO), N(E2BIG), N(ENOEXEC), N(EBADF),
 	N(ECHILD), N(EAGAIN), N(ENOMEM), N(EACCES), N(EFAULT), N(ENOTBLK), N(EBUSY), N(EEXIST),
 	N(EXDEV), N(ENODEV), N(ENOTDIR), N(EISDIR), N(EINVAL), N(ENFILE), N(EMFILE), N(ENOTTY),
@@ -26,51 +29,30 @@ static const char *const names[] = {
 	N(EUCLEAN), N(ENOTNAM), N(ENAVAIL), N(EISNAM), N(EREMOTEIO), N(EDQUOT), N(ENOMEDIUM),
 	N(EMEDIUMTYPE), N(ECANCELED), N(ENOKEY), N(EKEYEXPIRED), N(EKEYREVOKED), N(EKEYREJECTED),
 	N(EOWNERDEAD), N(ENOTRECOVERABLE), N(ERFKILL), N(EHWPOISON),
+
+	/* The kernel's own, which a tracer sees before a signal turns them into EINTR or a restart. */
+	[512] = { "ERESTARTSYS", "Interrupted; restarted if SA_RESTART is set" },
+	[513] = { "ERESTARTNOINTR", "Interrupted; always restarted" },
+	[514] = { "ERESTARTNOHAND", "Interrupted; restarted unless a handler runs" },
+	[516] = { "ERESTART_RESTARTBLOCK", "Interrupted; resumed unless a handler runs" },
+	[524] = { "ENOTSUPP", "Operation not supported" },
 };
 // clang-format on
 
-/* The kernel's own, which a tracer sees before a signal turns them into EINTR or a restart. */
-static const struct kernel_errno {
-	int code;
-	const char *name, *description;
-} kernel_errnos[] = {
-	{ 512, "ERESTARTSYS", "Interrupted; restarted if SA_RESTART is set" },
-	{ 513, "ERESTARTNOINTR", "Interrupted; always restarted" },
-	{ 514, "ERESTARTNOHAND", "Interrupted; restarted unless a handler runs" },
-	{ 516, "ERESTART_RESTARTBLOCK", "Interrupted; resumed unless a handler runs" },
-	{ 524, "ENOTSUPP", "Operation not supported" },
-};
-
-static const char *name_of(int code)
+static bool is_known(int code)
 {
-	return (size_t)code < ARRAY_SIZE(names) ? names[code] : NULL;
-}
-
-static const struct kernel_errno *find_kernel_errno(int code)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(kernel_errnos); i++) {
-		if (kernel_errnos[i].code == code)
-			return &kernel_errnos[i];
-	}
-	return NULL;
+	return (size_t)code < ARRAY_SIZE(errnos) && errnos[code].name;
 }
 
 void errno_add_name(int code, struct strbuf *out)
 {
-	const struct kernel_errno *own = find_kernel_errno(code);
-	const char *name = own ? own->name : name_of(code);
-
-	if (name)
-		strbuf__add_str(out, name);
+	if (is_known(code))
+		strbuf__add_str(out, errnos[code].name);
 	else
 		strbuf__addf(out, "E%d", code);
 }
 
 const char *errno_description(int code)
 {
-	const struct kernel_errno *own = find_kernel_errno(code);
-
-	if (own)
-		return own->description;
-	return name_of(code) ? strerror(code) : NULL;
+	return is_known(code) ? errnos[code].description ?: strerror(code) : NULL;
 }

@@ -3,9 +3,10 @@
 /* The number that a return from a signal handler has, when it exits. */
 #define SIGRETURN_EXIT (-1)
 
-static void add_condition(struct strbuf *filter, const char *condition)
+static void begin_condition(struct strbuf *filter)
 {
-	strbuf__addf(filter, "%s%s", filter->len ? " && " : "", condition);
+	if (filter->len)
+		strbuf__add_str(filter, " && ");
 }
 
 static void add_task_conditions(struct strbuf *filter, const struct trace_options *options)
@@ -14,9 +15,8 @@ static void add_task_conditions(struct strbuf *filter, const struct trace_option
 	if (target__is_cpu_wide(&options->target))
 		strbuf__addf(filter, "common_pid != %d", getpid());
 	vec_for_each(pid, &options->ignored_pids) {
-		autofree char *condition = xasprintf("common_pid != %d", *pid);
-
-		add_condition(filter, condition);
+		begin_condition(filter);
+		strbuf__addf(filter, "common_pid != %d", *pid);
 	}
 }
 
@@ -90,7 +90,6 @@ char *kernel_filter__for_calls(const struct trace_options *options,
 {
 	autovec int_vec passing = { 0 }, dropped = { 0 };
 	struct strbuf filter = { 0 };
-	STRBUF(condition);
 
 	add_task_conditions(&filter, options);
 	if (selection__is_everything(&options->selection))
@@ -108,12 +107,12 @@ char *kernel_filter__for_calls(const struct trace_options *options,
 	int_vec__normalize(&dropped);
 	/* Where calls are only excluded, those that we have no name for pass as well. */
 	if (options->selection.wanted.len && passing.len) {
-		add_any_of(&condition, &passing);
+		begin_condition(&filter);
+		add_any_of(&filter, &passing);
 	} else if (dropped.len) {
-		strbuf__add_char(&condition, '!');
-		add_any_of(&condition, &dropped);
+		begin_condition(&filter);
+		strbuf__add_char(&filter, '!');
+		add_any_of(&filter, &dropped);
 	}
-	if (condition.len)
-		add_condition(&filter, condition.data);
 	return filter.data;
 }

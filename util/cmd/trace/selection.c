@@ -2,8 +2,6 @@
 
 #include <fnmatch.h>
 
-#include "base/text.h"
-
 static bool any_matches(const str_vec *patterns, const char *name)
 {
 	vec_for_each(pattern, patterns) {

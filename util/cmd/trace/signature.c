@@ -94,24 +94,13 @@ static const char *const aliases[][2] = {
 #define SIGNED_TYPES "int long pid_t off_t loff_t clockid_t key_t mqd_t timer_t __s32 key_serial_t"
 #define WIDE_TYPES "long size_t off_t loff_t u64 __u64 aio_context_t"
 
-bool word_list_contains(const char *list, const char *word)
-{
-	size_t length = strlen(word);
-
-	for (const char *at = list; length && (at = strstr(at, word)); at += length) {
-		if ((at == list || at[-1] == ' ') && (!at[length] || at[length] == ' '))
-			return true;
-	}
-	return false;
-}
-
 /* To be freed. */
 static char *described_name(const char *name, enum syscall_abi abi)
 {
 	static const char *const suffixes[] = { "_time64", "32", "time64" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(aliases); i++) {
-		if (word_list_contains(aliases[i][0], name))
+		if (str_is_among(name, aliases[i][0]))
 			return xstrdup(aliases[i][1]);
 	}
 	for (size_t i = 0; abi == SYSCALL_COMPAT && i < ARRAY_SIZE(suffixes); i++) {
@@ -127,8 +116,8 @@ static char *described_name(const char *name, enum syscall_abi abi)
 static void apply_rules(struct parameter *parameter, const char *call)
 {
 	for (const struct rule *rule = rules; rule < rules + ARRAY_SIZE(rules); rule++) {
-		if (word_list_contains(rule->parameters, parameter->name) &&
-		    (!rule->calls || word_list_contains(rule->calls, call))) {
+		if (str_is_among(parameter->name, rule->parameters) &&
+		    (!rule->calls || str_is_among(call, rule->calls))) {
 			parameter->kind = rule->kind;
 			parameter->vocabulary = rule->vocabulary;
 			return;
@@ -141,9 +130,8 @@ static void describe(struct parameter *parameter, const char *call, const char *
 	const char *last_word = strrchr(type, ' ') ? strrchr(type, ' ') + 1 : type;
 	bool is_pointer = strchr(type, '*') || str_starts_with(last_word, "cap_user_");
 
-	parameter->is_32_bits = !is_pointer && !word_list_contains(WIDE_TYPES, last_word);
-	parameter->is_signed =
-		word_list_contains(SIGNED_TYPES, last_word) && !strstr(type, "unsigned");
+	parameter->is_32_bits = !is_pointer && !str_is_among(last_word, WIDE_TYPES);
+	parameter->is_signed = str_is_among(last_word, SIGNED_TYPES) && !strstr(type, "unsigned");
 	if (is_pointer)
 		parameter->kind = str_ends_with(type, "char *") ? VALUE_STRING : VALUE_HEX;
 	else
@@ -158,7 +146,7 @@ static void note_text(struct signature *signature, const char *field, u64 offset
 		autofree char *expected = xasprintf("__%s_val", parameter->name);
 
 		if (str_equal(field, expected) && parameter->kind == VALUE_STRING &&
-		    !word_list_contains("buf u_msg_ptr shmaddr", parameter->name)) {
+		    !str_is_among(parameter->name, "buf u_msg_ptr shmaddr")) {
 			parameter->text_offset = (u16)offset;
 			signature->tracepoint_id = id;
 		}
@@ -217,8 +205,7 @@ void signature__load(struct signature *signature, const char *tracefs, const cha
 
 	*signature = (struct signature){ 0 };
 	if (!format ||
-	    (abi == SYSCALL_COMPAT &&
-	     word_list_contains(arch_syscalls()->different_in_32_bits, name)) ||
+	    (abi == SYSCALL_COMPAT && str_is_among(name, arch_syscalls()->different_in_32_bits)) ||
 	    !parse_format(signature, format, call, abi)) {
 		*signature = (struct signature){ .nr_parameters = MOST_ARGUMENTS };
 		for (unsigned int i = 0; i < MOST_ARGUMENTS; i++) {
@@ -233,7 +220,7 @@ void signature__load(struct signature *signature, const char *tracefs, const cha
 			 sizeof(signature->parameters->name), "pgoff");
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(results); i++) {
-		if (word_list_contains(results[i].calls, call))
+		if (str_is_among(call, results[i].calls))
 			signature->result = results[i].kind;
 	}
 }

@@ -39,6 +39,3 @@ struct signature {
 /* A call that the kernel does not describe gets six nameless arguments. @tracefs is its folder. */
 void signature__load(struct signature *signature, const char *tracefs, const char *name,
 		     enum syscall_abi abi);
-
-/* Whether @word is one of a list that is separated by spaces. */
-bool word_list_contains(const char *list, const char *word);

@@ -5,6 +5,7 @@
 
 #include "base/log.h"
 #include "base/suggest.h"
+#include "base/text.h"
 
 static const char *const roles[] = {
 	[ROLE_EXEC] = "execve execveat",
@@ -42,7 +43,7 @@ static struct syscall *add(struct syscall_table *table, enum syscall_abi abi, s3
 		.is_selected = !table->selection || selection__contains(table->selection, name),
 	};
 	for (size_t role = ROLE_NONE + 1; role < ARRAY_SIZE(roles); role++) {
-		if (word_list_contains(roles[role], name))
+		if (str_is_among(name, roles[role]))
 			syscall->role = role;
 	}
 	hashmap__put(&table->by_number, (u32)number, abi, syscall->index);
@@ -87,17 +88,22 @@ struct error *syscall_table__init(struct syscall_table *table, const struct sele
 	return NULL;
 }
 
-struct syscall *syscall_table__add_unknown(struct syscall_table *table, enum syscall_abi abi,
-					   s32 number)
+struct syscall *syscall_table__get(struct syscall_table *table, enum syscall_abi abi, s32 number)
 {
-	autofree char *name = xasprintf("syscall%s_%d", abi == SYSCALL_COMPAT ? "32" : "", number);
+	u32 index = hashmap__get(&table->by_number, (u32)number, abi);
+	autofree char *name = NULL;
 
+	if (index != NO_ID)
+		return table->all.items[index];
+	name = xasprintf("syscall%s_%d", abi == SYSCALL_COMPAT ? "32" : "", number);
 	return add(table, abi, number, name, strlen(name));
 }
 
-const struct signature *syscall_table__load_signature(struct syscall_table *table,
-						      struct syscall *syscall)
+const struct signature *syscall_table__signature(struct syscall_table *table,
+						 struct syscall *syscall)
 {
+	if (syscall->signature)
+		return syscall->signature;
 	syscall->signature = arena__alloc(&table->storage, sizeof(*syscall->signature));
 	signature__load(syscall->signature, table->tracefs, syscall->name, syscall->abi);
 	return syscall->signature;
@@ -138,7 +144,7 @@ static const char *successor_of(const char *name)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(successors); i++) {
-		if (word_list_contains(successors[i][0], name))
+		if (str_is_among(name, successors[i][0]))
 			return successors[i][1];
 	}
 	return NULL;

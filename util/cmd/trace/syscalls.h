@@ -56,29 +56,12 @@ struct syscall_table {
 /* @selection must outlive the table, or be NULL for all calls. Free it even if this fails. */
 struct error *syscall_table__init(struct syscall_table *table, const struct selection *selection)
 	__must_check;
-struct syscall *syscall_table__add_unknown(struct syscall_table *table, enum syscall_abi abi,
-					   s32 number);
-const struct signature *syscall_table__load_signature(struct syscall_table *table,
-						      struct syscall *syscall);
+struct syscall *syscall_table__get(struct syscall_table *table, enum syscall_abi abi, s32 number);
+const struct signature *syscall_table__signature(struct syscall_table *table,
+						 struct syscall *syscall);
 /* Fails unless the glob matches some call. */
 struct error *syscall_table__check_pattern(const struct syscall_table *table, const char *pattern);
 void syscall_table__free(struct syscall_table *table);
-
-static inline struct syscall *syscall_table__get(struct syscall_table *table, enum syscall_abi abi,
-						 s32 number)
-{
-	u32 index = hashmap__get(&table->by_number, (u32)number, abi);
-
-	return likely(index != NO_ID) ? table->all.items[index] :
-					syscall_table__add_unknown(table, abi, number);
-}
-
-static inline const struct signature *syscall_table__signature(struct syscall_table *table,
-							       struct syscall *syscall)
-{
-	return syscall->signature ? syscall->signature :
-				    syscall_table__load_signature(table, syscall);
-}
 
 static inline bool syscall__changes_descriptors(const struct syscall *syscall)
 {
