@@ -143,7 +143,7 @@ struct error *call_events__init(struct call_events *events, struct syscall_table
 	TRY(add_named_event(events, options, "raw_syscalls", "sys_exit", &events->exit_id));
 	TRY(find_field(events, "raw_syscalls/sys_enter", "id", &events->number_offset));
 	tracker = &evlist__at(&events->evlist, 0)->attr;
-	tracker->comm = tracker->comm_exec = tracker->tracee = 1;
+	tracker->comm = tracker->comm_exec = tracker->task = 1;
 	events->names_descriptors = !options->summary_only &&
 				    trace_options__see_whole_processes(options) &&
 				    selects_descriptors(syscalls);
