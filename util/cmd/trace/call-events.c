@@ -6,7 +6,7 @@
 #include "format/event/tracefs.h"
 
 /* Each costs a descriptor for each CPU and thread, and a little time at each fork and switch. */
-#define MOST_TEXT_PROBES 24
+#define MOST_TEXT_EVENTS 24
 #define MOST_TEXT_DESCRIPTORS 4096
 
 /* The most used first. */
@@ -92,10 +92,10 @@ static struct syscall *find_native(const struct syscall_table *syscalls, const c
 	return NULL;
 }
 
-static void add_text_probes(struct call_events *events, const struct trace_options *options)
+static void add_text_events(struct call_events *events, const struct trace_options *options)
 {
 	size_t descriptors_each = options->target.cpus.len * options->target.threads.len;
-	size_t left = MIN(MAX(MOST_TEXT_DESCRIPTORS / descriptors_each, 1), MOST_TEXT_PROBES);
+	size_t left = MIN(MAX(MOST_TEXT_DESCRIPTORS / descriptors_each, 1), MOST_TEXT_EVENTS);
 	__cleanup(str_vec__free) str_vec names = { 0 };
 
 	text_split(calls_with_strings, " ", &names);
@@ -116,7 +116,7 @@ static void add_text_probes(struct call_events *events, const struct trace_optio
 	}
 }
 
-static struct error *add_exec_probe(struct call_events *events, const struct trace_options *options)
+static struct error *add_exec_event(struct call_events *events, const struct trace_options *options)
 {
 	struct syscall *execve = find_native(events->syscalls, "execve");
 	const struct privileges privileges = privileges_of_self();
@@ -152,8 +152,8 @@ struct error *call_events__init(struct call_events *events, struct syscall_table
 			options, syscalls, events->names_descriptors, &events->hidden_compat);
 	if (options->summary_only)
 		return NULL;
-	add_text_probes(events, options);
-	return add_exec_probe(events, options);
+	add_text_events(events, options);
+	return add_exec_event(events, options);
 }
 
 static bool decode_call(const struct call_events *events, const struct sampled_registers *registers,
