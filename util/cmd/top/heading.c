@@ -2,20 +2,7 @@
 
 #include "base/text.h"
 #include "format/event/kinds.h"
-
-static void add_numbers(struct strbuf *text, const int_vec *numbers, bool with_ranges)
-{
-	const int *items = numbers->items;
-
-	for (size_t first = 0, last; first < numbers->len; first = last + 1) {
-		for (last = first;
-		     with_ranges && last + 1 < numbers->len && items[last + 1] == items[last] + 1;)
-			last++;
-		strbuf__addf(text, "%s%d", first ? "," : "", items[first]);
-		if (last > first)
-			strbuf__addf(text, "-%d", items[last]);
-	}
-}
+#include "output/text/record-text.h"
 
 struct error *heading__describe_target(struct strbuf *text, const struct target *target)
 {
@@ -24,7 +11,8 @@ struct error *heading__describe_target(struct strbuf *text, const struct target 
 
 	if (tasks->len) {
 		strbuf__addf(text, "(target_%s: ", target->pids.len ? "pid" : "tid");
-		add_numbers(text, tasks, false);
+		vec_for_each(task, tasks)
+			strbuf__addf(text, "%s%d", task == tasks->items ? "" : ",", *task);
 	} else if (target->user) {
 		strbuf__add_str(text, "(uid: ");
 		text_add_printable(text, target->user, strlen(target->user));
@@ -33,7 +21,7 @@ struct error *heading__describe_target(struct strbuf *text, const struct target 
 	}
 	if (target->chosen_cpus.len) {
 		strbuf__addf(text, ", CPU%s: ", target->chosen_cpus.len > 1 ? "s" : "");
-		add_numbers(text, &target->chosen_cpus, true);
+		cpu_list_text(text, &target->chosen_cpus);
 	} else if (!tasks->len) {
 		TRY(cpus_online(&online));
 		strbuf__addf(text, ", %zu CPU%s", online.len, online.len > 1 ? "s" : "");

@@ -69,12 +69,6 @@ static void dump_sample(struct tool *tool, struct session *session,
 	profile_builder__add(container_of(tool, struct profile_builder, tool), session, event);
 }
 
-static void dump_record(struct tool *tool, struct session *session,
-			const struct session_event *event)
-{
-	dump__record(&tool->out->text, session, event, false);
-}
-
 static struct error *collect_and_dump(struct hists *hists, struct output *out)
 {
 	struct profile_builder builder;
@@ -82,7 +76,7 @@ static struct error *collect_and_dump(struct hists *hists, struct output *out)
 	hists__plan(hists, &hists->own_plan);
 	profile_builder__init(&builder, &hists->own_plan);
 	builder.tool = (struct tool){ .sample = dump_sample,
-				      .record = dump_record,
+				      .record = dump__take_event,
 				      .out = out,
 				      .frames = hists->own_plan.frames,
 				      .hide_progress = true };
@@ -176,8 +170,7 @@ static struct error *compare(struct diff *diff, const char *const *paths)
 	screen__open(&diff->screen, TRISTATE_UNSET);
 	for (size_t i = 0; dump && !error && i < diff->count; i++)
 		error = collect_and_dump(&diff->files[i].hists, &diff->screen.out);
-	if (!error)
-		error = print_tables(diff);
+	error = error ?: print_tables(diff);
 	return error__first(error, screen__close(&diff->screen));
 }
 

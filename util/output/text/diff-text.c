@@ -8,8 +8,6 @@
 
 #define COUNT_WIDTH 14
 #define FORMULA_WIDTH 70
-#define RED_FROM 5.0
-#define GREEN_FROM 0.5
 
 enum field_kind {
 	FIELD_BASELINE,
@@ -164,7 +162,7 @@ static void print_field(struct diff_table *table, const struct field *field,
 {
 	double size = fabs(format_field(table, field, row));
 	struct strbuf *text = &table->out->text;
-	bool colored = table->out->color && size > GREEN_FROM;
+	bool colored = table->out->color && size > GREEN_FROM_PERCENT;
 	size_t start = text->len;
 
 	if (table->style->separator) {
@@ -173,7 +171,7 @@ static void print_field(struct diff_table *table, const struct field *field,
 		return;
 	}
 	if (colored)
-		strbuf__add_str(text, size >= RED_FROM ? "\033[31m" : "\033[32m");
+		strbuf__add_str(text, size >= RED_FROM_PERCENT ? "\033[31m" : "\033[32m");
 	strbuf__add_right(text, strbuf__str(&table->cell), table->cell.len, field->width);
 	if (colored)
 		strbuf__add_str(text, "\033[m");

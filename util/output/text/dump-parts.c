@@ -21,11 +21,15 @@ enum event_update {
 
 static void add_chain_entry(struct strbuf *out, u64 index, u64 address)
 {
-	strbuf__add_str(out, "..... ");
-	strbuf__add_decimal(out, index, 2, ' ');
-	strbuf__add_str(out, ": ");
-	strbuf__add_hex(out, address, 16, '0');
-	strbuf__add_char(out, '\n');
+	strbuf__addf(out, "..... %2llu: %016llx\n", index, address);
+}
+
+/* There is at least one. */
+static void add_lbr_calls(struct strbuf *out, u64 index, const struct sample_details *details)
+{
+	add_chain_entry(out, index++, details->branches[0].to);
+	for (u64 i = 0; i < details->nr_branches; i++)
+		add_chain_entry(out, index++, details->branches[i].from);
 }
 
 static void add_chains(struct strbuf *out, const struct sample *sample, bool with_lbr)
@@ -37,15 +41,11 @@ static void add_chains(struct strbuf *out, const struct sample *sample, bool wit
 	       sample->callchain[kernel_length] != PERF_CONTEXT_USER)
 		kernel_length++;
 	if (with_lbr && details->nr_branches && kernel_length < sample->callchain_length) {
-		u64 index = 0;
-
 		strbuf__addf(out, "... LBR call chain: nr:%llu\n",
 			     kernel_length + details->nr_branches + 2);
-		for (; index <= kernel_length; index++)
-			add_chain_entry(out, index, sample->callchain[index]);
-		add_chain_entry(out, index++, details->branches[0].to);
-		for (u64 i = 0; i < details->nr_branches; i++)
-			add_chain_entry(out, index++, details->branches[i].from);
+		for (u64 i = 0; i <= kernel_length; i++)
+			add_chain_entry(out, i, sample->callchain[i]);
+		add_lbr_calls(out, kernel_length + 1, details);
 	}
 	strbuf__addf(out, "... FP chain: nr:%llu\n", sample->callchain_length);
 	for (u64 i = 0; i < sample->callchain_length; i++)
@@ -157,11 +157,8 @@ void dump_parts__sample(struct strbuf *out, const struct session *session,
 		strbuf__addf(out, "... branch callstack: nr:%llu\n", details->nr_branches + 1);
 	else if (type & PERF_SAMPLE_BRANCH_STACK)
 		add_branches(out, details);
-	if (type & PERF_SAMPLE_BRANCH_STACK && with_lbr && details->nr_branches) {
-		add_chain_entry(out, 0, details->branches[0].to);
-		for (u64 i = 0; i < details->nr_branches; i++)
-			add_chain_entry(out, i + 1, details->branches[i].from);
-	}
+	if (type & PERF_SAMPLE_BRANCH_STACK && with_lbr && details->nr_branches)
+		add_lbr_calls(out, 0, details);
 	add_registers(out, "user", architecture, &details->user_regs);
 	add_registers(out, "intr", architecture, &details->intr_regs);
 	if (type & PERF_SAMPLE_STACK_USER) {
@@ -176,8 +173,7 @@ void dump_parts__sample(struct strbuf *out, const struct session *session,
 		add_counts(out, evsel, &sample);
 }
 
-void dump_parts__location(struct strbuf *out, struct session *session,
-			  const struct session_event *event)
+void dump_parts__location(struct strbuf *out, const struct session_event *event)
 {
 	const struct dso *dso = frame__dso(session_event__frame(event, session_event__leaf(event)));
 	bool in_hypervisor = event->sample.cpumode == PERF_RECORD_MISC_HYPERVISOR;
@@ -192,12 +188,8 @@ static void add_id_index(struct strbuf *out, struct cursor *body)
 	u64 count = cursor__u64(body);
 
 	strbuf__addf(out, " nr: %llu\n", count);
-	for (; count && cursor__left(body); count--) {
-		strbuf__addf(out, " ... id: %llu", cursor__u64(body));
-		strbuf__addf(out, "  idx: %llu", cursor__u64(body));
-		strbuf__addf(out, "  cpu: %lld", (s64)cursor__u64(body));
-		strbuf__addf(out, "  tid: %lld\n", (s64)cursor__u64(body));
-	}
+	for (; count && cursor__left(body); count--)
+		fields_text(out, body, " ... id: %llu  idx: %llu  cpu: %lld  tid: %lld\n");
 }
 
 static void add_thread_map(struct strbuf *out, struct cursor *body)
@@ -244,13 +236,7 @@ static void add_cpu_map(struct strbuf *out, struct cursor *body)
 	autovec int_vec cpus = { 0 };
 
 	read_cpu_map(body, &cpus);
-	for (size_t first = 0, last = 0; first < cpus.len; first = ++last) {
-		while (last + 1 < cpus.len && cpus.items[last + 1] == cpus.items[last] + 1)
-			last++;
-		strbuf__addf(out, "%s%d", first ? "," : "", cpus.items[first]);
-		if (last > first)
-			strbuf__addf(out, "-%d", cpus.items[last]);
-	}
+	cpu_list_text(out, &cpus);
 	strbuf__add_char(out, '\n');
 }
 
@@ -281,55 +267,52 @@ static void add_event_update(struct strbuf *out, struct cursor *body)
 
 static void add_time_conversion(struct strbuf *out, struct cursor *body)
 {
-	strbuf__addf(out, "\n... Time Shift      %llu\n", cursor__u64(body));
-	strbuf__addf(out, "... Time Muliplier  %llu\n", cursor__u64(body));
-	strbuf__addf(out, "... Time Zero       %llu\n", cursor__u64(body));
-	if (!cursor__left(body))
-		return;
-	strbuf__addf(out, "... Time Cycles     %llu\n", cursor__u64(body));
-	strbuf__addf(out, "... Time Mask       %#llx\n", cursor__u64(body));
-	strbuf__addf(out, "... Cap Time Zero   %u\n", cursor__u8(body));
-	strbuf__addf(out, "... Cap Time Short  %u\n", cursor__u8(body));
+	fields_text(out, body,
+		    "\n... Time Shift      %llu\n... Time Muliplier  %llu\n"
+		    "... Time Zero       %llu\n");
+	if (cursor__left(body))
+		fields_text(out, body,
+			    "... Time Cycles     %llu\n... Time Mask       %#llx\n"
+			    "... Cap Time Zero   %hhu\n... Cap Time Short  %hhu\n");
 }
 
-static void add_trace_payload(struct strbuf *out, struct cursor *body)
-{
-	strbuf__addf(out, " size: %#llx", cursor__u64(body));
-	strbuf__addf(out, "  offset: %#llx", cursor__u64(body));
-	strbuf__addf(out, "  ref: %#llx", cursor__u64(body));
-	strbuf__addf(out, "  idx: %u", cursor__u32(body));
-	strbuf__addf(out, "  tid: %d", (s32)cursor__u32(body));
-	strbuf__addf(out, "  cpu: %d\n", (s32)cursor__u32(body));
-}
+static const struct record_part {
+	const char *fields;
+	void (*add_rest)(struct strbuf *out, struct cursor *body);
+	/* Upstream marks the records that the command at hand makes no use of. */
+	enum {
+		UNUSED,
+		USED_BY_SCRIPT,
+		USED
+	} use;
+} record_parts[RECORD_TYPE_LIMIT] = {
+	[PERF_RECORD_THROTTLE] = { .use = USED_BY_SCRIPT },
+	[PERF_RECORD_UNTHROTTLE] = { .use = USED_BY_SCRIPT },
+	[RECORD_ATTR] = { .use = USED },
+	[RECORD_TRACING_DATA] = { .use = USED },
+	[RECORD_BUILD_ID] = { .use = USED },
+	[RECORD_FEATURE] = { .use = USED },
+	[RECORD_ID_INDEX] = { NULL, add_id_index, USED },
+	[RECORD_EVENT_UPDATE] = { NULL, add_event_update, USED },
+	[RECORD_AUXTRACE_INFO] = { " type: %u\n", NULL, USED },
+	[RECORD_AUXTRACE] = { " size: %#llx  offset: %#llx  ref: %#llx"
+			      "  idx: %u  tid: %d  cpu: %d\n",
+			      NULL, USED },
+	[RECORD_THREAD_MAP] = { NULL, add_thread_map, USED_BY_SCRIPT },
+	[RECORD_CPU_MAP] = { ": ", add_cpu_map, USED_BY_SCRIPT },
+	[RECORD_TIME_CONV] = { NULL, add_time_conversion, UNUSED },
+};
 
-void dump_parts__tool_record(struct strbuf *out, const struct record_header *record)
+void dump_parts__other_record(struct strbuf *out, const struct record_header *record,
+			      bool in_script)
 {
+	const struct record_part *part =
+		&record_parts[record->type < RECORD_TYPE_LIMIT ? record->type : 0];
 	struct cursor body = record__body(record);
 
-	switch (record->type) {
-	case RECORD_ID_INDEX:
-		add_id_index(out, &body);
-		break;
-	case RECORD_EVENT_UPDATE:
-		add_event_update(out, &body);
-		break;
-	case RECORD_AUXTRACE_INFO:
-		strbuf__addf(out, " type: %u\n", cursor__u32(&body));
-		break;
-	case RECORD_AUXTRACE:
-		add_trace_payload(out, &body);
-		break;
-	case RECORD_THREAD_MAP:
-		add_thread_map(out, &body);
-		break;
-	case RECORD_CPU_MAP:
-		strbuf__add_str(out, ": ");
-		add_cpu_map(out, &body);
-		break;
-	case RECORD_TIME_CONV:
-		add_time_conversion(out, &body);
-		break;
-	default:
-		break;
-	}
+	fields_text(out, &body, part->fields ?: "");
+	if (part->add_rest)
+		part->add_rest(out, &body);
+	if (part->use == UNUSED || (part->use == USED_BY_SCRIPT && !in_script))
+		strbuf__add_str(out, ": unhandled!\n");
 }

@@ -68,30 +68,7 @@ void dump__sample(struct strbuf *out, struct session *session, const struct sess
 		add_heading(out, session, event);
 		dump_parts__sample(out, session, event);
 	}
-	dump_parts__location(out, session, event);
-}
-
-/* Upstream marks the records that the command at hand makes no use of. */
-static bool is_marked_unhandled(u32 type, bool in_script)
-{
-	switch (type) {
-	case RECORD_ID_INDEX:
-	case RECORD_EVENT_UPDATE:
-	case RECORD_AUXTRACE_INFO:
-	case RECORD_AUXTRACE:
-	case RECORD_ATTR:
-	case RECORD_FEATURE:
-	case RECORD_TRACING_DATA:
-	case RECORD_BUILD_ID:
-		return false;
-	case RECORD_THREAD_MAP:
-	case RECORD_CPU_MAP:
-	case PERF_RECORD_THROTTLE:
-	case PERF_RECORD_UNTHROTTLE:
-		return !in_script;
-	default:
-		return true;
-	}
+	dump_parts__location(out, event);
 }
 
 void dump__record(struct strbuf *out, struct session *session, const struct session_event *event,
@@ -104,32 +81,24 @@ void dump__record(struct strbuf *out, struct session *session, const struct sess
 	if (type == RECORD_COMPRESSED || type == RECORD_COMPRESSED2)
 		return;
 	add_heading(out, session, event);
-	if (type == PERF_RECORD_LOST) {
-		u64 id = cursor__u64(&body);
-
-		strbuf__addf(out, ": id:%llu: lost:%llu\n", id, cursor__u64(&body));
-	} else if (!record_text__describe(out, event)) {
-		dump_parts__tool_record(out, event->record);
-		if (is_marked_unhandled(type, in_script))
-			strbuf__add_str(out, ": unhandled!\n");
-	}
+	if (type == PERF_RECORD_LOST)
+		fields_text(out, &body, ": id:%llu: lost:%llu\n");
+	else if (!record_text__describe(out, event))
+		dump_parts__other_record(out, event->record, in_script);
 }
 
-static void take_event(struct tool *tool, struct session *session,
-		       const struct session_event *event)
+void dump__take_event(struct tool *tool, struct session *session, const struct session_event *event)
 {
-	struct output *out = tool->out;
-
 	if (event->record->type == PERF_RECORD_SAMPLE)
-		dump__sample(&out->text, session, event);
+		dump__sample(&tool->out->text, session, event);
 	else
-		dump__record(&out->text, session, event, false);
+		dump__record(&tool->out->text, session, event, false);
 }
 
 struct error *dump__run(struct session *session, struct output *out)
 {
-	struct tool tool = { .sample = take_event,
-			     .record = take_event,
+	struct tool tool = { .sample = dump__take_event,
+			     .record = dump__take_event,
 			     .out = out,
 			     .hide_progress = isatty(STDOUT_FILENO) };
 

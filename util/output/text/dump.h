@@ -11,3 +11,5 @@ struct error *dump__run(struct session *session, struct output *out) __must_chec
 void dump__sample(struct strbuf *out, struct session *session, const struct session_event *event);
 void dump__record(struct strbuf *out, struct session *session, const struct session_event *event,
 		  bool in_script);
+/* Either of them, to the tool's output. */
+tool_callback dump__take_event;

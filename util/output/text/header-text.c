@@ -5,6 +5,7 @@
 #include "base/arena.h"
 #include "base/text.h"
 #include "output/text/header-text-bpf.h"
+#include "output/text/record-text.h"
 
 struct header_printer {
 	struct strbuf *out;
@@ -34,11 +35,6 @@ static void print_nr_cpus(struct header_printer *printer)
 	printer->nr_cpus = cursor__u32(&printer->payload);
 	strbuf__addf(printer->out, "# nrcpus online : %u\n# nrcpus avail : %u\n",
 		     cursor__u32(&printer->payload), printer->nr_cpus);
-}
-
-static void print_total_memory(struct header_printer *printer)
-{
-	strbuf__addf(printer->out, "# total memory : %llu kB\n", cursor__u64(&printer->payload));
 }
 
 static void print_command_line(struct header_printer *printer)
@@ -112,11 +108,9 @@ static void print_numa_topology(struct header_printer *printer)
 {
 	for (u64 left = cursor__u32(&printer->payload); has_more(printer, &left);) {
 		u32 node = cursor__u32(&printer->payload);
-		u64 total = cursor__u64(&printer->payload);
-		u64 unused = cursor__u64(&printer->payload);
 
-		strbuf__addf(printer->out, "# node%u meminfo  : total = %llu kB, free = %llu kB\n",
-			     node, total, unused);
+		strbuf__addf(printer->out, "# node%u meminfo  : ", node);
+		fields_text(printer->out, &printer->payload, "total = %llu kB, free = %llu kB\n");
 		strbuf__addf(printer->out, "# node%u cpu list : %s\n", node, next_string(printer));
 	}
 }
@@ -233,30 +227,12 @@ static void print_clock_resolution(struct header_printer *printer)
 		     cursor__u64(&printer->payload) * 1000);
 }
 
-static void print_directory_format(struct header_printer *printer)
-{
-	strbuf__addf(printer->out, "# directory data version : %llu\n",
-		     cursor__u64(&printer->payload));
-}
-
-static void print_bpf_programs(struct header_printer *printer)
-{
-	header_text__bpf_programs(printer->out, &printer->recording->features);
-}
-
-static void print_bpf_types(struct header_printer *printer)
-{
-	header_text__bpf_types(printer->out, &printer->recording->features);
-}
-
 static void print_compression(struct header_printer *printer)
 {
-	u32 fields[4]; /* version, type, level and ratio */
-
-	for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
-		fields[i] = cursor__u32(&printer->payload);
-	strbuf__addf(printer->out, "# compressed : %s, level = %u, ratio = %u\n",
-		     fields[1] == 1 ? "Zstd" : "Unknown", fields[2], fields[3]);
+	cursor__u32(&printer->payload); /* version */
+	strbuf__addf(printer->out, "# compressed : %s",
+		     cursor__u32(&printer->payload) == 1 ? "Zstd" : "Unknown");
+	fields_text(printer->out, &printer->payload, ", level = %u, ratio = %u\n");
 }
 
 /* The PMU's name follows its capabilities, unless it is given. */
@@ -320,9 +296,10 @@ static void print_hybrid_topology(struct header_printer *printer)
 }
 
 static const struct feature_text {
-	const char *label; /* of a feature that is one string */
-	const char *line;  /* of one that is a mere flag */
+	const char *label;  /* of a feature that is one string */
+	const char *fields; /* of one that is a mere flag, or numbers */
 	void (*print)(struct header_printer *printer);
+	void (*print_bpf)(struct strbuf *out, const struct feature_set *features);
 	bool only_in_full;
 } feature_texts[FEATURE_FIRST_AFTER_6_1] = {
 	[FEATURE_HOSTNAME] = { .label = "hostname" },
@@ -332,23 +309,23 @@ static const struct feature_text {
 	[FEATURE_NRCPUS] = { .print = print_nr_cpus },
 	[FEATURE_CPUDESC] = { .label = "cpudesc" },
 	[FEATURE_CPUID] = { .label = "cpuid" },
-	[FEATURE_TOTAL_MEM] = { .print = print_total_memory },
+	[FEATURE_TOTAL_MEM] = { .fields = "# total memory : %llu kB\n" },
 	[FEATURE_CMDLINE] = { .print = print_command_line },
 	[FEATURE_EVENT_DESC] = { .print = print_events },
 	[FEATURE_CPU_TOPOLOGY] = { .print = print_cpu_topology, .only_in_full = true },
 	[FEATURE_NUMA_TOPOLOGY] = { .print = print_numa_topology, .only_in_full = true },
-	[FEATURE_BRANCH_STACK] = { .line = "contains samples with branch stack" },
+	[FEATURE_BRANCH_STACK] = { .fields = "# contains samples with branch stack\n" },
 	[FEATURE_PMU_MAPPINGS] = { .print = print_pmu_mappings },
 	[FEATURE_GROUP_DESC] = { .print = print_groups },
-	[FEATURE_AUXTRACE] = { .line = "contains AUX area data (e.g. instruction trace)" },
-	[FEATURE_STAT] = { .line = "contains stat data" },
+	[FEATURE_AUXTRACE] = { .fields = "# contains AUX area data (e.g. instruction trace)\n" },
+	[FEATURE_STAT] = { .fields = "# contains stat data\n" },
 	[FEATURE_CACHE] = { .print = print_caches, .only_in_full = true },
 	[FEATURE_SAMPLE_TIME] = { .print = print_sample_times },
 	[FEATURE_MEM_TOPOLOGY] = { .print = print_memory_topology, .only_in_full = true },
 	[FEATURE_CLOCKID] = { .print = print_clock_resolution },
-	[FEATURE_DIR_FORMAT] = { .print = print_directory_format },
-	[FEATURE_BPF_PROG_INFO] = { .print = print_bpf_programs },
-	[FEATURE_BPF_BTF] = { .print = print_bpf_types },
+	[FEATURE_DIR_FORMAT] = { .fields = "# directory data version : %llu\n" },
+	[FEATURE_BPF_PROG_INFO] = { .print_bpf = header_text__bpf_programs },
+	[FEATURE_BPF_BTF] = { .print_bpf = header_text__bpf_types },
 	[FEATURE_COMPRESSED] = { .print = print_compression },
 	[FEATURE_CPU_PMU_CAPS] = { .print = print_cpu_capabilities },
 	[FEATURE_CLOCK_DATA] = { .print = print_clock_data },
@@ -366,8 +343,10 @@ static void print_feature(struct header_printer *printer, unsigned int feature, 
 			     feature__name(feature));
 	else if (text->label)
 		strbuf__addf(printer->out, "# %s : %s\n", text->label, next_string(printer));
-	else if (text->line)
-		strbuf__addf(printer->out, "# %s\n", text->line);
+	else if (text->fields)
+		fields_text(printer->out, &printer->payload, text->fields);
+	else if (text->print_bpf)
+		text->print_bpf(printer->out, &printer->recording->features);
 	else if (text->print)
 		text->print(printer);
 }

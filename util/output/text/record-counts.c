@@ -20,13 +20,12 @@ static void print_totals(struct strbuf *text, const struct session *session, boo
 				      "synthesized events)");
 	strbuf__addf(text, "\n%16s events: %10llu\n", "TOTAL", total);
 	for (u32 type = 0; type < RECORD_TYPE_LIMIT; type++) {
-		const char *name = record_type__name(type);
-		char number[16];
+		autofree char *number = xasprintf("TYPE_%u", type);
 
 		if (!counts[type] && (skip_empty || !is_always_listed(type)))
 			continue;
-		snprintf(number, sizeof(number), "TYPE_%u", type);
-		strbuf__addf(text, "%16s events: %10llu", name ? name : number, counts[type]);
+		strbuf__addf(text, "%16s events: %10llu", record_type__name(type) ?: number,
+			     counts[type]);
 		if (total)
 			strbuf__addf(text, "  (%4.1f%%)",
 				     100.0 * (double)counts[type] / (double)total);
@@ -50,6 +49,5 @@ void record_counts__print(struct output *out, const struct session *session, boo
 		if (totals.lost_records)
 			strbuf__addf(text, "%16s events: %10llu\n", "LOST_SAMPLES",
 				     totals.lost_records);
-		output__relieve(out);
 	}
 }

@@ -9,10 +9,8 @@
 
 void record_text__name(struct strbuf *out, u32 type)
 {
-	const char *name = record_type__name(type);
-
 	strbuf__add_str(out, "PERF_RECORD_");
-	strbuf__add_str(out, name ? name : "UNKNOWN");
+	strbuf__add_str(out, record_type__name(type) ?: "UNKNOWN");
 }
 
 static void add_name(struct strbuf *out, const char *name)
@@ -75,28 +73,17 @@ static void describe_ksymbol(struct strbuf *out, const struct record_header *rec
 	add_name(out, ksymbol.name);
 }
 
-static void describe_switch(struct strbuf *out, const struct record_header *record)
+static void describe_switch(struct strbuf *out, const struct record_header *record,
+			    struct cursor *body)
 {
-	struct cursor body = record__body(record);
 	bool is_out = record->misc & PERF_RECORD_MISC_SWITCH_OUT;
-	s32 pid = (s32)cursor__u32(&body);
-	s32 tid = (s32)cursor__u32(&body);
+	bool is_preempted = record->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT;
 
-	if (!is_out)
-		strbuf__add_str(out, " IN         ");
-	else if (record->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT)
-		strbuf__add_str(out, " OUT preempt");
-	else
-		strbuf__add_str(out, " OUT        ");
-	if (record->type == PERF_RECORD_SWITCH_CPU_WIDE)
-		strbuf__addf(out, "  %s pid/tid: %5d/%-5d", is_out ? "next" : "prev", pid, tid);
-}
-
-static void add_task_ids(struct strbuf *out, const char *format, struct cursor *body)
-{
-	s32 pid = (s32)cursor__u32(body);
-
-	strbuf__addf(out, format, pid, (s32)cursor__u32(body));
+	strbuf__addf(out, " %-11s", !is_out ? "IN" : is_preempted ? "OUT preempt" : "OUT");
+	if (record->type == PERF_RECORD_SWITCH_CPU_WIDE) {
+		strbuf__add_str(out, is_out ? "  next" : "  prev");
+		fields_text(out, body, " pid/tid: %5d/%-5d");
+	}
 }
 
 static void describe_namespaces(struct strbuf *out, struct cursor *body)
@@ -104,7 +91,7 @@ static void describe_namespaces(struct strbuf *out, struct cursor *body)
 	static const char *const names[] = { "net", "uts", "ipc", "pid", "user", "mnt", "cgroup" };
 	u64 count;
 
-	add_task_ids(out, " %d/%d", body);
+	fields_text(out, body, " %d/%d");
 	count = cursor__u64(body);
 	strbuf__addf(out, " - nr_namespaces: %llu\n\t\t[", count);
 	for (u64 i = 0; i < count && cursor__left(body); i++) {
@@ -163,7 +150,7 @@ static void describe_read(struct strbuf *out, struct cursor *body, struct evsel 
 		{ PERF_FORMAT_LOST, "lost" },
 	};
 
-	add_task_ids(out, ": %d %d", body);
+	fields_text(out, body, ": %d %d");
 	strbuf__addf(out, " %s %llu", evsel__name(evsel), cursor__u64(body));
 	for (size_t i = 0; i < ARRAY_SIZE(extras); i++) {
 		if (evsel->attr.read_format & extras[i].bit)
@@ -190,7 +177,7 @@ bool record_text__describe(struct strbuf *out, const struct session_event *event
 		break;
 	case PERF_RECORD_SWITCH:
 	case PERF_RECORD_SWITCH_CPU_WIDE:
-		describe_switch(out, record);
+		describe_switch(out, record, &body);
 		break;
 	case PERF_RECORD_KSYMBOL:
 		describe_ksymbol(out, record);
@@ -208,7 +195,7 @@ bool record_text__describe(struct strbuf *out, const struct session_event *event
 		describe_read(out, &body, event->evsel);
 		break;
 	case PERF_RECORD_ITRACE_START:
-		add_task_ids(out, " pid: %d tid: %d", &body);
+		fields_text(out, &body, " pid: %d tid: %d");
 		break;
 	case PERF_RECORD_LOST:
 		strbuf__addf(out, " lost %llu", record__lost_count(record));
@@ -222,9 +209,7 @@ bool record_text__describe(struct strbuf *out, const struct session_event *event
 		add_name(out, cursor__cstring(&body));
 		break;
 	case PERF_RECORD_BPF_EVENT:
-		strbuf__addf(out, " type %u", cursor__u16(&body));
-		strbuf__addf(out, ", flags %u", cursor__u16(&body));
-		strbuf__addf(out, ", id %u", cursor__u32(&body));
+		fields_text(out, &body, " type %hu, flags %hu, id %u");
 		break;
 	case RECORD_AUX_OUTPUT_HW_ID:
 		strbuf__addf(out, " hw_id: %#llx", cursor__u64(&body));
@@ -267,4 +252,33 @@ void page_size_text(struct strbuf *out, u64 size)
 		size /= 1024;
 	strbuf__add_decimal(out, size, 0, ' ');
 	strbuf__add_char(out, *unit);
+}
+
+void cpu_list_text(struct strbuf *out, const int_vec *cpus)
+{
+	for (size_t first = 0, last = 0; first < cpus->len; first = ++last) {
+		while (last + 1 < cpus->len && cpus->items[last + 1] == cpus->items[last] + 1)
+			last++;
+		strbuf__addf(out, "%s%d", first ? "," : "", cpus->items[first]);
+		if (last > first)
+			strbuf__addf(out, "-%d", cpus->items[last]);
+	}
+}
+
+void fields_text(struct strbuf *out, struct cursor *body, const char *format)
+{
+	for (const char *end; (end = strchr(format, '%')); format = end + 1) {
+		autofree char *piece = NULL;
+
+		end = strpbrk(end, "dux");
+		piece = xstrndup(format, (size_t)(end + 1 - format));
+		if (end[-1] == 'l')
+			strbuf__addf(out, piece, cursor__u64(body));
+		else if (end[-1] == 'h')
+			strbuf__addf(out, piece,
+				     end[-2] == 'h' ? cursor__u8(body) : cursor__u16(body));
+		else
+			strbuf__addf(out, piece, cursor__u32(body));
+	}
+	strbuf__add_str(out, format);
 }

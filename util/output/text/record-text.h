@@ -12,3 +12,7 @@ bool record_text__describe(struct strbuf *out, const struct session_event *event
 const char *branch_type_name(const struct branch_entry *branch);
 /* Appends "4K", or "N/A" for 0. */
 void page_size_text(struct strbuf *out, u64 size);
+/* Appends "0,2-3". */
+void cpu_list_text(struct strbuf *out, const int_vec *cpus);
+/* As printf, but each number is the next field of @body, as wide as its conversion says. */
+void fields_text(struct strbuf *out, struct cursor *body, const char *format);
