@@ -28,12 +28,6 @@ struct annotate {
 	VEC(const struct dso *) lacking_code;
 };
 
-static void add_note(struct annotate *annotate, const char *note)
-{
-	if (!str_vec__contains(&annotate->notes, note))
-		vec_push(&annotate->notes, xstrdup(note));
-}
-
 /* One note for each binary: all of its functions fail for the same reason. */
 static void note_failure(struct annotate *annotate, const struct dso *dso,
 			 const struct error *error)
@@ -69,12 +63,12 @@ static void log_notes(const struct annotate *annotate, const char *skid)
 static struct error *print_functions(struct annotate *annotate)
 {
 	struct error *failure = NULL;
-	struct annotator annotator;
+	__cleanup(annotator__free) struct annotator annotator = { .hists = &annotate->hists,
+								  .options = &annotate->options };
 	const char *skid = NULL;
 	bool any_shown = false;
 	struct screen screen;
 
-	annotator__init(&annotator, &annotate->hists, &annotate->options);
 	screen__open(&screen, annotate->color);
 	vec_for_each(function, &annotate->functions.list) {
 		struct annotation annotation;
@@ -84,21 +78,20 @@ static struct error *print_functions(struct annotate *annotate)
 		if (error) {
 			note_failure(annotate, function->symbol->dso, error);
 		} else {
-			annotation__print(&screen.out, &annotation, &annotate->hists,
-					  annotate->summary);
+			annotation__print(&screen.out, &annotation, annotate->summary);
 			output__flush(&screen.out);
-			vec_for_each(note, &annotation.notes)
-				add_note(annotate, *note);
-			skid = skid ? skid :
-				      annotation__skid_note(&annotate->hists, function->table);
+			vec_for_each(note, &annotation.notes) {
+				if (!str_vec__contains(&annotate->notes, *note))
+					vec_push(&annotate->notes, steal(*note));
+			}
+			skid = skid ?: annotation.skid_note;
 			any_shown = true;
+			annotation__free(&annotation);
 		}
-		annotation__free(&annotation);
 		failure = is_hopeless ? error__first(error, failure) : error__first(failure, error);
 		if (is_hopeless || screen.out.error_code)
 			break;
 	}
-	annotator__free(&annotator);
 	if (any_shown || (failure && annotate->skip_missing && failure->code != OBJDUMP_MISSING))
 		error__free(steal(failure));
 	TRY(error__first(failure, screen__close(&screen)));
@@ -229,16 +222,13 @@ static bool parse_annotate_options(struct annotate *annotate, int argc, char **a
 	return *status == 0;
 }
 
-static struct error *configure(struct annotate *annotate)
-{
-	TRY(config__load(&annotate->config));
-	return annotate_options__configure(&annotate->options, &annotate->config);
-}
-
 static int run_annotate(int argc, char **argv)
 {
 	struct annotate annotate = { 0 };
-	int status = error__report(configure(&annotate), EXIT_FAILED);
+	int status = error__report(
+		config__load(&annotate.config) ?:
+			annotate_options__configure(&annotate.options, &annotate.config),
+		EXIT_FAILED);
 
 	if (!status && parse_annotate_options(&annotate, argc, argv, &status))
 		status = error__report(show(&annotate), EXIT_FAILED);

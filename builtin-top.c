@@ -4,7 +4,6 @@
 #include "capture/signals.h"
 #include "cli/command.h"
 #include "cmd/top/heading.h"
-#include "cmd/top/views.h"
 #include "format/event/cgroup.h"
 #include "format/event/parse.h"
 #include "output/browser/terminal.h"

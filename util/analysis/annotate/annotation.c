@@ -30,24 +30,20 @@ double annotation__heat(const struct annotation *annotation, const struct table_
 	return heat;
 }
 
-typedef const struct table_total *counts_getter(const struct annotation *annotation, u32 index);
-
 struct ranking {
 	const struct annotation *annotation;
-	counts_getter *counts_of;
+	const struct table_total *counts; /* by what is ranked, and then by event */
 };
 
 static int compare_heat(const void *left, const void *right, void *context)
 {
 	const struct ranking *ranking = context;
 	const struct annotation *annotation = ranking->annotation;
-	u32 a = *(const u32 *)left, b = *(const u32 *)right;
+	size_t a = *(const u32 *)left, b = *(const u32 *)right, stride = annotation->nr_events;
 
 	for (u32 event = 0; event < annotation->nr_events; event++) {
-		double of_a =
-			annotation__percent(annotation, ranking->counts_of(annotation, a), event);
-		double of_b =
-			annotation__percent(annotation, ranking->counts_of(annotation, b), event);
+		double of_a = annotation__percent(annotation, &ranking->counts[a * stride], event);
+		double of_b = annotation__percent(annotation, &ranking->counts[b * stride], event);
 
 		if (of_a != of_b)
 			return COMPARE(of_b, of_a);
@@ -55,45 +51,29 @@ static int compare_heat(const void *left, const void *right, void *context)
 	return COMPARE(a, b);
 }
 
-static void rank(const struct annotation *annotation, counts_getter *counts_of, size_t count,
-		 u32_vec *ranked)
+static u32_vec rank(const struct annotation *annotation, const struct table_total *counts,
+		    size_t count)
 {
-	for (u32 i = 0; i < count; i++) {
-		if (annotation__heat(annotation, counts_of(annotation, i)) > 0)
-			vec_push(ranked, i);
+	u32_vec ranked = { 0 };
+
+	for (size_t i = 0; i < count; i++) {
+		if (annotation__heat(annotation, &counts[i * annotation->nr_events]) > 0)
+			vec_push(&ranked, (u32)i);
 	}
-	if (ranked->len)
-		qsort_r(ranked->items, ranked->len, sizeof(u32), compare_heat,
-			&(struct ranking){ annotation, counts_of });
+	if (ranked.len)
+		qsort_r(ranked.items, ranked.len, sizeof(u32), compare_heat,
+			&(struct ranking){ annotation, counts });
+	return ranked;
 }
 
-void annotation__rank_instructions(const struct annotation *annotation, u32_vec *ranked)
+u32_vec annotation__rank_instructions(const struct annotation *annotation)
 {
-	rank(annotation, annotation__counts, annotation->origins.len, ranked);
+	return rank(annotation, annotation->counts, annotation->origins.len);
 }
 
-static const struct table_total *counts_of_srcline(const struct annotation *annotation, u32 srcline)
+u32_vec annotation__rank_srclines(const struct annotation *annotation)
 {
-	return annotation->srclines.items[srcline].counts;
-}
+	size_t count = annotation->srclines.len;
 
-void annotation__rank_srclines(const struct annotation *annotation, u32_vec *ranked)
-{
-	rank(annotation, counts_of_srcline, annotation->srclines.len, ranked);
-}
-
-const char *annotation__skid_note(const struct hists *hists, const struct hist_table *table)
-{
-	for (u32 i = 0; i < table->nr_events; i++) {
-		const struct evsel *evsel =
-			evlist__at(hists->session->evlist, table->leader->index + i);
-		u32 type = evsel->attr.type;
-
-		if (evsel__is_clock(evsel))
-			return "timer samples: cost lands on the instruction after the slow one";
-		if (type != PERF_TYPE_SOFTWARE && type != PERF_TYPE_TRACEPOINT &&
-		    !evsel->attr.precise_ip)
-			return "imprecise event: cost can land several instructions late (try :pp)";
-	}
-	return NULL;
+	return rank(annotation, count ? annotation->srclines.items[0].counts : NULL, count);
 }

@@ -2,7 +2,9 @@
 #pragma once
 
 #include "analysis/annotate/functions.h"
+#include "analysis/annotate/source-files.h"
 #include "binary/disassembly/disassembly.h"
+#include "binary/symbol/source.h"
 
 enum line_kind {
 	LINE_FUNCTION, /* names the function, perhaps an inlined one, of what follows */
@@ -30,11 +32,12 @@ struct instruction_origin {
 struct sampled_srcline {
 	const char *name;	    /* "file.c:12" */
 	const char *text;	    /* "" if the file cannot be read */
-	struct table_total *counts; /* one for each event */
+	struct table_total *counts; /* one for each event; all srclines' lie in one array */
 };
 
 struct annotation {
 	const struct annotate_options *options;
+	const struct hists *hists;
 	const struct hist_table *table;
 	u32 nr_events;
 	struct disassembly code;
@@ -44,13 +47,17 @@ struct annotation {
 	struct table_total *counts; /* by instruction, and then by event */
 	struct table_total *sums;   /* by event */
 	str_vec notes;		    /* what is missing or doubtful */
+	const char *skid_note; /* how far to trust the instruction that a sample names; or NULL */
 	struct arena storage;
 };
 
+/* Fills the lines, origins and srclines from the code. @index is NULL without debug information. */
+void annotation__interleave(struct annotation *annotation, struct source_files *sources,
+			    struct source_index *index);
 void annotation__free(struct annotation *annotation);
 
-static inline const struct table_total *annotation__counts(const struct annotation *annotation,
-							   u32 instruction)
+static inline struct table_total *annotation__counts(const struct annotation *annotation,
+						     u32 instruction)
 {
 	return &annotation->counts[(size_t)instruction * annotation->nr_events];
 }
@@ -59,9 +66,6 @@ double annotation__percent(const struct annotation *annotation, const struct tab
 			   u32 event);
 /* The largest share of any event. */
 double annotation__heat(const struct annotation *annotation, const struct table_total *counts);
-/* Appends the sampled instructions, or the sampled srclines, hottest first. */
-void annotation__rank_instructions(const struct annotation *annotation, u32_vec *ranked);
-void annotation__rank_srclines(const struct annotation *annotation, u32_vec *ranked);
-
-/* How far to trust the instruction that the table's samples name; NULL if they are precise. */
-const char *annotation__skid_note(const struct hists *hists, const struct hist_table *table);
+/* The sampled instructions, or the sampled srclines, hottest first. To be freed. */
+u32_vec annotation__rank_instructions(const struct annotation *annotation);
+u32_vec annotation__rank_srclines(const struct annotation *annotation);

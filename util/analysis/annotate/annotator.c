@@ -1,17 +1,5 @@
 #include "analysis/annotate/annotator.h"
 
-#include "analysis/annotate/interleave.h"
-
-void annotator__init(struct annotator *annotator, struct hists *hists,
-		     const struct annotate_options *options)
-{
-	*annotator = (struct annotator){
-		.hists = hists,
-		.options = options,
-		.sources = { .options = options, .symfs = hists->session->machine.options->symfs },
-	};
-}
-
 void annotator__free(struct annotator *annotator)
 {
 	vec_for_each(index, &annotator->indexes)
@@ -23,13 +11,10 @@ void annotator__free(struct annotator *annotator)
 
 static struct source_index *debug_info_of(struct annotator *annotator, struct dso *dso)
 {
-	u32 index = hashmap__get(&annotator->index_by_dso, dso->id, 0);
+	u32 index = hashmap__add(&annotator->index_by_dso, dso->id, 0, annotator->indexes.len);
 
-	if (index == NO_ID) {
-		index = (u32)annotator->indexes.len;
-		hashmap__put(&annotator->index_by_dso, dso->id, 0, index);
+	if (index == annotator->indexes.len)
 		vec_push(&annotator->indexes, source_index__open(dso));
-	}
 	return annotator->indexes.items[index];
 }
 
@@ -39,19 +24,20 @@ static void add_count(struct table_total *total, const struct address_count *cou
 	total->samples += count->samples;
 }
 
-static void count_samples(struct annotation *annotation, const struct hists *hists,
-			  const struct sampled_function *function)
+static void count_samples(struct annotation *annotation, const struct sampled_function *function)
 {
 	const struct disassembly *code = &annotation->code;
 	size_t size = annotation->nr_events * sizeof(struct table_total);
+	struct table_total *of_srclines =
+		arena__zalloc(&annotation->storage, annotation->srclines.len * size);
 	u64 astray = 0;
 
 	annotation->sums = arena__zalloc(&annotation->storage, size);
 	annotation->counts = arena__zalloc(&annotation->storage, code->instructions.len * size);
-	vec_for_each(srcline, &annotation->srclines)
-		srcline->counts = arena__zalloc(&annotation->storage, size);
+	for (size_t i = 0; i < annotation->srclines.len; i++)
+		annotation->srclines.items[i].counts = &of_srclines[i * annotation->nr_events];
 	vec_for_each(count, &function->counts) {
-		u64 address = frame__address(hists__frame(hists, count->frame)) -
+		u64 address = frame__address(hists__frame(annotation->hists, count->frame)) -
 			      function->symbol->start + code->start;
 		u32 index = disassembly__find(code, address);
 		u32 srcline = annotation->origins.items[index].srcline;
@@ -59,9 +45,7 @@ static void count_samples(struct annotation *annotation, const struct hists *his
 		if (code->instructions.items[index].address != address)
 			astray += count->samples;
 		add_count(&annotation->sums[count->member], count);
-		add_count(
-			&annotation->counts[(size_t)index * annotation->nr_events + count->member],
-			count);
+		add_count(&annotation__counts(annotation, index)[count->member], count);
 		if (srcline != NO_ID)
 			add_count(&annotation->srclines.items[srcline].counts[count->member],
 				  count);
@@ -74,18 +58,36 @@ static void count_samples(struct annotation *annotation, const struct hists *his
 				   astray, function->symbol->name));
 }
 
+static const char *find_skid_note(const struct hists *hists, const struct hist_table *table)
+{
+	for (u32 i = 0; i < table->nr_events; i++) {
+		const struct evsel *evsel =
+			evlist__at(hists->session->evlist, table->leader->index + i);
+		u32 type = evsel->attr.type;
+
+		if (evsel__is_clock(evsel))
+			return "timer samples: cost lands on the instruction after the slow one";
+		if (type != PERF_TYPE_SOFTWARE && type != PERF_TYPE_TRACEPOINT &&
+		    !evsel->attr.precise_ip)
+			return "imprecise event: cost can land several instructions late (try :pp)";
+	}
+	return NULL;
+}
+
 struct error *annotation__make(struct annotation *annotation, struct annotator *annotator,
 			       const struct sampled_function *function)
 {
 	struct symbol *symbol = function->symbol;
 
 	*annotation = (struct annotation){ .options = annotator->options,
+					   .hists = annotator->hists,
 					   .table = function->table,
 					   .nr_events = function->table->nr_events };
 	TRY(error__context(disassembly__read(&annotation->code, symbol, annotator->options),
 			   "cannot annotate %s", symbol->name));
 	annotation__interleave(annotation, &annotator->sources,
 			       debug_info_of(annotator, symbol->dso));
-	count_samples(annotation, annotator->hists, function);
+	count_samples(annotation, function);
+	annotation->skid_note = find_skid_note(annotator->hists, function->table);
 	return NULL;
 }

@@ -2,10 +2,8 @@
 #pragma once
 
 #include "analysis/annotate/annotation.h"
-#include "analysis/annotate/source-files.h"
-#include "binary/symbol/source.h"
 
-/* What the annotations of one profile share. */
+/* What the annotations of one profile share. Set @hists and @options, and leave the rest zero. */
 struct annotator {
 	struct hists *hists;
 	const struct annotate_options *options;
@@ -14,10 +12,8 @@ struct annotator {
 	VEC(struct source_index *) indexes; /* NULL for a DSO without debug information */
 };
 
-void annotator__init(struct annotator *annotator, struct hists *hists,
-		     const struct annotate_options *options);
 void annotator__free(struct annotator *annotator);
 
-/* Free it even if this fails. */
+/* After a failure there is nothing to free. */
 struct error *annotation__make(struct annotation *annotation, struct annotator *annotator,
 			       const struct sampled_function *function) __must_check;

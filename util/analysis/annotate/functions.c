@@ -9,40 +9,33 @@
 static int compare_functions(const void *left, const void *right)
 {
 	const struct sampled_function *a = left, *b = right;
-	int order;
 
-	if (a->table != b->table)
-		return COMPARE(a->table, b->table);
-	if (a->own.period != b->own.period)
-		return COMPARE(b->own.period, a->own.period);
-	order = strcmp(a->symbol->name, b->symbol->name);
-	if (order)
-		return order;
-	return a->symbol->dso != b->symbol->dso ? COMPARE(a->symbol->dso->id, b->symbol->dso->id) :
-						  COMPARE(a->symbol->start, b->symbol->start);
+	return COMPARE(a->table, b->table)			       ?:
+		       COMPARE(b->own.period, a->own.period)	       ?:
+		       strcmp(a->symbol->name, b->symbol->name)	       ?:
+		       COMPARE(a->symbol->dso->id, b->symbol->dso->id) ?:
+		       COMPARE(a->symbol->start, b->symbol->start);
 }
 
 void sampled_functions__add(struct sampled_functions *functions, struct hists *hists,
 			    const struct hist_table *table)
 {
 	autovec address_counts counts = { 0 };
-	struct hashmap index_by_symbol = { 0 };
+	__cleanup(hashmap__free) struct hashmap index_by_symbol = { 0 };
 
 	hists__list_addresses(hists, table, &counts);
 	vec_for_each(count, &counts) {
 		struct symbol *symbol = frame__find_symbol(hists__frame(hists, count->frame));
-		u32 index = hashmap__get(&index_by_symbol, (uintptr_t)symbol, 0);
 		struct sampled_function *function;
+		u32 index;
 
 		if (!symbol) {
 			functions->unnamed_samples += count->samples;
 			continue;
 		}
-		if (index == NO_ID) {
-			index = (u32)functions->list.len;
-			hashmap__put(&index_by_symbol, (uintptr_t)symbol, 0, index);
+		index = hashmap__add(&index_by_symbol, (uintptr_t)symbol, 0, functions->list.len);
+		if (index == functions->list.len)
 			vec_push(&functions->list, { .symbol = symbol, .table = table });
-		}
 		function = &functions->list.items[index];
 		vec_push(&function->counts, *count);
 		if (count->member == 0) {
@@ -50,7 +43,6 @@ void sampled_functions__add(struct sampled_functions *functions, struct hists *h
 			function->own.samples += count->samples;
 		}
 	}
-	hashmap__free(&index_by_symbol);
 	vec_sort(&functions->list, compare_functions);
 }
 
@@ -169,7 +161,7 @@ static struct error *no_such_function(const struct sampled_functions *functions,
 {
 	struct error *error = error__new("no function named '%s' has samples", typed);
 	struct suggestion nearest = { .typed = typed };
-	str_vec names = { 0 }, known = { 0 };
+	__cleanup(str_vec__free) str_vec names = { 0 }, known = { 0 };
 	bool any_near;
 	STRBUF(list);
 
@@ -185,10 +177,8 @@ static struct error *no_such_function(const struct sampled_functions *functions,
 	any_near = names.len;
 	for (size_t i = 0; !any_near && i < known.len; i++)
 		suggest(&names, known.items[i]);
-	str_vec__free(&known);
 	vec_for_each(name, &names)
 		strbuf__addf(&list, "%s'%s'", list.len ? ", " : "", *name);
-	str_vec__free(&names);
 	if (!list.len)
 		return error;
 	if (any_near)

@@ -1,5 +1,5 @@
-#include "analysis/annotate/interleave.h"
-
+/* Puts source lines and the names of inlined functions between a function's instructions. */
+#include "analysis/annotate/annotation.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "binary/symbol/demangle.h"
@@ -20,18 +20,9 @@ struct weaver {
 	struct instruction_origin previous;
 };
 
-static const char *keep(struct weaver *weaver, const char *text)
+static void add_line(struct weaver *weaver, enum line_kind kind, const char *text, u32 number)
 {
-	STRBUF(plain);
-
-	text_add_without_tabs(&plain, text);
-	return arena__strdup(&weaver->annotation->storage, strbuf__str(&plain));
-}
-
-static void add_line(struct weaver *weaver, struct annotated_line line)
-{
-	line.instruction = weaver->instruction;
-	vec_push(&weaver->annotation->lines, line);
+	vec_push(&weaver->annotation->lines, { kind, text, number, weaver->instruction, false });
 }
 
 static const char *shown_path(const struct weaver *weaver, const char *path)
@@ -75,17 +66,17 @@ static void describe_function(const struct weaver *weaver, u32 file, struct strb
 static u32 find_srcline(struct weaver *weaver, u32 file, u32 number)
 {
 	struct annotation *annotation = weaver->annotation;
-	u32 srcline = hashmap__get(&weaver->srcline_by_line, number, file);
+	u32 srcline =
+		hashmap__add(&weaver->srcline_by_line, number, file, annotation->srclines.len);
 
-	if (srcline == NO_ID) {
+	if (srcline == annotation->srclines.len) {
 		const struct source_file *source = &weaver->sources->files.items[file];
 		const char *text = source_file__line(source, number);
 		autofree char *name = xasprintf("%s:%u", shown_path(weaver, source->path), number);
 
-		srcline = (u32)annotation->srclines.len;
-		hashmap__put(&weaver->srcline_by_line, number, file, srcline);
 		vec_push(&annotation->srclines,
-			 { keep(weaver, name), keep(weaver, text ? text : ""), NULL });
+			 { .name = keep_without_tabs(&annotation->storage, name),
+			   .text = keep_without_tabs(&annotation->storage, text ?: "") });
 	}
 	return srcline;
 }
@@ -96,7 +87,8 @@ static void note_doubts(struct weaver *weaver, const struct source_file *file)
 	str_vec *notes = &weaver->annotation->notes;
 
 	if (file->problem)
-		vec_push(notes, xasprintf("%s; --prefix says where sources are", file->problem));
+		vec_push(notes,
+			 xasprintf("%s; --prefix says where sources are", file->problem->message));
 	else if (binary && !binary->image &&
 		 file->modified_at > timespec_ns(binary->status.st_mtim))
 		vec_push(notes, xasprintf("%s is newer than %s, so its lines may not match",
@@ -106,6 +98,7 @@ static void note_doubts(struct weaver *weaver, const struct source_file *file)
 /* A line that is further on than any shown of its file brings the few before it along. */
 static void add_source(struct weaver *weaver, u32 file_index, u32 number, u32 srcline)
 {
+	struct annotation *annotation = weaver->annotation;
 	const struct source_file *file = &weaver->sources->files.items[file_index];
 	u32 furthest = hashmap__get(&weaver->furthest_line_by_file, file_index, 0);
 	u32 first = number > CONTEXT_LINES ? number - CONTEXT_LINES : 1;
@@ -116,22 +109,18 @@ static void add_source(struct weaver *weaver, u32 file_index, u32 number, u32 sr
 	}
 	hashmap__put(&weaver->furthest_line_by_file, file_index, 0, MAX(furthest, number));
 	if (!file->problem && number > file->lines.len && furthest <= file->lines.len)
-		vec_push(&weaver->annotation->notes,
+		vec_push(&annotation->notes,
 			 xasprintf("%s has no line %u, so it is not the file that was compiled",
 				   file->path, number));
 	if (!source_file__line(file, number)) {
-		add_line(weaver, (struct annotated_line){
-					 .kind = LINE_SOURCE,
-					 .text = weaver->annotation->srclines.items[srcline].name,
-					 .number = number });
+		add_line(weaver, LINE_SOURCE, annotation->srclines.items[srcline].name, number);
 		return;
 	}
-	for (u32 i = MIN(MAX(first, furthest + 1), number); i <= number; i++)
-		add_line(weaver,
-			 (struct annotated_line){ .kind = LINE_SOURCE,
-						  .text = keep(weaver, source_file__line(file, i)),
-						  .number = i,
-						  .is_context = i < number });
+	for (u32 i = MIN(MAX(first, furthest + 1), number); i <= number; i++) {
+		add_line(weaver, LINE_SOURCE,
+			 keep_without_tabs(&annotation->storage, source_file__line(file, i)), i);
+		vec_last(&annotation->lines).is_context = i < number;
+	}
 }
 
 /* Adds what goes above the instruction, where it differs from the one before. */
@@ -140,8 +129,10 @@ static struct instruction_origin introduce(struct weaver *weaver, struct source_
 {
 	struct instruction_origin origin = { .function = weaver->previous.function };
 	const struct source_frame *inner = &weaver->frames.items[0];
+	struct annotation *annotation = weaver->annotation;
 	u32 file = source_files__find(weaver->sources, inner->file,
-				      source_index__folder(index, address));
+				      source_index__folder(index, address), annotation->options,
+				      annotation->hists->session->machine.options->symfs);
 	bool is_new_function;
 	STRBUF(function);
 	STRBUF(printable);
@@ -152,9 +143,8 @@ static struct instruction_origin introduce(struct weaver *weaver, struct source_
 	text_add_without_tabs(&printable, function.data);
 	is_new_function = !origin.function || !str_equal(origin.function, printable.data);
 	if (is_new_function) {
-		origin.function = arena__strdup(&weaver->annotation->storage, printable.data);
-		add_line(weaver,
-			 (struct annotated_line){ .kind = LINE_FUNCTION, .text = origin.function });
+		origin.function = arena__strdup(&annotation->storage, printable.data);
+		add_line(weaver, LINE_FUNCTION, origin.function, 0);
 	}
 	origin.srcline = find_srcline(weaver, file, inner->line);
 	if (is_new_function || origin.srcline != weaver->previous.srcline)
@@ -182,8 +172,7 @@ void annotation__interleave(struct annotation *annotation, struct source_files *
 			origin = introduce(&weaver, index, instruction->address);
 		origin.line = (u32)annotation->lines.len;
 		vec_push(&annotation->origins, origin);
-		add_line(&weaver, (struct annotated_line){ .kind = LINE_INSTRUCTION,
-							   .text = instruction->text });
+		add_line(&weaver, LINE_INSTRUCTION, instruction->text, 0);
 		weaver.previous = origin;
 		weaver.instruction++;
 	}

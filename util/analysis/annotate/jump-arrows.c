@@ -1,21 +1,10 @@
 #include "analysis/annotate/jump-arrows.h"
 
-static u32 top_of(const struct jump *jump)
-{
-	return MIN(jump->from, jump->to);
-}
-
-static u32 bottom_of(const struct jump *jump)
-{
-	return MAX(jump->from, jump->to);
-}
-
 static int compare_lengths(const void *left, const void *right)
 {
 	const struct jump *a = left, *b = right;
-	int order = COMPARE(bottom_of(a) - top_of(a), bottom_of(b) - top_of(b));
 
-	return order ? order : COMPARE(a->from, b->from);
+	return COMPARE(a->bottom - a->top, b->bottom - b->top) ?: COMPARE(a->from, b->from);
 }
 
 u32 annotation__jump_target(const struct annotation *annotation, u32 instruction)
@@ -31,13 +20,13 @@ u32 annotation__jump_target(const struct annotation *annotation, u32 instruction
 static bool take_lane(struct jump_arrows *arrows, u32 lane, u32 index)
 {
 	const struct jump *jump = &arrows->jumps.items[index];
-	u32 *owners = arrows->owners + lane * arrows->nr_lines;
+	u32 *owners = arrows->owners.items + lane * arrows->nr_lines;
 
-	for (u32 line = top_of(jump); line <= bottom_of(jump); line++) {
+	for (u32 line = jump->top; line <= jump->bottom; line++) {
 		if (owners[line] != NO_ID)
 			return false;
 	}
-	for (u32 line = top_of(jump); line <= bottom_of(jump); line++)
+	for (u32 line = jump->top; line <= jump->bottom; line++)
 		owners[line] = index;
 	arrows->nr_lanes = MAX(arrows->nr_lanes, lane + 1);
 	return true;
@@ -46,17 +35,14 @@ static bool take_lane(struct jump_arrows *arrows, u32 lane, u32 index)
 void jump_arrows__lay_out(struct jump_arrows *arrows, const struct annotation *annotation,
 			  u32 most_lanes)
 {
-	size_t nr_cells = annotation->lines.len * most_lanes;
-
-	*arrows = (struct jump_arrows){ .nr_lines = annotation->lines.len,
-					.owners = xreallocarray(NULL, nr_cells, sizeof(u32)) };
-	memset(arrows->owners, 0xff, nr_cells * sizeof(u32));
+	*arrows = (struct jump_arrows){ .nr_lines = annotation->lines.len };
+	vec_extend_to(&arrows->owners, arrows->nr_lines * most_lanes, 0xff);
 	for (u32 i = 0; i < annotation->origins.len; i++) {
-		struct jump jump = { annotation->origins.items[i].line,
-				     annotation__jump_target(annotation, i) };
+		u32 from = annotation->origins.items[i].line;
+		u32 to = annotation__jump_target(annotation, i);
 
-		if (jump.to != NO_ID && jump.to != jump.from)
-			vec_push(&arrows->jumps, jump);
+		if (to != NO_ID && to != from)
+			vec_push(&arrows->jumps, { from, to, MIN(from, to), MAX(from, to) });
 	}
 	vec_sort(&arrows->jumps, compare_lengths);
 	for (u32 i = 0; i < arrows->jumps.len; i++) {
@@ -68,7 +54,7 @@ void jump_arrows__lay_out(struct jump_arrows *arrows, const struct annotation *a
 void jump_arrows__free(struct jump_arrows *arrows)
 {
 	vec_free(&arrows->jumps);
-	free(steal(arrows->owners));
+	vec_free(&arrows->owners);
 }
 
 void jump_arrows__draw(const struct jump_arrows *arrows, u32 line, struct arrow_cell *cells)
@@ -77,14 +63,13 @@ void jump_arrows__draw(const struct jump_arrows *arrows, u32 line, struct arrow_
 	bool is_target = false;
 
 	for (u32 lane = arrows->nr_lanes; lane--; cells++) {
-		u32 owner = arrows->owners[lane * arrows->nr_lines + line];
+		u32 owner = arrows->owners.items[lane * arrows->nr_lines + line];
 		const struct jump *jump = owner == NO_ID ? NULL : &arrows->jumps.items[owner];
 
 		if (!jump) {
 			*cells = across;
 		} else if (line == jump->from || line == jump->to) {
-			*cells = (struct arrow_cell){ line == top_of(jump) ? ARROW_TOP :
-									     ARROW_BOTTOM,
+			*cells = (struct arrow_cell){ line == jump->top ? ARROW_TOP : ARROW_BOTTOM,
 						      jump->from };
 			across = (struct arrow_cell){ ARROW_ACROSS, jump->from };
 			is_target |= line == jump->to;

@@ -6,13 +6,14 @@
 /* Lines of the listing. */
 struct jump {
 	u32 from, to;
+	u32 top, bottom; /* the same two, in order */
 };
 
 struct jump_arrows {
 	VEC(struct jump) jumps; /* all that stay within the function */
 	u32 nr_lanes;		/* that are in use */
 	size_t nr_lines;
-	u32 *owners; /* a jump or NO_ID, by lane and then by line */
+	u32_vec owners; /* a jump or NO_ID, by lane and then by line */
 };
 
 /* A jump for which none of the @most_lanes is free gets no arrow. */

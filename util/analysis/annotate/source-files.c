@@ -21,15 +21,13 @@ static const char *strip_folders(const char *path, u32 count)
 	return path + strspn(path, "/");
 }
 
-static char *local_path(const struct source_files *sources, const char *path)
+static char *local_path(const char *path, const struct annotate_options *options, const char *symfs)
 {
-	const struct annotate_options *options = sources->options;
-
 	if (options->prefix)
 		return xasprintf("%s/%s", options->prefix,
 				 strip_folders(path, options->prefix_strip));
-	if (sources->symfs) {
-		autofree char *rooted = xasprintf("%s/%s", sources->symfs, path);
+	if (symfs) {
+		autofree char *rooted = xasprintf("%s/%s", symfs, path);
 
 		if (access(rooted, F_OK) == 0)
 			return steal(rooted);
@@ -64,18 +62,17 @@ static char *whole_path(const char *path, const char *folder)
 	return xasprintf("%s/%s", folder, path);
 }
 
-u32 source_files__find(struct source_files *sources, const char *path, const char *folder)
+u32 source_files__find(struct source_files *sources, const char *path, const char *folder,
+		       const struct annotate_options *options, const char *symfs)
 {
 	autofree char *whole = whole_path(path, folder);
 	u32 index = intern__add_str(&sources->paths, whole);
 
 	if (index == sources->files.len) {
 		struct source_file file = { .path = intern__bytes(&sources->paths, index) };
-		autofree char *local = local_path(sources, whole);
-		struct error *error = read_lines(&file, local);
+		autofree char *local = local_path(whole, options, symfs);
 
-		file.problem = error ? xstrdup(error->message) : NULL;
-		error__free(error);
+		file.problem = read_lines(&file, local);
 		vec_push(&sources->files, file);
 	}
 	return index;
@@ -84,7 +81,7 @@ u32 source_files__find(struct source_files *sources, const char *path, const cha
 void source_files__free(struct source_files *sources)
 {
 	vec_for_each(file, &sources->files) {
-		free(file->problem);
+		error__free(file->problem);
 		strbuf__free(&file->text);
 		vec_free(&file->lines);
 	}

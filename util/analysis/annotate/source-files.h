@@ -6,22 +6,21 @@
 #include "binary/disassembly/options.h"
 
 struct source_file {
-	const char *path; /* where it was compiled */
-	char *problem;	  /* why it has no lines, or NULL */
+	const char *path;      /* where it was compiled */
+	struct error *problem; /* why it has no lines, or NULL */
 	u64 modified_at;
 	struct strbuf text;
 	str_vec lines; /* trimmed; they point into the text */
 };
 
 struct source_files {
-	const struct annotate_options *options;
-	const char *symfs; /* or NULL */
 	struct intern_table paths;
 	VEC(struct source_file) files; /* in step with paths */
 };
 
-/* Returns the file's index. @folder is where the compiler ran, or NULL. */
-u32 source_files__find(struct source_files *sources, const char *path, const char *folder);
+/* Returns the file's index. @folder is where the compiler ran. It and @symfs may be NULL. */
+u32 source_files__find(struct source_files *sources, const char *path, const char *folder,
+		       const struct annotate_options *options, const char *symfs);
 void source_files__free(struct source_files *sources);
 
 /* Counted from 1. NULL if the file has no such line. */

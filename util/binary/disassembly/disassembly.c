@@ -25,12 +25,12 @@ void text_add_without_tabs(struct strbuf *out, const char *text)
 	}
 }
 
-static const char *keep(struct disassembly *code, const char *text)
+const char *keep_without_tabs(struct arena *storage, const char *text)
 {
 	STRBUF(plain);
 
 	text_add_without_tabs(&plain, text);
-	return arena__strdup(&code->storage, strbuf__str(&plain));
+	return arena__strdup(storage, strbuf__str(&plain));
 }
 
 static bool is_one_of(const char *pattern, const char *mnemonic)
@@ -117,8 +117,8 @@ static void add_instruction(struct disassembly *code, u64 address, char *fields)
 	    (code->instructions.len && address <= vec_last(&code->instructions).address))
 		return;
 	*tab = '\0';
-	instruction.bytes = keep(code, text_trim(fields));
-	instruction.text = keep(code, text_trim(tab + 1));
+	instruction.bytes = keep_without_tabs(&code->storage, text_trim(fields));
+	instruction.text = keep_without_tabs(&code->storage, text_trim(tab + 1));
 	instruction.flow = rules ? flow_of(rules, instruction.text) : FLOW_ON;
 	if (instruction.flow == FLOW_JUMP || instruction.flow == FLOW_CALL)
 		operand_end = find_target(rules, instruction.text, &instruction.target);
@@ -137,9 +137,9 @@ static void parse_line(struct disassembly *code, char *line)
 	if (end && *end == ':' && is_blank(end[1]))
 		add_instruction(code, address, line + (text_skip_space(end + 1) - line));
 	else if (is_heading && str_starts_with(line, "Disassembly of section "))
-		code->section = keep(code, line);
+		code->section = keep_without_tabs(&code->storage, line);
 	else if (is_heading && end && str_starts_with(end, " <"))
-		code->label = keep(code, line);
+		code->label = keep_without_tabs(&code->storage, line);
 }
 
 struct error *disassembly__read(struct disassembly *code, const struct symbol *symbol,
@@ -152,9 +152,11 @@ struct error *disassembly__read(struct disassembly *code, const struct symbol *s
 	TRY(objdump__run(symbol, options, &code->start, &listing));
 	for (char *rest = listing.data, *line; rest && (line = text_next_line(&rest));)
 		parse_line(code, line);
-	if (!code->instructions.len)
+	if (!code->instructions.len) {
+		disassembly__free(code);
 		return error__remedy(error__new("objdump listed no instructions for it"),
 				     "for another architecture, name its objdump with --objdump");
+	}
 	if (!code->label || dso->jitdump || knows_better_names(dso)) {
 		autofree char *label = xasprintf("%016llx <%s>:", code->start, symbol->name);
 

@@ -27,7 +27,7 @@ struct disassembly {
 	struct arena storage;
 };
 
-/* Free it even if this fails. */
+/* After a failure there is nothing to free. */
 struct error *disassembly__read(struct disassembly *code, const struct symbol *symbol,
 				const struct annotate_options *options) __must_check;
 void disassembly__free(struct disassembly *code);
@@ -39,3 +39,5 @@ struct symbol *disassembly__symbol_at(const struct disassembly *code, u64 addres
 
 /* Appends a line of text made safe to print, with its tabs as spaces. */
 void text_add_without_tabs(struct strbuf *out, const char *text);
+/* The same as a copy in the arena. */
+const char *keep_without_tabs(struct arena *storage, const char *text);

@@ -268,10 +268,7 @@ struct error *objdump__run(const struct symbol *symbol, const struct annotate_op
 			error__free(first);
 			return error;
 		}
-		if (first)
-			error__free(error);
-		else
-			first = error;
+		first = error__first(first, error);
 	}
 	return error__remedy(first, "install %s, or name an objdump with --objdump",
 			     is_foreign(rules) ? rules->package : "binutils");

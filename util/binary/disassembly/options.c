@@ -4,6 +4,9 @@
 
 #include "base/text.h"
 
+static const char *const percent_types[] = { "local period", "local hits", "global period",
+					     "global hits" };
+
 struct error *annotate_options__configure(struct annotate_options *options,
 					  const struct config *config)
 {
@@ -21,30 +24,23 @@ struct error *annotate_options__configure(struct annotate_options *options,
 
 struct error *option_percent_type(void *type, const char *argument)
 {
-	str_vec words = { 0 };
-	struct percent_type choice = { 0 };
-	bool is_valid;
+	__cleanup(str_vec__free) str_vec words = { 0 };
+	STRBUF(name);
 
 	text_split(argument, "- ", &words);
-	is_valid = words.len == 2;
-	if (is_valid) {
-		choice.is_global = strcasecmp(words.items[0], "global") == 0;
-		choice.by_hits = strcasecmp(words.items[1], "hits") == 0;
-		is_valid = (choice.is_global || strcasecmp(words.items[0], "local") == 0) &&
-			   (choice.by_hits || strcasecmp(words.items[1], "period") == 0);
+	vec_for_each(word, &words)
+		strbuf__addf(&name, "%s%s", name.len ? " " : "", *word);
+	for (size_t i = 0; i < ARRAY_SIZE(percent_types); i++) {
+		if (strcasecmp(strbuf__str(&name), percent_types[i]) == 0) {
+			*(struct percent_type *)type = (struct percent_type){ i / 2, i % 2 };
+			return NULL;
+		}
 	}
-	str_vec__free(&words);
-	if (!is_valid)
-		return error__new(
-			"'%s' is not local-period, global-period, local-hits or global-hits",
-			argument);
-	*(struct percent_type *)type = choice;
-	return NULL;
+	return error__new("'%s' is not local-period, global-period, local-hits or global-hits",
+			  argument);
 }
 
 const char *percent_type__name(struct percent_type type)
 {
-	if (type.is_global)
-		return type.by_hits ? "global hits" : "global period";
-	return type.by_hits ? "local hits" : "local period";
+	return percent_types[2 * type.is_global + type.by_hits];
 }

@@ -1,23 +1,11 @@
 /* A live profile as the browser's source. */
 #include "cmd/top/heading.h"
-#include "cmd/top/views.h"
 #include "output/browser/browser.h"
 
-struct live_source {
-	struct browser_source source;
-	struct live *live;
-};
-
-static struct live *live_of(struct browser_source *source)
-{
-	return container_of(source, struct live_source, source)->live;
-}
-
 /* The browser's refreshes end the intervals, but it also loads when the user asks something new. */
-static struct error *load(struct browser_source *source, const struct browser_query *query,
-			  struct hists **hists)
+static struct error *load(void *owner, const struct browser_query *query, struct hists **hists)
 {
-	struct live *live = live_of(source);
+	struct live *live = owner;
 	struct hist_options options = live->options->hist;
 
 	if (live__interval_age(live) >= live->options->delay_ns / 4 * 3)
@@ -26,43 +14,41 @@ static struct error *load(struct browser_source *source, const struct browser_qu
 	return live__build(live, &options, NULL, hists);
 }
 
-static struct error *take_samples(struct browser_source *source, bool *ended)
+static bool take_samples(void *owner)
 {
-	struct live *live = live_of(source);
+	struct live *live = owner;
 
 	live__poll(live);
 	/* Samples go on fading behind a dialog or a frozen view. */
 	if (live__interval_age(live) >= live->options->delay_ns / 2 * 3)
 		live__end_interval(live);
-	*ended = live->ended;
-	return NULL;
+	return !live->ended;
 }
 
-static void add_status(struct browser_source *source, struct strbuf *text)
+static void add_status(void *owner, struct strbuf *text)
 {
-	heading__add_status(text, live_of(source));
+	heading__add_status(text, owner);
 }
 
-static bool take_key(struct browser_source *source, int key)
+static bool take_key(void *owner, int key)
 {
-	return live__take_key(live_of(source), key);
+	return live__take_key(owner, key);
 }
 
 struct error *top__browse(struct live *live)
 {
 	struct top_options *options = live->options;
-	struct live_source source = {
-		.source = { .load = load,
-			    .percent_limit = options->percent_limit,
-			    .refresh_ms = (u32)(options->delay_ns / NSEC_PER_MSEC),
-			    .poll = take_samples,
-			    .status = add_status,
-			    .key = take_key,
-			    .key_help =
-				    "z         show only the latest interval, or let samples fade\n"
-				    "K         hide or show the kernel's samples\n"
-				    "U         hide or show the samples of user space\n" },
-		.live = live,
+	struct browser_source source = {
+		.owner = live,
+		.load = load,
+		.percent_limit = options->percent_limit,
+		.refresh_ms = (u32)(options->delay_ns / NSEC_PER_MSEC),
+		.poll = take_samples,
+		.status = add_status,
+		.key = take_key,
+		.key_help = "z         show only the latest interval, or let samples fade\n"
+			    "K         hide or show the kernel's samples\n"
+			    "U         hide or show the samples of user space\n",
 	};
 
 	while (!live->ended &&
@@ -71,5 +57,5 @@ struct error *top__browse(struct live *live)
 		live__poll(live);
 	}
 	live__end_interval(live);
-	return browser__run(&source.source);
+	return browser__run(&source);
 }

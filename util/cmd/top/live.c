@@ -44,11 +44,10 @@ static void take_sample(struct tool *tool, struct session *session,
 			const struct session_event *event)
 {
 	struct live *live = container_of(tool, struct live, builder.tool);
-	unsigned int worker = event->worker->index;
 
-	live->counted[worker].samples++;
-	live->counted[worker].in_kernel += event->sample.cpumode == PERF_RECORD_MISC_KERNEL;
-	live->counted[worker].exact += !!(event->sample.misc & PERF_RECORD_MISC_EXACT_IP);
+	live->current.samples++;
+	live->current.in_kernel += event->sample.cpumode == PERF_RECORD_MISC_KERNEL;
+	live->current.exact += !!(event->sample.misc & PERF_RECORD_MISC_EXACT_IP);
 	profile_builder__add(&live->builder, session, event);
 }
 
@@ -252,12 +251,6 @@ void live__end_interval(struct live *live)
 		return;
 	history__settle(&live->history, live->options->zero ? 0 : EIGHTHS_KEPT);
 	live->latest = live->current;
-	for (size_t i = 0; i < MOST_THREADS; i++) {
-		live->latest.samples += live->counted[i].samples;
-		live->latest.in_kernel += live->counted[i].in_kernel;
-		live->latest.exact += live->counted[i].exact;
-	}
-	memset(live->counted, 0, sizeof(live->counted));
 	live->latest.length_ns = live__interval_age(live);
 	live->interval_start_ns += live->latest.length_ns;
 	live->total_lost += live->latest.lost;
@@ -266,37 +259,11 @@ void live__end_interval(struct live *live)
 	check_stacks(live);
 }
 
-static void free_view(struct live_view *view)
+static void free_view(struct live_view **view)
 {
-	if (!view)
-		return;
-	hists__free(&view->hists);
-	str_vec__free(&view->strings);
-	free(view);
-}
-
-static void own_string(struct live_view *view, const char **text)
-{
-	if (!*text)
-		return;
-	vec_push(&view->strings, xstrdup(*text));
-	*text = vec_last(&view->strings);
-}
-
-static struct error *prepare_view(struct live *live, struct live_view *view)
-{
-	const struct sort_key *missing;
-
-	own_string(view, &view->options.columns.sort);
-	own_string(view, &view->options.zoom.comm);
-	own_string(view, &view->options.zoom.dso);
-	own_string(view, &view->options.zoom.symbol_part);
-	TRY(hists__init(&view->hists, &live->session, &view->options));
-	missing = hists__missing_key(&view->hists, &live->plan);
-	return missing ? error__remedy(
-				 error__new("top has nothing for the sort key '%s'", missing->name),
-				 "use perf record and perf report") :
-			 NULL;
+	if (*view)
+		hists__free(&(*view)->hists);
+	free(steal(*view));
 }
 
 static void copy_wanted(const struct live *live, const struct evsel *only, struct profile *copy)
@@ -365,15 +332,17 @@ static void renew(struct live *live)
 struct error *live__build(struct live *live, const struct hist_options *options,
 			  const struct evsel *only, struct hists **hists)
 {
-	struct live_view *view = xcalloc(1, sizeof(*view));
-	struct error *error;
+	__cleanup(free_view) struct live_view *view = xcalloc(1, sizeof(*view));
+	const struct sort_key *missing;
 
 	view->options = *options;
-	error = prepare_view(live, view);
-	free_view(error ? view : live->view);
-	if (error)
-		return error;
-	live->view = view;
+	TRY(hists__init(&view->hists, &live->session, &view->options));
+	missing = hists__missing_key(&view->hists, &live->plan);
+	if (missing)
+		return error__remedy(
+			error__new("top has nothing for the sort key '%s'", missing->name),
+			"use perf record and perf report");
+	free_view(&live->view);
 	renew(live);
 	copy_wanted(live, only, &view->hists.own_profile);
 	hists__view(&view->hists, &view->hists.own_profile);
@@ -381,6 +350,7 @@ struct error *live__build(struct live *live, const struct hist_options *options,
 		drop_rare_rows(&view->hists, live->options->count_filter);
 	log_sizes(live);
 	*hists = &view->hists;
+	live->view = steal(view);
 	return NULL;
 }
 
@@ -400,7 +370,7 @@ bool live__take_key(struct live *live, int key)
 void live__free(struct live *live)
 {
 	live_stream__close(&live->stream);
-	free_view(steal(live->view));
+	free_view(&live->view);
 	history__free(&live->history);
 	profile_builder__free(&live->builder);
 	session__close(&live->session);

@@ -22,7 +22,7 @@ struct top_options {
 };
 
 struct interval_counts {
-	u64 samples, in_kernel, exact;
+	_Atomic u64 samples, in_kernel, exact; /* all workers count them */
 	u64 lost, dropped;
 	u64 length_ns;
 };
@@ -31,7 +31,6 @@ struct interval_counts {
 struct live_view {
 	struct hists hists; /* of its own profile, which does not change under it */
 	struct hist_options options;
-	str_vec strings;
 };
 
 struct live {
@@ -45,11 +44,6 @@ struct live {
 	/* Private. */
 	struct profile_plan plan;
 	struct profile_builder builder;
-	/* Each worker counts in a cache line of its own. */
-	struct {
-		_Alignas(CACHE_LINE) u64 samples;
-		u64 in_kernel, exact;
-	} counted[MOST_THREADS];
 	struct live_stream stream;
 	struct history history;
 	struct interval_counts current;
@@ -73,7 +67,7 @@ void live__end_interval(struct live *live);
 u64 live__interval_age(const struct live *live);
 /*
  * Replaces *@hists, which stay the live profile's, or fails and leaves the previous ones whole.
- * With @only, they hold that event's group alone.
+ * With @only, they hold that event's group alone. They borrow the strings of @options.
  */
 struct error *live__build(struct live *live, const struct hist_options *options,
 			  const struct evsel *only, struct hists **hists) __must_check;
@@ -81,6 +75,11 @@ struct error *live__build(struct live *live, const struct hist_options *options,
 bool live__take_key(struct live *live, int key);
 /* Safe on one that is all zeroes. */
 void live__free(struct live *live);
+
+/* The two ways to watch it. Each returns when the user leaves. */
+struct error *top__browse(struct live *live) __must_check;
+/* Also ends with its targets, its reader or its iterations; or by a signal, which it passes on. */
+struct error *top__print(struct live *live, int *stop_signal) __must_check;
 
 /* An option callback for -d, whose target is a u64 of nanoseconds. */
 struct error *option_refresh_delay(void *delay_ns, const char *argument);

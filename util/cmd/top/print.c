@@ -9,7 +9,6 @@
 #include "capture/signals.h"
 #include "cmd/top/heading.h"
 #include "cmd/top/keyboard.h"
-#include "cmd/top/views.h"
 #include "output/browser/terminal.h"
 #include "output/text/report-text.h"
 
@@ -163,14 +162,13 @@ struct error *top__print(struct live *live, int *stop_signal)
 	struct printer printer = { .live = live,
 				   .out.fd = STDOUT_FILENO,
 				   .on_terminal = isatty(STDOUT_FILENO) };
-	const char *no_color = getenv("NO_COLOR");
 	struct error *error;
 	struct hists *hists;
 
 	/* Mistakes in the sort keys show at once. */
 	TRY(live__build(live, &live->options->hist, NULL, &hists));
 	TRY(signal_watch__open(&printer.signals));
-	printer.out.color = terminal__is_usable() && !(no_color && *no_color);
+	printer.out.color = terminal__is_usable() && !env_value("NO_COLOR");
 	keyboard__open(&printer.keyboard, live);
 	error = keep_drawing(&printer, stop_signal);
 	keyboard__close(&printer.keyboard);

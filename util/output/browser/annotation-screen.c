@@ -7,28 +7,23 @@
 #define NR_LANES 5
 #define HINTS "? help  q back  Tab next hottest  L hot lines  Enter follow  s source  / search"
 
-static void release_annotation(struct annotation_screen *screen)
-{
-	annotation__free(&screen->annotation);
-	jump_arrows__free(&screen->arrows);
-}
-
 void annotation_screen__set(struct annotation_screen *screen, const struct annotation *annotation)
 {
-	autovec u32_vec ranked = { 0 };
+	autovec u32_vec ranked = annotation__rank_instructions(annotation);
 
-	release_annotation(screen);
+	annotation__free(&screen->annotation);
+	jump_arrows__free(&screen->arrows);
 	screen->annotation = *annotation;
 	screen->scrolled_columns = 0;
 	jump_arrows__lay_out(&screen->arrows, annotation, NR_LANES);
-	annotation__rank_instructions(annotation, &ranked);
 	annotation_screen__go_to(screen,
 				 annotation->origins.items[ranked.len ? ranked.items[0] : 0].line);
 }
 
 void annotation_screen__free(struct annotation_screen *screen)
 {
-	release_annotation(screen);
+	annotation__free(&screen->annotation);
+	jump_arrows__free(&screen->arrows);
 	vec_free(&screen->shown);
 	strbuf__free(&screen->message);
 }
@@ -38,14 +33,10 @@ u32 annotation_screen__line(const struct annotation_screen *screen)
 	return screen->shown.items[MIN(screen->scroller.selected, screen->shown.len - 1)];
 }
 
-static const char *skid_note(const struct annotation_screen *screen)
-{
-	return annotation__skid_note(screen->hists, screen->annotation.table);
-}
-
 int annotation_screen__height(const struct annotation_screen *screen)
 {
-	int footer = 2 + (screen->annotation.notes.len > 0) + (skid_note(screen) != NULL);
+	int footer =
+		2 + (screen->annotation.notes.len > 0) + (screen->annotation.skid_note != NULL);
 
 	return MAX(terminal__rows() - TITLE_ROWS - footer, 1);
 }
@@ -72,12 +63,12 @@ static void draw_title(const struct annotation_screen *screen)
 {
 	const struct annotation *annotation = &screen->annotation;
 	const struct symbol *symbol = annotation->code.symbol;
-	autovec u32_vec srclines = { 0 };
+	autovec u32_vec srclines = annotation__rank_srclines(annotation);
 	STRBUF(events);
 	STRBUF(name);
 
 	short_name__add(&name, symbol->name);
-	hist_table__add_event_names(&events, screen->hists, annotation->table);
+	hist_table__add_event_names(&events, annotation->hists, annotation->table);
 	terminal__start_line(0, STYLE_BAR, screen->scrolled_columns);
 	terminal__writef(
 		STYLE_BAR, "%s  %s  %llu samples of %s, %.2f%% of all", strbuf__str(&name),
@@ -87,7 +78,6 @@ static void draw_title(const struct annotation_screen *screen)
 	terminal__writef(STYLE_HEADING, "%*s (%s)", (int)annotation__column_width(annotation),
 			 annotation__column_heading(annotation),
 			 percent_type__name(annotation->options->percent));
-	annotation__rank_srclines(annotation, &srclines);
 	if (srclines.len) {
 		const struct sampled_srcline *srcline =
 			&annotation->srclines.items[srclines.items[0]];
@@ -97,41 +87,33 @@ static void draw_title(const struct annotation_screen *screen)
 	}
 }
 
-/* The cursor's row is in one style throughout. */
-static enum terminal_style style_on(bool is_selected, enum terminal_style style)
-{
-	return is_selected ? STYLE_SELECTED : style;
-}
-
-static void draw_counts(const struct annotation *annotation, const struct annotated_line *line,
-			bool is_selected)
+static void draw_counts(const struct annotation *annotation, const struct annotated_line *line)
 {
 	const struct table_total *counts = annotation__counts(annotation, line->instruction);
 
 	for (u32 event = 0; event < annotation->nr_events; event++) {
 		double percent = annotation__percent(annotation, counts, event);
-		STRBUF(text);
+		autofree char *text = annotation__count_text(annotation, counts, event);
 
-		if (line->kind == LINE_INSTRUCTION && counts[event].samples)
-			annotation__add_count(&text, annotation, counts, event);
-		else
-			strbuf__fill(&text, ' ', annotation__column_width(annotation));
-		terminal__write(style_on(is_selected, terminal__percent_style(percent)), text.data);
+		terminal__writef(terminal__percent_style(percent), "%*s",
+				 (int)annotation__column_width(annotation),
+				 line->kind == LINE_INSTRUCTION && counts[event].samples ? text :
+											   "");
 	}
 }
 
-static void draw_arrows(const struct annotation_screen *screen, u32 line, bool is_selected)
+static void draw_arrows(const struct annotation_screen *screen, u32 line)
 {
 	struct arrow_cell cells[NR_LANES + 1];
 
-	terminal__write(style_on(is_selected, STYLE_PLAIN), " ");
+	terminal__write(STYLE_PLAIN, " ");
 	if (!screen->annotation.options->jump_arrows)
 		return;
 	jump_arrows__draw(&screen->arrows, line, cells);
 	for (u32 i = 0; i <= screen->arrows.nr_lanes; i++) {
 		bool is_followed = cells[i].from == annotation_screen__line(screen);
 
-		terminal__write(style_on(is_selected, is_followed ? STYLE_WARNING : STYLE_FAINT),
+		terminal__write(is_followed ? STYLE_WARNING : STYLE_FAINT,
 				arrow_piece__text(cells[i].piece, terminal__is_utf8()));
 	}
 }
@@ -153,19 +135,17 @@ static const char *flow_mark(const struct annotation *annotation, u32 index)
 	return in_unicode ? "↓" : "v";
 }
 
-static void draw_instruction(const struct annotation_screen *screen, u32 index, bool is_selected)
+static void draw_instruction(const struct annotation_screen *screen, u32 index)
 {
 	const struct annotation *annotation = &screen->annotation;
 	u64 address = annotation->code.instructions.items[index].address;
 	double heat = annotation__heat(annotation, annotation__counts(annotation, index));
-	STRBUF(text);
+	autofree char *text = annotation__instruction_text(annotation, index, 0);
 
-	terminal__writef(style_on(is_selected, STYLE_FAINT), "   %*llx: %s ",
-			 (int)annotation__address_width(annotation),
+	terminal__writef(STYLE_FAINT, "   %*llx: %s ", annotation__address_width(annotation),
 			 screen->show_offsets ? address - annotation->code.start : address,
 			 flow_mark(annotation, index));
-	annotation__add_instruction(&text, annotation, index);
-	terminal__write(style_on(is_selected, terminal__percent_style(heat)), strbuf__str(&text));
+	terminal__write(terminal__percent_style(heat), text);
 }
 
 static void draw_line(const struct annotation_screen *screen, int row, u32 index, bool is_selected)
@@ -175,17 +155,18 @@ static void draw_line(const struct annotation_screen *screen, int row, u32 index
 				    line->is_context		? STYLE_FAINT :
 								  STYLE_SOURCE;
 
-	terminal__start_line(row, style_on(is_selected, STYLE_PLAIN), screen->scrolled_columns);
-	draw_counts(&screen->annotation, line, is_selected);
-	draw_arrows(screen, index, is_selected);
+	terminal__start_line(row, is_selected ? STYLE_SELECTED : STYLE_PLAIN,
+			     screen->scrolled_columns);
+	draw_counts(&screen->annotation, line);
+	draw_arrows(screen, index);
 	if (line->kind == LINE_INSTRUCTION) {
-		draw_instruction(screen, line->instruction, is_selected);
+		draw_instruction(screen, line->instruction);
 		return;
 	}
-	terminal__write(style_on(is_selected, STYLE_PLAIN), " ");
+	terminal__write(STYLE_PLAIN, " ");
 	if (line->kind == LINE_SOURCE && !screen->hide_line_numbers)
-		terminal__writef(style_on(is_selected, STYLE_FAINT), "%-4u ", line->number);
-	terminal__write(style_on(is_selected, prose), line->text);
+		terminal__writef(STYLE_FAINT, "%-4u ", line->number);
+	terminal__write(prose, line->text);
 }
 
 static void draw_whereabouts(const struct annotation_screen *screen, int row)
@@ -218,7 +199,7 @@ void annotation_screen__draw(struct annotation_screen *screen)
 	draw_whereabouts(screen, row++);
 	if (screen->annotation.notes.len)
 		terminal__line(row++, STYLE_WARNING, screen->annotation.notes.items[0]);
-	if (skid_note(screen))
-		terminal__line(row++, STYLE_FAINT, skid_note(screen));
+	if (screen->annotation.skid_note)
+		terminal__line(row++, STYLE_FAINT, screen->annotation.skid_note);
 	terminal__line(row, STYLE_BAR, screen->message.len ? screen->message.data : HINTS);
 }

@@ -6,7 +6,6 @@
 
 struct annotation_screen {
 	struct annotation annotation;
-	const struct hists *hists;
 	struct jump_arrows arrows;
 	u32_vec shown; /* lines of the annotation */
 	struct scroller scroller;

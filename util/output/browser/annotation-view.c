@@ -7,6 +7,7 @@
 #include "output/browser/annotation-screen.h"
 
 #define SCROLL_STEP 20
+#define TITLE "Annotate"
 
 static const char help[] = "Up Down PgUp PgDn Home End   move\n"
 			   "H              go to the hottest instruction\n"
@@ -48,10 +49,10 @@ static void view__init(struct annotation_view *view, struct hists *hists,
 		       const struct annotate_options *options)
 {
 	*view = (struct annotation_view){ .options = *options,
-					  .screen.hists = hists,
+					  .annotator = { .hists = hists,
+							 .options = &view->options },
 					  .chosen = &view->all };
 	view->options.jump_arrows = true;
-	annotator__init(&view->annotator, hists, &view->options);
 }
 
 static void view__free(struct annotation_view *view)
@@ -67,12 +68,8 @@ static void view__free(struct annotation_view *view)
 static struct error *open_function(struct annotation_view *view, struct sampled_function function)
 {
 	struct annotation annotation;
-	struct error *error = annotation__make(&annotation, &view->annotator, &function);
 
-	if (error) {
-		annotation__free(&annotation);
-		return error;
-	}
+	TRY(annotation__make(&annotation, &view->annotator, &function));
 	view->function = function;
 	annotation_screen__set(&view->screen, &annotation);
 	if (!function.counts.len)
@@ -89,19 +86,6 @@ static struct error *open_symbol(struct annotation_view *view, const struct hist
 	return open_function(
 		view,
 		sampled ? *sampled : (struct sampled_function){ .symbol = symbol, .table = table });
-}
-
-/* Returns whether there was no error. */
-static bool explain(struct error *error)
-{
-	autofree char *text = NULL;
-
-	if (!error)
-		return true;
-	text = xasprintf("%s\n%s", error->message, error->remedy ? error->remedy : "");
-	terminal__show_text("Annotate", text);
-	error__free(error);
-	return false;
 }
 
 static struct error *open_chosen(struct annotation_view *view, size_t position)
@@ -135,31 +119,21 @@ static struct error *open_nearest(struct annotation_view *view, size_t position,
 	return first;
 }
 
-static int choose(const char *title, str_vec *items, size_t selected)
-{
-	int choice =
-		terminal__choose(title, (const char *const *)items->items, items->len, selected);
-
-	str_vec__free(items);
-	return choice;
-}
-
 static void choose_function(struct annotation_view *view)
 {
-	str_vec items = { 0 };
+	__cleanup(str_vec__free) str_vec items = { 0 };
 	int choice;
 
-	if (!view->chosen->list.len)
-		return;
 	vec_for_each(function, &view->chosen->list)
 		vec_push(&items,
 			 xasprintf("%6.2f%%  %s  %s",
 				   percent_of(function->own.period,
 					      function->table->totals[0].period),
 				   evsel__title(function->table->leader), function->symbol->name));
-	choice = choose("Functions", &items, view->position);
+	choice = terminal__choose("Functions", (const char *const *)items.items, items.len,
+				  view->position);
 	if (choice >= 0)
-		explain(open_chosen(view, (size_t)choice));
+		terminal__explain(TITLE, open_chosen(view, (size_t)choice));
 }
 
 static u32 selected_instruction(const struct annotation_screen *screen)
@@ -175,10 +149,9 @@ static void go_to_instruction(struct annotation_screen *screen, u32 instruction)
 /* A @step of 0 goes to the hottest. */
 static void go_by_heat(struct annotation_screen *screen, int step)
 {
-	autovec u32_vec ranked = { 0 };
+	autovec u32_vec ranked = annotation__rank_instructions(&screen->annotation);
 	size_t rank = 0;
 
-	annotation__rank_instructions(&screen->annotation, &ranked);
 	if (!ranked.len)
 		return;
 	for (size_t i = 0; step && i < ranked.len; i++) {
@@ -190,9 +163,8 @@ static void go_by_heat(struct annotation_screen *screen, int step)
 
 static u32 hottest_instruction_of(const struct annotation *annotation, u32 srcline)
 {
-	autovec u32_vec ranked = { 0 };
+	autovec u32_vec ranked = annotation__rank_instructions(annotation);
 
-	annotation__rank_instructions(annotation, &ranked);
 	vec_for_each(instruction, &ranked) {
 		if (annotation->origins.items[*instruction].srcline == srcline)
 			return *instruction;
@@ -203,11 +175,10 @@ static u32 hottest_instruction_of(const struct annotation *annotation, u32 srcli
 static void choose_source_line(struct annotation_screen *screen)
 {
 	const struct annotation *annotation = &screen->annotation;
-	autovec u32_vec ranked = { 0 };
-	str_vec items = { 0 };
+	autovec u32_vec ranked = annotation__rank_srclines(annotation);
+	__cleanup(str_vec__free) str_vec items = { 0 };
 	int choice;
 
-	annotation__rank_srclines(annotation, &ranked);
 	if (!ranked.len) {
 		strbuf__add_str(&screen->message, "No source line is known to have samples.");
 		return;
@@ -219,7 +190,7 @@ static void choose_source_line(struct annotation_screen *screen)
 					   annotation__percent(annotation, srcline->counts, 0),
 					   srcline->name, srcline->text));
 	}
-	choice = choose("Source lines", &items, 0);
+	choice = terminal__choose("Source lines", (const char *const *)items.items, items.len, 0);
 	if (choice >= 0)
 		go_to_instruction(screen, hottest_instruction_of(annotation, ranked.items[choice]));
 }
@@ -239,7 +210,7 @@ static void follow(struct annotation_view *view)
 		annotation_screen__go_to(screen, line);
 	else if (!callee)
 		strbuf__add_str(&screen->message, "This is no jump or call to a known function.");
-	else if (explain(open_symbol(view, view->function.table, callee)))
+	else if (terminal__explain(TITLE, open_symbol(view, view->function.table, callee)))
 		vec_push(&view->callers, here);
 }
 
@@ -251,7 +222,7 @@ static bool go_back(struct annotation_view *view)
 	if (!view->callers.len)
 		return false;
 	caller = view->callers.items[--view->callers.len];
-	if (explain(open_function(view, caller.function)))
+	if (terminal__explain(TITLE, open_function(view, caller.function)))
 		annotation_screen__go_to(&view->screen, caller.line);
 	return true;
 }
@@ -348,10 +319,10 @@ static bool take_key(struct annotation_view *view, int key)
 		choose_source_line(screen);
 		break;
 	case '>':
-		explain(open_nearest(view, view->position + 1, 1));
+		terminal__explain(TITLE, open_nearest(view, view->position + 1, 1));
 		break;
 	case '<':
-		explain(open_nearest(view, view->position - 1, -1));
+		terminal__explain(TITLE, open_nearest(view, view->position - 1, -1));
 		break;
 	case 'f':
 		choose_function(view);
@@ -403,8 +374,7 @@ static void run(struct annotation_view *view)
 }
 
 /* An inlined function is annotated as part of the one that holds it. */
-static struct error *function_of_row(struct hists *hists, const struct hist_row *row,
-				     struct symbol **symbol)
+static struct error *function_of_row(struct hists *hists, frame_id frame, struct symbol **symbol)
 {
 	const struct column_layout *layout = &hists->layout;
 
@@ -413,41 +383,38 @@ static struct error *function_of_row(struct hists *hists, const struct hist_row 
 				     "use 'perf annotate', or report with --no-branch-stack");
 	if (!column_layout__has_key(layout, "symbol") && !column_layout__has_key(layout, "srcline"))
 		return error__remedy(error__new("this row is not a function"), "sort by symbol");
-	*symbol = frame__find_symbol(hists__frame(hists, row->frame));
+	*symbol = frame__find_symbol(hists__frame(hists, frame));
 	if (*symbol && (*symbol)->inlined)
 		*symbol = dso__find_symbol((*symbol)->dso, (*symbol)->start);
 	return *symbol && (*symbol)->dso ? NULL : error__new("this row is in no known function");
 }
 
 struct error *annotation_view__show(struct hists *hists, const struct hist_table *table,
-				    const struct hist_row *row)
+				    frame_id frame)
 {
 	__cleanup(config__free) struct config config = { 0 };
 	struct annotate_options options;
 	struct symbol *symbol = NULL;
 	const struct sampled_function *sampled;
-	struct error *error;
-	struct annotation_view view;
+	__cleanup(view__free) struct annotation_view view = { 0 };
 
-	TRY(function_of_row(hists, row, &symbol));
+	TRY(function_of_row(hists, frame, &symbol));
 	TRY(config__load(&config));
 	TRY(annotate_options__configure(&options, &config));
 	view__init(&view, hists, &options);
 	sampled_functions__add(&view.all, hists, table);
 	sampled = sampled_functions__find(&view.all, table, symbol);
 	view.position = sampled ? (size_t)(sampled - view.all.list.items) : 0;
-	error = open_symbol(&view, table, symbol);
-	if (!error)
-		run(&view);
-	view__free(&view);
-	return error;
+	TRY(open_symbol(&view, table, symbol));
+	run(&view);
+	return NULL;
 }
 
 struct error *annotation_view__browse(struct hists *hists, const struct annotate_options *options,
 				      const struct sampled_functions *chosen)
 {
+	__cleanup(view__free) struct annotation_view view = { 0 };
 	struct error *error;
-	struct annotation_view view;
 
 	TRY(terminal__open());
 	view__init(&view, hists, options);
@@ -458,6 +425,5 @@ struct error *annotation_view__browse(struct hists *hists, const struct annotate
 	if (!error)
 		run(&view);
 	terminal__close();
-	view__free(&view);
 	return error;
 }

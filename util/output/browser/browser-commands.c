@@ -7,7 +7,8 @@
 #include "base/output.h"
 #include "base/text.h"
 #include "output/browser/annotation-view.h"
-#include "output/browser/browser-commands.h"
+#include "output/browser/browser-state.h"
+#include "output/browser/tty.h"
 
 #define SCROLL_COLUMNS 8
 #define MOST_SAVED_FILES 1000
@@ -131,13 +132,9 @@ static void zoom_thread(struct browser *browser, int key)
 
 static bool selects_one_dso(struct browser *browser)
 {
-	static const char *const keys[] = { "dso", "symbol", "dso_to", "symbol_to" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
-		if (selected_cell(browser, keys[i]))
-			return true;
-	}
-	return browser->outline.rows.len && selected_line(browser).branch;
+	return selected_cell(browser, "dso") || selected_cell(browser, "symbol") ||
+	       selected_cell(browser, "dso_to") || selected_cell(browser, "symbol_to") ||
+	       (browser->outline.rows.len && selected_line(browser).branch);
 }
 
 static void zoom_dso(struct browser *browser, int key)
@@ -198,7 +195,8 @@ static void change_limit(struct browser *browser, int key)
 
 	if (!ask_text(browser, "Hide what is below this percentage: ", &answer))
 		return;
-	browser__show_error(option_percent(&browser->outline.percent_limit, answer ? answer : "0"));
+	terminal__explain(REFUSAL_TITLE,
+			  option_percent(&browser->outline.percent_limit, answer ? answer : "0"));
 	browser__list_rows(browser);
 	outline__return_to(&browser->outline, bookmark);
 }
@@ -241,12 +239,10 @@ static void switch_event(struct browser *browser, int key)
 static void annotate(struct browser *browser, int key)
 {
 	struct outline_line line = selected_line(browser);
-	size_t size =
-		sizeof(*line.row) + browser->outline.table->nr_events * sizeof(line.row->counts[0]);
-	autofree struct hist_row *row = memcpy(xmalloc(size), line.row, size);
+	frame_id frame = outline_line__frame(browser->hists, &line);
 
-	row->frame = outline_line__frame(browser->hists, &line);
-	browser__show_error(annotation_view__show(browser->hists, browser->outline.table, row));
+	terminal__explain(REFUSAL_TITLE,
+			  annotation_view__show(browser->hists, browser->outline.table, frame));
 }
 
 static void show_in_full(struct browser *browser, int key)
@@ -268,7 +264,7 @@ static void toggle(struct browser *browser, int key)
 
 static void show_messages(struct browser *browser, int key)
 {
-	autofree char *messages = xstrdup(terminal__messages());
+	autofree char *messages = xstrdup(tty__held_text());
 
 	browser->messages_seen = strlen(messages);
 	terminal__show_text("Warnings", *messages ? messages : "There are none.");
@@ -310,7 +306,7 @@ static void save(struct browser *browser, int key)
 		note(browser, "Wrote %s.", path);
 	else if (fd >= 0)
 		unlink(path);
-	browser__show_error(error__context(error, "%s", path));
+	terminal__explain(REFUSAL_TITLE, error__context(error, "%s", path));
 }
 
 static void show_menu(struct browser *browser, int key)
@@ -416,6 +412,6 @@ void browser__take_key(struct browser *browser, int key)
 		note(browser, "Upstream's key r, for scripts, is not supported; see perf script.");
 	else if (key == 'S')
 		note(browser, "Upstream's key S, to zoom into a socket, is not supported; use -C.");
-	else if (key != KEY_RESIZE && source->key && source->key(source, key))
+	else if (key != KEY_RESIZE && source->key && source->key(source->owner, key))
 		browser__ask(browser, browser->query);
 }

@@ -12,15 +12,14 @@ struct browser_query {
 	u32 sort_event_plus_one; /* or 0 for the source's own */
 };
 
-/* Embedded in a command's own state. */
 struct browser_source {
+	void *owner; /* what the callbacks get */
 	/*
 	 * Makes a finished profile that stays the source's. On success the previous one may be
-	 * freed; on failure it must stay whole, and the browser shows the error and goes on with
-	 * it. hist_options__take_query() and hists__view() do most of this.
+	 * freed; on failure it must stay whole and in @hists, and the browser shows the error and
+	 * goes on with it. hist_options__take_query() and hists__view() do most of this.
 	 */
-	struct error *(*load)(struct browser_source *source, const struct browser_query *query,
-			      struct hists **hists);
+	struct error *(*load)(void *owner, const struct browser_query *query, struct hists **hists);
 	double percent_limit; /* rows below it are hidden at first */
 	bool show_empty;      /* offer events that have no samples */
 
@@ -28,13 +27,13 @@ struct browser_source {
 
 	/* load() is called again this often, unless the user has frozen the view. */
 	u32 refresh_ms;
-	/* Takes in samples without waiting; called every 50 ms or so, in dialogs too. Sets @ended
-	 * if no more will come. An error closes the browser. */
-	struct error *(*poll)(struct browser_source *source, bool *ended);
+	/* Takes in samples without waiting; called every 50 ms or so, in dialogs too. Returns
+	 * whether more will come. */
+	bool (*poll)(void *owner);
 	/* Appends a line to show below the title. */
-	void (*status)(struct browser_source *source, struct strbuf *text);
+	void (*status)(void *owner, struct strbuf *text);
 	/* Gets the keys that the browser does not use, such as 'z'. If it returns true, load()
 	 * follows. */
-	bool (*key)(struct browser_source *source, int key);
+	bool (*key)(void *owner, int key);
 	const char *key_help; /* a line for each of those */
 };

@@ -3,23 +3,12 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "output/browser/tty.h"
 
-void browser__show_error(struct error *error)
+bool browser__offers_table(const struct browser *browser, size_t table)
 {
-	STRBUF(text);
-
-	if (!error)
-		return;
-	strbuf__addf(&text, "%s\n%s", error->message, error->remedy ? error->remedy : "");
-	terminal__show_text("Cannot do that", text.data);
-	error__free(error);
-}
-
-bool browser__offers_table(const struct browser *browser, size_t index)
-{
-	const struct hist_table *table = &browser->hists->tables.items[index];
-
-	return browser->source->show_empty || hist_table__sum(table).samples;
+	return browser->source->show_empty ||
+	       hist_table__sum(&browser->hists->tables.items[table]).samples;
 }
 
 void browser__list_rows(struct browser *browser)
@@ -47,12 +36,8 @@ struct error *browser__reload(struct browser *browser, const struct browser_quer
 			      bool keeps_selection)
 {
 	struct outline_bookmark bookmark = outline__bookmark(&browser->outline);
-	struct hists *hists = NULL;
-	struct error *error = browser->source->load(browser->source, query, &hists);
 
-	if (error)
-		return error;
-	browser->hists = hists;
+	TRY(browser->source->load(browser->source->owner, query, &browser->hists));
 	browser->query = *query;
 	browser__show_loaded(browser);
 	if (keeps_selection)
@@ -66,11 +51,9 @@ bool browser__ask(struct browser *browser, struct browser_query query)
 
 	terminal__show_progress("Working...");
 	error = browser__reload(browser, &query, true);
-	if (!error)
-		return true;
-	browser__draw(browser);
-	browser__show_error(error);
-	return false;
+	if (error)
+		browser__draw(browser);
+	return terminal__explain(REFUSAL_TITLE, error);
 }
 
 static void add_title(const struct browser *browser, struct strbuf *title)
@@ -129,7 +112,7 @@ static void add_status(const struct browser *browser, struct strbuf *status)
 
 static const char *unseen_messages(const struct browser *browser)
 {
-	return terminal__messages() + browser->messages_seen;
+	return tty__held_text() + browser->messages_seen;
 }
 
 static int first_list_row(const struct browser *browser)
@@ -147,14 +130,13 @@ int browser__page_height(const struct browser *browser)
 static void draw_messages(const struct browser *browser)
 {
 	const char *messages = unseen_messages(browser);
-	const char *first = str_after(messages, "perf: warning: ");
+	const char *first = str_after(messages, "perf: warning: ") ?: messages;
 	size_t count = 0;
 
 	if (!*messages)
 		return;
 	for (const char *at = messages; *at; at++)
 		count += *at == '\n';
-	first = first ? first : messages;
 	terminal__start_line(terminal__rows() - 2, STYLE_WARNING, 0);
 	terminal__writef(STYLE_WARNING, "w: %zu warning%s  %.*s", count, count == 1 ? "" : "s",
 			 (int)strcspn(first, "\n"), first);
@@ -180,12 +162,11 @@ static void draw_list(struct browser *browser)
 	place = outline->top;
 	do {
 		struct outline_line line = outline__line(outline, place);
-		struct outline_text text = browser->text;
+		bool is_selected = !outline_place__compare(place, outline->selected);
 
-		text.is_selected = !outline_place__compare(place, outline->selected);
-		terminal__start_line(row++, text.is_selected ? STYLE_SELECTED : STYLE_PLAIN,
+		terminal__start_line(row++, is_selected ? STYLE_SELECTED : STYLE_PLAIN,
 				     browser->scrolled);
-		outline_text__write_line(&text, &line);
+		outline_text__write_line(&browser->text, &line);
 	} while (--height && outline__advance(outline, &place, 1));
 }
 
@@ -198,7 +179,7 @@ void browser__draw(struct browser *browser)
 	terminal__line(0, STYLE_BAR, line.data);
 	if (browser->source->status) {
 		strbuf__clear(&line);
-		browser->source->status(browser->source, &line);
+		browser->source->status(browser->source->owner, &line);
 		terminal__line(1, STYLE_BAR, text_skip_space(line.data));
 	}
 	draw_list(browser);

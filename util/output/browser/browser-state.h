@@ -4,6 +4,8 @@
 #include "output/browser/browser-source.h"
 #include "output/browser/outline-text.h"
 
+#define REFUSAL_TITLE "Cannot do that"
+
 struct browser {
 	struct browser_source *source;
 	struct browser_query query;
@@ -21,7 +23,7 @@ struct browser {
 	struct strbuf note;   /* shown until the next key */
 	bool frozen, ended, done;
 	u64 next_refresh_ns;
-	struct error *failure; /* of the source's poll */
+	struct error *failure; /* of the first load or of a refresh, which closes the browser */
 };
 
 /* Shows the profile in @hists, at a table that has samples, and sets the next refresh. */
@@ -35,5 +37,4 @@ void browser__list_rows(struct browser *browser);
 bool browser__offers_table(const struct browser *browser, size_t table);
 int browser__page_height(const struct browser *browser);
 void browser__draw(struct browser *browser);
-/* Frees the error. NULL is allowed. */
-void browser__show_error(struct error *error);
+void browser__take_key(struct browser *browser, int key);

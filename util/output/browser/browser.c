@@ -1,7 +1,7 @@
 #include "output/browser/browser.h"
 
 #include "base/clock.h"
-#include "output/browser/browser-commands.h"
+#include "output/browser/browser-state.h"
 
 #define IDLE_REDRAW_MS 250
 
@@ -24,10 +24,9 @@ static void poll_source(void *context)
 {
 	struct browser *browser = context;
 
-	if (!browser->failure && !browser->ended) {
-		browser->failure = browser->source->poll(browser->source, &browser->ended);
-		if (browser->ended)
-			browser->next_refresh_ns = 1;
+	if (!browser->ended && !browser->source->poll(browser->source->owner)) {
+		browser->ended = true;
+		browser->next_refresh_ns = 1;
 	}
 }
 
@@ -73,9 +72,8 @@ struct error *browser__run(struct browser_source *source)
 				   .text.outline = &browser.outline };
 
 	terminal__hold_messages();
-	browser.failure = source->load(source, &browser.query, &browser.hists);
-	if (!browser.failure)
-		browser.failure = terminal__open();
+	browser.failure =
+		source->load(source->owner, &browser.query, &browser.hists) ?: terminal__open();
 	if (!browser.failure) {
 		browser__show_loaded(&browser);
 		terminal__while_waiting(source->poll ? poll_source : NULL, &browser);

@@ -173,6 +173,18 @@ void terminal__show_text(const char *title, const char *text)
 		 (positions > 1 && scroller__move(&first, key, positions, most_lines())));
 }
 
+bool terminal__explain(const char *title, struct error *error)
+{
+	STRBUF(text);
+
+	if (!error)
+		return true;
+	strbuf__addf(&text, "%s\n%s", error->message, error->remedy ?: "");
+	terminal__show_text(title, text.data);
+	error__free(error);
+	return false;
+}
+
 int terminal__choose(const char *title, const char *const *items, size_t count, size_t selected)
 {
 	struct scroller scroller = { .selected = selected };

@@ -14,15 +14,14 @@ static void put(const struct outline_text *text, enum terminal_style style, cons
 	if (text->out)
 		strbuf__add_str(text->out, piece);
 	else
-		terminal__write(text->is_selected ? STYLE_SELECTED : style, piece);
+		terminal__write(style, piece);
 }
 
 static void put_spaces(const struct outline_text *text, int count)
 {
-	STRBUF(spaces);
+	autofree char *spaces = xasprintf("%*s", MAX(count, 0), "");
 
-	strbuf__fill(&spaces, ' ', (size_t)MAX(count, 0));
-	put(text, STYLE_PLAIN, spaces.data);
+	put(text, STYLE_PLAIN, spaces);
 }
 
 static void add_name(const struct outline_text *text, const char *name, struct strbuf *out)

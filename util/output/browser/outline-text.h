@@ -15,7 +15,6 @@ struct outline_text {
 	bool dsos_in_graphs;
 	VEC(struct shown_column) columns;
 	struct strbuf *out; /* NULL for the screen, where a line must have been started */
-	bool is_selected;
 };
 
 /* Chooses the columns' widths, so that the last one gets its share of @room. */

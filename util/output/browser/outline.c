@@ -7,7 +7,7 @@
 #define CHOSE_OPEN 1U
 #define CHOICE_STEP 2U
 
-/* The scopes of the map of choices. */
+/* Scopes of the map of choices. A deep one outlasts a later one for the line alone. */
 enum {
 	FOR_LINE,
 	FOR_ALL_BELOW
@@ -39,17 +39,9 @@ static u64 name_row(const struct outline *outline, const struct hist_row *row)
 }
 
 /* The line's own choice, unless one for all that is above it came later; or 0. */
-static u32 find_choice(const struct outline *outline, u64 name, u32 inherited)
+static u32 find_choice(const struct outline *outline, u64 name, u32 scope, u32 inherited)
 {
-	u32 own = hashmap__get(&outline->choices, name, FOR_LINE);
-
-	return own == NO_ID ? inherited : MAX(own, inherited);
-}
-
-/* A deep choice is kept apart too, so that it outlasts a later one for the line alone. */
-static u32 find_deep_choice(const struct outline *outline, u64 name, u32 inherited)
-{
-	u32 own = hashmap__get(&outline->choices, name, FOR_ALL_BELOW);
+	u32 own = hashmap__get(&outline->choices, name, scope);
 
 	return own == NO_ID ? inherited : MAX(own, inherited);
 }
@@ -60,7 +52,8 @@ static struct outline_line row_line(const struct outline *outline, size_t index)
 	struct outline_line line = { .row = row, .name = name_row(outline, row) };
 
 	if (outline->hists->with_graphs && row->longest_chain)
-		line.fold = find_choice(outline, line.name, outline->choice_for_all) & CHOSE_OPEN ?
+		line.fold = find_choice(outline, line.name, FOR_LINE, outline->choice_for_all) &
+					    CHOSE_OPEN ?
 				    FOLD_OPEN :
 				    FOLD_CLOSED;
 	return line;
@@ -75,7 +68,7 @@ static void list_branches(const struct outline *outline, struct opened_row *open
 	u32 count = options->print_limit ? MIN(options->print_limit, parent->nr_children) :
 					   parent->nr_children;
 
-	inherited = find_deep_choice(outline, above->name, inherited);
+	inherited = find_choice(outline, above->name, FOR_ALL_BELOW, inherited);
 	for (u32 i = 0; i < count; i++) {
 		const struct call_branch *branch = call_tree__child(&opened->tree, parent, i);
 		const struct graph_node *node = call_branch__node(outline->hists, branch, 0);
@@ -87,7 +80,7 @@ static void list_branches(const struct outline *outline, struct opened_row *open
 								   outline->table->totals[0].period,
 			.name = extend_name(above->name, node->label, node->length, node->address),
 		};
-		u32 choice = find_choice(outline, line.name, inherited);
+		u32 choice = find_choice(outline, line.name, FOR_LINE, inherited);
 		/* A lone branch is not worth a key press. */
 		bool is_open = choice & CHOSE_OPEN ||
 			       (choice == inherited && count == 1 && !above->branch);
@@ -193,8 +186,6 @@ void outline__free(struct outline *outline)
 
 bool outline__advance(struct outline *outline, struct outline_place *place, int lines)
 {
-	if (!outline->rows.len)
-		return false;
 	for (; lines > 0; lines--) {
 		if (place->line < last_line(outline, place->row))
 			place->line++;
@@ -218,8 +209,7 @@ void outline__select_last(struct outline *outline)
 {
 	size_t row = outline->rows.len - 1;
 
-	if (outline->rows.len)
-		outline->selected = (struct outline_place){ row, last_line(outline, row) };
+	outline->selected = (struct outline_place){ row, last_line(outline, row) };
 }
 
 void outline__settle(struct outline *outline, int height)
@@ -286,8 +276,6 @@ void outline__fold(struct outline *outline, bool open, bool deep)
 	struct outline_bookmark bookmark = outline__bookmark(outline);
 	u32 choice = make_choice(outline, open);
 
-	if (!outline->rows.len)
-		return;
 	hashmap__put(&outline->choices, bookmark.line, FOR_LINE, choice);
 	if (deep)
 		hashmap__put(&outline->choices, bookmark.line, FOR_ALL_BELOW, choice);
@@ -299,6 +287,5 @@ void outline__fold_all(struct outline *outline, bool open)
 	struct outline_bookmark bookmark = outline__bookmark(outline);
 
 	outline->choice_for_all = make_choice(outline, open);
-	if (outline->rows.len)
-		select_line(outline, outline->selected.row, bookmark);
+	select_line(outline, outline->selected.row, bookmark);
 }

@@ -59,7 +59,7 @@ void outline__free(struct outline *outline);
 struct outline_bookmark outline__bookmark(struct outline *outline);
 void outline__return_to(struct outline *outline, struct outline_bookmark bookmark);
 
-/* The outline must have rows. */
+/* For all that follow, the outline must have rows. */
 struct outline_line outline__line(struct outline *outline, struct outline_place place);
 /* Moves down, or up if @lines is negative. Returns false if an end was in the way. */
 bool outline__advance(struct outline *outline, struct outline_place *place, int lines);

@@ -34,7 +34,6 @@ struct derived_view {
 };
 
 struct recording_source {
-	struct browser_source source;
 	const struct session_options *session_options;
 	const struct hist_options *options;
 	enum tristate branches;
@@ -53,11 +52,11 @@ static void recording_pass__free(struct recording_pass *reading)
 	free(reading);
 }
 
-static void view__free(struct derived_view *view)
+static void view__free(struct derived_view **view)
 {
-	if (view)
-		hists__free(&view->hists);
-	free(view);
+	if (*view)
+		hists__free(&(*view)->hists);
+	free(*view);
 }
 
 static void show_progress(struct tool *tool, struct session *session)
@@ -97,37 +96,28 @@ static struct error *read_recording(const struct recording_source *recording,
 	return profile_builder__run(&reading->builder, &reading->session, &reading->profile);
 }
 
-/* Fails with the code ENODATA if the recording has to be read again for it. */
-static struct error *fill_view(struct derived_view *view, struct recording_pass *reading)
-{
-	const struct sort_key *missing;
-	struct error *error;
-
-	TRY(hists__init(&view->hists, &reading->session, &view->options));
-	missing = hists__missing_key(&view->hists, &reading->plan);
-	if (!missing) {
-		hists__view(&view->hists, &reading->profile);
-		return NULL;
-	}
-	error = error__new("the key '%s' was not noted when the samples were read", missing->name);
-	error->code = ENODATA;
-	return error;
-}
-
-/* Shows the reading from now on, unless it fails. */
+/* Shows the reading from now on, or fails: with the code ENODATA if it has to be read again. */
 static struct error *make_view(struct recording_source *recording, struct recording_pass *reading,
 			       const struct browser_query *query)
 {
-	struct derived_view *view = xcalloc(1, sizeof(*view));
-	struct error *error;
+	__cleanup(view__free) struct derived_view *view = xcalloc(1, sizeof(*view));
+	const struct sort_key *missing;
 
 	view->options = reading->adapted;
 	hist_options__take_query(&view->options, query);
-	error = fill_view(view, reading);
-	view__free(error ? view : recording->view);
-	if (!error)
-		recording->view = view;
-	return error;
+	TRY(hists__init(&view->hists, &reading->session, &view->options));
+	missing = hists__missing_key(&view->hists, &reading->plan);
+	if (missing) {
+		struct error *error = error__new(
+			"the key '%s' was not noted when the samples were read", missing->name);
+
+		error->code = ENODATA;
+		return error;
+	}
+	hists__view(&view->hists, &reading->profile);
+	view__free(&recording->view);
+	recording->view = steal(view);
+	return NULL;
 }
 
 static struct error *open_recording(struct recording_source *recording, const char *path,
@@ -141,8 +131,7 @@ static struct error *open_recording(struct recording_source *recording, const ch
 	log_set_verbosity(options->quiet || has_warned, options->verbose);
 	error = read_recording(recording, query, reading);
 	log_set_verbosity(options->quiet, options->verbose);
-	if (!error)
-		error = make_view(recording, reading, query);
+	error = error ?: make_view(recording, reading, query);
 	recording_pass__free(error ? reading : recording->reading);
 	if (error)
 		return error;
@@ -170,24 +159,21 @@ static struct error *read_again(struct recording_source *recording,
 	return open_recording(recording, path, query, true);
 }
 
-static struct error *load(struct browser_source *source, const struct browser_query *query,
-			  struct hists **hists)
+static struct error *load(void *owner, const struct browser_query *query, struct hists **hists)
 {
-	struct recording_source *recording = container_of(source, struct recording_source, source);
+	struct recording_source *recording = owner;
 	autofree char *path = steal(recording->next_path);
-	struct error *error;
 
 	if (path || !recording->reading) {
-		error = open_recording(recording, path ? path : recording->session_options->input,
-				       query, false);
+		TRY(open_recording(recording, path ?: recording->session_options->input, query,
+				   false));
 	} else {
-		error = make_view(recording, recording->reading, query);
-		if (error && error->code == ENODATA)
-			error = read_again(recording, query, error);
+		struct error *error = make_view(recording, recording->reading, query);
+
+		TRY(error && error->code == ENODATA ? read_again(recording, query, error) : error);
 	}
-	if (!error)
-		*hists = &recording->view->hists;
-	return error;
+	*hists = &recording->view->hists;
+	return NULL;
 }
 
 /* NULL if none is chosen. */
@@ -210,9 +196,9 @@ static char *choose_file(void)
 	return chosen < 0 ? NULL : xstrdup(names.items[chosen]);
 }
 
-static bool take_key(struct browser_source *source, int key)
+static bool take_key(void *owner, int key)
 {
-	struct recording_source *recording = container_of(source, struct recording_source, source);
+	struct recording_source *recording = owner;
 	const struct reader *reader = &recording->reading->session.reader;
 	STRBUF(header);
 
@@ -229,19 +215,18 @@ struct error *recording_browser__run(const struct session_options *session_optio
 				     const struct hist_options *options, enum tristate branches,
 				     const struct report_style *style)
 {
-	struct recording_source recording = {
-		.source = { .load = load,
-			    .percent_limit = style->percent_limit,
-			    .show_empty = style->show_empty,
-			    .key = take_key,
-			    .key_help = "i s       describe the recording; switch to another\n" },
-		.session_options = session_options,
-		.options = options,
-		.branches = branches,
+	struct recording_source recording = { session_options, options, .branches = branches };
+	struct browser_source source = {
+		.owner = &recording,
+		.load = load,
+		.percent_limit = style->percent_limit,
+		.show_empty = style->show_empty,
+		.key = take_key,
+		.key_help = "i s       describe the recording; switch to another\n",
 	};
-	struct error *error = browser__run(&recording.source);
+	struct error *error = browser__run(&source);
 
-	view__free(recording.view);
+	view__free(&recording.view);
 	recording_pass__free(recording.reading);
 	return error;
 }

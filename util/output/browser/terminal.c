@@ -31,18 +31,12 @@ static const struct {
 
 static struct {
 	bool is_open, shows_progress;
+	bool is_in_selected_row;
 	pid_t owner; /* a forked child that exits must leave the terminal alone */
 	struct strbuf reset;
 	void (*while_waiting)(void *context);
 	void *waiting_context;
 } terminal;
-
-static const char *nonempty_variable(const char *name)
-{
-	const char *value = getenv(name);
-
-	return value && *value ? value : NULL;
-}
 
 /* slang's own test calls setlocale(), which would change how numbers are printed. */
 bool terminal__is_utf8(void)
@@ -50,7 +44,7 @@ bool terminal__is_utf8(void)
 	static const char *const names[] = { "LC_ALL", "LC_CTYPE", "LANG" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		const char *locale = nonempty_variable(names[i]);
+		const char *locale = env_value(names[i]);
 
 		if (locale)
 			return strcasestr(locale, "utf-8") || strcasestr(locale, "utf8");
@@ -63,14 +57,14 @@ bool terminal__is_usable(void)
 	static int usable = -1;
 
 	if (usable < 0)
-		usable = isatty(STDOUT_FILENO) && nonempty_variable("TERM") &&
-			 tty__has_keyboard() && SLtt_initialize(NULL) == 0 && SLtt_tgetstr("cm");
+		usable = isatty(STDOUT_FILENO) && env_value("TERM") && tty__has_keyboard() &&
+			 SLtt_initialize(NULL) == 0 && SLtt_tgetstr("cm");
 	return usable;
 }
 
 static void define_styles(void)
 {
-	if (nonempty_variable("NO_COLOR"))
+	if (env_value("NO_COLOR"))
 		SLtt_Use_Ansi_Colors = 0;
 	for (int style = 0; style < NR_STYLES; style++) {
 		SLtt_set_color(style, NULL, styles[style].foreground, "default");
@@ -91,11 +85,6 @@ void terminal__hold_messages(void)
 		atexit(close_at_exit);
 	terminal.owner = getpid();
 	tty__hold_stderr();
-}
-
-const char *terminal__messages(void)
-{
-	return tty__held_text();
 }
 
 /* slang cannot be called from a signal handler, so what it would write is made ready. */
@@ -166,7 +155,7 @@ void terminal__clear(void)
 		terminal__start_line(row, STYLE_PLAIN, 0);
 }
 
-void terminal__flush(void)
+static void refresh_screen(void)
 {
 	SLsmg_gotorc(terminal__rows() - 1, 0);
 	SLsmg_refresh();
@@ -174,6 +163,7 @@ void terminal__flush(void)
 
 void terminal__move(int row, int column)
 {
+	terminal.is_in_selected_row = false;
 	SLsmg_gotorc(row, column);
 }
 
@@ -182,6 +172,7 @@ void terminal__start_line(int row, enum terminal_style style, int scrolled)
 	SLsmg_set_color(style);
 	SLsmg_fill_region(row, 0, 1, (unsigned)terminal__columns(), ' ');
 	terminal__move(row, -scrolled);
+	terminal.is_in_selected_row = style == STYLE_SELECTED;
 }
 
 static void add_showable(struct strbuf *shown, const char *text)
@@ -200,7 +191,7 @@ void terminal__write(enum terminal_style style, const char *text)
 	STRBUF(shown);
 
 	add_showable(&shown, text);
-	SLsmg_set_color(style);
+	SLsmg_set_color(terminal.is_in_selected_row ? STYLE_SELECTED : style);
 	SLsmg_write_string(strbuf__str(&shown));
 }
 
@@ -223,15 +214,10 @@ void terminal__line(int row, enum terminal_style style, const char *text)
 
 int terminal__text_width(const char *text)
 {
-	size_t plain = 0;
 	STRBUF(shown);
 
-	while (text[plain] >= ' ' && text[plain] <= '~')
-		plain++;
-	if (!text[plain])
-		return (int)plain;
 	add_showable(&shown, text);
-	return (int)SLsmg_strwidth((u8 *)shown.data, (u8 *)shown.data + shown.len);
+	return shown.len ? (int)SLsmg_strwidth((u8 *)shown.data, (u8 *)shown.data + shown.len) : 0;
 }
 
 void terminal__box(int row, int column, int height, int width)
@@ -264,7 +250,7 @@ void terminal__show_progress(const char *text)
 
 	if (terminal.is_open) {
 		terminal__line(terminal__rows() - 1, STYLE_BAR, text ? text : "");
-		terminal__flush();
+		refresh_screen();
 	} else if (text || terminal.shows_progress) {
 		strbuf__add_str(&line, ERASE_LINE);
 		add_showable(&line, text ? text : "");
@@ -371,7 +357,7 @@ int terminal__read_key(int timeout_ms)
 	u64 start = monotonic_ns();
 	int left = timeout_ms, key;
 
-	terminal__flush();
+	refresh_screen();
 	for (;;) {
 		bool takes_turns = terminal.while_waiting && (left < 0 || left > WAITING_PERIOD_MS);
 

@@ -33,8 +33,8 @@ enum terminal_key {
 /* Without colour, as with NO_COLOR, these are plain, bold or reversed. */
 enum terminal_style {
 	STYLE_PLAIN,
-	STYLE_BAR, /* the title and status lines */
-	STYLE_SELECTED,
+	STYLE_BAR,	/* the title and status lines */
+	STYLE_SELECTED, /* a row that starts in it has it throughout */
 	STYLE_HEADING,
 	STYLE_HOT,
 	STYLE_WARM,
@@ -54,9 +54,8 @@ int terminal__columns(void);
 /* Whether the locale lets it show more than ASCII. */
 bool terminal__is_utf8(void);
 
-/* Drawing shows at the next terminal__read_key() or terminal__flush(). */
+/* Drawing shows at the next terminal__read_key(). */
 void terminal__clear(void);
-void terminal__flush(void);
 /* Blanks the row in @style and moves to its start. Its first @scrolled columns will be left out. */
 void terminal__start_line(int row, enum terminal_style style, int scrolled);
 /* Cut at the edge. Control characters and bytes that are not UTF-8 are shown as \xNN. */
@@ -82,8 +81,6 @@ void terminal__while_waiting(void (*callback)(void *context), void *context);
 /* Says how a long job is going, whether or not the screen is open. NULL erases it. */
 void terminal__show_progress(const char *text);
 
-/* All that has been logged since terminal__hold_messages() or opening, a line each. */
-const char *terminal__messages(void);
 /* Starts holding messages before the screen is open. terminal__close() ends it either way. */
 void terminal__hold_messages(void);
 
@@ -103,5 +100,7 @@ void scroller__settle(struct scroller *scroller, size_t count, int height);
 bool terminal__prompt(const char *label, struct strbuf *text);
 /* Shows lines of text in a box, wrapped and scrollable: for help, errors and long names. */
 void terminal__show_text(const char *title, const char *text);
+/* Shows the error, if there is one, and frees it. Returns whether there was none. */
+bool terminal__explain(const char *title, struct error *error);
 /* Returns the index of the chosen item, or -1. */
 int terminal__choose(const char *title, const char *const *items, size_t count, size_t selected);

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <sys/eventfd.h>
 #include <sys/mman.h>
 #include <termios.h>
@@ -22,7 +23,7 @@ static struct {
 	struct termios usual, raw;
 	const char *reset;
 	struct sigaction previous[NSIG];
-	volatile sig_atomic_t taken, resized, stopping, gone;
+	atomic_bool taken, resized, stopping, gone;
 
 	int held, real_stderr;
 	struct strbuf held_text;
@@ -102,7 +103,8 @@ static void on_signal(int number, siginfo_t *details, void *context)
 			previous->sa_sigaction(number, details, context);
 		else
 			previous->sa_handler(number);
-		tty.gone |= asks_to_end(number) || is_fault(number);
+		if (asks_to_end(number) || is_fault(number))
+			tty.gone = true;
 	}
 	eventfd_write(tty.wakeup, 1);
 	errno = saved_errno;
@@ -166,14 +168,6 @@ void tty__stop(void)
 	tty.taken = true;
 }
 
-static bool take_flag(volatile sig_atomic_t *flag)
-{
-	if (!*flag)
-		return false;
-	*flag = false;
-	return true;
-}
-
 int tty__read(int timeout_ms)
 {
 	struct pollfd watched[] = { { tty.keyboard, POLLIN, 0 }, { tty.wakeup, POLLIN, 0 } };
@@ -189,9 +183,9 @@ int tty__read(int timeout_ms)
 	eventfd_read(tty.wakeup, &wakeups);
 	if (tty.gone)
 		return TTY_GONE;
-	if (take_flag(&tty.stopping))
+	if (atomic_exchange(&tty.stopping, false))
 		return TTY_STOP;
-	if (take_flag(&tty.resized))
+	if (atomic_exchange(&tty.resized, false))
 		return TTY_RESIZED;
 	if (!watched[0].revents)
 		return TTY_TIMEOUT;

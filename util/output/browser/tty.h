@@ -24,6 +24,6 @@ int tty__read(int timeout_ms);
 void tty__unread(int byte);
 
 void tty__hold_stderr(void);
-/* What is held so far. */
+/* What is held so far, a line for each message. */
 const char *tty__held_text(void);
 void tty__release_stderr(void);

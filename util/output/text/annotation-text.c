@@ -32,48 +32,45 @@ const char *annotation__column_heading(const struct annotation *annotation)
 	return headings[annotate_options__unit(annotation->options)];
 }
 
-void annotation__add_count(struct strbuf *text, const struct annotation *annotation,
-			   const struct table_total *counts, u32 event)
+char *annotation__count_text(const struct annotation *annotation, const struct table_total *counts,
+			     u32 event)
 {
 	enum annotate_unit unit = annotate_options__unit(annotation->options);
 	int width = (int)annotation__column_width(annotation) - 1;
 
 	if (unit == UNIT_PERCENT)
-		strbuf__addf(text, " %*.2f", width, annotation__percent(annotation, counts, event));
-	else
-		strbuf__addf(text, " %*llu", width,
-			     unit == UNIT_PERIOD ? counts[event].period : counts[event].samples);
+		return xasprintf(" %*.2f", width, annotation__percent(annotation, counts, event));
+	return xasprintf(" %*llu", width,
+			 unit == UNIT_PERIOD ? counts[event].period : counts[event].samples);
 }
 
-static u32 hex_digits(u64 number)
+static int hex_digits(u64 number)
 {
-	return (u32)snprintf(NULL, 0, "%llx", number);
+	return snprintf(NULL, 0, "%llx", number);
 }
 
-u32 annotation__address_width(const struct annotation *annotation)
+int annotation__address_width(const struct annotation *annotation)
 {
 	return hex_digits(vec_last(&annotation->code.instructions).address);
 }
 
-void annotation__add_instruction(struct strbuf *text, const struct annotation *annotation,
-				 u32 instruction)
+char *annotation__instruction_text(const struct annotation *annotation, u32 index, int indent)
 {
-	const struct instruction *shown = &annotation->code.instructions.items[instruction];
+	const struct instruction *shown = &annotation->code.instructions.items[index];
 
 	if (annotation->options->raw_bytes)
-		strbuf__addf(text, "%-*s ", BYTES_WIDTH - 1, shown->bytes);
-	strbuf__add_str(text, shown->text);
+		return xasprintf("%*s%-*s %s", indent, "", BYTES_WIDTH - 1, shown->bytes,
+				 shown->text);
+	return xasprintf("%*s%s", indent, "", shown->text);
 }
 
-static void start_color(struct output *out, const char *color)
+/* @color may be NULL. */
+static void add_colored(struct output *out, const char *color, const char *text)
 {
 	if (out->color && color)
-		strbuf__add_str(&out->text, color);
-}
-
-static void end_color(struct output *out, const char *color)
-{
-	start_color(out, color ? "\033[m" : NULL);
+		strbuf__addf(&out->text, "%s%s\033[m", color, text);
+	else
+		strbuf__add_str(&out->text, text);
 }
 
 static const char *color_of(double percent)
@@ -85,13 +82,12 @@ static void print_summary(const struct printer *printer)
 {
 	const struct annotation *annotation = printer->annotation;
 	struct output *out = printer->out;
-	autovec u32_vec ranked = { 0 };
+	autovec u32_vec ranked = annotation__rank_srclines(annotation);
 
 	strbuf__addf(&out->text,
 		     "\nSorted summary for file %s\n"
 		     "----------------------------------------------\n\n",
 		     annotation->code.symbol->dso->long_name);
-	annotation__rank_srclines(annotation, &ranked);
 	vec_for_each(index, &ranked) {
 		const struct sampled_srcline *srcline = &annotation->srclines.items[*index];
 
@@ -99,16 +95,15 @@ static void print_summary(const struct printer *printer)
 			continue;
 		for (u32 event = 0; event < annotation->nr_events; event++) {
 			double percent = annotation__percent(annotation, srcline->counts, event);
+			autofree char *share = xasprintf(" %7.2f", percent);
 
-			start_color(out, color_of(percent));
-			strbuf__addf(&out->text, " %7.2f", percent);
-			end_color(out, color_of(percent));
+			add_colored(out, color_of(percent), share);
 		}
 		strbuf__addf(&out->text, " %s\n", srcline->name);
 	}
 }
 
-static void print_title(const struct printer *printer, const struct hists *hists)
+static void print_title(const struct printer *printer)
 {
 	const struct annotation *annotation = printer->annotation;
 	const struct dso *dso = annotation->code.symbol->dso;
@@ -118,7 +113,7 @@ static void print_title(const struct printer *printer, const struct hists *hists
 	strbuf__addf(text, " %-*s|\tSource code & Disassembly of %s for ", (int)printer->margin,
 		     annotation__column_heading(annotation),
 		     annotation->options->full_paths ? dso->long_name : dso->short_name);
-	hist_table__add_event_names(text, hists, annotation->table);
+	hist_table__add_event_names(text, annotation->hists, annotation->table);
 	strbuf__addf(text, " (%llu samples, percent: %s)\n", annotation->sums[0].samples,
 		     percent_type__name(annotation->options->percent));
 	strbuf__fill(text, '-', text->len - start + RULE_OVERHANG);
@@ -158,25 +153,22 @@ static void print_instruction(struct printer *printer, u32 line, u32 index)
 	const struct table_total *counts = annotation__counts(annotation, index);
 	u64 address = annotation->code.instructions.items[index].address;
 	u32 srcline = annotation->origins.items[index].srcline;
+	autofree char *place =
+		xasprintf("  %*llx:", annotation__address_width(annotation), address);
+	autofree char *code = annotation__instruction_text(
+		annotation, index, TAB_WIDTH - (hex_digits(address) + 1) % TAB_WIDTH);
 	struct output *out = printer->out;
 
 	for (u32 event = 0; event < annotation->nr_events; event++) {
-		const char *color = color_of(annotation__percent(annotation, counts, event));
+		autofree char *count = annotation__count_text(annotation, counts, event);
 
-		start_color(out, color);
-		annotation__add_count(&out->text, annotation, counts, event);
-		end_color(out, color);
+		add_colored(out, color_of(annotation__percent(annotation, counts, event)), count);
 	}
 	strbuf__add_str(&out->text, " :");
 	print_arrows(printer, line);
 	strbuf__add_char(&out->text, ' ');
-	start_color(out, MAGENTA);
-	strbuf__addf(&out->text, "  %*llx:", (int)annotation__address_width(annotation), address);
-	end_color(out, MAGENTA);
-	start_color(out, BLUE);
-	strbuf__fill(&out->text, ' ', TAB_WIDTH - (hex_digits(address) + 1) % TAB_WIDTH);
-	annotation__add_instruction(&out->text, annotation, index);
-	end_color(out, BLUE);
+	add_colored(out, MAGENTA, place);
+	add_colored(out, BLUE, code);
 	if (printer->summary && srcline != NO_ID && srcline != printer->latest_srcline &&
 	    annotation__heat(annotation, counts) > GREEN_FROM_PERCENT) {
 		strbuf__addf(&out->text, " // %s", annotation->srclines.items[srcline].name);
@@ -185,8 +177,7 @@ static void print_instruction(struct printer *printer, u32 line, u32 index)
 	strbuf__add_char(&out->text, '\n');
 }
 
-void annotation__print(struct output *out, const struct annotation *annotation,
-		       const struct hists *hists, bool summary)
+void annotation__print(struct output *out, const struct annotation *annotation, bool summary)
 {
 	const struct disassembly *code = &annotation->code;
 	const char *const headings[] = { "", "", "", code->section, "", code->label };
@@ -202,7 +193,7 @@ void annotation__print(struct output *out, const struct annotation *annotation,
 		jump_arrows__lay_out(&printer.arrows, annotation, MOST_LANES);
 	if (summary)
 		print_summary(&printer);
-	print_title(&printer, hists);
+	print_title(&printer);
 	for (size_t i = 0; i < ARRAY_SIZE(headings); i++)
 		print_prose(&printer, NO_ID, 0, headings[i]);
 	for (u32 i = 0; i < annotation->lines.len && output__relieve(out); i++) {
