@@ -1,6 +1,6 @@
 #include "analysis/hist/settings.h"
 #include "analysis/regress/folders.h"
-#include "analysis/regress/saved-stat-output.h"
+#include "analysis/regress/saved-stat.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/pager.h"
@@ -61,7 +61,7 @@ static struct error *print_counters(struct results *results, const char *path)
 
 	TRY(saved_stat__read(&stat, path, results->decimal_mark));
 	if (results->as_json) {
-		saved_stat__write_json(&stat, &results->json, "counters");
+		saved_stat__write_json(&stat, &results->json);
 	} else {
 		print_heading(results, "Counters", path);
 		saved_stat__write_text(&stat, &results->screen.out.text);

@@ -1,5 +1,5 @@
 /* Seeded simulations of whole comparisons, which show the rates in Documentation/regressions.md. */
-#include "analysis/regress/judgement.h"
+#include "analysis/regress/verdict.h"
 #include "unit.h"
 
 #include <math.h>
@@ -86,8 +86,7 @@ static void count_wall_time(struct runs *runs)
 {
 	struct counted *wall;
 
-	if (runs->counters.len)
-		counted__free(&runs->counters.items[--runs->counters.len]);
+	runs->counters.len = 0;
 	wall = runs__add_counter(runs, WALL_TIME, "ns");
 	for (enum side side = OLD; side < NR_SIDES; side++) {
 		for (size_t i = 0; i < runs->sides[side].len; i++)

@@ -1,6 +1,7 @@
-#include "analysis/regress/allowances.h"
-
+/* What the spread of the runs does not show: missing samples, and a machine that drifts. */
 #include <math.h>
+
+#include "analysis/regress/steps.h"
 
 /* Taking a sample costs the program at most about this much, and so does copying its stack. */
 #define SECONDS_FOR_A_SAMPLE 5e-6

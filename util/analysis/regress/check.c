@@ -2,17 +2,13 @@
 
 #include <sys/stat.h>
 
-#include "analysis/regress/counters.h"
 #include "analysis/regress/folders.h"
-#include "analysis/regress/judgement.h"
 #include "analysis/regress/load.h"
 #include "analysis/regress/stopping.h"
-#include "analysis/regress/verdict-output.h"
 #include "base/output.h"
 
 struct check {
 	str_vec recordings[NR_SIDES];
-	struct load_request request;
 	struct runs runs;
 };
 
@@ -47,14 +43,15 @@ static void warn_of_shared_recording(struct check *check)
 static struct error *load(struct check *check, const struct check_options *options,
 			  const struct session_options *session, const char *const paths[NR_SIDES])
 {
-	check->request = (struct load_request){ .options = session, .event = options->event };
-	for (enum side side = OLD; side < NR_SIDES; side++) {
+	const struct load_request request = {
+		session, options->event, { &check->recordings[OLD], &check->recordings[NEW] }
+	};
+
+	for (enum side side = OLD; side < NR_SIDES; side++)
 		TRY(find_recordings(paths[side], &check->recordings[side]));
-		check->request.paths[side] = &check->recordings[side];
-	}
 	warn_of_shared_recording(check);
-	TRY(runs__load(&check->runs, &check->request));
-	runs__add_counters(&check->runs, check->request.paths);
+	TRY(runs__load(&check->runs, &request));
+	runs__add_counters(&check->runs, request.paths);
 	return NULL;
 }
 

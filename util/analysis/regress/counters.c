@@ -1,8 +1,8 @@
-#include "analysis/regress/counters.h"
-
+/* What was counted beside the samples: each run's perf.out, and its wall time. */
 #include <math.h>
 
 #include "analysis/regress/folders.h"
+#include "analysis/regress/runs.h"
 #include "analysis/regress/saved-stat.h"
 #include "base/file.h"
 #include "base/text.h"
@@ -41,9 +41,7 @@ static bool read_side(const str_vec *recordings, stat_list *stats)
 /* Its name on every kind of core, to be freed. */
 static char *shared_name(const struct saved_counter *counter)
 {
-	char *shared = event_name_without_kind(counter->name);
-
-	return shared ? shared : xstrdup(counter->name);
+	return event_name_without_kind(counter->name) ?: xstrdup(counter->name);
 }
 
 /* The rows of one event on the kinds of core, for one scope and interval. */
@@ -129,7 +127,7 @@ static void add_counter(struct runs *runs, const stat_list *stats,
 				value_of(&stats[side].items[i], name, &counted->values[side][i]);
 	}
 	if (!is_everywhere)
-		counted__free(&runs->counters.items[--runs->counters.len]);
+		runs->counters.len--;
 }
 
 /* The counter's place in the headline, or the place after it. */

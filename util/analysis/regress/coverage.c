@@ -21,14 +21,11 @@ static void take_pause(struct coverage *coverage, const struct record_header *re
 {
 	struct cursor body = record__body(record);
 	u64 time = cursor__u64(&body), id = cursor__u64(&body), stream = cursor__u64(&body);
-	u32 index = hashmap__get(&coverage->pause_by_stream, stream, (u32)id);
+	u32 index = hashmap__add(&coverage->pause_by_stream, stream, (u32)id,
+				 coverage->pause_starts.len);
 	u64 *start;
 
-	if (index == NO_ID) {
-		index = (u32)coverage->pause_starts.len;
-		hashmap__put(&coverage->pause_by_stream, stream, (u32)id, index);
-		vec_push(&coverage->pause_starts, 0);
-	}
+	vec_extend_to(&coverage->pause_starts, index + 1UL, 0);
 	start = &coverage->pause_starts.items[index];
 	if (record->type == PERF_RECORD_THROTTLE)
 		coverage->paused_ns += LONGEST_PAUSE_NS;

@@ -1,10 +1,7 @@
-#include "analysis/regress/judgement.h"
-
+/* From two sets of runs to a verdict. */
 #include <math.h>
 
-#include "analysis/regress/allowances.h"
-#include "analysis/regress/moves.h"
-#include "analysis/regress/outcome.h"
+#include "analysis/regress/steps.h"
 
 #define LEAST_SHARE 0.01
 #define LEAST_SHARE_OF_MOVE 0.0002
@@ -40,7 +37,7 @@ static void choose_functions(struct verdict *verdict, u32 *index_of_function)
 		row.is_tested = shares[function] >= LEAST_SHARE;
 		verdict->nr_tested += row.is_tested;
 		index_of_function[function] = (u32)verdict->functions.len;
-		series__init(&row.series, &verdict->design);
+		row.series = series__new(&verdict->design, &verdict->storage);
 		vec_push(&verdict->functions, row);
 	}
 }
@@ -104,7 +101,8 @@ static void judge_counters(struct verdict *verdict)
 						verdict->criteria.total_risk;
 
 		vec_push(&verdict->counters,
-			 { counted->name, counted->unit, verdict__judge(verdict, &series, risk) });
+			 { counted->name, verdict__judge(verdict, &series, risk) });
+		vec_last(&verdict->counters).change.unit = counted->unit;
 	}
 	if (wall)
 		verdict->wall = &verdict->counters.items[wall - runs->counters.items].change;
@@ -117,8 +115,6 @@ static void drop_untested(struct verdict *verdict)
 	vec_for_each(row, &verdict->functions) {
 		if (row->is_tested || row->change.finding == FINDING_MOVED)
 			verdict->functions.items[kept++] = *row;
-		else
-			series__free(&row->series);
 	}
 	verdict->functions.len = kept;
 }
@@ -150,13 +146,10 @@ static void find_grown_paths(struct verdict *verdict, const u32 *index_of_functi
 static int compare_functions(const void *left, const void *right, void *runs)
 {
 	const struct function_change *a = left, *b = right;
-	int order = COMPARE(a->change.finding, b->change.finding);
 
-	if (!order)
-		order = COMPARE(fabs(b->change.estimate), fabs(a->change.estimate));
-	if (!order)
-		order = strcmp(runs__name(runs, a->function), runs__name(runs, b->function));
-	return order ? order :
+	return COMPARE(a->change.finding, b->change.finding)				    ?:
+		       COMPARE(fabs(b->change.estimate), fabs(a->change.estimate))	    ?:
+		       strcmp(runs__name(runs, a->function), runs__name(runs, b->function)) ?:
 		       strcmp(runs__binary(runs, a->function), runs__binary(runs, b->function));
 }
 
@@ -190,7 +183,7 @@ void verdict__reach(struct verdict *verdict, const struct runs *runs, struct cri
 				     .criteria = criteria,
 				     .design = design_of_runs(runs),
 				     .took_turns = runs__took_turns(runs) };
-	series__init(&total, &verdict->design);
+	total = series__new(&verdict->design, &verdict->storage);
 	choose_functions(verdict, index_of_function);
 	for (enum side side = OLD; side < NR_SIDES; side++)
 		fill_series(verdict, side, index_of_function, &total);
@@ -213,5 +206,4 @@ void verdict__reach(struct verdict *verdict, const struct runs *runs, struct cri
 	} else if (verdict->outcome == OUTCOME_CANNOT_TELL) {
 		verdict->runs_needed = estimate_runs_needed(verdict, &total, criteria.total_risk);
 	}
-	series__free(&total);
 }

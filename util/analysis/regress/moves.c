@@ -1,6 +1,7 @@
-#include "analysis/regress/moves.h"
-
+/* Cost that went from one function to another, as when the compiler inlines differently. */
 #include <math.h>
+
+#include "analysis/regress/steps.h"
 
 /* A function is gone from a side if no more than this part of its cost is left there. */
 #define REMNANT 0.02
@@ -15,8 +16,8 @@ enum link {
 
 struct moves {
 	struct verdict *verdict;
-	struct hashmap calls[NR_SIDES]; /* the keys are a caller and what it called */
-	struct hashmap callers;		/* the keys are the functions that called anything */
+	struct hashmap calls;	/* the keys are a caller and what it called, and the scopes sides */
+	struct hashmap callers; /* the keys are the functions that called anything */
 };
 
 typedef VEC(struct member {
@@ -26,7 +27,7 @@ typedef VEC(struct member {
 
 static bool has_call(const struct moves *moves, enum side side, u32 caller, u32 callee)
 {
-	return hashmap__get(&moves->calls[side], caller, callee) != NO_ID;
+	return hashmap__get(&moves->calls, pack_ids(caller, callee), side) != NO_ID;
 }
 
 static void index_calls(struct moves *moves)
@@ -40,7 +41,7 @@ static void index_calls(struct moves *moves)
 			const u32 *path = runs__path(runs, cost->path, &depth);
 
 			for (size_t i = 1; i < depth && i <= CALL_DEPTH; i++)
-				hashmap__put(&moves->calls[side], path[i], path[0], 0);
+				hashmap__put(&moves->calls, pack_ids(path[i], path[0]), side, 0);
 			if (depth > 1 && runs__function(runs, path[1])->binary ==
 						 runs__function(runs, path[0])->binary)
 				hashmap__put(&moves->callers, path[1], 0, 0);
@@ -182,15 +183,12 @@ static u32 main_partner(const struct moves *moves, const member_list *group,
 static bool is_slower_as_a_whole(const struct verdict *verdict, const member_list *group,
 				 double risk)
 {
-	struct series sum;
-	enum finding finding;
+	__cleanup(arena__free) struct arena storage = { 0 };
+	struct series sum = series__new(&verdict->design, &storage);
 
-	series__init(&sum, &verdict->design);
 	vec_for_each(member, group)
 		series__add(&sum, &verdict->design, &member->row->series);
-	finding = verdict__judge(verdict, &sum, risk).finding;
-	series__free(&sum);
-	return finding == FINDING_SLOWER;
+	return verdict__judge(verdict, &sum, risk).finding == FINDING_SLOWER;
 }
 
 static void excuse_group(const struct moves *moves, struct function_change *seed, double risk)
@@ -220,7 +218,6 @@ void verdict__excuse_moves(struct verdict *verdict, double risk)
 		if (row->is_tested && row->change.finding == FINDING_SLOWER)
 			excuse_group(&moves, row, risk);
 	}
-	for (enum side side = OLD; side < NR_SIDES; side++)
-		hashmap__free(&moves.calls[side]);
+	hashmap__free(&moves.calls);
 	hashmap__free(&moves.callers);
 }

@@ -1,8 +1,7 @@
-#include "analysis/regress/outcome.h"
-
+/* From the findings to the exit status. */
 #include <math.h>
 
-#include "analysis/regress/allowances.h"
+#include "analysis/regress/steps.h"
 #include "base/text.h"
 
 /* Runs that were set aside may add this many thresholds to the mean before they block a pass. */

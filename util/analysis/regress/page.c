@@ -5,10 +5,11 @@
 /* Longer names do not widen their column. */
 #define WIDEST_COLUMN 60
 
-void page__begin_block(struct page *page)
+struct strbuf *page__begin_block(struct page *page)
 {
 	if (page->out->len)
 		strbuf__add_char(page->out, '\n');
+	return page->out;
 }
 
 /* A code span shows anything as it is, if its fence is longer than any run of backticks in it. */
@@ -50,16 +51,11 @@ void page__begin_table(struct page *page, const struct page_column *columns, siz
 		vec_push(&page->cells, xstrdup(columns[i].heading));
 }
 
-void page__cell(struct page *page, const char *format, ...)
+void page__cell(struct page *page, const char *text)
 {
-	va_list arguments;
-	STRBUF(text);
 	STRBUF(printable);
 
-	va_start(arguments, format);
-	strbuf__vaddf(&text, format, arguments);
-	va_end(arguments);
-	text_add_printable(&printable, strbuf__str(&text), text.len);
+	text_add_printable(&printable, text, strlen(text));
 	vec_push(&page->cells, strbuf__detach(&printable));
 }
 
@@ -106,8 +102,8 @@ static void write_text(struct page *page)
 void page__end_table(struct page *page, const char *title)
 {
 	if (page->cells.len > page->nr_columns) {
-		page__begin_block(page);
-		strbuf__addf(page->out, page->markdown ? "**%s**\n\n" : "%s:\n", title);
+		strbuf__addf(page__begin_block(page), page->markdown ? "**%s**\n\n" : "%s:\n",
+			     title);
 		(page->markdown ? write_markdown : write_text)(page);
 	}
 	str_vec__free(&page->cells);

@@ -17,12 +17,12 @@ struct page {
 	str_vec cells;
 };
 
-/* Separates what follows from what came before. */
-void page__begin_block(struct page *page);
+/* Separates what follows from what came before, and returns where to write it. */
+struct strbuf *page__begin_block(struct page *page);
 /* Appends text that came from a user or a recording. */
 void page__add_name(struct page *page, const char *name);
 
 void page__begin_table(struct page *page, const struct page_column *columns, size_t nr_columns);
-void page__cell(struct page *page, const char *format, ...) __printf(2, 3);
+void page__cell(struct page *page, const char *text);
 /* A table without rows is left out, and so is its title. */
 void page__end_table(struct page *page, const char *title);

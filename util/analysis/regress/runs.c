@@ -168,10 +168,12 @@ void runs__doubt(struct runs *runs, enum side side, const char *format, ...)
 
 struct counted *runs__add_counter(struct runs *runs, const char *name, const char *unit)
 {
-	struct counted counted = { .name = xstrdup(name), .unit = xstrdup(unit) };
+	struct counted counted = { .name = arena__strdup(&runs->storage, name),
+				   .unit = arena__strdup(&runs->storage, unit) };
 
 	for (enum side side = OLD; side < NR_SIDES; side++)
-		counted.values[side] = xcalloc(runs->sides[side].len, sizeof(double));
+		counted.values[side] =
+			arena__zalloc(&runs->storage, runs->sides[side].len * sizeof(double));
 	vec_push(&runs->counters, counted);
 	return &vec_last(&runs->counters);
 }
@@ -185,18 +187,9 @@ const struct counted *runs__counter(const struct runs *runs, const char *name)
 	return NULL;
 }
 
-void counted__free(struct counted *counted)
-{
-	free(counted->name);
-	free(counted->unit);
-	for (enum side side = OLD; side < NR_SIDES; side++)
-		free(counted->values[side]);
-}
-
 void runs__free(struct runs *runs)
 {
-	vec_for_each(counted, &runs->counters)
-		counted__free(counted);
+	arena__free(&runs->storage);
 	vec_free(&runs->counters);
 	free(steal(runs->core_kinds));
 	for (enum side side = OLD; side < NR_SIDES; side++) {

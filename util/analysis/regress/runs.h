@@ -67,6 +67,7 @@ struct runs {
 	char *event;
 	char *core_kinds; /* that were added up, or NULL */
 	VEC(struct counted) counters;
+	struct arena storage;	/* of the counters */
 	char *doubts[NR_SIDES]; /* why a side's costs may be too low by any amount; or NULL */
 	bool costs_are_nanoseconds;
 	bool depends_on_speed; /* the event does, as time and cycles do and instructions do not */
@@ -90,9 +91,10 @@ bool runs__took_turns(const struct runs *runs);
 void runs__doubt(struct runs *runs, enum side side, const char *format, ...) __printf(3, 4);
 /* Takes copies of the names. The values start as zeroes. */
 struct counted *runs__add_counter(struct runs *runs, const char *name, const char *unit);
+/* Adds the counters that every run has. Without saved ones, wall time is from the recordings. */
+void runs__add_counters(struct runs *runs, const str_vec *const recordings[NR_SIDES]);
 /* Or NULL. */
 const struct counted *runs__counter(const struct runs *runs, const char *name);
-void counted__free(struct counted *counted);
 void runs__free(struct runs *runs);
 
 static inline const struct function_key *runs__function(const struct runs *runs, u32 id)

@@ -11,21 +11,13 @@ const char *stat_status_at(const char *text)
 
 bool stat_is_unit(const char *text)
 {
-	static const char *const units[] = { "msec",  "ns",  "us",  "ms",  "Joules", "mWatts",
-					     "Bytes", "KiB", "MiB", "GiB", "MB" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(units); i++) {
-		if (str_equal(text, units[i]))
-			return true;
-	}
-	return false;
+	return str_is_among(text, "msec ns us ms Joules mWatts Bytes KiB MiB GiB MB");
 }
 
 bool stat_looks_like_event(const char *name)
 {
-	return strpbrk(name, "-:/_") || str_equal(name, "cycles") ||
-	       str_equal(name, "instructions") || str_equal(name, "branches") ||
-	       str_equal(name, "faults") || str_equal(name, "cs");
+	return strpbrk(name, "-:/_") ||
+	       str_is_among(name, "cycles instructions branches faults cs");
 }
 
 const char *stat_parser__keep(struct stat_parser *parser, const char *text, size_t length)

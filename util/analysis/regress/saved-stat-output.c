@@ -1,4 +1,5 @@
-#include "analysis/regress/saved-stat-output.h"
+/* Saved counters in one form, whatever form and locale they were saved in. */
+#include "analysis/regress/saved-stat.h"
 
 static bool ran_part_of_the_time(const struct saved_counter *counter)
 {
@@ -10,7 +11,7 @@ void saved_stat__write_text(const struct saved_stat *stat, struct strbuf *out)
 	u32 report = vec_last(&stat->counters).report > 1 ? 0 : 1;
 
 	vec_for_each(counter, &stat->counters) {
-		char status[24];
+		autofree char *status = xasprintf("<%s>", counter->status ?: "");
 
 		if (counter->report != report)
 			strbuf__addf(out, "# Report %u\n", report = counter->report);
@@ -18,7 +19,6 @@ void saved_stat__write_text(const struct saved_stat *stat, struct strbuf *out)
 			strbuf__addf(out, "%16s ", counter->time);
 		if (counter->scope)
 			strbuf__addf(out, "%-16s ", counter->scope);
-		snprintf(status, sizeof(status), "<%s>", counter->status ? counter->status : "");
 		strbuf__addf(out, "%18s %-7s %s", counter->value ? counter->value : status,
 			     counter->unit, counter->name);
 		if (counter->spread)
@@ -35,9 +35,9 @@ static void add_number(struct json *json, const char *key, const char *number)
 		json__raw(json, key, number, strlen(number));
 }
 
-void saved_stat__write_json(const struct saved_stat *stat, struct json *json, const char *key)
+void saved_stat__write_json(const struct saved_stat *stat, struct json *json)
 {
-	json__open(json, key, '[');
+	json__open(json, "counters", '[');
 	vec_for_each(counter, &stat->counters) {
 		json__open(json, NULL, '{');
 		json__string(json, "name", counter->name);

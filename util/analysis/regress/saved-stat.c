@@ -84,15 +84,13 @@ static void drop_guesses(struct stat_parser *parser)
 
 static bool looks_like_csv(const char *line)
 {
-	struct saved_stat unused = { 0 };
+	__cleanup(saved_stat__free) struct saved_stat unused = { 0 };
 	struct stat_parser trial = { .stat = &unused, .report = 1 };
 	bool is_csv = false;
 
 	error__free(stat_parser__csv_line(&trial, line, &is_csv));
-	is_csv = is_csv && unused.counters.len;
 	vec_free(&trial.marks);
-	saved_stat__free(&unused);
-	return is_csv;
+	return is_csv && unused.counters.len;
 }
 
 static struct error *parse_lines(struct stat_parser *parser, char *text)

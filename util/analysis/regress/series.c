@@ -36,11 +36,13 @@ static size_t design__trimmed(const struct design *design, enum side side)
 	return design->count[side] / RUNS_PER_TRIMMED;
 }
 
-void series__init(struct series *series, const struct design *design)
+struct series series__new(const struct design *design, struct arena *storage)
 {
-	*series = (struct series){ 0 };
+	struct series series = { 0 };
+
 	for (enum side side = OLD; side < NR_SIDES; side++)
-		series->values[side] = xcalloc(design->count[side], sizeof(double));
+		series.values[side] = arena__zalloc(storage, design->count[side] * sizeof(double));
+	return series;
 }
 
 void series__add_cost(struct series *series, const struct design *design, enum side side,
@@ -97,10 +99,4 @@ struct difference series__difference(const struct series *series, const struct d
 						    least_variance(series, design, side) };
 	return (design->paired ? difference_of_pairs : difference_of_groups)(&sets[OLD],
 									     &sets[NEW]);
-}
-
-void series__free(struct series *series)
-{
-	for (enum side side = OLD; side < NR_SIDES; side++)
-		free(steal(series->values[side]));
 }

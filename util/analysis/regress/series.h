@@ -27,7 +27,7 @@ struct design design_of_runs(const struct runs *runs);
 void design__consider_pairs(struct design *design, const struct runs *runs,
 			    const struct series *total);
 
-void series__init(struct series *series, const struct design *design);
+struct series series__new(const struct design *design, struct arena *storage);
 void series__add_cost(struct series *series, const struct design *design, enum side side,
 		      size_t replicate, const struct path_cost *cost);
 /* After the last cost of the side. The resolution is at least @least. */
@@ -35,4 +35,3 @@ void series__find_resolution(struct series *series, const struct design *design,
 			     double least);
 void series__add(struct series *series, const struct design *design, const struct series *addition);
 struct difference series__difference(const struct series *series, const struct design *design);
-void series__free(struct series *series);

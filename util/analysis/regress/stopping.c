@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "analysis/regress/judgement.h"
-
 #define RUNS_BEFORE_FIRST_LOOK 6
 #define GROWTH 1.6
 
@@ -34,14 +32,10 @@ static bool is_clearly_not_slower(const struct verdict *verdict)
 bool is_clear_at_look(const struct runs *runs, double threshold, unsigned int look)
 {
 	double risk = RISK_OF_EARLY_LOOKS / ((look + 1.0) * (look + 2.0));
-	struct verdict usual, strict;
-	bool is_clear;
+	__cleanup(verdict__free) struct verdict usual = { 0 }, strict = { 0 };
 
 	verdict__reach(&usual, runs, criteria_for(threshold));
 	verdict__reach(&strict, runs, (struct criteria){ threshold, risk / 3, risk / 3, risk / 3 });
-	is_clear = is_clearly_not_slower(&usual) ||
-		   (usual.outcome == OUTCOME_SLOWER && strict.outcome == OUTCOME_SLOWER);
-	verdict__free(&usual);
-	verdict__free(&strict);
-	return is_clear;
+	return is_clearly_not_slower(&usual) ||
+	       (usual.outcome == OUTCOME_SLOWER && strict.outcome == OUTCOME_SLOWER);
 }

@@ -1,4 +1,4 @@
-#include "analysis/regress/verdict-output.h"
+#include "analysis/regress/verdict.h"
 #include "base/json.h"
 
 #define FORMAT_VERSION 1
@@ -70,7 +70,7 @@ static void add_counters(struct json *json, const struct verdict *verdict)
 	vec_for_each(counter, &verdict->counters) {
 		json__open(json, NULL, '{');
 		json__string(json, "name", counter->name);
-		json__string(json, "unit", counter->unit);
+		json__string(json, "unit", counter->change.unit);
 		add_change(json, &counter->change);
 		json__bool(json, "decides", &counter->change == verdict->wall);
 		json__close(json, '}');
@@ -92,7 +92,7 @@ void verdict__write_json(const struct verdict *verdict, struct strbuf *out)
 	json__string(&json, "event", runs->event);
 	if (runs->core_kinds)
 		json__string(&json, "core_kinds", runs->core_kinds);
-	json__string(&json, "unit", runs->costs_are_nanoseconds ? "ns" : "");
+	json__string(&json, "unit", verdict->total.unit);
 	json__double(&json, "threshold_percent", 100 * verdict->criteria.threshold);
 	json__u64(&json, "old_runs", runs->sides[OLD].len);
 	json__u64(&json, "new_runs", runs->sides[NEW].len);

@@ -1,8 +1,7 @@
 #include <math.h>
 
-#include "analysis/regress/allowances.h"
 #include "analysis/regress/page.h"
-#include "analysis/regress/verdict-output.h"
+#include "analysis/regress/steps.h"
 #include "base/text.h"
 
 /* The columns that add_change() fills. */
@@ -37,13 +36,13 @@ static bool shows_change(const struct change *change, const struct notation *not
 	return before > 0 && fabs(after / before - ratio) <= 0.0005 * fmax(ratio / 10, 1);
 }
 
-/* @unit is "" for a count. */
-static struct notation notation_for(const struct change *change, const char *unit)
+static struct notation notation_for(const struct change *change)
 {
 	static const struct {
 		const char *unit;
 		double factor;
 	} times[] = { { "seconds", 1 }, { "msec", 1e-3 }, { "ns", 1e-9 } };
+	const char *unit = change->unit;
 	double largest = fmax(change->before, change->after);
 	struct notation notation = { 1, largest >= 1000 ? 0 : 1, unit };
 
@@ -61,10 +60,9 @@ static struct notation notation_for(const struct change *change, const char *uni
 	return notation;
 }
 
-static struct number_text format_amount(const struct change *change, double value, const char *unit,
-					bool with_sign)
+static struct number_text format_amount(const struct change *change, double value, bool with_sign)
 {
-	struct notation notation = notation_for(change, unit);
+	struct notation notation = notation_for(change);
 	struct number_text figure;
 
 	snprintf(figure.text, sizeof(figure.text), with_sign ? "%+.*f%s%s" : "%.*f%s%s",
@@ -73,93 +71,85 @@ static struct number_text format_amount(const struct change *change, double valu
 	return figure;
 }
 
-static struct number_text format_cost(const struct change *change, double value, const char *unit)
+static struct number_text format_cost(const struct change *change, double value)
 {
-	return format_amount(change, value, unit, false);
+	return format_amount(change, value, false);
 }
 
 /* In percent of the old cost, if there was one. */
-static struct number_text format_change(const struct change *change, double value, const char *unit)
+static struct number_text format_change(const struct change *change, double value)
 {
 	struct number_text figure;
 
 	if (change->before <= 0)
-		return format_amount(change, value, unit, true);
+		return format_amount(change, value, true);
 	snprintf(figure.text, sizeof(figure.text), "%+.1f%%", 100 * value / change->before);
 	return figure;
 }
 
-static const char *unit_of_costs(const struct verdict *verdict)
+static void add_change(struct page *page, const struct change *change)
 {
-	return verdict->runs->costs_are_nanoseconds ? "ns" : "";
-}
+	autofree char *interval = xasprintf("%s to %s", format_change(change, change->low).text,
+					    format_change(change, change->high).text);
 
-static void add_change(struct page *page, const struct change *change, const char *unit)
-{
-	page__cell(page, "%s", format_cost(change, change->before, unit).text);
-	page__cell(page, "%s", format_cost(change, change->after, unit).text);
-	page__cell(page, "%s", format_change(change, change->estimate, unit).text);
-	page__cell(page, "%s to %s", format_change(change, change->low, unit).text,
-		   format_change(change, change->high, unit).text);
+	page__cell(page, format_cost(change, change->before).text);
+	page__cell(page, format_cost(change, change->after).text);
+	page__cell(page, format_change(change, change->estimate).text);
+	page__cell(page, interval);
 }
 
 static void write_headline(struct page *page, const struct verdict *verdict)
 {
 	const struct change *total = &verdict->total, *wall = verdict->wall;
 	const struct function_change *worst = verdict->functions.items;
-	const char *unit = unit_of_costs(verdict);
 	struct strbuf *out = page->out;
 
 	strbuf__add_str(out, page->markdown ? "### " : "");
 	if (total->finding == FINDING_SLOWER) {
 		strbuf__addf(out, "Slower: %s in total",
-			     format_change(total, total->estimate, unit).text);
+			     format_change(total, total->estimate).text);
 	} else if (verdict->functions.len && worst->change.finding == FINDING_SLOWER) {
 		strbuf__addf(out, "Slower: %s in ",
-			     format_change(&worst->change, worst->change.estimate, unit).text);
+			     format_change(&worst->change, worst->change.estimate).text);
 		page__add_name(page, runs__name(verdict->runs, worst->function));
 	} else if (verdict->outcome == OUTCOME_SLOWER) {
 		strbuf__addf(out, "Slower: %s in wall time",
-			     format_change(wall, wall->estimate, "seconds").text);
+			     format_change(wall, wall->estimate).text);
 	} else if (verdict->doubt) {
 		strbuf__addf(out, "Cannot tell: %s", verdict->doubt);
 	} else if (verdict->outcome == OUTCOME_CANNOT_TELL &&
 		   verdict__doubts_only_wall_time(verdict)) {
 		strbuf__addf(out, "Cannot tell: wall time may have grown by as much as %s",
-			     format_change(wall, wall->high, "seconds").text + strlen("+"));
+			     format_change(wall, wall->high).text + strlen("+"));
 	} else if (verdict->outcome == OUTCOME_CANNOT_TELL) {
 		strbuf__addf(out, "Cannot tell: the total may have grown by as much as %s",
-			     format_change(total, total->high, unit).text + strlen("+"));
+			     format_change(total, total->high).text + strlen("+"));
 	} else if (total->finding == FINDING_FASTER) {
 		strbuf__addf(out, "Faster: %s in total",
-			     format_change(total, total->estimate, unit).text);
+			     format_change(total, total->estimate).text);
 	} else {
 		strbuf__add_str(out, "No slowdown");
 	}
 	strbuf__add_str(out,
-			verdict__is_from_single_run(verdict) ? " (" SINGLE_RUN_LABEL ")\n" : "\n");
+			verdict__is_from_single_run(verdict) ? " (sampling noise only)\n" : "\n");
 }
 
 static void write_total(struct page *page, const struct verdict *verdict)
 {
 	const struct change *total = &verdict->total;
 	const struct runs *runs = verdict->runs;
-	const char *unit = unit_of_costs(verdict);
 
-	page__begin_block(page);
-	strbuf__add_str(page->out, "Total ");
+	strbuf__add_str(page__begin_block(page), "Total ");
 	page__add_name(page, runs->event);
 	if (runs->core_kinds) {
 		strbuf__add_str(page->out, " on ");
 		page__add_name(page, runs->core_kinds);
 	}
 	strbuf__addf(page->out, ": %s before, %s after, %s (%g%% interval: %s to %s).\n",
-		     format_cost(total, total->before, unit).text,
-		     format_cost(total, total->after, unit).text,
-		     format_change(total, total->estimate, unit).text,
+		     format_cost(total, total->before).text, format_cost(total, total->after).text,
+		     format_change(total, total->estimate).text,
 		     100 - 200 * verdict->criteria.total_risk,
-		     format_change(total, total->low, unit).text,
-		     format_change(total, total->high, unit).text);
+		     format_change(total, total->low).text, format_change(total, total->high).text);
 	strbuf__addf(page->out,
 		     "Runs: %zu old and %zu new%s. Functions tested: %zu. Threshold: %g%%.\n",
 		     runs->sides[OLD].len, runs->sides[NEW].len,
@@ -170,34 +160,31 @@ static void write_total(struct page *page, const struct verdict *verdict)
 static void write_advice(struct page *page, const struct verdict *verdict)
 {
 	if (verdict__is_from_single_run(verdict)) {
-		page__begin_block(page);
-		strbuf__add_str(page->out, "One recording does not show how much runs differ, so "
-					   "the intervals are too narrow.\n"
-					   "Compare folders of repeated runs, about 10 a side, or "
-					   "use perf compare.\n");
+		strbuf__add_str(page__begin_block(page),
+				"One recording does not show how much runs differ, so "
+				"the intervals are too narrow.\n"
+				"Compare folders of repeated runs, about 10 a side, or "
+				"use perf compare.\n");
 	} else if (verdict->outcome == OUTCOME_CANNOT_TELL && !verdict->doubt) {
-		page__begin_block(page);
-		strbuf__addf(page->out,
+		strbuf__addf(page__begin_block(page),
 			     "At this level of noise, about %zu runs a side are needed.\n",
 			     verdict->runs_needed);
 	}
 	if (!verdict->took_turns && verdict->runs->depends_on_speed) {
-		page__begin_block(page);
-		strbuf__addf(page->out,
+		strbuf__addf(page__begin_block(page),
 			     "The sides did not take turns, so a change of the whole program by up "
 			     "to %g%% may be the machine's.\nperf compare runs them in turn.\n",
 			     100 * (MOST_DRIFT - 1));
 	}
 	if (verdict->wall && verdict->wall->finding == FINDING_SLOWER &&
 	    verdict->total.finding != FINDING_SLOWER) {
-		page__begin_block(page);
-		strbuf__add_str(page->out,
+		strbuf__add_str(page__begin_block(page),
 				"Wall time grew more than the total explains: the new "
 				"code may wait more.\nperf record --off-cpu shows where.\n");
 	}
 	vec_for_each(warning, &verdict->runs->warnings) {
-		page__begin_block(page);
-		strbuf__add_str(page->out, page->markdown ? "**Warning:** " : "Warning: ");
+		strbuf__add_str(page__begin_block(page),
+				page->markdown ? "**Warning:** " : "Warning: ");
 		page__add_name(page, *warning);
 		strbuf__add_char(page->out, '\n');
 	}
@@ -215,11 +202,11 @@ static void write_functions(struct page *page, const struct verdict *verdict, en
 	vec_for_each(row, &verdict->functions) {
 		if (row->change.finding != finding)
 			continue;
-		add_change(page, &row->change, unit_of_costs(verdict));
-		page__cell(page, "%s", runs__binary(runs, row->function));
-		page__cell(page, "%s", runs__name(runs, row->function));
+		add_change(page, &row->change);
+		page__cell(page, runs__binary(runs, row->function));
+		page__cell(page, runs__name(runs, row->function));
 		if (finding == FINDING_MOVED)
-			page__cell(page, "%s", runs__name(runs, row->moved_with));
+			page__cell(page, runs__name(runs, row->moved_with));
 	}
 	page__end_table(page, title);
 }
@@ -243,12 +230,9 @@ static void write_paths(struct page *page, const struct verdict *verdict)
 		for (size_t i = MIN(depth, LONGEST_PATH); i-- > 0;)
 			strbuf__addf(&text, "%s%s", runs__name(verdict->runs, path[i]),
 				     i ? " > " : "");
-		page__cell(
-			page, "%s",
-			format_cost(&row->change, row->path_before, unit_of_costs(verdict)).text);
-		page__cell(page, "%s",
-			   format_cost(&row->change, row->path_after, unit_of_costs(verdict)).text);
-		page__cell(page, "%s", strbuf__str(&text));
+		page__cell(page, format_cost(&row->change, row->path_before).text);
+		page__cell(page, format_cost(&row->change, row->path_after).text);
+		page__cell(page, strbuf__str(&text));
 	}
 	page__end_table(page, "Call paths that grew most");
 }
@@ -259,8 +243,8 @@ static void write_counters(struct page *page, const struct verdict *verdict)
 
 	page__begin_table(page, columns, ARRAY_SIZE(columns));
 	vec_for_each(counter, &verdict->counters) {
-		add_change(page, &counter->change, counter->unit);
-		page__cell(page, "%s", counter->name);
+		add_change(page, &counter->change);
+		page__cell(page, counter->name);
 	}
 	page__end_table(page,
 			verdict->wall ?

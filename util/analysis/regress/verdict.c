@@ -35,7 +35,8 @@ struct change verdict__judge(const struct verdict *verdict, const struct series 
 	struct difference difference = series__difference(series, &verdict->design);
 	double margin = difference__margin(&difference, risk);
 	/* No cost falls below nothing. Negating a zero would print as -0. */
-	struct change change = { .before = difference.before,
+	struct change change = { .unit = verdict->runs->costs_are_nanoseconds ? "ns" : "",
+				 .before = difference.before,
 				 .after = difference.after,
 				 .estimate = difference.change,
 				 .low = fmax(difference.change - margin, 0 - difference.before),
@@ -49,8 +50,7 @@ struct change verdict__judge(const struct verdict *verdict, const struct series 
 
 void verdict__free(struct verdict *verdict)
 {
-	vec_for_each(row, &verdict->functions)
-		series__free(&row->series);
+	arena__free(&verdict->storage);
 	vec_free(&verdict->functions);
 	vec_free(&verdict->counters);
 }

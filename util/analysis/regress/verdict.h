@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/regress/series.h"
+#include "base/strbuf.h"
 
 #define DEFAULT_THRESHOLD 0.05
 
@@ -28,6 +29,7 @@ enum finding {
 };
 
 struct change {
+	const char *unit;     /* "" for a count */
 	double before, after; /* for each run */
 	double estimate, low, high;
 	double untrimmed; /* the estimate if no run were set aside */
@@ -56,7 +58,7 @@ enum outcome {
 };
 
 struct counter_change {
-	const char *name, *unit;
+	const char *name;
 	struct change change;
 };
 
@@ -71,8 +73,9 @@ struct verdict {
 	VEC(struct counter_change) counters;
 	struct change *wall; /* among the counters, if wall time has a part in the outcome */
 	bool took_turns;
-	const char *doubt;  /* why the outcome is "cannot tell", unless that is noise */
-	size_t runs_needed; /* for each side, if the outcome is "cannot tell" */
+	const char *doubt;    /* why the outcome is "cannot tell", unless that is noise */
+	size_t runs_needed;   /* for each side, if the outcome is "cannot tell" */
+	struct arena storage; /* of the series */
 };
 
 static inline struct criteria criteria_for(double threshold)
@@ -80,6 +83,11 @@ static inline struct criteria criteria_for(double threshold)
 	return (struct criteria){ threshold, RISK_OF_TOTAL, RISK_OF_FUNCTIONS, RISK_OF_WALL_TIME };
 }
 
+/* @runs must outlive the verdict. */
+void verdict__reach(struct verdict *verdict, const struct runs *runs, struct criteria criteria);
+/* For a person, a pull request or a program. The content is the same. */
+void verdict__write_page(const struct verdict *verdict, bool markdown, struct strbuf *out);
+void verdict__write_json(const struct verdict *verdict, struct strbuf *out);
 void verdict__free(struct verdict *verdict);
 /* @risk is the chance of calling an unchanged cost slower. */
 struct change verdict__judge(const struct verdict *verdict, const struct series *series,
