@@ -96,9 +96,9 @@ static void warn_of_what_is_left_out(const struct export_options *options,
 	notes__add_warnings(&profile->notes, &warnings);
 }
 
-static struct error *write_export(const struct export_options *options,
-				  struct named_profile *profile, struct output *output)
+static struct error *write_export(const struct export_options *options, struct output *output)
 {
+	__cleanup(named_profile__free) struct named_profile profile = { 0 };
 	bool gzip = options->format->is_gzipped ||
 		    (options->output && str_ends_with(options->output, ".gz"));
 	struct export_stream stream;
@@ -109,27 +109,23 @@ static struct error *write_export(const struct export_options *options,
 			error__new("%s is a binary format, and the output is a terminal",
 				   options->format->name),
 			"name a file, as in -o profile.pb.gz");
-	TRY(read_inputs(options, profile));
-	TRY(named_profile__find_event(profile, options->event, &event));
+	TRY(read_inputs(options, &profile));
+	TRY(named_profile__find_event(&profile, options->event, &event));
 	if (!options->event && options->format->has_several_events)
 		event = EVERY_EVENT;
-	warn_of_what_is_left_out(options, profile, event);
+	warn_of_what_is_left_out(options, &profile, event);
 	TRY(export_stream__open(&stream, output, gzip));
-	options->format->write(profile, event, &stream);
+	options->format->write(&profile, event, &stream);
 	export_stream__close(&stream);
 	return NULL;
 }
 
 static struct error *export_to_file(const struct export_options *options)
 {
-	struct named_profile profile = { 0 };
 	struct output_file file;
-	struct error *error;
 
 	TRY(output_file__open(&file, options->output));
-	error = output_file__close(&file, write_export(options, &profile, &file.output));
-	named_profile__free(&profile);
-	return error;
+	return output_file__close(&file, write_export(options, &file.output));
 }
 
 static int parse_and_export(struct export_options *options, int argc, char **argv)

@@ -140,9 +140,7 @@ static bool parse_flamegraph_options(struct drawing *drawing, int argc, char **a
 	session->takes_runtimes = session->adds_up_kinds = true;
 	session->chosen_event = request->event;
 	session->compares_runs = drawing->old_input != NULL;
-	error = settle_format(drawing);
-	if (!error)
-		error = settle_recording(drawing, argv);
+	error = settle_format(drawing) ?: settle_recording(drawing, argv);
 	*status = error ? options_usage_error(&line, error) : session_options__apply(session);
 	return *status == 0;
 }

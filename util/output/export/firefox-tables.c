@@ -38,31 +38,27 @@ void firefox_write_categories(struct json *json)
 	json__close(json, ']');
 }
 
+/* Returns the index of the key's row, which is @row if the key is new. */
 static u32 add_row(struct firefox_table *table, u64 key, u32 scope, struct firefox_row row)
 {
-	hashmap__put(&table->index, key, scope, (u32)table->rows.len);
-	vec_push(&table->rows, row);
-	return (u32)table->rows.len - 1;
+	u32 index = hashmap__add(&table->index, key, scope, table->rows.len);
+
+	if (index == table->rows.len)
+		vec_push(&table->rows, row);
+	return index;
 }
 
 static u32 find_string(struct firefox_tables *tables, const char *text)
 {
-	u32 index = hashmap__get(&tables->string_index, (uintptr_t)text, 0);
-
-	if (index != NO_ID || !text)
-		return index;
-	hashmap__put(&tables->string_index, (uintptr_t)text, 0, (u32)tables->strings.len);
-	vec_push(&tables->strings, text);
-	return (u32)tables->strings.len - 1;
+	return text ? intern__add_str(&tables->strings, text) : NO_ID;
 }
 
 static u32 find_resource(struct firefox_tables *tables, u32 binary)
 {
-	u32 index = hashmap__get(&tables->resources.index, binary, 0);
 	struct firefox_row row = { { [RESOURCE_LIBRARY] = binary } };
 
-	if (index != NO_ID || binary == NO_ID)
-		return index;
+	if (binary == NO_ID)
+		return NO_ID;
 	row.cells[RESOURCE_NAME] =
 		find_string(tables, tables->profile->binaries.items[binary].name);
 	return add_row(&tables->resources, binary, 0, row);
@@ -91,15 +87,12 @@ static u32 find_frame(struct firefox_tables *tables, u32 id, u32 inline_depth)
 	u32 row = find_function(tables, function, frame->file);
 	u32 file = tables->functions.rows.items[row].cells[FUNCTION_FILE];
 	/* A function has one file, in which a line of another would mislead. */
-	u32 line = file != NO_ID && tables->strings.items[file] == frame->file && frame->line ?
+	u32 line = file != NO_ID && frame->file && frame->line &&
+				   str_equal(intern__bytes(&tables->strings, file), frame->file) ?
 			   frame->line :
 			   NO_ID;
-	u64 key = pack_ids(frame->function, line);
-	u32 index = hashmap__get(&tables->frames.index, key, inline_depth);
 
-	if (index != NO_ID)
-		return index;
-	return add_row(&tables->frames, key, inline_depth,
+	return add_row(&tables->frames, pack_ids(frame->function, line), inline_depth,
 		       (struct firefox_row){
 			       { row, line, inline_depth, function->kind, function->inlined } });
 }
@@ -113,7 +106,7 @@ u32 firefox_tables__stack(struct firefox_tables *tables, u32 stack)
 	for (size_t i = 0; i < depth; i++) {
 		const struct named_frame *frame = &tables->profile->frames.items[frames[i]];
 		const struct named_function *function =
-			&tables->profile->functions.items[frame->function];
+			named_profile__function_of(tables->profile, frames[i]);
 		u64 key = pack_ids(frame->function, frame->line);
 		u32 prefix = node;
 
@@ -145,12 +138,10 @@ static void write_table(const char *name, const struct firefox_table *table,
 	json__open(json, name, '{');
 	json__u64(json, "length", table->rows.len);
 	for (const struct column *column = columns; column->name; column++) {
-		const char *absent = column->absent ? column->absent : "null";
-
 		json__open(json, column->name, '[');
 		vec_for_each(row, &table->rows) {
 			if (column->cell == NO_CELL || row->cells[column->cell] == NO_ID)
-				json__raw(json, NULL, absent, strlen(absent));
+				json__raw(json, NULL, column->absent, strlen(column->absent));
 			else
 				json__u64(json, NULL, row->cells[column->cell]);
 			export_stream__relieve(stream);
@@ -161,38 +152,38 @@ static void write_table(const char *name, const struct firefox_table *table,
 }
 
 static const struct column stack_columns[] = {
-	{ "prefix", STACK_PREFIX, NULL },
-	{ "frame", STACK_FRAME, NULL },
-	{ "category", STACK_CATEGORY, NULL },
-	{ "subcategory", STACK_SUBCATEGORY, NULL },
+	{ "prefix", STACK_PREFIX, "null" },
+	{ "frame", STACK_FRAME, "null" },
+	{ "category", STACK_CATEGORY, "null" },
+	{ "subcategory", STACK_SUBCATEGORY, "null" },
 	{ 0 },
 };
 
 static const struct column frame_columns[] = {
 	{ "address", NO_CELL, "-1" },
-	{ "inlineDepth", FRAME_INLINE_DEPTH, NULL },
-	{ "category", FRAME_CATEGORY, NULL },
-	{ "subcategory", FRAME_SUBCATEGORY, NULL },
-	{ "func", FRAME_FUNCTION, NULL },
-	{ "nativeSymbol", NO_CELL, NULL },
-	{ "innerWindowID", NO_CELL, NULL },
-	{ "implementation", NO_CELL, NULL },
-	{ "line", FRAME_LINE, NULL },
-	{ "column", NO_CELL, NULL },
+	{ "inlineDepth", FRAME_INLINE_DEPTH, "null" },
+	{ "category", FRAME_CATEGORY, "null" },
+	{ "subcategory", FRAME_SUBCATEGORY, "null" },
+	{ "func", FRAME_FUNCTION, "null" },
+	{ "nativeSymbol", NO_CELL, "null" },
+	{ "innerWindowID", NO_CELL, "null" },
+	{ "implementation", NO_CELL, "null" },
+	{ "line", FRAME_LINE, "null" },
+	{ "column", NO_CELL, "null" },
 	{ 0 },
 };
 
 static const struct column function_columns[] = {
-	{ "name", FUNCTION_NAME, NULL },       { "isJS", NO_CELL, "false" },
+	{ "name", FUNCTION_NAME, "null" },     { "isJS", NO_CELL, "false" },
 	{ "relevantForJS", NO_CELL, "false" }, { "resource", FUNCTION_RESOURCE, "-1" },
-	{ "fileName", FUNCTION_FILE, NULL },   { "lineNumber", NO_CELL, NULL },
-	{ "columnNumber", NO_CELL, NULL },     { 0 },
+	{ "fileName", FUNCTION_FILE, "null" }, { "lineNumber", NO_CELL, "null" },
+	{ "columnNumber", NO_CELL, "null" },   { 0 },
 };
 
 static const struct column resource_columns[] = {
-	{ "lib", RESOURCE_LIBRARY, NULL },
-	{ "name", RESOURCE_NAME, NULL },
-	{ "host", NO_CELL, NULL },
+	{ "lib", RESOURCE_LIBRARY, "null" },
+	{ "name", RESOURCE_NAME, "null" },
+	{ "host", NO_CELL, "null" },
 	{ "type", NO_CELL, LIBRARY_RESOURCE },
 	{ 0 },
 };
@@ -205,10 +196,8 @@ void firefox_tables__write(const struct firefox_tables *tables, struct json *jso
 	write_table("funcTable", &tables->functions, function_columns, json, stream);
 	write_table("resourceTable", &tables->resources, resource_columns, json, stream);
 	json__open(json, "stringArray", '[');
-	vec_for_each(text, &tables->strings) {
-		json__string(json, NULL, *text);
-		export_stream__relieve(stream);
-	}
+	for (u32 i = 0; i < intern__count(&tables->strings) && export_stream__relieve(stream); i++)
+		json__string(json, NULL, intern__bytes(&tables->strings, i));
 	json__close(json, ']');
 }
 
@@ -224,6 +213,5 @@ void firefox_tables__free(struct firefox_tables *tables)
 	free_table(&tables->frames);
 	free_table(&tables->functions);
 	free_table(&tables->resources);
-	hashmap__free(&tables->string_index);
-	vec_free(&tables->strings);
+	intern__free(&tables->strings);
 }

@@ -21,8 +21,7 @@ struct firefox_table {
 struct firefox_tables {
 	const struct named_profile *profile;
 	struct firefox_table stacks, frames, functions, resources;
-	struct hashmap string_index;
-	VEC(const char *) strings;
+	struct intern_table strings;
 };
 
 /* The row of the stack table for one of the profile's stacks. */

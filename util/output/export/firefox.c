@@ -5,9 +5,6 @@
 
 #define PROCESSED_VERSION 49
 #define GECKO_VERSION 24
-#define MILLISECOND 1000000
-#define MICROSECOND 1000
-#define GUID_BYTES 16
 
 struct firefox {
 	const struct named_profile *profile;
@@ -26,10 +23,10 @@ static void write_raw(struct json *json, const char *key, const char *text)
 /* Exact, and much faster than printf. */
 static void write_milliseconds(struct json *json, const char *key, u64 nanoseconds)
 {
-	u64 fraction = nanoseconds % MILLISECOND;
+	u64 fraction = nanoseconds % NSEC_PER_MSEC;
 	size_t digits = 6;
 
-	json__u64(json, key, nanoseconds / MILLISECOND);
+	json__u64(json, key, nanoseconds / NSEC_PER_MSEC);
 	if (!fraction)
 		return;
 	for (; fraction % 10 == 0; fraction /= 10)
@@ -41,7 +38,7 @@ static void write_milliseconds(struct json *json, const char *key, u64 nanosecon
 static u64 sampling_interval(const struct sampled_event *event)
 {
 	return event->is_time && event->weight >= event->count ? event->weight / event->count :
-								 MILLISECOND;
+								 NSEC_PER_MSEC;
 }
 
 /* The viewer lists these under "Profile Info". */
@@ -105,11 +102,9 @@ static void write_meta(struct firefox *writer, const struct named_thread *busies
 /* Breakpad reads the start of a build id as a little-endian GUID, and adds an age of 0. */
 static void add_breakpad_id(struct strbuf *out, const struct build_id *id)
 {
-	static const u8 order[GUID_BYTES] = {
-		3, 2, 1, 0, 5, 4, 7, 6, 8, 9, 10, 11, 12, 13, 14, 15
-	};
+	static const u8 order[] = { 3, 2, 1, 0, 5, 4, 7, 6, 8, 9, 10, 11, 12, 13, 14, 15 };
 
-	for (size_t i = 0; i < GUID_BYTES; i++)
+	for (size_t i = 0; i < ARRAY_SIZE(order); i++)
 		strbuf__addf(out, "%02X", id->bytes[order[i]]);
 	strbuf__add_char(out, '0');
 }
@@ -164,7 +159,7 @@ static void write_sample_column(struct firefox *writer, const struct track *trac
 		else if (column == SAMPLE_TIME)
 			write_milliseconds(json, NULL, time_of(writer, track, i));
 		else if (column == SAMPLE_CPU_DELTA)
-			json__u64(json, NULL, moment->period / MICROSECOND);
+			json__u64(json, NULL, moment->period / NSEC_PER_USEC);
 		else if (writer->event->is_time)
 			write_milliseconds(json, NULL, moment->period);
 		else

@@ -27,7 +27,6 @@ struct pprof {
 	struct intern_table strings;
 	struct hashmap function_ids;
 	struct intern_table locations;
-	u32_vec location_of_frame; /* where it is the only one; 0 until known */
 	u32 main_mapping;
 	VEC(struct strbuf) labels; /* by thread */
 	struct strbuf sample, packed;
@@ -164,13 +163,12 @@ static u32 function_id(struct pprof *pprof, const struct named_frame *frame)
 {
 	const char *name = pprof->profile->functions.items[frame->function].name;
 	u32 name_index = string_index(pprof, name);
-	u32 id = hashmap__get(&pprof->function_ids, (uintptr_t)frame->file, name_index);
+	size_t known = pprof->function_ids.len;
+	u32 id = hashmap__add(&pprof->function_ids, (uintptr_t)frame->file, name_index, known + 1);
 	STRBUF(message);
 
-	if (id != NO_ID)
+	if (id <= known)
 		return id;
-	id = (u32)pprof->function_ids.len + 1;
-	hashmap__put(&pprof->function_ids, (uintptr_t)frame->file, name_index, id);
 	protobuf__number(&message, FUNCTION_ID, id);
 	protobuf__number(&message, FUNCTION_NAME, name_index);
 	add_string(pprof, &message, FUNCTION_FILE, frame->file);
@@ -216,19 +214,10 @@ static void pack_locations(struct pprof *pprof, u32 stack)
 	size_t end;
 	const u32 *frames = named_profile__stack(pprof->profile, stack, &end);
 
-	while (end) {
-		size_t start = end - 1;
-		u32 *alone = &pprof->location_of_frame.items[frames[start]];
-		u32 id = *alone;
-
-		if (!id) {
-			while (start &&
-			       named_profile__function_of(pprof->profile, frames[start])->inlined)
-				start--;
-			id = location_id(pprof, frames + start, end - start);
-			*alone = start + 1 == end ? id : 0;
-		}
-		protobuf__varint(&pprof->packed, id);
+	for (size_t start = end; start--;) {
+		if (start && named_profile__function_of(pprof->profile, frames[start])->inlined)
+			continue;
+		protobuf__varint(&pprof->packed, location_id(pprof, frames + start, end - start));
 		end = start;
 	}
 }
@@ -290,7 +279,6 @@ static void write_pprof(const struct named_profile *profile, u32 event,
 	write_mappings(&pprof);
 	vec_for_each(note, &profile->notes.list)
 		protobuf__number(pprof.out, PROFILE_COMMENT, string_index(&pprof, note->text));
-	vec_extend_to(&pprof.location_of_frame, profile->frames.len, 0);
 	vec_for_each(thread, &profile->threads)
 		vec_push(&pprof.labels, make_labels(&pprof, thread));
 	for (size_t i = 0; i < profile->samples.len && export_stream__relieve(stream); i++) {
@@ -300,7 +288,6 @@ static void write_pprof(const struct named_profile *profile, u32 event,
 	intern__free(&pprof.strings);
 	hashmap__free(&pprof.function_ids);
 	intern__free(&pprof.locations);
-	vec_free(&pprof.location_of_frame);
 	vec_for_each(labels, &pprof.labels)
 		strbuf__free(labels);
 	vec_free(&pprof.labels);

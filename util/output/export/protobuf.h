@@ -3,8 +3,6 @@
 
 #include "base/strbuf.h"
 
-#define PROTOBUF_LONGEST_VARINT 10
-
 enum protobuf_wire_type {
 	PROTOBUF_VARINT = 0,
 	PROTOBUF_BYTES = 2
@@ -12,12 +10,9 @@ enum protobuf_wire_type {
 
 static inline void protobuf__varint(struct strbuf *out, u64 value)
 {
-	char *next = strbuf__reserve(out, PROTOBUF_LONGEST_VARINT);
-
 	for (; value >= 0x80; value >>= 7)
-		*next++ = (char)(value | 0x80);
-	*next++ = (char)value;
-	strbuf__set_len(out, (size_t)(next - out->data));
+		strbuf__add_char(out, (char)(value | 0x80));
+	strbuf__add_char(out, (char)value);
 }
 
 /* Zero is the default, and is left out. */

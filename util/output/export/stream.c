@@ -1,29 +1,22 @@
 #include "output/export/stream.h"
 
-#include <zlib.h>
-
-#include "base/memory.h"
-
 #define WITH_GZIP_WRAPPER 16
 #define USUAL_MEMORY_LEVEL 8
 
 struct error *export_stream__open(struct export_stream *stream, struct output *output, bool gzip)
 {
-	*stream = (struct export_stream){ .output = output };
-	if (!gzip)
-		return NULL;
-	stream->gzip = xcalloc(1, sizeof(*stream->gzip));
-	if (deflateInit2(stream->gzip, Z_BEST_SPEED, Z_DEFLATED, MAX_WBITS + WITH_GZIP_WRAPPER,
-			 USUAL_MEMORY_LEVEL, Z_DEFAULT_STRATEGY) == Z_OK)
-		return NULL;
-	free(steal(stream->gzip));
-	return error__new("cannot start zlib's compressor");
+	*stream = (struct export_stream){ .output = output, .is_gzipped = gzip };
+	if (gzip &&
+	    deflateInit2(&stream->gzip, Z_BEST_SPEED, Z_DEFLATED, MAX_WBITS + WITH_GZIP_WRAPPER,
+			 USUAL_MEMORY_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
+		return error__new("cannot start zlib's compressor");
+	return NULL;
 }
 
 static void compress_text(struct export_stream *stream, int flush)
 {
 	struct strbuf *packed = &stream->output->text;
-	z_stream *gzip = stream->gzip;
+	z_stream *gzip = &stream->gzip;
 
 	gzip->next_in = (Bytef *)stream->text.data;
 	gzip->avail_in = (uInt)stream->text.len;
@@ -34,31 +27,28 @@ static void compress_text(struct export_stream *stream, int flush)
 		strbuf__set_len(packed, packed->len + OUTPUT_CHUNK - gzip->avail_out);
 		output__relieve(stream->output);
 	} while (!gzip->avail_out);
+}
+
+static void pass_on(struct export_stream *stream, int flush)
+{
+	if (stream->is_gzipped)
+		compress_text(stream, flush);
+	else
+		output__add(stream->output, &stream->text);
 	strbuf__clear(&stream->text);
 }
 
-void export_stream__flush(struct export_stream *stream)
+bool export_stream__relieve(struct export_stream *stream)
 {
-	struct strbuf empty;
-
-	if (stream->gzip) {
-		compress_text(stream, Z_NO_FLUSH);
-		return;
-	}
-	empty = stream->output->text;
-	stream->output->text = stream->text;
-	stream->text = empty;
-	output__flush(stream->output);
+	if (stream->text.len >= OUTPUT_CHUNK)
+		pass_on(stream, Z_NO_FLUSH);
+	return !stream->output->error_code;
 }
 
 void export_stream__close(struct export_stream *stream)
 {
-	if (stream->gzip) {
-		compress_text(stream, Z_FINISH);
-		deflateEnd(stream->gzip);
-		free(steal(stream->gzip));
-	} else {
-		export_stream__flush(stream);
-	}
+	pass_on(stream, Z_FINISH);
+	if (stream->is_gzipped)
+		deflateEnd(&stream->gzip);
 	strbuf__free(&stream->text);
 }

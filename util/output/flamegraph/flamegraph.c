@@ -46,16 +46,6 @@ static void add_notes(struct flame_graph *graph, const struct named_profile *bef
 	}
 }
 
-static void add_earlier_notes(struct flame_graph *graph, const struct notes *earlier,
-			      const struct named_profile *before, const struct named_profile *after)
-{
-	vec_for_each(note, &earlier->list) {
-		if (!notes__have_like(&before->notes, note) &&
-		    !notes__have_like(&after->notes, note))
-			vec_push(&graph->notes, xstrdup(note->text));
-	}
-}
-
 struct error *flamegraph__write(const struct flame_request *request, struct output *out)
 {
 	__cleanup(named_profile__free) struct named_profile before = { 0 };
@@ -72,7 +62,10 @@ struct error *flamegraph__write(const struct flame_request *request, struct outp
 	vec_for_each(note, &graph.notes)
 		log_warning("%s", *note);
 	add_notes(&graph, &before, &after);
-	add_earlier_notes(&graph, &earlier, &before, &after);
+	vec_for_each(note, &earlier.list) {
+		if (!notes__have_like(&before.notes, note) && !notes__have_like(&after.notes, note))
+			vec_push(&graph.notes, xstrdup(note->text));
+	}
 	if (request->format == FLAME_SVG)
 		flame_graph__write_svg(&graph, out);
 	else

@@ -185,10 +185,10 @@ static void add_threads(struct graph_builder *builder, struct side_ids *source)
 static int compare_functions(const void *left, const void *right)
 {
 	const struct flame_function *a = left, *b = right;
-	int order = strcasecmp(a->label, b->label);
 
-	order = order ? order : strcmp(a->name, b->name);
-	return order ? order : COMPARE(a->first_id, b->first_id);
+	return strcasecmp(a->label, b->label)	?:
+		       strcmp(a->name, b->name) ?:
+						  COMPARE(a->first_id, b->first_id);
 }
 
 static void sort_functions(struct graph_builder *builder)

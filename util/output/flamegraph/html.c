@@ -115,13 +115,12 @@ static void add_profile(const struct flame_graph *graph, struct output *out)
 
 void flame_graph__write_html(const struct flame_graph *graph, struct output *out)
 {
-	const char *title = graph->request->title;
 	const char *rest = flame_page;
 
 	for (const char *slot; (slot = strstr(rest, "{{")); rest = strstr(slot, "}}") + 2) {
 		strbuf__add(&out->text, rest, (size_t)(slot - rest));
 		if (str_starts_with(slot, "{{title}}"))
-			markup_add_text(&out->text, title, strlen(title));
+			markup_add_text(&out->text, graph->request->title);
 		else if (str_starts_with(slot, "{{style}}"))
 			strbuf__add_str(&out->text, flame_style);
 		else if (str_starts_with(slot, "{{script}}"))

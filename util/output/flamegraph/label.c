@@ -17,11 +17,11 @@ char *flame_label(const char *name, bool is_jit)
 	return strbuf__detach(&label);
 }
 
-void markup_add_text(struct strbuf *out, const char *text, size_t length)
+void markup_add_text(struct strbuf *out, const char *text)
 {
 	STRBUF(printable);
 
-	text_add_printable(&printable, text, length);
+	text_add_printable(&printable, text, strlen(text));
 	for (const char *at = strbuf__str(&printable); *at; at++) {
 		if (strchr("<>&\"'", *at)) {
 			strbuf__addf(out, "&#%d;", *at);

@@ -5,5 +5,5 @@
 
 /* To be freed. The short name, in which a JIT function's script also loses its folders. */
 char *flame_label(const char *name, bool is_jit);
-/* Appends @length bytes so that they are plain text in HTML and XML, also inside an attribute. */
-void markup_add_text(struct strbuf *out, const char *text, size_t length);
+/* Appends the text so that it is plain text in HTML and XML, also inside an attribute. */
+void markup_add_text(struct strbuf *out, const char *text);

@@ -138,11 +138,6 @@ static void add_figures(const struct picture *picture, const struct amount *amou
 	}
 }
 
-static void add_text(const struct picture *picture, const char *text)
-{
-	markup_add_text(picture->text, text, strlen(text));
-}
-
 /* The colours are those of page/palette.js in its light theme. */
 static void add_function_colour(const struct picture *picture,
 				const struct flame_function *function)
@@ -187,13 +182,15 @@ static size_t fitting_length(const char *label, double columns)
 /* A name that is too long loses its namespaces first, and then its end. */
 static void add_label(const struct picture *picture, const char *label, double columns)
 {
+	autofree char *fitting = NULL;
 	const char *scope;
 	bool is_cut;
 
 	while ((is_cut = label[fitting_length(label, columns)]) && (scope = strstr(label, "::")) &&
 	       scope[2] && label + strcspn(label, " ({") > scope)
 		label = scope + 2;
-	markup_add_text(picture->text, label, fitting_length(label, columns - is_cut));
+	fitting = xstrndup(label, fitting_length(label, columns - is_cut));
+	markup_add_text(picture->text, fitting);
 	strbuf__add_str(picture->text, is_cut ? "…" : "");
 }
 
@@ -213,10 +210,10 @@ static void add_box(const struct picture *picture, const struct box *box)
 
 	width -= width > 3;
 	strbuf__addf(text, "<g class=\"%s\"><title>", function ? flame_kind__name(kind) : "all");
-	add_text(picture, function ? function->name : "all");
+	markup_add_text(text, function ? function->name : "all");
 	strbuf__add_str(text, kind == FLAME_INLINED ? " (inlined)\n" : "\n");
 	if (function && *function->binary) {
-		add_text(picture, function->binary);
+		markup_add_text(text, function->binary);
 		strbuf__add_char(text, '\n');
 	}
 	add_figures(picture, &box->amount);
@@ -248,9 +245,9 @@ static void add_heading(const struct picture *picture)
 	size_t y = 2 * LINE_HEIGHT + 4;
 
 	strbuf__addf(text, "<text class=\"title\" x=\"%d\" y=\"22\">", MARGIN);
-	add_text(picture, graph->request->title);
+	markup_add_text(text, graph->request->title);
 	strbuf__addf(text, "</text>\n<text class=\"note\" x=\"%d\" y=\"%zu\">", MARGIN, y);
-	add_text(picture, graph->events.items[0]->name);
+	markup_add_text(text, graph->events.items[0]->name);
 	strbuf__add_str(text, ": ");
 	add_figures(picture, &picture->boxes.items[0].amount);
 	if (picture->is_comparison) {
@@ -262,7 +259,7 @@ static void add_heading(const struct picture *picture)
 		y += LINE_HEIGHT;
 		strbuf__addf(text, "</text>\n<text class=\"caution\" x=\"%d\" y=\"%zu\">", MARGIN,
 			     y);
-		add_text(picture, *line);
+		markup_add_text(text, *line);
 	}
 	strbuf__add_str(text, "</text>\n");
 }
