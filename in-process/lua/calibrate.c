@@ -92,8 +92,8 @@ static void inspect_c_frame(struct calibration *calibration, lua_State *L, u64 s
 
 	if (!expect(calibration, rule, "the VM's unwind table") || !rule)
 		return;
-	layout->code_start = object->bias + objects->row->function_start;
-	layout->code_end = object->bias + objects->row->function_end;
+	layout->code_start = object->bias + objects->row.function_start;
+	layout->code_end = object->bias + objects->row.function_end;
 	layout->c_call_return = return_address;
 	layout->c_frame_size = (u32)rule->cfa_offset;
 	expect(calibration,
@@ -271,16 +271,7 @@ const char *calibrate(struct vm_layout *layout, struct objects *objects)
 
 const char *attach_to_vm(struct vm *vm, lua_State *L)
 {
-	const struct vm_layout *layout = vm->layout;
-	u32 last_field = MAX(MAX(layout->state_word, layout->running_thread),
-			     MAX(layout->trace_base, layout->traces));
-
 	if (!find_global_state(vm, L))
 		return "the global state";
-	if (vm__state_word(vm) != WORD_C)
-		return "the state word";
-	vm->peek->lasting[0] = (struct lasting_range){ vm->global, last_field + sizeof(u64) };
-	vm->peek->lasting[1] =
-		(struct lasting_range){ layout->code_start, layout->code_end - layout->code_start };
-	return NULL;
+	return vm__state_word(vm) == WORD_C ? NULL : "the state word";
 }

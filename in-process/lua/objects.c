@@ -176,17 +176,8 @@ struct object *objects__find(struct objects *objects, u64 address)
 const struct unwind_rule *objects__find_rule(struct objects *objects, const struct object *object,
 					     u64 address)
 {
-	struct remembered_rule *known =
-		&objects->rules[(address * 0x9e3779b97f4a7c15ULL >> 40) % REMEMBERED_RULES];
-
-	if (known->address != address || known->placement != object->placement) {
-		known->address = address;
-		known->placement = object->placement;
-		known->rule = eh_frame__find(&object->unwind_tables, VM_ISA, address - object->bias,
-					     &known->row);
-	}
-	objects->row = &known->row;
-	return known->rule;
+	return eh_frame__find(&object->unwind_tables, VM_ISA, address - object->bias,
+			      &objects->row);
 }
 
 static int prepare_listed(struct dl_phdr_info *listed, size_t size, void *objects)

@@ -9,15 +9,6 @@
 #include "in-process/lua/peek.h"
 #include "in-process/lua/reserve.h"
 
-/* Between two samples the tables leave the CPU's caches, and most callers stay the same. */
-#define REMEMBERED_RULES 64
-
-struct remembered_rule {
-	u64 address, placement;
-	const struct unwind_rule *rule;
-	struct eh_frame_row row;
-};
-
 struct objects {
 	struct peek *peek;
 	struct reserve *reserve;
@@ -29,8 +20,7 @@ struct objects {
 	u64 nr_placements;
 	u8 head[OBJECT_HEAD_SIZE];
 	char name[PATH_MAX];
-	const struct eh_frame_row *row;
-	struct remembered_rule rules[REMEMBERED_RULES];
+	struct eh_frame_row row;
 };
 
 void objects__prepare_all(struct objects *objects);

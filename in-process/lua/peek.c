@@ -43,14 +43,6 @@ static const u8 *find_page(struct peek *peek, u64 number)
 
 bool peek__bytes(struct peek *peek, u64 address, void *to, size_t size)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(peek->lasting); i++) {
-		const struct lasting_range *range = &peek->lasting[i];
-
-		if (size < range->size && address - range->start <= range->size - size) {
-			memcpy(to, pointer_to(address), size);
-			return true;
-		}
-	}
 	for (size_t done = 0, piece; done < size; done += piece) {
 		const u8 *page = find_page(peek, (address + done) / PEEK_PAGE_SIZE);
 		size_t offset = (address + done) % PEEK_PAGE_SIZE;

@@ -18,10 +18,6 @@ struct peek {
 		u64 number_plus_one;
 		bool is_readable;
 	} kept[PEEK_PAGES];
-	/* The VM's own state and code, which stay mapped and are read in place. */
-	struct lasting_range {
-		u64 start, size;
-	} lasting[2];
 	u8 pages[PEEK_PAGES][PEEK_PAGE_SIZE];
 };
 

@@ -1,9 +1,9 @@
 #include "in-process/lua/profiler.h"
 
 #include <errno.h>
-#include <pthread.h>
 #include <stdarg.h>
 
+#include "base/thread.h"
 #include "in-process/lua/calibrate.h"
 #include "in-process/lua/ticker.h"
 #include "in-process/lua/writer.h"
@@ -87,11 +87,9 @@ static struct profiler_run *run__new(const void *owner, char mode)
 
 static void run__free(struct profiler_run *run)
 {
-	struct reserve reserve = run->reserve;
-
 	if (has_file(run))
 		stream__close(&run->writer.stream);
-	reserve__close(&reserve);
+	reserve__close(run->reserve);
 }
 
 static struct outcome learn_vm(struct profiler_run *run, lua_State *L)
@@ -130,8 +128,10 @@ static struct outcome begin_file(struct profiler_run *run, const struct profiler
 	return refusal;
 }
 
-static struct outcome start(lua_State *L, const void *owner, const struct profiler_options *options)
+struct outcome profiler__start(lua_State *L, const void *owner,
+			       const struct profiler_options *options)
 {
+	LOCKED(&profiler.lock);
 	struct outcome outcome;
 	struct profiler_run *run;
 
@@ -171,39 +171,21 @@ static struct outcome stop(void)
 	return from_errno(code);
 }
 
-struct outcome profiler__start(lua_State *L, const void *owner,
-			       const struct profiler_options *options)
-{
-	struct outcome outcome;
-
-	pthread_mutex_lock(&profiler.lock);
-	outcome = start(L, owner, options);
-	pthread_mutex_unlock(&profiler.lock);
-	return outcome;
-}
-
 struct outcome profiler__stop(const void *owner)
 {
-	struct outcome outcome;
+	LOCKED(&profiler.lock);
 
-	pthread_mutex_lock(&profiler.lock);
 	if (!profiler.run)
-		outcome = outcome__of(EINVAL, "profiler is not running");
-	else
-		outcome = profiler.run->owner == owner ? stop() : outcome__of(EINVAL, MISUSE);
-	pthread_mutex_unlock(&profiler.lock);
-	return outcome;
+		return outcome__of(EINVAL, "profiler is not running");
+	return profiler.run->owner == owner ? stop() : outcome__of(EINVAL, MISUSE);
 }
 
 struct outcome profiler__report(u64 counts[NR_VM_STATES])
 {
-	bool is_running;
+	LOCKED(&profiler.lock);
 
-	pthread_mutex_lock(&profiler.lock);
-	is_running = profiler.run != NULL;
 	memcpy(counts, profiler.last_counts, sizeof(profiler.last_counts));
-	pthread_mutex_unlock(&profiler.lock);
-	return is_running ? outcome__of(EINVAL, MISUSE) : SUCCESS;
+	return profiler.run ? outcome__of(EINVAL, MISUSE) : SUCCESS;
 }
 
 static void stop_unasked(void)
@@ -216,10 +198,10 @@ static void stop_unasked(void)
 
 void profiler__release(const void *owner)
 {
-	pthread_mutex_lock(&profiler.lock);
+	LOCKED(&profiler.lock);
+
 	if (profiler.run && profiler.run->owner == owner)
 		stop_unasked();
-	pthread_mutex_unlock(&profiler.lock);
 }
 
 /* os.exit() does not close the VM. The caller of exit() may have interrupted the profiler. */

@@ -28,11 +28,9 @@ int reserve__open(struct reserve *reserve)
 	return ENOMEM;
 }
 
-void reserve__close(struct reserve *reserve)
+void reserve__close(struct reserve reserve)
 {
-	if (reserve->start)
-		munmap(reserve->start, reserve->size);
-	*reserve = (struct reserve){ 0 };
+	munmap(reserve.start, reserve.size);
 }
 
 void *reserve__take(struct reserve *reserve, u64 size)

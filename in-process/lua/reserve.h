@@ -13,6 +13,7 @@ struct reserve {
 
 /* Returns 0 or an errno value. */
 int reserve__open(struct reserve *reserve);
-void reserve__close(struct reserve *reserve);
+/* By value, since it may lie in its own memory. */
+void reserve__close(struct reserve reserve);
 /* Zeroed and aligned, or NULL if too little is left. */
 void *reserve__take(struct reserve *reserve, u64 size);

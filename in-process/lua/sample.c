@@ -179,7 +179,7 @@ static bool last_frame_is_in(struct stack_walk *walk, u64 function)
 					      NULL;
 
 	return object && objects__find_rule(objects, object, last->value) &&
-	       object->bias + objects->row->function_start == function;
+	       object->bias + objects->row.function_start == function;
 }
 
 static void add_function(struct stack_walk *walk, const struct vm_function *function)

@@ -1,7 +1,8 @@
-/* What a signal handler uses in place of stdio. */
+/* What a signal handler uses in place of stdio, and to take pending signals. */
 #pragma once
 
 #include <fcntl.h>
+#include <signal.h>
 #include <sys/stat.h>
 
 #include "base/compiler.h"
@@ -28,4 +29,21 @@ static inline int open_regular_file(const char *path)
 	if (stat(path, &status) || !S_ISREG(status.st_mode))
 		return -1;
 	return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+}
+
+static inline sigset_t signal_set_of(int number)
+{
+	sigset_t set;
+
+	sigemptyset(&set);
+	sigaddset(&set, number);
+	return set;
+}
+
+/* Returns whether the signal, which must be blocked, was pending. @info may be NULL. */
+static inline bool take_pending_signal(int number, siginfo_t *info)
+{
+	sigset_t set = signal_set_of(number);
+
+	return sigtimedwait(&set, info, &(struct timespec){ 0 }) == number;
 }

@@ -1,12 +1,10 @@
 #include "in-process/lua/stream.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
-#include <signal.h>
-#include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
+
+#include "in-process/lua/signal-safe.h"
 
 /* A standard descriptor that was closed is still written to, by number. */
 static int open_above_standard(const char *path)
@@ -91,23 +89,12 @@ void stream__close(struct stream *stream)
 	stream->fd = -1;
 }
 
-static void discard_signal(int number)
-{
-	sigset_t set;
-
-	sigemptyset(&set);
-	sigaddset(&set, number);
-	sigtimedwait(&set, NULL, &(struct timespec){ 0 });
-}
-
 int stream__flush(struct stream *stream)
 {
-	sigset_t fatal, before;
+	sigset_t fatal = signal_set_of(SIGPIPE), before;
 
 	if (!stream->error && !still_has_file(stream))
 		stream->error = EBADF;
-	sigemptyset(&fatal);
-	sigaddset(&fatal, SIGPIPE);
 	sigaddset(&fatal, SIGXFSZ);
 	pthread_sigmask(SIG_BLOCK, &fatal, &before);
 	for (size_t done = 0; done < stream->used && !stream->error;) {
@@ -118,7 +105,7 @@ int stream__flush(struct stream *stream)
 		else if (!written || errno != EINTR)
 			stream->error = written ? errno : EIO;
 		if (stream->error == EPIPE || stream->error == EFBIG)
-			discard_signal(stream->error == EPIPE ? SIGPIPE : SIGXFSZ);
+			take_pending_signal(stream->error == EPIPE ? SIGPIPE : SIGXFSZ, NULL);
 	}
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	stream->used = 0;

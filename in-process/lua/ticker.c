@@ -3,12 +3,12 @@
 #include <errno.h>
 #include <pthread.h>
 #include <sched.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <sys/time.h>
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "in-process/lua/signal-safe.h"
 
 #define TOLERATED_LAG_NS (100 * NSEC_PER_MSEC)
 #define LONGEST_WAIT_NS (500 * NSEC_PER_MSEC)
@@ -49,22 +49,12 @@ static bool is_ours(const siginfo_t *info)
 	return info->si_code == SI_TIMER && info->si_value.sival_ptr == &ticker;
 }
 
-static sigset_t only_sigprof(void)
-{
-	sigset_t set;
-
-	sigemptyset(&set);
-	sigaddset(&set, SIGPROF);
-	return set;
-}
-
 /* Otherwise a tick that takes longer than the interval would keep the program from running. */
 static void drop_overdue_tick(void *context)
 {
-	sigset_t set = only_sigprof();
 	siginfo_t info;
 
-	if (sigtimedwait(&set, &info, &(struct timespec){ 0 }) != SIGPROF)
+	if (!take_pending_signal(SIGPROF, &info))
 		return;
 	if (is_ours(&info))
 		ticker.nr_intervals += 1 + (u64)info.si_overrun;
@@ -99,7 +89,7 @@ static void handle_signal(int number, siginfo_t *info, void *context)
 /* Returns whether it was blocked. */
 static bool change_mask(int how)
 {
-	sigset_t set = only_sigprof(), before;
+	sigset_t set = signal_set_of(SIGPROF), before;
 
 	pthread_sigmask(how, &set, &before);
 	return sigismember(&before, SIGPROF);

@@ -184,40 +184,24 @@ u64 lua_code__trace_start(const struct lua_code *code, u64 number)
 	return trace ? trace->prototype : 0;
 }
 
-static u64 name_trace(struct lua_code *code, u64 number, const struct lua_origin *origin, u64 line)
-{
-	struct given_name given = { 0 };
-	STRBUF(label);
-
-	if (origin) {
-		given = add_place(code, &label, *origin, line);
-		strbuf__add_char(&label, ' ');
-	}
-	if (code->naming.for_comparison)
-		strbuf__add_str(&label, "[trace]");
-	else
-		strbuf__addf(&label, "[trace %llu]", number);
-	given.name = label.data;
-	return address_of(code, LUA_TRACES, given);
-}
-
 /* Its chunk is looked up now, since a symbol table can list a trace before its prototype. */
 u64 lua_code__trace(struct lua_code *code, u64 number, u64 running)
 {
-	struct lua_trace *trace = find_trace(code, number);
+	const struct lua_trace *trace = find_trace(code, number);
 	const struct lua_prototype *start = trace ? find_prototype(code, trace->prototype) : NULL;
 	const struct lua_prototype *owner = running ? find_prototype(code, running) : NULL;
+	struct given_name given = { 0 };
+	STRBUF(label);
 
-	if (owner && start && owner != start)
-		return name_trace(code, number, &owner->origin, owner->line);
-	if (!start)
-		return name_trace(code, number, NULL, 0);
-	if (unlikely(!trace->address ||
-		     memcmp(&trace->origin, &start->origin, sizeof(start->origin)) != 0)) {
-		trace->origin = start->origin;
-		trace->address = name_trace(code, number, &trace->origin, trace->line);
+	if (start) {
+		given = owner && owner != start ?
+				add_place(code, &label, owner->origin, owner->line) :
+				add_place(code, &label, start->origin, trace->line);
+		strbuf__add_char(&label, ' ');
 	}
-	return trace->address;
+	strbuf__addf(&label, code->naming.for_comparison ? "[trace]" : "[trace %llu]", number);
+	given.name = label.data;
+	return address_of(code, LUA_TRACES, given);
 }
 
 void lua_code__define_builtin(struct lua_code *code, u64 id, const char *name)

@@ -26,9 +26,7 @@ struct lua_prototype {
 };
 
 struct lua_trace {
-	u64 prototype, line;	  /* where it starts */
-	struct lua_origin origin; /* the one that @address was made for */
-	u64 address;
+	u64 prototype, line; /* where it starts */
 };
 
 struct lua_code {

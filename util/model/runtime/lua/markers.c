@@ -29,22 +29,15 @@ static inline u64 take_number(const char **fields)
 	return *fields ? value : 0;
 }
 
+/* "-" is none, and a long one is cut. */
 static struct build_id take_build_id(const char **fields)
 {
-	const char *hex = *fields, *end = hex ? strchr(hex, ' ') : NULL;
+	size_t length = *fields ? strcspn(*fields, " ") : 0;
+	autofree char *hex = xstrndup(*fields ?: "", MIN(length, 2UL * BUILD_ID_MOST_BYTES));
 	struct build_id id = { 0 };
+	bool is_valid = !length || str_equal(hex, "-") || build_id__parse(hex, &id);
 
-	*fields = end ? end + 1 : NULL;
-	if (!end || str_starts_with(hex, "- "))
-		return id;
-	for (; hex < end && id.size < BUILD_ID_MOST_BYTES; hex += 2) {
-		const char pair[] = { hex[0], hex[1], '\0' };
-		u64 byte = 0;
-
-		if (scan_hex(pair, &byte) != pair + 2)
-			*fields = NULL;
-		id.bytes[id.size++] = (u8)byte;
-	}
+	*fields = is_valid && *fields && (*fields)[length] ? *fields + length + 1 : NULL;
 	return id;
 }
 

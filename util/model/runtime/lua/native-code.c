@@ -38,8 +38,7 @@ static int compare_symbols(const void *left, const void *right)
 {
 	const struct native_symbol *a = left, *b = right;
 
-	return a->start != b->start ? COMPARE(a->start, b->start) :
-				      COMPARE(a->sequence, b->sequence);
+	return COMPARE(a->start, b->start) ?: COMPARE(a->sequence, b->sequence);
 }
 
 /* Sorts the symbols that came since the last time, and merges them in from the end. */
@@ -99,46 +98,30 @@ void native_code__add_object(struct native_code *code, const struct native_objec
 			 object->end - object->start, object->start - object->bias, dso);
 }
 
+static bool starts_with_any(const char *name, const char *const *prefixes)
+{
+	while (*prefixes && !str_starts_with(name, *prefixes))
+		prefixes++;
+	return *prefixes != NULL;
+}
+
 static enum native_role role_of(const char *name)
 {
-	static const struct {
-		const char *prefix;
-		enum native_role role;
-	} roles[] = {
-		/* Arithmetic helpers share the prefix of the VM's entry points. */
-		{ "lj_vm_call", ROLE_VM },
-		{ "lj_vm_pcall", ROLE_VM },
-		{ "lj_vm_cpcall", ROLE_VM },
-		{ "lj_vm_resume", ROLE_VM },
-		{ "lj_vm_return", ROLE_VM },
-		{ "lj_vm_leave_", ROLE_VM },
-		{ "lj_vm_unwind_", ROLE_VM },
-		{ "lj_vm_growstack", ROLE_VM },
-		{ "lj_vm_record", ROLE_VM },
-		{ "lj_vm_hot", ROLE_VM },
-		{ "lj_vm_inshook", ROLE_VM },
-		{ "lj_vm_rethook", ROLE_VM },
-		{ "lj_vm_exit_", ROLE_VM },
-		{ "lj_vmeta_", ROLE_VM },
-		{ "lj_BC_", ROLE_VM },
-		{ "lj_ff_", ROLE_VM },
-		{ "lj_fff_", ROLE_VM },
-		{ "lj_cont_", ROLE_VM },
-		{ VM_SYMBOL, ROLE_VM },
-		{ "lua_call", ROLE_CALLS_LUA },
-		{ "lua_pcall", ROLE_CALLS_LUA },
-		{ "lua_cpcall", ROLE_CALLS_LUA },
-		{ "lua_resume", ROLE_CALLS_LUA },
-		{ "lua_loadx", ROLE_ENTERS_IDLE },
-		{ "lj_cparse", ROLE_ENTERS_IDLE },
-		{ "lj_trace_ins", ROLE_ENTERS_IDLE },
+	/* Arithmetic helpers share the prefix of the VM's entry points. */
+	static const char *const vm[] = {
+		"lj_vm_call",	 "lj_vm_pcall",	  "lj_vm_cpcall",    "lj_vm_resume", "lj_vm_return",
+		"lj_vm_leave_",	 "lj_vm_unwind_", "lj_vm_growstack", "lj_vm_record", "lj_vm_hot",
+		"lj_vm_inshook", "lj_vm_rethook", "lj_vm_exit_",     "lj_vmeta_",    "lj_BC_",
+		"lj_ff_",	 "lj_fff_",	  "lj_cont_",	     VM_SYMBOL,	     NULL
 	};
+	static const char *const calls_lua[] = { "lua_call", "lua_pcall", "lua_cpcall",
+						 "lua_resume", NULL };
+	static const char *const enters_idle[] = { "lua_loadx", "lj_cparse", "lj_trace_ins", NULL };
 
-	for (size_t i = 0; i < ARRAY_SIZE(roles); i++) {
-		if (str_starts_with(name, roles[i].prefix))
-			return roles[i].role;
-	}
-	return ROLE_NONE;
+	return starts_with_any(name, vm)	  ? ROLE_VM :
+	       starts_with_any(name, calls_lua)	  ? ROLE_CALLS_LUA :
+	       starts_with_any(name, enters_idle) ? ROLE_ENTERS_IDLE :
+						    ROLE_NONE;
 }
 
 static struct native_place look_up(struct native_code *code, u64 address)
@@ -194,18 +177,15 @@ static void tell_machine(struct native_code *code, struct native_place *place,
 
 struct native_place native_code__find(struct native_code *code, u64 address)
 {
-	u32 index = hashmap__get(&code->place_by_address, address, 0);
-	struct native_place place;
+	struct native_place place = { .name = NO_ID };
+	u32 index;
 
-	if (likely(index != NO_ID && code->places.items[index].version == code->version))
-		return code->places.items[index];
 	if (address >= FIRST_LUA_ADDRESS)
-		return (struct native_place){ .name = NO_ID };
-	if (index == NO_ID) {
-		index = (u32)code->places.len;
-		vec_push(&code->places, { 0 });
-		hashmap__put(&code->place_by_address, address, 0, index);
-	}
+		return place;
+	index = hashmap__add(&code->place_by_address, address, 0, code->places.len);
+	if (likely(index < code->places.len && code->places.items[index].version == code->version))
+		return code->places.items[index];
+	vec_extend_to(&code->places, index + 1UL, 0);
 	place = look_up(code, address);
 	tell_machine(code, &place, &code->places.items[index]);
 	return code->places.items[index] = place;

@@ -13,7 +13,7 @@
 struct native_symbol {
 	u64 start;
 	u32 name;
-	u32 sequence; /* of two at one address, the later counts */
+	u64 sequence; /* of two at one address, the later counts */
 };
 
 /* What an address is to the VM. */
@@ -32,7 +32,7 @@ struct native_place {
 	bool is_filler; /* its name is that of a whole object */
 
 	/* Private. */
-	u32 version;
+	u64 version;
 	const struct dso *dso;
 };
 
@@ -52,7 +52,7 @@ struct native_code {
 	/* Private. */
 	VEC(struct native_symbol) symbols;
 	size_t nr_sorted;
-	u32 version; /* grows with each symbol and object */
+	u64 version; /* grows with each symbol and object */
 	struct intern_table names;
 	VEC(struct native_place) places;
 	struct hashmap place_by_address;

@@ -9,6 +9,20 @@
 #define BUILTIN_PCALL 20
 #define BUILTIN_XPCALL 21
 
+/* One sample on its way. */
+struct splice {
+	struct lua_code *lua;
+	struct native_code *native;
+	const struct native_place *host;
+	size_t depth;
+	/* The role of the host frames that Lua frames go by. Where the symbols show no VM frames,
+	 * those are lua_pcall and the like, which tail calls can hide. */
+	enum native_role anchor;
+	size_t added;	    /* host frames in the chain */
+	size_t next_anchor; /* where the search for one goes on */
+	u64_vec *chain;
+};
+
 /* Whether a call from this frame to a Lua function enters the VM anew. */
 static bool reenters_vm(const struct lua_frame *frame)
 {
@@ -23,38 +37,26 @@ static bool is_same_function(struct native_place a, struct native_place b)
 }
 
 /* Leaves out a C function that may be the host frame @callee, as both have one filler's name. */
-static void add_lua_frame(struct splicer *splicer, const struct lua_frame *frame,
-			  const struct native_place *callee, u64_vec *chain)
+static void add_lua_frame(struct splice *splice, const struct lua_frame *frame,
+			  const struct native_place *callee)
 {
+	u64_vec *chain = splice->chain;
 	struct native_place function;
 
 	switch (frame->kind) {
 	case LUA_FRAME_FUNCTION:
-		vec_push(chain, lua_code__function(splicer->lua, frame->address, &frame->line));
+		vec_push(chain, lua_code__function(splice->lua, frame->address, &frame->line));
 		break;
 	case LUA_FRAME_BUILTIN:
-		vec_push(chain, lua_code__builtin(splicer->lua, frame->address));
+		vec_push(chain, lua_code__builtin(splice->lua, frame->address));
 		break;
 	case LUA_FRAME_C:
-		function = native_code__find(splicer->native, frame->address);
+		function = native_code__find(splice->native, frame->address);
 		if (!callee || !is_same_function(function, *callee))
 			vec_push(chain, function.address);
 		break;
 	}
 }
-
-/* One sample on its way. */
-struct splice {
-	struct splicer *splicer;
-	const struct native_place *host;
-	size_t depth;
-	/* The role of the host frames that Lua frames go by. Where the symbols show no VM frames,
-	 * those are lua_pcall and the like, which tail calls can hide. */
-	enum native_role anchor;
-	size_t added;	    /* host frames in the chain */
-	size_t next_anchor; /* where the search for one goes on */
-	u64_vec *chain;
-};
 
 /* These two return the depth of the host stack if they find nothing from @first on. */
 static size_t find_anchor(const struct splice *splice, size_t first)
@@ -74,7 +76,7 @@ static size_t find_c_function(const struct splice *splice, const struct lua_fram
 
 	if (!frame || frame->kind != LUA_FRAME_C)
 		return splice->depth;
-	function = native_code__find(splice->splicer->native, frame->address);
+	function = native_code__find(splice->native, frame->address);
 	for (size_t i = first; i < MIN(splice->depth, first + DEEPEST_HOST_STACK); i++) {
 		if (!function.is_filler && is_same_function(function, splice->host[i]))
 			return i;
@@ -124,59 +126,54 @@ static void add_run(struct splice *splice, const struct lua_frame *frames, size_
 		splice->added > before ? &splice->host[splice->added - 1] : NULL;
 
 	for (size_t i = is_in_host; i < count; i++)
-		add_lua_frame(splice->splicer, &frames[i], i ? NULL : callee, splice->chain);
+		add_lua_frame(splice, &frames[i], i ? NULL : callee);
 	splice->added += replaces_vm;
 }
 
-static void splice_stacks(struct splicer *splicer, const struct stream_entry *sample,
-			  u64_vec *chain)
+static void splice_stacks(struct splice *splice, const struct stream_entry *sample)
 {
-	struct splice splice = { splicer, splicer->host.items, splicer->host.len, ROLE_CALLS_LUA,
-				 .chain = chain };
 	const struct lua_frame *frames = sample->lua.items;
 
-	vec_for_each(place, &splicer->host) {
-		if (place->role == ROLE_VM)
-			splice.anchor = ROLE_VM;
-	}
 	for (size_t first = 0, end; first < sample->lua.len; first = end) {
 		for (end = first + 1; end < sample->lua.len && !reenters_vm(&frames[end]);)
 			end++;
-		add_run(&splice, frames + first, end - first,
+		add_run(splice, frames + first, end - first,
 			end < sample->lua.len ? &frames[end] : NULL);
 	}
-	add_host_frames(&splice, splice.depth);
+	add_host_frames(splice, splice->depth);
 }
 
-static void add_trace(struct splicer *splicer, const struct stream_entry *sample, u64_vec *chain)
+static void add_trace(struct lua_code *lua, const struct stream_entry *sample, u64_vec *chain)
 {
-	u64 start = lua_code__trace_start(splicer->lua, sample->trace);
+	u64 start = lua_code__trace_start(lua, sample->trace);
 
 	/* The number can belong to a newer trace that the stream has not defined. */
 	if (sample->address && sample->address != start)
-		lua_code__define_trace(splicer->lua, sample->trace, sample->address, sample->line);
-	vec_push(chain, lua_code__trace(splicer->lua, sample->trace, 0));
+		lua_code__define_trace(lua, sample->trace, sample->address, sample->line);
+	vec_push(chain, lua_code__trace(lua, sample->trace, 0));
 	if (sample->address)
-		vec_push(chain, lua_code__function(splicer->lua, sample->address, &sample->line));
+		vec_push(chain, lua_code__function(lua, sample->address, &sample->line));
 	else if (start)
-		vec_push(chain, lua_code__function(splicer->lua, start, NULL));
+		vec_push(chain, lua_code__function(lua, start, NULL));
 }
 
-void splicer__add_stack(struct splicer *splicer, const struct stream_entry *sample, u64_vec *chain)
+void splice_sample(struct lua_code *lua, struct native_code *native,
+		   const struct stream_entry *sample, u64_vec *chain)
 {
+	autofree struct native_place *host = xreallocarray(NULL, sample->host.len, sizeof(*host));
+	struct splice splice = {
+		lua, native, host, sample->host.len, ROLE_CALLS_LUA, .chain = chain
+	};
+
 	if (sample->state == VM_TRACE) {
-		add_trace(splicer, sample, chain);
+		add_trace(lua, sample, chain);
 		return;
 	}
-	splicer->host.len = 0;
-	/* A return address can lie past the end of its function. */
-	for (size_t i = 0; i < sample->host.len; i++)
-		vec_push(&splicer->host,
-			 native_code__find(splicer->native, sample->host.items[i] - (i > 0)));
-	splice_stacks(splicer, sample, chain);
-}
-
-void splicer__free(struct splicer *splicer)
-{
-	vec_free(&splicer->host);
+	for (size_t i = 0; i < sample->host.len; i++) {
+		/* A return address can lie past the end of its function. */
+		host[i] = native_code__find(native, sample->host.items[i] - (i > 0));
+		if (host[i].role == ROLE_VM)
+			splice.anchor = ROLE_VM;
+	}
+	splice_stacks(&splice, sample);
 }

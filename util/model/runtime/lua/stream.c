@@ -15,23 +15,25 @@ static inline bool has_stopped(const struct sysprof_stream *stream)
 	return stream->section == STREAM_END;
 }
 
-static void run_dry(struct sysprof_stream *stream)
+/* Only the first reason counts. @damage may be NULL. */
+static void stop(struct sysprof_stream *stream, struct error *damage)
 {
 	if (has_stopped(stream))
-		return;
+		error__free(damage);
+	else
+		stream->damage = damage;
 	stream->section = STREAM_END;
-	stream->damage = steal(stream->input->error);
-	stream->is_cut = !stream->damage;
+}
+
+static void run_dry(struct sysprof_stream *stream)
+{
+	stream->is_cut |= !has_stopped(stream) && !stream->input->error;
+	stop(stream, steal(stream->input->error));
 }
 
 static void fail(struct sysprof_stream *stream, u64 offset, struct error *cause)
 {
-	if (has_stopped(stream)) {
-		error__free(cause);
-		return;
-	}
-	stream->section = STREAM_END;
-	stream->damage = error__context(cause, "damaged at offset %llu", offset);
+	stop(stream, error__context(cause, "damaged at offset %llu", offset));
 }
 
 /* Past the end it gives zeroes, so a parser reads straight through and checks once. */
@@ -113,12 +115,10 @@ static void read_heading(struct sysprof_stream *stream, const char *magic, u8 ve
 			fail(stream, offset, error__new("the %s does not start there", section));
 	}
 	found = read_byte(stream);
-	if (found != version && !has_stopped(stream)) {
-		stream->section = STREAM_END;
-		stream->damage = error__new(
-			"the sysprof %s at offset %llu has version %u, and only %u can be read",
-			section, offset, found, version);
-	}
+	if (found != version)
+		stop(stream, error__new("the sysprof %s at offset %llu has version %u, and only %u "
+					"can be read",
+					section, offset, found, version));
 	for (int i = 0; i < RESERVED_BYTES; i++)
 		read_byte(stream);
 }
@@ -245,13 +245,11 @@ static void read_events_heading(struct sysprof_stream *stream)
 	struct input *input = stream->input;
 
 	stream->section = STREAM_EVENTS;
-	if (input__need(input, 3) && memcmp(input->next, "ljm", 3) == 0) {
-		stream->section = STREAM_END;
-		stream->damage = error__new("it is from memprof, the memory profiler, and only "
-					    "sysprof's streams can be read");
-		return;
-	}
-	read_heading(stream, "ljp", EVENTS_VERSION, "event section");
+	if (input__need(input, 3) && memcmp(input->next, "ljm", 3) == 0)
+		stop(stream, error__new("it is from memprof, the memory profiler, and only "
+					"sysprof's streams can be read"));
+	else
+		read_heading(stream, "ljp", EVENTS_VERSION, "event section");
 }
 
 static void read_table_entry(struct sysprof_stream *stream)

@@ -20,7 +20,6 @@ struct sysprof {
 	struct lua_code lua;
 	struct native_code native;
 	struct markers markers;
-	struct splicer splicer;
 	const struct evsel *event;
 	struct thread *thread;
 	struct strbuf record;
@@ -104,7 +103,6 @@ static void free_sysprof(struct runtime *runtime)
 	lua_code__free(&sysprof->lua);
 	native_code__free(&sysprof->native);
 	markers__free(&sysprof->markers);
-	splicer__free(&sysprof->splicer);
 	strbuf__free(&sysprof->record);
 	free(sysprof);
 }
@@ -153,7 +151,7 @@ static bool next_sample(struct record_source *source, struct record *record)
 	if (!take_symbols(sysprof))
 		return false;
 	if (!chain->len)
-		splicer__add_stack(&sysprof->splicer, &sysprof->stream.entry, chain);
+		splice_sample(&sysprof->lua, &sysprof->native, &sysprof->stream.entry, chain);
 	if (!chain->len)
 		vec_push(chain, 0);
 	if (chain->len > DEEPEST_STACK) {
@@ -237,8 +235,7 @@ struct error *sysprof__open(struct runtime **opened, struct reader *reader, stru
 	native_code__init(&sysprof->native, machine, &sysprof->process);
 	lua_code__init(&sysprof->lua, machine);
 	sysprof->lua.naming = naming;
-	sysprof->markers.lua = sysprof->splicer.lua = &sysprof->lua;
-	sysprof->markers.native = sysprof->splicer.native = &sysprof->native;
+	sysprof->markers = (struct markers){ .lua = &sysprof->lua, .native = &sysprof->native };
 	if (!take_symbols(sysprof))
 		return error__context(stream->damage ?
 					      steal(stream->damage) :
