@@ -88,9 +88,16 @@ bool is_core_pmu_name(const char *name)
 	       (str_starts_with(name, "cpu_") && !str_equal(name, "cpu_cycles"));
 }
 
-bool core_pmu__lists(const struct core_pmu *pmu, const char *event)
+bool core_pmu__lists(const struct core_pmu *pmu, const char *events)
 {
-	autofree char *terms = file_read_value("%s/events/%s", pmu->path, event);
+	__cleanup(str_vec__free) str_vec names = { 0 };
 
-	return terms;
+	text_split(events, " ", &names);
+	vec_for_each(name, &names) {
+		autofree char *terms = file_read_value("%s/events/%s", pmu->path, *name);
+
+		if (!terms)
+			return false;
+	}
+	return true;
 }

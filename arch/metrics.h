@@ -41,8 +41,8 @@ void metric_list__free(struct metric_list *list);
 
 /* Whether Linux gives such a name to a core's PMU, on any processor. */
 bool is_core_pmu_name(const char *name);
-/* Whether the kernel names this event in sysfs. */
-bool core_pmu__lists(const struct core_pmu *pmu, const char *event);
+/* Whether the kernel names all these events in sysfs. They have a space between them. */
+bool core_pmu__lists(const struct core_pmu *pmu, const char *events);
 
 /* For each host's folder: appends the metrics that only some cores have. */
 void arch_add_core_metrics(struct metric_list *list, const struct core_pmu *pmu);

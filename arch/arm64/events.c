@@ -111,9 +111,9 @@ static const char descriptions[] =
 /* Each kind of core has an id of its own, so none of them stands for the machine. */
 char *arch_event_cpuid(void)
 {
-	const char *chosen = getenv("PERF_CPUID");
+	const char *chosen = env_value("PERF_CPUID");
 
-	return chosen && *chosen ? xstrdup(chosen) : NULL;
+	return chosen ? xstrdup(chosen) : NULL;
 }
 
 const char *arch_event_table(const char *cpuid, const char *pmu)

@@ -10,6 +10,9 @@
 #define NEOVERSE_V2 0x410fd4f0
 #define COBALT_100 0x6d0fd490 /* the first revision of N2 */
 
+#define SLOT_EVENTS \
+	"cpu_cycles stall_slot stall_slot_frontend stall_slot_backend op_spec op_retired"
+
 /* Where a core's events depart from what the architecture says of them. */
 struct corrections {
 	/* The cycles after a mispredicted branch that are counted as stalls of each end. */
@@ -41,20 +44,6 @@ static u64 read_register(const char *folder, const char *name)
 	u64 value;
 
 	return text && parse_u64(text, &value) ? value : 0;
-}
-
-static bool counts_slots(const struct core_pmu *pmu)
-{
-	static const char needed[][20] = {
-		"cpu_cycles",	      "stall_slot", "stall_slot_frontend",
-		"stall_slot_backend", "op_spec",    "op_retired"
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(needed); i++) {
-		if (!core_pmu__lists(pmu, needed[i]))
-			return false;
-	}
-	return true;
 }
 
 /* " + 3 * [@/event/]", or nothing for a factor of 0, so that the event is not counted in vain. */
@@ -90,7 +79,7 @@ void arch_add_core_metrics(struct metric_list *list, const struct core_pmu *pmu)
 	autofree char *cpu = xasprintf("%s/cpu%d", pmu->cpus_path, pmu->first_cpu);
 	u8 width = (u8)read_register(pmu->path, "caps/slots");
 
-	if (width && counts_slots(pmu))
+	if (width && core_pmu__lists(pmu, SLOT_EVENTS))
 		add_top_down(list, pmu, width,
 			     corrections_for(read_register(cpu, "regs/identification/midr_el1")));
 }

@@ -24,11 +24,11 @@ static bool cpu_model__parse(struct cpu_model *cpu, const char *text, char separ
 
 char *arch_event_cpuid(void)
 {
-	const char *chosen = getenv("PERF_CPUID");
+	const char *chosen = env_value("PERF_CPUID");
 	autofree char *identity = NULL;
 	struct cpu_model cpu;
 
-	if (chosen && *chosen)
+	if (chosen)
 		return xstrdup(chosen);
 	identity = arch_cpu_identity();
 	if (!identity || !cpu_model__parse(&cpu, identity, ',', 10))
@@ -50,18 +50,11 @@ unsigned long cpu_model__intel(const struct cpu_model *cpu)
 
 bool cpu_model__is_skylake(const struct cpu_model *cpu)
 {
-	switch (cpu_model__intel(cpu)) {
-	case 0x4e:
-	case 0x5e:
-	case 0x55: /* servers */
-	case 0x8e: /* Kaby Lake and Coffee Lake */
-	case 0x9e:
-	case 0xa5: /* Comet Lake */
-	case 0xa6:
-		return true;
-	default:
-		return false;
-	}
+	/* Two of Skylake, its servers, two of Kaby and Coffee Lake, and two of Comet Lake. */
+	static const u8 models[] = { 0x4e, 0x5e, 0x55, 0x8e, 0x9e, 0xa5, 0xa6 };
+	unsigned long model = cpu_model__intel(cpu);
+
+	return model <= UINT8_MAX && memchr(models, (int)model, sizeof(models));
 }
 
 int cpu_model__zen(const struct cpu_model *cpu)

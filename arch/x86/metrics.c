@@ -5,18 +5,12 @@
 #include "base/file.h"
 
 /* From Ice Lake and Tremont on, a core sorts its slots itself, and the kernel lists the events. */
+#define SORTING_EVENTS "topdown-fe-bound topdown-bad-spec topdown-retiring topdown-be-bound"
 #define FRONTEND "[@/topdown-fe-bound/]"
 #define SPECULATION "[@/topdown-bad-spec/]"
 #define RETIRING "[@/topdown-retiring/]"
 #define BACKEND "[@/topdown-be-bound/]"
 #define SORTED_SLOTS FRONTEND " + " SPECULATION " + " RETIRING " + " BACKEND
-
-static bool sorts_slots(const struct core_pmu *pmu)
-{
-	return core_pmu__lists(pmu, "topdown-fe-bound") &&
-	       core_pmu__lists(pmu, "topdown-bad-spec") &&
-	       core_pmu__lists(pmu, "topdown-retiring") && core_pmu__lists(pmu, "topdown-be-bound");
-}
 
 static void add_sorted(struct metric_list *list, const struct core_pmu *pmu)
 {
@@ -73,7 +67,7 @@ void arch_add_core_metrics(struct metric_list *list, const struct core_pmu *pmu)
 	autofree char *cpuid = arch_event_cpuid();
 	struct cpu_model cpu = cpu_model__from_cpuid(cpuid);
 
-	if (sorts_slots(pmu))
+	if (core_pmu__lists(pmu, SORTING_EVENTS))
 		add_sorted(list, pmu);
 	else if (cpu_model__is_skylake(&cpu))
 		add_skylake(list, pmu);

@@ -220,14 +220,14 @@ static void add_losses(struct strbuf *out, const struct session_totals *totals)
 
 static void print_table(const struct latency *latency, struct output *out)
 {
-	struct latency_options options = *latency->options;
 	autovec latency_rows rows = { 0 };
 	struct latency_row total = { 0 };
 	struct strbuf *text = &out->text;
 
 	collect_rows(latency, &rows);
 	if (rows.len)
-		qsort_r(rows.items, rows.len, sizeof(*rows.items), compare_rows, &options);
+		qsort_r(rows.items, rows.len, sizeof(*rows.items), compare_rows,
+			(void *)latency->options);
 	strbuf__add_char(text, '\n');
 	add_rule(text, TABLE_WIDTH);
 	strbuf__add_str(text,
@@ -254,10 +254,9 @@ struct error *latency__print(struct session *session, const struct latency_optio
 			     struct output *out)
 {
 	struct latency latency = { .timeline.visit = visit, .options = options };
-	struct error *error = timeline__open(&latency.timeline, session, &options->cpus);
+	struct error *error = timeline__open(&latency.timeline, session, &options->cpus) ?:
+				      timeline__run(&latency.timeline);
 
-	if (!error)
-		error = timeline__run(&latency.timeline);
 	if (!error)
 		print_table(&latency, out);
 	timeline__free(&latency.timeline);

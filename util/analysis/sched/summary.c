@@ -106,9 +106,9 @@ static int compare_tasks(const void *left, const void *right, void *all)
 	task_id a = *(const task_id *)left, b = *(const task_id *)right;
 	u32 a_tid = (u32)((struct task *)all)[a].tid, b_tid = (u32)((struct task *)all)[b].tid;
 
-	if (a_tid % ORDER_BUCKETS != b_tid % ORDER_BUCKETS)
-		return COMPARE(a_tid % ORDER_BUCKETS, b_tid % ORDER_BUCKETS);
-	return a_tid != b_tid ? COMPARE(a_tid, b_tid) : COMPARE(a, b);
+	return COMPARE(a_tid % ORDER_BUCKETS, b_tid % ORDER_BUCKETS) ?:
+		       COMPARE(a_tid, b_tid)			     ?:
+								       COMPARE(a, b);
 }
 
 static void print_rows(const struct sched_summary *summary, const struct task_table *tasks,

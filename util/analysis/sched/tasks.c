@@ -11,15 +11,12 @@ static task_id add_task(struct task_table *tasks, s32 tid, u32 scope)
 	return id;
 }
 
-static label_id __printf(2, 3) add_label(struct task_table *tasks, const char *format, ...)
+/* Takes @text. */
+static label_id add_label(struct task_table *tasks, char *text)
 {
-	va_list arguments;
-	STRBUF(text);
+	autofree char *taken = text;
 
-	va_start(arguments, format);
-	strbuf__vaddf(&text, format, arguments);
-	va_end(arguments);
-	return intern__add_str(&tasks->labels, strbuf__str(&text));
+	return intern__add_str(&tasks->labels, taken);
 }
 
 static void make_labels(struct task_table *tasks, struct task *task, const struct thread *thread)
@@ -34,14 +31,15 @@ static void make_labels(struct task_table *tasks, struct task *task, const struc
 	/* /proc adds to a kernel worker's name. Any other difference is a missed rename. */
 	if (!thread || !thread->is_named || !str_starts_with(name, strbuf__str(&kernel_name)))
 		name = strbuf__str(&kernel_name);
-	task->kernel_label = add_label(tasks, "%s[%d]", strbuf__str(&kernel_name), task->tid);
-	task->name = add_label(tasks, "%s", task__is_idle(task) ? "swapper" : name);
+	task->kernel_label =
+		add_label(tasks, xasprintf("%s[%d]", strbuf__str(&kernel_name), task->tid));
+	task->name = intern__add_str(&tasks->labels, task__is_idle(task) ? "swapper" : name);
 	if (task__is_idle(task))
 		task->label = task->name;
 	else if (task->pid == task->tid)
-		task->label = add_label(tasks, "%s[%d]", name, task->tid);
+		task->label = add_label(tasks, xasprintf("%s[%d]", name, task->tid));
 	else
-		task->label = add_label(tasks, "%s[%d/%d]", name, task->tid, task->pid);
+		task->label = add_label(tasks, xasprintf("%s[%d/%d]", name, task->tid, task->pid));
 }
 
 task_id tasks__mention(struct task_table *tasks, s32 tid, const char name[TASK_NAME_SIZE], u32 cpu)

@@ -17,8 +17,7 @@ struct timehist {
 	u32 visual_width;
 	size_t label_width; /* grows to the longest so far */
 	bool hid_a_task;
-	struct intern_table stack_texts;
-	u32_vec text_of_stack;
+	str_vec text_of_stack; /* NULL until it is needed */
 };
 
 static void add_heading(struct timehist *hist)
@@ -94,34 +93,29 @@ static void end_line(struct timehist *hist)
 	hist->timeline.session->stop = !output__relieve(hist->out);
 }
 
-static void format_stack(const struct timeline *timeline, u32 stack, struct strbuf *out)
+static char *format_stack(const struct timeline *timeline, u32 stack)
 {
 	const frame_id *frames = intern__bytes(&timeline->stacks, stack);
+	STRBUF(text);
 
 	for (size_t i = 0; i < intern__size(&timeline->stacks, stack) / sizeof(*frames); i++) {
 		const struct symbol *symbol =
 			resolver__at(session__resolver(timeline->session), frames[i])->symbol;
 		const char *name = symbol ? symbol->name : "[unknown]";
 
-		if (str_equal(name, "schedule") || str_equal(name, "__schedule") ||
-		    str_equal(name, "preempt_schedule"))
-			continue;
-		strbuf__addf(out, "%s %s%s", out->len ? " <-" : "", name,
-			     symbol && symbol->inlined ? " (inlined)" : "");
+		if (!str_is_among(name, "schedule __schedule preempt_schedule"))
+			strbuf__addf(&text, "%s %s%s", text.len ? " <-" : "", name,
+				     symbol && symbol->inlined ? " (inlined)" : "");
 	}
+	return strbuf__detach(&text);
 }
 
 static const char *stack_text(struct timehist *hist, u32 stack)
 {
-	vec_extend_to(&hist->text_of_stack, stack + 1UL, 0xff);
-	if (hist->text_of_stack.items[stack] == NO_ID) {
-		STRBUF(text);
-
-		format_stack(&hist->timeline, stack, &text);
-		hist->text_of_stack.items[stack] =
-			intern__add_str(&hist->stack_texts, strbuf__str(&text));
-	}
-	return intern__bytes(&hist->stack_texts, hist->text_of_stack.items[stack]);
+	vec_extend_to(&hist->text_of_stack, stack + 1UL, 0);
+	if (!hist->text_of_stack.items[stack])
+		hist->text_of_stack.items[stack] = format_stack(&hist->timeline, stack);
+	return hist->text_of_stack.items[stack];
 }
 
 static void print_stay(struct timehist *hist, const struct sched_event *event,
@@ -279,7 +273,6 @@ struct error *timehist__print(struct session *session, const struct timehist_opt
 
 	timeline__free(&hist.timeline);
 	summary__free(&hist.summary);
-	intern__free(&hist.stack_texts);
-	vec_free(&hist.text_of_stack);
+	str_vec__free(&hist.text_of_stack);
 	return error;
 }

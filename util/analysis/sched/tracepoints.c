@@ -140,34 +140,27 @@ struct error *sched_tracepoints__init(struct sched_tracepoints *tracepoints,
 	for (size_t i = 0; i < ARRAY_SIZE(known_tracepoints); i++) {
 		const struct known_tracepoint *known = &known_tracepoints[i];
 		const struct evsel *evsel = find_event(evlist, known->name);
-		struct sched_format **slot;
 
 		/* The two mark the start and the end of one wakeup. */
 		if (!evsel ||
 		    (str_equal(known->name, "sched_wakeup") && find_event(evlist, "sched_waking")))
 			continue;
-		slot = &tracepoints->by_event.items[evsel->index];
-		*slot = xcalloc(1, sizeof(**slot));
-		TRY(learn_format(*slot, evsel, known));
+		TRY(learn_format(&tracepoints->by_event.items[evsel->index], evsel, known));
 	}
 	return NULL;
 }
 
 void sched_tracepoints__free(struct sched_tracepoints *tracepoints)
 {
-	vec_for_each(format, &tracepoints->by_event)
-		free(*format);
 	vec_free(&tracepoints->by_event);
 }
 
 enum sched_kind sched_tracepoints__kind(const struct sched_tracepoints *tracepoints,
 					const struct evsel *evsel)
 {
-	const struct sched_format *format = evsel->index < tracepoints->by_event.len ?
-						    tracepoints->by_event.items[evsel->index] :
-						    NULL;
-
-	return format ? format->kind : SCHED_OTHER_EVENT;
+	return evsel->index < tracepoints->by_event.len ?
+		       tracepoints->by_event.items[evsel->index].kind :
+		       SCHED_OTHER_EVENT;
 }
 
 static inline u64 read_number(const struct sched_format *format, enum role role, const u8 *raw)
@@ -219,7 +212,7 @@ static char state_letter(const struct sched_format *format, u64 state)
 bool sched_tracepoints__read(const struct sched_tracepoints *tracepoints, const struct evsel *evsel,
 			     const struct sample_details *sample, struct sched_payload *payload)
 {
-	const struct sched_format *format = tracepoints->by_event.items[evsel->index];
+	const struct sched_format *format = &tracepoints->by_event.items[evsel->index];
 	const u8 *raw = sample->raw;
 
 	if (sample->raw_size < format->fixed_size ||

@@ -30,11 +30,9 @@ struct sched_payload {
 	u16 from_cpu, to_cpu;
 };
 
-struct sched_format;
-
 /* All zeroes is empty. */
 struct sched_tracepoints {
-	VEC(struct sched_format *) by_event; /* NULL for other events */
+	VEC(struct sched_format) by_event;
 	bool has_wakeups;
 };
 
