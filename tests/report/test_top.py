@@ -88,6 +88,8 @@ def test_the_hot_function_leads_until_another_takes_over(perf, phases):
 
 def counts_of_a_burst(perf, phases, *options):
     """Those of each screen until all of its samples have come, and those of eight more."""
+    # Each CPU's samples would be rounded apart.
+    os.sched_setaffinity(phases.pid, [min(os.sched_getaffinity(0))])
     with watching(perf, "-e", "page-faults:u", "-c", 1, "-d", 0.1, "-n", *options, "-p",
                   phases.pid) as until:
         screens = [until(bool)]
