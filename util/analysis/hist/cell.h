@@ -33,13 +33,14 @@ struct cell_draft {
 	struct strbuf order;
 	u64 number;	    /* the value itself, or a symbol's address */
 	u32 width;	    /* to ask of the column, if more than the text's */
-	bool replaces_text; /* of an earlier cell with the same order */
+	bool replaces_text; /* of a cell with the same order, unless that has a greater number */
 
 	/* What describe() may look at. */
 	const struct sort_key *key;
 	const struct cell_style *style;
 	const struct profile *profile;
 	struct session *session;
+	u64 first_time; /* of the samples with these labels */
 	bool is_beside_dso; /* another column */
 };
 

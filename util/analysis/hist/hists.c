@@ -83,6 +83,8 @@ void hists__plan(const struct hists *hists, struct profile_plan *plan)
 	if (options->for_browser)
 		profile_plan__add_label(plan, (struct label){ label__thread, LABEL_COMM });
 	profile_plan__allow_filter(plan, filter);
+	/* Where addresses are one row, the first is shown. */
+	plan->in_any_order = !options->cells.pairs_builds;
 	plan->time_step = options->time_quantum ?: DEFAULT_TIME_QUANTUM;
 	plan->with_stacks |= hists->with_children || hists->with_graphs || hists->parent_regex;
 	plan->stacks.skips_unnamed = filter->hide_unresolved;

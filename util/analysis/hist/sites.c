@@ -55,7 +55,7 @@ static u32 make_cell(struct hists *hists, u32 key_index, u64 word)
 	draft->key->describe(draft, word);
 
 	id = intern__add(&hists->cell_keys, draft->order.data, draft->order.len);
-	if (id < hists->cells.len && !draft->replaces_text) {
+	if (id < hists->cells.len && (!draft->replaces_text || draft->number < hists->cells.items[id].number)) {
 		cell = &hists->cells.items[id];
 		if (cell->plain && !str_equal(cell->text, draft->text.data))
 			*cell = *cell->plain;
@@ -103,6 +103,7 @@ static struct scope make_scope(struct hists *hists, u32 label_set, frame_id pare
 		scope.member -= hists->tables.items[scope.table++].nr_events;
 	if (!is_scope_shown(hists, label_set, parent))
 		return scope;
+	hists->draft.first_time = hists->profile->spans.items[label_set].first;
 	tuple[count++] = scope.table;
 	for (u32 i = 0; i < hists->layout.keys.len; i++) {
 		const struct sort_key *key = hists->layout.keys.items[i];

@@ -15,6 +15,7 @@ static void describe_thread(struct cell_draft *cell, u64 word)
 
 	strbuf__addf(&cell->text, "%7d:%s", tid, comms__name(cell->profile->comms, (comm_id)word));
 	cell__order_by_number(cell, (u64)((s64)tid + 1));
+	cell->number = cell->first_time;
 	cell->replaces_text = true;
 }
 

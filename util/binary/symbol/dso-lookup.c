@@ -164,7 +164,21 @@ static symbol_slot *find_entry(struct dso *dso, u64 address, struct symtab_match
 	return is_found ? &dso->made.items[match->sized - dso->symbols.items] : NULL;
 }
 
-struct symbol *dso__find_symbol(struct dso *dso, u64 address)
+/* Another symbol may start inside this one, and a stub or a JIT's later function may hide it. */
+static u64 extent_of(const struct dso *dso, u64 address, const struct symtab_match *match)
+{
+	const struct symtab_entry *next = match->aliases + match->count;
+	const struct elf_file *file = dso->binary;
+
+	if ((dso->kind == DSO_JIT && !dso->jitdump) || match->end <= address ||
+	    (file && match->end > file->plt_start && address < file->plt_end))
+		return 1;
+	if (next == dso->symbols.items + dso->symbols.len)
+		return match->end - address;
+	return next->start > address ? MIN(match->end, next->start) - address : 1;
+}
+
+struct symbol *dso__find_extent(struct dso *dso, u64 address, u64 *extent)
 {
 	struct symtab_match match;
 	struct given_symbol *given;
@@ -173,12 +187,19 @@ struct symbol *dso__find_symbol(struct dso *dso, u64 address)
 				    find_entry(dso, link_address, &match) :
 				    NULL;
 
+	if (extent)
+		*extent = slot ? extent_of(dso, link_address, &match) : 1;
 	if (slot)
 		return *slot ?:
 			       make_symbol(dso, &match,
 					   address - (link_address - match.aliases->start), slot);
 	given = dso__given_symbol(dso, address);
 	return given ? &given->symbol : NULL;
+}
+
+struct symbol *dso__find_symbol(struct dso *dso, u64 address)
+{
+	return dso__find_extent(dso, address, NULL);
 }
 
 bool symbol__is_called(const struct symbol *symbol, const char *name)

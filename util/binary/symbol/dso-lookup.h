@@ -5,6 +5,8 @@
 
 /* The same address always gives the same object, which lives as long as the DSO. Or NULL. */
 struct symbol *dso__find_symbol(struct dso *dso, u64 address);
+/* Also says for how many bytes on every address has that symbol; 1 if there is none. */
+struct symbol *dso__find_extent(struct dso *dso, u64 address, u64 *extent);
 /* Whether one starts in this range of link-time addresses. It gives no warning. */
 bool dso__has_symbol_in(struct dso *dso, u64 start, u64 length);
 /* Converts to the address that the DSO's symbol table and debug information use. */

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "model/profile/address-lists.h"
 #include "model/profile/merge.h"
 
 /* Threads on several CPUs take turns, and each mostly has the labels that it had before. */
@@ -16,6 +17,7 @@ struct batch_mark {
 /* Its frames are those of the worker's resolver. */
 struct profile_part {
 	struct profile profile;
+	struct address_lists listed;
 	VEC(struct batch_mark) marks;
 	u32 recent[RECENT_LABEL_SETS]; /* by tid; guesses */
 
@@ -51,23 +53,30 @@ static struct wide_sum square_of(u64 period)
 	return (struct wide_sum){ (u64)(square / 0x1p64), (u64)fmod(square, 0x1p64) };
 }
 
-static inline void count(struct profile_part *part, struct labelled *item,
-			 struct profile_sample *sample)
+/* A wait is recorded at its end. */
+static inline u64 start_of(const struct session_event *event)
 {
-	const struct session_event *event = item->event;
-	struct profile *profile = &part->profile;
-	u64 end = event->sample.time, start = end - (event->state ? MIN(sample->period, end) : 0);
-	u32 index;
+	return event->sample.time - (event->state ? MIN(event->sample.period, event->sample.time) : 0);
+}
 
-	sample->labels = find_label_set(part, item);
-	sample->tid = event->sample.tid;
-	sample->count = 1;
-	time_span__widen(&profile->spans.items[sample->labels], (struct time_span){ start, end });
-	index = profile__add_sample(profile, sample);
+static inline u32 label(struct profile_part *part, const struct labelled *item)
+{
+	u32 label_set = find_label_set(part, item);
+
+	time_span__widen(&part->profile.spans.items[label_set],
+			 (struct time_span){ start_of(item->event), item->event->sample.time });
+	return label_set;
+}
+
+static void count(struct profile *profile, const struct session_event *event,
+		  const struct profile_sample *sample)
+{
+	u32 index = profile__add_sample(profile, sample);
+
 	if (profile->plan->with_squares)
 		profile__add_squares(profile, index, square_of(sample->period));
 	if (profile->plan->with_moments)
-		vec_push(&profile->moments, { start, sample->period, index });
+		vec_push(&profile->moments, { start_of(event), sample->period, index });
 }
 
 static void count_branches(struct profile_part *part, struct labelled *item, bool only_named)
@@ -82,11 +91,10 @@ static void count_branches(struct profile_part *part, struct labelled *item, boo
 		    !session_event__frame(event, session_event__frame_anywhere(event, branch->from))
 			     ->symbol)
 			continue;
-		count(part, item,
-		      &(struct profile_sample){
-			      .leaf = session_event__frame_anywhere(event, branch->to),
-			      .stack = NO_ID,
-			      .period = 1 });
+		count(&part->profile, event,
+		      &(struct profile_sample){ label(part, item),
+						session_event__frame_anywhere(event, branch->to), NO_ID,
+						event->sample.tid, 1, 1 });
 	}
 }
 
@@ -112,8 +120,9 @@ void profile_builder__add(struct profile_builder *builder, const struct session 
 	struct profile_part *part = part_of(builder, event->worker);
 	struct labelled item = { event, NULL, &part->profile.bytes, plan->time_origin,
 				 plan->time_step };
-	struct profile_sample sample = { .stack = NO_ID, .period = event->sample.period };
 	const u32_vec *frames;
+	frame_id leaf;
+	u32 labels;
 
 	if (plan->only_event && event->evsel != plan->only_event)
 		return;
@@ -121,13 +130,18 @@ void profile_builder__add(struct profile_builder *builder, const struct session 
 		count_branches(part, &item, session->options->filter.hide_unresolved);
 		return;
 	}
-	if (unlikely(plan->weighs_latency))
-		sample.period = MAX(event->sample.details->weight, 1);
-	sample.leaf = session_event__leaf(event);
+	labels = label(part, &item);
+	if (builder->lists_addresses && address_lists__add(&part->listed, labels, event))
+		return;
+	leaf = session_event__leaf(event);
 	frames = plan->with_stacks ? session_event__stack(event) : NULL;
-	if (frames)
-		sample.stack = profile__add_stack(&part->profile, frames);
-	count(part, &item, &sample);
+	count(&part->profile, event,
+	      &(struct profile_sample){ labels, leaf,
+					frames ? profile__add_stack(&part->profile, frames) : NO_ID,
+					event->sample.tid,
+					plan->weighs_latency ? MAX(event->sample.details->weight, 1) :
+							       event->sample.period,
+					1 });
 }
 
 static void take_sample(struct tool *tool, struct session *session,
@@ -215,7 +229,24 @@ static void adopt(struct profile *profile, struct profile_part *part, struct res
 
 static size_t size_of(const struct profile_part *part)
 {
-	return part ? part->profile.samples.len : 0;
+	return part ? part->profile.samples.len + part->profile.spans.len : 0;
+}
+
+static void merge_lists(struct profile_part *part, struct address_lists *merged)
+{
+	vec_for_each(list, &part->listed.lists) {
+		struct address_list *whole;
+		u32 index;
+
+		if (part->import.into)
+			list->labels = profile_import__label_set(&part->import, list->labels);
+		index = address_lists__find(merged, list);
+		whole = &merged->lists.items[index];
+		if (whole->addresses.len)
+			vec_append(&whole->addresses, list->addresses.items, list->addresses.len);
+		else
+			vec_move(&whole->addresses, &list->addresses);
+	}
 }
 
 void profile_builder__empty_into(struct profile_builder *builder, struct session *session,
@@ -223,6 +254,7 @@ void profile_builder__empty_into(struct profile_builder *builder, struct session
 {
 	size_t nr_parts = session->workers.list.len, largest = 0, total = 0;
 	struct profile_part **parts = builder->parts, *part;
+	struct address_lists lists = { 0 };
 
 	for (size_t i = 0; i < nr_parts; i++) {
 		total += size_of(parts[i]);
@@ -233,7 +265,7 @@ void profile_builder__empty_into(struct profile_builder *builder, struct session
 
 		if (!parts[i])
 			continue;
-		if (i == largest && !profile->samples.len)
+		if (i == largest && !profile->spans.len)
 			adopt(profile, parts[i], resolver, size_of(parts[i]) == total);
 		else
 			parts[i]->import = (struct profile_import){ profile, &parts[i]->profile,
@@ -243,15 +275,34 @@ void profile_builder__empty_into(struct profile_builder *builder, struct session
 	}
 	while (total && (part = next_part(builder, nr_parts)))
 		merge_batch(part, profile);
+	for (size_t i = 0; i < nr_parts; i++) {
+		if (parts[i])
+			merge_lists(parts[i], &lists);
+	}
 	profile_builder__free(builder);
+	address_lists__count(&lists, session->machine.store->commons.pool, profile);
+}
+
+/* The lists grow with every sample. */
+static void empty_lists(struct tool *tool, struct session *session)
+{
+	struct profile_builder *builder = container_of(tool, struct profile_builder, tool);
+
+	profile_builder__empty_into(builder, session, builder->target);
 }
 
 struct error *profile_builder__run(struct profile_builder *builder, struct session *session,
 				   struct profile *profile)
 {
-	struct error *error = session__run(session, &builder->tool);
+	const struct profile_plan *plan = builder->plan;
+	struct error *error;
 
-	*profile = profile__new(builder->plan, &session->machine.threads.comms);
+	*profile = profile__new(plan, &session->machine.threads.comms);
+	builder->target = profile;
+	builder->lists_addresses = plan->in_any_order && plan->frames.by_function && !plan->with_stacks &&
+				   !plan->weighs_latency && !session->options->filter.symbols.len;
+	builder->tool.pause = builder->lists_addresses ? empty_lists : NULL;
+	error = session__run(session, &builder->tool);
 	profile_builder__empty_into(builder, session, profile);
 	return error;
 }
@@ -264,6 +315,7 @@ void profile_builder__free(struct profile_builder *builder)
 		if (!part)
 			continue;
 		profile__free(&part->profile);
+		address_lists__free(&part->listed);
 		vec_free(&part->marks);
 		profile_import__free(&part->import);
 		vec_free(&part->merged_samples);

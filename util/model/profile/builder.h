@@ -8,6 +8,8 @@
 struct profile_builder {
 	struct tool tool;
 	const struct profile_plan *plan;
+	struct profile *target; /* of a run */
+	bool lists_addresses;
 	struct profile_part *parts[MOST_THREADS];
 };
 

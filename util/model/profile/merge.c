@@ -47,7 +47,7 @@ static u64 import_word(struct profile_import *import, enum label_kind kind, u64 
 	return pack_ids((u32)(word >> 32), id);
 }
 
-static u32 import_label_set(struct profile_import *import, u32 label_set)
+u32 profile_import__label_set(struct profile_import *import, u32 label_set)
 {
 	const struct profile_plan *plan = import->from->plan;
 	const u64 *words = profile__labels(import->from, label_set);
@@ -66,7 +66,7 @@ static u32 import_label_set(struct profile_import *import, u32 label_set)
 
 u32 profile_import__add(struct profile_import *import, struct profile_sample sample)
 {
-	sample.labels = import_label_set(import, sample.labels);
+	sample.labels = profile_import__label_set(import, sample.labels);
 	sample.leaf = import_frame(import, sample.leaf);
 	if (sample.stack != NO_ID)
 		sample.stack = import_stack(import, sample.stack);

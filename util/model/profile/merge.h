@@ -17,4 +17,5 @@ struct profile_import {
 
 /* @sample is one of the other profile's, perhaps with less weight. Returns its new index. */
 u32 profile_import__add(struct profile_import *import, struct profile_sample sample);
+u32 profile_import__label_set(struct profile_import *import, u32 label_set);
 void profile_import__free(struct profile_import *import);

@@ -21,6 +21,7 @@ struct profile_plan {
 	struct stack_rules stacks;
 	enum tristate inlines;
 	bool with_stacks;
+	bool in_any_order; /* the view does not depend on that of the samples, or on their tids */
 	bool with_squares;
 	bool with_moments;
 	bool counts_branches; /* each as a sample at its target, with a period of 1 */

@@ -7,7 +7,7 @@
 
 static const struct deferred_chain never_came;
 
-static inline void send(struct dispatcher *dispatcher, struct pending_sample sample)
+static inline __attribute__((always_inline)) void send(struct dispatcher *dispatcher, struct pending_sample sample)
 {
 	const u8 *ids = (const u8 *)sample.record + sample.evsel->layout.sample.tid;
 	bool has_ids = sample.evsel->layout.sample.tid;
@@ -17,7 +17,7 @@ static inline void send(struct dispatcher *dispatcher, struct pending_sample sam
 		workers__expect_change(dispatcher->workers);
 		machine__assume_guest_kernel(machine);
 	}
-	workers__add(dispatcher->workers, sample,
+	workers__add(dispatcher->workers, sample.record, sample.offset, sample.evsel, sample.patch,
 		     threads__get(&machine->threads, has_ids ? (s32)load_u32(ids) : -1,
 				  has_ids ? (s32)load_u32(ids + sizeof(u32)) : -1));
 }

@@ -8,7 +8,8 @@
 #include "model/session/whole-events.h"
 #include "model/stacks/unnamed.h"
 
-#define RECORDS_BETWEEN_PAUSES 4096
+#define RECORDS_BETWEEN_REPORTS 4096
+#define SAMPLES_BETWEEN_PAUSES (4U << 20)
 #define RECORDS_AHEAD 16
 
 static bool take_build_id(struct session *session, const struct record_header *record)
@@ -76,12 +77,13 @@ static void deliver_other(struct session *session, const struct record_header *r
 		session->stop = true;
 }
 
-static void prepare_tool(struct session *session)
+static void pause_workers(struct session *session)
 {
+	session->nr_known_events = evlist__count(session->evlist);
+	if (!session->tool->pause)
+		return;
 	workers__drain(&session->workers);
-	session->nr_prepared_events = evlist__count(session->evlist);
-	if (session->tool->prepare)
-		session->tool->prepare(session->tool, session);
+	session->tool->pause(session->tool, session);
 }
 
 static inline void deliver(struct session *session, const struct record_header *record, u64 offset)
@@ -89,8 +91,9 @@ static inline void deliver(struct session *session, const struct record_header *
 	/* The mask matters only if the file is rewritten under us. */
 	session->totals.records[record->type % RECORD_TYPE_LIMIT]++;
 	if (likely(record->type == PERF_RECORD_SAMPLE)) {
-		if (unlikely(session->nr_prepared_events != evlist__count(session->evlist)))
-			prepare_tool(session);
+		if (unlikely(session->nr_known_events != evlist__count(session->evlist) ||
+			     session->totals.records[PERF_RECORD_SAMPLE] % SAMPLES_BETWEEN_PAUSES == 0))
+			pause_workers(session);
 		dispatcher__add(&session->dispatcher, record, offset);
 		session->stop |= session->workers.output_failed;
 	} else if (record->size >= sizeof(*record)) {
@@ -99,7 +102,7 @@ static inline void deliver(struct session *session, const struct record_header *
 }
 
 /* No record before @offset waits to be put in order. */
-static void pause_at(struct session *session, u64 offset)
+static void report_progress(struct session *session, u64 offset)
 {
 	reader__release_before(&session->reader,
 			       MIN(offset, workers__least_offset(&session->workers)));
@@ -120,7 +123,7 @@ static void deliver_released(struct session *session, size_t count)
 			machine__advance(&session->machine);
 		}
 		deliver(session, records[i].header, records[i].offset);
-		if (unlikely(i % RECORDS_BETWEEN_PAUSES == RECORDS_BETWEEN_PAUSES - 1)) {
+		if (unlikely(i % RECORDS_BETWEEN_REPORTS == RECORDS_BETWEEN_REPORTS - 1)) {
 			progress__update(&session->progress, records[i].offset);
 			if (session->tool->show_progress)
 				session->tool->show_progress(session->tool, session);
@@ -132,7 +135,7 @@ static void end_round(struct session *session, u64 offset)
 {
 	deliver_released(session, order__end_round(&session->queue));
 	/* What still waits was read in the round that has just ended. */
-	pause_at(session, session->round_start);
+	report_progress(session, session->round_start);
 	session->round_start = offset;
 }
 
@@ -176,8 +179,8 @@ static void read_records(struct session *session, struct record_source *source)
 			deliver(session, record.header, record.offset);
 		if (unlikely(order__is_full(&session->queue)))
 			end_round(session, record.offset);
-		else if (unlikely(!sorts && count % RECORDS_BETWEEN_PAUSES == 0))
-			pause_at(session, record.offset);
+		else if (unlikely(!sorts && count % RECORDS_BETWEEN_REPORTS == 0))
+			report_progress(session, record.offset);
 	}
 }
 

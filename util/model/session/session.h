@@ -35,7 +35,7 @@ struct session {
 	struct dispatcher dispatcher;
 	struct progress progress;
 	u64 round_start; /* an offset */
-	u32 nr_prepared_events;
+	u32 nr_known_events;
 	bool events_changed;
 };
 

@@ -15,9 +15,11 @@ struct tool {
 	tool_callback *sample;
 	/* Every other record, after the machine has seen it, on the session's own thread. */
 	tool_callback *record;
-	/* Before the first sample, and again once the recording has more events. No worker runs,
-	 * and it may clear @is_parallel. */
-	void (*prepare)(struct tool *tool, struct session *session);
+	/*
+	 * While no worker runs: before the first sample, once the recording has more events, and
+	 * after every few million samples. It may clear @is_parallel.
+	 */
+	void (*pause)(struct tool *tool, struct session *session);
 	/* Now and then, in place of the progress bar. */
 	void (*show_progress)(struct tool *tool, struct session *session);
 	/*

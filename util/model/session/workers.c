@@ -3,7 +3,6 @@
 /* Long enough that handing one over costs little, and short enough for a CPU's own cache. */
 #define LONGEST_BATCH 2048
 #define LONGEST_BATCH_OF_TEXT 256
-#define MOST_BATCH_BYTES (512UL << 10)
 #define RECORDS_AHEAD 4
 
 static void apply_patch(struct session_event *event, const struct sample_patch *patch)
@@ -19,7 +18,7 @@ static void apply_patch(struct session_event *event, const struct sample_patch *
 	}
 }
 
-static inline void deliver(struct workers *workers, struct worker *worker,
+static inline void deliver(struct tool *tool, struct session *session, const struct selection *selection, struct worker *worker,
 			   const struct pending_sample *pending, u64 number)
 {
 	struct sample_details details;
@@ -41,8 +40,8 @@ static inline void deliver(struct workers *workers, struct worker *worker,
 		apply_patch(&event, pending->patch);
 	else
 		worker->totals.good_samples++;
-	if (selection__take(workers->selection, &event) && workers->tool->sample)
-		workers->tool->sample(workers->tool, workers->session, &event);
+	if (selection__take(selection, &event) && tool->sample)
+		tool->sample(tool, session, &event);
 }
 
 /* The start has the fields and the chain, and the end says how much of a stack copy is used. */
@@ -61,14 +60,17 @@ static void work(struct conveyor *conveyor, unsigned int lane, u64 item, struct 
 	const struct batch *batch = &workers->batches[item % conveyor->window];
 	const struct pending_sample *samples = batch->samples.items;
 	struct worker *worker = workers->list.items[lane];
+	/* The session's thread keeps writing beside these. */
+	const struct workers shared = { .session = workers->session, .selection = workers->selection, .tool = workers->tool };
 	size_t count = batch->samples.len;
+	u64 first_number = batch->first_number;
 
 	worker->batch = item;
 	worker->text = text;
 	for (size_t i = 0; i < count; i++) {
 		prefetch(samples[MIN(i + 2UL * RECORDS_AHEAD, count - 1)].record);
 		prefetch_record(samples[MIN(i + RECORDS_AHEAD, count - 1)].record);
-		deliver(workers, worker, &samples[i], batch->first_number + i);
+		deliver(shared.tool, shared.session, shared.selection, worker, &samples[i], first_number + i);
 	}
 }
 
@@ -121,6 +123,7 @@ static struct batch *open_batch(struct workers *workers)
 
 static void close_batch(struct workers *workers)
 {
+	workers->nr_samples += workers->open ? workers->open->samples.len : 0;
 	if (steal(workers->open) && !conveyor__add(&workers->conveyor))
 		workers->output_failed = true;
 }
@@ -155,11 +158,11 @@ static void deliver_at_once(struct workers *workers, struct pending_sample sampl
 	struct thread_snapshot snapshot = machine__snapshot(workers->machine, thread);
 
 	sample.thread = &snapshot;
-	deliver(workers, workers->list.items[0], &sample, workers->nr_samples++);
+	deliver(workers->tool, workers->session, workers->selection, workers->list.items[0], &sample, workers->nr_samples++);
 	workers->output_failed = workers->tool->out && !output__relieve(workers->tool->out);
 }
 
-void workers__add(struct workers *workers, struct pending_sample sample, struct thread *thread)
+void workers__add_slowly(struct workers *workers, struct pending_sample sample, struct thread *thread)
 {
 	struct batch *batch = workers->open;
 
@@ -173,11 +176,7 @@ void workers__add(struct workers *workers, struct pending_sample sample, struct 
 		take_snapshot(workers, thread);
 	if (unlikely(workers->copies_records || sample.patch))
 		keep_copies(&batch->storage, &sample);
-	sample.thread = thread->snapshot;
-	batch->samples.items[batch->samples.len++] = sample;
-	batch->least_offset = MIN(batch->least_offset, sample.offset);
-	batch->bytes += sample.record->size;
-	workers->nr_samples++;
+	batch__push(batch, sample.record, sample.offset, sample.evsel, thread->snapshot, sample.patch);
 	if (unlikely(batch->samples.len == workers->batch_length ||
 		     batch->bytes >= MOST_BATCH_BYTES))
 		close_batch(workers);

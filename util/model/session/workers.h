@@ -32,6 +32,18 @@ struct batch {
 	size_t bytes;
 };
 
+#define MOST_BATCH_BYTES (512UL << 10)
+
+static inline void batch__push(struct batch *batch, const struct record_header *record, u64 offset,
+			       struct evsel *evsel, const struct thread_snapshot *thread,
+			       const struct sample_patch *patch)
+{
+	batch->samples.items[batch->samples.len++] =
+		(struct pending_sample){ record, offset, evsel, thread, patch };
+	batch->least_offset = MIN(batch->least_offset, offset);
+	batch->bytes += record->size;
+}
+
 /* All zeroes has not started. */
 struct workers {
 	VEC(struct worker *) list; /* the first is the session's own thread */
@@ -48,7 +60,7 @@ struct workers {
 		*batches;   /* one for each place in the conveyor's window; NULL unless parallel */
 	struct batch *open; /* that is being filled, or NULL */
 	size_t batch_length;
-	u64 nr_samples;
+	u64 nr_samples; /* before the open batch */
 	u64 stamp; /* a thread's snapshot serves until this changes */
 };
 
@@ -56,8 +68,7 @@ struct workers {
 void workers__start(struct workers *workers, struct session *session, struct machine *machine,
 		    const struct selection *selection, struct tool *tool,
 		    const struct worker *model);
-/* @sample lacks its snapshot, which is taken from @thread. */
-void workers__add(struct workers *workers, struct pending_sample sample, struct thread *thread);
+void workers__add_slowly(struct workers *workers, struct pending_sample sample, struct thread *thread);
 /* Returns once the tool has had every sample. No worker refers to the machine then. */
 void workers__drain(struct workers *workers);
 /* The offset before which no worker needs the file any more. */
@@ -70,4 +81,20 @@ void workers__free(struct workers *workers);
 static inline void workers__expect_change(struct workers *workers)
 {
 	workers->stamp++;
+}
+
+/* The snapshot is taken from @thread. @patch may be NULL. */
+static inline void workers__add(struct workers *workers, const struct record_header *record,
+				u64 offset, struct evsel *evsel, const struct sample_patch *patch,
+				struct thread *thread)
+{
+	struct batch *batch = workers->open;
+
+	if (unlikely(!batch || thread->snapshot_stamp != workers->stamp || patch ||
+		     workers->copies_records || batch->samples.len + 1 == workers->batch_length ||
+		     batch->bytes >= MOST_BATCH_BYTES))
+		workers__add_slowly(workers, (struct pending_sample){ record, offset, evsel, NULL, patch },
+				    thread);
+	else
+		batch__push(batch, record, offset, evsel, thread->snapshot, NULL);
 }

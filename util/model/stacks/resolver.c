@@ -3,9 +3,6 @@
 #include "binary/symbol/elf-file.h"
 #include "binary/unwind/unwind.h"
 
-/* Addresses in one chunk share a place in the cache of spans. */
-#define SPAN_CHUNK_BITS 18
-
 static const struct symbol_options no_options;
 static const struct dso nowhere = { .kind = DSO_MEMORY,
 				    .path = "[unknown]",
@@ -33,17 +30,11 @@ void resolver__free(struct resolver *resolver)
 	hashmap__free(&resolver->run_by_address);
 }
 
-static const struct map *find_map(struct resolver *resolver, const struct address_space *space,
-				  u64 ip)
+const struct map *resolver__map_slowly(struct cached_span *cached, const struct address_space *space,
+				       u64 ip)
 {
-	struct cached_span *cached =
-		&resolver->spans[((ip >> SPAN_CHUNK_BITS) + space->version * 97) % CACHED_SPANS];
-	const struct span *span;
+	const struct span *span = space__find(space, ip);
 
-	if (likely(cached->version == space->version &&
-		   ip - cached->span.start < cached->span.end - cached->span.start))
-		return cached->span.map;
-	span = space__find(space, ip);
 	if (span && map__may_be_code(span->map))
 		*cached = (struct cached_span){ *span, space->version };
 	return span ? span->map : NULL;
@@ -71,7 +62,7 @@ struct frame resolver__locate(struct resolver *resolver, const struct thread_sna
 		frame.symbol = (struct symbol *)(frame.cut ? &truncated : &skid);
 		return frame;
 	}
-	frame.map = space ? find_map(resolver, space, ip) : NULL;
+	frame.map = resolver__map(resolver, space, ip);
 	if (!frame.map && frame.cpumode == PERF_RECORD_MISC_KERNEL)
 		frame.map = beyond_kernel_text(thread->host.image, ip);
 	else if (!frame.map && resolver->runtime)
@@ -146,10 +137,10 @@ frame_id resolver__frame_anywhere(struct resolver *resolver, const struct thread
 {
 	u8 side = cpumode;
 
-	if (!cpumode__is_guest(cpumode) && find_map(resolver, thread->space, address))
+	if (!cpumode__is_guest(cpumode) && resolver__map(resolver, thread->space, address))
 		side = PERF_RECORD_MISC_USER;
 	else if (!cpumode__is_guest(cpumode) &&
-		 (address >> 63 || find_map(resolver, thread->host.space, address)))
+		 (address >> 63 || resolver__map(resolver, thread->host.space, address)))
 		side = PERF_RECORD_MISC_KERNEL;
 	return resolver__frame(resolver, thread, side | ADDRESS_IS_EXACT, address);
 }

@@ -23,6 +23,8 @@ struct frame_rules {
 
 #define FRAME_CACHE_BITS 14
 #define CACHED_SPANS 512
+/* Addresses in one chunk share a place in the cache of spans. */
+#define SPAN_CHUNK_BITS 20
 
 struct cached_frame {
 	u64 ip;
@@ -53,6 +55,8 @@ void resolver__free(struct resolver *resolver);
 /* The frame without its symbol. It is not added to the table. */
 struct frame resolver__locate(struct resolver *resolver, const struct thread_snapshot *thread,
 			      u8 flags, u64 ip);
+const struct map *resolver__map_slowly(struct cached_span *cached, const struct address_space *space,
+ u64 ip);
 u32 resolver__find_slowly(struct resolver *resolver, const struct thread_snapshot *thread, u8 flags,
 			  u64 ip);
 /* For a data or branch address, which may lie on the other side from the sample's @cpumode. */
@@ -76,6 +80,21 @@ thread_snapshot__space(const struct thread_snapshot *thread, u8 flags)
 	default:
 		return NULL;
 	}
+}
+
+/* NULL if nothing is mapped there. @space may be NULL. */
+static inline const struct map *resolver__map(struct resolver *resolver,
+					      const struct address_space *space, u64 ip)
+{
+	struct cached_span *cached;
+
+	if (unlikely(!space))
+		return NULL;
+	cached = &resolver->spans[((ip >> SPAN_CHUNK_BITS) + space->version * 97) % CACHED_SPANS];
+	return likely(cached->version == space->version &&
+		      ip - cached->span.start < cached->span.end - cached->span.start) ?
+		       cached->span.map :
+		       resolver__map_slowly(cached, space, ip);
 }
 
 static inline u64 frame_cache_tag(const struct thread_snapshot *thread, u8 flags)

@@ -203,7 +203,7 @@ struct error *script__run(struct session *session, const struct script_options *
 	struct script script = {
 		.tool = { .sample = take_sample,
 			  .record = shows_records ? take_record : NULL,
-			  .prepare = settle_parallelism,
+			  .pause = settle_parallelism,
 			  .is_parallel = !shows_records,
 			  .out = out,
 			  /* Rounds mean something only in the order of the file. */
