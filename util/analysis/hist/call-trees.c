@@ -16,8 +16,7 @@ static void build(struct job *job)
 void call_trees__init(struct call_trees *trees, struct hists *hists, const struct hist_table *table,
 		      struct call_tree_limits limits)
 {
-	*trees = (struct call_trees){ hists, limits,
-				      .pool = hists->session->machine.store->commons.pool };
+	*trees = (struct call_trees){ hists, limits, .pool = session__pool(hists->session) };
 	vec_extend_to(&trees->jobs, (size_t)TREES_PER_THREAD * pool__threads(trees->pool), 0);
 	if (hists->with_graphs)
 		hists__index_chains(hists, table, limits.least_period);

@@ -40,7 +40,7 @@ struct cell_draft {
 	const struct cell_style *style;
 	const struct profile *profile;
 	struct session *session;
-	u64 first_time; /* of the samples with these labels */
+	u64 first_time;	    /* of the samples with these labels */
 	bool is_beside_dso; /* another column */
 };
 

@@ -89,6 +89,11 @@ struct scope {
 	u32 cells;  /* a tuple that starts with the table; NO_ID if the filter hides it */
 };
 
+struct latest_row {
+	u32 scope_cells, index;
+	struct hist_row *row;
+};
+
 struct hists {
 	const struct hist_options *options;
 	struct session *session;
@@ -110,6 +115,7 @@ struct hists {
 	struct hashmap scope_index;
 	u32_vec scope_of_sample; /* NO_ID where nothing of it is shown */
 	u32_vec sampled_sites;	 /* by frame */
+	u32_vec first_site_of_cell;
 	struct hashmap site_by_symbol;
 	bool sites_follow_symbols;
 	VEC(struct step) steps; /* by frame */
@@ -117,10 +123,7 @@ struct hists {
 	struct intern_table node_identities;
 	VEC(struct hist_row *) rows;
 	struct hashmap row_by_cells;
-	VEC(struct latest_row {
-		u32 scope_cells;
-		struct hist_row *row;
-	}) latest_rows; /* by site */
+	VEC(struct latest_row) latest_rows; /* by site */
 	struct arena storage;
 };
 

@@ -212,6 +212,7 @@ void hists__free(struct hists *hists)
 	hashmap__free(&hists->scope_index);
 	vec_free(&hists->scope_of_sample);
 	vec_free(&hists->sampled_sites);
+	vec_free(&hists->first_site_of_cell);
 	hashmap__free(&hists->site_by_symbol);
 	vec_free(&hists->steps);
 	vec_free(&hists->nodes);

@@ -4,6 +4,7 @@
 #include <endian.h>
 
 #include "base/hash.h"
+#include "base/sort.h"
 
 struct ordering {
 	const struct hists *hists;
@@ -115,20 +116,21 @@ static void summarize_ties(const struct ordering *ordering, struct ranked_row *r
 		ranked->last_key[i] = be64toh(ranked->last_key[i]);
 }
 
-static int compare_pointed_at(const void *left, const void *right)
+static int compare_pointed_at(const void *left, const void *right, void *unused)
 {
 	return compare_ranked(*(struct ranked_row *const *)left,
 			      *(struct ranked_row *const *)right);
 }
 
-static void order_by_sorting(struct hist_table *table, struct ranked_row *ranked)
+static void order_by_sorting(struct pool *pool, struct hist_table *table, struct ranked_row *ranked)
 {
 	autovec VEC(struct ranked_row *) sorted = { 0 };
 
 	vec_reserve(&sorted, table->rows.len);
 	for (size_t i = 0; i < table->rows.len; i++)
 		vec_push(&sorted, &ranked[i]);
-	vec_sort(&sorted, compare_pointed_at);
+	pool__sort(pool, sorted.items, sorted.len, sizeof(struct ranked_row *), compare_pointed_at,
+		   NULL);
 	for (size_t i = 0; i < table->rows.len; i++)
 		table->rows.items[i] = sorted.items[i]->row;
 }
@@ -201,7 +203,10 @@ static void order_by_first_event(struct hists *hists, struct hist_table *table)
 			ranked[i].first_metric = ranked[i].row->counts[0].values[metric->stored_as];
 		summarize_ties(&ordering, &ranked[i]);
 	}
-	(insertion_shows ? order_by_insertion : order_by_sorting)(table, ranked);
+	if (insertion_shows)
+		order_by_insertion(table, ranked);
+	else
+		order_by_sorting(session__pool(hists->session), table, ranked);
 }
 
 void hists__order_rows(struct hists *hists, struct hist_table *table)

@@ -29,14 +29,20 @@ static struct hist_row *add_row(struct hists *hists, const struct scope *scope, 
 static struct hist_row *find_row_slowly(struct hists *hists, const struct scope *scope, u32 site,
 					frame_id frame, s32 tid)
 {
-	u32 index = hashmap__add(&hists->row_by_cells, site, scope->cells, hists->rows.len);
+	u32 index = (u32)hists->rows.len;
+	struct latest_row *latest;
 
+	vec_extend_to(&hists->latest_rows, site + 1UL, 0xff);
+	latest = &hists->latest_rows.items[site];
+	/* Most sites have one row, which then needs no index. */
+	if (latest->index != NO_ID) {
+		hashmap__put(&hists->row_by_cells, site, latest->scope_cells, latest->index);
+		index = hashmap__add(&hists->row_by_cells, site, scope->cells, index);
+	}
 	if (index == hists->rows.len)
 		vec_push(&hists->rows, add_row(hists, scope, site, frame, tid));
-	vec_extend_to(&hists->latest_rows, site + 1UL, 0xff);
-	hists->latest_rows.items[site] =
-		(struct latest_row){ scope->cells, hists->rows.items[index] };
-	return hists->rows.items[index];
+	*latest = (struct latest_row){ scope->cells, index, hists->rows.items[index] };
+	return latest->row;
 }
 
 static inline struct hist_row *find_row(struct hists *hists, const struct scope *scope, u32 site,

@@ -22,6 +22,8 @@ void hists__start_sites(struct hists *hists)
 		.session = hists->session,
 		.is_beside_dso = column_layout__has_key(&hists->layout, "dso"),
 	};
+	if (hists->profile->plan->frames.by_function)
+		hashmap__reserve(&hists->cell_keys.index, nr_frames);
 	vec_extend_to(&hists->sampled_sites, nr_frames, 0xff);
 	if (hists->with_children || hists->with_graphs)
 		vec_extend_to(&hists->steps, nr_frames, 0xff);
@@ -55,7 +57,8 @@ static u32 make_cell(struct hists *hists, u32 key_index, u64 word)
 	draft->key->describe(draft, word);
 
 	id = intern__add(&hists->cell_keys, draft->order.data, draft->order.len);
-	if (id < hists->cells.len && (!draft->replaces_text || draft->number < hists->cells.items[id].number)) {
+	if (id < hists->cells.len &&
+	    (!draft->replaces_text || draft->number < hists->cells.items[id].number)) {
 		cell = &hists->cells.items[id];
 		if (cell->plain && !str_equal(cell->text, draft->text.data))
 			*cell = *cell->plain;
@@ -165,6 +168,21 @@ static bool zoom_takes_frame(const struct hist_zoom *zoom, const struct frame *f
 	return !zoom->symbol_part || (symbol && strstr(symbol->name, zoom->symbol_part));
 }
 
+/* The last cell is mostly a symbol of one site alone, which then needs no index. */
+static u32 site_with_cells(struct hists *hists, const u32 *cells, size_t count)
+{
+	size_t size = count * sizeof(*cells);
+	u32 *first;
+
+	vec_extend_to(&hists->first_site_of_cell, cells[count - 1] + 1UL, 0xff);
+	first = &hists->first_site_of_cell.items[cells[count - 1]];
+	if (*first == NO_ID)
+		*first = intern__add_unlisted(&hists->tuples, cells, size);
+	return memcmp(intern__bytes(&hists->tuples, *first), cells, size) == 0 ?
+		       *first :
+		       intern__add(&hists->tuples, cells, size);
+}
+
 static u32 make_site(struct hists *hists, u64 word)
 {
 	const struct frame *frame = hists__frame(hists, (frame_id)word);
@@ -178,7 +196,7 @@ static u32 make_site(struct hists *hists, u64 word)
 		if (sort_key__is_of_frames(hists->layout.keys.items[i]))
 			tuple[count++] = make_cell(hists, i, word);
 	}
-	return intern__add(&hists->tuples, count ? tuple : NULL, count * sizeof(u32));
+	return count ? site_with_cells(hists, tuple, count) : intern__add(&hists->tuples, NULL, 0);
 }
 
 /* Most sort keys are the same throughout a function, and a profile can keep its addresses. */

@@ -125,7 +125,7 @@ struct dso {
 	struct given_names *given;	   /* or NULL */
 
 	pthread_mutex_t files_lock; /* for libelf and libdw, whose handles are for one thread */
-	atomic_bool has_read_stubs, has_opened_cfi, has_looked_for_ada, has_ada;
+	atomic_bool has_read_stubs, has_opened_cfi, has_looked_for_ada, has_ada, lacks_places;
 	struct cfi_table *cfi;
 
 	pthread_mutex_t names_lock;   /* guards the rest, and is taken after the other */

@@ -32,6 +32,7 @@ static void open_index(struct job *job)
 	struct source_places *places = container_of(job, struct source_places, opening);
 
 	places->index = source_index__open(places->dso);
+	places->dso->lacks_places = !places->index && places->dso->kind != DSO_SCRIPT;
 }
 
 static struct source_places *places_of(struct dso *dso)
@@ -158,10 +159,17 @@ static const struct place_list *make_list(struct source_places *places,
 
 const struct place_list *source_places__find(const struct code_address *code, bool with_inlines)
 {
-	struct source_places *places = places_of(code->dso);
+	static const union {
+		struct place_list list;
+		char room[sizeof(struct place_list) + sizeof(struct source_place)];
+	} unknown = { .list.count = 1 };
+	struct source_places *places;
 	u32 scope = (u32)(with_inlines * 2 + code->is_return_address), index;
 
+	if (code->dso->lacks_places)
+		return &unknown.list;
 	dso__load(code->dso);
+	places = places_of(code->dso);
 	pool__wait(code->dso->commons->pool, &places->opening);
 	LOCKED(&code->dso->files_lock);
 	index = hashmap__get(&places->list_by_address, code->address, scope);

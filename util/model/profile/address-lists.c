@@ -13,12 +13,12 @@ struct counted_frame {
 
 u32 address_lists__find(struct address_lists *lists, const struct address_list *like)
 {
-	u32 index = hashmap__add(&lists->index, pack_ids(like->map->id, like->cpumode), like->labels,
-				 lists->lists.len);
+	u32 index = hashmap__add(&lists->index, pack_ids(like->map->id, like->cpumode),
+				 like->labels, lists->lists.len);
 
 	if (index == lists->lists.len) {
-		vec_push(&lists->lists,
-			 { like->map, like->labels, like->cpumode, .first_number = like->first_number });
+		vec_push(&lists->lists, { like->map, like->labels, like->cpumode,
+					  .first_number = like->first_number });
 		dso__prefetch(like->map->dso);
 	}
 	lists->lists.items[index].first_number =
@@ -90,12 +90,14 @@ static void add_counted(const struct address_list *list, struct profile *profile
 	hashmap__reserve(&profile->frames.index, list->counted.len);
 	hashmap__reserve(&profile->sample_index, list->counted.len);
 	vec_for_each(counted, &list->counted) {
-		struct frame frame = { list->map->start + counted->offset, list->map, counted->symbol,
+		struct frame frame = { list->map->start + counted->offset, list->map,
+				       counted->symbol,
 				       .reach = counted->symbol ? REACH_FUNCTION : REACH_ADDRESS,
 				       .cpumode = list->cpumode };
 
 		profile__add_sample(profile, &(struct profile_sample){
-						     list->labels, frame_table__add(&profile->frames, &frame),
+						     list->labels,
+						     frame_table__add(&profile->frames, &frame),
 						     NO_ID, -1, counted->period, counted->count });
 	}
 }

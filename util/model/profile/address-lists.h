@@ -48,14 +48,16 @@ static inline bool address_lists__add(struct address_lists *lists, u32 labels,
 		resolver__map(&event->worker->resolver,
 			      thread_snapshot__space(event->thread, sample->cpumode), sample->ip);
 	u32 *recent = &lists->recent[((map ? map->id : 0) + labels * 97) % RECENT_LISTS];
-	struct address_list *list = *recent < lists->lists.len ? &lists->lists.items[*recent] : NULL;
+	struct address_list *list =
+		*recent < lists->lists.len ? &lists->lists.items[*recent] : NULL;
 
 	if (unlikely(!map || ((sample->ip - map->start) | sample->period) > UINT32_MAX))
 		return false;
 	if (unlikely(!list || list->map != map || list->labels != labels ||
 		     list->cpumode != sample->cpumode)) {
-		*recent = address_lists__find(lists, &(struct address_list){ map, labels, sample->cpumode,
-									     .first_number = event->number });
+		*recent = address_lists__find(
+			lists, &(struct address_list){ map, labels, sample->cpumode,
+						       .first_number = event->number });
 		list = &lists->lists.items[*recent];
 	}
 	vec_push(&list->addresses, { (u32)(sample->ip - map->start), (u32)sample->period });

@@ -56,7 +56,8 @@ static struct wide_sum square_of(u64 period)
 /* A wait is recorded at its end. */
 static inline u64 start_of(const struct session_event *event)
 {
-	return event->sample.time - (event->state ? MIN(event->sample.period, event->sample.time) : 0);
+	return event->sample.time -
+	       (event->state ? MIN(event->sample.period, event->sample.time) : 0);
 }
 
 static inline u32 label(struct profile_part *part, const struct labelled *item)
@@ -93,8 +94,8 @@ static void count_branches(struct profile_part *part, struct labelled *item, boo
 			continue;
 		count(&part->profile, event,
 		      &(struct profile_sample){ label(part, item),
-						session_event__frame_anywhere(event, branch->to), NO_ID,
-						event->sample.tid, 1, 1 });
+						session_event__frame_anywhere(event, branch->to),
+						NO_ID, event->sample.tid, 1, 1 });
 	}
 }
 
@@ -136,12 +137,12 @@ void profile_builder__add(struct profile_builder *builder, const struct session 
 	leaf = session_event__leaf(event);
 	frames = plan->with_stacks ? session_event__stack(event) : NULL;
 	count(&part->profile, event,
-	      &(struct profile_sample){ labels, leaf,
-					frames ? profile__add_stack(&part->profile, frames) : NO_ID,
-					event->sample.tid,
-					plan->weighs_latency ? MAX(event->sample.details->weight, 1) :
-							       event->sample.period,
-					1 });
+	      &(struct profile_sample){
+		      labels, leaf, frames ? profile__add_stack(&part->profile, frames) : NO_ID,
+		      event->sample.tid,
+		      plan->weighs_latency ? MAX(event->sample.details->weight, 1) :
+					     event->sample.period,
+		      1 });
 }
 
 static void take_sample(struct tool *tool, struct session *session,
@@ -280,7 +281,7 @@ void profile_builder__empty_into(struct profile_builder *builder, struct session
 			merge_lists(parts[i], &lists);
 	}
 	profile_builder__free(builder);
-	address_lists__count(&lists, session->machine.store->commons.pool, profile);
+	address_lists__count(&lists, session__pool(session), profile);
 }
 
 /* The lists grow with every sample. */
@@ -299,8 +300,9 @@ struct error *profile_builder__run(struct profile_builder *builder, struct sessi
 
 	*profile = profile__new(plan, &session->machine.threads.comms);
 	builder->target = profile;
-	builder->lists_addresses = plan->in_any_order && plan->frames.by_function && !plan->with_stacks &&
-				   !plan->weighs_latency && !session->options->filter.symbols.len;
+	builder->lists_addresses = plan->in_any_order && plan->frames.by_function &&
+				   !plan->with_stacks && !plan->weighs_latency &&
+				   !session->options->filter.symbols.len;
 	builder->tool.pause = builder->lists_addresses ? empty_lists : NULL;
 	error = session__run(session, &builder->tool);
 	profile_builder__empty_into(builder, session, profile);

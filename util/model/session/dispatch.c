@@ -7,7 +7,8 @@
 
 static const struct deferred_chain never_came;
 
-static inline __attribute__((always_inline)) void send(struct dispatcher *dispatcher, struct pending_sample sample)
+static inline __attribute__((always_inline)) void send(struct dispatcher *dispatcher,
+						       struct pending_sample sample)
 {
 	const u8 *ids = (const u8 *)sample.record + sample.evsel->layout.sample.tid;
 	bool has_ids = sample.evsel->layout.sample.tid;

@@ -92,7 +92,8 @@ static inline void deliver(struct session *session, const struct record_header *
 	session->totals.records[record->type % RECORD_TYPE_LIMIT]++;
 	if (likely(record->type == PERF_RECORD_SAMPLE)) {
 		if (unlikely(session->nr_known_events != evlist__count(session->evlist) ||
-			     session->totals.records[PERF_RECORD_SAMPLE] % SAMPLES_BETWEEN_PAUSES == 0))
+			     session->totals.records[PERF_RECORD_SAMPLE] % SAMPLES_BETWEEN_PAUSES ==
+				     0))
 			pause_workers(session);
 		dispatcher__add(&session->dispatcher, record, offset);
 		session->stop |= session->workers.output_failed;

@@ -66,6 +66,11 @@ static inline struct resolver *session__resolver(const struct session *session)
 	return &session->workers.list.items[0]->resolver;
 }
 
+static inline struct pool *session__pool(const struct session *session)
+{
+	return session->machine.store->commons.pool;
+}
+
 static inline bool session__has_vm_states(const struct session *session)
 {
 	return session->runtime && session->runtime->has_vm_states;

@@ -18,7 +18,8 @@ static void apply_patch(struct session_event *event, const struct sample_patch *
 	}
 }
 
-static inline void deliver(struct tool *tool, struct session *session, const struct selection *selection, struct worker *worker,
+static inline void deliver(struct tool *tool, struct session *session,
+			   const struct selection *selection, struct worker *worker,
 			   const struct pending_sample *pending, u64 number)
 {
 	struct sample_details details;
@@ -61,7 +62,9 @@ static void work(struct conveyor *conveyor, unsigned int lane, u64 item, struct 
 	const struct pending_sample *samples = batch->samples.items;
 	struct worker *worker = workers->list.items[lane];
 	/* The session's thread keeps writing beside these. */
-	const struct workers shared = { .session = workers->session, .selection = workers->selection, .tool = workers->tool };
+	const struct workers shared = { .session = workers->session,
+					.selection = workers->selection,
+					.tool = workers->tool };
 	size_t count = batch->samples.len;
 	u64 first_number = batch->first_number;
 
@@ -70,7 +73,8 @@ static void work(struct conveyor *conveyor, unsigned int lane, u64 item, struct 
 	for (size_t i = 0; i < count; i++) {
 		prefetch(samples[MIN(i + 2UL * RECORDS_AHEAD, count - 1)].record);
 		prefetch_record(samples[MIN(i + RECORDS_AHEAD, count - 1)].record);
-		deliver(shared.tool, shared.session, shared.selection, worker, &samples[i], first_number + i);
+		deliver(shared.tool, shared.session, shared.selection, worker, &samples[i],
+			first_number + i);
 	}
 }
 
@@ -158,11 +162,13 @@ static void deliver_at_once(struct workers *workers, struct pending_sample sampl
 	struct thread_snapshot snapshot = machine__snapshot(workers->machine, thread);
 
 	sample.thread = &snapshot;
-	deliver(workers->tool, workers->session, workers->selection, workers->list.items[0], &sample, workers->nr_samples++);
+	deliver(workers->tool, workers->session, workers->selection, workers->list.items[0],
+		&sample, workers->nr_samples++);
 	workers->output_failed = workers->tool->out && !output__relieve(workers->tool->out);
 }
 
-void workers__add_slowly(struct workers *workers, struct pending_sample sample, struct thread *thread)
+void workers__add_slowly(struct workers *workers, struct pending_sample sample,
+			 struct thread *thread)
 {
 	struct batch *batch = workers->open;
 
@@ -176,7 +182,8 @@ void workers__add_slowly(struct workers *workers, struct pending_sample sample, 
 		take_snapshot(workers, thread);
 	if (unlikely(workers->copies_records || sample.patch))
 		keep_copies(&batch->storage, &sample);
-	batch__push(batch, sample.record, sample.offset, sample.evsel, thread->snapshot, sample.patch);
+	batch__push(batch, sample.record, sample.offset, sample.evsel, thread->snapshot,
+		    sample.patch);
 	if (unlikely(batch->samples.len == workers->batch_length ||
 		     batch->bytes >= MOST_BATCH_BYTES))
 		close_batch(workers);

@@ -61,14 +61,15 @@ struct workers {
 	struct batch *open; /* that is being filled, or NULL */
 	size_t batch_length;
 	u64 nr_samples; /* before the open batch */
-	u64 stamp; /* a thread's snapshot serves until this changes */
+	u64 stamp;	/* a thread's snapshot serves until this changes */
 };
 
 /* Each worker starts as a copy of @model. All that is given must outlive them. */
 void workers__start(struct workers *workers, struct session *session, struct machine *machine,
 		    const struct selection *selection, struct tool *tool,
 		    const struct worker *model);
-void workers__add_slowly(struct workers *workers, struct pending_sample sample, struct thread *thread);
+void workers__add_slowly(struct workers *workers, struct pending_sample sample,
+			 struct thread *thread);
 /* Returns once the tool has had every sample. No worker refers to the machine then. */
 void workers__drain(struct workers *workers);
 /* The offset before which no worker needs the file any more. */
@@ -93,7 +94,8 @@ static inline void workers__add(struct workers *workers, const struct record_hea
 	if (unlikely(!batch || thread->snapshot_stamp != workers->stamp || patch ||
 		     workers->copies_records || batch->samples.len + 1 == workers->batch_length ||
 		     batch->bytes >= MOST_BATCH_BYTES))
-		workers__add_slowly(workers, (struct pending_sample){ record, offset, evsel, NULL, patch },
+		workers__add_slowly(workers,
+				    (struct pending_sample){ record, offset, evsel, NULL, patch },
 				    thread);
 	else
 		batch__push(batch, record, offset, evsel, thread->snapshot, NULL);

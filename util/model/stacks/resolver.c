@@ -30,8 +30,8 @@ void resolver__free(struct resolver *resolver)
 	hashmap__free(&resolver->run_by_address);
 }
 
-const struct map *resolver__map_slowly(struct cached_span *cached, const struct address_space *space,
-				       u64 ip)
+const struct map *resolver__map_slowly(struct cached_span *cached,
+				       const struct address_space *space, u64 ip)
 {
 	const struct span *span = space__find(space, ip);
 
@@ -95,10 +95,11 @@ static u32 add_run(struct resolver *resolver, struct frame *frame, u8 flags)
 {
 	u32 scope = frame->map ? frame->map->id + 1 : 0, start = (u32)resolver->runs.len;
 	u64 key = frame->ip + (u64)(frame->cut << 8 | flags) * 0x9e3779b97f4a7c15ULL;
+	u32 known = hashmap__add(&resolver->run_by_address, key, scope, start);
 	const struct place_list *list;
 
-	if (hashmap__add(&resolver->run_by_address, key, scope, start) != start)
-		return hashmap__get(&resolver->run_by_address, key, scope);
+	if (known != start)
+		return known;
 	frame->symbol = frame__find_symbol(frame);
 	list = frame__places(frame, true);
 	if (!list || list->count == 1) {

@@ -55,8 +55,8 @@ void resolver__free(struct resolver *resolver);
 /* The frame without its symbol. It is not added to the table. */
 struct frame resolver__locate(struct resolver *resolver, const struct thread_snapshot *thread,
 			      u8 flags, u64 ip);
-const struct map *resolver__map_slowly(struct cached_span *cached, const struct address_space *space,
- u64 ip);
+const struct map *resolver__map_slowly(struct cached_span *cached,
+				       const struct address_space *space, u64 ip);
 u32 resolver__find_slowly(struct resolver *resolver, const struct thread_snapshot *thread, u8 flags,
 			  u64 ip);
 /* For a data or branch address, which may lie on the other side from the sample's @cpumode. */

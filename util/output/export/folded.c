@@ -1,6 +1,7 @@
 /* Folded stacks: a sorted line "comm;root;...;leaf weight" for each distinct one. */
 #include <endian.h>
 
+#include "base/sort.h"
 #include "output/export/formats.h"
 
 #define NOTE_ROOT "[note]"
@@ -105,7 +106,7 @@ static void add_lines(struct folding *folding, const struct named_profile *profi
 	}
 }
 
-static int compare_lines(const void *left, const void *right)
+static int compare_lines(const void *left, const void *right, void *unused)
 {
 	const struct line *a = left, *b = right;
 	int order = memcmp(a->names, b->names, MIN(a->size, b->size));
@@ -130,13 +131,16 @@ static void print_line(const struct folding *folding, const struct line *line, s
 static void write_folded(const struct named_profile *profile, u32 event,
 			 struct export_stream *stream)
 {
-	struct folding folding = { 0 };
+	struct folding folding = { .line_keys.trusts_hash = true };
+	struct pool *pool = pool__new(pool__default_workers());
 
 	rank_names(&folding, profile);
 	add_lines(&folding, profile, event);
 	for (size_t i = 0; i < folding.names_of_notes.len; i += 2)
 		vec_push(&folding.lines, { &folding.names_of_notes.items[i], 2 * sizeof(u32), 0 });
-	vec_sort(&folding.lines, compare_lines);
+	pool__sort(pool, folding.lines.items, folding.lines.len, sizeof(struct line), compare_lines,
+		   NULL);
+	pool__free(pool);
 	for (size_t i = 0; i < folding.lines.len && export_stream__relieve(stream); i++)
 		print_line(&folding, &folding.lines.items[i], &stream->text);
 	intern__free(&folding.texts);

@@ -1,10 +1,12 @@
 #include "output/text/report-text.h"
 
+#include "base/conveyor.h"
 #include "base/text.h"
 #include "output/text/hierarchy-text.h"
 #include "output/text/table.h"
 
 #define UNRESOLVED_DSO_WIDTH 16
+#define ROWS_IN_A_BATCH 1024
 
 static void print_title(const struct table_printer *printer)
 {
@@ -103,21 +105,61 @@ static void print_row(const struct table_printer *printer, const struct hist_row
 	strbuf__add_char(&printer->out->text, '\n');
 }
 
-static void print_flat(struct table_printer *printer)
+static void print_rows(struct table_printer *printer, size_t first, size_t end)
 {
-	if (!printer->style->quiet)
-		print_headings(printer);
-	graph_printer__expect_rows(&printer->graphs, printer->table, printer->style->percent_limit);
-	vec_for_each(row, &printer->table->rows) {
-		hist_table__prefetch_after(printer->hists, printer->table, row);
-		if (!hist_row__reaches(printer->hists, printer->table, *row,
+	struct hist_row *const *rows = printer->table->rows.items;
+
+	for (size_t i = first; i < MIN(end, printer->table->rows.len); i++) {
+		hist_table__prefetch_after(printer->hists, printer->table, &rows[i]);
+		if (!hist_row__reaches(printer->hists, printer->table, rows[i],
 				       printer->style->percent_limit))
 			continue;
-		print_row(printer, *row);
-		graph_printer__print(&printer->graphs, *row);
+		print_row(printer, rows[i]);
+		if (!printer->hists->with_graphs)
+			continue;
+		graph_printer__print(&printer->graphs, rows[i]);
 		if (!output__relieve(printer->out))
 			break;
 	}
+}
+
+struct row_batches {
+	struct conveyor conveyor;
+	const struct table_printer *printer;
+};
+
+static void print_batch(struct conveyor *conveyor, unsigned int lane, u64 batch,
+			struct strbuf *text)
+{
+	struct table_printer printer =
+		*container_of(conveyor, struct row_batches, conveyor)->printer;
+	struct output out = { *text, .color = printer.out->color };
+
+	printer.out = &out;
+	print_rows(&printer, batch * ROWS_IN_A_BATCH, (batch + 1) * ROWS_IN_A_BATCH);
+	*text = out.text;
+}
+
+/* A graph can be too long to hold in memory, so only rows without are printed in batches. */
+static void print_flat(struct table_printer *printer)
+{
+	size_t count = printer->table->rows.len;
+	struct row_batches batches = { .printer = printer };
+
+	if (!printer->style->quiet)
+		print_headings(printer);
+	if (printer->hists->with_graphs) {
+		graph_printer__expect_rows(&printer->graphs, printer->table,
+					   printer->style->percent_limit);
+		print_rows(printer, 0, count);
+		return;
+	}
+	conveyor__start(&batches.conveyor, session__pool(printer->hists->session),
+			(unsigned int)(count / ROWS_IN_A_BATCH), print_batch, printer->out);
+	while (batches.conveyor.nr_added * ROWS_IN_A_BATCH < count &&
+	       conveyor__add(&batches.conveyor))
+		;
+	conveyor__end(&batches.conveyor);
 }
 
 static void print_table(struct table_printer *printer)
