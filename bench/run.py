@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import regress
-from harness import RECORDINGS, ROOT, Bench, Cost, compile_once, side_by_side, verdict
+from harness import RECORDINGS, ROOT, Bench, Command, Cost, compile_once, side_by_side, verdict
 
 
 @dataclass
@@ -22,19 +22,23 @@ class Case:
     recording: str | None
     least_ratio: float
     most_megabytes: float | None = None
+    least_gain: float | None = None  # of two workers over one
 
 
 CASES = [
-    Case("report-flat", "report --stdio", "flat", 10),
-    Case("report-stacks", "report --stdio", "stacks", 30),
-    Case("report-processes", "report --stdio", "processes", 10),
-    Case("script-stacks", "script", "stacks", 12),
-    Case("script-dwarf", "script --no-inline", "dwarf", 15, most_megabytes=150),
-    Case("script-inlined", "script", "inlined", 15),
-    Case("report-srcline", "report --stdio -s srcline", "inlined", 50),
+    Case("report-flat", "report --stdio", "flat", 22),
+    Case("report-stacks", "report --stdio", "stacks", 70),
+    Case("report-processes", "report --stdio", "processes", 20),
+    Case("script-stacks", "script", "stacks", 18, least_gain=1.5),
+    Case("script-dwarf", "script --no-inline", "dwarf", 12, most_megabytes=150, least_gain=1.5),
+    Case("script-inlined", "script", "inlined", 45),
+    Case("report-srcline", "report --stdio -s srcline", "inlined", 5),
     Case("record-true", "record -o true.data true", None, 25),
     Case("stat-true", "stat true", None, 3),
 ]
+EXPORT = Case("export", "export --format folded", "dwarf", 3)
+# What runs below one of these could run on any thread.
+SHARED_WORK = {"start_thread", "take_and_run", "do_next_item", "pool__sort"}
 ROW = "{:<17} {:>17} {:>19} {:>17} {:>7} {:>8}  {}"
 
 
@@ -63,6 +67,36 @@ def run_case(bench: Bench, case: Case) -> bool:
     return met
 
 
+def serial_share(bench: Bench, command: Command) -> float:
+    """Of the CPU time, what only the main thread can do. It limits the gain from more cores."""
+    bench.run([bench.perf, "record", "-o", "self.data", "--call-graph", "auto", "--", "bash", "-c",
+               'for _ in {1..10}; do "$@" >/dev/null; done', "-", *command])
+    folded = bench.run([bench.perf, "export", "--format", "folded", "--comms", "perf", "-i",
+                        "self.data"]).stdout
+    stacks = [line.rsplit(" ", 1) for line in folded.splitlines()]
+    serial = sum(int(weight) for stack, weight in stacks if not SHARED_WORK & {*stack.split(";")})
+    return serial / sum(int(weight) for _, weight in stacks)
+
+
+def run_workers(bench: Bench) -> bool:
+    met = True
+    print(f"\n{'case':<17} {'one worker':>10} {'two':>8} {'gain':>6} {'serial':>7}")
+    for case in [*CASES, EXPORT]:
+        if not case.recording:
+            continue
+        command = [bench.perf, *case.arguments.split(), "-i",
+                   str(RECORDINGS[case.recording](bench))]
+        one, two = bench.measure([["env", f"PERF_WORKERS={count}", *command] for count in (1, 2)],
+                                 3 * bench.runs)
+        gain = one.seconds / two.seconds
+        share = serial_share(bench, ["env", "PERF_WORKERS=2", *command])
+        met &= gain >= (case.least_gain or 0)
+        print(f"{case.name:<17} {one.seconds:8.3f} s {two.seconds:6.3f} s {gain:5.2f}x {share:7.0%}",
+              verdict(gain >= case.least_gain, f"{case.least_gain}x") if case.least_gain else "",
+              flush=True)
+    return met
+
+
 def run_scan(bench: Bench) -> bool:
     path = str(RECORDINGS["stacks"](bench))
     scan, ours = bench.measure([[str(bench.build / "bench/scan"), path],
@@ -81,13 +115,13 @@ def run_export(bench: Bench) -> bool:
         return False
     path = str(RECORDINGS["dwarf"](bench))
     commands = [[samply, "import", "--save-only", "-o", "samply.json", path],
-                [bench.perf, "export", "--format", "folded", "-i", path]]
+                [bench.perf, *EXPORT.arguments.split(), "-i", path]]
     bench.measure(commands, 1)
     theirs, ours = bench.measure(commands, bench.runs)
     ratio = theirs.seconds / ours.seconds
     print(ROW.format("export, samply", "", shown(theirs), shown(ours), f"{ratio:.1f}x", "",
-                     verdict(ratio >= 2, "2x")), flush=True)
-    return ratio >= 2
+                     verdict(ratio >= EXPORT.least_ratio, f"{EXPORT.least_ratio}x")), flush=True)
+    return ratio >= EXPORT.least_ratio
 
 
 def run_browser(bench: Bench) -> bool:
@@ -128,11 +162,11 @@ def run_auto(bench: Bench) -> bool:
 def main() -> int:
     own_files = {path.stem.removeprefix("case_").replace("_", "-"): path.stem
                  for path in sorted(ROOT.glob("bench/case_*.py"))}
-    names = [*(case.name for case in CASES), "scan", "export", "browser", "auto", *own_files,
-             "regress"]
+    names = [*(case.name for case in CASES), "scan", "export", "browser", "workers", "auto",
+             *own_files, "regress"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--perf", type=Path, required=True)
-    parser.add_argument("--upstream", type=Path, default=Path("/usr/bin/perf"))
+    parser.add_argument("--upstream", type=Path, help="default: the newest that Debian has")
     parser.add_argument("--build", type=Path, required=True)
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("cases", nargs="*", metavar="CASE", help=f"any of: {' '.join(names)}")
@@ -141,7 +175,10 @@ def main() -> int:
     if unknown := set(chosen) - set(names):
         parser.error(f"unknown case {unknown.pop()}; the cases are {' '.join(names)}")
     subprocess.run([ROOT / "scripts/install-packages", "bench"], check=True)
-    bench = Bench(str(options.perf.resolve()), str(options.upstream), options.build.resolve(),
+    upstream = options.upstream or options.build / "bench/newest/perf"
+    if not options.upstream and not upstream.exists():
+        subprocess.run([ROOT / "scripts/newest-perf", upstream.parent], check=True)
+    bench = Bench(str(options.perf.resolve()), str(upstream.resolve()), options.build.resolve(),
                   options.runs)
 
     print(f"upstream is {bench.run([bench.upstream, 'version']).stdout.strip()}")
@@ -149,7 +186,7 @@ def main() -> int:
     results = [run_case(bench, case) for case in CASES if case.name in chosen]
     results += [run(bench) for name, run in
                 [("scan", run_scan), ("export", run_export), ("browser", run_browser),
-                 ("auto", run_auto)]
+                 ("workers", run_workers), ("auto", run_auto)]
                 if name in chosen]
     results += [importlib.import_module(module).run(bench)
                 for name, module in own_files.items() if name in chosen]
