@@ -14,9 +14,11 @@ class Binary:
     def __init__(self, path, names):
         self.path, self.names = Path(path).absolute(), list(names)
         self.path.parent.mkdir(parents=True, exist_ok=True)
+        # Many dynamic symbols would not fit in front of the text.
+        scope = ".globl" if len(self.names) < 50 else ".local"
         source = "".join(
-            f'.globl "{name}"\n.type "{name}", @function\n"{name}": .skip {FUNCTION_SIZE}\n'
-            f'.size "{name}", {FUNCTION_SIZE}\n' for name in self.names)
+            f'{scope} "{name}"\n.type "{name}", @function\n'
+            f'"{name}": .skip {FUNCTION_SIZE}\n.size "{name}", {FUNCTION_SIZE}\n' for name in self.names)
         self.build_id = hashlib.sha1(source.encode()).hexdigest()
         subprocess.run(["gcc", "-shared", "-nostdlib", "-xassembler", "-", "-o", self.path,
                         f"-Wl,-Ttext={TEXT:#x},--build-id=0x{self.build_id}"],

@@ -105,6 +105,7 @@ static void names_lose_only_what_builds_change(void **state)
 		{ "a::f::h0123456789abcdef", "a::f" },
 		{ "main.part.Read", NULL },
 		{ "main.run.func1", NULL },
+		{ "maps.clone", NULL },
 		{ "net.partition", NULL },
 		{ "a::head", NULL },
 		{ "", NULL },

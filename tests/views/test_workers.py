@@ -1,6 +1,10 @@
 """The number of threads changes no byte. CI also runs this file under ThreadSanitizer."""
+import random
+
 import pytest
 
+from support import perfdata as pd
+from support.exact_profiles import FUNCTION_SIZE, TEXT, Binary
 from support.runner import PERF, Runner
 
 COMMANDS = [
@@ -35,3 +39,42 @@ def test_one_two_and_seven_workers_give_the_same_bytes(perf, recording):
         (text, _), *others = outputs(perf, *command.split(), "-i", recording)
         assert len(text) > 200 and not others, command
     assert len(outputs(perf, "diff", recording, recording)) == 1
+
+
+def write_busy_machine(path, with_stacks):
+    """Many batches of samples, while threads are renamed and libraries replace each other."""
+    chance = random.Random(7)
+    libraries = [Binary(f"lib{name}.so", [f"{name}{n}" for n in range(300)]) for name in "abc"]
+    data = pd.Recording()
+    data.event("cpu-clock", type=pd.SOFTWARE,
+               sample_type=pd.BASIC | pd.ADDR | pd.CALLCHAIN * with_stacks)
+    counts, mapped = {}, {}
+    for number in range(20000):
+        pid = 100 + (number if number < 8 else chance.randrange(8))
+        if pid not in mapped or chance.random() < 0.02:
+            mapped[pid] = library = chance.choice(libraries)
+            data.comm(f"name{chance.randrange(20)}", pid=pid)
+            data.mmap(str(library.path), TEXT, 400 * FUNCTION_SIZE, TEXT, build_id=library.build_id,
+                      pid=pid)
+        chain = [TEXT + chance.randrange(310 * FUNCTION_SIZE) for _ in range(3)]
+        data.sample(chain[0], 1 + number % 5, callchain=[pd.CONTEXT_USER, *chain], addr=chain[1],
+                    pid=pid, cpu=number % 3)
+        for name in mapped[pid].names[(chain[0] - TEXT) // FUNCTION_SIZE:][:1]:
+            counts[name] = counts.get(name, 0) + 1
+        if number % 3000 == 0:
+            data.round()
+    data.write(path)
+    return counts
+
+
+@pytest.mark.parametrize("with_stacks", [False, True])
+def test_workers_see_the_machine_as_it_was_at_each_sample(perf, with_stacks):
+    counts = write_busy_machine("perf.data", with_stacks)
+    table = perf("report", "-q", "-g", "none", "--no-children", "-F", "sample,sym", "-s", "sym",
+                 env={"PERF_WORKERS": "7"}).stdout
+    rows = [line.split() for line in table.splitlines() if line and "0x" not in line]
+    assert {name: int(count) for count, _, name in rows} == counts
+    for command in ["report --stdio", "report --stdio -s pid,cpu,sym", "report --stdio -s dso",
+                    "report --stdio --mem-mode", "script", "export --format firefox",
+                    "export --format pprof -o -", "diff perf.data perf.data"]:
+        assert len(outputs(perf, *command.split())) == 1, command

@@ -17,15 +17,19 @@ static bool is_hash(const char *text)
 /* Returns what follows a suffix such as ".isra.0", or NULL if @text does not start with one. */
 static const char *skip_clone_suffix(const char *text)
 {
-	static const char *const kinds[] = { ".isra",	    ".constprop",   ".part",   ".cold",
-					     ".lto_priv",   ".llvm",	    ".__uniq", ".__part",
-					     ".localalias", ".specialized", ".clone" };
+	/* The others need their number, or Go's maps.clone would be one. */
+	const size_t unnumbered = 2;
+	static const char *const kinds[] = { ".cold",	".localalias",	".isra", ".constprop",
+					     ".part",	".lto_priv",	".llvm", ".__uniq",
+					     ".__part", ".specialized", ".clone" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
 		const char *rest = str_after(text, kinds[i]);
 
 		if (rest && rest[0] == '.' && isxdigit((u8)rest[1]) && !islower((u8)rest[1]))
 			rest += 1 + strspn(rest + 1, DIGITS "ABCDEF");
+		else if (i >= unnumbered)
+			continue;
 		if (rest && (!*rest || *rest == '.'))
 			return rest;
 	}
