@@ -21,12 +21,10 @@ static void write_dropped(struct live_stream *stream, bool is_first)
 
 static void keep_what_fits(struct live_stream *stream, const struct strbuf *round)
 {
-	const char *next = strbuf__str(round), *end = next + round->len;
 	bool is_full = stream->waiting.len >= 2 * stream->setup.most_waiting_bytes;
 	struct loss *dropped = &stream->dropped;
-	const struct record_header *record;
 
-	while ((record = record__next(&next, end))) {
+	records__for_each(record, round, 0) {
 		bool is_sample = record->type == PERF_RECORD_SAMPLE, is_first = !dropped->is_ours;
 		u64 time;
 

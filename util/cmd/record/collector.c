@@ -14,12 +14,6 @@
 #define LEAST_WARNED_PERCENT 1
 #define FEWEST_CHRONIC_GAPS 5
 
-void collector__start(struct collector *collector)
-{
-	vec_for_each(ring, &collector->rings)
-		collector->overwrites |= ring->overwrites;
-}
-
 bool collector__is_due(const struct collector *collector)
 {
 	return monotonic_ns() >= collector->last_round_ns + ROUND_INTERVAL_NS;
@@ -56,6 +50,7 @@ void collector__end_round(struct collector *collector, bool at_end, struct strbu
 {
 	collector->horizon = at_end ? NO_HORIZON : rings__newest_time(&collector->rings);
 	vec_for_each(ring, &collector->rings) {
+		collector->overwrites |= ring->overwrites;
 		if (ring->overwrites && at_end)
 			ring__copy_latest(ring, batch);
 	}

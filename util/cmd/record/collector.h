@@ -14,7 +14,7 @@ struct collector {
 	ring_list rings;
 	struct buffer_plan plan;
 
-	bool overwrites; /* some ring does */
+	bool overwrites; /* some ring does; known after a round */
 	u64 horizon;	 /* of the last round */
 	struct losses losses;
 	struct resync resync;
@@ -26,8 +26,6 @@ struct collector {
 	u64 last_round_ns;
 };
 
-/* Once the rings are mapped. */
-void collector__start(struct collector *collector);
 /* Whether it is time for the round to end although no ring has asked for that. */
 bool collector__is_due(const struct collector *collector);
 /* Within a round: drains only the rings that have the records of mappings. */

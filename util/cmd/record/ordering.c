@@ -5,22 +5,18 @@
 static void add_all(struct ordering *ordering, const struct evlist *events,
 		    const struct strbuf *records)
 {
-	const char *next = strbuf__str(records), *end = next + records->len;
-	struct record record = { 0 };
-
-	while ((record.header = record__next(&next, end))) {
-		u32 type = record.header->type;
+	records__for_each(record, records, 0) {
+		u32 type = record->type;
 		/* One without a time of its own stays behind all that came before it. */
-		u64 time = type == RECORD_WAIT_MARK ?
-				   ((const struct mark_record *)record.header)->time :
-			   type < RECORD_FIRST_USER_TYPE ? evlist__time_of(events, record.header) :
+		u64 time = type == RECORD_WAIT_MARK ? ((const struct mark_record *)record)->time :
+			   type < RECORD_FIRST_USER_TYPE ? evlist__time_of(events, record) :
 							   ordering->newest_time;
 
 		ordering->newest_time = MAX(ordering->newest_time, time);
 		if (type == RECORD_FINISHED_ROUND)
 			ordering->ends_round = true;
 		else
-			order__add(&ordering->queue, &record, time);
+			order__add(&ordering->queue, &(struct record){ .header = record }, time);
 	}
 }
 

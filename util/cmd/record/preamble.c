@@ -69,11 +69,9 @@ void preamble__add(struct sink *sink, const int_vec *offspring, struct strbuf *o
 
 void preamble__note_offspring(const struct strbuf *records, size_t start, int_vec *offspring)
 {
-	const char *next = strbuf__str(records) + start, *end = next + (records->len - start);
-	const struct record_header *record;
 	struct task_record task;
 
-	while ((record = record__next(&next, end))) {
+	records__for_each(record, records, start) {
 		if (record->type != PERF_RECORD_FORK || !record__decode_task(record, &task) ||
 		    task.pid != task.tid)
 			continue;
@@ -88,10 +86,7 @@ void preamble__note_offspring(const struct strbuf *records, size_t start, int_ve
 
 void preamble__carry_over(const struct strbuf *records, struct strbuf *out)
 {
-	const char *next = strbuf__str(records), *end = next + records->len;
-	const struct record_header *record;
-
-	while ((record = record__next(&next, end))) {
+	records__for_each(record, records, 0) {
 		if (record->type == PERF_RECORD_MMAP || record->type == PERF_RECORD_MMAP2 ||
 		    record->type == PERF_RECORD_COMM || record->type == PERF_RECORD_FORK)
 			strbuf__add(out, record, record->size);

@@ -61,7 +61,6 @@ static struct error *open_events(struct recorder *recorder)
 					 .off_cpu = &recorder->off_cpu };
 	TRY(sampling__open(recorder->options, recorder->workload.pid, &recorder->counters,
 			   &collector->rings, &collector->plan));
-	collector__start(collector);
 	off_cpu__init(&recorder->off_cpu, recorder->options, &recorder->offspring);
 	recorder->files.waits = recorder->off_cpu.waits;
 	vec_push(&recorder->watched, { .fd = recorder->signals.fd, .events = POLLIN });

@@ -19,12 +19,10 @@ void resync__note(struct resync *resync, const struct ring *ring, const struct l
 static void add_at(const struct sample_layout *layout, const struct strbuf *found, u64 time,
 		   u32 flags, struct strbuf *batch)
 {
-	const char *next = strbuf__str(found), *end = next + found->len;
-	const struct record_header *record;
 	struct comm_record comm;
 	struct mmap_record mmap;
 
-	while ((record = record__next(&next, end))) {
+	records__for_each(record, found, 0) {
 		size_t start;
 
 		if (record->type == PERF_RECORD_MMAP2 && record__decode_mmap(record, &mmap)) {

@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 
+#include "base/thread.h"
 #include "binary/symbol/cache-space.h"
 #include "cmd/record/host-features.h"
 #include "cmd/record/unwind-check.h"
@@ -25,14 +26,13 @@ static void note_synthesized_mapping(void *context, u8 cpumode, struct mmap_reco
 
 	if (sink->no_build_ids)
 		return;
-	pthread_mutex_lock(&sink->lock);
+	LOCKED(&sink->lock);
 	if (cpumode == PERF_RECORD_MISC_USER)
 		anonymous_code__restore(&sink->binaries.anonymous, mmap);
 	if (target__is_cpu_wide(target) || target->user)
 		recorded_binaries__note_idle(&sink->binaries, cpumode, mmap);
 	else
 		recorded_binaries__note(&sink->binaries, cpumode, mmap);
-	pthread_mutex_unlock(&sink->lock);
 }
 
 struct synthesizer sink__synthesizer(struct sink *sink, struct strbuf *out)
@@ -77,18 +77,16 @@ static bool is_from_kernel(const struct sink *sink, const struct record_header *
 
 void sink__hold_binaries(struct sink *sink, struct strbuf *records, size_t start)
 {
-	const char *next = strbuf__str(records) + start, *end = next + (records->len - start);
-	const struct record_header *record;
 	struct mmap_record mmap;
 
-	while (!sink->no_build_ids && (record = record__next(&next, end))) {
-		if (record->type != PERF_RECORD_MMAP2 || !is_from_kernel(sink, record) ||
-		    !record__decode_mmap(record, &mmap) || !(mmap.protection & PROT_EXEC))
+	records__for_each(record, records, start) {
+		if (sink->no_build_ids || record->type != PERF_RECORD_MMAP2 ||
+		    !is_from_kernel(sink, record) || !record__decode_mmap(record, &mmap) ||
+		    !(mmap.protection & PROT_EXEC))
 			continue;
-		pthread_mutex_lock(&sink->lock);
+		LOCKED(&sink->lock);
 		mmap.flags |= anonymous_code__judge(&sink->binaries.anonymous, &mmap);
 		recorded_binaries__note(&sink->binaries, record__cpumode(record), &mmap);
-		pthread_mutex_unlock(&sink->lock);
 		/* The flags come just before the path. */
 		memcpy(records->data + (mmap.path - records->data) - sizeof(mmap.flags),
 		       &mmap.flags, sizeof(mmap.flags));
@@ -120,20 +118,15 @@ static void count_record(struct sink *sink, const struct record_header *record)
 
 static struct error *commit(struct sink *sink, const struct strbuf *records)
 {
-	const char *next = strbuf__str(records), *end = next + records->len;
-	const struct record_header *record;
-	struct error *error;
-
 	if (!records->len)
 		return NULL;
-	pthread_mutex_lock(&sink->lock);
-	while ((record = record__next(&next, end)))
+	LOCKED(&sink->lock);
+	records__for_each(record, records, 0)
 		count_record(sink, record);
 	store_sample_times(sink);
-	error = writer__append(&sink->writer, records->data, records->len);
-	pthread_mutex_unlock(&sink->lock);
+	TRY(writer__append(&sink->writer, records->data, records->len));
 	__atomic_store_n(&sink->bytes_written, sink->writer.data_size, __ATOMIC_RELAXED);
-	return error;
+	return NULL;
 }
 
 static struct error *rewrite(void *context, const struct strbuf *batch, u64 horizon)

@@ -5,10 +5,7 @@ typedef VEC(size_t) offset_list;
 static void find_periods(const struct evlist *events, const struct evsel *evsel,
 			 const struct strbuf *batch, size_t start, offset_list *periods)
 {
-	const char *next = batch->data + start, *end = batch->data + batch->len;
-	const struct record_header *record;
-
-	while ((record = record__next(&next, end))) {
+	records__for_each(record, batch, start) {
 		if (record->type == PERF_RECORD_SAMPLE && evlist__event_of(events, record) == evsel)
 			vec_push(periods, (size_t)((const char *)record - batch->data) +
 						  evsel->layout.sample.period);

@@ -87,7 +87,6 @@ static void add_mark(const struct wakeups *wakeups, const struct sample *sample,
 
 bool wakeups__drain(struct wakeups *wakeups, struct strbuf *marks)
 {
-	const struct record_header *record;
 	struct sample_details details;
 	bool is_whole = true;
 	struct sample sample;
@@ -95,8 +94,7 @@ bool wakeups__drain(struct wakeups *wakeups, struct strbuf *marks)
 	STRBUF(round);
 
 	rings__drain(&wakeups->rings, &round);
-	for (const char *next = strbuf__str(&round), *end = next + round.len;
-	     (record = record__next(&next, end));) {
+	records__for_each(record, &round, 0) {
 		if (loss__decode(record, &loss) && loss.until) {
 			wait_mark__add(marks, WAIT_MARK_WAKEUPS_LOST, loss.since);
 			wait_mark__add(marks, WAIT_MARK_WAKEUPS_LOST, loss.until);

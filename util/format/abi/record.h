@@ -88,6 +88,12 @@ static inline const struct record_header *record__next(const char **position, co
 	return record;
 }
 
+/* Likewise for those of a strbuf, from the offset @start on. It must not grow meanwhile. */
+#define records__for_each(record_, records, start)                                                 \
+	for (const struct record_header *record_ = (const void *)(strbuf__str(records) + (start)); \
+	     (const char *)record_ < strbuf__str(records) + (records)->len;                        \
+	     record_ = (const void *)((const char *)record_ + record_->size))
+
 /* Strings in the decoded forms point into the record. */
 
 struct mmap_record {
