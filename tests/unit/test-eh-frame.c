@@ -1,4 +1,7 @@
-/* usage: test-eh-frame [BINARY [DEBUG-FILE]]. Holds our reader to libdw's, by default on libc. */
+/*
+ * usage: test-eh-frame [BINARY [OTHER]]. Holds our reader to libdw's, by default on libc. OTHER is a
+ * debug file, or the file before BOLT, whose rules libdw misses behind BOLT's mark of the end.
+ */
 #include <dlfcn.h>
 #include <dwarf.h>
 #include <elfutils/libdw.h>
@@ -153,6 +156,7 @@ static size_t compare_with_libdw(const char *path, const char *debug)
 	struct elf_file *theirs[] = { elf_file__open(path), elf_file__open(debug) };
 	const struct isa *isa = isa__of_elf(ours[0]->header.e_machine);
 	Dwarf_CFI *eh_frame = dwarf_getcfi_elf(theirs[0]->elf);
+	Dwarf_CFI *original = dwarf_getcfi_elf(theirs[1]->elf);
 	struct pool *pool = pool__new(0);
 	struct frame_tables tables;
 	size_t nr_found = 0;
@@ -169,6 +173,7 @@ static size_t compare_with_libdw(const char *path, const char *debug)
 			autofree Dwarf_Frame *frame = NULL;
 			struct eh_frame_row row;
 			bool is_found = !dwarf_cfi_addrframe(eh_frame, address, &frame) ||
+					!dwarf_cfi_addrframe(original, address, &frame) ||
 					!dwarf_cfi_addrframe(dwarf_getcfi(dwarf), address, &frame);
 
 			assert_int_equal(frame_tables__find(&tables, isa, address, &row) != NULL,
@@ -182,6 +187,7 @@ static size_t compare_with_libdw(const char *path, const char *debug)
 	}
 	frame_tables__close(&tables);
 	dwarf_cfi_end(eh_frame);
+	dwarf_cfi_end(original);
 	dwarf_end(dwarf);
 	pool__free(pool);
 	elf_file__close(ours[0]);
