@@ -46,7 +46,7 @@ def recordings():
 
 def programs_with_tables():
     source = b"""void _start(long n) { char a[n]; __asm__("" :: "r"(a)); if (n) _start(n / 3);
-        __asm__(".cfi_remember_state; .cfi_escape 0x0f, 3, 0x77, 8, 6; nop; .cfi_restore_state"); }"""
+        __asm__(".cfi_remember_state; .cfi_escape 15, 3, 0x77, 8, 6; nop; .cfi_restore_state");}"""
     debug_frame = ["-g", "-fno-asynchronous-unwind-tables", "-fno-unwind-tables"]
     for target in "x86_64", "i386", "aarch64":
         for flags in (["-Wl,--eh-frame-hdr"], ["-Wl,--no-eh-frame-hdr"], debug_frame,

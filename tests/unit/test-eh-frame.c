@@ -1,12 +1,13 @@
 /*
- * usage: test-eh-frame [BINARY [OTHER]]. Holds our reader to libdw's, by default on libc. OTHER is a
- * debug file, or the file before BOLT, whose rules libdw misses behind BOLT's mark of the end.
+ * usage: test-eh-frame [BINARY [OTHER]]. Holds our reader to libdw's, by default on libc. OTHER is
+ * a debug file, or the file before BOLT, whose rules libdw misses behind BOLT's mark of the end.
  */
 #include <dlfcn.h>
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 
 #include "base/memory.h"
+#include "base/strbuf.h"
 #include "binary/symbol/elf-file.h"
 #include "binary/unwind/frame-tables.h"
 #include "binary/unwind/state.h"
@@ -41,8 +42,7 @@ static struct elf_file *open_libc(struct eh_frame *tables)
 }
 
 /* The two spell rules differently, so their results are compared. */
-static u64 evaluate(const struct isa *isa, const struct expression_op *ops,
-		    struct expression expression, u64 address)
+static u64 evaluate(const struct isa *isa, const u8 *ops, struct expression expression, u64 address)
 {
 	static u64 stack[STACK_WORDS];
 	struct unwind_state state = { .isa = isa,
@@ -55,29 +55,54 @@ static u64 evaluate(const struct isa *isa, const struct expression_op *ops,
 	for (size_t i = 0; i < ISA_MOST_REGISTERS; i++)
 		state.registers[i] = 512 + i * 64;
 	state.registers[isa->program_counter] = address;
-	return expression__evaluate(ops, expression, &state, FRAME_ADDRESS, &result) ? result :
-										       ~0ULL;
+	return expression__evaluate(ops, expression, &state, &(u64){ FRAME_ADDRESS }, &result) ?
+		       result :
+		       ~0ULL;
 }
 
-static u64 their_result(const struct isa *isa, const Dwarf_Op *theirs, size_t count, u64 address)
+/* libdw has decoded the operands. Here each becomes a constant of 8 bytes. */
+static u64 their_result(const struct isa *isa, const Dwarf_Op *ops, size_t count, u64 address)
 {
-	struct expression_op ops[64];
+	STRBUF(bytes);
 
-	assert_in_range(count, 1, ARRAY_SIZE(ops));
-	for (size_t i = 0; i < count; i++)
-		ops[i] = (struct expression_op){ theirs[i].atom == DW_OP_regx ? DW_OP_bregx :
-										theirs[i].atom,
-						 theirs[i].number, theirs[i].number2 };
-	return evaluate(isa, ops, (struct expression){ 0, (u8)count }, address);
+	for (const Dwarf_Op *op = ops; op < ops + count; op++) {
+		bool is_numbered = op->atom == DW_OP_regx || op->atom == DW_OP_bregx;
+		bool is_register =
+			is_numbered || (op->atom >= DW_OP_breg0 && op->atom <= DW_OP_breg31);
+		bool is_constant = op->atom >= DW_OP_const1u && op->atom <= DW_OP_consts;
+		u64 operand = op->atom == DW_OP_call_frame_cfa ? FRAME_ADDRESS :
+			      is_numbered		       ? op->number2 :
+								 op->number;
+
+		if (is_register)
+			strbuf__add(&bytes,
+				    ((u8[]){ DW_OP_bregx,
+					     is_numbered ? op->number : op->atom - (u64)DW_OP_breg0,
+					     0 }),
+				    3);
+		if (is_register || is_constant || op->atom == DW_OP_plus_uconst ||
+		    op->atom == DW_OP_call_frame_cfa) {
+			strbuf__add(&bytes, &(u8){ DW_OP_const8u }, 1);
+			strbuf__add(&bytes, &operand, sizeof(operand));
+		} else {
+			strbuf__add(&bytes, &op->atom, 1);
+		}
+		if (is_register || op->atom == DW_OP_plus_uconst)
+			strbuf__add(&bytes, &(u8){ DW_OP_plus }, 1);
+	}
+	assert_in_range(bytes.len, 1, UINT8_MAX);
+	return evaluate(isa, (const u8 *)bytes.data, (struct expression){ 0, (u8)bytes.len },
+			address);
 }
 
-/* Of the expression, or if it is empty of @plain. */
+/* Of the expression, or if it is empty of @base plus @offset. */
 static u64 our_result(const struct isa *isa, const struct unwind_rule *rule,
-		      struct expression expression, const struct expression_op plain[2],
-		      u64 address)
+		      struct expression expression, Dwarf_Op base, s32 offset, u64 address)
 {
-	return expression.length ? evaluate(isa, rule->ops, expression, address) :
-				   evaluate(isa, plain, (struct expression){ 0, 2 }, address);
+	const Dwarf_Op plain[] = { base, { DW_OP_plus_uconst, .number = (u64)offset } };
+
+	return expression.length ? evaluate(isa, rule->expressions, expression, address) :
+				   their_result(isa, plain, 2, address);
 }
 
 /* Returns the number of our saved registers that this accounts for. */
@@ -99,17 +124,15 @@ static u8 compare_register(const struct isa *isa, const struct unwind_rule *rule
 	}
 	if (!count) {
 		assert_int_not_equal(column, isa->return_column);
-		assert_int_equal(rule->ops[saved->expression.first].first, column);
+		assert_int_equal(rule->expressions[saved->expression.first + 1], column);
 		return 1;
 	}
 	is_value = ops[count - 1].atom == DW_OP_stack_value;
 	assert_int_equal(saved->is_value, is_value || ops->atom == DW_OP_regx);
-	assert_int_equal(
-		our_result(isa, rule, saved->expression,
-			   (struct expression_op[]){ { DW_OP_call_frame_cfa, 0, 0 },
-						     { DW_OP_plus_uconst, (u64)saved->offset, 0 } },
-			   address),
-		their_result(isa, ops, count - is_value, address));
+	assert_int_equal(our_result(isa, rule, saved->expression,
+				    (Dwarf_Op){ .atom = DW_OP_call_frame_cfa }, saved->offset,
+				    address),
+			 their_result(isa, ops, count - is_value, address));
 	return 1;
 }
 
@@ -130,10 +153,8 @@ static void assert_same_rule(const struct isa *isa, struct eh_frame_row *row, Dw
 	assert_int_equal(rule->is_signal_frame, is_signal_frame);
 	assert_int_equal(dwarf_frame_cfa(frame, &ops, &count), 0);
 	assert_int_equal(our_result(isa, rule, rule->cfa_expression,
-				    (struct expression_op[]){
-					    { DW_OP_bregx, rule->cfa_register, 0 },
-					    { DW_OP_plus_uconst, (u64)rule->cfa_offset, 0 } },
-				    address),
+				    (Dwarf_Op){ DW_OP_bregx, .number = rule->cfa_register },
+				    rule->cfa_offset, address),
 			 their_result(isa, ops, count, address));
 	for (u8 i = 0; i < isa->program_counter; i++) {
 		if (is_signal_frame || isa->callee_saved >> i & 1)
@@ -233,7 +254,7 @@ static void the_offset_outlasts_an_expression(void **unused)
 
 	assert_true(eh_frame__next_function(&tables, &(u64){ 0 }, &function));
 	assert_int_equal(eh_frame__find(&tables, &isa_x86_64, 0x1001, &row)->cfa_expression.length,
-			 1);
+			 2);
 	rule = eh_frame__find(&tables, &isa_x86_64, 0x1005, &row);
 	assert_int_equal(rule->cfa_expression.length, 0);
 	assert_int_equal(rule->cfa_register, 6);

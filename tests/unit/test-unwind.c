@@ -66,35 +66,6 @@ static void rules_then_frame_pointer(void **unused)
 	assert_memory_equal(addresses, ((u64[]){ 0x1001, 0x2004, 0x3008 }), 3 * sizeof(u64));
 }
 
-/* The check of a plain rule's whole frame must agree with that of each slot, at every border. */
-static void plain_rules_step_like_any_other(void **unused)
-{
-	const u64 words[] = { 0x3001, 0x3002, 0x3003, 0x3004, 0x3005, 0x3006 };
-	struct rule_storage storage;
-	struct unwind_rule *rule = rule_storage__begin(&storage);
-	struct fake_code code = { { .find = find }, rule };
-
-	rule->cfa_register = RSP;
-	rule->saved[rule->nr_saved++] = (struct saved_register){ .number = RBP, .offset = -24 };
-	rule->saved[rule->nr_saved++] = (struct saved_register){ .number = RIP, .offset = -8 };
-	for (rule->cfa_offset = -16; rule->cfa_offset < 80; rule->cfa_offset++) {
-		struct unwind_state plain = state_over(words, ARRAY_SIZE(words), 0x1001),
-				    any = plain;
-		size_t plain_count = 4, count = 4;
-		u64 addresses[4];
-		enum stack_end end;
-
-		unwind_rule__finish(rule, plain.isa);
-		assert_int_equal(rule->plain_depth, 24);
-		end = unwind_stack(&plain, &code.lookup, addresses, &plain_count);
-		rule->plain_depth = 0;
-		assert_int_equal(end, unwind_stack(&any, &code.lookup, addresses, &count));
-		assert_int_equal(plain_count, count);
-		assert_int_equal(plain.known, any.known);
-		assert_memory_equal(plain.registers, any.registers, sizeof(any.registers));
-	}
-}
-
 static void each_way_to_stop_has_its_reason(void **unused)
 {
 	static const struct {
@@ -126,53 +97,71 @@ static void each_way_to_stop_has_its_reason(void **unused)
 /* GNU ld's rule for PLT stubs: the frame grows by a word after the stub's push, 11 bytes in. */
 static void plt_expression(void **unused)
 {
-	static const struct expression_op ops[] = {
-		{ DW_OP_breg7, 8, 0 }, { DW_OP_breg16, 0, 0 }, { DW_OP_lit15, 0, 0 },
-		{ DW_OP_and, 0, 0 },   { DW_OP_lit11, 0, 0 },  { DW_OP_ge, 0, 0 },
-		{ DW_OP_lit3, 0, 0 },  { DW_OP_shl, 0, 0 },    { DW_OP_plus, 0, 0 },
-	};
+	static const u8 ops[] = { DW_OP_breg7, 8,	  DW_OP_breg16, 0,
+				  DW_OP_lit15, DW_OP_and, DW_OP_lit11,	DW_OP_ge,
+				  DW_OP_lit3,  DW_OP_shl, DW_OP_plus };
 
 	for (u64 offset = 0; offset < 16; offset++) {
 		struct unwind_state state = state_over(NULL, 0, 0x1020 + offset);
 		u64 cfa = 0;
 
 		assert_true(expression__evaluate(ops, (struct expression){ 0, ARRAY_SIZE(ops) },
-						 &state, 0, &cfa));
+						 &state, NULL, &cfa));
 		assert_int_equal(cfa, STACK + (offset >= 11 ? 16 : 8));
+	}
+}
+
+/* The PLT's header pushes a pair, after a landing pad if it has one, and glibc's resolver runs on
+ * it. */
+static void lazy_binding_on_arm64(void **unused)
+{
+	const u32 header[] = { 0xd503245f, 0xa9bf7bf0, 0x90000090, 0xf9400a11,
+			       0x91004210, 0xd61f0220, 0xd503201f };
+
+	for (u64 first = 0; first < 2; first++) {
+		struct code_bytes code = { (const u8 *)&header[first], sizeof(header) - first * 4,
+					   first * 4 };
+
+		for (u64 i = first; i < ARRAY_SIZE(header); i++)
+			assert_int_equal(isa_arm64.pushed_by_plt(&code, i * 4, 0),
+					 i >= 2 && i <= 5 ? 16 : 0);
+		assert_int_equal(isa_arm64.pushed_by_plt(&code, 100, 8), 16);
+		assert_int_equal(isa_arm64.pushed_by_plt(&code, 100, -8), 0);
 	}
 }
 
 static void bad_expressions_fail(void **unused)
 {
-	static const struct expression_op bad[][2] = {
-		{ { DW_OP_lit1, 0, 0 }, { DW_OP_plus, 0, 0 } },
-		{ { DW_OP_breg7, 4096, 0 }, { DW_OP_deref, 0, 0 } },
-		{ { DW_OP_lit1, 0, 0 }, { DW_OP_skip, -3ULL, 0 } },
-		{ { DW_OP_bregx, 99, 0 }, { DW_OP_dup, 0, 0 } },
+	static const u8 bad[][4] = {
+		{ DW_OP_lit1, DW_OP_dup, DW_OP_plus, DW_OP_plus },
+		{ DW_OP_breg7, 0x80, 0x20, DW_OP_deref },
+		{ DW_OP_lit1, DW_OP_skip, 0xfd, 0xff },
+		{ DW_OP_bregx, 99, 0, DW_OP_dup },
+		{ DW_OP_lit1, DW_OP_const4u, 0, 0 },
 	};
-	struct expression_op many[64];
+	u8 many[64];
 	struct unwind_state state = state_over((const u64[]){ 1 }, 1, 0x1000);
 	u64 result;
 
 	for (size_t i = 0; i < ARRAY_SIZE(bad); i++)
-		assert_false(expression__evaluate(bad[i], (struct expression){ 0, 2 }, &state, 0,
+		assert_false(expression__evaluate(bad[i], (struct expression){ 0, 4 }, &state, NULL,
 						  &result));
 	for (size_t i = 0; i < ARRAY_SIZE(many); i++)
-		many[i] = (struct expression_op){ i ? DW_OP_dup : DW_OP_lit0, 0, 0 };
+		many[i] = i ? DW_OP_dup : DW_OP_lit0;
 	assert_false(expression__evaluate(many, (struct expression){ 0, ARRAY_SIZE(many) }, &state,
-					  0, &result));
+					  NULL, &result));
 }
 
 static u64 result_of(u64 below, u64 top, u8 code)
 {
-	const struct expression_op ops[] = { { DW_OP_const8u, below, 0 },
-					     { DW_OP_const8u, top, 0 },
-					     { code, 5, 0 } };
+	u8 ops[] = { DW_OP_const8u, [9] = DW_OP_const8u, [18] = code, 5 };
+	struct expression expression = { 0, sizeof(ops) - (code != DW_OP_plus_uconst) };
 	struct unwind_state state = state_over(NULL, 0, 0x1000);
 	u64 result;
 
-	assert_true(expression__evaluate(ops, (struct expression){ 0, ARRAY_SIZE(ops) }, &state, 0,
-					 &result));
+	memcpy(ops + 1, &below, sizeof(below));
+	memcpy(ops + 10, &top, sizeof(top));
+	assert_true(expression__evaluate(ops, expression, &state, NULL, &result));
 	return result;
 }
 
@@ -207,8 +196,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(rules_then_frame_pointer),
 		cmocka_unit_test(each_way_to_stop_has_its_reason),
-		cmocka_unit_test(plain_rules_step_like_any_other),
 		cmocka_unit_test(plt_expression),
+		cmocka_unit_test(lazy_binding_on_arm64),
 		cmocka_unit_test(each_operation),
 		cmocka_unit_test(bad_expressions_fail),
 	};

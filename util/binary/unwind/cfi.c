@@ -6,8 +6,8 @@
 
 /* Start-up code without tables, as the dynamic linker's, lies this close to the entry point. */
 #define ENTRY_CODE_SIZE 128
-/* If a table covers a signal trampoline, that lies this close to an end of its function. */
-#define SIGNAL_RETURN_MARGIN 16
+/* A signal trampoline that has a table is no longer than this, and nor is the PLT's header. */
+#define LONGEST_STUB 32
 
 static void survey_stubs(struct cfi_table *table, Elf *elf)
 {
@@ -142,18 +142,23 @@ static void count_what_plt_pushed(const struct cfi_table *table, u64 address,
 	unwind_rule__finish(rule, isa);
 }
 
+/* This spares paging in the code of most frames. */
+static bool may_be_stub(const struct eh_frame_row *row, u64 address)
+{
+	return address + 1 == row->function_end ||
+	       row->function_end - row->function_start <= LONGEST_STUB;
+}
+
 const struct unwind_rule *cfi_table__find(const struct cfi_table *table, u64 address,
 					  struct eh_frame_row *row)
 {
 	const struct isa *isa = table->code.isa;
 	struct unwind_rule *rule = frame_tables__find(&table->tables, isa, address, row);
-	/* This spares paging in the code of most frames. */
-	bool is_inside = rule && address - row->function_start > SIGNAL_RETURN_MARGIN &&
-			 row->function_end - address > SIGNAL_RETURN_MARGIN;
 
 	/* A caller is looked up by the byte before its return address. */
-	if (!is_inside && (code_image__is_signal_return(&table->code, address) ||
-			   code_image__is_signal_return(&table->code, address + 1)))
+	if ((!rule || may_be_stub(row, address)) &&
+	    (code_image__is_signal_return(&table->code, address) ||
+	     code_image__is_signal_return(&table->code, address + 1)))
 		return signal_return_rule(isa, address, row);
 	if (!rule)
 		rule = assume_rule(table, address, row);
@@ -161,4 +166,13 @@ const struct unwind_rule *cfi_table__find(const struct cfi_table *table, u64 add
 	    rule->cfa_register == isa->stack_pointer)
 		count_what_plt_pushed(table, address, row, rule);
 	return rule;
+}
+
+void cfi_table__narrow(const struct cfi_table *table, u64 address, struct eh_frame_row *row)
+{
+	u64 body = row->function_start + (table->code.isa->pushed_by_plt ? LONGEST_STUB : 0);
+	bool is_alone = address < body || may_be_stub(row, address);
+
+	row->start = is_alone ? address : MAX(row->start, body);
+	row->end = is_alone ? address + 1 : MIN(row->end, row->function_end - 1);
 }

@@ -26,3 +26,5 @@ void cfi_table__close(struct cfi_table *table);
 /* The rule at a link-time address, which lies in @row; or NULL. */
 const struct unwind_rule *cfi_table__find(const struct cfi_table *table, u64 address,
 					  struct eh_frame_row *row);
+/* Leaves of the row that was found at @address only what is sure to get the very same rule. */
+void cfi_table__narrow(const struct cfi_table *table, u64 address, struct eh_frame_row *row);

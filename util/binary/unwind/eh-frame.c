@@ -1,12 +1,11 @@
 #include "binary/unwind/eh-frame.h"
 
-#include <dwarf.h>
-
-#include "base/cursor.h"
+#include "binary/unwind/encoding.h"
 
 /* Compilers remember one state at a time. */
 #define MOST_REMEMBERED 8
 #define INDEX_ENTRY_SIZE 8
+#define SEARCH_WIDTH 8
 #define NO_ENTRY (~0ULL)
 /* Older headers lack it. */
 #define NEGATE_RA_STATE_WITH_PC 0x2c
@@ -53,45 +52,6 @@ struct interpreter {
 	size_t nr_remembered;
 };
 
-static u64 read_leb128(struct cursor *cursor, bool is_signed)
-{
-	u64 value = 0;
-
-	for (unsigned int shift = 0; shift < 64; shift += 7) {
-		u8 byte = cursor__u8(cursor);
-
-		value |= (u64)(byte & 0x7f) << shift;
-		if (!(byte & 0x80))
-			return is_signed && byte & 0x40 ? value | ~0x7fULL << shift : value;
-	}
-	cursor->failed = true;
-	return 0;
-}
-
-static u64 read_number(struct cursor *cursor, u8 encoding)
-{
-	switch (encoding & 0x0f) {
-	case DW_EH_PE_uleb128:
-	case DW_EH_PE_sleb128:
-		return read_leb128(cursor, encoding & DW_EH_PE_signed);
-	case DW_EH_PE_udata2:
-		return cursor__u16(cursor);
-	case DW_EH_PE_sdata2:
-		return (u64)(int16_t)cursor__u16(cursor);
-	case DW_EH_PE_udata4:
-		return cursor__u32(cursor);
-	case DW_EH_PE_sdata4:
-		return (u64)(s32)cursor__u32(cursor);
-	case DW_EH_PE_absptr:
-	case DW_EH_PE_udata8:
-	case DW_EH_PE_sdata8:
-		return cursor__u64(cursor);
-	default:
-		cursor->failed = true;
-		return 0;
-	}
-}
-
 /* A pointer of no stated size is a word. */
 static u8 with_size(u8 encoding, u8 word_encoding)
 {
@@ -111,12 +71,12 @@ static struct cursor take_block(struct cursor *cursor, u64 size)
 	const u8 *first = cursor->next;
 
 	cursor__take(cursor, size);
-	return (struct cursor){ first, cursor->next, cursor->swap, cursor->failed };
+	return (struct cursor){ first, cursor->next, .failed = cursor->failed };
 }
 
-static struct cursor cursor_at(const struct section_copy *section, u64 offset, bool swap)
+static struct cursor cursor_at(const struct section_copy *section, u64 offset)
 {
-	struct cursor cursor = cursor__over(section->bytes, section->size, swap);
+	struct cursor cursor = cursor__over(section->bytes, section->size, false);
 
 	cursor__take(&cursor, offset);
 	return cursor;
@@ -126,14 +86,14 @@ static struct cursor cursor_at(const struct section_copy *section, u64 offset, b
 static const u8 *open_index(const struct eh_frame *tables, u64 *first_entry, u64 *count)
 {
 	u8 word = tables->is_32_bit ? DW_EH_PE_udata4 : DW_EH_PE_udata8;
-	struct cursor cursor = cursor_at(&tables->index, 0, tables->swap);
+	struct cursor cursor = cursor_at(&tables->index, 0);
 	const u8 *header = cursor__take(&cursor, 4);
 
 	if (!header || header[0] != 1)
 		return NULL;
 	*first_entry = read_pointer(&tables->index, &cursor, with_size(header[1], word));
 	*count = read_number(&cursor, with_size(header[2], word));
-	return *count && header[3] == (DW_EH_PE_datarel | DW_EH_PE_sdata4) && !tables->swap ?
+	return *count && header[3] == (DW_EH_PE_datarel | DW_EH_PE_sdata4) ?
 		       cursor__take_array(&cursor, *count, INDEX_ENTRY_SIZE) :
 		       NULL;
 }
@@ -167,15 +127,21 @@ static u64 search_entry(const struct eh_frame *tables, u64 address)
 
 	if (!pairs && !tables->nr_functions)
 		return NO_ENTRY;
-	for (; count > 1; count -= count / 2)
-		low += listed_at(tables, pairs, low + count / 2).start <= address ? count / 2 : 0;
+	/* The loads of one round do not wait for each other, and most of them miss the cache. */
+	while (count > 1) {
+		u64 step = (count + SEARCH_WIDTH - 1) / SEARCH_WIDTH, end = low + count;
+
+		for (u64 place = low + step; place < end; place += step)
+			low += step & -(u64)(listed_at(tables, pairs, place).start <= address);
+		count = MIN(step, end - low);
+	}
 	return listed_at(tables, pairs, low).entry;
 }
 
 /* Moves *@offset past the entry. @common is its CIE's offset, or NO_ENTRY if it is one. */
 static struct cursor open_entry(const struct eh_frame *tables, u64 *offset, u64 *common)
 {
-	struct cursor cursor = cursor_at(&tables->entries, *offset, tables->swap);
+	struct cursor cursor = cursor_at(&tables->entries, *offset);
 	u32 short_length = cursor__u32(&cursor);
 	bool is_wide = short_length == UINT32_MAX;
 	struct cursor body = take_block(&cursor, is_wide ? cursor__u64(&cursor) : short_length);
@@ -287,10 +253,6 @@ static void define_register(struct interpreter *run, struct cursor *cursor, u8 c
 	case DW_CFA_offset_extended_sf:
 		location.kind = AT_OFFSET;
 		location.operand = read_offset(cursor, code == DW_CFA_offset_extended_sf, factor);
-		break;
-	case DW_CFA_GNU_negative_offset_extended:
-		location = (struct location){ AT_OFFSET,
-					      read_offset(cursor, false, (s64) - (u64)factor) };
 		break;
 	case DW_CFA_val_offset:
 	case DW_CFA_val_offset_sf:
@@ -406,87 +368,48 @@ static bool execute(struct interpreter *run, struct cursor cursor)
 	return !cursor.failed;
 }
 
-/* An operation with operands that are not listed here is one that the evaluator refuses. */
-static struct expression_op read_operation(struct cursor *cursor)
+static bool add_expression(const struct interpreter *run, struct rule_storage *storage,
+			   struct expression *expression, s32 offset)
 {
-	static const u8 encoding_of_constant[] = {
-		DW_EH_PE_udata2, DW_EH_PE_sdata2, DW_EH_PE_udata4,  DW_EH_PE_sdata4,
-		DW_EH_PE_udata8, DW_EH_PE_sdata8, DW_EH_PE_uleb128, DW_EH_PE_sleb128,
-	};
-	struct expression_op op = { .code = cursor__u8(cursor) };
-
-	if (op.code == DW_OP_const1u)
-		op.first = cursor__u8(cursor);
-	else if (op.code == DW_OP_const1s)
-		op.first = (u64)(int8_t)cursor__u8(cursor);
-	else if (op.code >= DW_OP_const2u && op.code <= DW_OP_consts)
-		op.first = read_number(cursor, encoding_of_constant[op.code - DW_OP_const2u]);
-	else if (op.code >= DW_OP_breg0 && op.code <= DW_OP_breg31)
-		op.first = read_leb128(cursor, true);
-	else if (op.code == DW_OP_plus_uconst || op.code == DW_OP_bregx)
-		op.first = read_leb128(cursor, false);
-	if (op.code == DW_OP_bregx)
-		op.second = read_leb128(cursor, true);
-	return op;
-}
-
-struct rule_builder {
-	const struct eh_frame *tables;
-	struct rule_storage *storage;
-	bool failed;
-};
-
-static void add_operation(struct rule_builder *builder, struct expression *expression,
-			  struct expression_op op)
-{
-	builder->failed |= !rule_storage__add(builder->storage, expression, op);
-}
-
-static void add_expression(struct rule_builder *builder, struct expression *expression, s32 offset)
-{
-	struct cursor cursor =
-		cursor_at(&builder->tables->entries, (u64)offset, builder->tables->swap);
+	struct cursor cursor = cursor_at(run->entries, (u64)offset);
 	struct cursor block = take_block(&cursor, read_leb128(&cursor, false));
 
-	while (cursor__left(&block) && !builder->failed)
-		add_operation(builder, expression, read_operation(&block));
-	builder->failed |= block.failed || !expression->length;
+	return rule_storage__add(storage, expression, block.next, cursor__left(&block));
 }
 
-static void add_register(struct rule_builder *builder, struct unwind_rule *rule, u8 number,
+static bool add_register(const struct interpreter *run, struct rule_storage *storage, u8 number,
 			 struct location location)
 {
+	struct unwind_rule *rule = rule_storage__rule(storage);
+	u8 kind = location.kind, source = (u8)MIN((u32)location.operand, ISA_MOST_REGISTERS);
 	struct saved_register *saved;
 
-	if (location.kind == UNCHANGED || location.kind == UNDEFINED)
-		return;
+	if (kind == UNCHANGED || kind == UNDEFINED)
+		return true;
 	saved = &rule->saved[rule->nr_saved++];
-	*saved = (struct saved_register){
-		.number = number,
-		.is_value = location.kind != AT_OFFSET && location.kind != AT_EXPRESSION,
-	};
-	if (location.kind == AT_OFFSET || location.kind == IS_OFFSET) {
-		saved->offset = location.operand;
-	} else if (location.kind == IN_REGISTER) {
-		add_operation(builder, &saved->expression,
-			      (struct expression_op){ DW_OP_bregx, (u64)location.operand, 0 });
-	} else {
-		add_operation(builder, &saved->expression,
-			      (struct expression_op){ .code = DW_OP_call_frame_cfa });
-		add_expression(builder, &saved->expression, location.operand);
-	}
+	*saved = (struct saved_register){ number,
+					  .is_value = kind != AT_OFFSET && kind != AT_EXPRESSION };
+	if (kind == IN_REGISTER)
+		return rule_storage__add(storage, &saved->expression,
+					 (u8[]){ DW_OP_bregx, source, 0 }, 3);
+	if (kind == AT_EXPRESSION || kind == IS_EXPRESSION)
+		return add_expression(run, storage, &saved->expression, location.operand);
+	saved->offset = location.operand;
+	return true;
 }
 
 /* A register that is called undefined is mostly just untouched, so it counts as unchanged. */
-static bool build_rule(struct rule_builder *builder, const struct interpreter *run,
-		       const struct isa *isa, struct unwind_rule *rule)
+static bool build_rule(const struct interpreter *run, const struct isa *isa,
+		       struct rule_storage *storage)
 {
+	struct unwind_rule *rule = rule_storage__rule(storage);
 	const struct frame_description *frame = &run->now;
 	u64 column = run->function.return_column;
 	/* An interrupted function may be using any register to find its frame. */
 	u64 wanted =
 		rule->is_signal_frame ? REGISTER_BIT(isa->program_counter) - 1 : isa->callee_saved;
 	struct location back = frame->registers[column % ISA_MOST_REGISTERS];
+	bool is_whole = true;
 
 	if (column >= isa->nr_registers || frame->cfa.kind == UNCHANGED ||
 	    (column != isa->return_column && !isa__has_link_register(isa)))
@@ -497,18 +420,19 @@ static bool build_rule(struct rule_builder *builder, const struct interpreter *r
 	rule->is_outermost =
 		back.kind == UNDEFINED || (back.kind == UNCHANGED && !isa__has_link_register(isa));
 	if (frame->cfa.kind == IS_EXPRESSION) {
-		add_expression(builder, &rule->cfa_expression, frame->cfa.operand);
+		is_whole = add_expression(run, storage, &rule->cfa_expression, frame->cfa.operand);
 	} else {
 		rule->cfa_register = frame->cfa_register;
 		rule->cfa_offset = frame->cfa_offset;
 	}
 	for (; wanted; wanted &= wanted - 1)
-		add_register(builder, rule, (u8)__builtin_ctzll(wanted),
-			     frame->registers[__builtin_ctzll(wanted)]);
-	add_register(builder, rule,
-		     rule->is_signal_frame ? isa->program_counter : isa->return_column, back);
+		is_whole &= add_register(run, storage, (u8)__builtin_ctzll(wanted),
+					 frame->registers[__builtin_ctzll(wanted)]);
+	is_whole &= add_register(run, storage,
+				 rule->is_signal_frame ? isa->program_counter : isa->return_column,
+				 back);
 	unwind_rule__finish(rule, isa);
-	return !builder->failed;
+	return is_whole;
 }
 
 struct unwind_rule *eh_frame__find(const struct eh_frame *tables, const struct isa *isa,
@@ -516,7 +440,6 @@ struct unwind_rule *eh_frame__find(const struct eh_frame *tables, const struct i
 {
 	struct frame_description remembered[MOST_REMEMBERED];
 	struct interpreter run = { &tables->entries, .target = address, .remembered = remembered };
-	struct rule_builder builder = { tables, &row->storage, false };
 	struct unwind_rule *rule = rule_storage__begin(&row->storage);
 	u64 entry = search_entry(tables, address);
 
@@ -534,5 +457,5 @@ struct unwind_rule *eh_frame__find(const struct eh_frame *tables, const struct i
 	row->start = run.row_start;
 	row->end = run.position > address ? MIN(run.position, run.function.end) : run.function.end;
 	rule->is_signal_frame = run.function.is_signal_frame;
-	return !isa__can_unwind(isa) || build_rule(&builder, &run, isa, rule) ? rule : NULL;
+	return !isa__can_unwind(isa) || build_rule(&run, isa, &row->storage) ? rule : NULL;
 }

@@ -23,7 +23,7 @@ struct eh_frame {
 	/* By address. If there are any, they take the place of the index. */
 	struct listed_function *functions;
 	size_t nr_functions;
-	bool is_debug_frame, is_32_bit, swap;
+	bool is_debug_frame, is_32_bit;
 };
 
 /* The answer to one lookup, and the storage that it points into. */

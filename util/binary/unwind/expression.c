@@ -1,13 +1,12 @@
 /* The part of the DWARF expression language that call frame tables use. */
-#include <dwarf.h>
-
+#include "binary/unwind/encoding.h"
 #include "binary/unwind/state.h"
 
 #define DEEPEST 32
 
 struct evaluation {
 	struct unwind_state *state;
-	u64 cfa;
+	struct cursor code;
 	u64 values[DEEPEST];
 	size_t depth;
 };
@@ -21,9 +20,9 @@ static bool push(struct evaluation *evaluation, u64 value)
 	return true;
 }
 
-static bool push_register(struct evaluation *evaluation, u64 number, u64 offset)
+static bool push_register(struct evaluation *evaluation, u64 number)
 {
-	u64 value;
+	u64 value, offset = read_leb128(&evaluation->code, true);
 
 	return unwind_state__register(evaluation->state, number, &value) &&
 	       push(evaluation, value + offset);
@@ -69,16 +68,16 @@ static bool combine(struct evaluation *evaluation, u8 code, u64 a, u64 b)
 	}
 }
 
-static bool consume(struct evaluation *evaluation, const struct expression_op *op, u64 top)
+static bool consume(struct evaluation *evaluation, u8 code, u64 top)
 {
 	u64 value;
 
-	switch (op->code) {
+	switch (code) {
 	case DW_OP_deref:
 		return unwind_state__read(evaluation->state, top, &value) &&
 		       push(evaluation, value);
 	case DW_OP_plus_uconst:
-		return push(evaluation, top + op->first);
+		return push(evaluation, top + read_leb128(&evaluation->code, false));
 	case DW_OP_neg:
 		return push(evaluation, -top);
 	case DW_OP_not:
@@ -90,36 +89,50 @@ static bool consume(struct evaluation *evaluation, const struct expression_op *o
 		return true;
 	default:
 		return evaluation->depth &&
-		       combine(evaluation, op->code, evaluation->values[--evaluation->depth], top);
+		       combine(evaluation, code, evaluation->values[--evaluation->depth], top);
 	}
 }
 
-static bool run(struct evaluation *evaluation, const struct expression_op *op)
+static bool run(struct evaluation *evaluation, u8 code)
 {
-	if (op->code >= DW_OP_lit0 && op->code <= DW_OP_lit31)
-		return push(evaluation, op->code - DW_OP_lit0);
-	if (op->code >= DW_OP_const1u && op->code <= DW_OP_consts)
-		return push(evaluation, op->first);
-	if (op->code >= DW_OP_breg0 && op->code <= DW_OP_breg31)
-		return push_register(evaluation, op->code - DW_OP_breg0, op->first);
-	if (op->code == DW_OP_bregx)
-		return push_register(evaluation, op->first, op->second);
-	if (op->code == DW_OP_call_frame_cfa)
-		return push(evaluation, evaluation->cfa);
+	static const u8 encoding_of_constant[] = {
+		DW_EH_PE_udata2, DW_EH_PE_sdata2, DW_EH_PE_udata4,  DW_EH_PE_sdata4,
+		DW_EH_PE_udata8, DW_EH_PE_sdata8, DW_EH_PE_uleb128, DW_EH_PE_sleb128,
+	};
+	struct cursor *operands = &evaluation->code;
+
+	if (code >= DW_OP_lit0 && code <= DW_OP_lit31)
+		return push(evaluation, code - DW_OP_lit0);
+	if (code == DW_OP_const1u)
+		return push(evaluation, cursor__u8(operands));
+	if (code == DW_OP_const1s)
+		return push(evaluation, (u64)(int8_t)cursor__u8(operands));
+	if (code >= DW_OP_const2u && code <= DW_OP_consts)
+		return push(evaluation,
+			    read_number(operands, encoding_of_constant[code - DW_OP_const2u]));
+	if (code >= DW_OP_breg0 && code <= DW_OP_breg31)
+		return push_register(evaluation, code - DW_OP_breg0);
+	if (code == DW_OP_bregx)
+		return push_register(evaluation, read_leb128(operands, false));
 	return evaluation->depth &&
-	       consume(evaluation, op, evaluation->values[--evaluation->depth]);
+	       consume(evaluation, code, evaluation->values[--evaluation->depth]);
 }
 
-bool expression__evaluate(const struct expression_op *ops, struct expression expression,
-			  struct unwind_state *state, u64 cfa, u64 *result)
+bool expression__evaluate(const u8 *bytes, struct expression expression, struct unwind_state *state,
+			  const u64 *cfa, u64 *result)
 {
-	struct evaluation evaluation = { .state = state, .cfa = cfa };
+	struct evaluation evaluation = { state,
+					 cursor__over(bytes + expression.first, expression.length,
+						      false),
+					 { cfa ? *cfa : 0 },
+					 cfa != NULL };
 
-	for (u32 i = 0; i < expression.length; i++) {
-		if (!run(&evaluation, &ops[expression.first + i]))
+	while (cursor__left(&evaluation.code)) {
+		if (!run(&evaluation, cursor__u8(&evaluation.code)))
 			return false;
 	}
-	if (evaluation.depth)
-		*result = evaluation.values[evaluation.depth - 1];
-	return evaluation.depth > 0;
+	if (evaluation.code.failed || !evaluation.depth)
+		return false;
+	*result = evaluation.values[evaluation.depth - 1];
+	return true;
 }

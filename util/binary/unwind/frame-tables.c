@@ -125,12 +125,10 @@ void frame_tables__open(struct frame_tables *tables, Elf *binary, Elf *debug)
 	const char *kind = elf_getident(binary ? binary : debug, NULL);
 	struct eh_frame *second = &tables->debug_frame;
 
-	*second = tables->eh_frame = (struct eh_frame){
-		.is_32_bit = kind && kind[EI_CLASS] == ELFCLASS32,
-		.swap = kind && (kind[EI_DATA] == ELFDATA2MSB) != (BYTE_ORDER == BIG_ENDIAN),
-	};
+	tables->eh_frame = (struct eh_frame){ .is_32_bit = kind && kind[EI_CLASS] == ELFCLASS32 };
+	*second = (struct eh_frame){ .is_32_bit = tables->eh_frame.is_32_bit,
+				     .is_debug_frame = true };
 	open_eh_frame(&tables->eh_frame, binary);
-	second->is_debug_frame = true;
 	second->entries = copy_debug_frame(binary);
 	if (!second->entries.bytes)
 		second->entries = copy_debug_frame(debug);

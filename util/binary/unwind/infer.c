@@ -161,17 +161,18 @@ static bool add_formula(const struct search *search, struct value value, int loa
 			struct rule_storage *storage, struct expression *formula)
 {
 	const struct value *address = loaded_from(search, value);
+	u8 addition[] = { DW_OP_const4s, [5] = DW_OP_plus };
+	bool has_origin =
+		value.origin < ISA_MOST_REGISTERS ?
+			rule_storage__add(storage, formula,
+					  (u8[]){ DW_OP_bregx, (u8)value.origin, 0 }, 3) :
+			address && loads_left &&
+				add_formula(search, *address, loads_left - 1, storage, formula) &&
+				rule_storage__add(storage, formula, &(u8){ DW_OP_deref }, 1);
 
-	if (value.origin < ISA_MOST_REGISTERS)
-		return rule_storage__add(storage, formula,
-					 (struct expression_op){ DW_OP_bregx, value.origin,
-								 (u64)(s64)value.offset });
-	return address && loads_left &&
-	       add_formula(search, *address, loads_left - 1, storage, formula) &&
-	       rule_storage__add(storage, formula, (struct expression_op){ .code = DW_OP_deref }) &&
-	       rule_storage__add(
-		       storage, formula,
-		       (struct expression_op){ DW_OP_plus_uconst, (u64)(s64)value.offset, 0 });
+	memcpy(addition + 1, &value.offset, sizeof(value.offset));
+	return has_origin &&
+	       (!value.offset || rule_storage__add(storage, formula, addition, sizeof(addition)));
 }
 
 static bool add_saved(const struct search *search, struct value cfa, u8 reg, struct value value,

@@ -23,20 +23,6 @@ bool unwind_rule__is_at_entry(const struct unwind_rule *rule, const struct isa *
 	       rule->cfa_offset == (is_linked ? 0 : isa->word_size);
 }
 
-static u16 plain_depth(const struct unwind_rule *rule, const struct isa *isa)
-{
-	s64 depth = isa->word_size;
-
-	if (rule->ops || rule->is_signal_frame || isa->word_size != sizeof(u64))
-		return 0;
-	for (u8 i = 0; i < rule->nr_saved; i++) {
-		if (rule->saved[i].is_value || rule->saved[i].offset > -isa->word_size)
-			return 0;
-		depth = MAX(depth, -(s64)rule->saved[i].offset);
-	}
-	return depth <= UINT16_MAX ? (u16)depth : 0;
-}
-
 void unwind_rule__finish(struct unwind_rule *rule, const struct isa *isa)
 {
 	s64 record =
@@ -44,23 +30,23 @@ void unwind_rule__finish(struct unwind_rule *rule, const struct isa *isa)
 
 	if (record && unwind_rule__slot_of(rule, isa->return_column) == record + isa->word_size)
 		rule->frame_record = (s32)record;
-	rule->plain_depth = plain_depth(rule, isa);
 }
 
 struct unwind_rule *rule_storage__begin(struct rule_storage *storage)
 {
-	storage->nr_ops = 0;
+	storage->nr_bytes = 0;
 	return memset(rule_storage__rule(storage), 0, sizeof(struct unwind_rule));
 }
 
 bool rule_storage__add(struct rule_storage *storage, struct expression *expression,
-		       struct expression_op op)
+		       const void *bytes, size_t size)
 {
-	if (storage->nr_ops == ARRAY_SIZE(storage->ops))
+	if (!size || size > sizeof(storage->expressions) - storage->nr_bytes)
 		return false;
-	if (!expression->length++)
-		expression->first = (u8)storage->nr_ops;
-	rule_storage__rule(storage)->ops = storage->ops;
-	storage->ops[storage->nr_ops++] = op;
+	rule_storage__rule(storage)->expressions = storage->expressions;
+	memcpy(storage->expressions + storage->nr_bytes, bytes, size);
+	storage->nr_bytes += size;
+	expression->length += size;
+	expression->first = storage->nr_bytes - expression->length;
 	return true;
 }

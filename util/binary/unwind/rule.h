@@ -3,13 +3,7 @@
 
 #include "arch/isa.h"
 
-/* An operation of a DWARF expression. */
-struct expression_op {
-	u8 code;
-	u64 first, second;
-};
-
-/* Some of a rule's operations, which give an address or a value. If empty, there is none. */
+/* Some of a rule's expression bytes, in DWARF's encoding. If empty, there is none. */
 struct expression {
 	u8 first, length;
 };
@@ -23,7 +17,7 @@ struct saved_register {
 };
 
 struct unwind_rule {
-	const struct expression_op *ops;
+	const u8 *expressions;
 	/* The canonical frame address is the caller's stack pointer: cfa_register plus this. */
 	s32 cfa_offset;
 	/*
@@ -33,8 +27,6 @@ struct unwind_rule {
 	s32 frame_record;
 	struct expression cfa_expression; /* takes the place of both */
 	u8 cfa_register;
-	/* If not 0, it needs no expression, and finds all in so many bytes below that address. */
-	u16 plain_depth;
 
 	bool is_outermost;    /* it has no caller */
 	bool is_signal_frame; /* its caller was interrupted, and made no call */
@@ -53,13 +45,12 @@ static inline bool unwind_rule__keeps_frame_pointer(const struct unwind_rule *ru
 s32 unwind_rule__slot_of(const struct unwind_rule *rule, u8 number);
 /* Whether the stack and the return address are as a call leaves them. */
 bool unwind_rule__is_at_entry(const struct unwind_rule *rule, const struct isa *isa);
-/* Sets what follows from the saved registers, such as rule->frame_record. */
+/* Sets rule->frame_record from the saved registers. */
 void unwind_rule__finish(struct unwind_rule *rule, const struct isa *isa);
 
 /* Room for any rule and its expressions, for those who may not allocate. */
 struct rule_storage {
-	struct expression_op ops[96];
-	u32 nr_ops;
+	u8 expressions[UINT8_MAX], nr_bytes;
 	u64 rule[(sizeof(struct unwind_rule) + ISA_MOST_REGISTERS * sizeof(struct saved_register)) /
 		 sizeof(u64)];
 };
@@ -73,4 +64,4 @@ static inline struct unwind_rule *rule_storage__rule(struct rule_storage *storag
 struct unwind_rule *rule_storage__begin(struct rule_storage *storage);
 /* Appends to the expression that was begun last. Fails if there is no room. */
 bool rule_storage__add(struct rule_storage *storage, struct expression *expression,
-		       struct expression_op op);
+		       const void *bytes, size_t size);

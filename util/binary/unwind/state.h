@@ -13,20 +13,13 @@ struct unwind_state {
 	const struct isa *isa;
 	u64 registers[ISA_MOST_REGISTERS];
 	u64 known;	    /* a bit for each register; an unknown stack pointer is a lower bound */
-	u64 signature_bits; /* of a return address, which are not part of it; see
-			       code_signature_bits() */
+	u64 signature_bits; /* of a return address, which are not part of it */
 	struct stack_copy stack;
 	u64 wanted; /* the highest address beyond the copy that a step tried to read, or 0 */
 	/* Of the outermost frame so far that keeps a frame pointer: that, and its number from 1. */
 	u64 last_frame_pointer;
 	size_t last_linked_frame;
 };
-
-/* The bits above the address of a process's last byte of code. Kernels differ in where that is. */
-static inline u64 code_signature_bits(const struct isa *isa, u64 highest_address)
-{
-	return isa->signs_return_addresses ? ~(~0ULL >> __builtin_clzll(highest_address | 1)) : 0;
-}
 
 static inline bool unwind_state__read(struct unwind_state *state, u64 address, u64 *value)
 {
@@ -51,6 +44,7 @@ static inline bool unwind_state__register(const struct unwind_state *state, u64 
 	return true;
 }
 
-/* Runs each operation at most once, so it always ends. Returns false for what it cannot compute. */
-bool expression__evaluate(const struct expression_op *ops, struct expression expression,
-			  struct unwind_state *state, u64 cfa, u64 *result);
+/* Starts with *@cfa on the stack, if given. It never loops, and fails for what it cannot compute.
+ */
+bool expression__evaluate(const u8 *bytes, struct expression expression, struct unwind_state *state,
+			  const u64 *cfa, u64 *result);

@@ -15,7 +15,8 @@ enum step {
 static inline bool find_cfa(struct unwind_state *state, const struct unwind_rule *rule, u64 *cfa)
 {
 	if (unlikely(rule->cfa_expression.length))
-		return expression__evaluate(rule->ops, rule->cfa_expression, state, 0, cfa);
+		return expression__evaluate(rule->expressions, rule->cfa_expression, state, NULL,
+					    cfa);
 	if (likely(unwind_state__register(state, rule->cfa_register, cfa))) {
 		*cfa += (u64)(s64)rule->cfa_offset;
 		return true;
@@ -33,7 +34,7 @@ static inline bool restore(struct unwind_state *state, const struct unwind_rule 
 	u64 place = cfa + (u64)(s64)saved->offset;
 
 	if (unlikely(saved->expression.length) &&
-	    !expression__evaluate(rule->ops, saved->expression, state, cfa, &place))
+	    !expression__evaluate(rule->expressions, saved->expression, state, &cfa, &place))
 		return false;
 	if (unlikely(saved->is_value)) {
 		*value = place;
@@ -58,70 +59,37 @@ static void return_through_link_register(struct unwind_state *state)
 	state->registers[isa->program_counter] = address & ~state->signature_bits;
 }
 
-/* The registers that a caller knows, apart from those that its callee has saved. */
-static inline u64 known_to_caller(const struct unwind_state *state)
+static inline bool step_by_rule(struct unwind_state *state, const struct unwind_rule *rule)
 {
 	const struct isa *isa = state->isa;
 	u64 untouched = (isa->callee_saved | REGISTER_BIT(isa->return_column)) &
 			~REGISTER_BIT(isa->program_counter);
-
-	return (state->known & untouched) | REGISTER_BIT(isa->stack_pointer);
-}
-
-static bool step_by_any_rule(struct unwind_state *state, const struct unwind_rule *rule)
-{
-	const struct isa *isa = state->isa;
-	u64 known = known_to_caller(state);
+	u64 known = (state->known & untouched) | REGISTER_BIT(isa->stack_pointer);
 	u64 old_stack_pointer = state->registers[isa->stack_pointer];
-	u64 restored[ISA_MOST_REGISTERS];
-	u64 cfa;
+	u64 copy[ISA_MOST_REGISTERS], *caller = state->registers, cfa;
 
 	if (!find_cfa(state, rule, &cfa))
 		return false;
-	for (u8 i = 0; i < rule->nr_saved; i++) {
-		u64 bit = REGISTER_BIT(rule->saved[i].number);
+	/* An expression may read any of the callee's registers. */
+	if (unlikely(rule->expressions))
+		caller = memcpy(copy, state->registers, sizeof(copy));
+	caller[isa->stack_pointer] = cfa;
+	for (const struct saved_register *saved = rule->saved, *end = saved + rule->nr_saved;
+	     saved < end; saved++) {
+		u64 value = 0, bit = REGISTER_BIT(saved->number);
 
-		restored[i] = 0;
-		known = restore(state, rule, &rule->saved[i], cfa, &restored[i]) ? known | bit :
-										   known & ~bit;
+		known = likely(restore(state, rule, saved, cfa, &value)) ? known | bit :
+									   known & ~bit;
+		caller[saved->number] = value;
 	}
-	state->registers[isa->stack_pointer] = cfa;
-	for (u8 i = 0; i < rule->nr_saved; i++)
-		state->registers[rule->saved[i].number] = restored[i];
+	if (unlikely(caller == copy))
+		memcpy(state->registers, copy, sizeof(copy));
 	state->known = known;
 	if (isa__has_link_register(isa) && !rule->is_signal_frame)
 		return_through_link_register(state);
 	/* Only a signal handler can run on another stack than its caller. */
 	return state->known >> isa->program_counter & 1 &&
 	       (cfa >= old_stack_pointer || rule->is_signal_frame);
-}
-
-/* Nearly every frame has a plain rule and lies whole in the copy, so one check does for all. */
-static inline bool step_by_rule(struct unwind_state *state, const struct unwind_rule *rule)
-{
-	const struct isa *isa = state->isa;
-	u64 known = known_to_caller(state), cfa;
-	const u8 *top;
-
-	if (unlikely(!rule->plain_depth ||
-		     !unwind_state__register(state, rule->cfa_register, &cfa)))
-		return step_by_any_rule(state, rule);
-	cfa += (u64)(s64)rule->cfa_offset;
-	if (unlikely(cfa < state->registers[isa->stack_pointer] ||
-		     cfa - state->stack.address < rule->plain_depth ||
-		     cfa - state->stack.address > state->stack.size))
-		return step_by_any_rule(state, rule);
-	top = state->stack.bytes + (cfa - state->stack.address);
-	state->registers[isa->stack_pointer] = cfa;
-	for (const struct saved_register *saved = rule->saved, *end = saved + rule->nr_saved;
-	     saved < end; saved++) {
-		state->registers[saved->number] = load_u64(top + saved->offset);
-		known |= REGISTER_BIT(saved->number);
-	}
-	state->known = known;
-	if (isa__has_link_register(isa))
-		return_through_link_register(state);
-	return state->known >> isa->program_counter & 1;
 }
 
 /* A frame record is the caller's frame pointer, and above it the return address. */

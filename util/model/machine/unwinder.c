@@ -2,10 +2,6 @@
 
 #include "binary/symbol/dso-lookup.h"
 
-/* The cache starts again at either limit. Together they are about 6 MiB. */
-#define MOST_CACHED_ADDRESSES (120U << 10)
-#define MOST_RULE_BYTES (1U << 20)
-
 /* Also turns @address from the DSO's own into the table's. NULL if either cannot be had. */
 static const struct cfi_table *table_at(const struct isa *isa, struct dso *dso, u64 *address)
 {
@@ -16,53 +12,22 @@ static const struct cfi_table *table_at(const struct isa *isa, struct dso *dso, 
 		       NULL;
 }
 
-static u32 keep_bytes(struct unwinder *unwinder, const void *bytes, size_t size)
-{
-	size_t known = intern__count(&unwinder->rules);
-	u32 id = intern__add(&unwinder->rules, bytes, size);
-
-	unwinder->rule_bytes += id == known ? size : 0;
-	return id;
-}
-
-/* A binary has only hundreds of different rules, which then stay in the CPU's cache. */
-static u32 keep_rule(struct unwinder *unwinder, struct rule_storage *storage)
-{
-	struct unwind_rule *rule = rule_storage__rule(storage);
-
-	if (rule->ops)
-		rule->ops = intern__bytes(
-			&unwinder->rules,
-			keep_bytes(unwinder, rule->ops, storage->nr_ops * sizeof(*rule->ops)));
-	return 1 + keep_bytes(unwinder, rule,
-			      offsetof(struct unwind_rule, saved) +
-				      rule->nr_saved * sizeof(*rule->saved));
-}
-
-/* The number 0 stands for none. */
-static inline const struct unwind_rule *kept_rule(const struct unwinder *unwinder, u32 number)
-{
-	return number ? intern__bytes(&unwinder->rules, number - 1) : NULL;
-}
-
 /* NULL unless code lies at the address. */
 static inline const struct code_span *code_span_at(struct unwinder *unwinder, u64 ip)
 {
-	const size_t most = ARRAY_SIZE(unwinder->spans);
+	u64 version = unwinder->space->version * 2 + (unwinder->isa->word_size == 4);
+	struct code_span *met =
+		&unwinder->spans[((ip >> 22) + version * 37) % ARRAY_SIZE(unwinder->spans)];
 	const struct span *span;
-	struct code_span *met;
 
-	for (met = unwinder->spans; met < unwinder->spans + MIN(unwinder->nr_spans, most); met++) {
-		if (ip - met->start < met->size)
-			return met;
-	}
+	if (likely(ip - met->start < met->size && met->version == version))
+		return met;
 	span = space__find(unwinder->space, ip);
-	if (!span || span->map->dso->kind == DSO_MEMORY)
+	if (!span || !map__may_be_code(span->map))
 		return NULL;
-	met = &unwinder->spans[unwinder->nr_spans++ % most];
-	*met = (struct code_span){ span->start, span->end - span->start,
-				   map__dso_address(span->map, ip) - ip, span->map->dso,
-				   span->map->dso->id * 2 + (unwinder->isa->word_size == 4) };
+	*met = (struct code_span){ span->start,	   span->end - span->start,
+				   version,	   map__dso_address(span->map, ip) - ip,
+				   span->map->dso, span->map->dso->id * 4 + version % 2 * 2 };
 	return met;
 }
 
@@ -71,7 +36,7 @@ static struct code_reading read_code(struct code_lookup *lookup, u64 ip)
 	struct unwinder *unwinder = container_of(lookup, struct unwinder, lookup);
 	const struct code_span *span = code_span_at(unwinder, ip);
 	u64 address = span ? ip + span->bias : 0;
-	u32 packed = span ? hashmap__get(&unwinder->reading_by_address, address, span->scope) : 0;
+	u32 packed = span ? rule_cache__get(&unwinder->cache, span->scope + 1, address) : 0;
 
 	if (packed == NO_ID) {
 		const struct cfi_table *table = table_at(unwinder->isa, span->dso, &address);
@@ -80,11 +45,12 @@ static struct code_reading read_code(struct code_lookup *lookup, u64 ip)
 
 		if (table)
 			reading = cfi_table__read_code(table, address, &storage);
-		packed = (reading.rule ? keep_rule(unwinder, &storage) << 2 : 0) |
+		packed = (reading.rule ? rule_cache__keep(&unwinder->cache, &storage) << 2 : 0) |
 			 reading.is_dead_end << 1 | reading.starts_thread;
-		hashmap__put(&unwinder->reading_by_address, ip + span->bias, span->scope, packed);
+		rule_cache__put(&unwinder->cache, span->scope + 1, ip + span->bias, 0, 1, packed);
 	}
-	return (struct code_reading){ kept_rule(unwinder, packed >> 2), packed & 2, packed & 1 };
+	return (struct code_reading){ rule_cache__rule(&unwinder->cache, packed >> 2), packed & 2,
+				      packed & 1 };
 }
 
 static bool may_be_returned_to(struct code_lookup *lookup, u64 ip)
@@ -97,28 +63,28 @@ static bool may_be_returned_to(struct code_lookup *lookup, u64 ip)
 	return table ? code_image__may_be_returned_to(&table->code, address + 1) : span != NULL;
 }
 
-static u32 read_rule(struct unwinder *unwinder, const struct code_span *span, u64 ip)
+static u32 read_rule(struct unwinder *unwinder, const struct code_span *span, u64 address)
 {
-	u64 address = ip + span->bias;
-	const struct cfi_table *table = table_at(unwinder->isa, span->dso, &address);
+	u64 linked = address;
+	const struct cfi_table *table = table_at(unwinder->isa, span->dso, &linked);
 	struct eh_frame_row row;
-	u32 number = table && cfi_table__find(table, address, &row) ?
-			     keep_rule(unwinder, &row.storage) :
-			     0;
 
-	hashmap__put(&unwinder->rule_by_address, ip + span->bias, span->scope, number);
-	return number;
+	if (!table || !cfi_table__find(table, linked, &row))
+		return rule_cache__put(&unwinder->cache, span->scope, address, 0, 1, 0);
+	cfi_table__narrow(table, linked, &row);
+	return rule_cache__put(&unwinder->cache, span->scope, address, linked - row.start,
+			       row.end - linked, rule_cache__keep(&unwinder->cache, &row.storage));
 }
 
 static bool find_code(struct code_lookup *lookup, u64 ip, const struct unwind_rule **rule)
 {
 	struct unwinder *unwinder = container_of(lookup, struct unwinder, lookup);
 	const struct code_span *span = code_span_at(unwinder, ip);
-	u32 number =
-		span ? hashmap__get(&unwinder->rule_by_address, ip + span->bias, span->scope) : 0;
+	u32 number = span ? rule_cache__get(&unwinder->cache, span->scope, ip + span->bias) : 0;
 
-	*rule = kept_rule(unwinder,
-			  likely(number != NO_ID) ? number : read_rule(unwinder, span, ip));
+	*rule = rule_cache__rule(
+		&unwinder->cache,
+		likely(number != NO_ID) ? number : read_rule(unwinder, span, ip + span->bias));
 	return span != NULL;
 }
 
@@ -130,10 +96,8 @@ void unwinder__init(struct unwinder *unwinder, const struct machine *machine)
 
 void unwinder__free(struct unwinder *unwinder)
 {
-	hashmap__free(&unwinder->rule_by_address);
-	hashmap__free(&unwinder->reading_by_address);
-	intern__free(&unwinder->rules);
-	unwinder->rule_bytes = 0;
+	rule_cache__free(&unwinder->cache);
+	memset(unwinder->spans, 0, sizeof(unwinder->spans));
 }
 
 static const struct isa *isa_of(const struct machine *machine, const struct sample *sample)
@@ -142,9 +106,12 @@ static const struct isa *isa_of(const struct machine *machine, const struct samp
 									   machine->isa;
 }
 
+/* The bits above the address of a process's last byte of code. Kernels differ in where that is. */
 static u64 signature_bits_in(const struct isa *isa, const struct address_space *space)
 {
-	return space__end(space) ? code_signature_bits(isa, space__end(space) - 1) : 0;
+	u64 end = isa->signs_return_addresses ? space__end(space) : 0;
+
+	return end ? ~(~0ULL >> __builtin_clzll((end - 1) | 1)) : 0;
 }
 
 static bool load_state(struct unwind_state *state, const struct sample_details *details)
@@ -271,11 +238,7 @@ void unwinder__append_chain(struct unwinder *unwinder, const struct address_spac
 
 	unwinder->isa = isa_of(unwinder->machine, sample);
 	unwinder->space = space;
-	unwinder->nr_spans = 0;
-	if (unwinder->rule_by_address.len + unwinder->reading_by_address.len >
-		    MOST_CACHED_ADDRESSES ||
-	    unwinder->rule_bytes > MOST_RULE_BYTES)
-		unwinder__free(unwinder);
+	rule_cache__prepare(&unwinder->cache);
 	for (u64 at = 0; at < MIN(sample->details->user_stack_size, 8192); at += CACHE_LINE)
 		prefetch((const u8 *)sample->details->user_stack + at);
 	for (size_t i = 0;

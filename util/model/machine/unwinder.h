@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "base/intern.h"
 #include "binary/unwind/readings.h"
+#include "binary/unwind/rule-cache.h"
 #include "format/abi/sample.h"
 #include "model/machine/machine.h"
 
@@ -17,9 +17,10 @@
 /* A span of code in the current address space. */
 struct code_span {
 	u64 start, size;
-	u64 bias; /* added to an address in it, this gives the DSO's own */
+	u64 version; /* of its space, and the ISA */
+	u64 bias;    /* added to an address in it, this gives the DSO's own */
 	struct dso *dso;
-	u32 scope; /* of its addresses in the cache */
+	u32 scope; /* of its rules in the cache; the next is that of its readings */
 };
 
 struct unwinder {
@@ -34,11 +35,8 @@ struct unwinder {
 	struct code_lookup lookup;
 	const struct isa *isa;
 	const struct address_space *space;
-	struct code_span spans[4]; /* those that this stack has met last */
-	size_t nr_spans;
-	struct hashmap rule_by_address, reading_by_address;
-	struct intern_table rules;
-	size_t rule_bytes;
+	struct code_span spans[128]; /* by address and version */
+	struct rule_cache cache;
 };
 
 void unwinder__init(struct unwinder *unwinder, const struct machine *machine);
