@@ -6,7 +6,6 @@
 
 /* Just under the most that glibc can be told to take from its heap at once. */
 #define LARGEST_HEAP_BLOCK (31UL << 20)
-#define USUAL_MAPPED_BLOCK (2 * HUGE_PAGE)
 
 void heap__expect_growth(void)
 {
@@ -19,5 +18,4 @@ void heap__expect_growth(void)
 	if (room)
 		advise_huge_pages(room, LARGEST_HEAP_BLOCK);
 	free(room);
-	mallopt(M_MMAP_THRESHOLD, USUAL_MAPPED_BLOCK);
 }

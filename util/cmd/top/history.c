@@ -106,6 +106,7 @@ static void forget_jit_symbols(struct profile *profile)
 		if (frame->map && frame->map->dso->kind == DSO_JIT) {
 			frame->symbol = NULL;
 			frame->place = NULL;
+			frame->is_looked_up = false;
 		}
 	}
 }

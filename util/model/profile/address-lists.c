@@ -90,10 +90,12 @@ static void add_counted(const struct address_list *list, struct profile *profile
 	hashmap__reserve(&profile->frames.index, list->counted.len);
 	hashmap__reserve(&profile->sample_index, list->counted.len);
 	vec_for_each(counted, &list->counted) {
-		struct frame frame = { list->map->start + counted->offset, list->map,
+		struct frame frame = { list->map->start + counted->offset,
+				       list->map,
 				       counted->symbol,
 				       .reach = counted->symbol ? REACH_FUNCTION : REACH_ADDRESS,
-				       .cpumode = list->cpumode };
+				       .cpumode = list->cpumode,
+				       .is_looked_up = true };
 
 		profile__add_sample(profile, &(struct profile_sample){
 						     list->labels,

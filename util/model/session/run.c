@@ -321,6 +321,7 @@ struct error *session__run(struct session *session, struct tool *tool)
 	if (!session->stop)
 		dispatcher__give_up(&session->dispatcher, NULL);
 	workers__drain(&session->workers);
+	order__free(&session->queue);
 	progress__finish(&session->progress);
 	await_workers(session);
 	return session->stop || (tool->out && tool->out->error_code) ? NULL :

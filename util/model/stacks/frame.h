@@ -29,6 +29,7 @@ struct frame {
 	u8 cpumode;
 	u8 cut; /* an enum stack_end, in the marker that ends an incomplete stack */
 	bool is_return_address;
+	bool is_looked_up; /* so a NULL symbol means that there is none */
 };
 
 typedef u32 frame_id;
@@ -58,7 +59,7 @@ static inline u64 frame__address(const struct frame *frame)
 /* Also where names were not asked for, by loading them. */
 static inline struct symbol *frame__find_symbol(const struct frame *frame)
 {
-	return frame->symbol || !frame->map ?
+	return frame->symbol || frame->is_looked_up || !frame->map ?
 		       frame->symbol :
 		       dso__find_symbol(frame->map->dso, frame__address(frame));
 }

@@ -81,6 +81,7 @@ static frame_id add_frame(struct resolver *resolver, struct frame *frame, u8 fla
 		return known;
 	if (rules->with_symbols)
 		frame->symbol = frame__find_symbol(frame);
+	frame->is_looked_up |= rules->with_symbols;
 	if (is_merged && frame->symbol)
 		frame->reach = REACH_FUNCTION;
 	else if (is_merged && rules->by_binary)
@@ -101,6 +102,7 @@ static u32 add_run(struct resolver *resolver, struct frame *frame, u8 flags)
 	if (known != start)
 		return known;
 	frame->symbol = frame__find_symbol(frame);
+	frame->is_looked_up = true;
 	list = frame__places(frame, true);
 	if (!list || list->count == 1) {
 		vec_push(&resolver->runs, 1);
