@@ -7,7 +7,7 @@
 #include "output/text/script-text.h"
 
 /* Past this, a worker forgets its frames and their text. */
-#define MOST_FRAMES (256UL << 10)
+#define MOST_FRAMES (16UL << 10)
 
 struct script {
 	struct tool tool;
