@@ -50,6 +50,13 @@ static inline void prefetch(const void *address)
 	__asm__ volatile("");
 }
 
+/* For bytes that are read once, and should not push others out of the cache. */
+static inline void prefetch_once(const void *address)
+{
+	__builtin_prefetch(address, 0, 0);
+	__asm__ volatile("");
+}
+
 static inline u32 load_u32(const void *from)
 {
 	u32 value;

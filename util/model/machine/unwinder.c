@@ -240,7 +240,7 @@ void unwinder__append_chain(struct unwinder *unwinder, const struct address_spac
 	unwinder->space = space;
 	rule_cache__prepare(&unwinder->cache);
 	for (u64 at = 0; at < MIN(sample->details->user_stack_size, 8192); at += CACHE_LINE)
-		prefetch((const u8 *)sample->details->user_stack + at);
+		prefetch_once((const u8 *)sample->details->user_stack + at);
 	for (size_t i = 0;
 	     i < sample->callchain_length && sample->callchain[i] != PERF_CONTEXT_USER; i++)
 		vec_push(chain, sample->callchain[i]);

@@ -21,7 +21,7 @@ struct frame_rules {
 #define ADDRESS_WITH_INLINES 32 /* private */
 #define ADDRESS_IS_SKID 64	/* it stands for the unknown callers of a precise sample */
 
-#define FRAME_CACHE_BITS 14
+#define FRAME_CACHE_BITS 13
 #define CACHED_SPANS 512
 /* Addresses in one chunk share a place in the cache of spans. */
 #define SPAN_CHUNK_BITS 20
