@@ -168,41 +168,6 @@ void frame_style__format(struct frame_style *style, frame_id id)
 				     text->len };
 }
 
-static void make_room_in_front(struct printed_stack *stack, size_t used, size_t needed)
-{
-	char *text = xmalloc(2 * needed);
-
-	if (used)
-		memcpy(text + 2 * needed - used, stack->text + stack->capacity - used, used);
-	free(stack->text);
-	stack->text = text;
-	stack->capacity = 2 * needed;
-}
-
-void frame_style__add_stack(struct frame_style *style, struct strbuf *out, const frame_id *frames,
-			    size_t depth)
-{
-	struct printed_stack *stack = &style->previous;
-	size_t shared = 0, size;
-
-	while (shared < MIN(depth, stack->frames.len) &&
-	       stack->frames.items[shared].frame == frames[depth - 1 - shared])
-		shared++;
-	stack->frames.len = shared;
-	size = shared ? vec_last(&stack->frames).size : 0;
-	for (size_t left = depth - shared; left; left--) {
-		const struct frame_text *text = frame_style__text(style, frames[left - 1]);
-
-		if (unlikely(size + text->length >= stack->capacity))
-			make_room_in_front(stack, size, size + text->length + 1);
-		size += text->length;
-		memcpy(stack->text + stack->capacity - size, text->text, text->length);
-		vec_push(&stack->frames, { frames[left - 1], size });
-	}
-	if (size)
-		strbuf__add(out, stack->text + stack->capacity - size, size);
-}
-
 struct frame_style *frame_styles__get(struct frame_styles *styles, enum frame_form form, u32 fields)
 {
 	struct frame_style *added;
@@ -220,7 +185,7 @@ struct frame_style *frame_styles__get(struct frame_styles *styles, enum frame_fo
 void frame_styles__forget_frames(struct frame_styles *styles)
 {
 	vec_for_each(style, &styles->styles)
-		(*style)->by_frame.len = (*style)->previous.frames.len = 0;
+		(*style)->by_frame.len = 0;
 	arena__reset(&styles->storage);
 }
 
@@ -228,8 +193,6 @@ void frame_styles__free(struct frame_styles *styles)
 {
 	vec_for_each(style, &styles->styles) {
 		vec_free(&(*style)->by_frame);
-		vec_free(&(*style)->previous.frames);
-		free((*style)->previous.text);
 		free(*style);
 	}
 	vec_free(&styles->styles);

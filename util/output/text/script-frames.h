@@ -19,22 +19,11 @@ struct frame_text {
 	size_t length;
 };
 
-/* The stack that was printed last. The next mostly has the same outer frames. */
-struct printed_stack {
-	VEC(struct printed_frame {
-		frame_id frame;
-		size_t size; /* of the text from this frame to the root */
-	}) frames;	     /* root first */
-	char *text;	     /* it ends at @capacity, and grows towards the front */
-	size_t capacity;
-};
-
 struct frame_style {
 	enum frame_form form;
 	u32 fields; /* enum script_field */
 	struct frame_styles *owner;
 	VEC(struct frame_text) by_frame;
-	struct printed_stack previous;
 };
 
 /* Set the first two members, and zero the rest. */
@@ -53,9 +42,6 @@ struct frame_style *frame_styles__get(struct frame_styles *styles, enum frame_fo
 void frame_styles__forget_frames(struct frame_styles *styles);
 void frame_styles__free(struct frame_styles *styles);
 
-/* Appends the frames, leaf first. */
-void frame_style__add_stack(struct frame_style *style, struct strbuf *out, const frame_id *frames,
-			    size_t depth);
 void frame_style__format(struct frame_style *style, frame_id frame);
 
 static inline const struct frame_text *frame_style__text(struct frame_style *style, frame_id frame)

@@ -183,7 +183,8 @@ static void add_code(struct script_printer *printer, const struct event_plan *pl
 	strbuf__add_char(out, '\n');
 	if (unlikely(event->state != STATE_RUNNING))
 		add_state_frame(out, plan->fields, event->state);
-	frame_style__add_stack(plan->in_stack, out, frames, depth);
+	for (size_t i = 0; i < depth; i++)
+		frame_style__add(plan->in_stack, out, frames[i]);
 }
 
 static void add_registers(struct strbuf *out, const char *architecture,
