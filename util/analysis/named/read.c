@@ -20,7 +20,7 @@ struct naming {
 	struct named_recording recording;
 
 	/* From the profile's ids to the named ones; NO_ID until they are needed. */
-	u32_vec events, threads, frames, mappings, samples;
+	u32_vec events, threads, frames, binaries, mappings, samples;
 	struct intern_table thread_keys;
 	u32_vec path;
 };
@@ -48,15 +48,26 @@ static u32 find_mapping(struct naming *naming, const struct map *map)
 	return naming->mappings.items[map->id];
 }
 
-static u32 add_function(struct named_profile *named, const struct frame *frame)
+static u32 find_binary(struct naming *naming, const struct dso *dso)
 {
+	if (!dso)
+		return NO_ID;
+	vec_extend_to(&naming->binaries, dso->id + 1UL, 0xff);
+	if (naming->binaries.items[dso->id] == NO_ID)
+		naming->binaries.items[dso->id] = named_profile__add_binary(naming->named, dso);
+	return naming->binaries.items[dso->id];
+}
+
+static u32 add_function(struct naming *naming, const struct frame *frame)
+{
+	struct named_profile *named = naming->named;
 	const struct symbol *symbol = frame->symbol;
 	const char *binary = frame->map ? frame->map->dso->short_name : "unknown";
 	autofree char *stand_in = symbol ? NULL : xasprintf(*binary == '[' ? "%s" : "[%s]", binary);
 	struct named_function function = {
 		.name = named_profile__string(named,
 					      symbol ? symbol__distinct_name(symbol) : stand_in),
-		.binary = frame->map ? named_profile__add_binary(named, frame->map->dso) : NO_ID,
+		.binary = find_binary(naming, frame__dso(frame)),
 		.kind = kind_of(frame),
 		.inlined = symbol && symbol->inlined,
 		.has_symbol = symbol != NULL,
@@ -67,7 +78,7 @@ static u32 add_function(struct named_profile *named, const struct frame *frame)
 
 static u32 add_frame(struct naming *naming, const struct frame *frame)
 {
-	struct named_frame shown = { .function = add_function(naming->named, frame),
+	struct named_frame shown = { .function = add_function(naming, frame),
 				     .mapping = NO_ID };
 
 	if (naming->request->with_lines && frame->kind != FRAME_MARKER) {
@@ -305,6 +316,7 @@ struct error *named_profile__read(struct named_profile *profile,
 	vec_free(&naming.events);
 	vec_free(&naming.threads);
 	vec_free(&naming.frames);
+	vec_free(&naming.binaries);
 	vec_free(&naming.mappings);
 	vec_free(&naming.samples);
 	intern__free(&naming.thread_keys);
