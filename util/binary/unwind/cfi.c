@@ -43,7 +43,6 @@ static void survey_code(struct cfi_table *table, Elf *binary)
 
 struct cfi_table *cfi_table__open(Elf *binary, Elf *debug)
 {
-	static _Atomic u32 nr_opened;
 	struct cfi_table *table;
 	struct eh_frame_row row;
 	GElf_Ehdr header;
@@ -53,7 +52,6 @@ struct cfi_table *cfi_table__open(Elf *binary, Elf *debug)
 		return NULL;
 	table = xcalloc(1, sizeof(*table));
 	table->code.isa = isa__of_elf(header.e_machine);
-	table->serial = ++nr_opened;
 	frame_tables__open(&table->tables, binary, debug);
 	survey_stubs(table, binary ? binary : debug);
 	survey_code(table, binary);

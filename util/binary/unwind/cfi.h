@@ -9,7 +9,6 @@
 
 struct cfi_table {
 	struct code_image code;
-	u32 serial; /* no other table of this process has had it; never 0 */
 
 	/* Private. */
 	struct frame_tables tables;

@@ -2,6 +2,13 @@
 
 #include "binary/symbol/dso-lookup.h"
 
+/* Added to a span's scope, these keep other answers apart from its rules. */
+enum {
+	SCOPE_OF_READINGS = 1,
+	SCOPE_OF_LINKS,
+	NR_SCOPES
+};
+
 /* Also turns @address from the DSO's own into the table's. NULL if either cannot be had. */
 static const struct cfi_table *table_at(const struct isa *isa, struct dso *dso, u64 *address)
 {
@@ -25,9 +32,11 @@ static inline const struct code_span *code_span_at(struct unwinder *unwinder, u6
 	span = space__find(unwinder->space, ip);
 	if (!span || !map__may_be_code(span->map))
 		return NULL;
-	*met = (struct code_span){ span->start,	   span->end - span->start,
-				   version,	   map__dso_address(span->map, ip) - ip,
-				   span->map->dso, span->map->dso->id * 4 + version % 2 * 2 };
+	*met = (struct code_span){
+		span->start,	span->end - span->start,
+		version,	map__dso_address(span->map, ip) - ip,
+		span->map->dso, (span->map->dso->id * 2 + version % 2) * NR_SCOPES
+	};
 	return met;
 }
 
@@ -36,7 +45,9 @@ static struct code_reading read_code(struct code_lookup *lookup, u64 ip)
 	struct unwinder *unwinder = container_of(lookup, struct unwinder, lookup);
 	const struct code_span *span = code_span_at(unwinder, ip);
 	u64 address = span ? ip + span->bias : 0;
-	u32 packed = span ? rule_cache__get(&unwinder->cache, span->scope + 1, address) : 0;
+	u32 packed =
+		span ? rule_cache__get(&unwinder->cache, span->scope + SCOPE_OF_READINGS, address) :
+		       0;
 
 	if (packed == NO_ID) {
 		const struct cfi_table *table = table_at(unwinder->isa, span->dso, &address);
@@ -47,7 +58,8 @@ static struct code_reading read_code(struct code_lookup *lookup, u64 ip)
 			reading = cfi_table__read_code(table, address, &storage);
 		packed = (reading.rule ? rule_cache__keep(&unwinder->cache, &storage) << 2 : 0) |
 			 reading.is_dead_end << 1 | reading.starts_thread;
-		rule_cache__put(&unwinder->cache, span->scope + 1, ip + span->bias, 0, 1, packed);
+		rule_cache__put(&unwinder->cache, span->scope + SCOPE_OF_READINGS, ip + span->bias,
+				0, 1, packed);
 	}
 	return (struct code_reading){ rule_cache__rule(&unwinder->cache, packed >> 2), packed & 2,
 				      packed & 1 };
@@ -250,39 +262,31 @@ void unwinder__append_chain(struct unwinder *unwinder, const struct address_spac
 		vec_push(chain, CUT_STACK_MARKER + end);
 }
 
-/* Without a table the answer takes following the code, so each thread remembers some. */
-static bool has_caller_in_link_register(const struct cfi_table *table, u64 address)
+u64 unwinder__caller_in_link_register(struct unwinder *unwinder, const struct address_space *space,
+				      const struct sample *sample, u64 leaf)
 {
-	static __thread struct answer {
-		u64 address;
-		u32 serial;
-		bool has_caller;
-	} answers[1024];
-	struct answer *answer = &answers[(address / 4 + table->serial) % ARRAY_SIZE(answers)];
-
-	if (answer->address != address || answer->serial != table->serial)
-		*answer = (struct answer){ address, table->serial,
-					   cfi_table__has_caller_in_link_register(table, address) };
-	return answer->has_caller;
-}
-
-u64 machine__caller_in_link_register(const struct machine *machine,
-				     const struct address_space *space, const struct sample *sample,
-				     u64 leaf)
-{
-	const struct isa *isa = isa_of(machine, sample);
-	const struct span *span;
-	const struct cfi_table *table;
+	const struct isa *isa = unwinder->isa = isa_of(unwinder->machine, sample);
+	const struct code_span *span;
 	u64 caller, address;
+	u32 is_there;
 
 	if (!isa__can_unwind(isa) || !isa__has_link_register(isa) ||
 	    !sampled_registers__get(&sample->details->user_regs,
 				    isa->sampled_as[isa->return_column], &caller))
 		return 0;
-	span = space__find(space, leaf);
-	address = span ? map__dso_address(span->map, leaf) : 0;
-	table = span ? table_at(isa, span->map->dso, &address) : NULL;
-	if (!table || !has_caller_in_link_register(table, address))
+	unwinder->space = space;
+	span = code_span_at(unwinder, leaf);
+	if (!span)
 		return 0;
-	return caller & ~signature_bits_in(isa, space);
+	rule_cache__prepare(&unwinder->cache);
+	address = leaf + span->bias;
+	is_there = rule_cache__get(&unwinder->cache, span->scope + SCOPE_OF_LINKS, address);
+	if (is_there == NO_ID) {
+		const struct cfi_table *table = table_at(isa, span->dso, &address);
+
+		is_there = rule_cache__put(
+			&unwinder->cache, span->scope + SCOPE_OF_LINKS, leaf + span->bias, 0, 1,
+			table && cfi_table__has_caller_in_link_register(table, address));
+	}
+	return is_there ? caller & ~signature_bits_in(isa, space) : 0;
 }

@@ -20,7 +20,7 @@ struct code_span {
 	u64 version; /* of its space, and the ISA */
 	u64 bias;    /* added to an address in it, this gives the DSO's own */
 	struct dso *dso;
-	u32 scope; /* of its rules in the cache; the next is that of its readings */
+	u32 scope; /* of its rules in the cache */
 };
 
 struct unwinder {
@@ -59,6 +59,5 @@ void unwinder__append_chain(struct unwinder *unwinder, const struct address_spac
  * The return address that the kernel's walk from @leaf has skipped, since it is still in the
  * sample's link register; or 0.
  */
-u64 machine__caller_in_link_register(const struct machine *machine,
-				     const struct address_space *space, const struct sample *sample,
-				     u64 leaf);
+u64 unwinder__caller_in_link_register(struct unwinder *unwinder, const struct address_space *space,
+				      const struct sample *sample, u64 leaf);

@@ -26,8 +26,7 @@ static void chain_with_leaf_caller(struct chain_finder *finder, const struct sam
 		leaf++;
 	if (leaf >= sample->callchain_length)
 		return;
-	caller = machine__caller_in_link_register(finder->unwinder.machine, space, sample,
-						  walked[leaf]);
+	caller = unwinder__caller_in_link_register(&finder->unwinder, space, sample, walked[leaf]);
 	if (!caller)
 		return;
 	vec_append(&finder->addresses, walked, leaf + 1);
