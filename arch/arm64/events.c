@@ -6,7 +6,7 @@
 
 #include "arch/quirks.h"
 #include "base/file.h"
-#include "base/sysfs.h"
+#include "base/text.h"
 
 static const char descriptions[] =
 	"[branch]\n"

@@ -4,7 +4,6 @@
 
 #include "base/file.h"
 #include "base/log.h"
-#include "base/sysfs.h"
 
 #define USUAL_LEAST_LATENCY 30
 #define IBS_LATENCY_STEP 128

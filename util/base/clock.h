@@ -4,12 +4,17 @@
 
 #include "base/compiler.h"
 
+static inline u64 timespec_ns(struct timespec time)
+{
+	return (u64)time.tv_sec * NSEC_PER_SEC + (u64)time.tv_nsec;
+}
+
 static inline u64 clock_now_ns(clockid_t clock)
 {
 	struct timespec now = { 0 };
 
 	clock_gettime(clock, &now);
-	return (u64)now.tv_sec * NSEC_PER_SEC + (u64)now.tv_nsec;
+	return timespec_ns(now);
 }
 
 static inline u64 monotonic_ns(void)

@@ -6,8 +6,10 @@
 #include "base/error.h"
 #include "base/strbuf.h"
 #include "base/vec.h"
-#include "base/write.h"
 
+/* These go on until all is written. */
+int write_all(int fd, const void *bytes, size_t size);
+int pwrite_all(int fd, const void *bytes, size_t size, u64 offset);
 /* Copies all of a file into an empty one, sharing the blocks where the file system can. */
 int file_copy(int from, int to);
 
@@ -32,6 +34,8 @@ int directory_list(const char *path, str_vec *names);
 void directory_list_numbers(const char *path, int_vec *numbers);
 /* Like mkdir -p. */
 int directory_create(const char *path, mode_t mode);
+/* /sys, or the tree at $SYSFS_PATH that stands in for it. */
+const char *sysfs_root(void);
 /* $TMPDIR, or /tmp. */
 const char *temporary_folder(void);
 /* Makes a private folder in that. @path is to be freed. */

@@ -1,10 +1,8 @@
 #include "base/log.h"
 
-#include <pthread.h>
-#include <unistd.h>
-
+#include "base/file.h"
 #include "base/text.h"
-#include "base/write.h"
+#include "base/thread.h"
 
 static enum log_level most_detailed = LOG_STATUS;
 static struct warning_log *innermost_log;
@@ -12,17 +10,15 @@ static pthread_mutex_t logs_lock = PTHREAD_MUTEX_INITIALIZER;
 
 void warning_log__open(struct warning_log *log)
 {
-	pthread_mutex_lock(&logs_lock);
+	LOCKED(&logs_lock);
 	*log = (struct warning_log){ .outer = innermost_log };
 	innermost_log = log;
-	pthread_mutex_unlock(&logs_lock);
 }
 
 void warning_log__close(struct warning_log *log)
 {
-	pthread_mutex_lock(&logs_lock);
+	LOCKED(&logs_lock);
 	innermost_log = log->outer;
-	pthread_mutex_unlock(&logs_lock);
 	str_vec__free(&log->lines);
 }
 
@@ -30,19 +26,17 @@ str_vec warning_log__copy(const struct warning_log *log)
 {
 	str_vec copy = { 0 };
 
-	pthread_mutex_lock(&logs_lock);
+	LOCKED(&logs_lock);
 	vec_for_each(line, &log->lines)
 		vec_push(&copy, xstrdup(*line));
-	pthread_mutex_unlock(&logs_lock);
 	return copy;
 }
 
 static void keep_warning(const char *text)
 {
-	pthread_mutex_lock(&logs_lock);
+	LOCKED(&logs_lock);
 	for (struct warning_log *log = innermost_log; log; log = log->outer)
 		vec_push(&log->lines, xstrdup(text));
-	pthread_mutex_unlock(&logs_lock);
 }
 
 void log_set_verbosity(bool quiet, int verbose)

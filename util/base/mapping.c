@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* Each release is a system call and a TLB flush. */
@@ -24,15 +25,21 @@ static void replace_lost_page(int signal_number, siginfo_t *info, void *context)
 	shrank = 1;
 }
 
-struct error *mapping__open(struct mapping *mapping, int fd, size_t size)
+struct error *mapping__open(struct mapping *mapping, int fd)
 {
 	struct sigaction action = { .sa_sigaction = replace_lost_page, .sa_flags = SA_SIGINFO };
-	void *bytes = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0) : NULL;
+	struct stat file;
+	void *bytes;
 
+	*mapping = (struct mapping){ 0 };
+	if (fstat(fd, &file))
+		return error__system(errno, "cannot examine the file");
+	bytes = file.st_size ? mmap(NULL, (size_t)file.st_size, PROT_READ, MAP_PRIVATE, fd, 0) :
+			       NULL;
 	if (bytes == MAP_FAILED)
 		return error__system(errno, "cannot map the file");
 	sigaction(SIGBUS, &action, NULL);
-	*mapping = (struct mapping){ .bytes = bytes, .size = size };
+	*mapping = (struct mapping){ .bytes = bytes, .size = (size_t)file.st_size };
 	return NULL;
 }
 

@@ -12,7 +12,8 @@ struct mapping {
 	size_t released; /* pages before this offset were given back */
 };
 
-struct error *mapping__open(struct mapping *mapping, int fd, size_t size) __must_check;
+/* Maps the whole file. After a failure the mapping is empty. */
+struct error *mapping__open(struct mapping *mapping, int fd) __must_check;
 /* Says that the bytes before @offset are unlikely to be read again. They stay readable. */
 void mapping__release_before(struct mapping *mapping, size_t offset);
 void mapping__close(struct mapping *mapping);

@@ -1,5 +1,4 @@
-/* Strict parsing of numbers that people type. Surrounding white space is allowed, and no locale
- * applies. */
+/* Strict parsing of typed numbers. White space may surround them, and no locale applies. */
 #pragma once
 
 #include "base/error.h"

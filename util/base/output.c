@@ -2,7 +2,7 @@
 
 #include <errno.h>
 
-#include "base/write.h"
+#include "base/file.h"
 
 void output__flush(struct output *output)
 {

@@ -122,6 +122,14 @@ void text_add_printable(struct strbuf *out, const char *text, size_t length)
 	}
 }
 
+char *text_printable(const char *text)
+{
+	struct strbuf printable = { 0 };
+
+	text_add_printable(&printable, text, strlen(text));
+	return strbuf__detach(&printable);
+}
+
 void text_add_wrapped(struct strbuf *out, const char *text, size_t indent, size_t width)
 {
 	size_t column = indent;

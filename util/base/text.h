@@ -51,5 +51,7 @@ size_t utf8_char_length(const char *text, size_t size);
 bool text_is_printable(const char *text, size_t length);
 /* Appends the text with control characters, and bytes that are not UTF-8, written as \xNN. */
 void text_add_printable(struct strbuf *out, const char *text, size_t length);
+/* Such a copy of a string, to be freed. */
+char *text_printable(const char *text);
 /* Appends the words, in lines from column @indent to @width. The first line is indented already. */
 void text_add_wrapped(struct strbuf *out, const char *text, size_t indent, size_t width);

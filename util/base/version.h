@@ -1,5 +1,4 @@
 #pragma once
 
-/* The release of upstream whose behaviour and file format we follow, then ours. Clients parse the
- * start. */
+/* Upstream's release, which we follow in behaviour and format, and clients parse; then ours. */
 #define FULL_VERSION "6.1.0-fast-" PERF_VERSION

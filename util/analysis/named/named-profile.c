@@ -2,14 +2,9 @@
 
 const char *named_profile__string(struct named_profile *profile, const char *text)
 {
-	size_t length = strlen(text);
-	STRBUF(printable);
+	autofree char *printable = text_printable(text);
 
-	if (!text_is_printable(text, length)) {
-		text_add_printable(&printable, text, length);
-		text = printable.data;
-	}
-	return intern__bytes(&profile->strings, intern__add_str(&profile->strings, text));
+	return intern__bytes(&profile->strings, intern__add_str(&profile->strings, printable));
 }
 
 /* The default event's precision, and its "H", depend on the machine and on the recorder. */

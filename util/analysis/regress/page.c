@@ -53,10 +53,7 @@ void page__begin_table(struct page *page, const struct page_column *columns, siz
 
 void page__cell(struct page *page, const char *text)
 {
-	STRBUF(printable);
-
-	text_add_printable(&printable, text, strlen(text));
-	vec_push(&page->cells, strbuf__detach(&printable));
+	vec_push(&page->cells, text_printable(text));
 }
 
 static void write_markdown(struct page *page)

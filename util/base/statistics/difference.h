@@ -21,8 +21,7 @@ struct difference {
 /* Welch's method, which with trimming is Yuen's. */
 struct difference difference_of_groups(const struct measurements *before,
 				       const struct measurements *after);
-/* The same for values that were taken in pairs. The counts must agree. Whole pairs are set aside.
- */
+/* The same for values taken in pairs. The counts must agree. Whole pairs are set aside. */
 struct difference difference_of_pairs(const struct measurements *before,
 				      const struct measurements *after);
 /* How far the true change lies below the estimate, or above it, with probability @tail each. */

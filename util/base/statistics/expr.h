@@ -7,15 +7,9 @@
 #include "base/error.h"
 #include "base/vec.h"
 
-struct expr_step {
-	char operation; /* + - * /, < for min, > for max, # for a number, [ for a name */
-	double number;
-	u32 name;
-};
-
 struct expr {
-	str_vec names;		     /* each once, in order of appearance */
-	VEC(struct expr_step) steps; /* in postfix order */
+	char *text;
+	str_vec names; /* each once, in order of appearance */
 };
 
 /* @expr is to be freed even after an error. */

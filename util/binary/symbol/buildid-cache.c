@@ -137,7 +137,6 @@ static int examine(int fd, const struct build_id *id, const char *kind)
 {
 	__cleanup(mapping__close) struct mapping contents = { 0 };
 	struct build_id actual;
-	struct stat status;
 
 	if (is_elf_kind(kind)) {
 		struct elf_file *file = elf_file__keep_if_id(elf_file__from_fd(fd, kind), id);
@@ -146,11 +145,9 @@ static int examine(int fd, const struct build_id *id, const char *kind)
 		elf_file__close(file);
 		return richness;
 	}
-	if (fstat(fd, &status) || !status.st_size)
-		return -1;
-	if (!is_jit_kind(kind))
-		return 0;
-	error__free(mapping__open(&contents, fd, (size_t)status.st_size));
+	error__free(mapping__open(&contents, fd));
+	if (!contents.size || !is_jit_kind(kind))
+		return contents.size ? 0 : -1;
 	actual = file_id__of(contents.bytes, contents.size);
 	return build_id__equal(&actual, id) ? 0 : -1;
 }
@@ -172,7 +169,7 @@ static bool copy__equals(const struct copy *copy, const struct elf_file *file)
 
 	if (!bytes || cache_seal__is_copy_of(copy->fd, &file->status))
 		return true;
-	error__free(mapping__open(&contents, copy->fd, (size_t)copy->status.st_size));
+	error__free(mapping__open(&contents, copy->fd));
 	if (contents.size != size || memcmp(contents.bytes, bytes, size) != 0)
 		return false;
 	cache_seal__apply(copy->fd, &file->status);

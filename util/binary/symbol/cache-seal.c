@@ -6,8 +6,8 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include "base/clock.h"
 #include "base/mapping.h"
-#include "binary/symbol/elf-file.h"
 
 #define SEAL_ATTRIBUTE "user.perf.seal"
 /* A larger file would slow every command down, so it is summed only if it was written to. */
@@ -19,11 +19,11 @@ struct seal {
 	u64 original_changed_ns;
 };
 
-static u64 checksum_of(int fd, size_t size)
+static u64 checksum_of(int fd)
 {
 	__cleanup(mapping__close) struct mapping contents = { 0 };
 
-	error__free(mapping__open(&contents, fd, size));
+	error__free(mapping__open(&contents, fd));
 	return XXH3_64bits(contents.size ? contents.bytes : (const u8 *)"", contents.size);
 }
 
@@ -39,8 +39,7 @@ void cache_seal__apply(int fd, const struct stat *original)
 
 	if (fstat(fd, &status))
 		return;
-	seal = (struct seal){ (u64)status.st_size, timespec_ns(status.st_mtim),
-			      checksum_of(fd, (size_t)status.st_size),
+	seal = (struct seal){ (u64)status.st_size, timespec_ns(status.st_mtim), checksum_of(fd),
 			      original ? timespec_ns(original->st_ctim) : 0 };
 	fsetxattr(fd, SEAL_ATTRIBUTE, &seal, sizeof(seal), 0);
 }
@@ -56,7 +55,7 @@ enum seal_state cache_seal__check(int fd)
 		return SEAL_BROKEN;
 	if (seal.size > LARGEST_ALWAYS_SUMMED && seal.modified_ns == timespec_ns(status.st_mtim))
 		return SEAL_INTACT;
-	return seal.checksum == checksum_of(fd, seal.size) ? SEAL_INTACT : SEAL_BROKEN;
+	return seal.checksum == checksum_of(fd) ? SEAL_INTACT : SEAL_BROKEN;
 }
 
 bool cache_seal__is_copy_of(int fd, const struct stat *original)

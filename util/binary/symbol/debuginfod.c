@@ -7,8 +7,8 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/optional-library.h"
 #include "base/text.h"
-#include "binary/symbol/optional-library.h"
 
 #define SILENT_WAIT_NS (2 * NSEC_PER_SEC)
 

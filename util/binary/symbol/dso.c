@@ -7,12 +7,9 @@
 
 const char *arena__keep_printable(struct arena *arena, const char *text)
 {
-	STRBUF(printable);
+	autofree char *printable = text_printable(text);
 
-	if (text_is_printable(text, strlen(text)))
-		return arena__strdup(arena, text);
-	text_add_printable(&printable, text, strlen(text));
-	return arena__strdup(arena, printable.data);
+	return arena__strdup(arena, printable);
 }
 
 static void say(struct dso *dso, struct error *problem)

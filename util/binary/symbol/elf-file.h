@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "base/build-id.h"
+#include "base/clock.h"
 #include "base/pool.h"
 #include "base/vec.h"
 
@@ -70,9 +71,4 @@ static inline int elf_file__richness(const struct elf_file *file)
 		return 0;
 	return (file->symtab ? ELF_HAS_SYMTAB : 0) |
 	       (file->has_debug_info ? ELF_HAS_DEBUG_INFO : 0);
-}
-
-static inline u64 timespec_ns(struct timespec time)
-{
-	return (u64)time.tv_sec * NSEC_PER_SEC + (u64)time.tv_nsec;
 }

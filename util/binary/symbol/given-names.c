@@ -1,7 +1,6 @@
 #include "binary/symbol/given-names.h"
 
 #include "base/intern.h"
-#include "base/text.h"
 #include "binary/symbol/demangle.h"
 
 struct given_names {
@@ -15,20 +14,18 @@ static struct given_symbol *make_symbol(struct dso *dso, const struct given_name
 	bool is_mangled = dso->kind != DSO_SCRIPT && !dso->options->no_demangle;
 	struct given_symbol *made = arena__zalloc(&dso->storage, sizeof(*made));
 	STRBUF(name);
-	STRBUF(printable);
 
 	if (is_mangled)
 		demangle_name(given->name, dso->options->with_parameters, &name);
 	else
 		strbuf__add_str(&name, given->name);
-	text_add_printable(&printable, strbuf__str(&name), name.len);
 	made->symbol = (struct symbol){
-		.name = arena__strdup(&dso->storage, strbuf__str(&printable)),
-		.name_length = (u32)printable.len,
+		.name = arena__keep_printable(&dso->storage, strbuf__str(&name)),
 		.start = given->start,
 		.end = given->start,
 		.dso = dso,
 	};
+	made->symbol.name_length = (u32)strlen(made->symbol.name);
 	made->file = given->file ? arena__strdup(&dso->storage, given->file) : NULL;
 	made->line = given->line;
 	return made;

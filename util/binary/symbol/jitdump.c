@@ -1,6 +1,5 @@
 #include "binary/symbol/jitdump.h"
 
-#include <errno.h>
 #include <math.h>
 
 #include "base/cursor.h"
@@ -120,13 +119,12 @@ static int compare_times(const void *a, const void *b)
 struct error *jitdump__read(struct jitdump *dump, int fd)
 {
 	struct cursor cursor;
-	struct stat status;
 	u32 magic, header_size;
 
 	memset(dump, 0, sizeof(*dump));
-	if (fstat(fd, &status) || status.st_size < HEADER_SIZE)
+	TRY(mapping__open(&dump->file, fd));
+	if (!dump->file.bytes || dump->file.size < HEADER_SIZE)
 		return error__new("it is empty or cut off");
-	TRY(mapping__open(&dump->file, fd, (size_t)status.st_size));
 	cursor = cursor__over(dump->file.bytes, dump->file.size, false);
 	magic = cursor__u32(&cursor);
 	cursor.swap = magic != MAGIC;
@@ -176,8 +174,7 @@ bool jitdump__reuses_addresses(const struct jitdump *dump)
 {
 	autovec VEC(struct jit_load) loads = { 0 };
 
-	vec_for_each(load, &dump->loads)
-		vec_push(&loads, *load);
+	vec_append(&loads, dump->loads.items, dump->loads.len);
 	vec_sort(&loads, compare_addresses);
 	for (size_t i = 1; i < loads.len; i++) {
 		const struct jit_load *before = &loads.items[i - 1], *load = &loads.items[i];

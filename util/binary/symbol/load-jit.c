@@ -1,15 +1,14 @@
 /* Symbols of JIT code, from perf-PID.map and jitdump files. */
 #include <errno.h>
 
-#include "base/clock.h"
 #include "base/file.h"
+#include "base/process.h"
 #include "base/text.h"
 #include "binary/symbol/buildid-cache.h"
 #include "binary/symbol/file-id.h"
 #include "binary/symbol/jitdump.h"
 #include "binary/symbol/loaders.h"
 #include "binary/symbol/overloads.h"
-#include "binary/symbol/process-files.h"
 #include "binary/symbol/symbol-lists.h"
 
 /* After the recording, a map that nothing ties to its process is believed for so long. */
@@ -30,7 +29,6 @@ static int open_original(const struct dso *dso, bool is_map)
 {
 	autofree char *path = dso__rooted_path(dso, dso->path);
 	autofree char *inside = xasprintf("/proc/%d/root%s", dso->pid, dso->path);
-	autoclose int private_tmp = -1;
 	struct stat status;
 	int fd;
 
@@ -39,11 +37,8 @@ static int open_original(const struct dso *dso, bool is_map)
 		return file_open_regular(path, &status);
 	if (!dso->options->is_from_this_host)
 		return -1;
-	if (is_map) {
-		private_tmp = process__open_private_tmp(dso->pid);
-		fd = jit_map__open(private_tmp, process__inner_pid(dso->pid));
-		return fd >= 0 ? fd : jit_map__open(-1, dso->pid);
-	}
+	if (is_map)
+		return jit_map__open_of(dso->pid);
 	fd = file_open_regular(inside, &status);
 	return fd >= 0 ? fd : file_open_regular(path, &status);
 }

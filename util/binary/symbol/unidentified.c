@@ -3,7 +3,6 @@
 #include <linux/fs.h>
 #include <sys/ioctl.h>
 
-#include "base/clock.h"
 #include "binary/symbol/event-clock.h"
 #include "binary/symbol/file-id.h"
 #include "binary/symbol/jitdump.h"

@@ -3,9 +3,9 @@
 #include <sys/resource.h>
 
 #include "base/mapping.h"
+#include "base/process.h"
 #include "binary/symbol/buildid-cache.h"
 #include "binary/symbol/file-id.h"
-#include "binary/symbol/process-files.h"
 
 /* A file's date is coarse, and the clock may have been set. */
 #define DATE_SLACK_NS NSEC_PER_SEC
@@ -62,10 +62,8 @@ static struct build_id copy_so_far(struct cache_copies *copies, const char *path
 {
 	__cleanup(mapping__close) struct mapping contents = { 0 };
 	struct build_id id = { 0 };
-	struct stat status;
 
-	if (fstat(fd, &status) == 0 && status.st_size)
-		error__free(mapping__open(&contents, fd, (size_t)status.st_size));
+	error__free(mapping__open(&contents, fd));
 	if (contents.bytes) {
 		id = file_id__of(contents.bytes, contents.size);
 		cache_copies__add_bytes(copies, path, &id, kind, contents.bytes, contents.size);

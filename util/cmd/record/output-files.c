@@ -20,8 +20,7 @@ static void describe_clock(struct feature_set *features, clockid_t clock)
 	strbuf__add_u64(reference, clock_now_ns(CLOCK_REALTIME));
 	strbuf__add_u64(reference, clock_now_ns(clock));
 	clock_getres(clock, &resolution);
-	strbuf__add_u64(features__begin(features, FEATURE_CLOCKID),
-			(u64)resolution.tv_sec * NSEC_PER_SEC + (u64)resolution.tv_nsec);
+	strbuf__add_u64(features__begin(features, FEATURE_CLOCKID), timespec_ns(resolution));
 }
 
 struct sink *output_files__prepare(struct output_files *files)

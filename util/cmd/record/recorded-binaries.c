@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 
-#include "base/clock.h"
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/text.h"

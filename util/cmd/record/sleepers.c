@@ -6,6 +6,7 @@
 #include "arch/isa.h"
 #include "base/file.h"
 #include "base/number.h"
+#include "base/process.h"
 #include "base/text.h"
 #include "capture/event-clock.h"
 #include "cmd/record/wait-marks.h"
@@ -14,27 +15,10 @@
 #define UNKNOWN_REGISTER 1
 #define LEAST_COPY (16U << 10)
 
-enum seen_state {
-	SEEN_GONE,
-	SEEN_RUNNABLE, /* or running */
-	SEEN_ASLEEP
-};
-
-/* "PID (NAME) STATE ...". Sets @cpu to the one that it last ran on. */
-static enum seen_state read_state(int pid, int tid, s32 *cpu)
+/* It is neither runnable, which includes running, nor gone. */
+static bool is_asleep(char state)
 {
-	const size_t cpu_field = 36;
-	__cleanup(str_vec__free) str_vec fields = { 0 };
-	autofree char *status = file_read_value("/proc/%d/task/%d/stat", pid, tid);
-	const char *after_name = status ? strrchr(status, ')') : NULL;
-	s64 number = 0;
-
-	text_split(after_name ? after_name + 1 : "", " ", &fields);
-	if (fields.len <= cpu_field || strchr("ZX", fields.items[0][0]))
-		return SEEN_GONE;
-	parse_s64(fields.items[cpu_field], &number);
-	*cpu = (s32)number;
-	return fields.items[0][0] == 'R' ? SEEN_RUNNABLE : SEEN_ASLEEP;
+	return state && !strchr("RZX", state);
 }
 
 /* "NUMBER ARGUMENTS... SP PC". Reading it takes the right to trace the thread. */
@@ -89,20 +73,22 @@ static void add_stack(const struct evsel *switches, int tid, u64 stack_pointer, 
 
 void sleepers__add(const struct evsel *switches, int pid, int tid, struct strbuf *records)
 {
+	u64 before = evsel__now(switches);
+	struct thread_stat seen = thread__stat(pid, tid);
 	struct sample sample = { .pid = pid,
 				 .tid = tid,
-				 .time = evsel__now(switches),
+				 .cpu = seen.cpu,
+				 .time = before,
 				 .id = switches->ids.items[0],
 				 .misc = PERF_RECORD_MISC_USER };
 	size_t start = records->len;
 	u64 stack_pointer = 0;
 	u64 leaf[2] = { PERF_CONTEXT_USER, 0 };
-	enum seen_state state = read_state(pid, tid, &sample.cpu);
 
-	if (state == SEEN_RUNNABLE)
+	if (seen.state == 'R')
 		wait_mark__add(records, WAIT_MARK_FOUND_RUNNABLE, sample.time, .pid = pid,
 			       .tid = tid);
-	if (state != SEEN_ASLEEP)
+	if (!is_asleep(seen.state))
 		return;
 	if (read_pointers(pid, tid, &stack_pointer, &leaf[1])) {
 		sample.ip = leaf[1];
@@ -132,13 +118,12 @@ static bool read_delay(int pid, int tid, u64 *delay)
 void sleepers__poll(const struct evsel *switches, int pid, int tid, u64 at, struct strbuf *marks)
 {
 	u64 before = at ? at : evsel__now(switches), after, delay;
-	s32 cpu;
-	enum seen_state state = read_state(pid, tid, &cpu);
+	char state = thread__stat(pid, tid).state;
 
 	after = at ? at : evsel__now(switches);
-	if (state == SEEN_RUNNABLE)
+	if (state == 'R')
 		wait_mark__add(marks, WAIT_MARK_SEEN_RUNNABLE, before, .tid = tid);
-	else if (state == SEEN_ASLEEP)
+	else if (is_asleep(state))
 		wait_mark__add(marks, WAIT_MARK_SEEN_ASLEEP, after, .tid = tid);
 	if (read_delay(pid, tid, &delay))
 		wait_mark__add(marks, WAIT_MARK_DELAY, after, .tid = tid, .value = delay);

@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/log.h"
+#include "base/process.h"
 #include "cmd/stat/event-set.h"
 #include "format/event/kinds.h"
 
@@ -172,10 +173,9 @@ static void wait_until(struct counted_run *run, u64 deadline_ns)
 
 static bool thread_is_alive(int tid)
 {
-	autofree char *status = file_read_value("/proc/%d/stat", tid);
-	const char *after_name = status ? strrchr(status, ')') : NULL;
+	char state = thread__stat(tid, tid).state;
 
-	return after_name && after_name[1] && after_name[2] != 'Z';
+	return state && state != 'Z';
 }
 
 static bool any_process_is_alive(const int_vec *pids)

@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "base/number.h"
-#include "base/sysfs.h"
 #include "base/text.h"
 
 #define ID_BITS 20
@@ -56,11 +55,9 @@ static struct error *scope_in_topology(struct count_scope *scope, int cpu,
 static char *thread_name(int tid)
 {
 	autofree char *comm = file_read_value("/proc/%d/comm", tid);
-	STRBUF(name);
+	autofree char *name = text_printable(comm ?: "");
 
-	text_add_printable(&name, comm ? comm : "", comm ? strlen(comm) : 0);
-	strbuf__addf(&name, "-%d", tid);
-	return strbuf__detach(&name);
+	return xasprintf("%s-%d", name, tid);
 }
 
 static struct error *find_scope(struct count_scope *scope, int cpu, int tid,

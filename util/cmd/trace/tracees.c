@@ -4,11 +4,10 @@
 
 void tracee__rename(struct tracee *tracee, const char *name)
 {
-	STRBUF(printable);
+	char *printable = text_printable(name);
 
-	text_add_printable(&printable, name, strlen(name));
 	free(tracee->comm);
-	tracee->comm = strbuf__detach(&printable);
+	tracee->comm = printable;
 }
 
 static struct traced_process *find_process(const struct tracees *tracees, s32 pid, s32 tid,

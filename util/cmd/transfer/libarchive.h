@@ -4,7 +4,7 @@
 #include <archive.h>
 #include <archive_entry.h>
 
-#include "binary/symbol/optional-library.h"
+#include "base/optional-library.h"
 
 // clang-format off
 #define LIBARCHIVE_FUNCTIONS(each) \

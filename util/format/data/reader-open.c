@@ -11,11 +11,8 @@
 static struct error *map_file(struct reader *reader, int fd)
 {
 	struct mapping mapping;
-	struct stat status;
 
-	if (fstat(fd, &status))
-		return error__system(errno, "cannot examine the file");
-	TRY(mapping__open(&mapping, fd, (size_t)status.st_size));
+	TRY(mapping__open(&mapping, fd));
 	vec_push(&reader->files, mapping);
 	return NULL;
 }

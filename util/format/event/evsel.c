@@ -33,11 +33,10 @@ const char *evsel__name(struct evsel *evsel)
 
 void evsel__set_name(struct evsel *evsel, const char *name)
 {
-	struct strbuf printable = { 0 };
+	char *printable = text_printable(name);
 
-	text_add_printable(&printable, name, strlen(name));
 	free(evsel->name);
-	evsel->name = strbuf__detach(&printable);
+	evsel->name = printable;
 	evsel->is_off_cpu = str_equal(evsel->name, OFF_CPU_EVENT);
 }
 

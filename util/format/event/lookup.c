@@ -133,12 +133,9 @@ static void set_merged_name(struct evsel *evsel, const struct written_event *eve
 {
 	const struct term *name = term_list__find(&event->terms, "name");
 	const char *text = name && name->value ? name->value : event->text;
-	struct strbuf printable = { 0 };
 
-	if (evsel->is_hybrid)
-		return;
-	text_add_printable(&printable, text, strlen(text));
-	evsel->merged_name = strbuf__detach(&printable);
+	if (!evsel->is_hybrid)
+		evsel->merged_name = text_printable(text);
 }
 
 static struct error *add_generic(struct event_lookup *lookup, const struct written_event *event,

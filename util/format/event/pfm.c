@@ -1,7 +1,7 @@
 /* --pfm-events. libpfm4 is loaded only when it is asked for, since that takes a millisecond. */
-#include <dlfcn.h>
 #include <perfmon/pfmlib.h>
 
+#include "base/optional-library.h"
 #include "base/text.h"
 #include "format/abi/attr.h"
 #include "format/event/parse.h"
@@ -16,17 +16,14 @@ struct libpfm {
 
 static struct error *libpfm__load(struct libpfm *pfm)
 {
-	void *library = dlopen("libpfm.so.4", RTLD_NOW);
+	const struct library_function functions[] = {
+		{ "pfm_initialize", &pfm->initialize },
+		{ "pfm_strerror", &pfm->strerror },
+		{ "pfm_get_perf_event_encoding", &pfm->encode },
+	};
 	int code;
 
-	if (library) {
-		pfm->initialize = dlsym(library, "pfm_initialize");
-		pfm->strerror = dlsym(library, "pfm_strerror");
-		pfm->encode = dlsym(library, "pfm_get_perf_event_encoding");
-	}
-	if (!pfm->initialize || !pfm->strerror || !pfm->encode)
-		return error__remedy(error__new("cannot load libpfm4: %s", dlerror()),
-				     "install the package libpfm4");
+	TRY(optional_library__load("libpfm.so.4", "libpfm4", functions, ARRAY_SIZE(functions)));
 	code = pfm->initialize();
 	return code ? error__new("cannot start libpfm4: %s", pfm->strerror(code)) : NULL;
 }

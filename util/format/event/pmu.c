@@ -5,7 +5,6 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/number.h"
-#include "base/sysfs.h"
 #include "base/text.h"
 #include "format/event/target.h"
 

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/number.h"
+#include "base/process.h"
 
 struct error *cpus_online(int_vec *cpus)
 {
@@ -88,13 +89,11 @@ static struct error *add_user(struct target *target)
 /* 0 for a process that has ended. */
 static int parent_of(int pid)
 {
-	autofree char *status = file_read_value("/proc/%d/stat", pid);
-	const char *after_name = status ? strrchr(status, ')') : NULL;
+	struct thread_stat main_thread = thread__stat(pid, pid);
 
-	if (!after_name || strlen(after_name) < strlen(") S 1") ||
-	    (after_name[2] == 'Z' && thread_status_number(pid, "Threads") < 2))
-		return 0;
-	return (int)strtol(after_name + strlen(") S "), NULL, 10);
+	return main_thread.state == 'Z' && thread_status_number(pid, "Threads") < 2 ?
+		       0 :
+		       main_thread.parent;
 }
 
 /* We may be one ourselves, and are left out with our command. */

@@ -1,6 +1,6 @@
 #include "format/event/vendor-metrics.h"
 
-#include "base/sysfs.h"
+#include "base/file.h"
 #include "format/event/pmu.h"
 
 void vendor_metrics_load(struct metric_list *list)

@@ -61,12 +61,10 @@ static bool apply_cgroup(struct machine *machine, const struct record_header *re
 {
 	struct cursor body = record__body(record);
 	u64 id = cursor__u64(&body);
-	const char *path = cursor__cstring(&body);
-	STRBUF(printable);
+	autofree char *path = text_printable(cursor__cstring(&body));
 
-	text_add_printable(&printable, path, strlen(path));
 	hashmap__put(&machine->cgroup_name_by_id, id, 0,
-		     intern__add_str(&machine->cgroup_names, strbuf__str(&printable)));
+		     intern__add_str(&machine->cgroup_names, path));
 	return !body.failed;
 }
 

@@ -4,12 +4,9 @@
 
 static u32 add_name(struct comm_table *table, const char *name)
 {
-	STRBUF(printable);
+	autofree char *printable = text_printable(name);
 
-	if (text_is_printable(name, strlen(name)))
-		return intern__add_str(&table->names, name);
-	text_add_printable(&printable, name, strlen(name));
-	return intern__add_str(&table->names, printable.data);
+	return intern__add_str(&table->names, printable);
 }
 
 comm_id comms__add_stand_in(struct comm_table *table, const char *name)

@@ -1,7 +1,7 @@
 #include "model/machine/sweep.h"
 
 #include "base/file.h"
-#include "binary/symbol/process-files.h"
+#include "base/process.h"
 #include "model/machine/jit.h"
 
 size_t machine__size(const struct machine *machine)
@@ -74,14 +74,12 @@ void machine__sweep(struct machine *machine, bool *is_map_used)
 
 static bool is_stale_jit_map(const struct dso *dso)
 {
-	autoclose int private_tmp = -1;
 	autoclose int fd = -1;
 	struct stat status;
 
 	if (dso->kind != DSO_JIT || dso->jitdump || !dso->is_ready || dso->options->symfs)
 		return false;
-	private_tmp = process__open_private_tmp(dso->pid);
-	fd = jit_map__open(private_tmp, private_tmp < 0 ? dso->pid : process__inner_pid(dso->pid));
+	fd = jit_map__open_of(dso->pid);
 	return fd >= 0 && fstat(fd, &status) == 0 && (size_t)status.st_size != dso->listing.len;
 }
 

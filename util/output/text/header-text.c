@@ -17,11 +17,9 @@ struct header_printer {
 
 static const char *next_string(struct header_printer *printer)
 {
-	const char *text = feature_read_string(&printer->payload);
-	STRBUF(printable);
+	autofree char *text = text_printable(feature_read_string(&printer->payload));
 
-	text_add_printable(&printable, text, strlen(text));
-	return arena__strdup(&printer->strings, strbuf__str(&printable));
+	return arena__strdup(&printer->strings, text);
 }
 
 /* For counted lists, so that a damaged count ends with the payload. */

@@ -1,4 +1,4 @@
-#include "binary/symbol/optional-library.h"
+#include "base/optional-library.h"
 
 #include <dlfcn.h>
 

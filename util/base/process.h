@@ -1,0 +1,24 @@
+/* A running process, which may be in other mount and pid namespaces than ours. */
+#pragma once
+
+#include "base/compiler.h"
+
+struct thread_stat {
+	char state; /* the letter that ps shows; 0 if the thread is gone */
+	int parent;
+	int cpu;	 /* that it last ran on */
+	u64 start_ticks; /* since the boot */
+};
+
+struct thread_stat thread__stat(int pid, int tid);
+/* Opens the process's own /tmp; returns -1 if it is gone or has the same one as we have. */
+int process__open_private_tmp(int pid);
+/* The pid that it has in its own namespace; @pid if it is gone. */
+int process__inner_pid(int pid);
+/* On CLOCK_REALTIME, never later than the truth; 0 if it is gone. */
+u64 process__start_time(int pid);
+
+/* Opens perf-PID.map in @private_tmp, or with -1 in /tmp. It follows nobody's link there. */
+int jit_map__open(int private_tmp, int inner_pid);
+/* Looks where the process would write it, and then under its pid in our /tmp. */
+int jit_map__open_of(int pid);
