@@ -1,4 +1,3 @@
-#include "base/file.h"
 #include "base/log.h"
 #include "base/output.h"
 #include "base/text.h"
@@ -78,52 +77,34 @@ static struct error *list_file(const struct session_options *reading, bool only_
 			       struct strbuf *out)
 {
 	const char *path = reading->input;
-	struct elf_file *file = path && !str_equal(path, "-") ? elf_file__open(path) : NULL;
+	autoelf struct elf_file *file = path && !str_equal(path, "-") ? elf_file__open(path) : NULL;
 	__cleanup(session__close) struct session session = { 0 };
 
-	if (file) {
-		struct build_id id = file->build_id;
-
-		elf_file__close(file);
-		return print_id(out, id, path);
-	}
+	if (file)
+		return print_id(out, file->build_id, path);
 	TRY(session__open(&session, reading, path));
 	return list_recording(&session, only_hits, out);
 }
 
-/* @path is "[some_name]" or ends in "some-name.ko", perhaps compressed. */
-static struct build_id module_id(const char *path)
+static void print_kernel_map(void *out, u8 cpumode, struct mmap_record *mmap)
 {
-	const char *base = path_basename(path) + (path[0] == '[');
-	autofree char *name = xstrndup(base, strcspn(base, ".]"));
+	const char *image = "[kernel.kallsyms]";
 
-	for (char *dash = name; (dash = strchr(dash, '-'));)
-		*dash = '_';
-	return build_id__of_running_module(name);
+	strbuf__addf(out, "%s %16llx %16llx %s\n", build_id__text(&mmap->build_id).hex, mmap->start,
+		     mmap->start + mmap->length,
+		     str_starts_with(mmap->path, image) ? image : mmap->path);
 }
 
 static void list_kernel_maps(struct strbuf *out)
 {
-	const struct record_header *record;
 	struct kernel_text text = running_kernel_text();
 	struct sample_layout no_sample_id;
-	struct mmap_record mmap;
-	const char *position;
 	STRBUF(records);
 
 	sample_layout__init(&no_sample_id, &(struct perf_event_attr){ 0 });
-	synthesize_kernel(&(struct synthesizer){ .out = &records, .layout = &no_sample_id },
-			  text.symbol, text.address);
-	position = records.data;
-	while ((record = record__next(&position, records.data + records.len)) &&
-	       record__decode_mmap(record, &mmap)) {
-		bool is_image = (const char *)record == records.data;
-		struct build_id id =
-			is_image ? build_id__of_running_kernel() : module_id(mmap.path);
-
-		strbuf__addf(out, "%s %16llx %16llx %s\n", build_id__text(&id).hex, mmap.start,
-			     mmap.start + mmap.length, is_image ? "[kernel.kallsyms]" : mmap.path);
-	}
+	synthesize_kernel(
+		&(struct synthesizer){ &records, &no_sample_id, false, print_kernel_map, out },
+		text.symbol, text.address);
 }
 
 static int run_buildid_list(int argc, char **argv)

@@ -40,8 +40,6 @@ static struct error *add_file(struct invocation *invocation, const struct elf_fi
 {
 	autofree char *path = file->image ? NULL : realpath(file->path, NULL);
 	struct stat now;
-	const char *bytes;
-	size_t size = 0;
 
 	if (path && stat(path, &now) == 0 && is_same_file(&now, &file->status)) {
 		if (timespec_ns(now.st_mtim) != timespec_ns(file->status.st_mtim))
@@ -49,8 +47,7 @@ static struct error *add_file(struct invocation *invocation, const struct elf_fi
 		vec_push(&invocation->arguments, steal(path));
 		return NULL;
 	}
-	bytes = elf_rawfile(file->elf, &size);
-	return add_bytes(invocation, bytes, size);
+	return add_bytes(invocation, file->bytes, file->size);
 }
 
 const struct listing_rules *listing_rules_of(const struct dso *dso)

@@ -6,7 +6,6 @@
 #include <linux/fs.h>
 #include <sys/ioctl.h>
 #include <sys/statvfs.h>
-#include <time.h>
 
 #include "base/file.h"
 #include "base/log.h"
@@ -21,6 +20,9 @@
 /* The cache leaves a tenth of the disk free, or this if it is less. */
 #define MOST_RESERVED (512ULL << 20)
 #define OTHERS_ACCESS (S_IRWXG | S_IRWXO)
+#define ELF_KINDS CACHE_ELF " " CACHE_DEBUG " " CACHE_VDSO
+#define JIT_KINDS CACHE_JIT_MAP " " CACHE_JITDUMP
+#define OTHER_KINDS CACHE_KALLSYMS " " CACHE_JIT_CLOCK " " CACHE_DWARF_PACKAGE
 
 struct new_entry {
 	char *temporary_path;
@@ -29,12 +31,12 @@ struct new_entry {
 
 char *buildid_cache__default_root(void)
 {
-	const char *chosen = getenv("PERF_BUILDID_DIR");
-	const char *home = getenv("HOME");
+	const char *chosen = env_value("PERF_BUILDID_DIR");
+	const char *home = env_value("HOME");
 
-	if (chosen && *chosen)
+	if (chosen)
 		return xstrdup(chosen);
-	return home && *home ? xasprintf("%s/.debug", home) : NULL;
+	return home ? xasprintf("%s/.debug", home) : NULL;
 }
 
 struct error *buildid_cache__require_root(char **root)
@@ -63,21 +65,9 @@ static char *file_path(const char *root, const struct build_id *id, const char *
 	return xasprintf("%s/%s", link, kind);
 }
 
-static bool is_elf_kind(const char *kind)
-{
-	return str_equal(kind, CACHE_ELF) || str_equal(kind, CACHE_DEBUG) ||
-	       str_equal(kind, CACHE_VDSO);
-}
-
-static bool is_jit_kind(const char *kind)
-{
-	return str_equal(kind, CACHE_JIT_MAP) || str_equal(kind, CACHE_JITDUMP);
-}
-
 bool buildid_cache__is_kind(const char *name)
 {
-	return is_elf_kind(name) || is_jit_kind(name) || str_equal(name, CACHE_KALLSYMS) ||
-	       str_equal(name, CACHE_JIT_CLOCK) || str_equal(name, CACHE_DWARF_PACKAGE);
+	return str_is_among(name, ELF_KINDS " " JIT_KINDS " " OTHER_KINDS);
 }
 
 /* The one damage that shows without a checksum, and what a full disk or a power cut leaves. */
@@ -88,7 +78,8 @@ static bool is_cut_off(int fd, u64 size, const char *kind)
 
 	if (str_equal(kind, CACHE_KALLSYMS))
 		return !size || (pread(fd, &last, 1, (off_t)size - 1) == 1 && last != '\n');
-	return is_elf_kind(kind) && pread(fd, &header, sizeof(header), 0) == sizeof(header) &&
+	return str_is_among(kind, ELF_KINDS) &&
+	       pread(fd, &header, sizeof(header), 0) == sizeof(header) &&
 	       header.e_ident[EI_CLASS] == ELFCLASS64 && header.e_ehsize == sizeof(header) &&
 	       header.e_shoff + (u64)header.e_shnum * header.e_shentsize > size;
 }
@@ -138,15 +129,13 @@ static int examine(int fd, const struct build_id *id, const char *kind)
 	__cleanup(mapping__close) struct mapping contents = { 0 };
 	struct build_id actual;
 
-	if (is_elf_kind(kind)) {
-		struct elf_file *file = elf_file__keep_if_id(elf_file__from_fd(fd, kind), id);
-		int richness = file ? elf_file__richness(file) : -1;
+	if (str_is_among(kind, ELF_KINDS)) {
+		autoelf struct elf_file *file = elf_file__from_fd(fd, kind);
 
-		elf_file__close(file);
-		return richness;
+		return file && elf_file__has_id(file, id) ? elf_file__richness(file) : -1;
 	}
 	error__free(mapping__open(&contents, fd));
-	if (!contents.size || !is_jit_kind(kind))
+	if (!contents.size || !str_is_among(kind, JIT_KINDS))
 		return contents.size ? 0 : -1;
 	actual = file_id__of(contents.bytes, contents.size);
 	return build_id__equal(&actual, id) ? 0 : -1;
@@ -164,13 +153,11 @@ static int copy__richness(const struct copy *copy, const struct build_id *id, co
 static bool copy__equals(const struct copy *copy, const struct elf_file *file)
 {
 	__cleanup(mapping__close) struct mapping contents = { 0 };
-	size_t size = 0;
-	const char *bytes = elf_rawfile(file->elf, &size);
 
-	if (!bytes || cache_seal__is_copy_of(copy->fd, &file->status))
+	if (cache_seal__is_copy_of(copy->fd, &file->status))
 		return true;
 	error__free(mapping__open(&contents, copy->fd));
-	if (contents.size != size || memcmp(contents.bytes, bytes, size) != 0)
+	if (contents.size != file->size || memcmp(contents.bytes, file->bytes, file->size) != 0)
 		return false;
 	cache_seal__apply(copy->fd, &file->status);
 	return true;
@@ -413,9 +400,8 @@ struct error *buildid_cache__list(const char *root, cache_entries *entries)
 			autofree char *hex = xasprintf("%s%s", *prefix, *name);
 			struct cache_entry entry = { 0 };
 
-			entry.path = build_id__parse(hex, &entry.id) ?
-					     original_path(root, &entry.id) :
-					     NULL;
+			if (build_id__parse(hex, &entry.id))
+				entry.path = original_path(root, &entry.id);
 			if (entry.path)
 				vec_push(entries, entry);
 		}

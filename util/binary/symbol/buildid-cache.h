@@ -38,8 +38,7 @@ bool buildid_cache__has(const char *root, const struct build_id *id, const char 
 /* Whether it lacks a copy of its own with all that this file has. If not, that is a use. */
 bool buildid_cache__wants(const char *root, const struct build_id *id, const char *kind,
 			  const struct elf_file *file);
-/* Like buildid_cache__has(), and a use. False for a copy that lacks a checksum and could get one.
- */
+/* Like buildid_cache__has(), and a use. False if the copy lacks a checksum and could get one. */
 bool buildid_cache__renew(const char *root, const struct build_id *id, const char *kind);
 /* Whether it holds a file of any kind that has this id, even a hard link. */
 bool buildid_cache__has_any(const char *root, const struct build_id *id);

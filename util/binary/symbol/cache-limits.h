@@ -8,6 +8,5 @@ struct cache_limits {
 	u64 seconds, bytes;
 };
 
-/* Adds to a struct cache_limits. What could be misread is refused, since files are deleted by it.
- */
+/* Adds to a struct cache_limits. What could be misread is refused: files are deleted by it. */
 struct error *option_cache_limits(void *limits, const char *argument);

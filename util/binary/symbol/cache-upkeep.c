@@ -25,17 +25,16 @@ static struct error *copy_in(const char *root, const struct elf_file *file,
 	struct stat status;
 	/* A compressed module lies in memory. Any other file can share its blocks. */
 	autoclose int fd = file->image ? -1 : file_open_regular(file->path, &status);
-	size_t size = 0;
-	const char *bytes = elf_rawfile(file->elf, &size);
 
 	return fd >= 0 ? buildid_cache__add_file(root, file->path, id, kind, fd) :
-			 buildid_cache__add_bytes(root, file->path, id, kind, bytes, size);
+			 buildid_cache__add_bytes(root, file->path, id, kind, file->bytes,
+						  file->size);
 }
 
 static struct error *store(const char *root, const char *path, bool replace)
 {
 	struct error *error = NULL;
-	struct elf_file *file;
+	autoelf struct elf_file *file = NULL;
 	struct build_id id;
 	const char *kind;
 
@@ -46,7 +45,6 @@ static struct error *store(const char *root, const char *path, bool replace)
 		error = copy_in(root, file, &id, kind);
 		log_debug("Adding %s %s: %s", build_id__text(&id).hex, path, error ? "FAIL" : "Ok");
 	}
-	elf_file__close(file);
 	return error;
 }
 
@@ -73,12 +71,11 @@ static struct error *remove_entry(const char *root, const struct build_id *id, c
 
 struct error *cache_upkeep__remove(const char *root, const char *path)
 {
-	struct elf_file *file;
+	autoelf struct elf_file *file = NULL;
 	struct build_id id;
 
 	TRY(open_binary(path, &file));
 	id = elf_file__id(file);
-	elf_file__close(file);
 	return remove_entry(root, &id, path);
 }
 

@@ -18,13 +18,11 @@ static Dwarf *open_dwarf(struct elf_file *file, struct pool *pool)
 /* Takes ownership of @path. */
 static void try_shared_file(struct dwarf_files *files, char *path, const struct build_id *id)
 {
-	struct elf_file *file = files->shared_file ? NULL : elf_file__open(path);
+	autoelf struct elf_file *file = files->shared_file ? NULL : elf_file__open(path);
 
 	free(path);
 	if (file && build_id__equal(&file->build_id, id))
-		files->shared_file = file;
-	else
-		elf_file__close(file);
+		files->shared_file = steal(file);
 }
 
 static char *beside(const char *path, const char *name)
@@ -65,10 +63,9 @@ static void attach_shared_file(struct dwarf_files *files, struct dso *dso,
 	if (files->shared)
 		dwarf_setalt(files->dwarf, files->shared);
 	else
-		dso__warn(files->dso, error__new("%s needs the shared debug file %s with build id "
-						 "%s; without it some "
-						 "inlined functions have no names",
-						 dso->path, name, text.hex));
+		dso__warn(dso, error__new("%s needs the shared debug file %s with build id %s; "
+					  "without it some inlined functions have no names",
+					  dso->path, name, text.hex));
 }
 
 bool dwarf_files__open(struct dwarf_files *files, struct dso *dso)

@@ -18,8 +18,7 @@ struct dwarf_files {
 
 /* Loads the DSO. Returns false, with nothing to close, if it has no debug information. */
 bool dwarf_files__open(struct dwarf_files *files, struct dso *dso);
-/* For a skeleton whose .dwo file is not there: its unit from a .dwp file; or NULL, with a warning.
- */
+/* For a skeleton without its .dwo file: its unit from a .dwp file; or NULL, with a warning. */
 struct packed_unit *dwarf_files__open_packed_unit(struct dwarf_files *files, Dwarf_Die *skeleton);
 /* The .dwp file that holds its split units, or NULL. Sets whether it has any. */
 const struct elf_file *dwarf_files__find_package(struct dwarf_files *files, bool *is_split);

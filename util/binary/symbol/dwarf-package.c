@@ -3,8 +3,6 @@
 #include <dwarf.h>
 
 #include "base/cursor.h"
-#include "base/memory.h"
-#include "base/strbuf.h"
 
 /* DWARF 5 and GNU's earlier index agree on these, and the earlier one has no range lists. */
 enum {
@@ -15,6 +13,7 @@ enum {
 };
 
 #define RANGE_LISTS_HEADER_SIZE 12
+#define NR_VIEWS 6
 
 struct section_view {
 	const char *name;
@@ -86,39 +85,26 @@ static struct section_view part_of(const struct elf_file *package, const char *n
 
 /* A file with only these sections, which copies none of their bytes. */
 static struct elf_file *file_of_views(const struct elf_file *package,
-				      const struct section_view *views, size_t count)
+				      const struct section_view views[NR_VIEWS])
 {
+	const char *names[NR_VIEWS + 2] = { "", [NR_VIEWS + 1] = "" };
+	Elf64_Shdr placeholders[NR_VIEWS + 2] = { 0 };
 	Elf64_Ehdr header = package->header;
-	Elf64_Shdr names = { .sh_type = SHT_STRTAB,
-			     .sh_offset = sizeof(header) + (count + 2) * sizeof(names) };
 	struct elf_file *file;
 	STRBUF(image);
-	STRBUF(text);
-	size_t size;
 
 	header.e_ident[EI_CLASS] = ELFCLASS64;
+	header.e_ehsize = sizeof(header);
 	header.e_phnum = 0;
-	header.e_shoff = header.e_ehsize = sizeof(header);
-	header.e_shentsize = sizeof(names);
-	header.e_shnum = (u16)(count + 2);
-	header.e_shstrndx = (u16)(count + 1);
-	strbuf__add(&image, &header, sizeof(header));
-	strbuf__fill(&image, '\0', sizeof(names));
-	strbuf__add_char(&text, '\0');
-	for (size_t i = 0; i < count; i++) {
-		Elf64_Shdr placeholder = { .sh_name = (u32)text.len,
-					   .sh_type = SHT_PROGBITS,
-					   .sh_size = views[i].size != 0 };
-
-		strbuf__add(&image, &placeholder, sizeof(placeholder));
-		strbuf__add(&text, views[i].name, strlen(views[i].name) + 1);
+	for (size_t i = 0; i < NR_VIEWS; i++) {
+		names[i + 1] = views[i].name;
+		placeholders[i + 1] =
+			(Elf64_Shdr){ .sh_type = SHT_PROGBITS, .sh_size = !!views[i].size };
 	}
-	names.sh_size = text.len;
-	strbuf__add(&image, &names, sizeof(names));
-	strbuf__add(&image, text.data, text.len);
-	size = image.len;
-	file = elf_file__from_memory(strbuf__detach(&image), size, package->path);
-	for (size_t i = 0; file && i < count; i++) {
+	strbuf__extend(&image, sizeof(header));
+	elf_image__add_sections(&image, header, placeholders, names, ARRAY_SIZE(names));
+	file = elf_file__from_memory(&image, package->path);
+	for (size_t i = 0; file && i < NR_VIEWS; i++) {
 		if (views[i].size)
 			elf_section__set_bytes(elf_getscn(file->elf, i + 1), views[i].bytes,
 					       views[i].size);
@@ -131,9 +117,7 @@ static Dwarf_Word offset_attribute(Dwarf_Die *die, unsigned int name)
 	Dwarf_Attribute attribute;
 	Dwarf_Word value = 0;
 
-	if (!dwarf_attr(die, name, &attribute) || dwarf_formudata(&attribute, &value))
-		return 0;
-	return value;
+	return dwarf_formudata(dwarf_attr(die, name, &attribute), &value) ? 0 : value;
 }
 
 static struct elf_file *view_of_unit(const struct elf_file *package, const struct elf_file *program,
@@ -142,7 +126,7 @@ static struct elf_file *view_of_unit(const struct elf_file *package, const struc
 {
 	u64 addresses =
 		offset_attribute(skeleton, is_standard ? DW_AT_addr_base : DW_AT_GNU_addr_base);
-	const struct section_view views[] = {
+	const struct section_view views[NR_VIEWS] = {
 		part_of(package, ".debug_info.dwo", parts[SECTION_INFO]),
 		part_of(package, ".debug_abbrev.dwo", parts[SECTION_ABBREVIATIONS]),
 		part_of(package, ".debug_str_offsets.dwo", parts[SECTION_STRING_OFFSETS]),
@@ -152,7 +136,7 @@ static struct elf_file *view_of_unit(const struct elf_file *package, const struc
 			      view_of(".debug_ranges.dwo", program, ".debug_ranges", 0, ~0ULL),
 	};
 
-	return file_of_views(package, views, ARRAY_SIZE(views));
+	return file_of_views(package, views);
 }
 
 static bool find_split_unit(struct packed_unit *unit)

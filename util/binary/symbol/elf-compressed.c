@@ -1,9 +1,8 @@
 /* ELF files and sections that are stored compressed. */
-#define ZLIB_CONST
+#include <endian.h>
 #include <errno.h>
 #include <libdeflate.h>
 #include <lzma.h>
-#include <zlib.h>
 #include <zstd.h>
 
 #include "base/file.h"
@@ -14,9 +13,9 @@
 #define LARGEST_FILE (1UL << 30)
 #define XZ_MEMORY_LIMIT (256UL << 20)
 #define MOST_DEFLATE_RATIO 1032
-#define GZIP_WINDOW (MAX_WBITS + 16)
-
-typedef bool expander(const u8 *bytes, size_t size, struct strbuf *out);
+#define XZ_MAGIC 0xfd37
+#define ZSTD_MAGIC 0x28b5
+#define GZIP_MAGIC 0x1f8b
 
 static bool expand_xz(const u8 *bytes, size_t size, struct strbuf *out)
 {
@@ -33,22 +32,24 @@ static bool expand_xz(const u8 *bytes, size_t size, struct strbuf *out)
 	return result == LZMA_STREAM_END;
 }
 
-static bool expand_gzip(const u8 *bytes, size_t size, struct strbuf *out)
+/* Three times as fast as zlib, which libelf would use. The C library's take 70 ms with that. */
+static bool expand_deflate(__typeof__(libdeflate_zlib_decompress) *decompress, const u8 *bytes,
+			   size_t size, u64 expected, struct strbuf *out)
 {
-	z_stream stream = { .next_in = bytes, .avail_in = (uInt)size };
-	int result = inflateInit2(&stream, GZIP_WINDOW);
+	struct libdeflate_decompressor *decompressor;
+	bool is_whole;
 
-	while (result == Z_OK && out->len < LARGEST_FILE) {
-		stream.next_out = (u8 *)strbuf__reserve(out, STEP);
-		stream.avail_out = STEP;
-		result = inflate(&stream, Z_NO_FLUSH);
-		strbuf__set_len(out, stream.total_out);
-	}
-	inflateEnd(&stream);
-	return result == Z_STREAM_END;
+	if (expected / MOST_DEFLATE_RATIO > size)
+		return false;
+	decompressor = libdeflate_alloc_decompressor();
+	is_whole =
+		decompressor && decompress(decompressor, bytes, size, strbuf__extend(out, expected),
+					   expected, NULL) == LIBDEFLATE_SUCCESS;
+	libdeflate_free_decompressor(decompressor);
+	return is_whole;
 }
 
-static bool expand_zstd_up_to(const u8 *bytes, size_t size, u64 limit, struct strbuf *out)
+static bool expand_zstd(const u8 *bytes, size_t size, u64 limit, struct strbuf *out)
 {
 	ZSTD_DCtx *context = ZSTD_createDCtx();
 	ZSTD_inBuffer input = { bytes, size, 0 };
@@ -67,31 +68,18 @@ static bool expand_zstd_up_to(const u8 *bytes, size_t size, u64 limit, struct st
 	return !has_more && !unfinished;
 }
 
-static bool expand_zstd(const u8 *bytes, size_t size, struct strbuf *out)
-{
-	return expand_zstd_up_to(bytes, size, LARGEST_FILE, out);
-}
-
 static struct elf_file *open_compressed(const u8 *bytes, size_t size, const char *name)
 {
-	static const struct {
-		u8 magic[2];
-		expander *expand;
-	} formats[] = {
-		{ { 0xfd, '7' }, expand_xz },
-		{ { 0x1f, 0x8b }, expand_gzip },
-		{ { 0x28, 0xb5 }, expand_zstd },
-	};
+	u32 magic = size < sizeof(u32) ? 0 : be32toh(load_u32(bytes)) >> 16;
+	/* A gzip file ends with the size of its contents. */
+	u32 gzip_size = magic == GZIP_MAGIC ? le32toh(load_u32(bytes + size - sizeof(u32))) : 0;
 	STRBUF(image);
 
-	for (size_t i = 0; i < ARRAY_SIZE(formats) && size >= sizeof(formats[i].magic); i++) {
-		if (memcmp(bytes, formats[i].magic, sizeof(formats[i].magic)) == 0 &&
-		    formats[i].expand(bytes, size, &image)) {
-			size_t length = image.len;
-
-			return elf_file__from_memory(strbuf__detach(&image), length, name);
-		}
-	}
+	if ((magic == XZ_MAGIC && expand_xz(bytes, size, &image)) ||
+	    (magic == ZSTD_MAGIC && expand_zstd(bytes, size, LARGEST_FILE, &image)) ||
+	    (gzip_size && gzip_size <= LARGEST_FILE &&
+	     expand_deflate(libdeflate_gzip_decompress, bytes, size, gzip_size, &image)))
+		return elf_file__from_memory(&image, name);
 	errno = ENOEXEC;
 	return NULL;
 }
@@ -118,22 +106,6 @@ struct elf_file *elf_file__open_module(const char *path)
 	return file;
 }
 
-/* Three times as fast as zlib, which libelf would use. The C library's take 70 ms with that. */
-static bool expand_zlib_to(const u8 *bytes, size_t size, u64 expected, struct strbuf *out)
-{
-	struct libdeflate_decompressor *decompressor;
-	bool is_whole;
-
-	if (expected / MOST_DEFLATE_RATIO > size)
-		return false;
-	decompressor = libdeflate_alloc_decompressor();
-	is_whole = decompressor && libdeflate_zlib_decompress(decompressor, bytes, size,
-							      strbuf__extend(out, expected),
-							      expected, NULL) == LIBDEFLATE_SUCCESS;
-	libdeflate_free_decompressor(decompressor);
-	return is_whole;
-}
-
 struct inflation {
 	struct job job;
 	Elf_Scn *section;
@@ -151,11 +123,11 @@ static void inflate_section(struct job *job)
 	u64 expected = each->compression.ch_size;
 
 	if (each->compression.ch_type == ELFCOMPRESS_ZLIB)
-		each->is_whole = expand_zlib_to(each->bytes, each->size, expected, &each->contents);
+		each->is_whole = expand_deflate(libdeflate_zlib_decompress, each->bytes, each->size,
+						expected, &each->contents);
 	else if (each->compression.ch_type == COMPRESSED_WITH_ZSTD)
-		each->is_whole =
-			expand_zstd_up_to(each->bytes, each->size, expected, &each->contents) &&
-			each->contents.len == expected;
+		each->is_whole = expand_zstd(each->bytes, each->size, expected, &each->contents) &&
+				 each->contents.len == expected;
 }
 
 static bool prepare_inflation(const struct elf_file *file, struct inflation *inflation)

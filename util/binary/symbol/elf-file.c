@@ -1,7 +1,6 @@
 #include "binary/symbol/elf-file.h"
 
 #include <errno.h>
-#include <pthread.h>
 
 #include "base/file.h"
 #include "base/text.h"
@@ -9,16 +8,10 @@
 
 #define HOST_ELF_DATA (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? ELFDATA2MSB : ELFDATA2LSB)
 
-static void start_libelf(void)
+/* Before any thread starts, since libelf keeps it in a plain variable. */
+static __attribute__((constructor)) void start_libelf(void)
 {
 	elf_version(EV_CURRENT);
-}
-
-static void need_libelf(void)
-{
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
-
-	pthread_once(&once, start_libelf);
 }
 
 static const char *section_name(const struct elf_file *file, const GElf_Shdr *header)
@@ -33,12 +26,9 @@ static const char *section_name(const struct elf_file *file, const GElf_Shdr *he
 
 static void look_for_build_id(struct elf_file *file, u64 offset, u64 size)
 {
-	size_t file_size = 0;
-	const char *bytes = elf_rawfile(file->elf, &file_size);
-
-	if (!file->build_id.size && bytes && offset <= file_size && size <= file_size - offset)
+	if (!file->build_id.size && offset <= file->size && size <= file->size - offset)
 		file->build_id = build_id__from_notes(
-			bytes + offset, size, file->header.e_ident[EI_DATA] != HOST_ELF_DATA);
+			file->bytes + offset, size, file->header.e_ident[EI_DATA] != HOST_ELF_DATA);
 }
 
 static void note_code(struct elf_file *file, const GElf_Shdr *header)
@@ -96,7 +86,8 @@ static struct elf_file *adopt(Elf *elf, void *image, const char *path)
 	file->elf = elf;
 	file->image = image;
 	file->path = xstrdup(path);
-	if (!elf || elf_kind(elf) != ELF_K_ELF || !gelf_getehdr(elf, &file->header)) {
+	file->bytes = (const u8 *)elf_rawfile(elf, &file->size);
+	if (!file->bytes || elf_kind(elf) != ELF_K_ELF || !gelf_getehdr(elf, &file->header)) {
 		elf_file__close(file);
 		errno = ENOEXEC;
 		return NULL;
@@ -108,10 +99,8 @@ static struct elf_file *adopt(Elf *elf, void *image, const char *path)
 
 struct elf_file *elf_file__from_fd(int fd, const char *path)
 {
-	struct elf_file *file;
+	struct elf_file *file = adopt(elf_begin(fd, ELF_C_READ_MMAP, NULL), NULL, path);
 
-	need_libelf();
-	file = adopt(elf_begin(fd, ELF_C_READ_MMAP, NULL), NULL, path);
 	if (file) {
 		fstat(fd, &file->status);
 		elf_cntl(file->elf, ELF_C_FDREAD);
@@ -127,10 +116,11 @@ struct elf_file *elf_file__open(const char *path)
 	return fd < 0 ? NULL : elf_file__from_fd(fd, path);
 }
 
-struct elf_file *elf_file__from_memory(void *image, size_t size, const char *name)
+struct elf_file *elf_file__from_memory(struct strbuf *image, const char *name)
 {
-	need_libelf();
-	return adopt(elf_memory(image, size), image, name);
+	Elf *elf = elf_memory(image->data, image->len);
+
+	return adopt(elf, strbuf__detach(image), name);
 }
 
 void elf_file__close(struct elf_file *file)
@@ -189,12 +179,41 @@ bool elf_file__address_of(const struct elf_file *file, u64 file_offset, u64 *add
 	return true;
 }
 
+bool elf_file__offset_of(const struct elf_file *file, u64 address, bool is_code, u64 *file_offset)
+{
+	vec_for_each(segment, &file->segments) {
+		if ((segment->executable || !is_code) &&
+		    address - segment->address < segment->file_size) {
+			*file_offset = segment->file_offset + (address - segment->address);
+			return true;
+		}
+	}
+	return false;
+}
+
+void elf_image__add_sections(struct strbuf *image, Elf64_Ehdr header, Elf64_Shdr *sections,
+			     const char *const *names, size_t count)
+{
+	Elf64_Shdr *strings = &sections[count - 1];
+
+	*strings = (Elf64_Shdr){ .sh_type = SHT_STRTAB, .sh_offset = image->len };
+	for (size_t i = 0; i < count; i++) {
+		sections[i].sh_name = (u32)(image->len - strings->sh_offset);
+		strbuf__add(image, names[i], strlen(names[i]) + 1);
+	}
+	strings->sh_size = image->len - strings->sh_offset;
+	strbuf__fill(image, '\0', -image->len % sizeof(u64));
+	header.e_shoff = image->len;
+	header.e_shentsize = sizeof(*sections);
+	header.e_shnum = (u16)count;
+	header.e_shstrndx = (u16)(count - 1);
+	strbuf__add(image, sections, count * sizeof(*sections));
+	memcpy(image->data, &header, sizeof(header));
+}
+
 struct build_id elf_file__file_id(const struct elf_file *file)
 {
-	size_t size = 0;
-	const char *bytes = elf_rawfile(file->elf, &size);
-
-	return bytes ? file_id__of(bytes, size) : (struct build_id){ 0 };
+	return file_id__of(file->bytes, file->size);
 }
 
 struct build_id elf_file__id(const struct elf_file *file)

@@ -7,6 +7,7 @@
 #include "base/build-id.h"
 #include "base/clock.h"
 #include "base/pool.h"
+#include "base/strbuf.h"
 #include "base/vec.h"
 
 struct elf_segment {
@@ -17,7 +18,9 @@ struct elf_segment {
 struct elf_file {
 	Elf *elf;
 	char *path;
-	void *image; /* owned, for a file that lies in memory */
+	const u8 *bytes; /* all of the file */
+	size_t size;
+	void *image; /* the same, owned, for a file that lies in memory */
 	struct stat status;
 	GElf_Ehdr header;
 	struct build_id build_id;
@@ -32,9 +35,17 @@ struct elf_file {
 /* Each returns NULL, with errno set, for what cannot be read or is not ELF. */
 struct elf_file *elf_file__open(const char *path);
 struct elf_file *elf_file__from_fd(int fd, const char *path);
-/* Takes ownership of @image, which came from malloc. */
-struct elf_file *elf_file__from_memory(void *image, size_t size, const char *name);
+/* Takes the bytes, and leaves @image empty. */
+struct elf_file *elf_file__from_memory(struct strbuf *image, const char *name);
 void elf_file__close(struct elf_file *file);
+
+static inline void elf_file__close_pointer(struct elf_file **file)
+{
+	elf_file__close(*file);
+}
+
+/* For a local file: closes it at the end of the scope, unless it is stolen. */
+#define autoelf __cleanup(elf_file__close_pointer)
 
 /* NULL if there is no such section. @header is filled if it is not NULL. */
 Elf_Scn *elf_file__section(const struct elf_file *file, const char *name, GElf_Shdr *header);
@@ -43,6 +54,15 @@ Elf_Data *elf_file__section_bytes(const struct elf_file *file, const char *name,
 /* The link-time address of a byte of the file. Returns false if no segment holds it. */
 bool elf_file__address_of(const struct elf_file *file, u64 file_offset, u64 *address);
 
+/* The reverse, for an address in a segment that is executable, or with @is_code false in any. */
+bool elf_file__offset_of(const struct elf_file *file, u64 address, bool is_code, u64 *file_offset);
+
+/*
+ * Completes a file in memory that begins with room for @header. @sections start with the empty one,
+ * and end with one that is filled in here, for their @names.
+ */
+void elf_image__add_sections(struct strbuf *image, Elf64_Ehdr header, Elf64_Shdr *sections,
+			     const char *const *names, size_t count);
 /* Makes libelf give out these bytes for the section. They must outlive its file. */
 bool elf_section__set_bytes(Elf_Scn *section, const void *bytes, size_t size);
 /* Expands them for libdw, which is slow with zlib and before 0.189 cannot read zstd. */

@@ -8,6 +8,8 @@
 void elf_symbols__add(const struct elf_file *file, Elf_Scn *section, symtab *table);
 /* Fills @stubs with the PLT's stubs. @symbols, sorted, names the targets of IFUNC stubs. */
 void elf_symbols__add_plt(const struct elf_file *file, const symtab *symbols, symtab *stubs);
+/* Ends each label after the last instruction that it leads to. @table is sorted and marked. */
+void symtab__bound_labels(symtab *table, const struct elf_file *file);
 
 /* A hash of its symbols' names, or of the first of very many; 0 without a symbol table. */
 u32 elf_symbols__fingerprint(const struct elf_file *file);

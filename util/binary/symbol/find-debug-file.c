@@ -1,21 +1,13 @@
 /* The search for a separate file with a binary's symbols and debug information. */
+#include <elfutils/libdwelf.h>
 #include <zlib.h>
 
 #include "arch/isa.h"
-#include "base/cursor.h"
 #include "base/file.h"
 #include "binary/symbol/buildid-cache.h"
 #include "binary/symbol/loaders.h"
 
 #define DEBUG_ROOT "/usr/lib/debug"
-
-static bool has_checksum(const struct elf_file *file, u32 checksum)
-{
-	size_t size = 0;
-	const char *bytes = elf_rawfile(file->elf, &size);
-
-	return bytes && crc32_z(0, (const Bytef *)bytes, size) == checksum;
-}
 
 static bool needs_richer_file(const struct dso *dso)
 {
@@ -38,32 +30,22 @@ static void offer_debug_file(struct dso *dso, struct elf_file *file)
 static void try_debug_path(struct dso *dso, char *path, const struct build_id *id, u32 checksum)
 {
 	autofree char *rooted = dso__rooted_path(dso, path);
-	struct elf_file *file = needs_richer_file(dso) ? elf_file__open(rooted) : NULL;
+	autoelf struct elf_file *file = needs_richer_file(dso) ? elf_file__open(rooted) : NULL;
 
 	free(path);
-	if (file &&
-	    (id->size ? build_id__equal(&file->build_id, id) : has_checksum(file, checksum)))
-		offer_debug_file(dso, file);
-	else
-		elf_file__close(file);
+	if (file && (id->size ? build_id__equal(&file->build_id, id) :
+				crc32_z(0, file->bytes, file->size) == checksum))
+		offer_debug_file(dso, steal(file));
 }
 
 static void follow_debuglink(struct dso *dso, const struct build_id *id)
 {
-	const Elf_Data *link =
-		dso->binary ? elf_file__section_bytes(dso->binary, ".gnu_debuglink", NULL) : NULL;
+	GElf_Word checksum = 0;
+	const char *name =
+		dso->binary ? dwelf_elf_gnu_debuglink(dso->binary->elf, &checksum) : NULL;
 	autofree char *folder = path_dirname(dso->path);
-	struct cursor cursor;
-	const char *name;
-	u32 checksum;
 
-	if (!link)
-		return;
-	cursor = cursor__over(link->d_buf, link->d_size, false);
-	name = cursor__cstring(&cursor);
-	cursor__take(&cursor, -(strlen(name) + 1) % 4);
-	checksum = cursor__u32(&cursor);
-	if (cursor.failed)
+	if (!name)
 		return;
 	try_debug_path(dso, xasprintf("%s/%s", folder, name), id, checksum);
 	try_debug_path(dso, xasprintf("%s/.debug/%s", folder, name), id, checksum);

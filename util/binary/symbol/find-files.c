@@ -45,8 +45,7 @@ static void note_missing(struct dso *dso, const char *path, const char *why)
 			error__new("%s %s, so the samples of build id %s are shown as addresses",
 				   path, why, build_id__text(&dso->build_id).hex),
 			"run 'perf buildid-cache --add FILE' on that build, or 'perf archive' "
-			"where "
-			"it was recorded");
+			"where it was recorded");
 	else
 		dso->problem = error__remedy(
 			error__new("%s %s, so its samples are shown as addresses", path, why),
@@ -107,7 +106,7 @@ static const char *why_unfit(const struct dso *dso, const struct elf_file *file)
 static struct elf_file *open_original(struct dso *dso)
 {
 	autofree char *path = dso__rooted_path(dso, dso->path);
-	struct elf_file *file;
+	autoelf struct elf_file *file = NULL;
 	const char *why;
 
 	/* An upgrade may have put the same build back. */
@@ -127,8 +126,7 @@ static struct elf_file *open_original(struct dso *dso)
 	else
 		why = wanted_id(dso)->size ? "is no longer an ELF file" : NULL;
 	if (!why)
-		return file;
-	elf_file__close(file);
+		return steal(file);
 	/* Data files and shared memory are mapped too, and have no symbols to miss. */
 	if (dso->code_size || dso->kind == DSO_MODULE)
 		note_missing(dso, path, why);
@@ -178,7 +176,7 @@ void dso__find_files(struct dso *dso)
 		dso, dso__open_cached(dso, wanted_id(dso), is_vdso ? CACHE_VDSO : CACHE_ELF));
 	dso->origin = dso->binary ? 'B' : 'd';
 	prefer_original_names(dso);
-	if (!dso->binary)
+	if (!dso->binary && dso->options->held)
 		dso->binary = open_held(dso);
 	if (!dso->binary)
 		dso->binary = is_vdso ? open_running_vdso(dso) : open_original(dso);

@@ -1,16 +1,14 @@
 #include "binary/symbol/held-files.h"
 
 #include <fcntl.h>
-#include <pthread.h>
 
-#include "base/memory.h"
 #include "base/text.h"
+#include "base/thread.h"
 
 #define MOST_HELD 128
 
 struct held_file {
-	char *path; /* NULL in a free slot */
-	struct mapped_file file;
+	struct mapped_file file; /* with a copy of the path */
 	int fd;
 };
 
@@ -30,57 +28,46 @@ struct held_files *held_files__new(void)
 
 static void release(struct held_file *slot)
 {
-	if (slot->path)
+	if (slot->file.path)
 		close_descriptor(&slot->fd);
-	free(steal(slot->path));
+	free((char *)slot->file.path);
 }
 
-static bool holds(const struct held_file *slot, const struct mapped_file *file)
+static bool is_same(const struct mapped_file *held, const struct mapped_file *file)
 {
-	if (!slot->path || slot->fd < 0)
-		return false;
 	if (file->build_id.size)
-		return build_id__equal(&slot->file.build_id, &file->build_id);
-	return slot->file.inode == file->inode &&
-	       slot->file.inode_generation == file->inode_generation &&
-	       str_equal(slot->path, file->path);
+		return build_id__equal(&held->build_id, &file->build_id);
+	return held->inode == file->inode && held->inode_generation == file->inode_generation &&
+	       str_equal(held->path, file->path);
 }
 
-static const struct held_file *find_slot(const struct held_files *held,
-					 const struct mapped_file *file)
+static int find_descriptor(const struct held_files *held, const struct mapped_file *file)
 {
-	for (size_t i = 0; i < MOST_HELD; i++) {
-		if (holds(&held->ring[i], file))
-			return &held->ring[i];
+	for (size_t i = 0; i < MIN(held->nr_added, MOST_HELD); i++) {
+		if (held->ring[i].fd >= 0 && is_same(&held->ring[i].file, file))
+			return held->ring[i].fd;
 	}
-	return NULL;
+	return -1;
 }
 
-void held_files__add(struct held_files *held, const struct mapped_file *file, int fd)
+void held_files__add(struct held_files *held, struct mapped_file file, int fd)
 {
-	pthread_mutex_lock(&held->lock);
-	if (!find_slot(held, file)) {
-		struct held_file *slot = &held->ring[held->nr_added++ % MOST_HELD];
+	LOCKED(&held->lock);
+	struct held_file *slot = &held->ring[held->nr_added % MOST_HELD];
 
-		release(slot);
-		*slot = (struct held_file){ xstrdup(file->path), *file,
-					    fcntl(fd, F_DUPFD_CLOEXEC, 0) };
-	}
-	pthread_mutex_unlock(&held->lock);
+	if (find_descriptor(held, &file) >= 0)
+		return;
+	release(slot);
+	file.path = xstrdup(file.path);
+	*slot = (struct held_file){ file, fcntl(fd, F_DUPFD_CLOEXEC, 0) };
+	held->nr_added++;
 }
 
 struct elf_file *held_files__open(struct held_files *held, const struct mapped_file *file)
 {
-	const struct held_file *slot;
-	autoclose int fd = -1;
+	LOCKED(&held->lock);
+	int fd = find_descriptor(held, file);
 
-	if (!held)
-		return NULL;
-	pthread_mutex_lock(&held->lock);
-	slot = find_slot(held, file);
-	if (slot)
-		fd = fcntl(slot->fd, F_DUPFD_CLOEXEC, 0);
-	pthread_mutex_unlock(&held->lock);
 	return fd < 0 ? NULL : elf_file__from_fd(fd, file->path);
 }
 

@@ -17,7 +17,7 @@ struct mapped_file {
 
 struct held_files *held_files__new(void);
 /* Keeps a descriptor of its own. */
-void held_files__add(struct held_files *held, const struct mapped_file *file, int fd);
-/* NULL if it is not held, or @held is NULL. */
+void held_files__add(struct held_files *held, struct mapped_file file, int fd);
+/* NULL if it is not held. */
 struct elf_file *held_files__open(struct held_files *held, const struct mapped_file *file);
 void held_files__free(struct held_files *held);

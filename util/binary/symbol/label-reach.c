@@ -1,22 +1,16 @@
-#include "binary/symbol/label-reach.h"
-
+/* How far a label without a size reaches, in a file that has lost its neighbours' symbols. */
 #include "arch/instruction.h"
 #include "base/hashmap.h"
+#include "binary/symbol/elf-symbols.h"
 
 /* Up to @most bytes at a link-time address; none if that is not code. */
 static struct code_bytes code_at(const struct elf_file *file, u64 address, u64 most)
 {
-	size_t size = 0;
-	const u8 *bytes = (const u8 *)elf_rawfile(file->elf, &size);
+	u64 offset;
 
-	vec_for_each(segment, &file->segments) {
-		u64 inside = address - segment->address, offset = segment->file_offset + inside;
-
-		if (bytes && segment->executable && inside < segment->file_size && offset < size)
-			return (struct code_bytes){ bytes + offset, MIN(most, size - offset),
-						    address };
-	}
-	return (struct code_bytes){ 0 };
+	if (!elf_file__offset_of(file, address, true, &offset) || offset >= file->size)
+		return (struct code_bytes){ 0 };
+	return (struct code_bytes){ file->bytes + offset, MIN(most, file->size - offset), address };
 }
 
 /* How many of the bytes its paths span. A computed jump may lead to any of them. */

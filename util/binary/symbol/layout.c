@@ -33,8 +33,7 @@ static bool shift_by_address(const struct dso *dso, const struct elf_file *file,
 	return false;
 }
 
-/* A loader may map the whole image at once, and a change of protection leaves a part of the code.
- */
+/* A loader may map the whole image at once, and a change of protection leaves part of the code. */
 static bool has_same_offsets(const struct dso *dso, const struct elf_file *file, u64 page)
 {
 	u64 start = dso->code_offset, end = start + dso->code_size;
@@ -74,8 +73,7 @@ bool dso__find_offset_shift(const struct dso *dso, const struct elf_file *file, 
 	u64 alignment = dso->code_address | dso->code_offset | dso->code_size;
 
 	*shift = 0;
-	/* Only a build id leaves the layout open, and only the kernel's mappings are of whole
-	 * pages. */
+	/* Only a build id leaves the layout open, and only the kernel maps whole pages. */
 	if (dso->kind != DSO_FILE || !dso->build_id.size || !dso->code_size || !file->has_code ||
 	    !file->segments.len || alignment % SMALLEST_PAGE || shift_by_address(dso, file, shift))
 		return true;

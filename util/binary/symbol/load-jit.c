@@ -75,8 +75,7 @@ static bool is_later_map(const struct dso *dso, int fd, int cached)
 	       is_by_recorded_process(dso, timespec_ns(status.st_mtim));
 }
 
-/* A JIT that writes its map anew leaves out the code that it has dropped, so the copy comes first.
- */
+/* A JIT that writes its map anew leaves out code that it has dropped, so the copy comes first. */
 static void add_later_map(struct dso *dso, int cached)
 {
 	autoclose int fd = dso->options->symfs ? -1 : open_original(dso, true);

@@ -1,6 +1,5 @@
 /* Symbols of programs and libraries. */
 #include "binary/symbol/elf-symbols.h"
-#include "binary/symbol/label-reach.h"
 #include "binary/symbol/loaders.h"
 
 void dso__read_elf_symbols(struct dso *dso)

@@ -1,16 +1,14 @@
 #include "binary/symbol/loaded-image.h"
 
-#include <elf.h>
 #include <fcntl.h>
 #include <sys/mman.h>
 
 #include "base/file.h"
-#include "base/memory.h"
+#include "binary/symbol/elf-file.h"
 
 #define LARGEST_IMAGE (1ULL << 30)
 #define MOST_SEGMENTS 64
 #define MOST_DYNAMIC_ENTRIES 512
-#define SECTION_NAMES "\0.text\0.dynsym\0.dynstr\0.shstrtab"
 
 enum {
 	TEXT = 1,
@@ -143,30 +141,9 @@ static void move_symbols_to_text(struct image *image)
 	}
 }
 
-static void add_section_headers(struct image *image)
-{
-	struct strbuf *bytes = &image->bytes;
-	u32 name = 0;
-
-	image->sections[NAMES] = (Elf64_Shdr){ .sh_type = SHT_STRTAB,
-					       .sh_offset = bytes->len,
-					       .sh_size = sizeof(SECTION_NAMES) };
-	for (size_t i = 0; i < NR_SECTIONS; i++) {
-		image->sections[i].sh_name = name;
-		name += (u32)strlen(&SECTION_NAMES[name]) + 1;
-	}
-	strbuf__add(bytes, SECTION_NAMES, sizeof(SECTION_NAMES));
-	strbuf__fill(bytes, '\0', -bytes->len % sizeof(u64));
-	image->header.e_shoff = bytes->len;
-	image->header.e_shentsize = sizeof(Elf64_Shdr);
-	image->header.e_shnum = NR_SECTIONS;
-	image->header.e_shstrndx = NAMES;
-	strbuf__add(bytes, image->sections, sizeof(image->sections));
-	memcpy(bytes->data, &image->header, sizeof(image->header));
-}
-
 static int write_image(struct image *image, u64 address)
 {
+	static const char *const names[] = { "", ".text", ".dynsym", ".dynstr", ".shstrtab" };
 	const struct timespec long_ago[2] = { 0 };
 	autoclose int fd = -1;
 
@@ -177,7 +154,7 @@ static int write_image(struct image *image, u64 address)
 			find_symbols(image, &image->segments[i]);
 	}
 	move_symbols_to_text(image);
-	add_section_headers(image);
+	elf_image__add_sections(&image->bytes, image->header, image->sections, names, NR_SECTIONS);
 	fd = memfd_create("image", MFD_CLOEXEC);
 	if (fd < 0 || write_all(fd, image->bytes.data, image->bytes.len) ||
 	    fchmod(fd, S_IRUSR | S_IWUSR) || futimens(fd, long_ago))

@@ -11,7 +11,6 @@ const char *symbol__distinct_name(const struct symbol *symbol);
 /* The same without Rust's hashes, which another build does not keep. */
 const char *symbol__lasting_name(const struct symbol *symbol);
 
-/* Makes known a function that the symbol table may lack. @link_name must live as long as the DSO.
- */
+/* Makes known a function that the symbol table may lack. @link_name lives as long as the DSO. */
 void dso__note_inlined_function(struct dso *dso, const char *link_name, const char *name);
 void overloads__free(struct overloads *overloads);

@@ -40,17 +40,11 @@ static const char *ifunc_at(const symtab *symbols, u64 address)
 /* Without an addend of its own, a relocation has it in its slot. */
 static u64 stored_addend(const struct elf_file *file, u64 slot)
 {
-	size_t size = 0;
-	const char *bytes = elf_rawfile(file->elf, &size);
+	u64 offset;
 
-	vec_for_each(segment, &file->segments) {
-		u64 offset = segment->file_offset + (slot - segment->address);
-
-		if (bytes && slot - segment->address < segment->file_size &&
-		    offset <= size - sizeof(u32))
-			return load_u32(bytes + offset);
-	}
-	return 0;
+	if (!elf_file__offset_of(file, slot, false, &offset) || offset > file->size - sizeof(u32))
+		return 0;
+	return load_u32(file->bytes + offset);
 }
 
 static bool get_relocation(Elf_Data *data, const GElf_Shdr *header, int index,

@@ -1,5 +1,4 @@
-/* Source lines and inlined calls from a DSO's DWARF, read a compilation unit at a time. One thread
- * owns it. */
+/* Source lines and inlined calls from a DSO's DWARF, read a unit at a time. One thread owns it. */
 #pragma once
 
 #include "binary/symbol/dso.h"
@@ -8,8 +7,7 @@ struct source_index;
 
 /* The strings live as long as the index. */
 struct source_frame {
-	const char *function; /* as the linker has it, of an inlined call; NULL for the outermost
-				 frame */
+	const char *function; /* the linker's name for an inlined one; NULL for the outermost */
 	const char *file;     /* or NULL */
 	u32 line;
 };
@@ -26,6 +24,5 @@ void source_index__close(struct source_index *index);
  */
 void source_index__find(struct source_index *index, u64 address, bool with_inlines,
 			source_frames *frames);
-/* Where the compiler ran for the code at a link-time address, which relative paths start from; or
- * NULL. */
+/* Where the compiler ran for the code at a link-time address, the base of its paths; or NULL. */
 const char *source_index__folder(struct source_index *index, u64 address);

@@ -20,12 +20,10 @@ static void read_own_vdso(struct strbuf *image)
 struct elf_file *vdso__open_running(const char *name)
 {
 	STRBUF(image);
-	size_t size;
 
 	if (str_equal(name, VDSO32_NAME))
 		arch_read_32_bit_vdso(&image);
 	else
 		read_own_vdso(&image);
-	size = image.len;
-	return size ? elf_file__from_memory(strbuf__detach(&image), size, name) : NULL;
+	return elf_file__from_memory(&image, name);
 }

@@ -80,7 +80,7 @@ static struct error *open_module(struct probe_image *image, const char *typed)
 {
 	char *name = arena__strdup(&image->storage, path_basename(typed));
 	char *extension = strstr(name, ".ko");
-	struct elf_file *file;
+	autoelf struct elf_file *file = NULL;
 
 	if (extension)
 		*extension = '\0';
@@ -97,7 +97,6 @@ static struct error *open_module(struct probe_image *image, const char *typed)
 	probe_image__add_functions(image, file);
 	vec_for_each(function, &image->functions)
 		function->name = arena__strdup(&image->storage, function->name);
-	elf_file__close(file);
 	return NULL;
 }
 

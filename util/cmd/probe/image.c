@@ -56,18 +56,16 @@ static char *find_program(const char *name)
 
 static struct error *check_program(const char *path)
 {
-	struct elf_file *file = elf_file__open(path);
-	struct error *error = NULL;
+	autoelf struct elf_file *file = elf_file__open(path);
 
 	if (!file && errno != ENOEXEC && errno != EINVAL)
 		return error__system(errno, "cannot read %s", path);
 	if (!file || (file->header.e_type != ET_EXEC && file->header.e_type != ET_DYN))
-		error = error__new("%s is not an ELF program or shared library", path);
-	else if (!file->has_code)
-		error = error__remedy(error__new("%s holds debug information but no code", path),
-				      "name the binary that runs");
-	elf_file__close(file);
-	return error;
+		return error__new("%s is not an ELF program or shared library", path);
+	if (!file->has_code)
+		return error__remedy(error__new("%s holds debug information but no code", path),
+				     "name the binary that runs");
+	return NULL;
 }
 
 struct error *probe_image__open_program(struct probe_image **opened, const char *name)
@@ -163,23 +161,16 @@ const struct image_function *probe_image__function_at(const struct probe_image *
 
 bool probe_image__file_offset(const struct probe_image *image, u64 address, u64 *offset)
 {
-	vec_for_each(segment, &image->dso->binary->segments) {
-		if (segment->executable && address - segment->address < segment->file_size) {
-			*offset = segment->file_offset + (address - segment->address);
-			return true;
-		}
-	}
-	return false;
+	return elf_file__offset_of(image->dso->binary, address, true, offset);
 }
 
 struct code_bytes probe_image__code(const struct probe_image *image, u64 start, u64 end)
 {
-	size_t size = 0;
-	const u8 *bytes = (const u8 *)elf_rawfile(image->dso->binary->elf, &size);
+	const struct elf_file *file = image->dso->binary;
 	u64 offset;
 
-	if (!probe_image__file_offset(image, start, &offset) || offset > size ||
-	    end - start > size - offset)
+	if (!probe_image__file_offset(image, start, &offset) || offset > file->size ||
+	    end - start > file->size - offset)
 		return (struct code_bytes){ 0 };
-	return (struct code_bytes){ bytes + offset, end - start, start };
+	return (struct code_bytes){ file->bytes + offset, end - start, start };
 }

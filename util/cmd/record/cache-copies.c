@@ -24,10 +24,9 @@ static struct error *copy_kallsyms(const struct copy_job *copy)
 
 static struct error *copy_binary(struct copy_job *copy, int fd)
 {
-	struct elf_file *file = elf_file__from_fd(fd, copy->path);
+	autoelf struct elf_file *file = elf_file__from_fd(fd, copy->path);
 
 	copy->was_needed = buildid_cache__wants(copy->root, &copy->id, CACHE_ELF, file);
-	elf_file__close(file);
 	return copy->was_needed ?
 		       buildid_cache__add_file(copy->root, copy->path, &copy->id, CACHE_ELF, fd) :
 		       NULL;

@@ -15,11 +15,9 @@
 
 static bool has_build_id_of(int fd, const struct mmap_record *mmap)
 {
-	struct elf_file *file = elf_file__from_fd(fd, mmap->path);
-	bool matches = file && build_id__equal(&file->build_id, &mmap->build_id);
+	autoelf struct elf_file *file = elf_file__from_fd(fd, mmap->path);
 
-	elf_file__close(file);
-	return matches;
+	return file && build_id__equal(&file->build_id, &mmap->build_id);
 }
 
 static bool is_mapped_file(int fd, const struct stat *status, const struct mmap_record *mmap)
@@ -155,11 +153,9 @@ static bool is_text_of(const struct mmap_record *neighbour, const struct mmap_re
 {
 	struct stat status;
 	autoclose int fd = neighbour ? open_mapped_file(neighbour, &status) : -1;
-	struct elf_file *elf = fd < 0 ? NULL : elf_file__from_fd(fd, neighbour->path);
-	bool is_text = elf && place_by_neighbour(elf, neighbour, anonymous, file);
+	autoelf struct elf_file *elf = fd < 0 ? NULL : elf_file__from_fd(fd, neighbour->path);
 
-	elf_file__close(elf);
-	return is_text;
+	return elf && place_by_neighbour(elf, neighbour, anonymous, file);
 }
 
 bool find_moved_text(const struct process_maps *maps, const struct mmap_record *anonymous,

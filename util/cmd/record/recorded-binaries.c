@@ -44,14 +44,12 @@ static bool may_be_overwritten(const struct recorded_binaries *binaries,
 			       const struct mmap_record *mmap, int fd, const struct stat *status)
 {
 	autofree char *program = xasprintf("/proc/%d/exe", mmap->pid);
-	struct stat running;
 	struct statx born;
 
 	if (timespec_ns(status->st_ctim) <= binaries->started || !status->st_nlink)
 		return false;
 	/* The kernel lets nobody write to a program that runs. */
-	if (stat(program, &running) == 0 && running.st_ino == status->st_ino &&
-	    running.st_dev == status->st_dev)
+	if (path_names_file(program, status))
 		return false;
 	/* One that was built during the recording has been written for that reason. */
 	return statx(fd, "", AT_EMPTY_PATH, STATX_BTIME, &born) || !(born.stx_mask & STATX_BTIME) ||
@@ -65,7 +63,7 @@ static void identify_by_inode(struct recorded_binaries *binaries, const struct m
 {
 	struct stat status;
 	autoclose int fd = open_mapped_file(mmap, &status);
-	struct elf_file *file = fd < 0 ? NULL : elf_file__from_fd(fd, mmap->path);
+	autoelf struct elf_file *file = fd < 0 ? NULL : elf_file__from_fd(fd, mmap->path);
 
 	if (file && may_be_overwritten(binaries, mmap, fd, &status)) {
 		list_by_inode(binaries, mmap, file_id__lost());
@@ -81,7 +79,6 @@ static void identify_by_inode(struct recorded_binaries *binaries, const struct m
 		    !file->build_id.size)
 			list_by_inode(binaries, mmap, seen->id);
 	}
-	elf_file__close(file);
 }
 
 /* The same inode can come to hold another program, and its records then cannot be told apart. */
@@ -95,12 +92,11 @@ static void check_unchanged(struct recorded_binaries *binaries, const struct mma
 		list_by_inode(binaries, mmap, file_id__lost());
 }
 
-/* A twin of a binary that was taken before is listed, and cached, under the hash of its contents.
- */
+/* A twin of a binary taken before is listed, and cached, under the hash of its contents. */
 static struct build_id id_among_twins(struct recorded_binaries *binaries,
 				      const struct mmap_record *mmap, int fd)
 {
-	struct elf_file *file = elf_file__from_fd(fd, mmap->path);
+	autoelf struct elf_file *file = elf_file__from_fd(fd, mmap->path);
 	u64 key = hash_bytes(mmap->build_id.bytes, sizeof(mmap->build_id.bytes));
 	u32 first = hashmap__get(&binaries->fingerprint_by_id, key, 0);
 	u32 own = elf_symbols__fingerprint(file);
@@ -114,7 +110,6 @@ static struct build_id id_among_twins(struct recorded_binaries *binaries,
 		id = elf_file__file_id(file);
 		list_id(binaries, PERF_RECORD_MISC_USER, name, &id);
 	}
-	elf_file__close(file);
 	return id;
 }
 
@@ -139,7 +134,7 @@ static void copy_mapped_file(struct recorded_binaries *binaries, const struct mm
 	if (mmap->build_id.size)
 		id = id_among_twins(binaries, mmap, fd);
 	if (binaries->held)
-		held_files__add(binaries->held, &file, fd);
+		held_files__add(binaries->held, file, fd);
 	if (binaries->copies.root && loaded_image__has_status(&status) &&
 	    buildid_cache__has(binaries->copies.root, &id, CACHE_ELF))
 		close(fd);
@@ -149,14 +144,11 @@ static void copy_mapped_file(struct recorded_binaries *binaries, const struct mm
 
 static void note_vdso(struct recorded_binaries *binaries, const char *name)
 {
-	struct elf_file *file = vdso__open_running(name);
-	size_t size = 0;
+	autoelf struct elf_file *file = vdso__open_running(name);
 
-	if (file && list_id(binaries, PERF_RECORD_MISC_USER, name, &file->build_id) &&
-	    elf_rawfile(file->elf, &size))
+	if (file && list_id(binaries, PERF_RECORD_MISC_USER, name, &file->build_id))
 		cache_copies__add_bytes(&binaries->copies, name, &file->build_id, CACHE_VDSO,
-					file->image, size);
-	elf_file__close(file);
+					file->bytes, file->size);
 }
 
 static void note_in_kernel(struct recorded_binaries *binaries, const struct mmap_record *mmap)

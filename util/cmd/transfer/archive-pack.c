@@ -71,12 +71,9 @@ static struct error *add_bytes(struct packer *packer, struct parcel *parcel, con
 static struct error *add_elf(struct packer *packer, struct parcel *parcel, const char *kind,
 			     const struct elf_file *file)
 {
-	size_t size = 0;
-	const char *bytes = file ? elf_rawfile(file->elf, &size) : NULL;
-
-	return bytes && elf_file__has_id(file, &parcel->id) ?
-		       add_bytes(packer, parcel, kind, bytes, size) :
-		       NULL;
+	if (!file || !elf_file__has_id(file, &parcel->id))
+		return NULL;
+	return add_bytes(packer, parcel, kind, file->bytes, file->size);
 }
 
 static struct error *add_cached(struct packer *packer, struct parcel *parcel, const char *kind)
@@ -155,18 +152,16 @@ static struct error *add_split_dwarf(struct packer *packer, struct parcel *parce
 {
 	const struct elf_file *file = dso->debug ? dso->debug : dso->binary, *package;
 	__cleanup(dwarf_files__close) struct dwarf_files files = { 0 };
-	const char *bytes;
 	bool is_split;
-	size_t size;
 
 	/* Split units keep their addresses there. This spares expanding most other files. */
 	if (!file || !elf_file__section(file, ".debug_addr", NULL) ||
 	    !dwarf_files__open(&files, dso))
 		return NULL;
 	package = dwarf_files__find_package(&files, &is_split);
-	bytes = package ? elf_rawfile(package->elf, &size) : NULL;
-	if (bytes)
-		return add_bytes(packer, parcel, CACHE_DWARF_PACKAGE, bytes, size);
+	if (package)
+		return add_bytes(packer, parcel, CACHE_DWARF_PACKAGE, package->bytes,
+				 package->size);
 	if (is_split)
 		log_warning("the .dwo files of %s are left out, so some inlined functions will not "
 			    "be shown; gather them in %s.dwp with llvm-dwp, and run this again",

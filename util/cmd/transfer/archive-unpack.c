@@ -51,11 +51,9 @@ static struct error *parse_name(const char *name, struct member *member)
 
 static struct error *install(struct unpacker *unpacker, const struct member *member, int fd)
 {
-	struct elf_file *file = elf_file__from_fd(fd, member->kind);
-	bool is_wanted = buildid_cache__wants(unpacker->root, &member->id, member->kind, file);
+	autoelf struct elf_file *file = elf_file__from_fd(fd, member->kind);
 
-	elf_file__close(file);
-	if (!is_wanted)
+	if (!buildid_cache__wants(unpacker->root, &member->id, member->kind, file))
 		return NULL;
 	TRY(buildid_cache__add_file(unpacker->root, member->path.data, &member->id, member->kind,
 				    fd));

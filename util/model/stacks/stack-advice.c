@@ -111,18 +111,15 @@ static bool hides_its_caller(const struct frame *frame)
 	const struct isa *isa;
 	const struct symbol *symbol;
 	struct eh_frame_row row;
-	const char *bytes;
-	size_t size;
 
 	if (!dso || dso->kind != DSO_FILE ||
 	    rule_at(dso, frame__address(frame) - frame->is_return_address, &row) || !dso->binary)
 		return false;
 	isa = isa__of_elf(dso->binary->header.e_machine);
 	symbol = frame__find_symbol(frame);
-	bytes = elf_rawfile(dso->binary->elf, &size);
-	return isa__can_unwind(isa) && symbol && bytes && symbol->start < symbol->end &&
-	       symbol->end <= size &&
-	       !isa->may_set_frame_pointer((const u8 *)bytes + symbol->start,
+	return isa__can_unwind(isa) && symbol && symbol->start < symbol->end &&
+	       symbol->end <= dso->binary->size &&
+	       !isa->may_set_frame_pointer(dso->binary->bytes + symbol->start,
 					   symbol->end - symbol->start);
 }
 
