@@ -37,9 +37,8 @@ static struct error *choose(const char *word, bool *chosen)
 
 static struct error *option_skip(void *skipped, const char *argument)
 {
-	__cleanup(str_vec__free) str_vec words = { 0 };
+	__cleanup(str_vec__free) str_vec words = text_pieces(argument, ",");
 
-	text_split(argument, ",", &words);
 	vec_for_each(word, &words)
 		TRY(choose(*word, skipped));
 	return NULL;

@@ -90,9 +90,8 @@ bool is_core_pmu_name(const char *name)
 
 bool core_pmu__lists(const struct core_pmu *pmu, const char *events)
 {
-	__cleanup(str_vec__free) str_vec names = { 0 };
+	__cleanup(str_vec__free) str_vec names = text_pieces(events, " ");
 
-	text_split(events, " ", &names);
 	vec_for_each(name, &names) {
 		autofree char *terms = file_read_value("%s/events/%s", pmu->path, *name);
 

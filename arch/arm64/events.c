@@ -159,9 +159,7 @@ static struct error *explain_memory_events(memory_events *events, const core_pmu
 					   const struct memory_request *request,
 					   const char **why_none)
 {
-	s64 type;
-
-	if (file_read_number(&type, "%s/bus/event_source/devices/arm_spe_0/type", sysfs_root()))
+	if (file_read_number(-1, "%s/bus/event_source/devices/arm_spe_0/type", sysfs_root()) >= 0)
 		*why_none = "Arm's SPE writes a hardware trace, which is not supported";
 	return NULL;
 }

@@ -36,10 +36,8 @@ static void add_sorted(struct metric_list *list, const struct core_pmu *pmu)
 
 static void add_skylake(struct metric_list *list, const struct core_pmu *pmu)
 {
-	s64 smt = 1;
-	const char *all = file_read_number(&smt, "%s/smt/active", pmu->cpus_path) && !smt ?
-				  SKYLAKE_WHOLE_SLOTS :
-				  SKYLAKE_SHARED_SLOTS;
+	bool has_smt = file_read_number(1, "%s/smt/active", pmu->cpus_path);
+	const char *all = has_smt ? SKYLAKE_SHARED_SLOTS : SKYLAKE_WHOLE_SLOTS;
 	autofree char *backend = xasprintf("%s - " SKYLAKE_FRONTEND " - " SKYLAKE_ISSUED, all);
 
 	metric_list__add_top_down(list, pmu,

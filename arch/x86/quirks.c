@@ -9,14 +9,6 @@
 #define IBS_LATENCY_STEP 128
 #define IBS_HIGHEST_LATENCY 2048
 
-static bool samples_precisely(const struct core_pmu *pmu)
-{
-	s64 precision = 1;
-
-	file_read_number(&precision, "%s/caps/max_precise", pmu->path);
-	return precision > 0;
-}
-
 static char *intel_loads(const struct core_pmu *pmu, const struct memory_request *request)
 {
 	u32 latency = request->least_latency ? request->least_latency : USUAL_LEAST_LATENCY;
@@ -36,7 +28,7 @@ static void add_intel(memory_events *events, const core_pmus *cores,
 	STRBUF(stores);
 
 	vec_for_each(pmu, cores) {
-		if (!samples_precisely(pmu)) {
+		if (file_read_number(1, "%s/caps/max_precise", pmu->path) <= 0) {
 			*why_none =
 				"its counters cannot sample precisely (PEBS or IBS), as in most "
 				"virtual machines";

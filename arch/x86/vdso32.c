@@ -51,9 +51,8 @@ static int write_vdso_printer(int fd)
 			     .p_memsz = (Elf32_Word)(sizeof(headers) + code_size),
 			     .p_flags = PF_R | PF_X },
 	};
-	int code = write_all(fd, &headers, sizeof(headers));
 
-	return code ? code : write_all(fd, vdso_printer, code_size);
+	return write_all(fd, &headers, sizeof(headers)) ?: write_all(fd, vdso_printer, code_size);
 }
 
 void arch_read_32_bit_vdso(struct strbuf *image)

@@ -6,7 +6,7 @@
 #include "base/file.h"
 #include "base/text-file.h"
 #include "base/text.h"
-#include "binary/symbol/cache-limits.h"
+#include "binary/symbol/cache-space.h"
 #include "binary/symbol/demangle.h"
 #include "binary/symbol/dwarf-package.h"
 #include "binary/symbol/symbol-lists.h"

@@ -100,15 +100,16 @@ char *file_read_value(const char *path_format, ...)
 	return value;
 }
 
-bool file_read_number(s64 *value, const char *path_format, ...)
+s64 file_read_number(s64 fallback, const char *path_format, ...)
 {
 	autofree char *text = NULL;
 	va_list arguments;
+	s64 value;
 
 	va_start(arguments, path_format);
 	text = read_value(path_format, arguments);
 	va_end(arguments);
-	return text && parse_s64(text, value);
+	return text && parse_s64(text, &value) ? value : fallback;
 }
 
 int file_open_regular(const char *path, struct stat *status)

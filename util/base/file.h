@@ -19,8 +19,9 @@ struct error *file_read(const char *path, struct strbuf *contents) __must_check;
 
 /* For /proc and /sys: the contents without surrounding white space, to be freed, or NULL. */
 char *file_read_value(const char *path_format, ...) __printf(1, 2);
-/* Likewise for a number. Leaves @value alone and returns false if there is none. */
-bool file_read_number(s64 *value, const char *path_format, ...) __printf(2, 3);
+#define NO_NUMBER INT64_MIN
+/* Likewise for a number, or @fallback if there is none. */
+s64 file_read_number(s64 fallback, const char *path_format, ...) __printf(2, 3);
 
 /*
  * Opens a path that a recording names. Returns -1 with errno set unless it is a regular file, so

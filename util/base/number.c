@@ -133,9 +133,8 @@ bool parse_seconds(const char *text, u64 *nanoseconds)
 
 struct error *parse_int_list(const char *text, int largest, int_vec *numbers)
 {
-	__cleanup(str_vec__free) str_vec items = { 0 };
+	__cleanup(str_vec__free) str_vec items = text_pieces(text, ", \t\n");
 
-	text_split(text, ", \t\n", &items);
 	if (!items.len)
 		return error__new("the list is empty");
 	vec_for_each(item, &items) {

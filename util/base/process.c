@@ -18,9 +18,9 @@ struct thread_stat thread__stat(int pid, int tid)
 {
 	autofree char *line = file_read_value("/proc/%d/task/%d/stat", pid, tid);
 	const char *after_name = line ? strrchr(line, ')') : NULL;
-	__cleanup(str_vec__free) str_vec fields = { 0 };
+	__cleanup(str_vec__free) str_vec fields =
+		text_pieces(after_name ? after_name + 1 : "", " ");
 
-	text_split(after_name ? after_name + 1 : "", " ", &fields);
 	if (fields.len <= CPU_FIELD)
 		return (struct thread_stat){ 0 };
 	return (struct thread_stat){

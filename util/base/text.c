@@ -48,6 +48,14 @@ void text_split(const char *text, const char *separators, str_vec *pieces)
 	}
 }
 
+str_vec text_pieces(const char *text, const char *separators)
+{
+	str_vec pieces = { 0 };
+
+	text_split(text, separators, &pieces);
+	return pieces;
+}
+
 char *text_next_line(char **rest)
 {
 	char *line = *rest;

@@ -42,6 +42,8 @@ static inline const char *text_skip_space(const char *text)
 char *text_trim(char *text);
 /* Appends the trimmed, non-empty pieces between any of the @separators. */
 void text_split(const char *text, const char *separators, str_vec *pieces);
+/* The same as a new vector, to be freed. */
+str_vec text_pieces(const char *text, const char *separators);
 
 /* Cuts the next line off @rest, in place, and returns it trimmed; or NULL at the end. */
 char *text_next_line(char **rest);

@@ -154,10 +154,9 @@ static struct error *open_event(struct counters *counters, struct evsel *evsel, 
 static struct error *open_events(struct counters *counters, struct evlist *evlist,
 				 const struct target *target, enum counter_use use)
 {
-	s64 paranoid_level = 2;
+	s64 paranoid_level = file_read_number(2, "/proc/sys/kernel/perf_event_paranoid");
 	size_t nr_open = 0;
 
-	file_read_number(&paranoid_level, "/proc/sys/kernel/perf_event_paranoid");
 	*counters =
 		(struct counters){ .evlist = evlist,
 				   .target = target,

@@ -31,12 +31,11 @@ static u64 effective_capabilities(void)
 struct privileges privileges_of_self(void)
 {
 	u64 capabilities = effective_capabilities();
-	s64 level = PARANOID_USER_SPACE;
-	bool has_setting = file_read_number(&level, SETTINGS "perf_event_paranoid");
+	s64 level = file_read_number(NO_NUMBER, SETTINGS "perf_event_paranoid");
 
 	return (struct privileges){
-		.has_perf_events = has_setting || access(SETTINGS, F_OK) != 0,
-		.paranoid_level = (int)level,
+		.has_perf_events = level != NO_NUMBER || access(SETTINGS, F_OK) != 0,
+		.paranoid_level = level == NO_NUMBER ? PARANOID_USER_SPACE : (int)level,
 		.perfmon = capabilities & (CAPABILITY_PERFMON | CAPABILITY_SYS_ADMIN),
 		.admin = capabilities & CAPABILITY_SYS_ADMIN,
 		.locks_memory = capabilities & CAPABILITY_IPC_LOCK,
@@ -201,11 +200,9 @@ static struct error *diagnose_unsupported(const struct evsel *evsel, const struc
 					  int code)
 {
 	const struct perf_event_attr *attr = &evsel->attr;
-	s64 most_hertz;
+	s64 most_hertz = file_read_number(-1, SETTINGS "perf_event_max_sample_rate");
 
-	if (code == EINVAL && attr->freq &&
-	    file_read_number(&most_hertz, SETTINGS "perf_event_max_sample_rate") &&
-	    attr->sample_freq > (u64)most_hertz)
+	if (code == EINVAL && attr->freq && attr->sample_freq > (u64)most_hertz)
 		return error__remedy(
 			error__new("the kernel allows %lld samples a second", most_hertz),
 			"run 'sudo sysctl kernel.perf_event_max_sample_rate=%llu'",

@@ -161,7 +161,7 @@ static int take_back(struct negotiation *talks, u32 doubtful)
 	for (; doubtful; doubtful &= doubtful - 1) {
 		enum concession which = (enum concession)__builtin_ctz(doubtful);
 
-		if (is_open)
+		if (is_open && talks->opener->close)
 			talks->opener->close(talks->opener, talks->evsel);
 		is_open = try_open(talks, needed & ~(1U << which)) == 0;
 		if (!is_open)
@@ -241,14 +241,9 @@ static int open_on_self(struct event_opener *opener, struct evsel *evsel)
 	return probe_event(&evsel->attr);
 }
 
-static void close_nothing(struct event_opener *opener, struct evsel *evsel)
-{
-}
-
 int probe_with_fallbacks(struct evsel *evsel, bool may_leave_out_kernel)
 {
 	struct event_opener opener = { .open = open_on_self,
-				       .close = close_nothing,
 				       .may_leave_out_kernel = may_leave_out_kernel };
 
 	return event_opener__open(&opener, evsel);

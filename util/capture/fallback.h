@@ -6,7 +6,7 @@
 struct event_opener {
 	/* Returns 0 or an errno value, and leaves nothing open after a failure. */
 	int (*open)(struct event_opener *opener, struct evsel *evsel);
-	void (*close)(struct event_opener *opener, struct evsel *evsel);
+	void (*close)(struct event_opener *opener, struct evsel *evsel); /* or NULL */
 	bool may_leave_out_kernel;
 	bool may_use_clock; /* in place of cycles */
 

@@ -42,9 +42,9 @@ bool limits__leave_spare_descriptors(size_t taken)
 
 static u64 allowance_for_each_cpu(void)
 {
-	s64 kibibytes = 512 + (getpagesize() >> 10);
+	s64 usual = 512 + (getpagesize() >> 10);
+	s64 kibibytes = file_read_number(usual, "/proc/sys/kernel/perf_event_mlock_kb");
 
-	file_read_number(&kibibytes, "/proc/sys/kernel/perf_event_mlock_kb");
 	return (u64)MAX(kibibytes, 0) << 10;
 }
 

@@ -65,7 +65,7 @@ static void *keep_draining(void *context)
 	STRBUF(round);
 
 	stream->failure_to_start =
-		priority__raise(&(struct raised_priority){ 0 }, stream->setup.realtime_priority);
+		priority__raise(&(struct schedule){ 0 }, stream->setup.realtime_priority);
 	sem_post(&stream->started);
 	while (!is_last) {
 		poll(stream->watched.items, stream->watched.len, stream->setup.round_ms);

@@ -23,8 +23,7 @@ struct live_stream_setup {
 struct live_stream {
 	struct counters counters;
 	ring_list rings;
-	/* Gives what has been taken, or else takes. So it returns false after each take's records.
-	 */
+	/* Gives what has been taken, or else takes. So it returns false after each take. */
 	struct record_source source;
 	int ready_fd;	/* readable when there is something to take */
 	bool has_ended; /* all is taken: it was stopped, or the tasks attached to have exited */

@@ -7,8 +7,7 @@
 #include <unistd.h>
 
 #define HIGHEST_NICE (-20)
-/* From Linux 6.12 anyone may ask for a short slice, and a thread with one runs soon after waking.
- */
+/* From Linux 6.12 anyone may ask for a short slice, with which a thread runs soon after waking. */
 #define SHORTEST_SLICE_NS (100 * NSEC_PER_USEC)
 
 static bool set_schedule(const struct schedule *schedule)
@@ -24,35 +23,35 @@ static int nice_allowed_by_limit(void)
 	return 20 - (int)MIN(limit.rlim_cur, 40);
 }
 
-struct error *priority__raise(struct raised_priority *raised, int realtime)
+struct error *priority__raise(struct schedule *before, int realtime)
 {
 	struct schedule wanted;
 
-	if (syscall(SYS_sched_getattr, 0, &raised->before, sizeof(raised->before), 0))
-		raised->before.size = 0;
+	if (syscall(SYS_sched_getattr, 0, before, sizeof(*before), 0))
+		before->size = 0;
 	if (realtime && sched_setscheduler(0, SCHED_FIFO | SCHED_RESET_ON_FORK,
 					   &(struct sched_param){ .sched_priority = realtime }))
 		return error__remedy(
 			error__system(errno, "cannot take real-time priority %d", realtime),
 			"it runs from 1 to 99, and needs root or 'ulimit -r'");
-	if (realtime || !raised->before.size || raised->before.policy != SCHED_OTHER)
+	if (realtime || !before->size || before->policy != SCHED_OTHER)
 		return NULL;
-	wanted = raised->before;
+	wanted = *before;
 	wanted.runtime = SHORTEST_SLICE_NS;
 	wanted.nice = HIGHEST_NICE;
 	if (!set_schedule(&wanted)) {
-		wanted.nice = MIN(raised->before.nice, nice_allowed_by_limit());
+		wanted.nice = MIN(before->nice, nice_allowed_by_limit());
 		set_schedule(&wanted);
 	}
 	return NULL;
 }
 
-void priority__restore(struct raised_priority *raised)
+void priority__restore(struct schedule *before)
 {
 	/* The slice that was read may have been the default, which only 0 brings back. */
-	if (raised->before.policy == SCHED_OTHER)
-		raised->before.runtime = 0;
-	if (raised->before.size)
-		set_schedule(&raised->before);
-	raised->before.size = 0;
+	if (before->policy == SCHED_OTHER)
+		before->runtime = 0;
+	if (before->size)
+		set_schedule(before);
+	before->size = 0;
 }

@@ -12,15 +12,10 @@ struct schedule {
 	u64 runtime, deadline, period;
 };
 
-/* All zeroes has changed nothing. */
-struct raised_priority {
-	struct schedule before;
-};
-
 /*
  * Does what is allowed for the calling thread, and for the threads that it starts. @realtime is the
- * priority that the user demands, or 0.
+ * priority that the user demands, or 0. What it was is left in @before.
  */
-struct error *priority__raise(struct raised_priority *raised, int realtime) __must_check;
-/* So that a command that this thread starts later has no advantage. */
-void priority__restore(struct raised_priority *raised);
+struct error *priority__raise(struct schedule *before, int realtime) __must_check;
+/* So that a command that this thread starts later has no advantage. All zeroes does nothing. */
+void priority__restore(struct schedule *before);

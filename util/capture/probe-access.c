@@ -55,17 +55,14 @@ struct error *probe_list_open(const char *root, enum probe_kind kind, bool to_ch
 
 struct error *probe_access_check(enum probe_kind kind, bool may_mount)
 {
+	autofree char *source = xasprintf("/sys/bus/event_source/devices/%s/type", kind_name(kind));
 	autofree char *root = NULL;
 	autoclose int fd = -1;
-	s64 type;
 
 	TRY(tracefs_check_built_in());
 	/* The option that builds the list also builds an event source of the same name. */
 	if (may_mount && !tracefs_is_mounted())
-		return file_read_number(&type, "/sys/bus/event_source/devices/%s/type",
-					kind_name(kind)) ?
-			       NULL :
-			       not_built_in(kind);
+		return access(source, F_OK) ? not_built_in(kind) : NULL;
 	TRY(tracefs_find(&root));
 	return probe_list_open(root, kind, true, &fd);
 }

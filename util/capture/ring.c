@@ -92,8 +92,7 @@ bool ring__drain(struct ring *ring, struct strbuf *records, struct loss *gap)
 	else
 		copy_out(ring, tail, head - tail, records);
 	gap->since = scan_headers(ring, tail, head);
-	/* Pairs with the kernel's read of the tail in perf_output_begin(): we are done with those
-	 * bytes. */
+	/* Pairs with the kernel's read of the tail in perf_output_begin(): the bytes are free. */
 	__atomic_store_n(&ring->control->data_tail, head, __ATOMIC_RELEASE);
 	/* The new tail must be visible to perf_output_begin() before we ask how far it got. */
 	__atomic_thread_fence(__ATOMIC_SEQ_CST);

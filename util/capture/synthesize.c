@@ -131,10 +131,9 @@ static void read_modules(module_vec *modules)
 	const char *line;
 
 	while ((line = text_next_line(&rest))) {
-		__cleanup(str_vec__free) str_vec fields = { 0 };
 		struct module module;
+		__cleanup(str_vec__free) str_vec fields = text_pieces(line, " ");
 
-		text_split(line, " ", &fields);
 		if (fields.len < 6 || !parse_u64(fields.items[1], &module.size) ||
 		    !parse_u64(fields.items[5], &module.start) || !module.start)
 			continue;

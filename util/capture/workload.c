@@ -22,11 +22,10 @@ static int check_executable(const char *path)
 	return S_ISDIR(status.st_mode) ? EISDIR : 0;
 }
 
-/* Searches as execvp() will, so that a mistyped command fails before it costs the previous
- * recording. */
+/* Searches as execvp() will, so that a typo fails before it costs the previous recording. */
 static struct error *check_command(const char *name)
 {
-	autofree char *folders = xstrdup(getenv("PATH") ? getenv("PATH") : "/bin:/usr/bin");
+	autofree char *folders = xstrdup(getenv("PATH") ?: "/bin:/usr/bin");
 	bool has_path = strchr(name, '/');
 	int code = has_path ? check_executable(name) : ENOENT;
 	struct error *error;

@@ -40,9 +40,8 @@ static bool mentions(const struct option *option, const char *topic)
 
 void options_format_help(const struct command_line *line, const char *topic, struct strbuf *out)
 {
-	__cleanup(str_vec__free) str_vec forms = { 0 };
+	__cleanup(str_vec__free) str_vec forms = text_pieces(line->usage, "\n");
 
-	text_split(line->usage, "\n", &forms);
 	strbuf__add_char(out, '\n');
 	vec_for_each(form, &forms)
 		strbuf__addf(out, "%7s perf %s\n", form == forms.items ? "Usage:" : "or:", *form);
@@ -66,9 +65,8 @@ void options_format_names(const struct command_line *line, const char *topic, st
 void options_format_description(const struct command_line *line, const char *topic,
 				struct strbuf *out)
 {
-	__cleanup(str_vec__free) str_vec forms = { 0 };
+	__cleanup(str_vec__free) str_vec forms = text_pieces(line->usage, "\n");
 
-	text_split(line->usage, "\n", &forms);
 	vec_for_each(form, &forms)
 		strbuf__addf(out, "usage\t%s\n", *form);
 	if (line->stop_at_operand)

@@ -14,12 +14,11 @@ static bool abbreviates(const char *typed, const char *name)
 struct error *subcommand__find(const struct subcommand_names *names, const char *typed,
 			       size_t *index)
 {
-	__cleanup(str_vec__free) str_vec known = { 0 };
 	__cleanup(str_vec__free) str_vec unsupported = { 0 };
 	struct suggestion nearest = { .typed = typed };
 	STRBUF(choice);
+	__cleanup(str_vec__free) str_vec known = text_pieces(names->known, " ");
 
-	text_split(names->known, " ", &known);
 	text_split(names->unsupported, " ", &unsupported);
 	for (size_t i = 0; i < known.len; i++)
 		strbuf__addf(&choice, "%s%s",

@@ -99,10 +99,9 @@ static struct error *add_fields(struct column_layout *layout, column_list *list,
 static struct error *add_named(struct column_layout *layout, column_list *list, const char *names,
 			       const struct column_request *request)
 {
-	__cleanup(str_vec__free) str_vec words = { 0 };
 	u32 levels_before_brace = NO_ID;
+	__cleanup(str_vec__free) str_vec words = text_pieces(names, ", \t");
 
-	text_split(names, ", \t", &words);
 	if (!words.len)
 		return error__new("the list of sort keys or fields is empty");
 	vec_for_each(word, &words) {

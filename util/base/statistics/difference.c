@@ -82,9 +82,8 @@ struct pair {
 static int compare_pairs(const void *left, const void *right)
 {
 	const struct pair *a = left, *b = right;
-	int order = COMPARE(a->change, b->change);
 
-	return order ? order : COMPARE(a->before, b->before);
+	return COMPARE(a->change, b->change) ?: COMPARE(a->before, b->before);
 }
 
 struct difference difference_of_pairs(const struct measurements *before,

@@ -24,10 +24,9 @@ struct error *annotate_options__configure(struct annotate_options *options,
 
 struct error *option_percent_type(void *type, const char *argument)
 {
-	__cleanup(str_vec__free) str_vec words = { 0 };
 	STRBUF(name);
+	__cleanup(str_vec__free) str_vec words = text_pieces(argument, "- ");
 
-	text_split(argument, "- ", &words);
 	vec_for_each(word, &words)
 		strbuf__addf(&name, "%s%s", name.len ? " " : "", *word);
 	for (size_t i = 0; i < ARRAY_SIZE(percent_types); i++) {

@@ -136,7 +136,7 @@ static int compare_names(const void *a, const void *b)
 static void list_folded(struct dso *dso, const struct symtab_match *match,
 			const struct symtab_entry *chosen, const char *chosen_name, str_vec *others)
 {
-	struct intern_table seen = { 0 };
+	__cleanup(intern__free) struct intern_table seen = { 0 };
 
 	is_new_function(&seen, chosen->name);
 	for (size_t i = 0; i < match->count; i++) {
@@ -150,7 +150,6 @@ static void list_folded(struct dso *dso, const struct symtab_match *match,
 		if (!str_equal(strbuf__str(&name), chosen_name))
 			vec_push(others, strbuf__detach(&name));
 	}
-	intern__free(&seen);
 	vec_sort(others, compare_names);
 }
 

@@ -1,9 +1,9 @@
-#include "binary/symbol/cache-limits.h"
-
+/* Reads the limits of buildid-cache --prune. */
 #include <strings.h>
 
 #include "base/number.h"
 #include "base/text.h"
+#include "binary/symbol/cache-space.h"
 
 #define HOUR (60ULL * 60)
 #define DAY (24 * HOUR)
@@ -24,9 +24,8 @@ static const struct unit {
 static const struct unit *find_unit(const char *typed)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(units); i++) {
-		__cleanup(str_vec__free) str_vec names = { 0 };
+		__cleanup(str_vec__free) str_vec names = text_pieces(units[i].names, " ");
 
-		text_split(units[i].names, " ", &names);
 		vec_for_each(name, &names) {
 			if (strcasecmp(*name, typed) == 0)
 				return &units[i];
@@ -65,12 +64,11 @@ static struct error *add_limit(struct cache_limits *limits, const char *text)
 
 struct error *option_cache_limits(void *limits, const char *argument)
 {
-	__cleanup(str_vec__free) str_vec items = { 0 };
+	__cleanup(str_vec__free) str_vec items = text_pieces(argument, ",");
 
-	text_split(argument, ",", &items);
 	if (!items.len)
 		return error__new("give an age such as 30d, a size such as 2G, or both");
 	vec_for_each(item, &items)
-		TRY(add_limit(limits, text_trim(*item)));
+		TRY(add_limit(limits, *item));
 	return NULL;
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "binary/symbol/buildid-cache.h"
-#include "binary/symbol/cache-limits.h"
 
 struct cache_usage {
 	size_t entries;
@@ -14,6 +13,15 @@ struct error *cache_space__measure(const char *root, struct cache_usage *usage) 
 char *cache_usage__text(struct cache_usage usage);
 /* Says that the cache is large, the first time that it is. */
 void cache_space__note_if_large(const char *root);
+
+/* The argument of buildid-cache --prune: an age, a size, or both. */
+struct cache_limits {
+	bool has_age, has_size;
+	u64 seconds, bytes;
+};
+
+/* Adds to a struct cache_limits. What could be misread is refused: files are deleted by it. */
+struct error *option_cache_limits(void *limits, const char *argument);
 
 struct pruning {
 	struct cache_limits limits;

@@ -90,42 +90,33 @@ bool dwarf_files__open(struct dwarf_files *files, struct dso *dso)
 	return true;
 }
 
-/* Takes ownership of @path. No check is needed, since a unit is found by the hash of its DWARF. */
-static void try_package(struct dwarf_files *files, char *path)
-{
-	struct elf_file *package = elf_file__open(path);
-
-	free(path);
-	if (!package)
-		return;
-	elf_file__inflate_debug_sections(package, files->dso->commons->pool);
-	vec_push(&files->packages, package);
-}
-
-/* Takes ownership of @program. */
-static void try_package_of(struct dwarf_files *files, char *program)
-{
-	try_package(files, xasprintf("%s.dwp", program));
-	free(program);
-}
-
+/* No check is needed, since a unit is found by the hash of its DWARF. */
 static void find_packages(struct dwarf_files *files)
 {
 	struct dso *dso = files->dso;
-	autofree char *installed = xasprintf("/usr/lib/debug%s", dso->path);
-	const char *debug = dso->debug ? dso->debug->path : NULL;
+	const char *root = dso->options->cache_root, *debug = dso->debug ? dso->debug->path : NULL;
 	const struct build_id *id = dso->file_id.size ? &dso->file_id : &dso->build_id;
+	autofree char *own = xasprintf("%s.dwp", dso->path);
+	autofree char *installed = xasprintf("/usr/lib/debug%s", own);
+	__cleanup(str_vec__free) str_vec paths = { 0 };
 
 	files->has_looked_for_packages = true;
-	if (dso->options->cache_root && id->size)
-		try_package(files,
-			    buildid_cache__path(dso->options->cache_root, id, CACHE_DWARF_PACKAGE));
-	try_package_of(files, dso__rooted_path(dso, dso->path));
-	try_package_of(files, dso__rooted_path(dso, installed));
+	if (root && id->size)
+		vec_push(&paths, buildid_cache__path(root, id, CACHE_DWARF_PACKAGE));
+	vec_push(&paths, dso__rooted_path(dso, own));
+	vec_push(&paths, dso__rooted_path(dso, installed));
 	if (debug)
-		try_package_of(files, xstrdup(debug));
+		vec_push(&paths, xasprintf("%s.dwp", debug));
 	if (debug && str_ends_with(debug, ".debug"))
-		try_package_of(files, xstrndup(debug, strlen(debug) - strlen(".debug")));
+		vec_push(&paths, xasprintf("%.*s.dwp", (int)(strrchr(debug, '.') - debug), debug));
+	vec_for_each(path, &paths) {
+		struct elf_file *package = elf_file__open(*path);
+
+		if (package) {
+			elf_file__inflate_debug_sections(package, dso->commons->pool);
+			vec_push(&files->packages, package);
+		}
+	}
 }
 
 struct packed_unit *dwarf_files__open_packed_unit(struct dwarf_files *files, Dwarf_Die *skeleton)
@@ -139,12 +130,10 @@ struct packed_unit *dwarf_files__open_packed_unit(struct dwarf_files *files, Dwa
 			return unit;
 	}
 	if (!files->has_warned_of_split_unit)
-		dso__warn(
-			files->dso,
-			error__new(
-				"%s has split debug information that is in no .dwo file and not in "
-				"%s.dwp, so some inlined functions are not shown",
-				files->dso->long_name, files->dso->short_name));
+		dso__warn(files->dso,
+			  error__new("%s has split debug information that is in no .dwo file and "
+				     "not in %s.dwp, so some inlined functions are not shown",
+				     files->dso->long_name, files->dso->short_name));
 	files->has_warned_of_split_unit = true;
 	return NULL;
 }

@@ -128,9 +128,7 @@ void elf_file__close(struct elf_file *file)
 	if (!file)
 		return;
 	elf_end(file->elf);
-	vec_for_each(contents, &file->inflated)
-		free(*contents);
-	vec_free(&file->inflated);
+	str_vec__free(&file->inflated);
 	vec_free(&file->segments);
 	free(file->image);
 	free(file->path);

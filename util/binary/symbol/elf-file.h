@@ -29,7 +29,7 @@ struct elf_file {
 	bool has_code;		  /* false for a separate debug file */
 	bool has_debug_info;
 	u64 plt_start, plt_end; /* around all sections of PLT stubs */
-	VEC(void *) inflated;	/* the contents of sections that were compressed */
+	str_vec inflated;	/* the contents of sections that were compressed */
 };
 
 /* Each returns NULL, with errno set, for what cannot be read or is not ELF. */

@@ -21,9 +21,8 @@ void clock_pairs__format(struct clock_pair first, struct clock_pair last, struct
 
 bool clock_pairs__parse(const char *text, struct clock_pair *first, struct clock_pair *last)
 {
-	__cleanup(str_vec__free) str_vec words = { 0 };
+	__cleanup(str_vec__free) str_vec words = text_pieces(text, " \n");
 
-	text_split(text, " \n", &words);
 	return words.len == 4 && parse_u64(words.items[0], &first->event_time) &&
 	       parse_u64(words.items[1], &first->other_time) &&
 	       parse_u64(words.items[2], &last->event_time) &&

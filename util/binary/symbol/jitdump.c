@@ -112,8 +112,7 @@ static int compare_times(const void *a, const void *b)
 {
 	const struct jit_load *left = a, *right = b;
 
-	return left->time != right->time ? COMPARE(left->time, right->time) :
-					   COMPARE(left->code_offset, right->code_offset);
+	return COMPARE(left->time, right->time) ?: COMPARE(left->code_offset, right->code_offset);
 }
 
 struct error *jitdump__read(struct jitdump *dump, int fd)

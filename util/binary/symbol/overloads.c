@@ -79,17 +79,6 @@ static u64 stem_hash(const char *name)
 	return hash_bytes(start, (size_t)(stem_end(name) - start));
 }
 
-static void list_name(struct overloads *overloads, const char *name)
-{
-	u64 stem;
-
-	if (!str_starts_with(name, "_Z"))
-		return;
-	stem = stem_hash(name);
-	vec_push(&overloads->names, { name, hashmap__get(&overloads->first_by_stem, stem, 0) });
-	hashmap__put(&overloads->first_by_stem, stem, 0, (u32)overloads->names.len - 1);
-}
-
 static struct overloads *overloads_of(struct dso *dso)
 {
 	if (!dso->overloads)
@@ -102,8 +91,16 @@ static void list_symbols(struct overloads *overloads, const symtab *symbols)
 	const size_t lookahead = 8;
 
 	for (size_t i = 0; i < symbols->len; i++) {
+		const char *name = symbols->items[i].name;
+		u64 stem;
+
 		prefetch(symbols->items[MIN(i + lookahead, symbols->len - 1)].name);
-		list_name(overloads, symbols->items[i].name);
+		if (!str_starts_with(name, "_Z"))
+			continue;
+		stem = stem_hash(name);
+		vec_push(&overloads->names,
+			 { name, hashmap__get(&overloads->first_by_stem, stem, 0) });
+		hashmap__put(&overloads->first_by_stem, stem, 0, (u32)overloads->names.len - 1);
 	}
 	overloads->has_listed_symbols = true;
 }
@@ -117,16 +114,15 @@ static int compare_names(const void *a, const void *b)
 static const name_list *group_of(struct overloads *overloads, const char *name)
 {
 	u64 stem = stem_hash(name);
-	u32 index = hashmap__get(&overloads->group_by_stem, stem, 0);
+	u32 index = hashmap__add(&overloads->group_by_stem, stem, 0, overloads->groups.len);
 	name_list group = { 0 };
 
-	if (index != NO_ID)
+	if (index < overloads->groups.len)
 		return &overloads->groups.items[index];
 	for (u32 i = hashmap__get(&overloads->first_by_stem, stem, 0); i != NO_ID;
 	     i = overloads->names.items[i].next)
 		vec_push(&group, overloads->names.items[i].name);
 	vec_sort(&group, compare_names);
-	hashmap__put(&overloads->group_by_stem, stem, 0, (u32)overloads->groups.len);
 	vec_push(&overloads->groups, group);
 	return &vec_last(&overloads->groups);
 }

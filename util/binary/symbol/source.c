@@ -59,9 +59,9 @@ static int compare_ranges(const void *left, const void *right)
 {
 	const struct code_range *a = left, *b = right;
 
-	if (a->start != b->start)
-		return COMPARE(a->start, b->start);
-	return a->end != b->end ? COMPARE(b->end, a->end) : COMPARE(a->owner, b->owner);
+	return COMPARE(a->start, b->start)     ?:
+		       COMPARE(b->end, a->end) ?:
+						 COMPARE(a->owner, b->owner);
 }
 
 static u32 innermost_around(const range_list *ranges, u32 candidate, u64 address)

@@ -98,12 +98,12 @@ static void add_choices(struct offer *offer, const struct option *option)
 /* From a help such as "delta (the default), ratio or wdiff:W1,W2; and so on". */
 static bool add_listed_in_help(struct offer *offer, const char *help)
 {
-	__cleanup(str_vec__free) str_vec words = { 0 };
 	autovec str_vec choices = { 0 };
 	autofree char *list = xstrndup(help, strcspn(help, ";"));
 	bool in_remark = false, expects_choice = true;
+	__cleanup(str_vec__free) str_vec words =
+		text_pieces(str_after(list, "order by ") ?: list, " ");
 
-	text_split(str_after(list, "order by ") ?: list, " ", &words);
 	vec_for_each(item, &words) {
 		char *word = *item;
 		bool joins = str_ends_with(word, ",") || str_equal(word, "or");

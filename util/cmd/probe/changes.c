@@ -76,11 +76,11 @@ static bool kernel_rejects_instruction(const struct planned_probe *probe, int fi
 			  (off_t)(probe->file_offset / page * page));
 	autofree char *path = xasprintf("/proc/self/fd/%d", file);
 	int result = 0;
-	s64 type;
+	s64 type = file_read_number(-1, "/sys/bus/event_source/devices/uprobe/type");
 
 	if (code == MAP_FAILED)
 		return false;
-	if (file_read_number(&type, "/sys/bus/event_source/devices/uprobe/type"))
+	if (type >= 0)
 		result = probe_event(
 			&(struct perf_event_attr){ .type = (u32)type,
 						   .uprobe_path = (uintptr_t)path,

@@ -181,9 +181,8 @@ static struct error *parse_argument(struct probe_argument *argument, char *text)
 
 static struct error *parse_arguments(struct probe_spec *spec, const char *text, struct arena *arena)
 {
-	__cleanup(str_vec__free) str_vec words = { 0 };
+	__cleanup(str_vec__free) str_vec words = text_pieces(text, " \t\r\n");
 
-	text_split(text, " \t\r\n", &words);
 	if (words.len > MOST_ARGUMENTS)
 		return error__new("a probe can have at most %d arguments", MOST_ARGUMENTS);
 	spec->arguments = arena__zalloc(arena, (words.len + 1) * sizeof(*spec->arguments));

@@ -46,14 +46,13 @@ static void *keep_processing(void *argument)
 {
 	struct batch_queue *queue = argument;
 
-	pthread_mutex_lock(&queue->lock);
+	LOCKED(&queue->lock);
 	while (!queue->closing) {
 		if (queue->has_work)
 			process_waiting(queue);
 		else
 			pthread_cond_wait(&queue->changed, &queue->lock);
 	}
-	pthread_mutex_unlock(&queue->lock);
 	return NULL;
 }
 
@@ -69,24 +68,20 @@ struct batch_queue *batch_queue__new(batch_function *process, void *context)
 	return queue;
 }
 
-/* Called with the lock held, which it releases. */
+/* Called with the lock held. */
 static struct error *wait_for_thread(struct batch_queue *queue, bool until_idle)
 {
-	struct error *error;
-
 	if (!queue->has_thread && queue->has_work)
 		process_waiting(queue);
 	while (until_idle ? queue->has_work || queue->busy :
 			    queue->waiting.len > MOST_WAITING_BYTES)
 		pthread_cond_wait(&queue->changed, &queue->lock);
-	error = steal(queue->error);
-	pthread_mutex_unlock(&queue->lock);
-	return error;
+	return steal(queue->error);
 }
 
 struct error *batch_queue__add(struct batch_queue *queue, struct strbuf *batch, u64 horizon)
 {
-	pthread_mutex_lock(&queue->lock);
+	LOCKED(&queue->lock);
 	strbuf__move(&queue->waiting, batch);
 	queue->horizon = horizon;
 	queue->has_work = true;
@@ -96,7 +91,7 @@ struct error *batch_queue__add(struct batch_queue *queue, struct strbuf *batch, 
 
 struct error *batch_queue__flush(struct batch_queue *queue)
 {
-	pthread_mutex_lock(&queue->lock);
+	LOCKED(&queue->lock);
 	return wait_for_thread(queue, true);
 }
 

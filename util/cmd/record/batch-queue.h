@@ -1,5 +1,4 @@
-/* Batches for a thread of their own, so that the one that drains never waits for a binary to load.
- */
+/* Batches for a thread of their own, so that draining never waits for a binary to load. */
 #pragma once
 
 #include "base/error.h"

@@ -83,8 +83,7 @@ static bool halve_frequencies(struct record_options *options)
 	bool any = false;
 
 	evlist__for_each(evsel, &options->evlist) {
-		/* Just off a round number, so that it does not beat in time with a program's
-		 * timers. */
+		/* Just off a round number, so that it does not beat with a program's timers. */
 		u64 half = (evsel->attr.sample_freq - 1) / 2;
 
 		if (evsel->attr.freq && evsel->attr.sample_freq && !options->frequency &&
@@ -150,9 +149,8 @@ struct error *buffers__plan(struct record_options *options, struct buffer_plan *
 	TRY(cpus_online(&online));
 	lockable = lockable_bytes(online.len);
 	nr_cpus = options->target.chosen_cpus.len ? options->target.chosen_cpus.len : online.len;
-	*plan = (struct buffer_plan){ .ring_size = options->ring_size ?
-							   options->ring_size :
-							   wanted_size(options, nr_cpus) };
+	*plan = (struct buffer_plan){ .ring_size =
+					      options->ring_size ?: wanted_size(options, nr_cpus) };
 	while (plan->ring_size > (size_t)getpagesize() &&
 	       locked_by_a_cpu(options, plan->ring_size) * nr_cpus > lockable) {
 		plan->ring_size /= 2;

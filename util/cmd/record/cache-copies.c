@@ -61,15 +61,10 @@ void cache_copies__init(struct cache_copies *copies, bool use_cache)
 		buildid_cache__make_private(copies->root);
 }
 
-bool cache_copies__is_started(const struct cache_copies *copies, const struct build_id *id)
-{
-	return intern__find(&copies->ids, id->bytes, sizeof(id->bytes)) != NO_ID;
-}
-
 void cache_copies__add_binary(struct cache_copies *copies, const char *path,
 			      const struct build_id *id, int fd)
 {
-	if (copies->root && !cache_copies__is_started(copies, id))
+	if (copies->root && intern__find(&copies->ids, id->bytes, sizeof(id->bytes)) == NO_ID)
 		start_copy(copies, path, id, fd);
 	else
 		close(fd);

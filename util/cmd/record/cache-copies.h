@@ -18,7 +18,6 @@ struct cache_copies {
 };
 
 void cache_copies__init(struct cache_copies *copies, bool use_cache);
-bool cache_copies__is_started(const struct cache_copies *copies, const struct build_id *id);
 /* Copies a binary, unless the cache has as good a one. Takes ownership of @fd. */
 void cache_copies__add_binary(struct cache_copies *copies, const char *path,
 			      const struct build_id *id, int fd);

@@ -70,7 +70,7 @@ static void describe_command_line(struct feature_set *features)
 
 static void add_sibling_lists(struct strbuf *payload, const int_vec *cpus, const char *name)
 {
-	struct intern_table lists = { 0 };
+	__cleanup(intern__free) struct intern_table lists = { 0 };
 
 	vec_for_each(cpu, cpus) {
 		autofree char *list = file_read_value(CPU_FOLDER "/topology/%s", *cpu, name);
@@ -81,15 +81,11 @@ static void add_sibling_lists(struct strbuf *payload, const int_vec *cpus, const
 	strbuf__add_u32(payload, (u32)intern__count(&lists));
 	for (u32 i = 0; i < intern__count(&lists); i++)
 		feature_add_string(payload, intern__bytes(&lists, i));
-	intern__free(&lists);
 }
 
 static void add_topology_number(struct strbuf *payload, int cpu, const char *name)
 {
-	s64 number = -1;
-
-	file_read_number(&number, CPU_FOLDER "/topology/%s", cpu, name);
-	strbuf__add_u32(payload, (u32)number);
+	strbuf__add_u32(payload, (u32)file_read_number(-1, CPU_FOLDER "/topology/%s", cpu, name));
 }
 
 static void describe_topology(struct feature_set *features, const int_vec *cpus, int nr_present)
@@ -135,9 +131,9 @@ static void describe_pmus(struct feature_set *features)
 
 	(void)directory_list(PMU_FOLDER, &names);
 	vec_for_each(name, &names) {
-		s64 type;
+		s64 type = file_read_number(-1, PMU_FOLDER "/%s/type", *name);
 
-		if (!file_read_number(&type, PMU_FOLDER "/%s/type", *name))
+		if (type < 0)
 			continue;
 		strbuf__add_u32(&entries, (u32)type);
 		feature_add_string(&entries, *name);
@@ -173,12 +169,8 @@ static bool add_cache(struct strbuf *entries, u32 *count, int cpu, int index)
 
 	if (!sharers || strtol(sharers, NULL, 10) != cpu)
 		return sharers != NULL;
-	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++) {
-		s64 number = 0;
-
-		file_read_number(&number, "%s/%s", folder, numbers[i]);
-		strbuf__add_u32(entries, (u32)number);
-	}
+	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
+		strbuf__add_u32(entries, (u32)file_read_number(0, "%s/%s", folder, numbers[i]));
 	add_owned_string(entries, file_read_value("%s/type", folder));
 	add_owned_string(entries, file_read_value("%s/size", folder));
 	feature_add_string(entries, sharers);

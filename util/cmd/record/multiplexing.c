@@ -48,8 +48,8 @@ bool multiplexing__is_watched(struct record_options *options)
 
 struct turn_times {
 	const struct counters *counters;
-	VEC(struct timed_count) readings; /* by descriptor */
-	bool *was_evicted;		  /* by event */
+	turn_readings readings;
+	bool *was_evicted; /* by event */
 };
 
 /* The times are the second and third words, for a group as for one event. */
@@ -105,16 +105,16 @@ static double share_of(const struct turn_times *times, const struct record_optio
 	return due - (double)own.running < LEAST_MISSED_NS ? 1 : (double)own.running / due;
 }
 
-static void read_all(struct multiplexing *multiplexing, struct turn_times *times)
+static void read_all(turn_readings *previous, struct turn_times *times)
 {
 	const struct counters *counters = times->counters;
 
-	vec_extend_to(&multiplexing->earlier, counters->fds.len, 0);
+	vec_extend_to(previous, counters->fds.len, 0);
 	for (size_t i = 0; i < counters->fds.len; i++) {
 		struct timed_count now = read_times(
 			times, evlist__at(counters->evlist, i / counters__per_event(counters)),
 			counters->fds.items[i]);
-		struct timed_count *earlier = &multiplexing->earlier.items[i];
+		struct timed_count *earlier = &previous->items[i];
 
 		if (now.enabled < earlier->enabled)
 			now = *earlier;
@@ -134,13 +134,12 @@ static void store(const struct strbuf *payload, struct sink *sink, struct strbuf
 		record__end(records, start);
 		return;
 	}
-	pthread_mutex_lock(&sink->lock);
+	LOCKED(&sink->lock);
 	strbuf__add(features__begin(&sink->features, FEATURE_PMU_CAPS), payload->data,
 		    payload->len);
-	pthread_mutex_unlock(&sink->lock);
 }
 
-void multiplexing__store(struct multiplexing *multiplexing, const struct counters *counters,
+void multiplexing__store(turn_readings *previous, const struct counters *counters,
 			 struct sink *sink, struct strbuf *records)
 {
 	const struct evlist *evlist = counters->evlist;
@@ -149,7 +148,7 @@ void multiplexing__store(struct multiplexing *multiplexing, const struct counter
 	struct turn_times times = { .counters = counters, .was_evicted = was_evicted };
 	STRBUF(payload);
 
-	read_all(multiplexing, &times);
+	read_all(previous, &times);
 	evlist__for_each(evsel, evlist) {
 		double share = takes_counter(evsel->leader) || takes_counter(evsel) ?
 				       share_of(&times, sink->options, evsel) :
@@ -165,9 +164,4 @@ void multiplexing__store(struct multiplexing *multiplexing, const struct counter
 	multiplexing__format(shares, evlist__count(evlist), &payload);
 	if (payload.len)
 		store(&payload, sink, records);
-}
-
-void multiplexing__free(struct multiplexing *multiplexing)
-{
-	vec_free(&multiplexing->earlier);
 }

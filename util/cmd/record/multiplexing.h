@@ -7,14 +7,14 @@
 
 #define BOTH_TIMES (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
 
-/* All zeroes is the start of a recording. */
-struct multiplexing {
-	VEC(struct timed_count) earlier; /* by descriptor, at the end of the previous file */
-};
+/* By descriptor. */
+typedef VEC(struct timed_count) turn_readings;
 
 /* Whether the events compete for counters, or their times were asked for. */
 bool multiplexing__is_watched(struct record_options *options);
-/* At the end of a file: stores the shares in it, or for a pipe adds them to @records, and warns. */
-void multiplexing__store(struct multiplexing *multiplexing, const struct counters *counters,
+/*
+ * At the end of a file: stores the shares in it, or for a pipe adds them to @records, and warns.
+ * @previous keeps the readings from one file to the next, and starts empty.
+ */
+void multiplexing__store(turn_readings *previous, const struct counters *counters,
 			 struct sink *sink, struct strbuf *records);
-void multiplexing__free(struct multiplexing *multiplexing);

@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "capture/diagnose.h"
 #include "capture/event-clock.h"
+#include "cmd/record/preamble.h"
 #include "cmd/record/sleepers.h"
 
 #define SEARCH_INTERVAL_NS NSEC_PER_SEC
@@ -82,16 +83,10 @@ static void list_threads(const struct off_cpu *off_cpu, bool with_offspring, thr
 	autovec int_vec pids = { 0 };
 	autovec int_vec tids = { 0 };
 
-	if (target__is_cpu_wide(target)) {
-		running_processes(&pids);
-	} else if (with_offspring) {
-		vec_for_each(thread, &target->threads)
-			vec_push(&pids, thread->pid);
-		vec_append(&pids, off_cpu->offspring->items, off_cpu->offspring->len);
-		int_vec__normalize(&pids);
-	} else {
+	if (with_offspring || target__is_cpu_wide(target))
+		preamble__list_processes(target, off_cpu->offspring, &pids);
+	else
 		add_watched_threads(off_cpu, threads);
-	}
 	vec_for_each(pid, &pids) {
 		tids.len = 0;
 		process_threads(*pid, &tids);

@@ -16,14 +16,13 @@ static void drop_the_dead(int_vec *pids)
 	pids->len = kept;
 }
 
-static void list_processes(const struct target *target, const int_vec *offspring, int_vec *pids)
+void preamble__list_processes(const struct target *target, const int_vec *offspring, int_vec *pids)
 {
 	if (target__is_cpu_wide(target)) {
 		running_processes(pids);
 		return;
 	}
-	vec_for_each(pid, offspring)
-		vec_push(pids, *pid);
+	vec_append(pids, offspring->items, offspring->len);
 	vec_for_each(thread, &target->threads)
 		vec_push(pids, thread->pid);
 	int_vec__normalize(pids);
@@ -35,7 +34,7 @@ void preamble__synthesize_processes(const struct record_options *options,
 	autovec int_vec pids = { 0 };
 
 	synthesizer.with_data_maps = options->tracker->attr.mmap_data;
-	list_processes(&options->target, offspring, &pids);
+	preamble__list_processes(&options->target, offspring, &pids);
 	vec_for_each(pid, &pids)
 		synthesize_process(&synthesizer, *pid);
 }
@@ -58,8 +57,7 @@ void preamble__synthesize(const struct record_options *options, struct synthesiz
 		synthesize_comm(&synthesizer, pid, pid, "perf-exec");
 		return;
 	}
-	preamble__synthesize_processes(options, synthesizer,
-				       offspring ? offspring : &(int_vec){ 0 });
+	preamble__synthesize_processes(options, synthesizer, offspring ?: &(int_vec){ 0 });
 }
 
 void preamble__add(struct sink *sink, const int_vec *offspring, struct strbuf *out)

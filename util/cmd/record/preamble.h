@@ -11,6 +11,8 @@ void preamble__synthesize(const struct record_options *options, struct synthesiz
 /* Of those, only the records of the processes that are running now. */
 void preamble__synthesize_processes(const struct record_options *options,
 				    struct synthesizer synthesizer, const int_vec *offspring);
+/* The pids of those processes. */
+void preamble__list_processes(const struct target *target, const int_vec *offspring, int_vec *pids);
 /* Adds the processes that these records show starting. */
 void preamble__note_offspring(const struct strbuf *records, size_t start, int_vec *offspring);
 /* Copies the records that a later file needs in order to follow what /proc showed before them. */

@@ -1,28 +1,74 @@
 /* Completes the list of events: the default one, those of --off-cpu, and the tracker. */
+#include <errno.h>
+#include <time.h>
+
 #include "arch/host.h"
 #include "base/log.h"
 #include "capture/fallback.h"
 #include "cmd/record/buffers.h"
 #include "cmd/record/multiplexing.h"
-#include "cmd/record/off-cpu-events.h"
 #include "cmd/record/record-attrs.h"
 #include "format/event/kinds.h"
 #include "format/event/parse.h"
 
 #define TRIAL_PERIOD 1000000
 
-static void configure_off_cpu(struct record_options *options)
+static struct error *check_off_cpu(const struct record_options *options)
 {
-	off_cpu__add_events(options);
-	for (u32 i = options->switches->index; i < evlist__count(&options->evlist); i++) {
-		struct evsel *evsel = evlist__at(&options->evlist, i);
-		u64 own_fields = evsel->attr.sample_type;
+	bool overwrites = options->overwrite, has_cgroups = false;
 
-		record_attrs__configure_basics(options, evsel);
-		evsel->attr.sample_type |= own_fields;
-		evsel->attr.enable_on_exec = target__is_workload(&options->target);
+	evlist__for_each(evsel, &options->evlist) {
+		overwrites |= evsel->terms.overwrite == TRISTATE_YES;
+		has_cgroups |= evsel->cgroup != NULL;
 	}
-	record_attrs__configure_wait_stacks(options, options->switches);
+	if (options->target.chosen_cpus.len)
+		return error__remedy(error__new("a wait that begins on one CPU may end on another, "
+						"so --off-cpu cannot be limited by -C"),
+				     "use -a, or name the tasks");
+	if (has_cgroups)
+		return error__remedy(error__new("--off-cpu cannot be limited by -G"),
+				     "name the cgroup's processes with -p");
+	if (overwrites)
+		return error__new("--off-cpu needs every switch, which --overwrite does not keep");
+	if (options->sample.time == TRISTATE_NO)
+		return error__new("--off-cpu needs the times that --no-timestamp leaves out");
+	return NULL;
+}
+
+/* Before the events are configured. */
+static struct error *imply_off_cpu_options(struct record_options *options)
+{
+	TRY(check_off_cpu(options));
+	TRY(option_call_graph_on(&options->call_graph, NULL));
+	options->sample.identifier = true;
+	/* The end of a wait still open comes from our clock, and perf's own cannot be read. */
+	if (!options->clock.given)
+		options->clock = (struct clock_request){ true, CLOCK_MONOTONIC };
+	/* Time on the CPU can be added to time off it. Cycles cannot. */
+	if (evlist__count(&options->evlist) || options->sample.branches ||
+	    options->call_graph.mode == CALL_GRAPH_LBR)
+		return NULL;
+	return evlist__parse(&options->evlist, "cpu-clock");
+}
+
+static void add_switch_event(struct record_options *options)
+{
+	struct perf_event_attr attr = { .type = PERF_TYPE_SOFTWARE,
+					.config = PERF_COUNT_SW_CONTEXT_SWITCHES,
+					.size = ATTR_SIZE,
+					.sample_period = 1 };
+	struct evsel *switches;
+
+	/* A switch happens in the kernel. Its records still come to those who may not sample it. */
+	attr.exclude_kernel = attr.exclude_hv = probe_event(&attr) == EACCES;
+	attr.context_switch = 1;
+	switches = options->switches = evlist__add(&options->evlist, &attr, OFF_CPU_EVENT);
+	/* Also while the others are off, so that a wait that spans their start has its stack. */
+	switches->stays_on = true;
+	record_attrs__configure_basics(options, switches);
+	switches->attr.sample_type |= PERF_SAMPLE_PERIOD;
+	switches->attr.enable_on_exec = target__is_workload(&options->target);
+	record_attrs__configure_wait_stacks(options, switches);
 }
 
 /* Whether the first event would miss mappings, or lose the records of them. */
@@ -76,8 +122,8 @@ static void configure_tracker(struct record_options *options)
 	attr->mmap_data = (evlist__sample_type(&options->evlist) & PERF_SAMPLE_ADDR) != 0;
 	attr->enable_on_exec = target__is_workload(&options->target);
 	attr->disabled = !target__is_cpu_wide(&options->target);
-	/* With -C the tracker watches CPUs whose switches were not asked for. Its own rings are
-	 * small. */
+	/* With -C the tracker watches CPUs whose switches were not asked for. Its rings are small.
+	 */
 	(options->target.chosen_cpus.len || tracks_apart(options) ? first : options->tracker)
 		->attr.context_switch = options->switch_events;
 }
@@ -199,7 +245,7 @@ struct error *record_options__configure_events(struct record_options *options)
 
 	TRY(record_options__check(options));
 	if (options->off_cpu)
-		TRY(off_cpu__imply_options(options));
+		TRY(imply_off_cpu_options(options));
 	fall_back_to_frame_pointers(&options->call_graph);
 	if (!evlist__count(evlist))
 		TRY(add_default_event(evlist, options->call_graph.mode));
@@ -213,7 +259,7 @@ struct error *record_options__configure_events(struct record_options *options)
 	}
 	TRY(record_attrs__limit_frequencies(options));
 	if (options->off_cpu)
-		configure_off_cpu(options);
+		add_switch_event(options);
 	configure_tracker(options);
 	configure_timekeeper(options);
 	add_event_ids(evlist);

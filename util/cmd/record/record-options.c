@@ -11,10 +11,7 @@
 
 u64 highest_sampling_frequency(void)
 {
-	s64 limit = 0;
-
-	file_read_number(&limit, "/proc/sys/kernel/perf_event_max_sample_rate");
-	return limit > 0 ? (u64)limit : ~0ULL;
+	return (u64)file_read_number(0, "/proc/sys/kernel/perf_event_max_sample_rate") ?: ~0ULL;
 }
 
 struct error *option_frequency(void *frequency, const char *argument)

@@ -37,12 +37,12 @@ struct recorder {
 	struct workload workload;
 	struct counters counters;
 	struct collector collector;
-	struct raised_priority priority;
+	struct schedule usual_schedule;
 	watch_list watched;
 	struct strbuf batch;
 	size_t bytes_held; /* of the batch */
 	struct output_files files;
-	struct multiplexing multiplexing;
+	turn_readings turns;
 	struct off_cpu off_cpu;
 	int_vec offspring;
 	u64 start_ns;
@@ -101,7 +101,7 @@ static struct error *start(struct recorder *recorder)
 	TRY(signal_watch__open(&recorder->signals));
 	if (options->command)
 		TRY(workload__prepare(&recorder->workload, &setup));
-	TRY(priority__raise(&recorder->priority, options->realtime_priority));
+	TRY(priority__raise(&recorder->usual_schedule, options->realtime_priority));
 	TRY(open_events(recorder));
 	/* Before /proc is read, so that no mapping falls between the two. */
 	if (!starts_by_exec)
@@ -157,7 +157,7 @@ static struct error *end_round(struct recorder *recorder, bool at_end, struct st
 	hold(recorder);
 	resync__end_round(&collector->resync, sink, &recorder->offspring, at_end, batch);
 	if (at_end)
-		multiplexing__store(&recorder->multiplexing, &recorder->counters, sink, batch);
+		multiplexing__store(&recorder->turns, &recorder->counters, sink, batch);
 	else
 		off_cpu__end_round(&recorder->off_cpu, batch);
 	hold(recorder);
@@ -369,8 +369,8 @@ static void release(struct recorder *recorder)
 	workload__free(&recorder->workload);
 	output_files__free(&recorder->files);
 	off_cpu__free(&recorder->off_cpu);
-	multiplexing__free(&recorder->multiplexing);
-	priority__restore(&recorder->priority);
+	vec_free(&recorder->turns);
+	priority__restore(&recorder->usual_schedule);
 	strbuf__free(&recorder->batch);
 	vec_free(&recorder->offspring);
 	vec_free(&recorder->watched);

@@ -1,5 +1,4 @@
-/* One run of "perf record": opens the events, starts the workload, and drains the rings until the
- * end. */
+/* One run of "perf record": opens the events, starts the workload, and drains the rings. */
 #pragma once
 
 #include <sys/resource.h>
@@ -16,7 +15,6 @@ struct record_result {
 	u64 samples, lost_samples;
 };
 
-/* Says on stderr what was recorded and what was lost. After a failure the file holds what came
- * before it. */
+/* Says on stderr what was recorded and lost. After a failure the file holds what came before. */
 struct error *recorder__run(struct record_options *options, struct record_result *result)
 	__must_check;

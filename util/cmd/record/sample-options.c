@@ -102,10 +102,8 @@ static void set_call_graph_mode(struct call_graph_request *request, enum call_gr
 	request->max_frames = 0;
 	if (mode == CALL_GRAPH_AUTO)
 		request->stack_size = LARGEST_STACK_SIZE;
-	else if (request->default_stack_size)
-		request->stack_size = request->default_stack_size;
 	else
-		request->stack_size = DEFAULT_STACK_SIZE;
+		request->stack_size = request->default_stack_size ?: DEFAULT_STACK_SIZE;
 }
 
 struct error *option_call_graph_mode(void *target, const char *argument)
@@ -134,8 +132,7 @@ struct error *option_call_graph_on(void *target, const char *argument)
 	struct call_graph_request *request = target;
 
 	if (request->mode == CALL_GRAPH_NONE)
-		set_call_graph_mode(request,
-				    request->default_mode ? request->default_mode : CALL_GRAPH_FP);
+		set_call_graph_mode(request, request->default_mode ?: CALL_GRAPH_FP);
 	return NULL;
 }
 
@@ -147,10 +144,9 @@ struct error *option_call_graph_off(void *target, const char *argument)
 
 struct error *option_branches(void *target, const char *argument)
 {
-	__cleanup(str_vec__free) str_vec names = { 0 };
 	u64 *branches = target;
+	__cleanup(str_vec__free) str_vec names = text_pieces(argument ? argument : "any", ",");
 
-	text_split(argument ? argument : "any", ",", &names);
 	if (!names.len)
 		return error__new("the list of branch filters is empty");
 	vec_for_each(name, &names) {

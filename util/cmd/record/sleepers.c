@@ -24,10 +24,9 @@ static bool is_asleep(char state)
 /* "NUMBER ARGUMENTS... SP PC". Reading it takes the right to trace the thread. */
 static bool read_pointers(int pid, int tid, u64 *stack_pointer, u64 *program_counter)
 {
-	__cleanup(str_vec__free) str_vec fields = { 0 };
 	autofree char *call = file_read_value("/proc/%d/task/%d/syscall", pid, tid);
+	__cleanup(str_vec__free) str_vec fields = text_pieces(call ? call : "", " ");
 
-	text_split(call ? call : "", " ", &fields);
 	return fields.len >= 3 && parse_u64(fields.items[fields.len - 2], stack_pointer) &&
 	       parse_u64(vec_last(&fields), program_counter) && *program_counter;
 }
@@ -106,10 +105,9 @@ void sleepers__add(const struct evsel *switches, int pid, int tid, struct strbuf
 /* "RUNNING WAITING TURNS". A kernel that does not count them has no such file, or gives zeroes. */
 static bool read_delay(int pid, int tid, u64 *delay)
 {
-	__cleanup(str_vec__free) str_vec fields = { 0 };
 	autofree char *counts = file_read_value("/proc/%d/task/%d/schedstat", pid, tid);
+	__cleanup(str_vec__free) str_vec fields = text_pieces(counts ? counts : "", " ");
 
-	text_split(counts ? counts : "", " ", &fields);
 	return fields.len >= 3 && !str_equal(fields.items[2], "0") &&
 	       parse_u64(fields.items[1], delay);
 }

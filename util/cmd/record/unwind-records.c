@@ -54,9 +54,9 @@ static void describe_rewritten_events(struct evlist *rewritten,
 void record_unwinder__init(struct record_unwinder *unwinder, const struct record_options *options,
 			   struct held_files *held)
 {
-	s64 walk_limit = USUAL_KERNEL_STACK_LIMIT;
+	s64 walk_limit =
+		file_read_number(USUAL_KERNEL_STACK_LIMIT, "/proc/sys/kernel/perf_event_max_stack");
 
-	file_read_number(&walk_limit, "/proc/sys/kernel/perf_event_max_stack");
 	*unwinder = (struct record_unwinder){ .events = &options->evlist,
 					      .cache_root = buildid_cache__default_root(),
 					      .kernel_walk_limit = (size_t)walk_limit };

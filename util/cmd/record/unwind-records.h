@@ -26,13 +26,11 @@ struct record_unwinder {
 /* It must not move, and @options and @held must outlive it. */
 void record_unwinder__init(struct record_unwinder *unwinder, const struct record_options *options,
 			   struct held_files *held);
-/* Takes every record, in time order. Returns it, or a rewritten one that lasts until the next call.
- */
+/* Takes every record, in time order. Returns it, or a rewrite that lasts until the next call. */
 const struct record_header *record_unwinder__rewrite(struct record_unwinder *unwinder,
 						     const struct record_header *record);
 void record_unwinder__free(struct record_unwinder *unwinder);
 
-/* Appends the record. The kernel reserves the full size for a copy of the stack, and most is
- * unused. */
+/* Appends the record. Most of the room that the kernel reserves for a stack copy is unused. */
 void add_without_unused_stack(const struct evlist *events, const struct record_header *record,
 			      struct strbuf *out);

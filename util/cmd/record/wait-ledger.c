@@ -26,16 +26,12 @@ static void write_held(struct wait_ledger *ledger, struct delay_account *account
 
 static void start_account(struct wait_ledger *ledger, s32 tid, u64 count)
 {
-	struct delay_account fresh = { .tid = tid, .last_count = count, .explained = count };
-	struct delay_account *account = find_account(ledger, tid);
+	u32 index = hashmap__add(&ledger->account_by_tid, (u32)tid, 0, ledger->accounts.len);
 
-	if (account) {
-		write_held(ledger, account);
-		*account = fresh;
-		return;
-	}
-	hashmap__put(&ledger->account_by_tid, (u32)tid, 0, (u32)ledger->accounts.len);
-	vec_push(&ledger->accounts, fresh);
+	vec_extend_to(&ledger->accounts, index + 1, 0);
+	write_held(ledger, &ledger->accounts.items[index]);
+	ledger->accounts.items[index] =
+		(struct delay_account){ .tid = tid, .last_count = count, .explained = count };
 }
 
 void wait_ledger__open(struct wait_ledger *ledger, s32 tid)
@@ -82,7 +78,7 @@ void wait_ledger__add(struct wait_ledger *ledger, const struct wait *wait, bool 
 
 static int compare_doubts(const void *a, const void *b)
 {
-	return (doubt_of(a) > doubt_of(b)) - (doubt_of(a) < doubt_of(b));
+	return COMPARE(doubt_of(a), doubt_of(b));
 }
 
 /*

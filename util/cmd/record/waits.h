@@ -27,8 +27,7 @@ struct waits;
 struct waits *waits__new(const struct wait_sources *sources);
 /* Waits are appended to @out. @layout is that of offcpu-time's samples, as they come and go. */
 void waits__begin_file(struct waits *waits, const struct sample_layout *layout, struct strbuf *out);
-/* Takes every record, in time order. Returns whether it was a source or a mark, which no file gets.
- */
+/* Takes every record, in time order. True for a source or a mark, which no file gets. */
 bool waits__take(struct waits *waits, const struct record_header *record, u64 time);
 /* Returns false if a round marker must not be written yet. */
 bool waits__end_round(struct waits *waits);

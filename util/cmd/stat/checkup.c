@@ -29,13 +29,12 @@ static struct error *try_opening(struct perf_event_attr attr, bool may_leave_out
 
 static struct error *check_kernel_symbols(const struct privileges *privileges)
 {
-	s64 restriction = 0;
+	s64 restriction = file_read_number(0, "/proc/sys/kernel/kptr_restrict");
 
 	if (access("/proc/kallsyms", R_OK))
 		return error__system(errno, "cannot read /proc/kallsyms");
 	if (running_kernel_text().address)
 		return NULL;
-	file_read_number(&restriction, "/proc/sys/kernel/kptr_restrict");
 	if (!restriction)
 		TRY(privileges__check(privileges, PARANOID_KERNEL));
 	return error__remedy(error__new("kernel.kptr_restrict is %lld, which hides their addresses",
@@ -163,9 +162,9 @@ bool checkup__print_abilities(struct strbuf *out)
 
 static void print_setting(struct strbuf *out, const char *name, const char *setting)
 {
-	s64 value;
+	s64 value = file_read_number(NO_NUMBER, "/proc/sys/kernel/%s", setting);
 
-	if (file_read_number(&value, "/proc/sys/kernel/%s", setting))
+	if (value != NO_NUMBER)
 		strbuf__addf(out, "  %-*s %lld (kernel.%s)\n", CHECKUP_NAME_WIDTH, name, value,
 			     setting);
 }

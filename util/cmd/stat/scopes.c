@@ -34,12 +34,12 @@ static struct error *scope_in_topology(struct count_scope *scope, int cpu,
 	STRBUF(name);
 
 	for (size_t i = 0; i < ARRAY_SIZE(levels); i++) {
-		s64 id = 0;
-
 		/* Dies are unknown before Linux 5.3, and on most architectures. */
-		if (!file_read_number(&id, "%s/devices/system/cpu/cpu%d/topology/%s", sysfs_root(),
-				      cpu, levels[i].file) &&
-		    levels[i].aggregation != AGGREGATE_DIE)
+		s64 id = file_read_number(levels[i].aggregation == AGGREGATE_DIE ? 0 : NO_NUMBER,
+					  "%s/devices/system/cpu/cpu%d/topology/%s", sysfs_root(),
+					  cpu, levels[i].file);
+
+		if (id == NO_NUMBER)
 			return error__new("cannot read the %s of CPU %d from %s", levels[i].file,
 					  cpu, sysfs_root());
 		id = MAX(id, 0);

@@ -97,7 +97,7 @@ static void rescan(struct live *live)
 	vec_for_each(slot, &threads->slots) {
 		const struct thread *thread = *slot;
 
-		if (!thread || thread->tid <= 0 || thread->exit_number)
+		if (thread->tid <= 0 || thread->exit_number)
 			continue;
 		if (kill(thread->tid, 0) && errno == ESRCH)
 			vec_push(&gone, thread->tid);

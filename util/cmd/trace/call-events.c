@@ -96,9 +96,8 @@ static void add_text_events(struct call_events *events, const struct trace_optio
 {
 	size_t descriptors_each = options->target.cpus.len * options->target.threads.len;
 	size_t left = MIN(MAX(MOST_TEXT_DESCRIPTORS / descriptors_each, 1), MOST_TEXT_EVENTS);
-	__cleanup(str_vec__free) str_vec names = { 0 };
+	__cleanup(str_vec__free) str_vec names = text_pieces(calls_with_strings, " ");
 
-	text_split(calls_with_strings, " ", &names);
 	for (size_t i = 0; i < names.len && left; i++) {
 		struct syscall *syscall = find_native(events->syscalls, names.items[i]);
 		autofree char *name = xasprintf("syscalls:sys_enter_%s", names.items[i]);

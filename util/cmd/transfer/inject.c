@@ -92,11 +92,9 @@ static bool is_mmap(const struct record_header *record, struct mmap_record *mmap
 /* The whole batch first: a jitdump is known before the anonymous memory that it describes. */
 static void learn_mappings(struct injector *injector)
 {
-	const char *next = strbuf__str(&injector->batch), *end = next + injector->batch.len;
-	const struct record_header *record;
 	struct mmap_record mmap;
 
-	while ((record = record__next(&next, end))) {
+	records__for_each(record, &injector->batch, 0) {
 		if (!is_mmap(record, &mmap) ||
 		    (!injector->options->jit && jitdump__is_path(mmap.path)))
 			continue;
@@ -161,11 +159,8 @@ static bool is_replaced_by_jitted_files(const struct injector *injector,
 
 static struct error *write_batch(struct injector *injector)
 {
-	const char *next = strbuf__str(&injector->batch), *end = next + injector->batch.len;
-	const struct record_header *record;
-
 	learn_mappings(injector);
-	while ((record = record__next(&next, end))) {
+	records__for_each(record, &injector->batch, 0) {
 		struct cursor entries = cursor__over(record, record->size, false);
 		struct build_id_record entry;
 

@@ -34,9 +34,9 @@ static struct pmu *read_pmu(const char *name)
 	autofree char *devices = devices_path();
 	autofree char *cpus = NULL;
 	struct pmu *pmu;
-	s64 type;
+	s64 type = file_read_number(-1, "%s/%s/type", devices, name);
 
-	if (!file_read_number(&type, "%s/%s/type", devices, name))
+	if (type < 0)
 		return NULL;
 	pmu = xcalloc(1, sizeof(*pmu));
 	pmu->name = xstrdup(name);

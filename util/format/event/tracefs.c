@@ -173,7 +173,8 @@ static struct error *match_in_system(const char *root, const char *system, const
 		if (fnmatch(pattern, *event, 0))
 			continue;
 		errno = 0;
-		if (file_read_number(&id, "%s/events/%s/%s/id", root, system, *event))
+		id = file_read_number(-1, "%s/events/%s/%s/id", root, system, *event);
+		if (id >= 0)
 			vec_push(found, { xasprintf("%s:%s", system, *event), (u64)id });
 		else if (errno == EACCES)
 			return unreadable(errno, root);
@@ -200,9 +201,8 @@ struct error *tracefs_find_events(const char *system, const char *event, tracepo
 static bool has_id(const char *root, const char *name)
 {
 	const char *event = str_after(name, "ftrace:");
-	s64 id;
 
-	return !event || file_read_number(&id, "%s/events/ftrace/%s/id", root, event);
+	return !event || file_read_number(-1, "%s/events/ftrace/%s/id", root, event) >= 0;
 }
 
 struct error *tracefs_list_names(const char *pattern, str_vec *names)

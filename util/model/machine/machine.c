@@ -114,16 +114,10 @@ const char *machine__cgroup_name(const struct machine *machine, u64 id)
 
 char cpumode__level(u8 cpumode)
 {
-	switch (cpumode) {
-	case PERF_RECORD_MISC_KERNEL:
-		return 'k';
-	case PERF_RECORD_MISC_USER:
-		return '.';
-	case PERF_RECORD_MISC_GUEST_KERNEL:
-		return 'g';
-	case PERF_RECORD_MISC_GUEST_USER:
-		return 'u';
-	default:
-		return 'H';
-	}
+	static const char letters[] = { [PERF_RECORD_MISC_KERNEL] = 'k',
+					[PERF_RECORD_MISC_USER] = '.',
+					[PERF_RECORD_MISC_GUEST_KERNEL] = 'g',
+					[PERF_RECORD_MISC_GUEST_USER] = 'u' };
+
+	return cpumode < sizeof(letters) && letters[cpumode] ? letters[cpumode] : 'H';
 }

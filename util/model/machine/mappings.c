@@ -124,8 +124,7 @@ static bool may_describe(struct machine *machine, const struct dso *dso)
 	return !dso__was_requested(dso);
 }
 
-/* The record's name is "[kernel.kallsyms]_text", and its offset the run-time address of that
- * symbol. */
+/* The record's name is "[kernel.kallsyms]_text", and its offset that symbol's run-time address. */
 static void map_kernel_image(struct machine *machine, struct kernel *kernel,
 			     const struct mmap_record *mmap)
 {
@@ -143,8 +142,7 @@ static void map_kernel_image(struct machine *machine, struct kernel *kernel,
 		dso->reference_symbol = arena__strdup(&dso->own_names, bracket + 1);
 	kernel->image =
 		machine__add_map(machine, &kernel->space, mmap->start, length, mmap->start, dso);
-	/* It nearly always has samples, and its list is long. Another kernel's might be a download.
-	 */
+	/* It nearly always has samples, and a long list. Another kernel's may be a download. */
 	if (machine->wants_symbols && !is_guest && dso->build_id.size && dso->reference_symbol &&
 	    machine->options->is_from_this_kernel)
 		dso__prefetch(dso);
@@ -215,16 +213,14 @@ bool mmap__is_anonymous(const struct mmap_record *mmap)
 	return mmap->flags & MAP_HUGETLB && !mmap->build_id.size;
 }
 
-static struct dso *add_jit_dso(struct machine *machine, s32 pid, struct dso_identity *identity)
+static struct dso *add_jit_dso(struct machine *machine, s32 pid, struct dso_identity identity)
 {
-	char name[32];
-	struct dso_identity named = *identity;
+	autofree char *name = xasprintf("[JIT] tid %d", pid);
 
-	snprintf(name, sizeof(name), "[JIT] tid %d", pid);
-	named.kind = DSO_JIT;
-	named.short_name = identity->short_name ? identity->short_name : name;
-	named.pid = pid;
-	return find_or_add_dso(machine, &named);
+	identity.kind = DSO_JIT;
+	identity.short_name = identity.short_name ?: name;
+	identity.pid = pid;
+	return find_or_add_dso(machine, &identity);
 }
 
 static struct dso *jit_map_dso(struct machine *machine, s32 pid, const char *short_name)
@@ -234,7 +230,7 @@ static struct dso *jit_map_dso(struct machine *machine, s32 pid, const char *sho
 
 	snprintf(path, sizeof(path), "/tmp/perf-%d.map", pid);
 	identity.file_id = machine__listed_id(machine, path);
-	return add_jit_dso(machine, pid, &identity);
+	return add_jit_dso(machine, pid, identity);
 }
 
 static struct dso_identity file_identity(const struct machine *machine,
@@ -292,7 +288,7 @@ static void follow_jitdump(struct machine *machine, s32 pid, const struct mmap_r
 	struct dso *dso;
 
 	identity.short_name = NULL;
-	dso = add_jit_dso(machine, pid, &identity);
+	dso = add_jit_dso(machine, pid, identity);
 	if (dso->id < known)
 		return;
 	note_first_mapping(machine, dso, mmap);
@@ -341,8 +337,7 @@ static void map_in_process(struct machine *machine, const struct mmap_record *mm
 		bool is_compat = mmap->start <= UINT32_MAX && !machine->options->has_32_bit_kernel;
 		const char *name = is_compat ? VDSO32_NAME : VDSO_NAME;
 
-		/* Where a recorder gives every vdso the 64-bit one's build id, it is not believed.
-		 */
+		/* Some recorders give every vdso the 64-bit one's build id. */
 		identity = (struct dso_identity){ DSO_VDSO, .path = name, .short_name = name,
 						  .load_address = mmap->start };
 		if (!is_compat)

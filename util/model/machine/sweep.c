@@ -24,21 +24,19 @@ static void mark_space(bool *is_used, const struct address_space *space)
 
 static void mark_maps(const struct machine *machine, bool *is_used)
 {
-	struct hashmap seen = { 0 };
+	__cleanup(hashmap__free) struct hashmap seen = { 0 };
 
 	mark_space(is_used, machine->host.space);
 	mark_space(is_used, machine->guest.space);
 	mark_map(is_used, machine->host.image);
 	mark_map(is_used, machine->guest.image);
 	vec_for_each(thread, &machine->threads.slots) {
-		const struct address_space *space = *thread ? (*thread)->process->space : NULL;
+		const struct address_space *space = (*thread)->process->space;
+		size_t known = seen.len;
 
-		if (space && hashmap__get(&seen, (uintptr_t)space, 0) == NO_ID) {
-			hashmap__put(&seen, (uintptr_t)space, 0, 0);
+		if (hashmap__add(&seen, (uintptr_t)space, 0, known) == known)
 			mark_space(is_used, space);
-		}
 	}
-	hashmap__free(&seen);
 }
 
 static void sweep_maps(struct machine *machine, const bool *is_used)

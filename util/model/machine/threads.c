@@ -41,7 +41,6 @@ static struct thread *add_thread(struct thread_table *table, s32 pid, s32 tid)
 	struct thread *thread = xcalloc(1, sizeof(*thread));
 	struct process *process = xcalloc(1, sizeof(*process));
 	char placeholder[16];
-	u32 slot;
 
 	snprintf(placeholder, sizeof(placeholder), ":%d", tid);
 	*thread = (struct thread){ .pid = pid,
@@ -52,11 +51,8 @@ static struct thread *add_thread(struct thread_table *table, s32 pid, s32 tid)
 	process->space = space__new();
 	join_process(thread, process);
 
-	slot = table->free_slots.len ? table->free_slots.items[--table->free_slots.len] :
-				       (u32)table->slots.len;
-	vec_extend_to(&table->slots, slot + 1, 0);
-	table->slots.items[slot] = thread;
-	hashmap__put(&table->slot_by_tid, (u32)tid, 0, slot);
+	hashmap__put(&table->slot_by_tid, (u32)tid, 0, (u32)table->slots.len);
+	vec_push(&table->slots, thread);
 	return thread;
 }
 
@@ -94,9 +90,10 @@ static void forget_thread(struct thread_table *table, s32 tid)
 
 	if (slot == NO_ID)
 		return;
-	thread = steal(table->slots.items[slot]);
+	thread = table->slots.items[slot];
+	table->slots.items[slot] = table->slots.items[--table->slots.len];
+	hashmap__put(&table->slot_by_tid, (u32)table->slots.items[slot]->tid, 0, slot);
 	hashmap__remove(&table->slot_by_tid, (u32)tid, 0);
-	vec_push(&table->free_slots, slot);
 	table->recent[(u32)tid % RECENT_THREADS] = NULL;
 	leave_process(thread);
 	free(thread);
@@ -153,9 +150,8 @@ struct comm_table threads__renew_comms(struct thread_table *table)
 	vec_for_each(slot, &table->slots) {
 		struct thread *thread = *slot;
 
-		if (thread)
-			thread->comm = (thread->is_named ? comms__add : comms__add_stand_in)(
-				&table->comms, comms__name(&old, thread->comm));
+		thread->comm = (thread->is_named ? comms__add : comms__add_stand_in)(
+			&table->comms, comms__name(&old, thread->comm));
 	}
 	return old;
 }
@@ -163,12 +159,10 @@ struct comm_table threads__renew_comms(struct thread_table *table)
 void threads__free(struct thread_table *table)
 {
 	vec_for_each(thread, &table->slots) {
-		if (*thread)
-			leave_process(*thread);
+		leave_process(*thread);
 		free(*thread);
 	}
 	vec_free(&table->slots);
-	vec_free(&table->free_slots);
 	vec_free(&table->exited_tids);
 	hashmap__free(&table->slot_by_tid);
 	comms__free(&table->comms);

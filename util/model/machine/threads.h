@@ -13,8 +13,7 @@ struct process {
 struct thread {
 	s32 pid, tid;
 	comm_id comm;
-	/* Until it is named, a thread has a comm of its own, ":TID", which its first name replaces.
-	 */
+	/* Until it is named, it has a comm of its own, ":TID", which its first name replaces. */
 	bool is_named;
 	u64 exit_number; /* 0 while it lives */
 	struct process *process;
@@ -27,8 +26,7 @@ struct thread {
 #define RECENT_THREADS 64
 
 struct thread_table {
-	VEC(struct thread *) slots; /* NULL where free */
-	u32_vec free_slots;
+	VEC(struct thread *) slots;
 	struct hashmap slot_by_tid;
 	struct thread *recent[RECENT_THREADS]; /* by tid */
 	int_vec exited_tids;		       /* a ring of the latest */

@@ -16,22 +16,16 @@ static bool takes_dso(const str_vec *names, const struct dso *dso)
 	       str_vec__contains(names, dso->long_name);
 }
 
-static bool takes_symbol(const str_vec *names, const struct symbol *symbol)
-{
-	vec_for_each(name, names) {
-		if (symbol__is_called(symbol, *name))
-			return true;
-	}
-	return false;
-}
-
-static bool takes_address(const str_vec *names, const struct frame *frame)
+/* A name may also be an address. */
+static bool takes_symbol(const str_vec *names, const struct frame *frame,
+			 const struct symbol *symbol)
 {
 	vec_for_each(name, names) {
 		u64 address;
 
-		if (str_starts_with(*name, "0x") && parse_u64(*name, &address) &&
-		    (address == frame->ip || address == frame__address(frame)))
+		if ((symbol && symbol__is_called(symbol, *name)) ||
+		    (str_starts_with(*name, "0x") && parse_u64(*name, &address) &&
+		     (address == frame->ip || address == frame__address(frame))))
 			return true;
 	}
 	return false;
@@ -50,8 +44,7 @@ bool filter__takes_frame(const struct sample_filter *filter, const struct frame 
 		return false;
 	if (filter->symbol_part && !strstr(symbol->name, filter->symbol_part))
 		return false;
-	return !filter->symbols.len || (symbol && takes_symbol(&filter->symbols, symbol)) ||
-	       takes_address(&filter->symbols, frame);
+	return !filter->symbols.len || takes_symbol(&filter->symbols, frame, symbol);
 }
 
 void filter__free(struct sample_filter *filter)

@@ -13,14 +13,9 @@ static void describe_origin(const struct recording *recording, struct strbuf *or
 	strbuf__add(origin, strbuf__str(command), command->len);
 }
 
-static void widen(struct time_range *span, const struct time_range *other)
-{
-	*span = (struct time_range){ MIN(span->first, other->first), MAX(span->last, other->last) };
-}
-
 static void add_piece(struct piece_spans *pieces, const struct recording *recording)
 {
-	struct time_range span;
+	struct time_range span, *all;
 	STRBUF(origin);
 	u32 index;
 
@@ -31,7 +26,8 @@ static void add_piece(struct piece_spans *pieces, const struct recording *record
 	index = intern__add(&pieces->origins, origin.data, origin.len);
 	if (index == pieces->spans.len)
 		vec_push(&pieces->spans, span);
-	widen(&pieces->spans.items[index], &span);
+	all = &pieces->spans.items[index];
+	*all = (struct time_range){ MIN(all->first, span.first), MAX(all->last, span.last) };
 }
 
 void piece_spans__measure(struct piece_spans *pieces, const str_vec *paths, const char *time)

@@ -100,11 +100,10 @@ static int compare_ranges(const void *left, const void *right)
 struct error *time_ranges__parse(time_ranges *ranges, const char *text,
 				 const struct time_range *recorded)
 {
-	__cleanup(str_vec__free) str_vec pieces = { 0 };
 	autofree char *tight = without_blanks_at_commas(text);
 	bool in_percent = strchr(text, '%');
+	__cleanup(str_vec__free) str_vec pieces = text_pieces(tight, in_percent ? "," : " \t");
 
-	text_split(tight, in_percent ? "," : " \t", &pieces);
 	if (!pieces.len)
 		return error__new("no time is given");
 	vec_for_each(piece, &pieces)

@@ -28,24 +28,11 @@ struct reason_total {
 /* Above these is only the C library's start-up code, whose loss tells nobody anything. */
 static bool starts_a_thread(const struct symbol *symbol)
 {
-	static const char *const names[] = { "main",
-					     "__libc_start_call_main",
-					     "__libc_start_main",
-					     "start_thread",
-					     "_dl_start",
-					     "_dl_start_user",
-					     "clone",
-					     "clone3",
-					     "__clone",
-					     "__clone3" };
+	autofree char *name = symbol ? xstrndup(symbol->name, strcspn(symbol->name, "@")) : NULL;
 
-	for (size_t i = 0; symbol && i < ARRAY_SIZE(names); i++) {
-		const char *rest = str_after(symbol->name, names[i]);
-
-		if (rest && (!*rest || *rest == '@'))
-			return true;
-	}
-	return false;
+	return name &&
+	       str_is_among(name, "main __libc_start_call_main __libc_start_main start_thread "
+				  "_dl_start _dl_start_user clone clone3 __clone __clone3");
 }
 
 /* Also turns @address from the DSO's own into the table's. NULL if either cannot be had. */
@@ -232,8 +219,7 @@ static int compare_culprits(const void *left, const void *right)
 {
 	const struct culprit *a = left, *b = right;
 
-	return a->samples != b->samples ? COMPARE(b->samples, a->samples) :
-					  strcmp(a->dso->short_name, b->dso->short_name);
+	return COMPARE(b->samples, a->samples) ?: strcmp(a->dso->short_name, b->dso->short_name);
 }
 
 static void add_culprits(struct strbuf *text, struct reason_total *total)
@@ -246,85 +232,61 @@ static void add_culprits(struct strbuf *text, struct reason_total *total)
 		strbuf__addf(text, " and %zu more", total->culprits.len - DSOS_NAMED);
 }
 
-static void explain(struct strbuf *text, enum stack_end reason, struct reason_total *total)
+/* For the reasons that need no details. */
+static const char *const fixed_advice[NR_STACK_ENDS] = {
+	[STACK_COPY_ENDED] = "the stack copy is too small, and the kernel copies at most 64 KB; "
+			     "build with -fno-omit-frame-pointer and record with --call-graph fp",
+	[STACK_REDUCED_COPY_ENDED] = "the stack copy is too small; record with --call-graph auto "
+				     "alone, which copies 64 KB",
+	[STACK_ALTERNATE] = "a signal handler runs on an alternate stack, and the kernel copies "
+			    "only that one; build with -fno-omit-frame-pointer and record with "
+			    "--call-graph fp",
+	[STACK_SIGNAL_SKIPPED] = "frame pointers skip the function that a signal interrupted; "
+				 "record with --call-graph auto",
+	[STACK_ALREADY_WAITING] = "the threads were asleep before perf saw them, and the kernel "
+				  "shows few of their registers; start the program under perf",
+	[STACK_NOT_SAMPLED] = "waits have none unless the kernel may be measured; record as root, "
+			      "or with kernel.perf_event_paranoid=1",
+	[STACK_UNKNOWN_ISA] = "perf cannot unwind programs for this processor; record with "
+			      "--call-graph fp",
+	[STACK_WALK_TOO_DEEP] = "they reach the kernel's depth limit; record with --call-graph "
+				"auto, or raise kernel.perf_event_max_stack",
+};
+
+/* To be freed. */
+static char *explain(enum stack_end reason, struct reason_total *total)
 {
 	const struct call_chain *example = &total->example;
 	bool is_from_copy = example->attr && example->origin == CHAIN_FROM_COPY;
+	STRBUF(culprits);
 
-	switch (reason) {
-	case STACK_COPY_ENDED:
-		if (is_from_copy && example->attr->sample_stack_user < LARGEST_COPY)
-			strbuf__addf(text,
-				     "the stack copy of %u bytes is too small; record with "
-				     "--call-graph auto, or dwarf,65528",
-				     example->attr->sample_stack_user);
-		else
-			strbuf__add_str(text, "the stack copy is too small, and the kernel copies "
-					      "at most 64 KB; build with -fno-omit-frame-pointer "
-					      "and record with --call-graph fp");
-		break;
-	case STACK_PAGE_ABSENT:
-		strbuf__addf(text,
-			     "the stack copy stops at a page that was never written, as "
-			     "in a large unused array; %s",
-			     is_from_copy ?
-				     "record with --call-graph auto" :
-				     "record for longer, or build with -fstack-clash-protection");
-		break;
-	case STACK_REDUCED_COPY_ENDED:
-		strbuf__add_str(text, "the stack copy is too small; record with --call-graph auto "
-				      "alone, which copies 64 KB");
-		break;
-	case STACK_ALTERNATE:
-		strbuf__add_str(text, "a signal handler runs on an alternate stack, and the kernel "
-				      "copies only that one; build with -fno-omit-frame-pointer "
-				      "and record with --call-graph fp");
-		break;
-	case STACK_SIGNAL_SKIPPED:
-		strbuf__add_str(text, "frame pointers skip the function that a signal interrupted; "
-				      "record with --call-graph auto");
-		break;
-	case STACK_ALREADY_WAITING:
-		strbuf__add_str(text,
-				"the threads were asleep before perf saw them, and the kernel "
-				"shows few of their registers; start the program under perf");
-		break;
-	case STACK_NOT_SAMPLED:
-		strbuf__add_str(text,
-				"waits have none unless the kernel may be measured; record as "
-				"root, or with kernel.perf_event_paranoid=1");
-		break;
-	case STACK_UNKNOWN_ISA:
-		strbuf__add_str(text, "perf cannot unwind programs for this processor; record with "
-				      "--call-graph fp");
-		break;
-	case STACK_WALK_TOO_DEEP:
-		strbuf__add_str(text,
-				"they reach the kernel's depth limit; record with --call-graph "
-				"auto, or raise kernel.perf_event_max_stack");
-		break;
-	case STACK_NO_UNWIND_DATA:
-		strbuf__add_str(text, "no unwind data");
-		add_culprits(text, total);
-		strbuf__add_str(text, "; the binary must be at hand, and built with "
-				      "-fasynchronous-unwind-tables or -fno-omit-frame-pointer");
-		break;
-	case STACK_NO_FRAME_POINTER:
-		strbuf__add_str(text, "no frame pointers");
-		add_culprits(text, total);
-		strbuf__add_str(text, ", so callers are missing; record with --call-graph auto");
-		break;
-	default:
-		if (example->attr && example->origin == CHAIN_FROM_KERNEL)
-			strbuf__addf(text,
-				     "they reach the kernel's depth limit of %u frames; record "
-				     "with --call-graph auto, or raise kernel.perf_event_max_stack",
-				     call_chain__kernel_limit(example));
-		else
-			strbuf__addf(text, "they reach the depth limit of %d frames",
-				     MOST_UNWOUND_FRAMES);
-		break;
-	}
+	add_culprits(&culprits, total);
+	if (reason == STACK_COPY_ENDED && is_from_copy &&
+	    example->attr->sample_stack_user < LARGEST_COPY)
+		return xasprintf("the stack copy of %u bytes is too small; record with "
+				 "--call-graph auto, or dwarf,65528",
+				 example->attr->sample_stack_user);
+	if (fixed_advice[reason])
+		return xstrdup(fixed_advice[reason]);
+	if (reason == STACK_PAGE_ABSENT)
+		return xasprintf(
+			"the stack copy stops at a page that was never written, as "
+			"in a large unused array; %s",
+			is_from_copy ? "record with --call-graph auto" :
+				       "record for longer, or build with -fstack-clash-protection");
+	if (reason == STACK_NO_UNWIND_DATA)
+		return xasprintf("no unwind data%s; the binary must be at hand, and built with "
+				 "-fasynchronous-unwind-tables or -fno-omit-frame-pointer",
+				 strbuf__str(&culprits));
+	if (reason == STACK_NO_FRAME_POINTER)
+		return xasprintf("no frame pointers%s, so callers are missing; record with "
+				 "--call-graph auto",
+				 strbuf__str(&culprits));
+	if (example->attr && example->origin == CHAIN_FROM_KERNEL)
+		return xasprintf("they reach the kernel's depth limit of %u frames; record "
+				 "with --call-graph auto, or raise kernel.perf_event_max_stack",
+				 call_chain__kernel_limit(example));
+	return xasprintf("they reach the depth limit of %d frames", MOST_UNWOUND_FRAMES);
 }
 
 /* The share of the waiting time whose stacks end for this reason, or 0 if it is negligible. */
@@ -347,20 +309,20 @@ static void warn_of_reason(const struct stack_health *health, enum stack_end rea
 	double percent = all ? 100.0 * (double)total->samples / (double)all : 0;
 	double of_waits = percent_of_waits(health, reason);
 	bool are_many = percent >= LEAST_PERCENT && total->samples >= FEWEST_STACKS_WARNED_OF;
-	STRBUF(why);
+	autofree char *why = NULL;
 
 	if (!are_many && !of_waits)
 		return;
-	explain(&why, reason, total);
+	why = explain(reason, total);
 	if (!of_waits)
-		log_warning("%.0f%% of the stacks are incomplete: %s", percent, why.data);
+		log_warning("%.0f%% of the stacks are incomplete: %s", percent, why);
 	else if (!are_many)
 		log_warning("the stacks of %.0f%% of the waiting time are incomplete: %s", of_waits,
-			    why.data);
+			    why);
 	else
 		log_warning("%.0f%% of the stacks, with %.0f%% of the waiting time, are "
 			    "incomplete: %s",
-			    percent, of_waits, why.data);
+			    percent, of_waits, why);
 }
 
 void stack_health__warn(const struct stack_health *health)

@@ -118,9 +118,8 @@ struct field_list {
 
 static struct error *parse_list(const char *text, struct field_list *list)
 {
-	__cleanup(str_vec__free) str_vec words = { 0 };
+	__cleanup(str_vec__free) str_vec words = text_pieces(text, ",");
 
-	text_split(text, ",", &words);
 	vec_for_each(word, &words) {
 		bool is_removed = **word == '-';
 		bool has_sign = is_removed || **word == '+';
