@@ -16,6 +16,7 @@ typedef int32_t s32;
 typedef long long s64;
 
 /* Records in a file can start at any byte. */
+typedef u32 unaligned_u32 __attribute__((aligned(1), may_alias));
 typedef u64 unaligned_u64 __attribute__((aligned(1), may_alias));
 
 #define __unaligned __attribute__((packed, may_alias))
@@ -59,18 +60,12 @@ static inline void prefetch_once(const void *address)
 
 static inline u32 load_u32(const void *from)
 {
-	u32 value;
-
-	memcpy(&value, from, sizeof(value));
-	return value;
+	return *(const unaligned_u32 *)from;
 }
 
 static inline u64 load_u64(const void *from)
 {
-	u64 value;
-
-	memcpy(&value, from, sizeof(value));
-	return value;
+	return *(const unaligned_u64 *)from;
 }
 
 /* These cannot be told a buffer's size, or hide bad input. */

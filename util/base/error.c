@@ -4,14 +4,6 @@
 #include "base/memory.h"
 #include "base/strbuf.h"
 
-#define FORMAT_ARGUMENTS(buffer, format)                  \
-	do {                                              \
-		va_list arguments;                        \
-		va_start(arguments, format);              \
-		strbuf__vaddf(buffer, format, arguments); \
-		va_end(arguments);                        \
-	} while (0)
-
 static struct error *from_text(struct strbuf *text, int code)
 {
 	struct error *error = xcalloc(1, sizeof(*error));
@@ -25,7 +17,7 @@ struct error *error__new(const char *format, ...)
 {
 	struct strbuf text = { 0 };
 
-	FORMAT_ARGUMENTS(&text, format);
+	strbuf__add_arguments(&text, format);
 	return from_text(&text, 0);
 }
 
@@ -33,7 +25,7 @@ struct error *error__system(int code, const char *format, ...)
 {
 	struct strbuf text = { 0 };
 
-	FORMAT_ARGUMENTS(&text, format);
+	strbuf__add_arguments(&text, format);
 	strbuf__addf(&text, ": %s", strerror(code));
 	return from_text(&text, code);
 }
@@ -44,7 +36,7 @@ struct error *error__context(struct error *error, const char *format, ...)
 
 	if (!error)
 		return NULL;
-	FORMAT_ARGUMENTS(&text, format);
+	strbuf__add_arguments(&text, format);
 	strbuf__addf(&text, ": %s", error->message);
 	free(error->message);
 	error->message = strbuf__detach(&text);
@@ -55,7 +47,7 @@ struct error *error__remedy(struct error *error, const char *format, ...)
 {
 	struct strbuf text = { 0 };
 
-	FORMAT_ARGUMENTS(&text, format);
+	strbuf__add_arguments(&text, format);
 	free(error->remedy);
 	error->remedy = strbuf__detach(&text);
 	return error;
@@ -72,10 +64,8 @@ void error__free(struct error *error)
 
 static void log_and_free(struct error *error, enum log_level level)
 {
-	if (error->remedy)
-		log_message(level, "%s; %s", error->message, error->remedy);
-	else
-		log_message(level, "%s", error->message);
+	log_message(level, "%s%s%s", error->message, error->remedy ? "; " : "",
+		    error->remedy ?: "");
 	error__free(error);
 }
 

@@ -76,44 +76,33 @@ struct error *file_read(const char *path, struct strbuf *contents)
 	return code ? error__system(code, "cannot read %s", path) : NULL;
 }
 
-static __printf(1, 0) char *read_value(const char *path_format, va_list arguments)
+char *file_read_value(const char *path_format, ...)
 {
 	STRBUF(path);
 	STRBUF(contents);
 	autoclose int fd = -1;
 
-	strbuf__vaddf(&path, path_format, arguments);
+	strbuf__add_arguments(&path, path_format);
 	fd = open(path.data, O_RDONLY | O_CLOEXEC);
 	if (fd < 0 || file_read_fd(fd, &contents))
 		return NULL;
 	return xstrdup(text_trim(contents.data));
 }
 
-char *file_read_value(const char *path_format, ...)
-{
-	va_list arguments;
-	char *value;
-
-	va_start(arguments, path_format);
-	value = read_value(path_format, arguments);
-	va_end(arguments);
-	return value;
-}
-
 s64 file_read_number(s64 fallback, const char *path_format, ...)
 {
 	autofree char *text = NULL;
-	va_list arguments;
+	STRBUF(path);
 	s64 value;
 
-	va_start(arguments, path_format);
-	text = read_value(path_format, arguments);
-	va_end(arguments);
+	strbuf__add_arguments(&path, path_format);
+	text = file_read_value("%s", path.data);
 	return text && parse_s64(text, &value) ? value : fallback;
 }
 
 int file_open_regular(const char *path, struct stat *status)
 {
+	status = status ?: &(struct stat){ 0 };
 	if (stat(path, status))
 		return -1;
 	if (!S_ISREG(status->st_mode)) {

@@ -25,7 +25,7 @@ s64 file_read_number(s64 fallback, const char *path_format, ...) __printf(2, 3);
 
 /*
  * Opens a path that a recording names. Returns -1 with errno set unless it is a regular file, so
- * that a device is never opened and a FIFO never blocks.
+ * that a device is never opened and a FIFO never blocks. @status may be NULL.
  */
 int file_open_regular(const char *path, struct stat *status);
 

@@ -51,13 +51,10 @@ void log_message(enum log_level level, const char *format, ...)
 {
 	STRBUF(message);
 	STRBUF(line);
-	va_list arguments;
 
 	if (level > most_detailed && level != LOG_WARNING)
 		return;
-	va_start(arguments, format);
-	strbuf__vaddf(&message, format, arguments);
-	va_end(arguments);
+	strbuf__add_arguments(&message, format);
 	if (level == LOG_WARNING)
 		keep_warning(strbuf__str(&message));
 	if (level > most_detailed)

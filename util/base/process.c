@@ -14,6 +14,14 @@ enum {
 	CPU_FIELD = 36
 };
 
+const struct utsname *host_system(void)
+{
+	static __thread struct utsname names;
+
+	uname(&names);
+	return &names;
+}
+
 struct thread_stat thread__stat(int pid, int tid)
 {
 	autofree char *line = file_read_value("/proc/%d/task/%d/stat", pid, tid);

@@ -1,7 +1,12 @@
-/* A running process, which may be in other mount and pid namespaces than ours. */
+/* This system, and its processes, which may be in other mount and pid namespaces than ours. */
 #pragma once
 
+#include <sys/utsname.h>
+
 #include "base/compiler.h"
+
+/* What uname() says. It lasts as long as the calling thread. */
+const struct utsname *host_system(void);
 
 struct thread_stat {
 	char state; /* the letter that ps shows; 0 if the thread is gone */

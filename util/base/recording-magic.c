@@ -12,8 +12,7 @@ bool bytes_start_sysprof(const void *bytes, size_t size)
 
 bool file_is_recording(const char *path)
 {
-	struct stat status;
-	autoclose int fd = file_open_regular(path, &status);
+	autoclose int fd = file_open_regular(path, NULL);
 	char magic[PERF_MAGIC_SIZE];
 
 	if (fd < 0 || read(fd, magic, sizeof(magic)) != sizeof(magic))

@@ -45,11 +45,7 @@ void strbuf__vaddf(struct strbuf *buffer, const char *format, va_list arguments)
 
 void strbuf__addf(struct strbuf *buffer, const char *format, ...)
 {
-	va_list arguments;
-
-	va_start(arguments, format);
-	strbuf__vaddf(buffer, format, arguments);
-	va_end(arguments);
+	strbuf__add_arguments(buffer, format);
 }
 
 static inline void add_padded(struct strbuf *buffer, const char *text, size_t length, size_t width,
@@ -67,41 +63,35 @@ void strbuf__add_right(struct strbuf *buffer, const char *text, size_t length, s
 	add_padded(buffer, text, length, width, ' ');
 }
 
-/* Writes backwards from @end and returns the first digit. */
-static inline char *write_digits(char *end, u64 value, unsigned int base)
+/* Inlined, so that each caller divides by a constant. */
+static inline __attribute__((always_inline)) void add_number(struct strbuf *buffer,
+							     bool is_negative, u64 value,
+							     unsigned int base, size_t width,
+							     char pad)
 {
+	char digits[LONGEST_NUMBER];
+	char *end = digits + sizeof(digits), *first = end;
+
 	do {
-		*--end = "0123456789abcdef"[value % base];
+		*--first = "0123456789abcdef"[value % base];
 		value /= base;
 	} while (value);
-	return end;
+	if (is_negative)
+		*--first = '-';
+	add_padded(buffer, first, (size_t)(end - first), width, pad);
 }
 
 void strbuf__add_decimal(struct strbuf *buffer, u64 value, size_t width, char pad)
 {
-	char digits[LONGEST_NUMBER];
-	char *end = digits + sizeof(digits);
-	char *first = write_digits(end, value, 10);
-
-	add_padded(buffer, first, (size_t)(end - first), width, pad);
+	add_number(buffer, false, value, 10, width, pad);
 }
 
 void strbuf__add_signed(struct strbuf *buffer, s64 value, size_t width)
 {
-	char digits[LONGEST_NUMBER];
-	char *end = digits + sizeof(digits);
-	char *first = write_digits(end, value < 0 ? -(u64)value : (u64)value, 10);
-
-	if (value < 0)
-		*--first = '-';
-	add_padded(buffer, first, (size_t)(end - first), width, ' ');
+	add_number(buffer, value < 0, value < 0 ? -(u64)value : (u64)value, 10, width, ' ');
 }
 
 void strbuf__add_hex(struct strbuf *buffer, u64 value, size_t width, char pad)
 {
-	char digits[LONGEST_NUMBER];
-	char *end = digits + sizeof(digits);
-	char *first = write_digits(end, value, 16);
-
-	add_padded(buffer, first, (size_t)(end - first), width, pad);
+	add_number(buffer, false, value, 16, width, pad);
 }

@@ -112,6 +112,15 @@ static inline void strbuf__pad(struct strbuf *buffer, size_t start, size_t width
 void strbuf__addf(struct strbuf *buffer, const char *format, ...) __printf(2, 3);
 void strbuf__vaddf(struct strbuf *buffer, const char *format, va_list arguments) __printf(2, 0);
 
+/* In a function that takes "@format, ...": appends the text that they make. */
+#define strbuf__add_arguments(buffer, format)             \
+	do {                                              \
+		va_list arguments;                        \
+		va_start(arguments, format);              \
+		strbuf__vaddf(buffer, format, arguments); \
+		va_end(arguments);                        \
+	} while (0)
+
 /* For hot paths, in place of printf's "%*s", "%*llu", "%*lld" and "%*llx". @pad is ' ' or '0'. */
 void strbuf__add_right(struct strbuf *buffer, const char *text, size_t length, size_t width);
 void strbuf__add_decimal(struct strbuf *buffer, u64 value, size_t width, char pad);

@@ -1,10 +1,10 @@
 #include "capture/synthesize.h"
 
 #include <sys/mman.h>
-#include <sys/utsname.h>
 
 #include "base/file.h"
 #include "base/number.h"
+#include "base/process.h"
 #include "base/text.h"
 #include "capture/process-maps.h"
 #include "format/event/target.h"
@@ -153,12 +153,9 @@ static void add_modules(const struct synthesizer *synthesizer)
 {
 	autovec module_vec modules = { 0 };
 	autofree char *listing = NULL;
-	autofree char *folder = NULL;
-	struct utsname system = { 0 };
+	autofree char *folder = xasprintf("/lib/modules/%s", host_system()->release);
 
 	read_modules(&modules);
-	uname(&system);
-	folder = xasprintf("/lib/modules/%s", system.release);
 	listing = modules.len ? file_read_value("%s/modules.dep", folder) : NULL;
 	vec_for_each(module, &modules) {
 		autofree char *name = module->name;

@@ -156,13 +156,10 @@ bool runs__took_turns(const struct runs *runs)
 void runs__doubt(struct runs *runs, enum side side, const char *format, ...)
 {
 	STRBUF(text);
-	va_list arguments;
 
 	if (runs->doubts[side])
 		return;
-	va_start(arguments, format);
-	strbuf__vaddf(&text, format, arguments);
-	va_end(arguments);
+	strbuf__add_arguments(&text, format);
 	runs->doubts[side] = xstrdup(text.data);
 }
 

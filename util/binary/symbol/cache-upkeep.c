@@ -22,9 +22,8 @@ static struct error *open_binary(const char *path, struct elf_file **file)
 static struct error *copy_in(const char *root, const struct elf_file *file,
 			     const struct build_id *id, const char *kind)
 {
-	struct stat status;
 	/* A compressed module lies in memory. Any other file can share its blocks. */
-	autoclose int fd = file->image ? -1 : file_open_regular(file->path, &status);
+	autoclose int fd = file->image ? -1 : file_open_regular(file->path, NULL);
 
 	return fd >= 0 ? buildid_cache__add_file(root, file->path, id, kind, fd) :
 			 buildid_cache__add_bytes(root, file->path, id, kind, file->bytes,

@@ -64,12 +64,11 @@ static void give_up_if_unreachable(int code, const char *servers)
 struct elf_file *debuginfod__fetch(const struct build_id *id, enum debuginfod_artifact artifact)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
-	const char *servers = getenv(DEBUGINFOD_URLS_ENV_VAR);
+	const char *servers = env_value(DEBUGINFOD_URLS_ENV_VAR);
 	autofree char *path = NULL;
 	debuginfod_client *client;
-	struct request request;
-	struct elf_file *file;
-	int fd;
+	struct request request = { id, monotonic_ns() + SILENT_WAIT_NS };
+	autoclose int fd = -1;
 
 	if (!id->size || !servers || !*text_skip_space(servers))
 		return NULL;
@@ -77,7 +76,6 @@ struct elf_file *debuginfod__fetch(const struct build_id *id, enum debuginfod_ar
 	client = loaded.usable ? loaded.debuginfod_begin() : NULL;
 	if (!client)
 		return NULL;
-	request = (struct request){ id, monotonic_ns() + SILENT_WAIT_NS };
 	loaded.debuginfod_set_user_data(client, &request);
 	loaded.debuginfod_set_progressfn(client, explain_wait);
 	if (artifact == DEBUGINFOD_EXECUTABLE)
@@ -90,7 +88,5 @@ struct elf_file *debuginfod__fetch(const struct build_id *id, enum debuginfod_ar
 		give_up_if_unreachable(-fd, servers);
 		return NULL;
 	}
-	file = elf_file__from_fd(fd, path);
-	close(fd);
-	return elf_file__keep_if_id(file, id);
+	return elf_file__keep_if_id(elf_file__from_fd(fd, path), id);
 }

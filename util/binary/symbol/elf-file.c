@@ -14,14 +14,12 @@ static __attribute__((constructor)) void start_libelf(void)
 	elf_version(EV_CURRENT);
 }
 
-static const char *section_name(const struct elf_file *file, const GElf_Shdr *header)
+const char *elf_file__section_name(const struct elf_file *file, const GElf_Shdr *header)
 {
-	const char *name = NULL;
-	size_t names;
+	size_t names = 0;
 
-	if (elf_getshdrstrndx(file->elf, &names) == 0)
-		name = elf_strptr(file->elf, names, header->sh_name);
-	return name ? name : "";
+	elf_getshdrstrndx(file->elf, &names);
+	return elf_strptr(file->elf, names, header->sh_name) ?: "";
 }
 
 static void look_for_build_id(struct elf_file *file, u64 offset, u64 size)
@@ -33,7 +31,7 @@ static void look_for_build_id(struct elf_file *file, u64 offset, u64 size)
 
 static void note_code(struct elf_file *file, const GElf_Shdr *header)
 {
-	const char *name = section_name(file, header);
+	const char *name = elf_file__section_name(file, header);
 
 	file->has_code = true;
 	if (!str_starts_with(name, ".plt") && !str_equal(name, ".iplt"))
@@ -60,7 +58,7 @@ static void survey_sections(struct elf_file *file)
 			look_for_build_id(file, header.sh_offset, header.sh_size);
 		else if (header.sh_flags & SHF_EXECINSTR)
 			note_code(file, &header);
-		else if (str_ends_with(section_name(file, &header), "debug_info"))
+		else if (str_ends_with(elf_file__section_name(file, &header), "debug_info"))
 			file->has_debug_info = true;
 	}
 }
@@ -86,8 +84,8 @@ static struct elf_file *adopt(Elf *elf, void *image, const char *path)
 	file->elf = elf;
 	file->image = image;
 	file->path = xstrdup(path);
-	file->bytes = (const u8 *)elf_rawfile(elf, &file->size);
-	if (!file->bytes || elf_kind(elf) != ELF_K_ELF || !gelf_getehdr(elf, &file->header)) {
+	file->bytes = elf_kind(elf) == ELF_K_ELF ? (u8 *)elf_rawfile(elf, &file->size) : NULL;
+	if (!file->bytes || !gelf_getehdr(elf, &file->header)) {
 		elf_file__close(file);
 		errno = ENOEXEC;
 		return NULL;
@@ -110,8 +108,7 @@ struct elf_file *elf_file__from_fd(int fd, const char *path)
 
 struct elf_file *elf_file__open(const char *path)
 {
-	struct stat status;
-	autoclose int fd = file_open_regular(path, &status);
+	autoclose int fd = file_open_regular(path, NULL);
 
 	return fd < 0 ? NULL : elf_file__from_fd(fd, path);
 }
@@ -141,7 +138,8 @@ Elf_Scn *elf_file__section(const struct elf_file *file, const char *name, GElf_S
 
 	header = header ? header : &unused;
 	for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
-		if (gelf_getshdr(section, header) && str_equal(section_name(file, header), name))
+		if (gelf_getshdr(section, header) &&
+		    str_equal(elf_file__section_name(file, header), name))
 			return section;
 	}
 	return NULL;

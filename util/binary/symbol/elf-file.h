@@ -47,6 +47,8 @@ static inline void elf_file__close_pointer(struct elf_file **file)
 /* For a local file: closes it at the end of the scope, unless it is stolen. */
 #define autoelf __cleanup(elf_file__close_pointer)
 
+/* Empty if it cannot be read. */
+const char *elf_file__section_name(const struct elf_file *file, const GElf_Shdr *header);
 /* NULL if there is no such section. @header is filled if it is not NULL. */
 Elf_Scn *elf_file__section(const struct elf_file *file, const char *name, GElf_Shdr *header);
 /* The bytes of a section as they lie in the file, or NULL. */

@@ -69,20 +69,18 @@ static void place_in_module(const GElf_Shdr *header, const char *name, u64 *modu
 static void describe_sections(const struct elf_file *file, section_list *sections)
 {
 	u64 module_size = 0;
-	size_t names = 0;
 	GElf_Shdr header;
 
-	elf_getshdrstrndx(file->elf, &names);
 	for (size_t i = 0; gelf_getshdr(elf_getscn(file->elf, i), &header); i++) {
-		const char *name = elf_strptr(file->elf, names, header.sh_name);
+		const char *name = elf_file__section_name(file, &header);
 		struct section_facts facts = {
 			.end = header.sh_addr + header.sh_size,
 			.is_loaded = header.sh_flags & SHF_ALLOC,
-			.takes_labels = name && (strstr(name, "text") || strstr(name, "data")),
+			.takes_labels = strstr(name, "text") || strstr(name, "data"),
 		};
 
 		if (file->header.e_type == ET_REL)
-			place_in_module(&header, name ? name : "", &module_size, &facts);
+			place_in_module(&header, name, &module_size, &facts);
 		vec_push(sections, facts);
 	}
 }

@@ -19,9 +19,8 @@ static int open_cached(const struct dso *dso, const char *kind)
 	const char *root = dso->options->cache_root;
 	autofree char *path =
 		root && dso->file_id.size ? buildid_cache__path(root, &dso->file_id, kind) : NULL;
-	struct stat status;
 
-	return path ? file_open_regular(path, &status) : -1;
+	return path ? file_open_regular(path, NULL) : -1;
 }
 
 /* Another machine's process ids say nothing about the files here. */
@@ -29,18 +28,17 @@ static int open_original(const struct dso *dso, bool is_map)
 {
 	autofree char *path = dso__rooted_path(dso, dso->path);
 	autofree char *inside = xasprintf("/proc/%d/root%s", dso->pid, dso->path);
-	struct stat status;
 	int fd;
 
 	errno = ENOENT;
 	if (dso->options->symfs)
-		return file_open_regular(path, &status);
+		return file_open_regular(path, NULL);
 	if (!dso->options->is_from_this_host)
 		return -1;
 	if (is_map)
 		return jit_map__open_of(dso->pid);
-	fd = file_open_regular(inside, &status);
-	return fd >= 0 ? fd : file_open_regular(path, &status);
+	fd = file_open_regular(inside, NULL);
+	return fd >= 0 ? fd : file_open_regular(path, NULL);
 }
 
 static void note_missing_map(struct dso *dso, const char *why)

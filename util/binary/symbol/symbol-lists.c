@@ -6,14 +6,7 @@
 /* The kernel formats its list as it is read, which takes 60 ms in all. */
 #define MOST_LINES_BEFORE_TEXT 4096
 
-struct kallsyms_line {
-	u64 address;
-	char type;
-	const char *name;
-	const char *module; /* "" for the kernel's own */
-};
-
-static bool parse_kallsyms_line(char *text, struct kallsyms_line *line)
+bool parse_kallsyms_line(char *text, struct kallsyms_line *line)
 {
 	const char *after_address = scan_hex(text, &line->address);
 	const char *type;

@@ -3,6 +3,14 @@
 
 #include "binary/symbol/symtab.h"
 
+struct kallsyms_line {
+	u64 address;
+	char type;
+	const char *name;
+	const char *module; /* "[name]", or "" for the kernel's own */
+};
+
+bool parse_kallsyms_line(char *text, struct kallsyms_line *line);
 /*
  * Reads kallsyms or System.map lines, "ADDRESS TYPE NAME [MODULE]": those of @module, given as
  * "[name]", or with NULL the kernel's own. Returns the number of the first line that is neither

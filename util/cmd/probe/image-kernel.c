@@ -1,30 +1,28 @@
 /* The functions of the kernel: from its vmlinux if one is at hand, else from /proc/kallsyms. */
 #include <errno.h>
-#include <sys/utsname.h>
 
 #include "base/file.h"
-#include "base/number.h"
+#include "base/process.h"
 #include "base/suggest.h"
 #include "base/text.h"
 #include "binary/symbol/symbol-lists.h"
 #include "cmd/probe/image.h"
 
 /* Cuts up "ADDRESS TYPE NAME\t[MODULE]". Returns false unless it is a function. */
-static bool parse_function(char *line, struct image_function *function)
+static bool parse_function(char *text, struct image_function *function)
 {
-	const char *type = scan_hex(line, &function->address);
-	char *module = strchr(line, '\t');
+	struct kallsyms_line line;
 
-	if (!type || *type++ != ' ' || !*type || !strchr("tTwW", *type) || type[1] != ' ')
+	if (!parse_kallsyms_line(text, &line) || !strchr("tTwW", line.type))
 		return false;
-	function->name = type + 2;
-	if (module && module[1] == '[') {
-		module[0] = module[strcspn(module, "]")] = '\0';
-		function->module = module + 2;
+	*function = (struct image_function){ .address = line.address, .name = line.name };
+	if (*line.module == '[') {
+		*strchrnul(line.module, ']') = '\0';
+		function->module = line.module + 1;
 	}
 	/* These label the padding before each function, and where code and data begin. */
-	return !strchr(function->name, '$') && !str_starts_with(function->name, "__pfx_") &&
-	       !str_starts_with(function->name, "__cfi_");
+	return !strchr(line.name, '$') && !str_starts_with(line.name, "__pfx_") &&
+	       !str_starts_with(line.name, "__cfi_");
 }
 
 static void measure_functions(struct probe_image *image)
@@ -104,11 +102,9 @@ static struct error *find_vmlinux(struct probe_image *image, const struct image_
 {
 	struct symbol_options *search = &image->symbol_options;
 	const struct symtab_entry *start, *end;
-	struct utsname host = { 0 };
 	struct dso *dso;
 
-	uname(&host);
-	search->os_release = arena__strdup(&image->storage, host.release);
+	search->os_release = arena__strdup(&image->storage, host_system()->release);
 	search->host.vmlinux = options->vmlinux;
 	search->no_debuginfod = !options->needs_debug_info;
 	/* Under a root of any name, the search does not settle for /proc/kallsyms. */

@@ -97,8 +97,6 @@ struct error *batch_queue__flush(struct batch_queue *queue)
 
 void batch_queue__free(struct batch_queue *queue)
 {
-	if (!queue)
-		return;
 	pthread_mutex_lock(&queue->lock);
 	queue->closing = true;
 	pthread_cond_broadcast(&queue->changed);

@@ -1,12 +1,12 @@
 #include "cmd/record/host-features.h"
 
 #include <sys/sysinfo.h>
-#include <sys/utsname.h>
 
 #include "arch/host.h"
 #include "base/file.h"
 #include "base/intern.h"
 #include "base/number.h"
+#include "base/process.h"
 #include "base/text.h"
 #include "base/version.h"
 #include "format/event/pmu.h"
@@ -199,18 +199,17 @@ void features__describe_host(struct feature_set *features)
 	autofree char *description = cpu_description();
 	autofree char *identity = arch_cpu_identity();
 	autovec int_vec cpus = { 0 };
-	struct utsname system = { 0 };
+	const struct utsname *system = host_system();
 	struct sysinfo memory = { 0 };
 	int nr_present;
 
-	uname(&system);
 	sysinfo(&memory);
 	error__free(cpus_online(&cpus));
 	nr_present = MAX(get_nprocs_conf(), cpus.len ? vec_last(&cpus) + 1 : 0);
-	set_string(features, FEATURE_HOSTNAME, system.nodename);
-	set_string(features, FEATURE_OSRELEASE, system.release);
+	set_string(features, FEATURE_HOSTNAME, system->nodename);
+	set_string(features, FEATURE_OSRELEASE, system->release);
 	set_string(features, FEATURE_VERSION, FULL_VERSION);
-	set_string(features, FEATURE_ARCH, system.machine);
+	set_string(features, FEATURE_ARCH, system->machine);
 	set_string(features, FEATURE_CPUDESC, description);
 	set_string(features, FEATURE_CPUID, identity);
 	strbuf__add_u32(features__begin(features, FEATURE_NRCPUS), (u32)nr_present);

@@ -1,6 +1,5 @@
 #include "cmd/record/mapped-files.h"
 
-#include <fcntl.h>
 #include <limits.h>
 #include <linux/fs.h>
 #include <sys/ioctl.h>

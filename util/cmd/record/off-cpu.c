@@ -14,11 +14,6 @@
 
 typedef VEC(struct target_thread) thread_list;
 
-static bool suits_tracepoints(clockid_t clock)
-{
-	return clock == CLOCK_MONOTONIC || clock == CLOCK_MONOTONIC_RAW;
-}
-
 static struct error *open_wakeups(struct off_cpu *off_cpu)
 {
 	const struct record_options *options = off_cpu->options;
@@ -32,7 +27,8 @@ static struct error *open_wakeups(struct off_cpu *off_cpu)
 			"waits are recorded for each thread, without stacks");
 	}
 	cause = privileges__check(&privileges, PARANOID_RAW_TRACEPOINTS);
-	if (!cause && !suits_tracepoints(options->clock.id))
+	if (!cause && options->clock.id != CLOCK_MONOTONIC &&
+	    options->clock.id != CLOCK_MONOTONIC_RAW)
 		cause = error__remedy(error__new("tracepoints cannot use the clock that -k names"),
 				      "use -k monotonic");
 	if (!cause)

@@ -1,12 +1,12 @@
 /* The options that say what a sample holds: its call graph, branches, registers and clock. */
 #include <limits.h>
 #include <strings.h>
-#include <sys/utsname.h>
 #include <time.h>
 
 #include "arch/host.h"
 #include "arch/isa.h"
 #include "base/number.h"
+#include "base/process.h"
 #include "base/suggest.h"
 #include "base/text.h"
 #include "cmd/record/record-options.h"
@@ -190,15 +190,13 @@ struct error *option_registers(void *mask, const char *argument)
 	__cleanup(str_vec__free) str_vec names = { 0 };
 	struct choice registers[64 + 1] = { 0 };
 	u64 available = arch_unwind_register_mask();
-	struct utsname host = { 0 };
 	size_t count = 0;
 	STRBUF(listing);
 
 	if (!available)
 		return error__new("registers cannot be sampled on this architecture");
-	uname(&host);
 	for (unsigned int number = 0; number < 64; number++) {
-		const char *name = sampled_register_name(host.machine, number);
+		const char *name = sampled_register_name(host_system()->machine, number);
 
 		if (available >> number & 1) {
 			registers[count++] = (struct choice){ name, 1ULL << number };

@@ -1,7 +1,6 @@
 #include "cmd/record/sleepers.h"
 
 #include <fcntl.h>
-#include <sys/utsname.h>
 
 #include "arch/isa.h"
 #include "base/file.h"
@@ -35,11 +34,8 @@ static void add_registers(const struct evsel *switches, u64 stack_pointer, u64 p
 			  struct strbuf *out)
 {
 	bool is_32_bit = stack_pointer <= UINT32_MAX;
-	struct utsname host = { 0 };
-	const struct isa *isa;
+	const struct isa *isa = isa__of_machine(host_system()->machine, is_32_bit);
 
-	uname(&host);
-	isa = isa__of_machine(host.machine, is_32_bit);
 	if (!program_counter || !isa__can_unwind(isa))
 		isa = NULL;
 	strbuf__add_u64(out, !isa      ? PERF_SAMPLE_REGS_ABI_NONE :

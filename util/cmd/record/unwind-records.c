@@ -4,6 +4,7 @@
 #include <sys/uio.h>
 
 #include "base/file.h"
+#include "base/process.h"
 #include "binary/symbol/buildid-cache.h"
 #include "cmd/record/probe-callers.h"
 #include "model/machine/changes.h"
@@ -56,23 +57,21 @@ void record_unwinder__init(struct record_unwinder *unwinder, const struct record
 {
 	s64 walk_limit =
 		file_read_number(USUAL_KERNEL_STACK_LIMIT, "/proc/sys/kernel/perf_event_max_stack");
-
-	*unwinder = (struct record_unwinder){ .events = &options->evlist,
-					      .cache_root = buildid_cache__default_root(),
-					      .kernel_walk_limit = (size_t)walk_limit };
-	describe_rewritten_events(&unwinder->rewritten_events, options);
-	uname(&unwinder->system);
-	unwinder->symbols = (struct symbol_options){
-		.cache_root = unwinder->cache_root,
-		.os_release = unwinder->system.release,
+	autofree char *cache_root = buildid_cache__default_root();
+	const struct symbol_options symbols = {
+		.cache_root = cache_root,
+		.os_release = host_system()->release,
 		.is_from_this_host = true,
 		.no_debuginfod = true,
 		.is_from_this_kernel = true,
 		.held = held,
 	};
+
+	*unwinder = (struct record_unwinder){ .events = &options->evlist,
+					      .kernel_walk_limit = (size_t)walk_limit };
+	describe_rewritten_events(&unwinder->rewritten_events, options);
 	dso_store__init(&unwinder->store);
-	machine__init(&unwinder->machine, &unwinder->store, &unwinder->symbols);
-	machine__set_architecture(&unwinder->machine, unwinder->system.machine);
+	machine__init(&unwinder->machine, &unwinder->store, &symbols, host_system()->machine);
 	unwinder__init(&unwinder->unwinder, &unwinder->machine);
 }
 
@@ -84,7 +83,6 @@ void record_unwinder__free(struct record_unwinder *unwinder)
 	evlist__free(&unwinder->rewritten_events);
 	vec_free(&unwinder->chain);
 	strbuf__free(&unwinder->out);
-	free(unwinder->cache_root);
 }
 
 static bool decode_with_stack(const struct evlist *events, const struct record_header *record,

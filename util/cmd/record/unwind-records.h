@@ -1,8 +1,6 @@
 /* Rewrites samples that carry registers and a copy of the stack into samples with a call chain. */
 #pragma once
 
-#include <sys/utsname.h>
-
 #include "cmd/record/record-options.h"
 #include "model/machine/unwinder.h"
 
@@ -11,9 +9,6 @@ struct record_unwinder {
 	struct evlist rewritten_events;
 
 	/* Private. */
-	struct utsname system;
-	char *cache_root;
-	struct symbol_options symbols;
 	struct dso_store store;
 	struct machine machine;
 	struct unwinder unwinder;

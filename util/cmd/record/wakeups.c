@@ -3,7 +3,6 @@
 #include <sys/stat.h>
 
 #include "base/number.h"
-#include "capture/diagnose.h"
 #include "cmd/record/wait-marks.h"
 #include "format/event/tracefs.h"
 

@@ -1,9 +1,9 @@
 #include "cmd/trace/syscalls.h"
 
 #include <fnmatch.h>
-#include <sys/utsname.h>
 
 #include "base/log.h"
+#include "base/process.h"
 #include "base/suggest.h"
 #include "base/text.h"
 
@@ -53,12 +53,9 @@ static struct syscall *add(struct syscall_table *table, enum syscall_abi abi, s3
 
 static struct error *numbers_are_unknown(void)
 {
-	struct utsname host = { 0 };
-
-	uname(&host);
 	return error__remedy(
 		error__new("this %zu-bit build of perf has no table of the system calls of %s",
-			   8 * sizeof(long), host.machine),
+			   8 * sizeof(long), host_system()->machine),
 		"'perf record -e \"syscalls:*\"' and 'perf script' show them by the kernel's "
 		"names");
 }

@@ -3,19 +3,15 @@
 #include "arch/isa.h"
 
 void machine__init(struct machine *machine, struct dso_store *store,
-		   const struct symbol_options *options)
+		   const struct symbol_options *options, const char *architecture)
 {
-	*machine = (struct machine){ .options = options,
+	*machine = (struct machine){ .options = dso_store__keep_options(store, options),
 				     .store = store,
+				     .isa = isa__of_machine(architecture, false),
+				     .isa_of_32_bit = isa__of_machine(architecture, true),
 				     .next_change = ~0ULL,
 				     .host.space = space__new(),
 				     .guest.space = space__new() };
-}
-
-void machine__set_architecture(struct machine *machine, const char *name)
-{
-	machine->isa = isa__of_machine(name, false);
-	machine->isa_of_32_bit = isa__of_machine(name, true);
 }
 
 void machine__free(struct machine *machine)

@@ -63,11 +63,9 @@ struct thread_snapshot {
 	struct kernel host, guest;
 };
 
-/* @store and @options must outlive the machine. */
+/* @store must outlive the machine. @architecture is what uname says. */
 void machine__init(struct machine *machine, struct dso_store *store,
-		   const struct symbol_options *options);
-/* @name is what uname says. */
-void machine__set_architecture(struct machine *machine, const char *name);
+		   const struct symbol_options *options, const char *architecture);
 /* Safe on one that is all zeroes. */
 void machine__free(struct machine *machine);
 

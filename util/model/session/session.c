@@ -2,9 +2,10 @@
 #include "model/session/session.h"
 
 #include <poll.h>
-#include <sys/utsname.h>
 
+#include "base/clock.h"
 #include "base/heap.h"
+#include "base/process.h"
 #include "base/text.h"
 #include "binary/symbol/buildid-cache.h"
 #include "format/data/tracing-data.h"
@@ -34,24 +35,22 @@ static void start_machine(struct session *session)
 	struct dso_store *store = session->options->store ?: &session->own_store;
 	autofree char *cache_root = symbols.symfs ? xasprintf("%s/.debug", symbols.symfs) :
 						    buildid_cache__default_root();
-	struct utsname here = { 0 };
+	const struct utsname *here = host_system();
 
-	uname(&here);
 	symbols.cache_root = cache_root;
 	symbols.os_release = features__string(session->features, FEATURE_OSRELEASE);
-	symbols.is_from_this_host = !*hostname || str_equal(hostname, here.nodename);
-	symbols.is_from_this_kernel = str_equal(symbols.os_release, here.release);
+	symbols.is_from_this_host = !*hostname || str_equal(hostname, here->nodename);
+	symbols.is_from_this_kernel = str_equal(symbols.os_release, here->release);
 	symbols.has_chosen_clock = first && first->attr.use_clockid;
 	symbols.clock = first ? first->attr.clockid : 0;
 	symbols.has_32_bit_kernel =
 		*architecture && !strstr(architecture, "64") && !str_equal(architecture, "s390x");
 	if (S_ISREG(status->st_mode))
-		symbols.recorded_at_ns =
-			(u64)status->st_mtim.tv_sec * NSEC_PER_SEC + (u64)status->st_mtim.tv_nsec;
+		symbols.recorded_at_ns = timespec_ns(status->st_mtim);
 	if (store == &session->own_store)
 		dso_store__init(store);
-	machine__init(&session->machine, store, dso_store__keep_options(store, &symbols));
-	machine__set_architecture(&session->machine, *architecture ? architecture : here.machine);
+	machine__init(&session->machine, store, &symbols,
+		      *architecture ? architecture : here->machine);
 	session->dispatcher =
 		(struct dispatcher){ session->evlist, &session->machine, &session->workers,
 				     .totals = &session->totals.samples };

@@ -197,12 +197,9 @@ void terminal__write(enum terminal_style style, const char *text)
 
 void terminal__writef(enum terminal_style style, const char *format, ...)
 {
-	va_list arguments;
 	STRBUF(text);
 
-	va_start(arguments, format);
-	strbuf__vaddf(&text, format, arguments);
-	va_end(arguments);
+	strbuf__add_arguments(&text, format);
 	terminal__write(style, strbuf__str(&text));
 }
 
