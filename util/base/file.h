@@ -6,10 +6,8 @@
 #include "base/error.h"
 #include "base/strbuf.h"
 #include "base/vec.h"
+#include "base/write.h"
 
-/* These go on until all is written. */
-int write_all(int fd, const void *bytes, size_t size);
-int pwrite_all(int fd, const void *bytes, size_t size, u64 offset);
 /* Copies all of a file into an empty one, sharing the blocks where the file system can. */
 int file_copy(int from, int to);
 

@@ -1,8 +1,8 @@
 #include "base/log.h"
 
-#include "base/file.h"
 #include "base/text.h"
 #include "base/thread.h"
+#include "base/write.h"
 
 static enum log_level most_detailed = LOG_STATUS;
 static struct warning_log *innermost_log;

@@ -2,7 +2,7 @@
 
 #include <errno.h>
 
-#include "base/file.h"
+#include "base/write.h"
 
 void output__flush(struct output *output)
 {
