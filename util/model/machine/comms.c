@@ -4,9 +4,12 @@
 
 static u32 add_name(struct comm_table *table, const char *name)
 {
-	autofree char *printable = text_printable(name);
+	STRBUF(printable);
 
-	return intern__add_str(&table->names, printable);
+	if (text_is_printable(name, strlen(name)))
+		return intern__add_str(&table->names, name);
+	text_add_printable(&printable, name, strlen(name));
+	return intern__add_str(&table->names, printable.data);
 }
 
 comm_id comms__add_stand_in(struct comm_table *table, const char *name)
