@@ -80,7 +80,7 @@ def serial_share(bench: Bench, command: Command) -> float:
 
 def run_workers(bench: Bench) -> bool:
     met = True
-    print(f"\n{'case':<17} {'one worker':>10} {'two':>8} {'gain':>6} {'serial':>7}")
+    print(f"\n{'case':<17} {'one worker':>10} {'two':>8} {'gain':>6} {'serial':>7} {'with 16':>9}")
     for case in [*CASES, EXPORT]:
         if not case.recording:
             continue
@@ -88,10 +88,12 @@ def run_workers(bench: Bench) -> bool:
                    str(RECORDINGS[case.recording](bench))]
         one, two = bench.measure([["env", f"PERF_WORKERS={count}", *command] for count in (1, 2)],
                                  3 * bench.runs)
+        many = bench.measure_once(["env", "PERF_WORKERS=16", *command])
         gain = one.seconds / two.seconds
         share = serial_share(bench, ["env", "PERF_WORKERS=2", *command])
         met &= gain >= (case.least_gain or 0)
         print(f"{case.name:<17} {one.seconds:8.3f} s {two.seconds:6.3f} s {gain:5.2f}x {share:7.0%}",
+              f"{many.megabytes:6.0f} MB",
               verdict(gain >= case.least_gain, f"{case.least_gain}x") if case.least_gain else "",
               flush=True)
     return met

@@ -3,6 +3,7 @@ import contextlib
 import os
 import re
 import signal
+import struct
 import subprocess
 from pathlib import Path
 
@@ -188,9 +189,17 @@ def test_a_jitdump_is_read_again_when_it_grows(perf, program):
         load = path.read_bytes()[40:]
         with watching(perf, *FAST, "-z", "-p", jit.pid) as until:
             until(lambda screen: "first" in screen)
+            for index, (name, replaced) in enumerate([("later", "first"), ("third", "later")], 100):
+                with path.open("ab") as dump:
+                    dump.write(load[:48] + struct.pack("Q", index)
+                               + load[56:].replace(b"first", name.encode()))
+                until(lambda screen: name in screen and replaced not in screen)
+            # The second function moves back over the third.
+            address, size = struct.unpack_from("QQ", load, 32)
             with path.open("ab") as dump:
-                dump.write(load.replace(b"first", b"later"))
-            until(lambda screen: "later" in screen and "first" not in screen)
+                dump.write(struct.pack("II", 1, 64) + load[8:24]
+                           + struct.pack("5Q", address, address + size, address, size, 100))
+            until(lambda screen: "later" in screen and "third" not in screen)
 
 
 def test_memory_is_flat_while_processes_come_and_go(perf, program):

@@ -1,5 +1,6 @@
 """The number of threads changes no byte. CI also runs this file under ThreadSanitizer."""
 import random
+from pathlib import Path
 
 import pytest
 
@@ -78,3 +79,29 @@ def test_workers_see_the_machine_as_it_was_at_each_sample(perf, with_stacks):
                     "report --stdio --mem-mode", "script", "export --format firefox",
                     "export --format pprof -o -", "diff perf.data perf.data"]:
         assert len(outputs(perf, *command.split())) == 1, command
+
+
+def test_warnings_and_late_events_do_not_depend_on_the_workers(perf):
+    """A pipe without names, whose JIT reuses addresses and whose binaries are gone."""
+    Path("root/tmp").mkdir(parents=True)
+    Path("root/tmp/perf-100.map").write_text("".join(
+        f"{0x10000 + 16 * (n % 200):x} 10 compiled{n}\n" for n in range(400)))
+    data = pd.Recording()
+    data.event(None, type=pd.SOFTWARE)
+    data.mmap("//anon", 0x10000, 0x10000, pid=100)
+    for number in range(1, 13):
+        data.mmap(f"/gone/lib{number}.so", number << 20, 0x10000, pid=100)
+    for number in range(12000):
+        if number % 500 == 0:
+            data.comm(f"thread{number % 7}", pid=100)
+        data.sample((number % 13 << 20 or 0x10000) + number % 3200, pid=100)
+        if number % 1000 == 0:
+            data.round()
+        if number == 6000:
+            late = pd.Event(None, [77], {**data.events[0].attr, "config": 5})
+            data.raw_record("ATTR", data.attr(late) + data.words(late.ids))
+    Path("pipe").write_bytes(data.pipe_bytes())
+    for command in ["report --stdio", "report --stdio -U", "script", "script --json"]:
+        (text, errors), *others = outputs(perf, *command.split(), "--symfs", "root", "-i", "pipe")
+        assert b"compiled399" in text and b"the later name is shown" in errors, command
+        assert not others, command

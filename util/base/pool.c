@@ -2,7 +2,9 @@
 
 #include <sched.h>
 
+#include "base/log.h"
 #include "base/number.h"
+#include "base/text.h"
 #include "base/thread.h"
 
 #define MOST_THREADS_BY_DEFAULT 16
@@ -21,12 +23,15 @@ struct pool {
 
 unsigned int pool__default_workers(void)
 {
-	const char *setting = getenv("PERF_WORKERS");
+	const char *setting = env_value("PERF_WORKERS");
 	cpu_set_t usable;
 	u64 threads = 1;
 
-	if (!(setting && parse_u64(setting, &threads)) &&
-	    sched_getaffinity(0, sizeof(usable), &usable) == 0)
+	if (setting && !parse_u64(setting, &threads)) {
+		log_warning("ignoring PERF_WORKERS, which is not a number");
+		setting = NULL;
+	}
+	if (!setting && sched_getaffinity(0, sizeof(usable), &usable) == 0)
 		threads = (u64)MIN(CPU_COUNT(&usable), MOST_THREADS_BY_DEFAULT);
 	return threads ? (unsigned int)MIN(threads, MOST_THREADS) - 1 : 0;
 }

@@ -16,8 +16,12 @@ enum job_state {
 /* Embedded in its owner, who keeps it alive until it is waited for or the pool is freed. */
 struct job {
 	void (*run)(struct job *job);
-	bool needs_own_thread; /* so a thread that waits, and may hold locks, does not take it on */
-	enum job_state state;  /* guarded by the pool's lock */
+	/*
+	 * A thread that waits takes other jobs on, perhaps with a lock held. So one that waits for
+	 * a job or a lock that it does not own must set this, and is then left to the workers.
+	 */
+	bool needs_own_thread;
+	enum job_state state; /* guarded by the pool's lock */
 	struct job *next;
 };
 

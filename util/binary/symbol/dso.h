@@ -77,7 +77,7 @@ struct dso_commons {
 };
 
 struct dso {
-	/* What the recording says. It is fixed once loading starts. */
+	/* What the recording says. What loading needs of it is fixed once that starts. */
 	enum dso_kind kind;
 	bool is_guest;
 	bool is_listed; /* in the table of build ids */

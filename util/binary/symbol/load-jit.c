@@ -124,6 +124,18 @@ static void load_map(struct dso *dso)
 		note_missing_map(dso, why ?: "has no line of the form 'START SIZE NAME'");
 }
 
+/* Code that moves is listed again, and must not shift the entries after it. */
+static void drop_repeats(symtab *table)
+{
+	size_t kept = 0;
+
+	vec_for_each(entry, table) {
+		if (!kept || table->items[kept - 1].start != entry->start)
+			table->items[kept++] = *entry;
+	}
+	table->len = kept;
+}
+
 void dso__load_jit(struct dso *dso)
 {
 	if (!dso->jitdump) {
@@ -134,6 +146,7 @@ void dso__load_jit(struct dso *dso)
 		vec_push(&dso->symbols,
 			 { .start = load->code_offset, .name = load->name, .size = load->size });
 	symtab__sort(&dso->symbols);
+	drop_repeats(&dso->symbols);
 	dso->origin = 'j';
 }
 

@@ -103,7 +103,13 @@ static struct error *take_payload(struct reader *reader, struct input *input,
 static struct error *take_in_user_record(struct reader *reader, struct input *input,
 					 const struct record *record)
 {
-	switch (record->header->type) {
+	u32 type = record->header->type;
+
+	if (reader->before_change &&
+	    (type == RECORD_ATTR || type == RECORD_EVENT_UPDATE || type == RECORD_FEATURE ||
+	     type == RECORD_TRACING_DATA || type == RECORD_EVENT_TYPE))
+		reader->before_change(reader);
+	switch (type) {
 	case RECORD_COMPRESSED:
 	case RECORD_COMPRESSED2:
 		return unwrap(reader, input, record);

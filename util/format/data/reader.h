@@ -12,7 +12,9 @@
 
 struct reader {
 	struct record_source source; /* for reader__next() */
-	char *name;		     /* for messages */
+	/* Unless NULL: called before a record changes the events or the features. */
+	void (*before_change)(struct reader *reader);
+	char *name; /* for messages */
 	struct recording recording;
 	struct stat status;
 	u64 nr_records;

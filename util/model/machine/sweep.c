@@ -64,6 +64,13 @@ void machine__sweep(struct machine *machine, bool *is_map_used)
 	mark_maps(machine, is_map_used);
 	vec_for_each(map, &machine->maps)
 		is_dso_used[(*map)->dso->id] |= is_map_used[(*map)->id];
+	/* A running JIT may not have listed any code yet. */
+	vec_for_each(dso, &machine->store->dsos) {
+		const struct thread *jit =
+			(*dso)->jitdump ? threads__find(&machine->threads, (*dso)->pid) : NULL;
+
+		is_dso_used[(*dso)->id] |= jit && !jit->exit_number;
+	}
 	machine__keep_jitdumps(machine, is_dso_used);
 	dso_store__keep_only(machine->store, is_dso_used);
 	machine->nr_published_dsos = machine->store->dsos.len;

@@ -1,5 +1,7 @@
 #include "model/profile/address-lists.h"
 
+#include "base/conveyor.h"
+
 #define DIGIT_BITS 11
 #define DIGIT_VALUES (1U << DIGIT_BITS)
 /* Below this, sorting by digits costs more than it saves. */
@@ -53,9 +55,15 @@ static void sort_by_digits(struct address_list *list)
 	}
 }
 
-static void count_list(struct job *job)
+struct counting_lists {
+	struct conveyor conveyor;
+	struct address_list *lists;
+};
+
+static void count_list(struct conveyor *conveyor, unsigned int lane, u64 item, struct strbuf *text)
 {
-	struct address_list *list = container_of(job, struct address_list, counting);
+	struct address_list *list =
+		&container_of(conveyor, struct counting_lists, conveyor)->lists[item];
 	const struct listed_address *next, *end;
 
 	if (list->addresses.len < SHORTEST_SORTED_BY_DIGITS)
@@ -104,16 +112,21 @@ static void add_counted(const struct address_list *list, struct profile *profile
 	}
 }
 
-void address_lists__count(struct address_lists *lists, struct pool *pool, struct profile *profile)
+void address_lists__count(struct address_lists *lists, struct dso_store *store,
+			  struct profile *profile)
 {
+	struct counting_lists counting = { .lists = lists->lists.items };
+	bool held_warnings = store->commons.holds_warnings;
+
 	vec_sort(&lists->lists, compare_first_samples);
+	dso_store__hold_warnings(store, true);
+	conveyor__start(&counting.conveyor, store->commons.pool,
+			(unsigned int)MIN(lists->lists.len, MOST_THREADS), count_list, NULL);
+	while (counting.conveyor.nr_added < lists->lists.len)
+		conveyor__add(&counting.conveyor);
+	conveyor__end(&counting.conveyor);
+	dso_store__hold_warnings(store, held_warnings);
 	vec_for_each(list, &lists->lists) {
-		list->counting.run = count_list;
-		if (list->addresses.len >= SHORTEST_SORTED_BY_DIGITS)
-			pool__submit(pool, &list->counting);
-	}
-	vec_for_each(list, &lists->lists) {
-		pool__wait(pool, &list->counting);
 		add_counted(list, profile);
 		vec_free(&list->counted);
 	}

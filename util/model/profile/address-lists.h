@@ -22,7 +22,6 @@ struct address_list {
 	VEC(struct listed_address) addresses;
 
 	/* Private. */
-	struct job counting;
 	VEC(struct counted_frame) counted;
 };
 
@@ -36,7 +35,8 @@ struct address_lists {
 /* The list for the same place and labels as @like. A new one starts as a copy of it, but empty. */
 u32 address_lists__find(struct address_lists *lists, const struct address_list *like);
 /* Adds them to the profile, in an order that does not depend on that of adding, and frees them. */
-void address_lists__count(struct address_lists *lists, struct pool *pool, struct profile *profile);
+void address_lists__count(struct address_lists *lists, struct dso_store *store,
+			  struct profile *profile);
 void address_lists__free(struct address_lists *lists);
 
 /* Returns false for a sample that has to be counted by itself. */

@@ -8,6 +8,10 @@
 /* Threads on several CPUs take turns, and each mostly has the labels that it had before. */
 #define RECENT_LABEL_SETS 64
 
+/* Stacks that recur are in every worker's part, so parts that are large together are merged. */
+#define LEAST_BYTES_OF_PARTS (128UL << 20)
+#define BATCHES_BETWEEN_CHECKS 8
+
 /* Where the samples and moments that a batch added to a part begin. */
 struct batch_mark {
 	u64 batch;
@@ -108,9 +112,14 @@ static inline struct profile_part *part_of(struct profile_builder *builder,
 		part = builder->parts[worker->index] = xcalloc(1, sizeof(*part));
 		part->profile = profile__new(builder->plan, NULL);
 	}
-	if (unlikely(!part->marks.len || vec_last(&part->marks).batch != worker->batch))
-		vec_push(&part->marks,
-			 { worker->batch, part->profile.samples.len, part->profile.moments.len });
+	if (likely(part->marks.len && vec_last(&part->marks).batch == worker->batch))
+		return part;
+	vec_push(&part->marks,
+		 { worker->batch, part->profile.samples.len, part->profile.moments.len });
+	if (builder->most_part_bytes && part->marks.len % BATCHES_BETWEEN_CHECKS == 0 &&
+	    profile__bytes(&part->profile) + worker->resolver.table.frames.len * BYTES_OF_AN_ENTRY >
+		    builder->most_part_bytes)
+		builder->tool.wants_pause = true;
 	return part;
 }
 
@@ -281,15 +290,23 @@ void profile_builder__empty_into(struct profile_builder *builder, struct session
 			merge_lists(parts[i], &lists);
 	}
 	profile_builder__free(builder);
-	address_lists__count(&lists, session__pool(session), profile);
+	address_lists__count(&lists, session->machine.store, profile);
 }
 
-/* The lists grow with every sample. */
-static void empty_lists(struct tool *tool, struct session *session)
+/* Lists grow with every sample. Their order shows, so they are emptied at fixed moments only. */
+static void merge_if_large(struct tool *tool, struct session *session)
 {
 	struct profile_builder *builder = container_of(tool, struct profile_builder, tool);
+	size_t nr_parts = session->workers.list.len;
 
-	profile_builder__empty_into(builder, session, builder->target);
+	if (builder->lists_addresses || tool->wants_pause) {
+		profile_builder__empty_into(builder, session, builder->target);
+		vec_for_each(worker, &session->workers.list)
+			resolver__free(&(*worker)->resolver);
+	}
+	if (!builder->lists_addresses && nr_parts > 1)
+		builder->most_part_bytes =
+			MAX(LEAST_BYTES_OF_PARTS, profile__bytes(builder->target) / 2) / nr_parts;
 }
 
 struct error *profile_builder__run(struct profile_builder *builder, struct session *session,
@@ -303,7 +320,7 @@ struct error *profile_builder__run(struct profile_builder *builder, struct sessi
 	builder->lists_addresses = plan->in_any_order && plan->frames.by_function &&
 				   !plan->with_stacks && !plan->weighs_latency &&
 				   !session->options->filter.symbols.len;
-	builder->tool.pause = builder->lists_addresses ? empty_lists : NULL;
+	builder->tool.pause = merge_if_large;
 	error = session__run(session, &builder->tool);
 	profile_builder__empty_into(builder, session, profile);
 	return error;

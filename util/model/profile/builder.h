@@ -10,6 +10,7 @@ struct profile_builder {
 	const struct profile_plan *plan;
 	struct profile *target; /* of a run */
 	bool lists_addresses;
+	size_t most_part_bytes; /* 0 for no limit */
 	struct profile_part *parts[MOST_THREADS];
 };
 

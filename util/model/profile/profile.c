@@ -37,13 +37,12 @@ void profile__free(struct profile *profile)
 
 size_t profile__bytes(const struct profile *profile)
 {
-	const size_t entry = 96; /* with its place in an index */
 	size_t bytes = profile->stack_bytes;
 
 	vec_for_each(kept, &profile->bytes.entries)
-		bytes += kept->size + entry;
-	return bytes + entry * (profile->samples.len + profile->frames.frames.len +
-				intern__count(&profile->stacks) + profile->spans.len);
+		bytes += kept->size + BYTES_OF_AN_ENTRY;
+	return bytes + BYTES_OF_AN_ENTRY * (profile->samples.len + profile->frames.frames.len +
+					    intern__count(&profile->stacks) + profile->spans.len);
 }
 
 u32 profile__add_label_set(struct profile *profile, const u64 *words)

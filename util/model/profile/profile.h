@@ -78,6 +78,8 @@ u32 profile_plan__find_label(const struct profile_plan *plan, label_capture *cap
 struct profile profile__new(const struct profile_plan *plan, const struct comm_table *comms);
 /* Leaves it empty, with its plan. */
 void profile__free(struct profile *profile);
+/* Roughly, with its place in an index. */
+#define BYTES_OF_AN_ENTRY 96
 /* Roughly. */
 size_t profile__bytes(const struct profile *profile);
 

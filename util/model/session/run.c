@@ -79,11 +79,23 @@ static void deliver_other(struct session *session, const struct record_header *r
 
 static void pause_workers(struct session *session)
 {
-	session->nr_known_events = evlist__count(session->evlist);
-	if (!session->tool->pause)
-		return;
 	workers__drain(&session->workers);
-	session->tool->pause(session->tool, session);
+	/* Names are made on first need, which must not be on a worker. */
+	evlist__for_each(evsel, session->evlist)
+		evsel__name(evsel);
+	if (session->tool->pause)
+		session->tool->pause(session->tool, session);
+	session->tool->wants_pause = false;
+	session->is_tool_prepared = true;
+}
+
+/* A pipe can add or rename events at any time, and workers read them. */
+static void before_events_change(struct reader *reader)
+{
+	struct session *session = container_of(reader, struct session, reader);
+
+	workers__drain(&session->workers);
+	session->is_tool_prepared = false;
 }
 
 static inline void deliver(struct session *session, const struct record_header *record, u64 offset)
@@ -91,7 +103,9 @@ static inline void deliver(struct session *session, const struct record_header *
 	/* The mask matters only if the file is rewritten under us. */
 	session->totals.records[record->type % RECORD_TYPE_LIMIT]++;
 	if (likely(record->type == PERF_RECORD_SAMPLE)) {
-		if (unlikely(session->nr_known_events != evlist__count(session->evlist) ||
+		if (unlikely(!session->is_tool_prepared ||
+			     atomic_load_explicit(&session->tool->wants_pause,
+						  memory_order_relaxed) ||
 			     session->totals.records[PERF_RECORD_SAMPLE] % SAMPLES_BETWEEN_PAUSES ==
 				     0))
 			pause_workers(session);
@@ -209,6 +223,7 @@ static void start_workers(struct session *session, struct tool *tool)
 	session->tool = tool;
 	session->machine.wants_symbols = tool->frames.with_symbols;
 	session->machine.await_readers = await_readers;
+	session->reader.before_change = before_events_change;
 	workers__start(&session->workers, session, &session->machine, &session->selection, tool,
 		       &model);
 }

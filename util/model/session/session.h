@@ -34,8 +34,8 @@ struct session {
 	struct dso_store own_store;
 	struct dispatcher dispatcher;
 	struct progress progress;
-	u64 round_start; /* an offset */
-	u32 nr_known_events;
+	u64 round_start;       /* an offset */
+	bool is_tool_prepared; /* for the events as they are */
 	bool events_changed;
 };
 

@@ -16,10 +16,12 @@ struct tool {
 	/* Every other record, after the machine has seen it, on the session's own thread. */
 	tool_callback *record;
 	/*
-	 * While no worker runs: before the first sample, once the recording has more events, and
-	 * after every few million samples. It may clear @is_parallel.
+	 * While no worker runs: before the first sample, once the events have changed, after
+	 * every few million samples, and soon after a worker has set @wants_pause. It may clear
+	 * @is_parallel.
 	 */
 	void (*pause)(struct tool *tool, struct session *session);
+	atomic_bool wants_pause;
 	/* Now and then, in place of the progress bar. */
 	void (*show_progress)(struct tool *tool, struct session *session);
 	/*

@@ -3,6 +3,9 @@
 /* Long enough that handing one over costs little, and short enough for a CPU's own cache. */
 #define LONGEST_BATCH 2048
 #define LONGEST_BATCH_OF_TEXT 256
+/* Of the records in all batches, whose pages of the file stay in memory. */
+#define MOST_BYTES_UNDER_WAY (16UL << 20)
+#define MOST_BATCH_BYTES (512UL << 10)
 #define RECORDS_AHEAD 4
 
 static void apply_patch(struct session_event *event, const struct sample_patch *patch)
@@ -93,6 +96,8 @@ void workers__start(struct workers *workers, struct session *session, struct mac
 		conveyor__start(&workers->conveyor, machine->store->commons.pool, MOST_THREADS,
 				work, tool->out);
 		workers->batches = xcalloc(workers->conveyor.window, sizeof(*workers->batches));
+		workers->batch_bytes =
+			MIN(MOST_BYTES_UNDER_WAY / workers->conveyor.window, MOST_BATCH_BYTES);
 	}
 	for (unsigned int i = 0; i < MAX(workers->conveyor.nr_lanes, 1); i++) {
 		struct worker *worker = memcpy(xmalloc(sizeof(*worker)), model, sizeof(*worker));
@@ -162,6 +167,7 @@ static void deliver_at_once(struct workers *workers, struct pending_sample sampl
 	struct thread_snapshot snapshot = machine__snapshot(workers->machine, thread);
 
 	sample.thread = &snapshot;
+	workers->list.items[0]->text = workers->tool->out ? &workers->tool->out->text : NULL;
 	deliver(workers->tool, workers->session, workers->selection, workers->list.items[0],
 		&sample, workers->nr_samples++);
 	workers->output_failed = workers->tool->out && !output__relieve(workers->tool->out);
@@ -185,7 +191,7 @@ void workers__add_slowly(struct workers *workers, struct pending_sample sample,
 	batch__push(batch, sample.record, sample.offset, sample.evsel, thread->snapshot,
 		    sample.patch);
 	if (unlikely(batch->samples.len == workers->batch_length ||
-		     batch->bytes >= MOST_BATCH_BYTES))
+		     batch->bytes >= workers->batch_bytes))
 		close_batch(workers);
 }
 
@@ -197,7 +203,6 @@ void workers__drain(struct workers *workers)
 	conveyor__drain(&workers->conveyor);
 	for (unsigned int i = 0; i < workers->conveyor.window; i++)
 		empty_batch(&workers->batches[i]);
-	workers->list.items[0]->text = workers->tool->out ? &workers->tool->out->text : NULL;
 }
 
 u64 workers__least_offset(const struct workers *workers)

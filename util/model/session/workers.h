@@ -32,8 +32,6 @@ struct batch {
 	size_t bytes;
 };
 
-#define MOST_BATCH_BYTES (512UL << 10)
-
 static inline void batch__push(struct batch *batch, const struct record_header *record, u64 offset,
 			       struct evsel *evsel, const struct thread_snapshot *thread,
 			       const struct sample_patch *patch)
@@ -59,9 +57,9 @@ struct workers {
 	struct batch
 		*batches;   /* one for each place in the conveyor's window; NULL unless parallel */
 	struct batch *open; /* that is being filled, or NULL */
-	size_t batch_length;
-	u64 nr_samples; /* before the open batch */
-	u64 stamp;	/* a thread's snapshot serves until this changes */
+	size_t batch_length, batch_bytes; /* the most */
+	u64 nr_samples;			  /* before the open batch */
+	u64 stamp;			  /* a thread's snapshot serves until this changes */
 };
 
 /* Each worker starts as a copy of @model. All that is given must outlive them. */
@@ -93,7 +91,7 @@ static inline void workers__add(struct workers *workers, const struct record_hea
 
 	if (unlikely(!batch || thread->snapshot_stamp != workers->stamp || patch ||
 		     workers->copies_records || batch->samples.len + 1 == workers->batch_length ||
-		     batch->bytes >= MOST_BATCH_BYTES))
+		     batch->bytes >= workers->batch_bytes))
 		workers__add_slowly(workers,
 				    (struct pending_sample){ record, offset, evsel, NULL, patch },
 				    thread);

@@ -19,6 +19,7 @@ static const char *kernel_file(struct dso *dso)
 	const struct elf_file *file;
 
 	dso__load(dso);
+	LOCKED(&dso->files_lock);
 	file = dso->debug ? dso->debug : dso->binary;
 	return file && text_is_printable(file->path, strlen(file->path)) ? file->path :
 									   dso->long_name;

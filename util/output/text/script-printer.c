@@ -92,10 +92,15 @@ u64 script__time(struct script_printer *printer, u64 time, bool *is_negative)
 	return *is_negative ? origin - time : time - origin;
 }
 
-void script_printer__free(struct script_printer *printer)
+void script_printer__forget_plans(struct script_printer *printer)
 {
 	vec_for_each(plan, &printer->plans)
 		strbuf__free(&plan->label);
 	vec_free(&printer->plans);
+}
+
+void script_printer__free(struct script_printer *printer)
+{
+	script_printer__forget_plans(printer);
 	frame_styles__free(&printer->frames);
 }

@@ -56,4 +56,5 @@ const frame_id *script__stack(struct script_printer *printer, const struct event
 /* The time to show, which counts as the latest for --deltatime. Records out of order go back. */
 u64 script__time(struct script_printer *printer, u64 time, bool *is_negative);
 const struct event_plan *script__plan(struct script_printer *printer, struct evsel *evsel);
+void script_printer__forget_plans(struct script_printer *printer);
 void script_printer__free(struct script_printer *printer);

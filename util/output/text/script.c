@@ -184,10 +184,16 @@ static struct error *read_wall_clock(struct script_printer *printer)
 /* A sample is printed in turn if its text depends on earlier ones, the machine or libtraceevent. */
 static void settle_parallelism(struct tool *tool, struct session *session)
 {
-	const struct script_printer *model = &container_of(tool, struct script, tool)->model;
+	struct script *script = container_of(tool, struct script, tool);
+	const struct script_printer *model = &script->model;
 	const struct script_options *options = model->options;
 
-	if (tool->record || options->relative_time || options->delta_time ||
+	/* The events may have changed, and all workers must pad their names alike. */
+	for (size_t i = 0; tool->is_parallel && i < MOST_THREADS; i++) {
+		if (script->printers[i])
+			script_printer__forget_plans(script->printers[i]);
+	}
+	if (options->relative_time || options->delta_time ||
 	    fields_in_use(model) & FIELD_DATA_SRC ||
 	    (options->json && evlist__sample_type(session->evlist) & PERF_SAMPLE_CGROUP))
 		tool->is_parallel = false;
