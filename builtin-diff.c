@@ -131,6 +131,7 @@ static bool parse_diff_options(struct diff *diff, int *argc, char **argv, int *s
 	if (!options_parse(&line, argc, argv, status))
 		return false;
 	session->takes_runtimes = session->compares_runs = session->adds_up_kinds = true;
+	session->filter.by_stable_names = true;
 	error = (diff->check ? settle_check : settle_tables)(diff, (size_t)MAX(*argc, NR_SIDES));
 	*status = error ? options_usage_error(&line, error) : session_options__apply(session);
 	return *status == 0;

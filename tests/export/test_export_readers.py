@@ -149,6 +149,7 @@ def test_firefox_has_samplys_structure(perf, recording):
     if versions[0] < versions[1]:
         pytest.skip(f"this samply writes the later version {versions[1]} of the format")
     assert versions[0] == versions[1]
+    ours["meta"].pop("extra", None)  # Our notes, which the format allows and samply has none of.
     our_shape = shape(ours)
     their_shape = {(path, kind) for path, kind in shape(theirs)
                    if not re.search(r"marker.*\[\]", path)}  # We write no markers.

@@ -295,7 +295,9 @@ def test_an_ordinary_user_gets_each_threads_time(perf, waits):
     assert re.search("without stacks.*kernel.perf_event_paranoid=1", stderr)
     assert total(waited(perf, *steps.during("life"))) == pytest.approx(
         time_switched_out(perf, steps, "life"), abs=SLACK)
-    assert re.search(rf"{steps.pid}:waits +blocked", perf("report", "--stdio").stdout)
+    report = perf("report", "--stdio")
+    assert re.search(rf"{steps.pid}:waits +blocked", report.stdout)
+    assert "no mapping" not in report.stderr
 
 
 @pytest.mark.parametrize("attach", [False, True])

@@ -195,10 +195,10 @@ def test_a_jitdump_is_read_again_when_it_grows(perf, program):
                                + load[56:].replace(b"first", name.encode()))
                 until(lambda screen: name in screen and replaced not in screen)
             # The second function moves back over the third.
-            address, size = struct.unpack_from("QQ", load, 32)
+            time, pid_and_tid, _, address, size = struct.unpack_from("5Q", load, 8)
             with path.open("ab") as dump:
-                dump.write(struct.pack("II", 1, 64) + load[8:24]
-                           + struct.pack("5Q", address, address + size, address, size, 100))
+                dump.write(struct.pack("II7Q", 1, 64, time + 1, pid_and_tid,
+                                       address, address + size, address, size, 100))
             until(lambda screen: "later" in screen and "third" not in screen)
 
 

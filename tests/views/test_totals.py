@@ -182,3 +182,14 @@ def test_a_renamed_clone_is_one_function_in_the_table_and_the_verdict(perf):
     table = [row.split() for row in rows(perf("diff", "old", "new").stdout)]
     assert sorted((row[-1].split(".")[0], *row[:2]) for row in table) == [
         ("main", "50.00%", "+0.00%"), ("solve", "50.00%", "+0.00%")]
+    for typed in "solve", "solve.isra.0":
+        [row] = rows(perf("diff", "-S", typed, "old", "new").stdout)
+        assert row.split()[:2] == ["50.00%", "+0.00%"]
+
+
+def test_versions_of_a_library_that_ran_side_by_side_stay_apart(perf):
+    libraries = [Binary(f"libz.so.{n}", [f"only_in_{n}", "pack"]) for n in (1, 2)]
+    for path, share in ("old", 90), ("new", 10):
+        profile(libraries, {"only_in_1": share, "only_in_2": 100 - share}).write(path)
+    table = [row.split() for row in rows(perf("diff", "-s", "dso", "old", "new").stdout)]
+    assert sorted(table) == [["10.00%", "+80.00%", "libz.so.2"], ["90.00%", "-80.00%", "libz.so.1"]]

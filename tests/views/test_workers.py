@@ -1,12 +1,14 @@
 """The number of threads changes no byte. CI also runs this file under ThreadSanitizer."""
 import random
+import re
+import subprocess
 from pathlib import Path
 
 import pytest
 
 from support import perfdata as pd
 from support.exact_profiles import FUNCTION_SIZE, TEXT, Binary
-from support.runner import PERF, Runner
+from support.runner import PERF, SANITIZED, Runner
 
 COMMANDS = [
     "report --stdio", "report --stdio --no-children -g none", "report --stdio -g none -s srcline",
@@ -105,3 +107,25 @@ def test_warnings_and_late_events_do_not_depend_on_the_workers(perf):
         (text, errors), *others = outputs(perf, *command.split(), "--symfs", "root", "-i", "pipe")
         assert b"compiled399" in text and b"the later name is shown" in errors, command
         assert not others, command
+
+
+def test_the_busiest_of_many_missing_binaries_are_named_first(perf):
+    data = pd.Recording()
+    data.event("cpu-clock", type=pd.SOFTWARE)
+    for number in range(1, 21):
+        data.mmap(f"/gone/lib{number}.so", number << 20, 0x10000)
+        for _ in range(number):
+            data.sample(number << 20)
+    data.write("perf.data")
+    named = re.findall(r"/gone/lib(\d+)", perf("report", "--stdio").stderr)
+    assert named[:8] == [str(number) for number in range(20, 12, -1)]
+
+
+@pytest.mark.skipif(SANITIZED, reason="sanitizers reserve terabytes")
+def test_many_workers_fit_a_limit_on_address_space_and_end_on_a_closed_pipe(perf):
+    write_busy_machine("perf.data", True)
+    script = f"ulimit -v 600000; PERF_WORKERS=16 {PERF} report --stdio"
+    limited = subprocess.run(["bash", "-c", script], capture_output=True, text=True, env=perf.env)
+    assert limited.stdout == perf("report", "--stdio").stdout
+    script = f"PERF_WORKERS=7 {PERF} script | head -1; exit ${{PIPESTATUS[0]}}"
+    assert subprocess.run(["bash", "-c", script], capture_output=True, env=perf.env).returncode == 141

@@ -37,7 +37,7 @@ static inline void close_descriptor(const int *fd)
 }
 
 #define autofree __cleanup(free_pointer)
-#define autoclose __cleanup(close_descriptor)
+#define autoclose __cleanup(close_descriptor) __attribute__((unused))
 
 /* Takes ownership out of a variable, so that its cleanup does nothing. */
 #define steal(variable)                          \

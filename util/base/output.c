@@ -1,6 +1,7 @@
 #include "base/output.h"
 
 #include <errno.h>
+#include <signal.h>
 
 #include "base/write.h"
 
@@ -27,6 +28,9 @@ struct error *output__finish(struct output *output)
 {
 	output__flush(output);
 	strbuf__free(&output->text);
+	/* A worker, whose signals are blocked, may have been the one to find the pipe closed. */
+	if (output->error_code == EPIPE)
+		raise(SIGPIPE);
 	if (output->error_code && output->error_code != EPIPE)
 		return error__system(output->error_code, "cannot write the output");
 	return NULL;

@@ -1,6 +1,7 @@
 #include "base/pool.h"
 
 #include <sched.h>
+#include <sys/resource.h>
 
 #include "base/log.h"
 #include "base/number.h"
@@ -8,6 +9,8 @@
 #include "base/thread.h"
 
 #define MOST_THREADS_BY_DEFAULT 16
+/* A thread's stack and heap reserve an eighth of this, which counts under ulimit -v. */
+#define ADDRESS_SPACE_PER_THREAD (1ULL << 30)
 
 struct pool {
 	pthread_mutex_t lock;
@@ -25,6 +28,7 @@ unsigned int pool__default_workers(void)
 {
 	const char *setting = env_value("PERF_WORKERS");
 	cpu_set_t usable;
+	struct rlimit space;
 	u64 threads = 1;
 
 	if (setting && !parse_u64(setting, &threads)) {
@@ -33,6 +37,8 @@ unsigned int pool__default_workers(void)
 	}
 	if (!setting && sched_getaffinity(0, sizeof(usable), &usable) == 0)
 		threads = (u64)MIN(CPU_COUNT(&usable), MOST_THREADS_BY_DEFAULT);
+	if (getrlimit(RLIMIT_AS, &space) == 0)
+		threads = MIN(threads, space.rlim_cur / ADDRESS_SPACE_PER_THREAD);
 	return threads ? (unsigned int)MIN(threads, MOST_THREADS) - 1 : 0;
 }
 

@@ -15,10 +15,7 @@ struct grammar {
 
 /* Adds what a command line allows. It serves as an options_listener too. */
 void grammar__take(void *grammar, const struct command_line *line);
-/*
- * Asks the command, or with @subcommand whatever parses the words after that. Returns false if it
- * does not answer.
- */
+/* Asks the command, or the parser of the words after @subcommand. False if none answers. */
 bool grammar__ask(struct grammar *grammar, const struct command *command, const char *subcommand);
 /* Adds the options of @command that its own do not hide. */
 void grammar__inherit(struct grammar *grammar, const struct command *command);

@@ -5,7 +5,7 @@ expect_refusal 'sudo mount -t tracefs' as_user perf sched record -o user.data tr
 
 # Its stat file gives a task's nanoseconds on a CPU and waiting for one, and its arrivals.
 spin_as rival taskset -c 1
-perf sched record -g -o perf.data taskset -c 1 sh -c 'contend 20; i=0
+taskset -c 0 perf sched record -g -o perf.data taskset -c 1 sh -c 'contend 20; i=0
 	while [ $i -lt 3000 ]; do i=$((i + 1)); done; read -r books </proc/$$/schedstat
 	echo $$ $books >books'
 kill $!

@@ -50,18 +50,17 @@ static const char *shown_dso_name(const struct cell_style *style, const struct d
 	return style->full_paths ? dso->long_name : dso->short_name;
 }
 
-static void order_by_dso(struct cell_draft *cell, const struct dso *dso)
+static void order_by_dso(struct cell_draft *cell, struct dso *dso)
 {
-	autofree char *stable = cell->style->pairs_builds && !cell->style->full_paths ?
-					dso__stable_name(dso) :
-					NULL;
+	bool is_stable = cell->style->pairs_builds && !cell->style->full_paths;
 
-	cell__order_by_text(cell, stable ?: shown_dso_name(cell->style, dso));
+	cell__order_by_text(cell,
+			    is_stable ? dso__stable_name(dso) : shown_dso_name(cell->style, dso));
 }
 
 void cell__describe_dso(struct cell_draft *cell, u64 frame)
 {
-	const struct dso *dso = frame__dso(cell__frame(cell, frame));
+	struct dso *dso = frame__dso(cell__frame(cell, frame));
 	size_t start = cell->order.len + 1;
 
 	if (!cell__order_known_first(cell, dso)) {

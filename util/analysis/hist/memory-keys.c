@@ -150,7 +150,7 @@ const struct sort_key memory_sort_keys[] = {
 	PLACE_KEY("symbol_iaddr", "Code Symbol", capture_code, LABEL_FRAME, describe_data_symbol),
 	PLACE_KEY("phys_daddr", "Data Physical Address", capture_physical_address, LABEL_BYTES,
 		  describe_physical_address),
-	{ "data_page_size", "Data Page Size", HIST_MEMORY, .label = { capture_page_size },
+	{ "data_page_size", "Data Page Size", HIST_MEMORY, .label.capture = capture_page_size,
 	  .describe = cell__describe_page_size, .least_width = 22 },
 	{ .name = NULL },
 };

@@ -95,31 +95,32 @@ static void describe_no_ipc(struct cell_draft *cell, u64 frame)
 	strbuf__add_str(&cell->text, "-      -");
 }
 
-#define COST_KEY(name, heading, field, summed)                                                     \
-	{                                                                                          \
-		name, heading, .label = { (field) }, .describe = describe_cost, .least_width = 12, \
-			       .times_samples = (summed), .never_cut = true, .is_cost = true       \
+#define COST_KEY(name, heading, field, summed)                                                  \
+	{                                                                                       \
+		name, heading, .label.capture = (field), .describe = describe_cost,             \
+			       .least_width = 12, .times_samples = (summed), .never_cut = true, \
+			       .is_cost = true                                                  \
 	}
 
 const struct sort_key sample_sort_keys[] = {
-	{ "socket", "Socket", .label = { label__cpu }, .describe = describe_socket,
+	{ "socket", "Socket", .label.capture = label__cpu, .describe = describe_socket,
 	  .right_aligned = true },
 	COST_KEY("local_weight", "Local Weight", capture_weight, false),
 	COST_KEY("weight", "Weight", capture_weight, true),
-	{ "transaction", "Transaction                ", .label = { capture_transaction },
+	{ "transaction", "Transaction                ", .label.capture = capture_transaction,
 	  .describe = describe_transaction },
-	{ "cgroup", "Cgroup", .label = { capture_cgroup }, .describe = describe_cgroup,
+	{ "cgroup", "Cgroup", .label.capture = capture_cgroup, .describe = describe_cgroup,
 	  .ragged = true },
 	{ "ipc_null", "IPC   [IPC Coverage]", .describe = describe_no_ipc, .is_filler = true },
-	{ "time", "Time", .label = { label__time_slice }, .describe = describe_time,
+	{ "time", "Time", .label.capture = label__time_slice, .describe = describe_time,
 	  .ragged = true },
-	{ "code_page_size", "Code Page Size", .label = { capture_code_page_size },
+	{ "code_page_size", "Code Page Size", .label.capture = capture_code_page_size,
 	  .describe = cell__describe_page_size },
 	COST_KEY("local_ins_lat", "Local INSTR Latency", capture_instruction_latency, false),
 	COST_KEY("ins_lat", "INSTR Latency", capture_instruction_latency, true),
 	COST_KEY("local_p_stage_cyc", "Local Pipeline Stage Cycle", capture_pipeline_cycles, false),
 	COST_KEY("p_stage_cyc", "Pipeline Stage Cycle", capture_pipeline_cycles, true),
-	{ "state", "State", .label = { label__run_state }, .describe = describe_state },
-	{ "vmstate", "VM State", .label = { capture_vm_state }, .describe = describe_vm_state },
+	{ "state", "State", .label.capture = label__run_state, .describe = describe_state },
+	{ "vmstate", "VM State", .label.capture = capture_vm_state, .describe = describe_vm_state },
 	{ .name = NULL },
 };

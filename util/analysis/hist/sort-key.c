@@ -37,7 +37,7 @@ static const struct sort_key common_sort_keys[] = {
 	  .needs_symbols = true },
 	{ "parent", "Parent symbol", .describe = describe_parent, .is_parent = true,
 	  .needs_symbols = true },
-	{ "cpu", "CPU", .label = { label__cpu }, .describe = cell__describe_cpu,
+	{ "cpu", "CPU", .label.capture = label__cpu, .describe = cell__describe_cpu,
 	  .right_aligned = true, .never_cut = true },
 	{ .name = NULL },
 };

@@ -14,10 +14,7 @@ struct sort_key {
 	const char *name;
 	const char *heading;
 	enum hist_mode mode; /* the mode that it needs, if not HIST_NORMAL */
-	/*
-	 * Whose word it shows. Without one the word is a frame: the sampled one and, with
-	 * --children, each caller.
-	 */
+	/* Whose word it shows. Without one, the sampled frame, and with --children each caller. */
 	struct label label;
 	/* Runs once for each distinct word. */
 	void (*describe)(struct cell_draft *cell, u64 word);

@@ -78,8 +78,7 @@ static u32 add_function(struct naming *naming, const struct frame *frame)
 
 static u32 add_frame(struct naming *naming, const struct frame *frame)
 {
-	struct named_frame shown = { .function = add_function(naming, frame),
-				     .mapping = NO_ID };
+	struct named_frame shown = { .function = add_function(naming, frame), .mapping = NO_ID };
 
 	if (naming->request->with_lines && frame->kind != FRAME_MARKER) {
 		const struct source_place *place = frame__place(frame);
@@ -252,9 +251,9 @@ static void make_plan(struct naming *naming)
 		evlist__sample_type(naming->session.evlist) & PERF_SAMPLE_STACK_USER;
 
 	naming->plan = (struct profile_plan){
-		.labels = { { label__task },
+		.labels = { { .capture = label__task },
 			    { label__process_comm, LABEL_COMM },
-			    { label__run_state } },
+			    { .capture = label__run_state } },
 		.nr_labels = STATE_LABEL,
 		.frames = { .with_symbols = true,
 			    .with_lines = with_lines,

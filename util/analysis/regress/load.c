@@ -59,7 +59,8 @@ static u32 function_of_frame(struct scan *scan, frame_id id)
 	u32 *function = &scan->function_of_frame.items[id];
 
 	if (*function == NO_ID) {
-		autofree char *binary = frame->map ? dso__stable_name(frame->map->dso) : NULL;
+		autofree char *binary =
+			frame->map ? stable_binary_name(frame->map->dso->short_name) : NULL;
 		autofree char *name =
 			binary && frame->symbol ? symbol__stable_name(frame->symbol) : NULL;
 

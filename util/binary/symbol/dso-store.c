@@ -149,7 +149,7 @@ void dso_store__keep_builds(struct dso_store *store)
 			dso->pid = 0;
 	}
 	dso_store__keep_only(store, is_kept);
-	store->commons.nr_warnings = 0;
+	memset(store->commons.nr_warnings, 0, sizeof(store->commons.nr_warnings));
 }
 
 void dso_store__unload(struct dso_store *store, struct dso *dso)

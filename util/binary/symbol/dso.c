@@ -14,7 +14,8 @@ const char *arena__keep_printable(struct arena *arena, const char *text)
 
 static void say(struct dso *dso, struct error *problem)
 {
-	u32 number = dso->kind == DSO_KERNEL ? 0 : ++dso->commons->nr_warnings;
+	u32 number =
+		dso->kind == DSO_KERNEL ? 0 : ++dso->commons->nr_warnings[dso->kind == DSO_JIT];
 
 	if (number <= MOST_WARNINGS) {
 		dso->was_explained |= !dso->symbols.len && !dso->jitdump;

@@ -72,7 +72,7 @@ typedef _Atomic(struct symbol *) symbol_slot;
 /* What the DSOs of a store share. */
 struct dso_commons {
 	struct pool *pool;
-	u32 nr_warnings; /* counted to keep them few */
+	u32 nr_warnings[2]; /* to keep them few; those of JIT code count apart */
 	bool holds_warnings;
 };
 
@@ -84,6 +84,7 @@ struct dso {
 	u32 id;		/* in order of first mention */
 	const char *path;
 	const char *long_name, *short_name; /* safe to print */
+	const char *stable_name;	    /* NULL until it is asked for */
 	struct build_id build_id;
 	struct build_id
 		file_id; /* what the recorder listed for a file without a build id of its own */

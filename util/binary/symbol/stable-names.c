@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "base/text.h"
+#include "binary/symbol/dso-store.h"
 #include "binary/symbol/jitdump.h"
 #include "binary/symbol/overloads.h"
 
@@ -83,9 +84,14 @@ static size_t version_length(const char *text, bool is_library)
 	return !text[length] || text[length] == '.' ? length : 0;
 }
 
+static bool is_library_name(const char *name)
+{
+	return str_ends_with(name, ".so") || strstr(name, ".so.");
+}
+
 char *stable_binary_name(const char *name)
 {
-	bool is_library = str_ends_with(name, ".so") || strstr(name, ".so.");
+	bool is_library = is_library_name(name);
 	STRBUF(stable);
 
 	if (str_starts_with(name, "[JIT]") || jitdump__is_function_path(name))
@@ -106,7 +112,31 @@ char *symbol__stable_name(const struct symbol *symbol)
 	return stable_function_name(symbol__lasting_name(symbol));
 }
 
-char *dso__stable_name(const struct dso *dso)
+/* Versions of a library that ran side by side are different code, so one alone gets the name. */
+static bool has_earlier_namesake(const struct dso *dso, const char *stable)
 {
-	return stable_binary_name(dso->short_name);
+	vec_for_each(other, &container_of(dso->commons, struct dso_store, commons)->dsos) {
+		const char *name = (*other)->short_name;
+
+		if (strncmp(name, stable, strcspn(stable, ".-")) == 0 &&
+		    strverscmp(name, dso->short_name) < 0) {
+			autofree char *other_stable = stable_binary_name(name);
+
+			if (str_equal(other_stable, stable))
+				return true;
+		}
+	}
+	return false;
+}
+
+const char *dso__stable_name(struct dso *dso)
+{
+	if (!dso->stable_name) {
+		autofree char *stable = stable_binary_name(dso->short_name);
+		bool is_taken = is_library_name(stable) && has_earlier_namesake(dso, stable);
+
+		dso->stable_name =
+			arena__strdup(&dso->own_names, is_taken ? dso->short_name : stable);
+	}
+	return dso->stable_name;
 }

@@ -9,4 +9,5 @@ char *stable_function_name(const char *name);
 char *stable_binary_name(const char *name);
 /* What pairs a function, or a binary, with its like in another recording. */
 char *symbol__stable_name(const struct symbol *symbol);
-char *dso__stable_name(const struct dso *dso);
+/* For a store of one recording: versions that ran side by side stay apart. The DSO owns it. */
+const char *dso__stable_name(struct dso *dso);

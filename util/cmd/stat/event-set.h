@@ -4,10 +4,7 @@
 #include "capture/counters.h"
 #include "cmd/stat/stat-options.h"
 
-/*
- * Adds the default events if there are none, and those of -d. If no event can follow a task, the
- * target becomes all CPUs.
- */
+/* Adds the default events and those of -d. If none can follow a task, targets all CPUs. */
 struct error *event_set__complete(struct stat_options *options) __must_check;
 /*
  * For each event, the index of the one in whose row it is shown. A name that matched several PMUs,

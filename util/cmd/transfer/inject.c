@@ -228,7 +228,7 @@ static struct error *inject(struct injector *injector)
 			   injector->features, 0));
 	TRY(copy_records(injector));
 	if (injector->options->jit && !injector->machine->jitdump_pids.len &&
-	    injector->machine->store->commons.nr_warnings)
+	    injector->machine->store->commons.nr_warnings[true])
 		return error__new("no jitdump of %s could be read", reader->name);
 	if (injector->options->jit && !injector->machine->jitdump_pids.len)
 		log_warning("%s names no jit-PID.dump file, so no JIT code is added", reader->name);

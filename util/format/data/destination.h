@@ -21,10 +21,7 @@ struct destination {
 struct error *destination__open(struct destination *destination, const char *path) __must_check;
 /* Gives the file its name. With @keep_old, a previous file becomes PATH.old. */
 struct error *destination__publish(struct destination *destination, bool keep_old) __must_check;
-/*
- * Finds a published file that is complete, and saves it again if it was deleted. @found is where it
- * lies now, to be freed.
- */
+/* Finds a complete, published file, and saves it again if it was deleted. Free @found. */
 struct error *destination__recover(const struct destination *destination, char **found)
 	__must_check;
 /* Removes a file that was never published. */

@@ -55,9 +55,6 @@ static inline bool sample__can_be_unwound(const struct sample *sample)
 void unwinder__append_chain(struct unwinder *unwinder, const struct address_space *space,
 			    const struct sample *sample, u64_vec *chain);
 
-/*
- * The return address that the kernel's walk from @leaf has skipped, since it is still in the
- * sample's link register; or 0.
- */
+/* The return address that the kernel's walk from @leaf left in the link register; or 0. */
 u64 unwinder__caller_in_link_register(struct unwinder *unwinder, const struct address_space *space,
 				      const struct sample *sample, u64 leaf);

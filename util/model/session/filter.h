@@ -10,6 +10,7 @@ struct sample_filter {
 	const char *symbol_part; /* text that the name must contain, or NULL */
 	int_vec pids, tids;
 	bool hide_unresolved;
+	bool by_stable_names; /* too, as a comparison shows them */
 };
 
 bool filter__takes_comm(const struct sample_filter *filter, const char *comm);

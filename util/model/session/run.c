@@ -230,9 +230,16 @@ static void start_workers(struct session *session, struct tool *tool)
 
 static void await_workers(struct session *session)
 {
+	struct survey leaves = { 0 };
+
 	workers__drain(&session->workers);
-	vec_for_each(worker, &session->workers.list)
+	vec_for_each(worker, &session->workers.list) {
 		sample_totals__merge(&session->totals.samples, &(*worker)->totals);
+		survey__merge(&leaves, &(*worker)->leaves);
+	}
+	survey__release_warnings(&leaves, session->machine.store);
+	survey__free(&session->workers.list.items[0]->leaves);
+	session->workers.list.items[0]->leaves = leaves;
 	dso_store__hold_warnings(session->machine.store, false);
 }
 
@@ -256,16 +263,6 @@ void session__warn_of_stacks(struct session *session)
 	else
 		stack_health__warn(&health);
 	stack_health__free(&health);
-}
-
-static void warn_of_unnamed(struct session *session)
-{
-	struct survey leaves = { 0 };
-
-	vec_for_each(worker, &session->workers.list)
-		survey__merge(&leaves, &(*worker)->leaves);
-	survey__warn_of_unnamed(&leaves, session->machine.store);
-	survey__free(&leaves);
 }
 
 static void warn_of_losses(const struct session *session, const struct tool *tool)
@@ -314,7 +311,7 @@ static struct error *conclude(struct session *session, const struct tool *tool)
 		evlist__tell_of_whole(session->evlist, session->features, session->reader.name,
 				      tool);
 	}
-	warn_of_unnamed(session);
+	survey__warn_of_unnamed(&session->workers.list.items[0]->leaves, session->machine.store);
 	if (!tool->no_stack_warnings)
 		session__warn_of_stacks(session);
 	return NULL;

@@ -129,7 +129,8 @@ static void survey_leaf(const struct sample_filter *filter, const struct session
 	struct worker *worker = event->worker;
 	struct frame leaf = { .cpumode = sample->cpumode };
 
-	if (!sample->ip || !filter__takes_task(filter, sample->pid, sample->tid) ||
+	if (!sample->ip || event->state != STATE_RUNNING ||
+	    !filter__takes_task(filter, sample->pid, sample->tid) ||
 	    !filter__takes_comm(filter, event->thread->name))
 		return;
 	if (sample->cpumode == PERF_RECORD_MISC_USER)

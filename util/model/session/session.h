@@ -52,10 +52,7 @@ void session__close(struct session *session);
  */
 void session__open_live(struct session *session, const struct session_options *options,
 			struct evlist *evlist, struct feature_set *features);
-/*
- * Takes what the source has now, always for the same tool. Records with a time reach it two
- * FINISHED_ROUNDs later.
- */
+/* Takes what the source has now, for one tool. Timed records reach it two rounds later. */
 void session__feed(struct session *session, struct tool *tool, struct record_source *source);
 /* Says why stacks are incomplete, if many of those since the last time are. */
 void session__warn_of_stacks(struct session *session);

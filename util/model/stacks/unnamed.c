@@ -56,6 +56,29 @@ static void explain(struct dso *dso, double percent)
 	error__warn(remedy ? error__remedy(note, "%s", remedy) : note);
 }
 
+static size_t index_of_most(const size_t *counts, size_t last)
+{
+	size_t most = last;
+
+	for (size_t i = 0; i < last; i++)
+		most = counts[i] > counts[most] ? i : most;
+	return most;
+}
+
+void survey__release_warnings(const struct survey *survey, const struct dso_store *store)
+{
+	autofree size_t *counts = xcalloc(store->dsos.len + 1, sizeof(*counts));
+
+	vec_for_each(sample, &survey->samples) {
+		if (sample->frames->map)
+			counts[sample->frames->map->dso->id]++;
+	}
+	for (size_t i; counts[i = index_of_most(counts, store->dsos.len)]; counts[i] = 0) {
+		dso__load(store->dsos.items[i]);
+		dso__release_warnings(store->dsos.items[i]);
+	}
+}
+
 void survey__warn_of_unnamed(const struct survey *survey, const struct dso_store *store)
 {
 	size_t nowhere = store->dsos.len, total = survey->samples.len, unnamed = 0;
@@ -70,10 +93,8 @@ void survey__warn_of_unnamed(const struct survey *survey, const struct dso_store
 	if (unnamed < FEWEST_NOTED || unnamed * 100 < total * LEAST_NOTED_PERCENT)
 		return;
 	for (int noted = 0; noted < MOST_NOTED_FILES; noted++) {
-		size_t worst = nowhere;
+		size_t worst = index_of_most(counts, nowhere);
 
-		for (size_t i = 0; i < nowhere; i++)
-			worst = counts[i] > counts[worst] ? i : worst;
 		if (counts[worst] * 100 < total * LEAST_PERCENT_OF_A_FILE)
 			break;
 		explain(worst == nowhere ? NULL : store->dsos.items[worst],
