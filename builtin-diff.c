@@ -30,8 +30,10 @@ static struct error *settle_tables(struct diff *diff, size_t nr_files)
 	struct diff_request *tables = &diff->tables;
 	struct computation *computation = &tables->style.computation;
 
-	if (check->json || check->markdown || check->threshold || check->event)
-		return error__new("--event, --json, --markdown and --threshold need --check");
+	if (check->json || check->markdown || check->threshold || check->memory_threshold ||
+	    check->event)
+		return error__new("--event, --json, --markdown, --memory-threshold and --threshold "
+				  "need --check");
 	TRY(config__load(&config));
 	TRY(diff->compute ?
 		    error__context(option_computation(computation, diff->compute), "--compute") :

@@ -11,6 +11,7 @@
 #include "binary/symbol/dwarf-package.h"
 #include "binary/symbol/symbol-lists.h"
 #include "cli/config.h"
+#include "cmd/compare/suite-file.h"
 #include "cmd/probe/filter.h"
 #include "cmd/probe/name-match.h"
 #include "cmd/probe/spec.h"
@@ -136,6 +137,14 @@ static void parse_package_index(const char *path)
 	package_index__find(index.data, index.len, 1, parts);
 }
 
+static void parse_suite(const char *text)
+{
+	struct suite suite = { 0 };
+
+	error__free(suite__parse(&suite, text, "suite", strlen(text) % 2));
+	suite__free(&suite);
+}
+
 int LLVMFuzzerTestOneInput(const u8 *bytes, size_t size)
 {
 	static const struct {
@@ -147,7 +156,7 @@ int LLVMFuzzerTestOneInput(const u8 *bytes, size_t size)
 		{ parse_events, false },       { parse_columns, false },
 		{ parse_call_graph, false },   { parse_probe, false },
 		{ parse_cache_limits, false }, { parse_link_name, false },
-		{ parse_package_index, true },
+		{ parse_package_index, true }, { parse_suite, false },
 	};
 	autofree char *text = NULL;
 	size_t chosen;

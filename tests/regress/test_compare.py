@@ -11,6 +11,8 @@ from pathlib import Path
 
 import pytest
 
+from support.verdicts import counter
+
 CLOCK = ("-e", "cpu-clock:u")
 BURN = "i=0; while [ $i -lt 3000 ]; do i=$((i+1)); done"
 
@@ -54,8 +56,15 @@ def test_stops_once_the_answer_is_clear(perf, program, workdir):
 
 def test_incomplete_stacks_are_mentioned_once(perf, program):
     bare = program("split.c", "-fomit-frame-pointer")
-    done = perf("compare", *CLOCK, "-r", 2, "--warmup", 0, f"{bare} 20", f"{bare} 20", status=None)
+    done = perf("compare", *CLOCK, "--call-graph", "fp", "-r", 2, "--warmup", 0, f"{bare} 20",
+                f"{bare} 20", status=None)
     assert done.stderr.count("no frame pointers") == 1
+
+
+def test_missing_names_are_mentioned_once(perf, program):
+    bare = program("split.c", "-s")
+    done = perf("compare", *CLOCK, "-r", 3, "--warmup", 0, f"{bare} 60", f"{bare} 60", status=None)
+    assert done.stderr.count("it is stripped") == 1
 
 
 def test_stops_when_the_time_is_spent(perf):
@@ -141,3 +150,17 @@ def test_a_command_that_waits_is_slower(perf):
                               f"{BURN}; sleep 1", status=1).stdout)
     assert (verdict["counters"][0]["name"], verdict["counters"][0]["finding"]) == (
         "wall time", "slower")
+
+
+def test_peak_memory_fails_the_check_only_if_asked(perf):
+    commands = [f"{BURN}; dd if=/dev/zero of=/dev/null bs={size} count=1" for size in ("40M", "50M")]
+    lenient = (*CLOCK, "--threshold", 1000)
+    perf("compare", *lenient, "-r", 8, "-o", ".", *commands, status=0)
+    check = ("diff", "--check", "--threshold", 1000, "old", "new", "--memory-threshold")
+    assert re.match(r"Larger: \+2\d\.\d% in peak memory", perf(*check, 10, status=1).stdout)
+    perf(*check, 30, status=0)
+    done = perf("compare", *lenient, "-r", 4, "--json", "--memory-threshold", 10, *commands, status=1)
+    assert counter(json.loads(done.stdout), "peak memory")["decides"]
+    for path in Path().glob("*/*/perf.out"):
+        path.unlink()
+    assert "do not tell their peak memory" in perf(*check, 10, status=2).stderr

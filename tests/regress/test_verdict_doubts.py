@@ -231,7 +231,7 @@ def test_the_figures_of_a_row_agree(perf, app):
     wall = verdict["counters"][0]
     assert verdict["paired"] and wall["after"] - wall["before"] == pytest.approx(wall["change"])
     before, after, change = map(float, re.search(
-        r"([\d.]+) ms +([\d.]+) ms +([-+\d.]+)% .* wall time", text(perf, 0)).groups())
+        r"([\d.]+) ms +([\d.]+) ms +([-+\d.]+)% .* wall time", text(perf, 0, "-v")).groups())
     assert 100 * (after / before - 1) == pytest.approx(change, abs=0.1)
 
 

@@ -28,3 +28,7 @@ def check(perf, status, *options):
 
 def findings(verdict):
     return {row["name"]: row["finding"] for row in verdict["functions"] if row["finding"] != "same"}
+
+
+def counter(verdict, name):
+    return next(row for row in verdict["counters"] if row["name"] == name)

@@ -54,6 +54,7 @@ static void add_round(struct runs *runs, const struct world *world)
 		u64 time = 2 * runs->sides[side].len + side + 1;
 		struct run run = { .first_time = time,
 				   .last_time = time,
+				   .start_ns = time * 1000 * SAMPLES_IN_A_RUN * PERIOD,
 				   .samples = SAMPLES_IN_A_RUN };
 		double speed = exp(drift + world->run_noise * normal());
 
@@ -94,6 +95,14 @@ static void count_wall_time(struct runs *runs)
 	}
 }
 
+static bool is_clear(const struct runs *runs, unsigned int look)
+{
+	__cleanup(verdict__free) struct verdict verdict;
+
+	verdict__reach(&verdict, runs, criteria_for(DEFAULT_THRESHOLD, 1));
+	return verdict__is_clear(&verdict, look);
+}
+
 /* With @may_stop it looks as "perf compare" does, and @rounds is what its time allows. */
 static void run_experiment(struct runs *runs, const struct world *world, size_t rounds,
 			   bool may_stop)
@@ -108,8 +117,7 @@ static void run_experiment(struct runs *runs, const struct world *world, size_t 
 	for (size_t done = 1; done <= rounds; done++) {
 		add_round(runs, world);
 		count_wall_time(runs);
-		if (may_stop && done == runs_before_look(look) &&
-		    is_clear_at_look(runs, DEFAULT_THRESHOLD, look++))
+		if (may_stop && done == runs_before_look(look) && is_clear(runs, look++))
 			break;
 	}
 }
@@ -126,7 +134,7 @@ static struct rates simulate(struct world world, size_t rounds, bool may_stop)
 		struct verdict verdict;
 
 		run_experiment(&runs, &world, rounds, may_stop);
-		verdict__reach(&verdict, &runs, criteria_for(DEFAULT_THRESHOLD));
+		verdict__reach(&verdict, &runs, criteria_for(DEFAULT_THRESHOLD, 1));
 		rates.outcomes[verdict.outcome] += step;
 		rates.runs += step * (double)runs.sides[OLD].len;
 		rates.total_covered += verdict.total.low <= 0 && verdict.total.high >= 0 ? step : 0;

@@ -49,14 +49,14 @@ static u64 allowance_for_each_cpu(void)
 }
 
 /* As in perf_mmap(): what goes beyond the user's allowance counts against the process's limit. */
-u64 lockable_bytes(size_t nr_online)
+u64 lockable_bytes(size_t nr_online, u32 nr_rivals)
 {
 	struct privileges privileges = privileges_of_self();
-	u64 limit = hard_limit(RLIMIT_MEMLOCK);
+	u64 limit = hard_limit(RLIMIT_MEMLOCK), allowance = allowance_for_each_cpu() * nr_online;
 
 	if (limit == ~0ULL || privileges.locks_memory || privileges.paranoid_level < 0)
 		return ~0ULL;
-	return allowance_for_each_cpu() * nr_online + limit;
+	return nr_rivals ? MAX(allowance / (nr_rivals + 1), limit) : allowance + limit;
 }
 
 void lockable_bytes__explain(struct strbuf *text)

@@ -44,6 +44,15 @@ int signal_watch__next(struct signal_watch *watch)
 	return read(watch->fd, &info, sizeof(info)) == sizeof(info) ? (int)info.ssi_signo : 0;
 }
 
+int signal_watch__stop_signal(struct signal_watch *watch)
+{
+	int found = 0;
+
+	for (int number; (number = signal_watch__next(watch));)
+		found = number == SIGCHLD || number == SIGUSR2 ? found : number;
+	return found;
+}
+
 void signal_watch__close(struct signal_watch *watch)
 {
 	close_descriptor(&watch->fd);

@@ -18,6 +18,8 @@ struct signal_watch {
 struct error *signal_watch__open(struct signal_watch *watch) __must_check;
 /* The next pending signal, or 0. */
 int signal_watch__next(struct signal_watch *watch);
+/* Takes all that are pending, and returns the last that tells us to stop, or 0. */
+int signal_watch__stop_signal(struct signal_watch *watch);
 /* The signals stay blocked. */
 void signal_watch__close(struct signal_watch *watch);
 

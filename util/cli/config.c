@@ -65,7 +65,8 @@ static struct error *parse_section(struct config_parser *parser, const char **te
 	const char *more = text_skip_space(name + length);
 
 	if (!end || !length || (more != end && *more != '"'))
-		return error__new("expected a section such as [report]");
+		return error__new(
+			"expected a section such as [name], of letters, digits, '-', '_' and '.'");
 	strbuf__clear(&parser->section);
 	strbuf__add(&parser->section, name, length);
 	if (more != end)
@@ -82,8 +83,11 @@ static struct error *parse_line(struct config_parser *parser, const char *text, 
 	STRBUF(value);
 	size_t length;
 
-	if (*text == '[')
+	if (*text == '[') {
 		TRY(parse_section(parser, &text));
+		vec_push(&config->sections,
+			 { xstrdup(parser->section.data), xasprintf("%s:%u", path, parser->line) });
+	}
 	if (!*text || starts_comment(*text))
 		return NULL;
 	length = strspn(text, CONFIG_NAME_CHARACTERS);
@@ -104,6 +108,7 @@ static struct error *parse_line(struct config_parser *parser, const char *text, 
 		*c = (char)tolower((u8)*c);
 	entry.start = (u32)(text - parser->first);
 	entry.end = (u32)(parser->value_end - parser->first);
+	entry.section = parser->section.len ? (u32)config->sections.len - 1 : NO_ID;
 	entry.value = strbuf__detach(&value);
 	entry.origin = xasprintf("%s:%u", path, parser->line);
 	vec_push(&config->entries, entry);
@@ -173,6 +178,11 @@ void config__free(struct config *config)
 		free(entry->origin);
 	}
 	vec_free(&config->entries);
+	vec_for_each(section, &config->sections) {
+		free(section->name);
+		free(section->origin);
+	}
+	vec_free(&config->sections);
 }
 
 const struct config_entry *config__find(const struct config *config, const char *name)

@@ -12,10 +12,17 @@ struct config_entry {
 	char *value;
 	char *origin;	/* "PATH:LINE" */
 	u32 start, end; /* in the file's text: from the name to the value's end */
+	u32 section;	/* an index, or NO_ID before the first */
+};
+
+struct config_section {
+	char *name; /* in its own case */
+	char *origin;
 };
 
 struct config {
 	VEC(struct config_entry) entries; /* in the order read; the last of a name counts */
+	VEC(struct config_section) sections;
 };
 
 #define CONFIG_NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_."

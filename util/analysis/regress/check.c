@@ -4,13 +4,7 @@
 
 #include "analysis/regress/folders.h"
 #include "analysis/regress/load.h"
-#include "analysis/regress/stopping.h"
 #include "base/output.h"
-
-struct check {
-	str_vec recordings[NR_SIDES];
-	struct runs runs;
-};
 
 struct error *check_options__settle(struct check_options *options)
 {
@@ -40,54 +34,77 @@ static void warn_of_shared_recording(struct check *check)
 	}
 }
 
-static struct error *load(struct check *check, const struct check_options *options,
+struct error *check__make(struct check *check, const struct check_options *options,
 			  const struct session_options *session, const char *const paths[NR_SIDES])
 {
 	const struct load_request request = {
 		session, options->event, { &check->recordings[OLD], &check->recordings[NEW] }
 	};
+	struct criteria criteria = criteria_for(options->threshold, options->nr_others + 1);
 
 	for (enum side side = OLD; side < NR_SIDES; side++)
 		TRY(find_recordings(paths[side], &check->recordings[side]));
 	warn_of_shared_recording(check);
 	TRY(runs__load(&check->runs, &request));
 	runs__add_counters(&check->runs, request.paths);
+	criteria.memory_threshold = options->memory_threshold;
+	verdict__reach(&check->verdict, &check->runs, criteria);
+	if (options->memory_threshold && !check->verdict.memory)
+		return error__remedy(
+			error__new("--memory-threshold: these runs do not tell their peak memory"),
+			"use two or more runs a side from perf compare");
 	return NULL;
 }
 
-static void check__free(struct check *check)
+void check__free(struct check *check)
 {
+	verdict__free(&check->verdict);
 	runs__free(&check->runs);
 	for (enum side side = OLD; side < NR_SIDES; side++)
 		str_vec__free(&check->recordings[side]);
+	memset(check, 0, sizeof(*check));
+}
+
+struct json check__begin_json(struct strbuf *out)
+{
+	struct json json = { .out = out };
+
+	json__open(&json, NULL, '{');
+	json__u64(&json, "version", VERDICT_JSON_VERSION);
+	return json;
+}
+
+enum outcome check__print_text(const struct strbuf *text, enum outcome outcome)
+{
+	struct output out = { .fd = STDOUT_FILENO };
+
+	output__add(&out, text);
+	return error__report(output__finish(&out), OUTCOME_ERROR) ? OUTCOME_ERROR : outcome;
+}
+
+enum outcome check__print(const struct check *check, const struct check_options *options,
+			  bool in_full)
+{
+	STRBUF(text);
+
+	if (options->json) {
+		struct json json = check__begin_json(&text);
+
+		verdict__add_json(&check->verdict, &json);
+		json__close(&json, '}');
+		json__end_line(&json);
+	} else {
+		verdict__write_page(&check->verdict, options->markdown, in_full, &text);
+	}
+	return check__print_text(&text, check->verdict.outcome);
 }
 
 enum outcome check__run(const struct check_options *options, const struct session_options *session,
 			const char *const paths[NR_SIDES])
 {
 	__cleanup(check__free) struct check check = { 0 };
-	__cleanup(verdict__free) struct verdict verdict = { 0 };
-	struct output out = { .fd = STDOUT_FILENO };
 
-	if (error__report(load(&check, options, session, paths), OUTCOME_ERROR))
+	if (error__report(check__make(&check, options, session, paths), OUTCOME_ERROR))
 		return OUTCOME_ERROR;
-	verdict__reach(&verdict, &check.runs, criteria_for(options->threshold));
-	if (options->text_copy)
-		verdict__write_page(&verdict, false, options->text_copy);
-	if (options->json)
-		verdict__write_json(&verdict, &out.text);
-	else
-		verdict__write_page(&verdict, options->markdown, &out.text);
-	return error__report(output__finish(&out), OUTCOME_ERROR) ? OUTCOME_ERROR : verdict.outcome;
-}
-
-struct error *check__look(const struct check_options *options,
-			  const struct session_options *session, const char *const paths[NR_SIDES],
-			  unsigned int look, bool *is_clear)
-{
-	__cleanup(check__free) struct check check = { 0 };
-
-	TRY(load(&check, options, session, paths));
-	*is_clear = is_clear_at_look(&check.runs, options->threshold, look);
-	return NULL;
+	return check__print(&check, options, session->verbose);
 }

@@ -17,7 +17,7 @@ static const struct {
 	const char *saved, *shown;
 } headline[] = { { SAVED_ELAPSED, WALL_TIME },
 		 { "task-clock", CPU_TIME },
-		 { PEAK_MEMORY_NAME, "peak memory" } };
+		 { PEAK_MEMORY_NAME, PEAK_MEMORY } };
 
 static bool read_side(const str_vec *recordings, stat_list *stats)
 {
@@ -142,21 +142,22 @@ static size_t place_of(const struct saved_counter *counter)
 	return ARRAY_SIZE(headline);
 }
 
-static void add_recorded_wall_time(struct runs *runs)
+/* Sets it for all runs or for none. */
+static void add_recorded_wall_time(struct runs *runs, bool is_alone)
 {
 	struct counted *wall;
 
 	for (enum side side = OLD; side < NR_SIDES; side++) {
 		vec_for_each(run, &runs->sides[side]) {
-			if (!run->wall_ns)
+			if (!(is_alone ? run->alone_ns : run->wall_ns))
 				return;
 		}
 	}
 	wall = runs__add_counter(runs, WALL_TIME, "seconds");
 	for (enum side side = OLD; side < NR_SIDES; side++) {
-		for (size_t i = 0; i < runs->sides[side].len; i++)
-			wall->values[side][i] =
-				(double)runs->sides[side].items[i].wall_ns / NSEC_PER_SEC;
+		vec_for_each(run, &runs->sides[side])
+			wall->values[side][run - runs->sides[side].items] =
+				(double)(is_alone ? run->alone_ns : run->wall_ns) / NSEC_PER_SEC;
 	}
 }
 
@@ -166,6 +167,9 @@ void runs__add_counters(struct runs *runs, const str_vec *const recordings[NR_SI
 	bool complete =
 		read_side(recordings[OLD], &stats[OLD]) && read_side(recordings[NEW], &stats[NEW]);
 
+	/* The clock would also count the time that each side waited for the other. */
+	if (runs__ran_together(runs))
+		add_recorded_wall_time(runs, true);
 	for (size_t place = 0; complete && place <= ARRAY_SIZE(headline); place++) {
 		vec_for_each(counter, &stats[OLD].items[0].counters) {
 			if (place_of(counter) == place)
@@ -175,7 +179,7 @@ void runs__add_counters(struct runs *runs, const str_vec *const recordings[NR_SI
 		}
 	}
 	if (!runs__counter(runs, WALL_TIME))
-		add_recorded_wall_time(runs);
+		add_recorded_wall_time(runs, false);
 	for (enum side side = OLD; side < NR_SIDES; side++) {
 		vec_for_each(stat, &stats[side])
 			saved_stat__free(stat);

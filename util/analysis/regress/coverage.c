@@ -34,6 +34,13 @@ static void take_pause(struct coverage *coverage, const struct record_header *re
 	*start = record->type == PERF_RECORD_THROTTLE ? time : 0;
 }
 
+static void set_state(struct coverage *coverage, const struct session_event *event, s32 tid,
+		      enum task_state state)
+{
+	if (coverage->workload)
+		sharing__set(&coverage->sharing, event->sample.time, event->sample.pid, tid, state);
+}
+
 void coverage__take_record(struct coverage *coverage, const struct session_event *event)
 {
 	const struct record_header *record = event->record;
@@ -52,13 +59,26 @@ void coverage__take_record(struct coverage *coverage, const struct session_event
 		coverage->workload = event->sample.pid;
 		coverage->start_ns = event->sample.time;
 		coverage->living_tasks = 1;
+		set_state(coverage, event, event->sample.tid, TASK_ON_CPU);
+		break;
+	case PERF_RECORD_SWITCH:
+		set_state(coverage, event, event->sample.tid,
+			  !(record->misc & PERF_RECORD_MISC_SWITCH_OUT) ? TASK_ON_CPU :
+			  record->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT ?
+									  TASK_WAITING_FOR_CPU :
+									  TASK_ASLEEP);
 		break;
 	case PERF_RECORD_FORK:
 		coverage->living_tasks += event->evsel->attr.inherit;
+		if (record__decode_task(record, &task))
+			set_state(coverage, event, task.tid, TASK_WAITING_FOR_CPU);
 		break;
 	case PERF_RECORD_EXIT:
 		coverage->living_tasks--;
-		if (record__decode_task(record, &task) && task.pid == coverage->workload)
+		if (!coverage->workload || !record__decode_task(record, &task))
+			break;
+		sharing__exit(&coverage->sharing, event->sample.time, &task);
+		if (task.pid == coverage->workload)
 			coverage->end_ns = event->sample.time;
 		break;
 	default:
@@ -108,9 +128,16 @@ void coverage__conclude(struct coverage *coverage, const struct session *session
 	/* The exits may be among what was lost. */
 	run->is_unfinished = coverage->workload && coverage->living_tasks > 0 && !run->lost &&
 			     !totals->records[PERF_RECORD_LOST_SAMPLES];
+	run->start_ns = coverage->start_ns;
 	run->wall_ns = coverage->end_ns > coverage->start_ns && coverage->workload ?
 			       coverage->end_ns - coverage->start_ns :
 			       0;
+	evlist__for_each(evsel, session->evlist) {
+		if (evsel->attr.context_switch && run->wall_ns && !run->lost) {
+			run->alone_ns = sharing__time_alone(&coverage->sharing);
+			run->wants_more_cpus = sharing__wants_more_cpus(&coverage->sharing);
+		}
+	}
 	run->is_partial = coverage->workload && !(attr->inherit && attr->enable_on_exec);
 	/* Nothing counts the samples that --overwrite wrote over. */
 	run->misses_unknown_cost =
@@ -135,11 +162,12 @@ void coverage__free(struct coverage *coverage)
 {
 	hashmap__free(&coverage->pause_by_stream);
 	vec_free(&coverage->pause_starts);
+	sharing__free(&coverage->sharing);
 }
 
 /* Means over a side's runs. */
 struct side_coverage {
-	double unfinished, partial, selected;
+	double unfinished, partial, selected, crowded;
 };
 
 static struct side_coverage review_side(struct runs *runs, enum side side)
@@ -157,6 +185,7 @@ static struct side_coverage review_side(struct runs *runs, enum side side)
 		least_share =
 			run->sampled_share ? MIN(least_share, run->sampled_share) : least_share;
 		means.unfinished += run->is_unfinished / count;
+		means.crowded += run->wants_more_cpus / count;
 		means.partial += run->is_partial / count;
 		means.selected += run->selected_share / count;
 		if (run->misses_unknown_cost)
@@ -208,6 +237,10 @@ void runs__review_coverage(struct runs *runs)
 				"only the %s side was recorded without its children or its start",
 				side_name(side));
 	}
+	if (runs__ran_together(runs) && MAX(means[OLD].crowded, means[NEW].crowded) > 0.5)
+		vec_push(&runs->warnings, xstrdup("threads took turns on one CPU, which hides how "
+						  "well they work side "
+						  "by side; give them more with --duet-cpus"));
 	if (means[NEW].selected < means[OLD].selected * (1 - MOST_SELECTED_GAP))
 		runs__doubt(runs, NEW,
 			    "--time or --cpu leaves out more of the new side than of the old");

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/regress/runs.h"
+#include "analysis/regress/sharing.h"
 #include "model/session/session.h"
 
 /* All zeroes, but for the event, is the start of a recording. */
@@ -13,6 +14,7 @@ struct coverage {
 	s32 workload;	      /* the process that was started, or 0 */
 	u64 start_ns, end_ns; /* of that process */
 	s64 living_tasks;
+	struct sharing sharing;
 };
 
 void coverage__take_record(struct coverage *coverage, const struct session_event *event);

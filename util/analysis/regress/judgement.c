@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "analysis/regress/steps.h"
+#include "base/clock.h"
 
 #define LEAST_SHARE 0.01
 #define LEAST_SHARE_OF_MOVE 0.0002
@@ -88,17 +89,39 @@ static struct series series_of(const struct counted *counted)
 	return (struct series){ .values = { counted->values[OLD], counted->values[NEW] } };
 }
 
+/*
+ * A duet's wall time leaves out waiting for a CPU even while a timer runs, so it flatters the side
+ * that works more. If that is the old one, the new one must also have ended later by the clock.
+ */
+static void bound_by_clock(struct verdict *verdict)
+{
+	struct series elapsed = series__new(&verdict->design, &verdict->storage);
+	struct change change;
+
+	for (enum side side = OLD; side < NR_SIDES; side++) {
+		for (size_t i = 0; i < verdict->design.count[side]; i++)
+			elapsed.values[side][i] =
+				(double)verdict->runs->sides[side].items[i].wall_ns / NSEC_PER_SEC;
+	}
+	change = verdict__judge(verdict, &elapsed, verdict->criteria.wall_risk);
+	change.unit = "seconds";
+	if (verdict->wall->estimate > fmax(change.estimate, 0))
+		*verdict->wall = change;
+}
+
 static void judge_counters(struct verdict *verdict)
 {
 	const struct runs *runs = verdict->runs;
 	const struct counted *wall = runs->is_filtered ? NULL : runs__counter(runs, WALL_TIME);
+	const struct counted *memory =
+		verdict->criteria.memory_threshold ? runs__counter(runs, PEAK_MEMORY) : NULL;
 
 	if (verdict__is_from_single_run(verdict))
 		return;
 	vec_for_each(counted, &runs->counters) {
 		struct series series = series_of(counted);
-		double risk = counted == wall ? verdict->criteria.wall_risk :
-						verdict->criteria.total_risk;
+		double risk = counted == wall || counted == memory ? verdict->criteria.wall_risk :
+								     verdict->criteria.total_risk;
 
 		vec_push(&verdict->counters,
 			 { counted->name, verdict__judge(verdict, &series, risk) });
@@ -106,6 +129,13 @@ static void judge_counters(struct verdict *verdict)
 	}
 	if (wall)
 		verdict->wall = &verdict->counters.items[wall - runs->counters.items].change;
+	if (wall && verdict->design.together && verdict->total.high < 0)
+		bound_by_clock(verdict);
+	if (memory) {
+		verdict->memory = &verdict->counters.items[memory - runs->counters.items].change;
+		verdict->memory->finding =
+			change__finding(verdict->memory, verdict->criteria.memory_threshold);
+	}
 }
 
 static void drop_untested(struct verdict *verdict)
@@ -168,7 +198,8 @@ static size_t estimate_runs_needed(const struct verdict *verdict, const struct s
 		needed += 1 + needed / 20;
 		then.error *= sqrt((double)count / (double)needed);
 		then.freedom *= (double)(needed - 1) / (double)(count - 1);
-		if (difference__margin(&then, risk) <= verdict->criteria.threshold * now.before)
+		if (difference__margin(&then, risk * verdict->criteria.among) <=
+		    verdict->criteria.threshold * now.before)
 			break;
 	}
 	return needed;

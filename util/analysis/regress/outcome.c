@@ -14,7 +14,8 @@ static bool is_slower(const struct verdict *verdict)
 			return true;
 	}
 	return verdict->total.finding == FINDING_SLOWER ||
-	       (verdict->wall && verdict->wall->finding == FINDING_SLOWER);
+	       (verdict->wall && verdict->wall->finding == FINDING_SLOWER) ||
+	       (verdict->memory && verdict->memory->finding == FINDING_SLOWER);
 }
 
 static const char *find_obscured(const struct verdict *verdict)
@@ -96,6 +97,8 @@ static const char *find_doubt(const struct verdict *verdict)
 		       "judge";
 	if (verdict->total.finding == FINDING_UNDECIDED)
 		return misses_too_much(verdict) ? MISSING_SAMPLES : NULL;
+	if (verdict->memory && verdict->memory->finding == FINDING_UNDECIDED)
+		return "peak memory varies too much to judge";
 	if (has_unsampled_growth(verdict))
 		return "CPU time grew in the kernel, which was not sampled";
 	if (has_slow_runs_set_aside(verdict, &verdict->total) ||

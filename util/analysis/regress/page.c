@@ -62,7 +62,7 @@ static void write_markdown(struct page *page)
 		size_t column = i % page->nr_columns;
 
 		strbuf__add_str(page->out, column ? " " : "| ");
-		if (i >= page->nr_columns && page->columns[column].is_name)
+		if (i >= page->nr_columns && page->columns[column].is_name && *page->cells.items[i])
 			add_code(page->out, page->cells.items[i], true);
 		else
 			strbuf__add_str(page->out, page->cells.items[i]);
@@ -91,8 +91,10 @@ static void write_text(struct page *page)
 
 		if (page->columns[column].is_name)
 			width = is_last ? 0 : -width;
-		strbuf__addf(page->out, "  %*s%s", width, page->cells.items[i],
-			     is_last ? "\n" : "");
+		strbuf__addf(page->out, "  %*s", width, page->cells.items[i]);
+		while (is_last && page->out->data[page->out->len - 1] == ' ')
+			strbuf__set_len(page->out, page->out->len - 1);
+		strbuf__fill(page->out, '\n', is_last);
 	}
 }
 

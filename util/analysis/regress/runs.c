@@ -2,7 +2,10 @@
 
 #include <stdarg.h>
 
+#include "base/clock.h"
 #include "base/text.h"
+
+#define LONGEST_WAIT_TO_START_NS (50 * NSEC_PER_MSEC)
 
 /* What is known of a binary, by the id of its name. */
 struct binary_use {
@@ -131,13 +134,40 @@ bool runs__are_interleaved(const struct runs *runs)
 	return true;
 }
 
+/* For at least half of the shorter. */
+static bool overlap(u64 first_a, u64 last_a, u64 first_b, u64 last_b)
+{
+	u64 start = MAX(first_a, first_b), end = MIN(last_a, last_b);
+
+	return start <= end && end - start >= MIN(last_a - first_a, last_b - first_b) / 2;
+}
+
+/* A short run can be over before its partner gets the CPU, and only a duet records switches. */
+static bool are_partners(const struct run *old, const struct run *new)
+{
+	u64 slack = old->alone_ns && new->alone_ns ? LONGEST_WAIT_TO_START_NS : 0;
+
+	return old->wall_ns &&
+	       new->wall_ns &&overlap(old->start_ns, old->start_ns + old->wall_ns + slack,
+				      new->start_ns, new->start_ns + new->wall_ns + slack);
+}
+
+bool runs__ran_together(const struct runs *runs)
+{
+	size_t count = runs->sides[OLD].len, together = 0;
+
+	for (size_t i = 0; count == runs->sides[NEW].len && i < count; i++)
+		together += are_partners(&runs->sides[OLD].items[i], &runs->sides[NEW].items[i]);
+	return !runs->has_several_hosts && count > 1 && together > count / 2;
+}
+
 bool runs__took_turns(const struct runs *runs)
 {
-	u64 first[NR_SIDES] = { ~0ULL, ~0ULL }, last[NR_SIDES] = { 0 }, start, end;
+	u64 first[NR_SIDES] = { ~0ULL, ~0ULL }, last[NR_SIDES] = { 0 };
 
 	if (runs->has_several_hosts)
 		return false;
-	if (runs->sides[OLD].len > 1 && runs__are_interleaved(runs))
+	if (runs__ran_together(runs) || (runs->sides[OLD].len > 1 && runs__are_interleaved(runs)))
 		return true;
 	for (enum side side = OLD; side < NR_SIDES; side++) {
 		vec_for_each(run, &runs->sides[side]) {
@@ -147,10 +177,7 @@ bool runs__took_turns(const struct runs *runs)
 			last[side] = MAX(last[side], run->last_time);
 		}
 	}
-	start = MAX(first[OLD], first[NEW]);
-	end = MIN(last[OLD], last[NEW]);
-	return start <= end &&
-	       end - start >= MIN(last[OLD] - first[OLD], last[NEW] - first[NEW]) / 2;
+	return overlap(first[OLD], last[OLD], first[NEW], last[NEW]);
 }
 
 void runs__doubt(struct runs *runs, enum side side, const char *format, ...)

@@ -33,7 +33,9 @@ struct run {
 	u64 first_time, last_time; /* of its samples */
 	u64 samples, lost, throttles;
 	u64 skipped;	       /* samples whose periods the recorder added to others */
+	u64 start_ns;	       /* of the command */
 	u64 wall_ns;	       /* of the command, or 0 if the recording does not show it */
+	u64 alone_ns;	       /* what that would be without waits for a CPU, or likewise 0 */
 	double rate;	       /* samples a second, or 0 if that is not fixed */
 	double missing;	       /* the cost of the samples that were not kept, as estimated */
 	double borrowed;       /* the cost of those skipped, which may be in the wrong functions */
@@ -43,10 +45,12 @@ struct run {
 	bool is_unfinished; /* some of its processes outlived the recording */
 	bool is_partial;    /* it was recorded without children, or from a later start */
 	bool copies_stacks;
+	bool wants_more_cpus;
 };
 
 #define WALL_TIME "wall time"
 #define CPU_TIME "CPU time"
+#define PEAK_MEMORY "peak memory"
 
 /* Something that was counted rather than sampled, with a value for each run. */
 struct counted {
@@ -85,6 +89,8 @@ u32 runs__add_function(struct runs *runs, const char *binary, const char *name);
 void runs__pair_renamed_binaries(struct runs *runs);
 /* Whether the sides took turns, so that runs with the same number are neighbours in time. */
 bool runs__are_interleaved(const struct runs *runs);
+/* Whether each run of one side was at the same time as that with its number on the other. */
+bool runs__ran_together(const struct runs *runs);
 /* Whether both sides met the machine in the same state: in turns, or at the same time. */
 bool runs__took_turns(const struct runs *runs);
 /* A side's first doubt stays. */

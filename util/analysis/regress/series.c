@@ -21,9 +21,11 @@ void design__consider_pairs(struct design *design, const struct runs *runs,
 {
 	size_t count = runs->sides[OLD].len;
 
+	design->together = runs__ran_together(runs);
 	design->paired =
-		count >= FEWEST_PAIRS && runs__are_interleaved(runs) &&
-		correlation(total->values[OLD], total->values[NEW], count) >= LEAST_CORRELATION;
+		design->together ||
+		(count >= FEWEST_PAIRS && runs__are_interleaved(runs) &&
+		 correlation(total->values[OLD], total->values[NEW], count) >= LEAST_CORRELATION);
 }
 
 /* How many of the lowest and of the highest replicates are set aside. */

@@ -13,6 +13,7 @@ struct design {
 	size_t count[NR_SIDES];
 	bool in_blocks[NR_SIDES];
 	bool paired;
+	bool together; /* each pair at the same time */
 };
 
 struct series {
@@ -23,7 +24,8 @@ struct series {
 
 /* Not paired. */
 struct design design_of_runs(const struct runs *runs);
-/* Pairs interleaved runs if the machine's speed drifted enough for that to help. */
+/* Pairs runs that were together, and interleaved ones if the machine's speed drifted enough for
+ * that to help. */
 void design__consider_pairs(struct design *design, const struct runs *runs,
 			    const struct series *total);
 

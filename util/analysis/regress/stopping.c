@@ -25,17 +25,35 @@ static bool is_clearly_not_slower(const struct verdict *verdict)
 	return verdict->outcome == OUTCOME_NOT_SLOWER && verdict->total.high < least;
 }
 
+/* The total shows a slowdown long before a function does, and the function is what users need. */
+static bool is_blame_settled(const struct verdict *verdict)
+{
+	double named = 0, most_unnamed = 0, half = verdict->total.estimate / 2;
+
+	vec_for_each(row, &verdict->functions) {
+		if (row->change.finding == FINDING_SLOWER)
+			named += row->change.estimate;
+		else if (row->change.finding == FINDING_UNDECIDED)
+			most_unnamed = MAX(most_unnamed, row->change.high);
+	}
+	return verdict->total.finding != FINDING_SLOWER || named >= half || most_unnamed < half;
+}
+
 /*
  * Stopping on a pass cannot add a false alarm. Stopping on a slowdown can, so each look gets a part
  * of a risk that is set aside for that: 1/2, 1/6, 1/12 and so on, which add up to one.
  */
-bool is_clear_at_look(const struct runs *runs, double threshold, unsigned int look)
+bool verdict__is_clear(const struct verdict *verdict, unsigned int look)
 {
-	double risk = RISK_OF_EARLY_LOOKS / ((look + 1.0) * (look + 2.0));
-	__cleanup(verdict__free) struct verdict usual = { 0 }, strict = { 0 };
+	struct criteria criteria = verdict->criteria;
+	double risk = RISK_OF_EARLY_LOOKS * criteria.total_risk / RISK_OF_TOTAL /
+		      ((look + 1.0) * (look + 2.0));
+	__cleanup(verdict__free) struct verdict strict = { 0 };
 
-	verdict__reach(&usual, runs, criteria_for(threshold));
-	verdict__reach(&strict, runs, (struct criteria){ threshold, risk / 3, risk / 3, risk / 3 });
-	return is_clearly_not_slower(&usual) ||
-	       (usual.outcome == OUTCOME_SLOWER && strict.outcome == OUTCOME_SLOWER);
+	if (verdict->outcome != OUTCOME_SLOWER)
+		return is_clearly_not_slower(verdict);
+	criteria.total_risk = criteria.functions_risk = criteria.wall_risk =
+		risk / (criteria.memory_threshold ? 4 : 3);
+	verdict__reach(&strict, verdict->runs, criteria);
+	return strict.outcome == OUTCOME_SLOWER && is_blame_settled(verdict);
 }

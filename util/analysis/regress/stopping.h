@@ -6,4 +6,4 @@
 /* How many runs a side precede the look with this number, counted from 0. */
 size_t runs_before_look(unsigned int look);
 /* Whether more runs are unlikely to change the verdict. */
-bool is_clear_at_look(const struct runs *runs, double threshold, unsigned int look);
+bool verdict__is_clear(const struct verdict *verdict, unsigned int look);

@@ -1,7 +1,4 @@
 #include "analysis/regress/verdict.h"
-#include "base/json.h"
-
-#define FORMAT_VERSION 1
 
 static void add_interval(struct json *json, const char *key, double low, double high)
 {
@@ -72,46 +69,51 @@ static void add_counters(struct json *json, const struct verdict *verdict)
 		json__string(json, "name", counter->name);
 		json__string(json, "unit", counter->change.unit);
 		add_change(json, &counter->change);
-		json__bool(json, "decides", &counter->change == verdict->wall);
+		json__bool(json, "decides",
+			   &counter->change == verdict->wall ||
+				   &counter->change == verdict->memory);
 		json__close(json, '}');
 	}
 	json__close(json, ']');
 }
 
-void verdict__write_json(const struct verdict *verdict, struct strbuf *out)
+const char *outcome__name(enum outcome outcome)
 {
-	static const char *const outcomes[] = { [OUTCOME_NOT_SLOWER] = "not slower",
-						[OUTCOME_SLOWER] = "slower",
-						[OUTCOME_CANNOT_TELL] = "cannot tell" };
-	const struct runs *runs = verdict->runs;
-	struct json json = { .out = out };
+	static const char *const names[] = { [OUTCOME_NOT_SLOWER] = "not slower",
+					     [OUTCOME_SLOWER] = "slower",
+					     [OUTCOME_ERROR] = "failed",
+					     [OUTCOME_CANNOT_TELL] = "cannot tell" };
 
-	json__open(&json, NULL, '{');
-	json__u64(&json, "version", FORMAT_VERSION);
-	json__string(&json, "verdict", outcomes[verdict->outcome]);
-	json__string(&json, "event", runs->event);
+	return names[outcome];
+}
+
+void verdict__add_json(const struct verdict *verdict, struct json *json)
+{
+	const struct runs *runs = verdict->runs;
+
+	json__string(json, "verdict", outcome__name(verdict->outcome));
+	json__string(json, "event", runs->event);
 	if (runs->core_kinds)
-		json__string(&json, "core_kinds", runs->core_kinds);
-	json__string(&json, "unit", verdict->total.unit);
-	json__double(&json, "threshold_percent", 100 * verdict->criteria.threshold);
-	json__u64(&json, "old_runs", runs->sides[OLD].len);
-	json__u64(&json, "new_runs", runs->sides[NEW].len);
-	json__bool(&json, "paired", verdict->design.paired);
-	json__bool(&json, "took_turns", verdict->took_turns);
-	json__bool(&json, "sampling_noise_only", verdict__is_from_single_run(verdict));
+		json__string(json, "core_kinds", runs->core_kinds);
+	json__string(json, "unit", verdict->total.unit);
+	json__double(json, "threshold_percent", 100 * verdict->criteria.threshold);
+	json__u64(json, "old_runs", runs->sides[OLD].len);
+	json__u64(json, "new_runs", runs->sides[NEW].len);
+	json__bool(json, "paired", verdict->design.paired);
+	json__bool(json, "together", verdict->design.together);
+	json__bool(json, "took_turns", verdict->took_turns);
+	json__bool(json, "sampling_noise_only", verdict__is_from_single_run(verdict));
 	if (verdict->outcome == OUTCOME_CANNOT_TELL)
-		json__u64(&json, "runs_needed", verdict->runs_needed);
+		json__u64(json, "runs_needed", verdict->runs_needed);
 	if (verdict->doubt)
-		json__string(&json, "doubt", verdict->doubt);
-	json__open(&json, "total", '{');
-	add_change(&json, &verdict->total);
-	json__close(&json, '}');
-	add_functions(&json, verdict);
-	add_counters(&json, verdict);
-	json__open(&json, "warnings", '[');
+		json__string(json, "doubt", verdict->doubt);
+	json__open(json, "total", '{');
+	add_change(json, &verdict->total);
+	json__close(json, '}');
+	add_functions(json, verdict);
+	add_counters(json, verdict);
+	json__open(json, "warnings", '[');
 	vec_for_each(warning, &runs->warnings)
-		json__string(&json, NULL, *warning);
-	json__close(&json, ']');
-	json__close(&json, '}');
-	json__end_line(&json);
+		json__string(json, NULL, *warning);
+	json__close(json, ']');
 }

@@ -1,15 +1,8 @@
 #include <math.h>
 
-#include "analysis/regress/page.h"
 #include "analysis/regress/steps.h"
 #include "base/text.h"
 
-/* The columns that add_change() fills. */
-#define CHANGE_COLUMNS                                                \
-	{ "Before", false }, { "After", false }, { "Change", false }, \
-	{                                                             \
-		"Interval", false                                     \
-	}
 #define LONGEST_PATH 12
 #define MOST_DECIMALS 7
 
@@ -87,7 +80,7 @@ static struct number_text format_change(const struct change *change, double valu
 	return figure;
 }
 
-static void add_change(struct page *page, const struct change *change)
+void change__add_cells(const struct change *change, struct page *page)
 {
 	autofree char *interval = xasprintf("%s to %s", format_change(change, change->low).text,
 					    format_change(change, change->high).text);
@@ -101,17 +94,20 @@ static void add_change(struct page *page, const struct change *change)
 static void write_headline(struct page *page, const struct verdict *verdict)
 {
 	const struct change *total = &verdict->total, *wall = verdict->wall;
-	const struct function_change *worst = verdict->functions.items;
+	const struct function_change *worst = verdict__culprit(verdict);
 	struct strbuf *out = page->out;
 
 	strbuf__add_str(out, page->markdown ? "### " : "");
 	if (total->finding == FINDING_SLOWER) {
 		strbuf__addf(out, "Slower: %s in total",
 			     format_change(total, total->estimate).text);
-	} else if (verdict->functions.len && worst->change.finding == FINDING_SLOWER) {
+	} else if (worst) {
 		strbuf__addf(out, "Slower: %s in ",
 			     format_change(&worst->change, worst->change.estimate).text);
 		page__add_name(page, runs__name(verdict->runs, worst->function));
+	} else if (verdict->memory && verdict->memory->finding == FINDING_SLOWER) {
+		strbuf__addf(out, "Larger: %s in peak memory",
+			     format_change(verdict->memory, verdict->memory->estimate).text);
 	} else if (verdict->outcome == OUTCOME_SLOWER) {
 		strbuf__addf(out, "Slower: %s in wall time",
 			     format_change(wall, wall->estimate).text);
@@ -145,16 +141,30 @@ static void write_total(struct page *page, const struct verdict *verdict)
 		strbuf__add_str(page->out, " on ");
 		page__add_name(page, runs->core_kinds);
 	}
-	strbuf__addf(page->out, ": %s before, %s after, %s (%g%% interval: %s to %s).\n",
-		     format_cost(total, total->before).text, format_cost(total, total->after).text,
-		     format_change(total, total->estimate).text,
-		     100 - 200 * verdict->criteria.total_risk,
-		     format_change(total, total->low).text, format_change(total, total->high).text);
+	strbuf__addf(
+		page->out, ": %s before, %s after, %s (%g%% interval: %s to %s).\n",
+		format_cost(total, total->before).text, format_cost(total, total->after).text,
+		format_change(total, total->estimate).text,
+		round(1000 - 1000 * verdict->criteria.total_risk * (1 + verdict->criteria.among)) /
+			10,
+		format_change(total, total->low).text, format_change(total, total->high).text);
+	/* They hardly feel the machine's noise, so they tell more work from slower work. */
+	vec_for_each(counter, &verdict->counters) {
+		const struct change *count = &counter->change;
+
+		if (str_is_among(counter->name, "instructions instructions:u"))
+			strbuf__addf(page->out, "Instructions: %s before, %s after, %s.\n",
+				     format_cost(count, count->before).text,
+				     format_cost(count, count->after).text,
+				     format_change(count, count->estimate).text);
+	}
 	strbuf__addf(page->out,
 		     "Runs: %zu old and %zu new%s. Functions tested: %zu. Threshold: %g%%.\n",
 		     runs->sides[OLD].len, runs->sides[NEW].len,
-		     verdict->design.paired ? ", compared in pairs" : "", verdict->nr_tested,
-		     100 * verdict->criteria.threshold);
+		     verdict->design.together ? ", run together in pairs" :
+		     verdict->design.paired   ? ", compared in pairs" :
+						"",
+		     verdict->nr_tested, 100 * verdict->criteria.threshold);
 }
 
 static void write_advice(struct page *page, const struct verdict *verdict)
@@ -169,6 +179,8 @@ static void write_advice(struct page *page, const struct verdict *verdict)
 		strbuf__addf(page__begin_block(page),
 			     "At this level of noise, about %zu runs a side are needed.\n",
 			     verdict->runs_needed);
+		if (!verdict->design.together && verdict->runs->depends_on_speed)
+			strbuf__add_str(page->out, DUET_ADVICE);
 	}
 	if (!verdict->took_turns && verdict->runs->depends_on_speed) {
 		strbuf__addf(page__begin_block(page),
@@ -178,9 +190,13 @@ static void write_advice(struct page *page, const struct verdict *verdict)
 	}
 	if (verdict->wall && verdict->wall->finding == FINDING_SLOWER &&
 	    verdict->total.finding != FINDING_SLOWER) {
-		strbuf__add_str(page__begin_block(page),
-				"Wall time grew more than the total explains: the new "
-				"code may wait more.\nperf record --off-cpu shows where.\n");
+		strbuf__addf(page__begin_block(page),
+			     "Wall time grew more than the total explains: the new code may wait "
+			     "more%s.\n"
+			     "perf record --off-cpu shows where.\n",
+			     verdict->runs->misses_kernel ?
+				     ",\nor work in the kernel, which was not sampled" :
+				     "");
 	}
 	vec_for_each(warning, &verdict->runs->warnings) {
 		strbuf__add_str(page__begin_block(page),
@@ -202,7 +218,7 @@ static void write_functions(struct page *page, const struct verdict *verdict, en
 	vec_for_each(row, &verdict->functions) {
 		if (row->change.finding != finding)
 			continue;
-		add_change(page, &row->change);
+		change__add_cells(&row->change, page);
 		page__cell(page, runs__binary(runs, row->function));
 		page__cell(page, runs__name(runs, row->function));
 		if (finding == FINDING_MOVED)
@@ -237,24 +253,32 @@ static void write_paths(struct page *page, const struct verdict *verdict)
 	page__end_table(page, "Call paths that grew most");
 }
 
-static void write_counters(struct page *page, const struct verdict *verdict)
+static void write_counters(struct page *page, const struct verdict *verdict, bool only_changed)
 {
 	static const struct page_column columns[] = { CHANGE_COLUMNS, { "Measure", true } };
+	autofree char *title =
+		verdict->wall || verdict->memory ?
+			xasprintf("Also measured; of these, only %s part of the verdict",
+				  !verdict->memory ? "wall time is" :
+				  verdict->wall	   ? "wall time and peak memory are" :
+						     "peak memory is") :
+			xstrdup("Also measured, but not part of the verdict");
 
 	page__begin_table(page, columns, ARRAY_SIZE(columns));
 	vec_for_each(counter, &verdict->counters) {
-		add_change(page, &counter->change);
+		if (only_changed && counter->change.finding > FINDING_FASTER)
+			continue;
+		change__add_cells(&counter->change, page);
 		page__cell(page, counter->name);
 	}
-	page__end_table(page,
-			verdict->wall ?
-				"Also measured; of these, only wall time is part of the verdict" :
-				"Also measured, but not part of the verdict");
+	page__end_table(page, title);
 }
 
-void verdict__write_page(const struct verdict *verdict, bool markdown, struct strbuf *out)
+void verdict__write_page(const struct verdict *verdict, bool markdown, bool in_full,
+			 struct strbuf *out)
 {
 	struct page page = { .out = out, .markdown = markdown };
+	bool is_brief = !in_full && verdict->outcome == OUTCOME_NOT_SLOWER;
 
 	write_headline(&page, verdict);
 	write_total(&page, verdict);
@@ -263,6 +287,7 @@ void verdict__write_page(const struct verdict *verdict, bool markdown, struct st
 	write_paths(&page, verdict);
 	write_functions(&page, verdict, FINDING_FASTER, "Faster functions");
 	write_functions(&page, verdict, FINDING_MOVED, "Cost that only moved, as by inlining");
-	write_functions(&page, verdict, FINDING_UNDECIDED, "Undecided functions");
-	write_counters(&page, verdict);
+	if (!is_brief)
+		write_functions(&page, verdict, FINDING_UNDECIDED, "Undecided functions");
+	write_counters(&page, verdict, is_brief);
 }

@@ -24,7 +24,9 @@ enum finding change__finding(const struct change *change, double threshold)
 
 	if (change->low > 0 && change->estimate >= least)
 		return FINDING_SLOWER;
-	if (change->high < 0 && -change->estimate >= least)
+	/* In a suite only the lower margin is wide enough to keep chance findings rare. */
+	if (fmax(change->high, 2 * change->estimate - change->low) < 0 &&
+	    -change->estimate >= least)
 		return FINDING_FASTER;
 	return change->high > 0 && change->high >= 2 * least ? FINDING_UNDECIDED : FINDING_SAME;
 }
@@ -40,7 +42,9 @@ struct change verdict__judge(const struct verdict *verdict, const struct series 
 				 .after = difference.after,
 				 .estimate = difference.change,
 				 .low = fmax(difference.change - margin, 0 - difference.before),
-				 .high = difference.change + margin,
+				 .high = difference.change +
+					 difference__margin(&difference,
+							    risk * verdict->criteria.among),
 				 .untrimmed = difference.untrimmed,
 				 .is_large_enough = true };
 

@@ -1,14 +1,19 @@
 /* Whether the new code is slower, and where. Documentation/regressions.md gives the method. */
 #pragma once
 
+#include "analysis/regress/page.h"
 #include "analysis/regress/series.h"
-#include "base/strbuf.h"
+#include "base/json.h"
 
 #define DEFAULT_THRESHOLD 0.05
+#define VERDICT_JSON_VERSION 1
+#define DUET_ADVICE                                                                          \
+	"If the commands can run at the same time, perf compare --duet cancels most of the " \
+	"noise.\n"
 
 /*
- * The chance of a false alarm is at most 5%, shared out between the total, the wall time, all the
- * functions together, and all the looks that an experiment takes before its last.
+ * The chance of a false alarm is at most 5%, shared out between the total, the wall time, the
+ * memory, all the functions together, and all the looks that an experiment takes before its last.
  */
 #define RISK_OF_TOTAL 0.025
 #define RISK_OF_WALL_TIME 0.005
@@ -17,7 +22,11 @@
 
 struct criteria {
 	double threshold; /* the least change that counts, as a fraction */
-	double total_risk, functions_risk, wall_risk;
+	double total_risk, functions_risk, wall_risk; /* the last is also that of the memory */
+	double memory_threshold;		      /* 0 if peak memory does not count */
+	/* The risks are divided by this. A pass needs each to pass, so upper ends do not share
+	 * theirs. */
+	double among;
 };
 
 enum finding {
@@ -71,23 +80,35 @@ struct verdict {
 	VEC(struct function_change) functions; /* tested or moved; by finding and then by size */
 	size_t nr_tested;
 	VEC(struct counter_change) counters;
-	struct change *wall; /* among the counters, if wall time has a part in the outcome */
+	struct change *wall;   /* among the counters, if wall time has a part in the outcome */
+	struct change *memory; /* likewise */
 	bool took_turns;
 	const char *doubt;    /* why the outcome is "cannot tell", unless that is noise */
 	size_t runs_needed;   /* for each side, if the outcome is "cannot tell" */
 	struct arena storage; /* of the series */
 };
 
-static inline struct criteria criteria_for(double threshold)
+/* For one of so many comparisons that share the chance of a false alarm. */
+static inline struct criteria criteria_for(double threshold, size_t among)
 {
-	return (struct criteria){ threshold, RISK_OF_TOTAL, RISK_OF_FUNCTIONS, RISK_OF_WALL_TIME };
+	return (struct criteria){ threshold, RISK_OF_TOTAL / (double)among,
+				  RISK_OF_FUNCTIONS / (double)among,
+				  RISK_OF_WALL_TIME / (double)among, .among = (double)among };
 }
 
 /* @runs must outlive the verdict. */
 void verdict__reach(struct verdict *verdict, const struct runs *runs, struct criteria criteria);
-/* For a person, a pull request or a program. The content is the same. */
-void verdict__write_page(const struct verdict *verdict, bool markdown, struct strbuf *out);
-void verdict__write_json(const struct verdict *verdict, struct strbuf *out);
+/* For a person or a pull request. Unless @in_full, a pass leaves out what did not change. */
+void verdict__write_page(const struct verdict *verdict, bool markdown, bool in_full,
+			 struct strbuf *out);
+// clang-format off
+#define CHANGE_COLUMNS { "Before", false }, { "After", false }, { "Change", false }, { "Interval", false }
+// clang-format on
+/* Fills those. */
+void change__add_cells(const struct change *change, struct page *page);
+/* For a program: the members of an object that is open. */
+void verdict__add_json(const struct verdict *verdict, struct json *json);
+const char *outcome__name(enum outcome outcome);
 void verdict__free(struct verdict *verdict);
 /* @risk is the chance of calling an unchanged cost slower. */
 struct change verdict__judge(const struct verdict *verdict, const struct series *series,
@@ -99,6 +120,15 @@ enum finding change__finding(const struct change *change, double threshold);
 static inline bool verdict__is_from_single_run(const struct verdict *verdict)
 {
 	return verdict->design.in_blocks[OLD] || verdict->design.in_blocks[NEW];
+}
+
+/* The function that slowed down most, or NULL. */
+static inline const struct function_change *verdict__culprit(const struct verdict *verdict)
+{
+	return verdict->functions.len &&
+			       verdict->functions.items->change.finding == FINDING_SLOWER ?
+		       verdict->functions.items :
+		       NULL;
 }
 
 /* Of the outcome "cannot tell". */

@@ -1,21 +1,9 @@
 #include "cmd/compare/store.h"
 
 #include <errno.h>
-#include <ftw.h>
 
 #include "base/file.h"
-
-#define OPEN_FOLDERS 8
-
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
-{
-	return remove(path);
-}
-
-static void remove_tree(const char *path)
-{
-	nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
-}
+#include "cmd/compare/shell.h"
 
 struct error *store__open(struct store *store, const char *root)
 {
@@ -39,23 +27,29 @@ struct error *store__open(struct store *store, const char *root)
 			return error__remedy(error__new("%s is not empty", store->sides[side]),
 					     "choose another folder, or remove the earlier runs");
 	}
-	store->scratch = xasprintf("%s/.running-%d", store->root, getpid());
 	return NULL;
 }
 
-struct error *store__begin_run(struct store *store)
+struct error *store__begin_run(struct store *store, size_t place)
 {
-	remove_tree(store->scratch);
-	return mkdir(store->scratch, 0777) ?
-		       error__system(errno, "cannot create %s", store->scratch) :
+	autofree char *root = realpath(store->root, NULL);
+
+	if (!root)
+		return error__system(errno, "cannot use %s", store->root);
+	while (store->scratch.len <= place)
+		vec_push(&store->scratch,
+			 xasprintf("%s/.running-%d-%zu", root, getpid(), store->scratch.len));
+	remove_tree(store->scratch.items[place]);
+	return mkdir(store->scratch.items[place], 0777) ?
+		       error__system(errno, "cannot create %s", store->scratch.items[place]) :
 		       NULL;
 }
 
-struct error *store__keep_run(struct store *store, enum side side)
+struct error *store__keep_run(struct store *store, size_t place, enum side side)
 {
 	autofree char *folder = xasprintf("%s/%zu", store->sides[side], store->counts[side] + 1);
 
-	if (rename(store->scratch, folder))
+	if (rename(store->scratch.items[place], folder))
 		return error__system(errno, "cannot create %s", folder);
 	store->counts[side]++;
 	return NULL;
@@ -65,11 +59,11 @@ void store__close(struct store *store)
 {
 	if (store->is_temporary)
 		remove_tree(store->root);
-	else if (store->scratch)
-		remove_tree(store->scratch);
+	vec_for_each(folder, &store->scratch)
+		remove_tree(*folder);
 	for (enum side side = OLD; side < NR_SIDES; side++)
 		free(store->sides[side]);
-	free(store->scratch);
+	str_vec__free(&store->scratch);
 	free(store->root);
 	*store = (struct store){ 0 };
 }

@@ -3,68 +3,34 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <malloc.h>
-#include <poll.h>
 #include <sys/file.h>
-#include <sys/wait.h>
 
 #include "analysis/regress/folders.h"
 #include "analysis/regress/saved-stat.h"
 #include "base/file.h"
+#include "cmd/compare/pinning.h"
+#include "cmd/compare/shell.h"
 #include "cmd/record/recorder.h"
 #include "cmd/stat/counting.h"
 #include "format/event/parse.h"
 
-#define SHELL_ARGUMENTS(command)                         \
-	{                                                \
-		"/bin/sh", "-c", (char *)(command), NULL \
-	}
+struct measurement {
+	const struct trial *trial;
+	struct error *(*await_start)(void *context);
+	void *context;
+	struct trial_result *result;
+	struct counting *counting;
+	struct pinning *pinning;
+	const int_vec *cpus;
+};
 
-static struct error *check_exit(const char *command, int wait_status)
+static struct error *get_ready(void *context, int pid)
 {
-	if (WIFSIGNALED(wait_status))
-		return error__new("'%s' was killed by signal %d (%s)", command,
-				  WTERMSIG(wait_status), strsignal(WTERMSIG(wait_status)));
-	if (WEXITSTATUS(wait_status))
-		return error__new("'%s' exited with status %d", command, WEXITSTATUS(wait_status));
-	return NULL;
-}
+	struct measurement *measurement = context;
 
-static void wait_for_exit(struct workload *workload, struct signal_watch *signals, int *stop_signal)
-{
-	while (!*stop_signal && !workload__reap(workload, false)) {
-		int signal_number;
-
-		poll(&(struct pollfd){ .fd = signals->fd, .events = POLLIN }, 1, -1);
-		while ((signal_number = signal_watch__next(signals))) {
-			if (signal_number != SIGCHLD)
-				*stop_signal = signal_number;
-		}
-	}
-	workload__end(workload, signals);
-}
-
-static struct error *prepare(const char *command, const int *stdio, int *stop_signal)
-{
-	__cleanup(signal_watch__close) struct signal_watch signals = { .fd = -1 };
-	__cleanup(workload__free) struct workload workload = { 0 };
-	char *const argv[] = SHELL_ARGUMENTS(command);
-
-	TRY(signal_watch__open(&signals));
-	TRY(workload__prepare(&workload,
-			      &(struct workload_setup){ .argv = argv,
-							.signal_mask = &signals.original_mask,
-							.stdio = stdio,
-							.ends_descendants = true }));
-	TRY(workload__start(&workload));
-	wait_for_exit(&workload, &signals, stop_signal);
-	return *stop_signal ?
-		       NULL :
-		       error__context(check_exit(command, workload.wait_status), "--prepare");
-}
-
-static struct error *attach_counters(void *counting, int pid)
-{
-	return counting__attach(counting, &(struct workload){ .pid = pid });
+	TRY(pinning__start(measurement->pinning, pid, measurement->cpus));
+	TRY(counting__attach(measurement->counting, &(struct workload){ .pid = pid }));
+	return measurement->await_start(measurement->context);
 }
 
 static struct error *create_in(const char *folder, const char *name, int *fd)
@@ -96,8 +62,14 @@ static struct error *save_counters(const struct counting *counting, const struct
 	return code ? error__system(code, "cannot write %s/" COUNTERS_NAME, folder) : NULL;
 }
 
-static struct error *measure(const struct trial *trial, const int *stdio, int *stop_signal)
+static double seconds_of(struct timeval time)
 {
+	return (double)time.tv_sec + (double)time.tv_usec / 1e6;
+}
+
+static struct error *measure(struct measurement *measurement, const int *stdio)
+{
+	const struct trial *trial = measurement->trial;
 	const struct sampling *sampling = trial->sampling;
 	char *const argv[] = SHELL_ARGUMENTS(trial->command);
 	autofree char *recording = xasprintf("%s/" RECORDING_NAME, trial->folder);
@@ -111,49 +83,85 @@ static struct error *measure(const struct trial *trial, const int *stdio, int *s
 		.command = argv,
 		.command_stdio = stdio,
 		.ends_descendants = true,
-		.before_start = attach_counters,
-		.context = &counting,
+		.before_start = get_ready,
+		.context = measurement,
 		.frequency = sampling->frequency,
 		.call_graph = sampling->call_graph,
+		.nr_rivals = sampling->nr_rivals,
 		.pins_events = true,
 		.running_time = true,
+		/* They show how long it waited for the other side. */
+		.switch_events = trial->nr_cpus,
 		.quiet = true,
 	};
+	__cleanup(pinning__free) struct pinning pinning = { 0 };
 	struct record_result result;
 
+	for (size_t i = 0; i < trial->nr_cpus; i++)
+		vec_push(&options.target.pinned_cpus, trial->cpus[i]);
+	measurement->cpus = &options.target.pinned_cpus;
+	measurement->pinning = &pinning;
+	measurement->counting = &counting;
 	if (sampling->events)
 		TRY(evlist__parse(&options.evlist, sampling->events));
 	TRY(counting__prepare(&counting));
 	/* A child's peak memory starts from what it inherits. */
 	malloc_trim(0);
 	TRY(recorder__run(&options, &result));
-	*stop_signal = result.stop_signal;
-	if (result.stop_signal)
-		return NULL;
+	stop_signal = result.stop_signal;
+	if (stop_signal)
+		return interrupted();
 	TRY(check_exit(trial->command, result.wait_status));
+	TRY(pinning__check(&pinning));
+	measurement->result->busy_cpus =
+		(seconds_of(result.usage.ru_utime) + seconds_of(result.usage.ru_stime)) *
+		NSEC_PER_SEC / (double)MAX(result.wall_ns, 1);
 	TRY(counting__collect(&counting, &(struct workload){ .exited = true,
 							     .usage = result.usage,
 							     .exit_ns = result.wall_ns }));
 	return save_counters(&counting, &result.usage, trial->folder);
 }
 
-struct error *trial__run(const struct trial *trial, int *stop_signal, bool *left_processes)
+static struct error *prepare_and_measure(struct measurement *measurement)
 {
+	const struct trial *trial = measurement->trial;
 	autoclose int input = open("/dev/null", O_RDONLY | O_CLOEXEC);
 	autoclose int output = -1;
 	autoclose int locked = -1;
 
 	TRY(create_in(trial->folder, TRIAL_OUTPUT_NAME, &output));
 	if (trial->prepare)
-		TRY(prepare(trial->prepare, (int[]){ input, output, output }, stop_signal));
-	if (*stop_signal)
-		return NULL;
+		TRY(error__context(run_to_end(trial->prepare,
+					      (char *const[])SHELL_ARGUMENTS(trial->prepare),
+					      output, output),
+				   "--prepare"));
 	/* The lock lasts for as long as any process has the command's output open. */
 	TRY(create_in(trial->folder, TRIAL_OUTPUT_NAME, &locked));
 	flock(locked, LOCK_EX | LOCK_NB);
-	TRY(measure(trial, (int[]){ input, locked, locked }, stop_signal));
+	TRY(measure(measurement, (int[]){ input, locked, locked }));
 	close(steal_fd(&locked));
-	if (!*stop_signal && flock(output, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK)
-		*left_processes = true;
+	measurement->result->left_processes =
+		flock(output, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK;
 	return NULL;
+}
+
+/* The variables have the same length on both sides, since that moves the stack. */
+struct error *trial__run(const struct trial *trial, struct error *(*await_start)(void *context),
+			 void *context, struct trial_result *result)
+{
+	struct measurement measurement = { trial, await_start, context, .result = result };
+	autofree char *temporary = NULL;
+	struct error *error;
+
+	if (trial->directory && (chdir(trial->directory) || setenv("PWD", trial->directory, true)))
+		return error__system(errno, "cannot enter %s", trial->directory);
+	setenv("PERF_SIDE", side_name(trial->side), true);
+	if (trial->has_own_temporary) {
+		TRY(directory_create_temporary("perf-side", &temporary));
+		setenv("TMPDIR", temporary, true);
+	}
+	error = prepare_and_measure(&measurement);
+	if (temporary)
+		remove_tree(temporary);
+	return error;
 }

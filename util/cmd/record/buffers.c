@@ -147,8 +147,8 @@ struct error *buffers__plan(struct record_options *options, struct buffer_plan *
 	u64 lockable;
 
 	TRY(cpus_online(&online));
-	lockable = lockable_bytes(online.len);
-	nr_cpus = options->target.chosen_cpus.len ? options->target.chosen_cpus.len : online.len;
+	lockable = lockable_bytes(online.len, options->nr_rivals);
+	nr_cpus = options->target.chosen_cpus.len ?: options->target.pinned_cpus.len ?: online.len;
 	*plan = (struct buffer_plan){ .ring_size =
 					      options->ring_size ?: wanted_size(options, nr_cpus) };
 	while (plan->ring_size > (size_t)getpagesize() &&
@@ -158,6 +158,22 @@ struct error *buffers__plan(struct record_options *options, struct buffer_plan *
 	}
 	fit_samples(options, plan);
 	return NULL;
+}
+
+bool buffers__suit_auto(u64 frequency, size_t nr_pinned, u32 nr_rivals)
+{
+	const struct record_options with_auto = { .call_graph.mode = CALL_GRAPH_AUTO };
+	u64 needed = MIN(frequency ?: DEFAULT_FREQUENCY, UINT32_MAX) * RECORD_MAX_SIZE *
+		     LEAST_MILLISECONDS / 1000;
+	autovec int_vec online = { 0 };
+	size_t size = USUAL_RING, nr_cpus;
+
+	error__free(cpus_online(&online));
+	nr_cpus = nr_pinned ?: online.len;
+	while (size < needed)
+		size *= 2;
+	return size <= LARGEST_DEFAULT_RING && size * nr_cpus <= ALL_DEFAULT_RINGS &&
+	       locked_by_a_cpu(&with_auto, size) * nr_cpus <= lockable_bytes(online.len, nr_rivals);
 }
 
 bool buffers__shrink(struct record_options *options, struct buffer_plan *plan, size_t size)

@@ -21,6 +21,8 @@ struct buffer_plan {
  * the stack, until they suit the rings.
  */
 struct error *buffers__plan(struct record_options *options, struct buffer_plan *plan) __must_check;
+/* Whether --call-graph auto could keep this rate. Zeroes are the default rate, and all CPUs. */
+bool buffers__suit_auto(u64 frequency, size_t nr_pinned, u32 nr_rivals);
 /* When only so much could be mapped. Returns whether the events have changed again. */
 bool buffers__shrink(struct record_options *options, struct buffer_plan *plan, size_t size);
 /* Says what has given way, or fails if no sample would fit. */

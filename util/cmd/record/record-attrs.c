@@ -4,7 +4,6 @@
 #include "base/log.h"
 #include "format/event/modifiers.h"
 
-#define DEFAULT_FREQUENCY 4000
 /* Enough to get out of the C library, which every wait is in and which has no frame pointers. */
 #define WAIT_STACK_SIZE 2048
 

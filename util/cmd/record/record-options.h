@@ -14,6 +14,8 @@ enum call_graph_mode {
 	CALL_GRAPH_AUTO
 };
 
+#define DEFAULT_FREQUENCY 4000
+
 struct call_graph_request {
 	enum call_graph_mode mode;
 	u32 stack_size; /* the bytes copied with each sample, to be unwound */
@@ -75,6 +77,7 @@ struct record_options {
 	enum samples_of samples_of; /* for events without :G or :H */
 	bool strict_frequency;
 	bool one_group;
+	u32 nr_rivals;	  /* recorders of this user that start at the same time */
 	bool pins_events; /* so that other events take turns at the counters, and these do not */
 	bool no_samples, thread_counts, running_time, switch_events, off_cpu;
 	bool all_user, all_kernel, user_callchains, kernel_callchains;

@@ -159,17 +159,20 @@ static struct error *add_named_tasks(struct target *target)
 
 static struct error *choose_cpus(struct target *target)
 {
+	const int_vec *only =
+		target__is_cpu_wide(target) ? &target->chosen_cpus : &target->pinned_cpus;
+
 	TRY(cpus_online(&target->cpus));
-	if (!target__is_cpu_wide(target) || !target->chosen_cpus.len)
+	if (!only->len)
 		return NULL;
-	vec_for_each(cpu, &target->chosen_cpus) {
+	vec_for_each(cpu, only) {
 		if (!int_vec__contains(&target->cpus, *cpu))
 			return error__remedy(error__new("CPU %d is not online", *cpu),
 					     "the highest that is online is %d",
 					     vec_last(&target->cpus));
 	}
 	target->cpus.len = 0;
-	vec_append(&target->cpus, target->chosen_cpus.items, target->chosen_cpus.len);
+	vec_append(&target->cpus, only->items, only->len);
 	return NULL;
 }
 
@@ -229,6 +232,7 @@ void target__free(struct target *target)
 	vec_free(&target->pids);
 	vec_free(&target->tids);
 	vec_free(&target->chosen_cpus);
+	vec_free(&target->pinned_cpus);
 	vec_free(&target->threads);
 	vec_free(&target->cpus);
 	vec_free(&target->descendants);

@@ -323,7 +323,8 @@ struct error *session__run(struct session *session, struct tool *tool)
 
 	start_workers(session, tool);
 	session->selection.surveys_names = tool->frames.with_symbols && !session->runtime &&
-					   !filter->dsos.len && !filter__looks_at_symbols(filter);
+					   !tool->no_stack_warnings && !filter->dsos.len &&
+					   !filter__looks_at_symbols(filter);
 	if (!tool->hide_progress && !tool->show_progress)
 		progress__start(&session->progress, "Reading", session->reader.bytes_total);
 	dso_store__hold_warnings(session->machine.store, tool->is_parallel);
