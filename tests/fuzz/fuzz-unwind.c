@@ -42,7 +42,7 @@ int LLVMFuzzerTestOneInput(const u8 *bytes, size_t size)
 
 	elf_version(EV_CURRENT);
 	elf = elf_memory(copy, size);
-	table = gelf_getehdr(elf, &header) ? cfi_table__open(elf, NULL) : NULL;
+	table = gelf_getehdr(elf, &header) ? cfi_table__open(elf, NULL, NULL) : NULL;
 	for (u64 i = 0; table && i < TRIED_ADDRESSES; i++)
 		unwind_from(header.e_entry + i, bytes, size);
 	cfi_table__close(table);

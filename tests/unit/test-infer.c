@@ -71,7 +71,7 @@ static void agrees_with_the_tables_of_libc(void **unused)
 	assert_true(dladdr(stderr, &info));
 	file = elf_file__open(info.dli_fname);
 	text = elf_file__section_bytes(file, ".text", &header);
-	table = cfi_table__open(file->elf, NULL);
+	table = cfi_table__open(file->elf, NULL, NULL);
 	code = (struct code_image){ .isa = table->code.isa };
 	vec_push(&code.segments, { text->d_buf, text->d_size, header.sh_addr });
 	elf_symbols__add(file, file->dynsym, &functions);

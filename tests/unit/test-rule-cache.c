@@ -68,7 +68,7 @@ static void each_address_of_a_narrowed_row_has_its_rule(void **unused)
 
 	assert_true(dladdr(stderr, &info));
 	file = elf_file__open(info.dli_fname);
-	table = cfi_table__open(file->elf, NULL);
+	table = cfi_table__open(file->elf, NULL, NULL);
 	rule_cache__prepare(&cache);
 	vec_for_each(code, &table->code.segments) {
 		for (u64 address = code->address; address - code->address < code->size; address++) {

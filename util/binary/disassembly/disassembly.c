@@ -84,7 +84,7 @@ struct symbol *disassembly__symbol_at(const struct disassembly *code, u64 addres
 /* In a stripped binary objdump names a target after the nearest export, another function. */
 static bool knows_better_names(const struct dso *dso)
 {
-	return dso->binary && !dso->binary->symtab && (dso->debug || dso->mini_debug);
+	return dso->binary && !dso->binary->symtab && (dso->debug || dso->mini_debug || dso->go);
 }
 
 static void rename_target(struct disassembly *code, struct instruction *instruction,

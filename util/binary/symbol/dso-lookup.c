@@ -222,7 +222,7 @@ struct cfi_table *dso__cfi_table(struct dso *dso)
 	LOCKED(&dso->files_lock);
 	if (!dso->has_opened_cfi && (dso->binary || dso->debug))
 		dso->cfi = cfi_table__open(dso->binary ? dso->binary->elf : NULL,
-					   dso->debug ? dso->debug->elf : NULL);
+					   dso->debug ? dso->debug->elf : NULL, dso->go);
 	dso->has_opened_cfi = true;
 	return dso->cfi;
 }

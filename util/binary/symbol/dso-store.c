@@ -20,6 +20,7 @@ static void free_loaded(struct dso *dso)
 		pool__wait(dso->commons->pool, &dso->loading);
 	source_places__free(dso->places);
 	cfi_table__close(dso->cfi);
+	free(dso->go);
 	elf_file__close(dso->binary);
 	elf_file__close(dso->debug);
 	elf_file__close(dso->mini_debug);

@@ -109,6 +109,7 @@ struct dso {
 	struct elf_file *mini_debug;	 /* the symbols that a stripped binary carries, or NULL */
 	const struct elf_file *named_by; /* the one of these whose symbol table was read, or NULL */
 	struct jitdump *jitdump;	 /* or NULL */
+	struct go_table *go;		 /* of a binary that Go built; or NULL */
 	struct strbuf listing;		 /* the text that the symbols came from, if not from ELF */
 	symtab symbols, stubs;
 	u64 bias;	  /* added to an address of the kernel or a module, it gives the table's */

@@ -24,4 +24,5 @@ void dso__load_file(struct dso *dso)
 {
 	dso__find_files(dso);
 	dso__read_elf_symbols(dso);
+	dso__read_go_table(dso);
 }

@@ -19,6 +19,8 @@ bool dso__reread_jitdump(struct dso *dso);
 
 /* Reads the symbols of the files that dso__find_files() found. */
 void dso__read_elf_symbols(struct dso *dso);
+/* After that: sets dso->go, and adds the functions from it unless they have symbols. */
+void dso__read_go_table(struct dso *dso);
 /* @path below --symfs. To be freed. */
 char *dso__rooted_path(const struct dso *dso, const char *path);
 

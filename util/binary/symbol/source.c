@@ -2,6 +2,7 @@
 
 #include <dwarf.h>
 
+#include "binary/go/table.h"
 #include "binary/symbol/dwarf-files.h"
 
 #define DEEPEST_NESTING 512
@@ -35,6 +36,7 @@ struct source_index {
 	struct dwarf_files files;
 	VEC(struct unit) units;
 	range_list ranges;
+	const struct go_table *go; /* for the code that no unit has; or NULL */
 };
 
 /* Returns whether the entry has any code. */
@@ -113,9 +115,11 @@ struct source_index *source_index__open(struct dso *dso)
 {
 	autofree struct source_index *index = xcalloc(1, sizeof(*index));
 
-	if (!dwarf_files__open(&index->files, dso))
+	if (dwarf_files__open(&index->files, dso))
+		index_units(index);
+	else if (!dso->go)
 		return NULL;
-	index_units(index);
+	index->go = dso->go;
 	return steal(index);
 }
 
@@ -245,6 +249,23 @@ static u32 innermost_function(const struct unit *unit, u64 address)
 	return innermost;
 }
 
+static void find_in_go_table(const struct go_table *table, u64 address, bool with_inlines,
+			     source_frames *frames)
+{
+	struct go_function function;
+	struct go_place place;
+
+	if (!go_table__find(table, address, &function))
+		return;
+	do {
+		place = go_function__place(table, &function, address);
+		if (!with_inlines || frames->len == DEEPEST_NESTING)
+			place.inlined = NULL;
+		vec_push(frames, { place.inlined, place.file, place.line });
+		address = place.call;
+	} while (place.inlined);
+}
+
 void source_index__find(struct source_index *index, u64 address, bool with_inlines,
 			source_frames *frames)
 {
@@ -253,6 +274,8 @@ void source_index__find(struct source_index *index, u64 address, bool with_inlin
 	struct unit *unit;
 
 	frames->len = 0;
+	if (range == NO_ID && index->go)
+		find_in_go_table(index->go, address, with_inlines, frames);
 	if (range == NO_ID)
 		return;
 	unit = &index->units.items[index->ranges.items[range].owner];

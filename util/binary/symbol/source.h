@@ -1,4 +1,7 @@
-/* Source lines and inlined calls from a DSO's DWARF, read a unit at a time. One thread owns it. */
+/*
+ * Source lines and inlined calls from a DSO's DWARF, read a unit at a time, or else from Go's own
+ * table. One thread owns it.
+ */
 #pragma once
 
 #include "binary/symbol/dso.h"

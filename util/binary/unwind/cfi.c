@@ -3,6 +3,7 @@
 #include <gelf.h>
 
 #include "base/text.h"
+#include "binary/unwind/go-rules.h"
 
 /* Start-up code without tables, as the dynamic linker's, lies this close to the entry point. */
 #define ENTRY_CODE_SIZE 128
@@ -41,7 +42,7 @@ static void survey_code(struct cfi_table *table, Elf *binary)
 	}
 }
 
-struct cfi_table *cfi_table__open(Elf *binary, Elf *debug)
+struct cfi_table *cfi_table__open(Elf *binary, Elf *debug, const struct go_table *go)
 {
 	struct cfi_table *table;
 	struct eh_frame_row row;
@@ -52,6 +53,7 @@ struct cfi_table *cfi_table__open(Elf *binary, Elf *debug)
 		return NULL;
 	table = xcalloc(1, sizeof(*table));
 	table->code.isa = isa__of_elf(header.e_machine);
+	table->go = go;
 	frame_tables__open(&table->tables, binary, debug);
 	survey_stubs(table, binary ? binary : debug);
 	survey_code(table, binary);
@@ -151,8 +153,12 @@ const struct unwind_rule *cfi_table__find(const struct cfi_table *table, u64 add
 					  struct eh_frame_row *row)
 {
 	const struct isa *isa = table->code.isa;
-	struct unwind_rule *rule = frame_tables__find(&table->tables, isa, address, row);
+	/* Go's .debug_frame knows neither its frame pointers nor its changes of stack. */
+	struct unwind_rule *rule =
+		table->go ? go_rule__find(table->go, &table->code, address, row) : NULL;
 
+	if (!rule)
+		rule = frame_tables__find(&table->tables, isa, address, row);
 	/* A caller is looked up by the byte before its return address. */
 	if ((!rule || may_be_stub(row, address)) &&
 	    (code_image__is_signal_return(&table->code, address) ||

@@ -4,11 +4,13 @@
  */
 #pragma once
 
+#include "binary/go/table.h"
 #include "binary/unwind/code.h"
 #include "binary/unwind/frame-tables.h"
 
 struct cfi_table {
 	struct code_image code;
+	const struct go_table *go; /* or NULL */
 
 	/* Private. */
 	struct frame_tables tables;
@@ -17,10 +19,10 @@ struct cfi_table {
 };
 
 /*
- * Either file may be NULL, and @binary must outlive the table. Returns NULL if we cannot unwind
- * them. Only this calls libelf.
+ * Either file may be NULL, and so may @go. It and @binary must outlive the table. Returns NULL if
+ * we cannot unwind them. Only this calls libelf.
  */
-struct cfi_table *cfi_table__open(Elf *binary, Elf *debug);
+struct cfi_table *cfi_table__open(Elf *binary, Elf *debug, const struct go_table *go);
 void cfi_table__close(struct cfi_table *table);
 /* The rule at a link-time address, which lies in @row; or NULL. */
 const struct unwind_rule *cfi_table__find(const struct cfi_table *table, u64 address,

@@ -36,17 +36,21 @@ bool code_image__is_signal_return(const struct code_image *code, u64 address)
 	       memcmp(bytes.bytes, wanted->code, wanted->code_size) == 0;
 }
 
-bool code_image__may_be_returned_to(const struct code_image *code, u64 address)
+struct decoded_instruction code_image__call_before(const struct code_image *code, u64 address)
 {
-	if (!code->segments.len)
-		return true;
 	for (u8 length = 1; length <= LONGEST_CALL; length++) {
 		struct decoded_instruction before = code_image__decode(code, address - length);
 
 		if (before.control == CONTROL_CALL && before.length == length)
-			return true;
+			return before;
 	}
-	return code_image__is_signal_return(code, address);
+	return (struct decoded_instruction){ .control = CONTROL_LOST };
+}
+
+bool code_image__may_be_returned_to(const struct code_image *code, u64 address)
+{
+	return !code->segments.len || code_image__call_before(code, address).length ||
+	       code_image__is_signal_return(code, address);
 }
 
 /* True unless every path is seen to end otherwise. */

@@ -17,6 +17,9 @@ struct code_bytes code_image__from(const struct code_image *code, u64 address);
 /* CONTROL_LOST where there is no code. */
 struct decoded_instruction code_image__decode(const struct code_image *code, u64 address);
 
+/* The call that returns to @address; of length 0 if there is none. */
+struct decoded_instruction code_image__call_before(const struct code_image *code, u64 address);
+
 bool code_image__is_signal_return(const struct code_image *code, u64 address);
 /* False only if the code is at hand, and neither a call nor a signal handler can return there. */
 bool code_image__may_be_returned_to(const struct code_image *code, u64 address);

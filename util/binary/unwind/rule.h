@@ -21,8 +21,9 @@ struct unwind_rule {
 	/* The canonical frame address is the caller's stack pointer: cfa_register plus this. */
 	s32 cfa_offset;
 	/*
-	 * With a link register: where the function has saved it and the frame pointer side by side,
-	 * from the canonical frame address. Its own frame pointer points there. 0 if it has not.
+	 * With a link register, or in Go: where the frame pointer is saved beside the return
+	 * address, from the canonical frame address. Its own frame pointer points there. 0 if it is
+	 * not.
 	 */
 	s32 frame_record;
 	struct expression cfa_expression; /* takes the place of both */
@@ -30,6 +31,7 @@ struct unwind_rule {
 
 	bool is_outermost;    /* it has no caller */
 	bool is_signal_frame; /* its caller was interrupted, and made no call */
+	bool is_from_go;      /* see go-rules.h */
 	u8 nr_saved;
 	struct saved_register saved[];
 };

@@ -21,6 +21,11 @@ enum stack_end {
 	STACK_WALK_TOO_DEEP = 10, /* it goes on with a walk by the kernel, which hit its limit */
 	STACK_NOT_SAMPLED = 11,	  /* the whole stack of a wait, which takes privileges to see */
 	STACK_UNKNOWN_ISA = 12,	  /* we cannot unwind programs for this processor */
+	/* The rest is on a goroutine's stack that was not copied, and the kernel's walk of it: */
+	STACK_GO_NOT_WALKED = 13,	/* was not asked for */
+	STACK_GO_WALK_TOO_DEEP = 14,	/* hit its limit */
+	STACK_GO_LINK_OVERWRITTEN = 15, /* was led astray by C code */
+	STACK_GO_LINK_MISSING = 16,	/* had no frame pointer to follow */
 	NR_STACK_ENDS,
 };
 

@@ -51,6 +51,7 @@ static u64 unwind_to_caller(struct unwinder *unwinder, const struct address_spac
 
 	scratch->len = 0;
 	unwinder->kernel_walk_limit = 0;
+	unwinder->relies_on_kernel_walk = false;
 	unwinder__append_chain(unwinder, space, sample, scratch);
 	if (scratch->len <= caller || scratch->items[0] != PERF_CONTEXT_USER ||
 	    scratch->items[caller] - CUT_STACK_MARKER < NR_STACK_ENDS)

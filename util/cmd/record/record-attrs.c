@@ -142,8 +142,8 @@ static struct error *configure_call_graph(const struct record_options *options, 
 		return error__remedy(error__new("perf cannot unwind programs for this processor"),
 				     "use --call-graph fp");
 	copy_stack(attr, request.stack_size);
-	attr->exclude_callchain_user = 1;
-	evsel->is_unwound_early = request.mode == CALL_GRAPH_AUTO;
+	evsel->is_unwound_early = evsel->has_spare_walk = request.mode == CALL_GRAPH_AUTO;
+	attr->exclude_callchain_user = !evsel->has_spare_walk;
 	/* Upstream's unwinder looks for a binary's tables through its data mappings. */
 	if (request.mode == CALL_GRAPH_DWARF)
 		attr->sample_type |= PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC;
@@ -302,6 +302,6 @@ void record_attrs__configure_wait_stacks(const struct record_options *options,
 	if (attr->exclude_callchain_user || !arch_unwind_register_mask())
 		return;
 	copy_stack(attr, unwinds_all ? request->stack_size : WAIT_STACK_SIZE);
-	attr->exclude_callchain_user = unwinds_all;
+	switches->has_spare_walk = unwinds_all;
 	switches->is_unwound_early = true;
 }

@@ -63,6 +63,7 @@ struct evsel {
 	bool is_default;	    /* the user named no event */
 	bool stays_on;		    /* counters__enable() leaves it alone */
 	bool is_unwound_early; /* the recorder turns its copies of the stack into call chains */
+	bool has_spare_walk;   /* the kernel walks frame pointers too, only for Go's other stacks */
 	bool is_off_cpu;       /* its name is OFF_CPU_EVENT */
 };
 

@@ -1,11 +1,15 @@
 #include "model/machine/unwinder.h"
 
 #include "binary/symbol/dso-lookup.h"
+#include "binary/unwind/go-callers.h"
+#include "binary/unwind/go-rules.h"
+#include "model/machine/kernel-walk.h"
 
 /* Added to a span's scope, these keep other answers apart from its rules. */
 enum {
 	SCOPE_OF_READINGS = 1,
 	SCOPE_OF_LINKS,
+	SCOPE_OF_CALLS,
 	NR_SCOPES
 };
 
@@ -168,53 +172,71 @@ static bool program_is_gone(const struct unwinder *unwinder, const struct unwind
 	       !space__find(unwinder->space, state->registers[isa->program_counter]);
 }
 
-/*
- * The kernel's walk starts at the sampled frame pointer. Returns the index in its chain of the
- * return address that is saved at @frame, or 0 if the walk does not pass there.
- */
-static size_t place_in_kernel_walk(const struct sample *sample, struct unwind_state *state,
-				   u64 frame)
+/* 0 unless the function that starts at @candidate calls the one at @callee. */
+static u64 find_call(struct unwinder *unwinder, const struct code_span *span,
+		     const struct cfi_table *table, u64 candidate, u64 callee)
 {
-	const struct isa *isa = state->isa;
-	size_t place = 0;
-	u64 walked = 0;
+	u64 pair = candidate ^ callee << 32;
+	u32 scope = span->scope + SCOPE_OF_CALLS;
+	u32 found = candidate ? rule_cache__get(&unwinder->cache, scope, pair) : 0;
 
-	while (place < sample->callchain_length && sample->callchain[place] != PERF_CONTEXT_USER)
-		place++;
-	sampled_registers__get(&sample->details->user_regs, isa->sampled_as[isa->frame_pointer],
-			       &walked);
-	for (place += 2; place < sample->callchain_length; place++) {
-		if (walked == frame)
-			return place;
-		if (!unwind_state__read(state, walked, &walked))
-			break;
-	}
-	return 0;
+	if (found == NO_ID)
+		found = rule_cache__put(&unwinder->cache, scope, pair, 0, 1,
+					go_callers__find_call(table, candidate, callee) + 1);
+	return found ? candidate + found - 1 : 0;
 }
 
-/* The last @count addresses of the chain were unwound, as far as @end. */
-static enum stack_end join_kernel_walk(struct unwinder *unwinder, const struct sample *sample,
-				       struct unwind_state *state, enum stack_end end, size_t count,
-				       u64_vec *chain)
+/* The caller of @ip, which lies between @inner and @outer in a chain; or 0. */
+static u64 find_skipped_caller(struct unwinder *unwinder, u64 inner, u64 ip, u64 outer)
 {
-	const size_t startup_frames = 2, markers = 2;
-	size_t linked = state->last_linked_frame, place;
+	const struct code_span *span = code_span_at(unwinder, ip);
+	u64 linked = ip + span->bias, shift, call;
+	const struct cfi_table *table = table_at(unwinder->isa, span->dso, &linked);
 
-	/* So that the stack has the same root as those that the kernel alone walked. */
-	if (end == STACK_WHOLE && linked && count > linked && count - linked - 1 <= startup_frames)
-		chain->len -= count - linked - 1;
-	if (end != STACK_COPY_ENDED)
-		return end;
-	place = linked == count ? place_in_kernel_walk(sample, state, state->last_frame_pointer) :
-				  0;
-	if (!place)
-		return STACK_NO_FRAME_POINTER;
-	for (; place < sample->callchain_length; place++) {
-		if (!space__find(unwinder->space, sample->callchain[place]))
-			return STACK_WHOLE;
-		vec_push(chain, sample->callchain[place] - 1);
+	shift = linked - ip;
+	call = find_call(unwinder, span, table, go_callers__called_at(table, outer + shift), linked) ?:
+		       find_call(unwinder, span, table,
+				 go_callers__maker_of_closure(table, inner + shift), linked);
+	return call ? call - shift : 0;
+}
+
+static void add_skipped_callers(struct unwinder *unwinder, u64_vec *chain, size_t leaf)
+{
+	for (size_t i = leaf; i < chain->len; i++) {
+		const struct unwind_rule *rule;
+		u64 caller;
+
+		find_code(&unwinder->lookup, chain->items[i], &rule);
+		if (!rule || !go_rule__skips_caller(rule, unwinder->isa))
+			continue;
+		caller = find_skipped_caller(unwinder, chain->items[i - 1], chain->items[i],
+					     i + 1 < chain->len ? chain->items[i + 1] : 0);
+		if (!caller)
+			continue;
+		vec_push(chain, 0);
+		i++;
+		memmove(&chain->items[i + 1], &chain->items[i], (chain->len - i - 1) * sizeof(u64));
+		chain->items[i] = caller;
 	}
-	return place >= unwinder->kernel_walk_limit + markers ? STACK_WALK_TOO_DEEP : STACK_WHOLE;
+}
+
+/* Takes the stack further than its copy goes, if the kernel's walk can. */
+static enum stack_end complete_stack(struct unwinder *unwinder, struct unwound_stack *stack)
+{
+	size_t leaf = stack->chain->len - stack->count;
+	const struct unwind_rule *last;
+	enum stack_end end = stack->end;
+
+	find_code(&unwinder->lookup, vec_last(stack->chain), &last);
+	if (last && last->is_from_go) {
+		end = kernel_walk__join_goroutine(stack, last, &unwinder->lookup);
+		add_skipped_callers(unwinder, stack->chain, leaf);
+	} else if (unwinder->relies_on_kernel_walk) {
+		return kernel_walk__join(stack, unwinder->space);
+	}
+	return end == STACK_COPY_ENDED ?
+		       why_copy_ended(unwinder, stack->state, stack->sample->details) :
+		       end;
 }
 
 static enum stack_end append_user_frames(struct unwinder *unwinder, const struct sample *sample,
@@ -238,9 +260,8 @@ static enum stack_end append_user_frames(struct unwinder *unwinder, const struct
 	vec_reserve(chain, count);
 	end = unwind_stack(&state, &unwinder->lookup, chain->items + chain->len, &count);
 	chain->len += count;
-	if (unwinder->kernel_walk_limit)
-		return join_kernel_walk(unwinder, sample, &state, end, count, chain);
-	return end == STACK_COPY_ENDED ? why_copy_ended(unwinder, &state, details) : end;
+	return complete_stack(unwinder, &(struct unwound_stack){ sample, &state, chain, count, end,
+								 unwinder->kernel_walk_limit });
 }
 
 void unwinder__append_chain(struct unwinder *unwinder, const struct address_space *space,

@@ -27,9 +27,9 @@ struct unwinder {
 	const struct machine *machine;
 	/* What the last chain needed of the stack, if the copy stopped at an absent page. */
 	u64 absent_start, absent_end;
-	/* If not 0, the kernel walked up to this many frames too, which go on where the copy ends.
-	 */
+	/* If not 0, the kernel walked up to this many frames too. Go's stacks go on with those. */
 	size_t kernel_walk_limit;
+	bool relies_on_kernel_walk; /* so do all others, where the copy ends */
 
 	/* Private. */
 	struct code_lookup lookup;
