@@ -251,6 +251,16 @@ static const char *const fixed_advice[NR_STACK_ENDS] = {
 			      "--call-graph fp",
 	[STACK_WALK_TOO_DEEP] = "they reach the kernel's depth limit; record with --call-graph "
 				"auto, or raise kernel.perf_event_max_stack",
+	[STACK_GO_NOT_WALKED] =
+		"Go's runtime had left the goroutine's stack, or that is longer than "
+		"the copy; record with --call-graph auto",
+	[STACK_GO_WALK_TOO_DEEP] = "only the kernel's walk gets to the goroutine's callers, and it "
+				   "reaches its depth limit; raise kernel.perf_event_max_stack",
+	[STACK_GO_LINK_OVERWRITTEN] = "C code has overwritten the frame pointer, which alone leads "
+				      "back to the goroutine; build the C code with frame "
+				      "pointers, as through CGO_CFLAGS",
+	[STACK_GO_LINK_MISSING] = "Go's runtime had left the goroutine's stack, and kept no frame "
+				  "pointer that leads back, as it does on arm64 to call C",
 };
 
 /* To be freed. */
@@ -277,6 +287,11 @@ static char *explain(enum stack_end reason, struct reason_total *total)
 	if (reason == STACK_NO_UNWIND_DATA)
 		return xasprintf("no unwind data%s; the binary must be at hand, and built with "
 				 "-fasynchronous-unwind-tables or -fno-omit-frame-pointer",
+				 strbuf__str(&culprits));
+	if (reason == STACK_NO_FRAME_POINTER && total->culprits.len == 1 &&
+	    total->culprits.items->dso->go)
+		return xasprintf("leaf functions%s have no frame, so their callers are missing; "
+				 "record with --call-graph auto",
 				 strbuf__str(&culprits));
 	if (reason == STACK_NO_FRAME_POINTER)
 		return xasprintf("no frame pointers%s, so callers are missing; record with "
