@@ -7,10 +7,10 @@
 #define LONGEST_LINKING 4
 
 /*
- * Roots that the table does not flag. The first three leave a goroutine for good, so it may be
- * running elsewhere. The last leads into the signal handler, which is flagged.
+ * Roots that the table may not flag. The first three leave a goroutine for good, so it may be
+ * running elsewhere. The others start a signal handler.
  */
-#define ROOTS "runtime.mcall runtime.morestack gogo runtime.cgoSigtramp"
+#define ROOTS "runtime.mcall runtime.morestack gogo runtime.sigtramp runtime.cgoSigtramp"
 /* These set the stack pointer, but to a frame of the stated size. */
 #define KEEPING_THEIR_SIZE "runtime.cgocallback runtime.clone"
 /* A signal handler makes it seem that the interrupted instruction has called these. */

@@ -132,7 +132,7 @@ enum stack_end kernel_walk__join_goroutine(const struct unwound_stack *stack,
 	    (!has_switched && stack->end != STACK_COPY_ENDED))
 		return stack->end;
 	if (!stack->walk_limit)
-		return has_switched ? STACK_GO_NOT_WALKED : stack->end;
+		return STACK_GO_NOT_WALKED;
 	if (append_walk(stack, code))
 		return STACK_WHOLE;
 	if (walk_hit_limit(stack))
