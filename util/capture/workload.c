@@ -22,24 +22,32 @@ static int check_executable(const char *path)
 	return S_ISDIR(status.st_mode) ? EISDIR : 0;
 }
 
-/* Searches as execvp() will, so that a typo fails before it costs the previous recording. */
-static struct error *check_command(const char *name)
+char *workload_find_program(const char *name)
 {
 	autofree char *folders = xstrdup(getenv("PATH") ?: "/bin:/usr/bin");
-	bool has_path = strchr(name, '/');
-	int code = has_path ? check_executable(name) : ENOENT;
-	struct error *error;
 
-	for (char *rest = has_path || !*name ? NULL : folders; rest && code;) {
+	if (strchr(name, '/'))
+		return check_executable(name) ? NULL : xstrdup(name);
+	for (char *rest = *name ? folders : NULL; rest;) {
 		const char *folder = strsep(&rest, ":");
 		autofree char *path = xasprintf("%s/%s", *folder ? folder : ".", name);
 
 		if (!check_executable(path))
-			code = 0;
+			return steal(path);
 	}
-	if (!code)
+	return NULL;
+}
+
+/* So that a typo fails before it costs the previous recording. */
+static struct error *check_command(const char *name)
+{
+	autofree char *path = workload_find_program(name);
+	bool has_path = strchr(name, '/');
+	struct error *error;
+
+	if (path)
 		return NULL;
-	error = error__system(code, "cannot run %s", name);
+	error = error__system(has_path ? check_executable(name) : ENOENT, "cannot run %s", name);
 	return !has_path && !check_executable(name) ?
 		       error__remedy(error, "did you mean ./%s?", name) :
 		       error;

@@ -38,3 +38,6 @@ void workload__end(struct workload *workload, struct signal_watch *signals);
 int workload__exit_status(const struct workload *workload);
 /* Ends a workload that was never started. One that runs is left running. */
 void workload__free(struct workload *workload);
+
+/* The file that execvp() would run, to be freed; or NULL. */
+char *workload_find_program(const char *name);

@@ -2,6 +2,7 @@
 
 #include "arch/host.h"
 #include "base/log.h"
+#include "cmd/record/go-target.h"
 #include "format/event/modifiers.h"
 
 /* Enough to get out of the C library, which every wait is in and which has no frame pointers. */
@@ -107,6 +108,12 @@ static void copy_stack(struct perf_event_attr *attr, u32 size)
 	attr->sample_stack_user = size;
 }
 
+static void add_walk_for_go(const struct record_options *options, struct evsel *evsel)
+{
+	evsel->has_spare_walk = target__may_run_go(&options->target, options->command);
+	evsel->attr.exclude_callchain_user = !evsel->has_spare_walk;
+}
+
 /* The kernel's walk skips the caller of a function that has not saved its return address. */
 static void sample_link_register(struct perf_event_attr *attr)
 {
@@ -142,8 +149,10 @@ static struct error *configure_call_graph(const struct record_options *options, 
 		return error__remedy(error__new("perf cannot unwind programs for this processor"),
 				     "use --call-graph fp");
 	copy_stack(attr, request.stack_size);
-	evsel->is_unwound_early = evsel->has_spare_walk = request.mode == CALL_GRAPH_AUTO;
-	attr->exclude_callchain_user = !evsel->has_spare_walk;
+	attr->exclude_callchain_user = 1;
+	evsel->is_unwound_early = request.mode == CALL_GRAPH_AUTO;
+	if (evsel->is_unwound_early)
+		add_walk_for_go(options, evsel);
 	/* Upstream's unwinder looks for a binary's tables through its data mappings. */
 	if (request.mode == CALL_GRAPH_DWARF)
 		attr->sample_type |= PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC;
@@ -302,6 +311,7 @@ void record_attrs__configure_wait_stacks(const struct record_options *options,
 	if (attr->exclude_callchain_user || !arch_unwind_register_mask())
 		return;
 	copy_stack(attr, unwinds_all ? request->stack_size : WAIT_STACK_SIZE);
-	switches->has_spare_walk = unwinds_all;
+	if (unwinds_all)
+		add_walk_for_go(options, switches);
 	switches->is_unwound_early = true;
 }

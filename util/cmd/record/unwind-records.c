@@ -12,10 +12,15 @@
 
 #define STACK_FIELDS (PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER)
 
+static bool relies_on_kernel_walk(const struct evsel *evsel)
+{
+	return !evsel->attr.exclude_callchain_user && !evsel->has_spare_walk;
+}
+
 /* A uprobe's chain stays the kernel's walk, with one caller added. */
 static bool keeps_kernel_walk(const struct evsel *evsel)
 {
-	return evsel->tracepoint && !evsel->has_spare_walk;
+	return evsel->tracepoint && relies_on_kernel_walk(evsel);
 }
 
 static void add_rewritten_event(struct evlist *evlist, struct evsel *original)
@@ -30,6 +35,7 @@ static void add_rewritten_event(struct evlist *evlist, struct evsel *original)
 	/* Its sample_stack_user stays, and tells readers so. */
 	if (original->is_unwound_early && !keeps_kernel_walk(original)) {
 		attr.sample_stack_user = 0;
+		attr.exclude_callchain_user = 0;
 		attr.sample_max_stack = UNWOUND_MAX_STACK;
 	}
 	if (original->is_off_cpu)
@@ -171,9 +177,10 @@ static void unwind_sample(struct record_unwinder *unwinder, const struct record_
 		return;
 	}
 	unwinder->chain.len = 0;
-	unwinder->unwinder.kernel_walk_limit =
-		attr->sample_max_stack ?: unwinder->kernel_walk_limit;
-	unwinder->unwinder.relies_on_kernel_walk = !evsel->has_spare_walk;
+	unwinder->unwinder.kernel_walk_limit = attr->exclude_callchain_user ? 0 :
+					       attr->sample_max_stack ? attr->sample_max_stack :
+									unwinder->kernel_walk_limit;
+	unwinder->unwinder.relies_on_kernel_walk = relies_on_kernel_walk(evsel);
 	unwinder__append_chain(&unwinder->unwinder, thread->process->space, sample,
 			       &unwinder->chain);
 	last = &vec_last(&unwinder->chain);
