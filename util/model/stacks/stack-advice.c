@@ -253,7 +253,8 @@ static const char *const fixed_advice[NR_STACK_ENDS] = {
 				"auto, or raise kernel.perf_event_max_stack",
 	[STACK_GO_NOT_WALKED] =
 		"Go's runtime had left the goroutine's stack, or that is longer than "
-		"the copy; record with --call-graph auto",
+		"the copy; record the Go program itself, or a shell script that "
+		"starts it, with --call-graph auto",
 	[STACK_GO_WALK_TOO_DEEP] = "only the kernel's walk gets to the goroutine's callers, and it "
 				   "reaches its depth limit; raise kernel.perf_event_max_stack",
 	[STACK_GO_LINK_OVERWRITTEN] = "C code has overwritten the frame pointer, which alone leads "
@@ -288,10 +289,10 @@ static char *explain(enum stack_end reason, struct reason_total *total)
 		return xasprintf("no unwind data%s; the binary must be at hand, and built with "
 				 "-fasynchronous-unwind-tables or -fno-omit-frame-pointer",
 				 strbuf__str(&culprits));
-	if (reason == STACK_NO_FRAME_POINTER && total->culprits.len == 1 &&
+	if (reason == STACK_NO_FRAME_POINTER && total->culprits.len &&
 	    total->culprits.items->dso->go)
-		return xasprintf("leaf functions%s have no frame, so their callers are missing; "
-				 "record with --call-graph auto",
+		return xasprintf("functions without a frame%s, such as Go's small leaves, hide "
+				 "their callers; record with --call-graph auto",
 				 strbuf__str(&culprits));
 	if (reason == STACK_NO_FRAME_POINTER)
 		return xasprintf("no frame pointers%s, so callers are missing; record with "
