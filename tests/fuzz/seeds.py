@@ -3,7 +3,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from support import examples, schedules, sysprof_writer
+from support import examples, go, schedules, sysprof_writer
 from support.perfdata import FEATURES
 
 NR_COMMAND_LINES = 14
@@ -62,6 +62,8 @@ def main():
     corpora = {
         "code": [bytes.fromhex("55 4889e5 53 4883ec18 e8f0ffffff 4883c418 5b 5d c3 00"),
                  bytes.fromhex("fd7bbea9 fd030091 00000094 fd7bc2a8 c0035fd6 01")],
+        "go": [go.small_binary(layout, link) for layout in go.LAYOUTS.values()
+               for link in ("-static", "-static-pie")],
         "recording": [contents + bytes([line]) for contents in recordings()
                       for line in range(NR_COMMAND_LINES)],
         "sysprof": [example().bytes() + bytes([line]) for line in range(NR_SYSPROF_COMMAND_LINES)
