@@ -25,7 +25,7 @@ enum stack_end {
 	STACK_GO_NOT_WALKED = 13,	/* was not asked for */
 	STACK_GO_WALK_TOO_DEEP = 14,	/* hit its limit */
 	STACK_GO_LINK_OVERWRITTEN = 15, /* was led astray by C code */
-	STACK_GO_LINK_MISSING = 16,	/* had no frame pointer to follow */
+	STACK_GO_LINK_MISSING = 16,	/* found no way there */
 	NR_STACK_ENDS,
 };
 

@@ -39,7 +39,8 @@ static size_t place_by_address(const struct unwound_stack *stack)
 
 /*
  * The walk starts at the sampled frame pointer. Returns the index in the kernel's chain of the
- * caller of the last frame that was unwound, or 0 if the walk does not pass there.
+ * caller of the last frame that was unwound, or 0 if the walk does not lead there. The kernel may
+ * have stopped before that index.
  */
 static size_t place_in_walk(const struct unwound_stack *stack)
 {
@@ -55,9 +56,9 @@ static size_t place_in_walk(const struct unwound_stack *stack)
 	/* Go may save a frame pointer just below the stack pointer, and so outside the copy. */
 	if (walked + isa->word_size == reader.stack.address && stack->count > 1)
 		return place_by_address(stack);
-	for (size_t place = start_of_walk(sample); place < sample->callchain_length; place++) {
+	for (size_t links = 0; links <= stack->count; links++) {
 		if (walked == reader.last_frame_pointer)
-			return place;
+			return start_of_walk(sample) + links;
 		if (!unwind_state__read(&reader, walked, &walked))
 			break;
 	}
@@ -78,7 +79,7 @@ enum stack_end kernel_walk__join(const struct unwound_stack *stack,
 	if (stack->end != STACK_COPY_ENDED)
 		return stack->end;
 	place = place_in_walk(stack);
-	if (!place)
+	if (!place || place >= sample->callchain_length)
 		return STACK_NO_FRAME_POINTER;
 	for (; place < sample->callchain_length; place++) {
 		if (!space__find(space, sample->callchain[place]))
@@ -89,12 +90,11 @@ enum stack_end kernel_walk__join(const struct unwound_stack *stack,
 }
 
 /* Returns whether it came to a root. */
-static bool append_walk(const struct unwound_stack *stack, struct code_lookup *code)
+static bool append_walk(const struct unwound_stack *stack, size_t place, struct code_lookup *code)
 {
 	const struct sample *sample = stack->sample;
 
-	for (size_t place = place_in_walk(stack); place && place < sample->callchain_length;
-	     place++) {
+	for (; place < sample->callchain_length; place++) {
 		u64 address = sample->callchain[place] - 1;
 		const struct unwind_rule *rule;
 
@@ -107,10 +107,10 @@ static bool append_walk(const struct unwound_stack *stack, struct code_lookup *c
 	return false;
 }
 
-static bool has_foreign_frame(const struct unwound_stack *stack, size_t leaf,
+static bool has_foreign_frame(const struct unwound_stack *stack, size_t first,
 			      struct code_lookup *code)
 {
-	for (size_t i = leaf; i < stack->chain->len; i++) {
+	for (size_t i = first; i < stack->chain->len; i++) {
 		const struct unwind_rule *rule;
 
 		code->find(code, stack->chain->items[i], &rule);
@@ -124,7 +124,7 @@ enum stack_end kernel_walk__join_goroutine(const struct unwound_stack *stack,
 					   const struct unwind_rule *last, struct code_lookup *code)
 {
 	const struct unwind_state *state = stack->state;
-	size_t leaf = stack->chain->len - stack->count;
+	size_t unwound = stack->chain->len, place;
 	bool has_switched =
 		go_rule__switches_stack(last, state->isa) || stack->end == STACK_ALTERNATE;
 
@@ -133,13 +133,16 @@ enum stack_end kernel_walk__join_goroutine(const struct unwound_stack *stack,
 		return stack->end;
 	if (!stack->walk_limit)
 		return STACK_GO_NOT_WALKED;
-	if (append_walk(stack, code))
+	place = place_in_walk(stack);
+	if (place && append_walk(stack, place, code))
 		return STACK_WHOLE;
 	if (walk_hit_limit(stack))
 		return STACK_GO_WALK_TOO_DEEP;
 	if (!has_switched)
 		return stack->end;
-	return state->last_frame_pointer && has_foreign_frame(stack, leaf, code) ?
-		       STACK_GO_LINK_OVERWRITTEN :
-		       STACK_GO_LINK_MISSING;
+	/* On arm64 the kernel also stops where the goroutine's stack lies below the other. */
+	if (state->last_frame_pointer &&
+	    has_foreign_frame(stack, place ? unwound : unwound - stack->count, code))
+		return STACK_GO_LINK_OVERWRITTEN;
+	return STACK_GO_LINK_MISSING;
 }
