@@ -260,8 +260,8 @@ static const char *const fixed_advice[NR_STACK_ENDS] = {
 	[STACK_GO_LINK_OVERWRITTEN] = "C code has overwritten the frame pointer, which alone leads "
 				      "back to the goroutine; build the C code with frame "
 				      "pointers, as through CGO_CFLAGS",
-	[STACK_GO_LINK_MISSING] = "Go's runtime had left the goroutine's stack, and kept no frame "
-				  "pointer that leads back, as it does on arm64 to call C",
+	[STACK_GO_LINK_MISSING] = "Go's runtime had left the goroutine's stack, and the kernel "
+				  "found no way back to it, as is common on arm64",
 };
 
 /* To be freed. */
