@@ -113,6 +113,7 @@ static bool parse_flamegraph_options(struct drawing *drawing, int argc, char **a
 			     "with a command: samples a second (default: 4000)", option_frequency),
 		OPT_CALLBACK(0, "call-graph", drawing, "mode[,size]",
 			     "with a command: auto (the default), fp, dwarf or lbr", option_stacks),
+		OPTION_RUNTIMES(&drawing->record.runtimes),
 		OPT_STRING(0, "keep", &drawing->kept_recording, "file",
 			   "with a command: keep the recording there"),
 		OPTION_WALL(session),

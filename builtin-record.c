@@ -127,6 +127,7 @@ static bool parse_record_options(struct record_options *record, int argc, char *
 			 "keep only the user-space part of stacks"),
 		OPT_FLAG(0, "kernel-callchains", &record->kernel_callchains,
 			 "keep only the kernel's part of stacks"),
+		OPTION_RUNTIMES(&record->runtimes),
 		OPT_CALLBACK('b', "branch-any", &sample->branches, NULL,
 			     "store the last branches taken before each sample", option_branches),
 		OPT_CALLBACK('j', "branch-filter", &sample->branches, "kind,...",

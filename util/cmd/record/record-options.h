@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/options.h"
+#include "cmd/record/runtime-choice.h"
 #include "format/event/evlist.h"
 #include "format/event/target.h"
 
@@ -66,6 +67,7 @@ struct record_options {
 	struct error *(*before_start)(void *context, int pid);
 	void *context;
 	struct target target;
+	struct runtime_choice runtimes;
 
 	struct evlist evlist;
 	u64 frequency, period; /* 0 if not given */

@@ -1,0 +1,27 @@
+/* --runtimes: the runtimes that the recorder acts on, to get the names of a program's functions. */
+#pragma once
+
+#include "cli/options.h"
+
+enum runtime_id {
+	RUNTIME_NODE,
+	NR_RUNTIMES
+};
+
+/* All zeroes chooses every one. */
+struct runtime_choice {
+	u32 left_out; /* a bit for each */
+};
+
+static inline bool runtime_choice__has(struct runtime_choice choice, enum runtime_id runtime)
+{
+	return !(choice.left_out >> runtime & 1);
+}
+
+struct error *option_runtimes(void *choice, const char *argument);
+
+// clang-format off
+#define OPTION_RUNTIMES(choice) \
+	OPT_CALLBACK(0, "runtimes", OPTION_TARGET(struct runtime_choice, choice), "name,...|all|none", \
+		     "the runtimes, such as node, to get function names from (default: all)", option_runtimes)
+// clang-format on
