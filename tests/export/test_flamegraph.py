@@ -106,7 +106,7 @@ def test_jit_frames_are_marked_and_lose_their_folders(perf):
     name = "JS:*render /srv/app/view.js:7:3"
     os.mkdir("tmp")
     Path(f"tmp/perf-{perfdata.PID}.map").write_text(f"700000 100 {name}\n")
-    frame = frames(svg(perf, "--symfs", "."))[f"all;{name}"]
+    frame = frames(svg(perf, "--symfs", ".", "--jit-tiers"))[f"all;{name}"]
     assert (frame.get("class"), frame[2].text) == ("jit", "JS:*render view.js:7:3")
 
 

@@ -9,7 +9,9 @@
 #include "binary/symbol/cache-space.h"
 #include "binary/symbol/demangle.h"
 #include "binary/symbol/dwarf-package.h"
+#include "binary/symbol/jit-details.h"
 #include "binary/symbol/symbol-lists.h"
+#include "binary/symbol/v8-names.h"
 #include "cli/config.h"
 #include "cmd/probe/filter.h"
 #include "cmd/probe/name-match.h"
@@ -136,6 +138,31 @@ static void parse_package_index(const char *path)
 	package_index__find(index.data, index.len, 1, parts);
 }
 
+static void parse_v8_name(const char *text)
+{
+	STRBUF(name);
+
+	v8_name__add_without_tier(text, &name);
+	free(v8_name__stable(text));
+	free(v8_name__script(text));
+}
+
+static void parse_jitdump(const char *path)
+{
+	autoclose int fd = file_open_regular(path, NULL);
+	autovec source_frames lines = { 0 };
+	struct rule_storage storage;
+	struct jitdump dump;
+
+	error__free(jitdump__read(&dump, fd));
+	vec_for_each(load, &dump.loads) {
+		jitdump__find_line(&dump, load->code_offset + load->size / 2, &lines);
+		jitdump__find_rule(&dump, &isa_x86_64, load->code_offset + load->size / 2,
+				   &storage);
+	}
+	jitdump__free(&dump);
+}
+
 int LLVMFuzzerTestOneInput(const u8 *bytes, size_t size)
 {
 	static const struct {
@@ -147,7 +174,8 @@ int LLVMFuzzerTestOneInput(const u8 *bytes, size_t size)
 		{ parse_events, false },       { parse_columns, false },
 		{ parse_call_graph, false },   { parse_probe, false },
 		{ parse_cache_limits, false }, { parse_link_name, false },
-		{ parse_package_index, true },
+		{ parse_package_index, true }, { parse_v8_name, false },
+		{ parse_jitdump, true },
 	};
 	autofree char *text = NULL;
 	size_t chosen;

@@ -3,7 +3,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from support import examples, schedules, sysprof_writer
+from support import examples, jitdumps, schedules, sysprof_writer
 from support.perfdata import FEATURES
 
 NR_COMMAND_LINES = 14
@@ -23,6 +23,8 @@ TEXTS = [
     ["30d,1.5 GiB"],
     ["camlList__$40_12", "Lshop/Cart;add([ILjava/lang/String;)V", "_D4shop3addFiZv", "_Z1fi@@V1"],
     ["".join(chr(word) + "\0\0\0" for word in (5, 1, 1, 2, 0, 0, 1, 0, 0, 1, 1, 0, 9))],
+    ["JS:*'get x file:///a/node_modules/b/c.js:1:2", "Script:~ /a b.js:3", "JS:f-1-liftoff"],
+    [jitdumps.example()],
 ]
 
 
@@ -40,6 +42,10 @@ def recordings():
     for name in list(FEATURES)[4:]:
         if name not in ("EVENT_DESC", "DIR_FORMAT"):
             data.features[name] = data.pack("III", 1, 4, 0x31) * 4
+    yield data.file_bytes()
+    data = examples.two_events()
+    data.jit_names("7f0000001000 40 JS:*f /a.js:1:1\n7f0000001020 10 g\n")
+    data.sample(0x7F0000001024)
     yield data.file_bytes()
     yield schedules.random_schedule(1, steps=20, stacks=True).data.file_bytes()
 
@@ -65,8 +71,8 @@ def main():
                       for line in range(NR_COMMAND_LINES)],
         "sysprof": [example().bytes() + bytes([line]) for line in range(NR_SYSPROF_COMMAND_LINES)
                     for example in (sysprof_writer.bare_example, sysprof_writer.marked_example)],
-        "text": [text.encode() + bytes([parser]) for parser, texts in enumerate(TEXTS)
-                 for text in texts],
+        "text": [(text if isinstance(text, bytes) else text.encode()) + bytes([parser])
+                 for parser, texts in enumerate(TEXTS) for text in texts],
         "unwind": programs_with_tables()}
     for target, inputs in corpora.items():
         folder = Path(sys.argv[1], f"corpus-{target}")

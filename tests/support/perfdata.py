@@ -42,7 +42,7 @@ FEATURES = {name: number for number, name in enumerate(
 
 ATTR_FIELDS = ("type size config sample_period sample_type read_format flags wakeup_events bp_type "
                "config1 config2 branch_sample_type sample_regs_user sample_stack_user clockid "
-               "sample_regs_intr").split()
+               "sample_regs_intr aux_watermark sample_max_stack").split()
 ATTR_FLAGS = [(name, 2 if name == "precise_ip" else 1) for name in (
     "disabled inherit pinned exclusive exclude_user exclude_kernel exclude_hv exclude_idle mmap "
     "comm freq inherit_stat enable_on_exec task watermark precise_ip mmap_data sample_id_all "
@@ -179,6 +179,10 @@ class Recording:
     def lost(self, count, **who):
         self.record("LOST", self.words([self.events[0].ids[0], count]), **who)
 
+    def jit_names(self, lines, pid=PID, **who):
+        self.record("BPF_EVENT", self.pack("HHi", 0, 0, pid) + b"JITNAMES" + padded(lines), USER,
+                    pid=pid, **who)
+
     def deferred_callchain(self, cookie, chain, **who):
         self.record("CALLCHAIN_DEFERRED", self.words([cookie, len(chain), *chain]), USER, **who)
 
@@ -243,7 +247,7 @@ class Recording:
                   "flags": self.bit_fields(ATTR_FLAGS, event.attr)}
         unknown = set(values) - set(ATTR_FIELDS) - set(dict(ATTR_FLAGS))
         assert not unknown, unknown
-        whole = self.pack("IIQQQQQIIQQQQIiQ", *(values.get(name, 0) for name in ATTR_FIELDS))
+        whole = self.pack("IIQQQQQIIQQQQIiQIH", *(values.get(name, 0) for name in ATTR_FIELDS))
         return whole.ljust(self.attr_size, b"\0")[:self.attr_size]
 
     def tracing_data(self):

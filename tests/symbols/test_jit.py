@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from support.binaries import addresses, names, recording_of, run, warnings
+from support.jitdumps import header, jit_record, load
 from support.perfdata import PID, Recording
 from support.reports import samples_by
 
@@ -33,19 +34,9 @@ def assert_named_by_time(tool, path="perf.data"):
     assert counts["first"] / both == pytest.approx(0.25, abs=0.1)
 
 
-def load(time, address, name, index, size=16):
-    body = struct.pack("<IIQQQQ", PID, PID, address, address, size, index)
-    return jit_record(0, time, body + name.encode() + bytes(1 + size))
-
-
-def jit_record(kind, time, body):
-    return struct.pack("<IIQ", kind, 16 + len(body), time) + body
-
-
 def synthetic(records, samples, mapped_at=1, **attr):
     """A jitdump, and a recording with a sample at each (time, address). Read it with --symfs ."""
-    Path(f"jit-{PID}.dump").write_bytes(
-        struct.pack("<6IQQ", 0x4A695444, 1, 40, 62, 0, PID, 0, 0) + b"".join(records))
+    Path(f"jit-{PID}.dump").write_bytes(header() + b"".join(records))
     data = Recording()
     data.event(**attr)
     data.mmap(f"/jit-{PID}.dump", 0x1000, 4096, time=mapped_at)

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "binary/symbol/demangle.h"
 #include "binary/symbol/elf-file.h"
+#include "binary/symbol/jit-details.h"
 #include "binary/symbol/short-name.h"
 
 #define CONTEXT_LINES 5
@@ -130,9 +131,9 @@ static struct instruction_origin introduce(struct weaver *weaver, struct source_
 	struct instruction_origin origin = { .function = weaver->previous.function };
 	const struct source_frame *inner = &weaver->frames.items[0];
 	struct annotation *annotation = weaver->annotation;
-	u32 file = source_files__find(weaver->sources, inner->file,
-				      source_index__folder(index, address), annotation->options,
-				      annotation->hists->session->machine.options->symfs);
+	u32 file = source_files__find(
+		weaver->sources, inner->file, index ? source_index__folder(index, address) : NULL,
+		annotation->options, annotation->hists->session->machine.options->symfs);
 	bool is_new_function;
 	STRBUF(function);
 	STRBUF(printable);
@@ -164,6 +165,11 @@ void annotation__interleave(struct annotation *annotation, struct source_files *
 
 		if (index)
 			source_index__find(index, instruction->address, true, &weaver.frames);
+		else if (symbol->dso->jitdump)
+			jitdump__find_line(symbol->dso->jitdump,
+					   instruction->address - annotation->code.start +
+						   symbol->start,
+					   &weaver.frames);
 		if (weaver.frames.len && annotation->options->hide_inlines) {
 			weaver.frames.items[0] = vec_last(&weaver.frames);
 			weaver.frames.len = 1;

@@ -114,8 +114,9 @@ void cell__order_by_function(struct cell_draft *cell, const struct symbol *symbo
 	order_by_dso(cell, symbol->dso);
 	if (stable)
 		return;
-	/* The copies of an inlined function are one row. */
-	cell__order_by_number(cell, symbol->inlined ? ~0ULL : symbol->start);
+	/* The copies of an inlined or recompiled function are one row. */
+	cell__order_by_number(cell,
+			      symbol->inlined || symbol->goes_by_name ? ~0ULL : symbol->start);
 	if (symbol->inlined && symbol->mangled_name)
 		cell__order_by_text(cell, symbol__lasting_name(symbol));
 }
@@ -148,7 +149,9 @@ void cell__describe_symbol(struct cell_draft *cell, u64 word)
 		strbuf__set_len(&cell->text, cell->text.len - symbol->name_length);
 		strbuf__addf(&cell->plain, "%s%s", cell->text.data,
 			     cell->order.data + name_in_order);
-		strbuf__add_str(&cell->text, symbol__lasting_name(symbol));
+		strbuf__add_str(&cell->text, symbol->goes_by_name ?
+						     cell->order.data + name_in_order :
+						     symbol__lasting_name(symbol));
 	}
 	if (symbol->inlined)
 		strbuf__add_str(&cell->text, " (inlined)");

@@ -270,7 +270,7 @@ static u32 make_node(struct hists *hists, const struct frame *frame)
 	u32 index;
 
 	if (symbol && key != GRAPH_BY_ADDRESS)
-		node.address = symbol->inlined ? 0 : symbol->start;
+		node.address = symbol->inlined || symbol->goes_by_name ? 0 : symbol->start;
 	strbuf__clear(identity);
 	add_node_label(hists, frame, symbol, identity);
 	node.length = (u32)identity->len;

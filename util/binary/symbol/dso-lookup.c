@@ -5,6 +5,7 @@
 #include "binary/symbol/elf-symbols.h"
 #include "binary/symbol/given-names.h"
 #include "binary/symbol/loaders.h"
+#include "binary/symbol/v8-names.h"
 #include "binary/unwind/cfi.h"
 
 static void index_symbols(struct dso *dso)
@@ -50,6 +51,19 @@ bool dso__follow_jitdump(struct dso *dso)
 	return true;
 }
 
+u64 dso__add_jit_function(struct dso *dso, const char *name, u32 size)
+{
+	u64 start = 0;
+
+	dso__load(dso);
+	if (dso->symbols.len)
+		start = vec_last(&dso->symbols).start + vec_last(&dso->symbols).size;
+	vec_push(&dso->symbols,
+		 { .start = start, .name = arena__strdup(&dso->storage, name), .size = size });
+	vec_extend_to(&dso->made, dso->symbols.len, 0);
+	return start;
+}
+
 bool dso__has_symbol_in(struct dso *dso, u64 start, u64 length)
 {
 	dso->is_requested = true;
@@ -80,6 +94,9 @@ static struct symbol *make_symbol(struct dso *dso, const struct symtab_match *ma
 	STRBUF(name);
 	const struct symtab_entry *chosen = aliases__choose(dso, match, &name);
 	size_t own_length = name.len;
+	STRBUF(tierless);
+	bool has_tiers = dso->kind == DSO_JIT && v8_name__add_without_tier(chosen->name, &tierless);
+	bool hides_tier = has_tiers && !dso->options->with_jit_tiers;
 	struct symbol *symbol;
 
 	aliases__add_folded(dso, match, chosen, &name);
@@ -87,7 +104,9 @@ static struct symbol *make_symbol(struct dso *dso, const struct symtab_match *ma
 	if (*slot)
 		return *slot;
 	symbol = arena__zalloc(&dso->storage, sizeof(*symbol));
-	symbol->name = arena__keep_printable(&dso->storage, strbuf__str(&name));
+	symbol->name =
+		arena__keep_printable(&dso->storage, strbuf__str(hides_tier ? &tierless : &name));
+	symbol->goes_by_name = has_tiers;
 	symbol->name_length = (u32)strlen(symbol->name);
 	/* A running JIT's file is read again, which ends the life of its names. */
 	if (str_starts_with(chosen->name, "_Z"))
@@ -115,7 +134,8 @@ static void note_reuse(struct dso *dso, u64 address, const char *earlier, const 
 		error__new("%s has both '%s' and '%s' at %#llx; at such addresses the later name "
 			   "is shown",
 			   dso->path, earlier, later, address),
-		"a jitdump, as from 'node --perf-prof', tells them apart by time");
+		"a jitdump%s tells them apart by time",
+		dso->language == LANGUAGE_NODE ? ", as from 'node --perf-prof'," : "");
 }
 
 static bool find_in_jit_map(struct dso *dso, u64 address, struct symtab_match *match)
@@ -155,7 +175,7 @@ static symbol_slot *find_entry(struct dso *dso, u64 address, struct symtab_match
 {
 	bool is_found;
 
-	if (dso->kind == DSO_JIT && !dso->jitdump)
+	if (dso__has_jit_map(dso))
 		is_found = find_in_jit_map(dso, address, match);
 	else if (find_stub(dso, address, match))
 		return &dso->made_stubs.items[match->sized - dso->stubs.items];
@@ -170,7 +190,7 @@ static u64 extent_of(const struct dso *dso, u64 address, const struct symtab_mat
 	const struct symtab_entry *next = match->aliases + match->count;
 	const struct elf_file *file = dso->binary;
 
-	if ((dso->kind == DSO_JIT && !dso->jitdump) || match->end <= address ||
+	if (dso__has_jit_map(dso) || match->end <= address ||
 	    (file && match->end > file->plt_start && address < file->plt_end))
 		return 1;
 	if (next == dso->symbols.items + dso->symbols.len)

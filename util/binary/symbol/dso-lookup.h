@@ -20,3 +20,5 @@ struct cfi_table *dso__cfi_table(struct dso *dso);
 void dso__run_loading(struct job *job);
 /* For a JIT that is running, while no other thread uses the DSO: reads its jitdump again. */
 bool dso__follow_jitdump(struct dso *dso);
+/* Likewise for one with recorded names. Returns the function's address in the DSO. */
+u64 dso__add_jit_function(struct dso *dso, const char *name, u32 size);

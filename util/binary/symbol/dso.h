@@ -4,7 +4,8 @@
  *
  * An address here is relative to the DSO: a file offset for a file, an offset from its start for a
  * kernel module, and the run-time address for the kernel and JIT code; but for code that a jitdump
- * describes, the offset of its copy in that file.
+ * describes, the offset of its copy in that file, and for JIT code that the recording names, its
+ * place if all those functions lay in a row.
  */
 #pragma once
 
@@ -16,6 +17,7 @@
 #include "base/pool.h"
 #include "base/strbuf.h"
 #include "base/thread.h"
+#include "binary/symbol/languages.h"
 #include "binary/symbol/symtab.h"
 
 struct kernel_symbol_files {
@@ -33,6 +35,7 @@ struct symbol_options {
 	bool no_demangle;
 	bool demangle_kernel;
 	bool with_parameters;
+	bool with_jit_tiers;
 	bool no_debuginfod;
 	bool full_source_paths;
 
@@ -62,7 +65,8 @@ struct symbol {
 	const char *mangled_name; /* of a C++ function, which tells overloads apart; or NULL */
 	u32 name_length;
 	bool inlined;
-	bool is_folded; /* several functions have this code, and the name lists them */
+	bool is_folded;	   /* several functions have this code, and the name lists them */
+	bool goes_by_name; /* a JIT compiles it again and again, and all of that is one function */
 	u64 start, end;
 	struct dso *dso;
 };
@@ -98,6 +102,8 @@ struct dso {
 	u64 size;			     /* of DSO_KERNEL_CODE */
 	bool has_link_addresses;	     /* its addresses are those, and not file offsets */
 	bool is_named_elsewhere;	     /* so its lack of symbols is no problem */
+	bool has_recorded_names; /* of JIT code: the records bring them, each at its time */
+	enum language language;	 /* that it is the runtime of, or the JIT code of */
 	bool has_warned_of_reuse;
 	const struct symbol_options *options;
 	struct dso_commons *commons;
@@ -141,6 +147,12 @@ struct dso {
 static inline bool dso__is_kernel(const struct dso *dso)
 {
 	return dso->kind >= DSO_KERNEL;
+}
+
+/* Whether it is named by a perf-PID.map, whose functions may overlap. */
+static inline bool dso__has_jit_map(const struct dso *dso)
+{
+	return dso->kind == DSO_JIT && !dso->jitdump && !dso->has_recorded_names;
 }
 
 /* Reads the jitdump at a JIT DSO's path, and puts its times on the recording's clock. */

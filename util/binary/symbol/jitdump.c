@@ -6,17 +6,22 @@
 #include "base/file.h"
 #include "base/hashmap.h"
 #include "base/text.h"
+#include "binary/symbol/v8-names.h"
 
 #define MAGIC 0x4a695444
 #define HEADER_SIZE 40
 #define RECORD_HEADER_SIZE 16
+#define V8_PADDING 0xdeadbeef
 #define FLAG_CYCLE_COUNTER_TIMES 1
 /* Readings that are closer than this say more about their own error than about drift. */
 #define SHORTEST_DRIFT_BASE NSEC_PER_SEC
 
 enum {
 	CODE_LOAD,
-	CODE_MOVE
+	CODE_MOVE,
+	CODE_DEBUG_INFO,
+	CODE_CLOSE,
+	CODE_UNWINDING_INFO
 };
 
 bool jitdump__is_path(const char *path)
@@ -35,13 +40,54 @@ bool jitdump__is_function_path(const char *path)
 	return numbers && str_equal(numbers + strspn(numbers, "0123456789-"), ".so");
 }
 
-static void read_load(struct jitdump *dump, struct cursor *body, u64 time,
-		      struct hashmap *load_by_index)
+/* Names do not depend on lines or unwind data, so damage to those ends nothing. */
+static void read_lines(struct cursor body, struct jit_details *next)
 {
+	next->address = cursor__u64(&body);
+	next->lines = body;
+}
+
+/* The entries come first, and then their index. */
+static void read_unwind_data(struct cursor body, struct jit_details *next)
+{
+	u64 size = cursor__u64(&body), index_size = cursor__u64(&body);
+	const void *entries;
+
+	cursor__u64(&body); /* how much of it the JIT has in memory */
+	entries = cursor__take(&body, size);
+	if (entries && size > index_size && !body.swap)
+		next->eh_frame = cursor__over(entries, size - index_size, false);
+}
+
+/* The details of a function come before it. */
+static void keep_details(struct jitdump *dump, const struct jit_load *load,
+			 struct jit_details details)
+{
+	autofree char *script = NULL;
+
+	if (details.address != load->address)
+		details.lines = (struct cursor){ 0 };
+	if (dump->is_by_v8 && cursor__left(&details.lines))
+		script = v8_name__script(load->name);
+	if (script)
+		details.script =
+			intern__bytes(&dump->scripts, intern__add_str(&dump->scripts, script));
+	details.code_offset = load->code_offset;
+	details.size = load->size;
+	dump->has_unwind_data |= cursor__left(&details.eh_frame) > 0;
+	if (cursor__left(&details.lines) || cursor__left(&details.eh_frame))
+		vec_push(&dump->details, details);
+}
+
+static void read_load(struct jitdump *dump, struct cursor *body, u64 time,
+		      struct hashmap *load_by_index, struct jit_details *next)
+{
+	struct jit_details details = *next;
 	struct jit_load load = { .time = time };
 	const u8 *code;
 	u64 size;
 
+	*next = (struct jit_details){ 0 };
 	cursor__take(body, 2 * sizeof(u32) + sizeof(u64)); /* pid, tid and the code's own address */
 	load.address = cursor__u64(body);
 	size = cursor__u64(body);
@@ -54,6 +100,7 @@ static void read_load(struct jitdump *dump, struct cursor *body, u64 time,
 	load.code_offset = (u64)(code - dump->file.bytes);
 	hashmap__put(load_by_index, load.index, 0, (u32)dump->loads.len);
 	vec_push(&dump->loads, load);
+	keep_details(dump, &load, details);
 }
 
 static void read_move(struct jitdump *dump, struct cursor *body, u64 time,
@@ -78,6 +125,7 @@ static void read_move(struct jitdump *dump, struct cursor *body, u64 time,
 static struct error *read_records(struct jitdump *dump, struct cursor *records)
 {
 	__cleanup(hashmap__free) struct hashmap load_by_index = { 0 };
+	struct jit_details next = { 0 };
 	u64 earliest = ~0ULL;
 
 	while (cursor__left(records) >= RECORD_HEADER_SIZE) {
@@ -96,9 +144,13 @@ static struct error *read_records(struct jitdump *dump, struct cursor *records)
 		body = cursor__over(bytes, size - RECORD_HEADER_SIZE, records->swap);
 		earliest = MIN(earliest, time);
 		if (type == CODE_LOAD)
-			read_load(dump, &body, time, &load_by_index);
+			read_load(dump, &body, time, &load_by_index, &next);
 		else if (type == CODE_MOVE)
 			read_move(dump, &body, time, &load_by_index);
+		else if (type == CODE_DEBUG_INFO)
+			read_lines(body, &next);
+		else if (type == CODE_UNWINDING_INFO)
+			read_unwind_data(body, &next);
 		if (body.failed)
 			return error__new("it is damaged at offset %zu", offset);
 	}
@@ -130,7 +182,7 @@ struct error *jitdump__read(struct jitdump *dump, int fd)
 	cursor__u32(&cursor); /* versions 1 and 2 have the same records */
 	header_size = cursor__u32(&cursor);
 	dump->machine = (u16)cursor__u32(&cursor);
-	cursor__u32(&cursor);
+	dump->is_by_v8 = cursor__u32(&cursor) == V8_PADDING;
 	dump->pid = cursor__u32(&cursor);
 	dump->start_time = cursor__u64(&cursor);
 	dump->has_monotonic_times = !(cursor__u64(&cursor) & FLAG_CYCLE_COUNTER_TIMES);
@@ -146,6 +198,8 @@ void jitdump__free(struct jitdump *dump)
 {
 	mapping__close(&dump->file);
 	vec_free(&dump->loads);
+	vec_free(&dump->details);
+	intern__free(&dump->scripts);
 }
 
 void jitdump__convert_times(struct jitdump *dump, struct clock_pair first, struct clock_pair last)

@@ -1,6 +1,8 @@
 /* A jit-PID.dump file: a JIT's log of the code that it made, and when. */
 #pragma once
 
+#include "base/cursor.h"
+#include "base/intern.h"
 #include "base/mapping.h"
 #include "base/vec.h"
 #include "binary/symbol/event-clock.h"
@@ -15,13 +17,24 @@ struct jit_load {
 	const char *name; /* points into the file */
 };
 
+/* For a function that came with either of these; see jit-details.h. */
+struct jit_details {
+	u64 code_offset, size;
+	u64 address; /* that the lines go by */
+	struct cursor lines, eh_frame;
+	const char *script; /* that V8's name for it gives, or NULL */
+};
+
 struct jitdump {
 	struct mapping file;
 	u16 machine; /* EM_* */
 	u32 pid;     /* in its own namespace */
 	bool has_monotonic_times;
-	u64 start_time;		    /* the earliest on the JIT's clock that the file gives */
-	VEC(struct jit_load) loads; /* by time */
+	bool is_by_v8, has_unwind_data;
+	u64 start_time;			 /* the earliest on the JIT's clock that the file gives */
+	VEC(struct jit_load) loads;	 /* by time */
+	VEC(struct jit_details) details; /* by offset */
+	struct intern_table scripts;
 };
 
 /* Whether a mapping's path is that of a jitdump. JITs map the file to put it in the recording. */

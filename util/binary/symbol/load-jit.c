@@ -46,9 +46,10 @@ static void note_missing_map(struct dso *dso, const char *why)
 	dso->problem = error__remedy(
 		error__new("%s %s, so the JIT code of process %d is shown as addresses", dso->path,
 			   why, dso->pid),
+		"%s",
 		dso->file_id.size && !file_id__is_lost(&dso->file_id) ?
 			"run 'perf archive' where it was recorded" :
-			"make the JIT write a map or a jitdump, as 'node --perf-prof' does");
+			language__facts(dso->language)->to_name_functions);
 }
 
 /* A map does not say whose it is, and process ids are used again. */
@@ -138,16 +139,18 @@ static void drop_repeats(symtab *table)
 
 void dso__load_jit(struct dso *dso)
 {
-	if (!dso->jitdump) {
+	if (dso__has_jit_map(dso)) {
 		load_map(dso);
 		return;
 	}
+	dso->origin = 'j';
+	if (!dso->jitdump)
+		return;
 	vec_for_each(load, &dso->jitdump->loads)
 		vec_push(&dso->symbols,
 			 { .start = load->code_offset, .name = load->name, .size = load->size });
 	symtab__sort(&dso->symbols);
 	drop_repeats(&dso->symbols);
-	dso->origin = 'j';
 }
 
 /* The recorder leaves two readings of both clocks beside its copy of the file. */

@@ -6,6 +6,7 @@
 #include "binary/symbol/dso-store.h"
 #include "binary/symbol/jitdump.h"
 #include "binary/symbol/overloads.h"
+#include "binary/symbol/v8-names.h"
 
 #define DIGITS "0123456789"
 #define HASH_LENGTH 16
@@ -54,10 +55,13 @@ static void cut_at(char *name, const char *marker)
 
 char *stable_function_name(const char *name)
 {
-	char *stable = xstrdup(name);
+	char *stable = v8_name__stable(name);
 	const size_t hash_size = strlen("::h") + HASH_LENGTH;
 	size_t length;
 
+	if (stable)
+		return stable;
+	stable = xstrdup(name);
 	cut_at(stable, " [clone .");
 	cut_at(stable, " (.llvm.");
 	for (char *dot = stable; *dot && (dot = strchr(dot + 1, '.'));) {

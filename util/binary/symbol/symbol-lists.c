@@ -64,7 +64,7 @@ size_t kallsyms__parse(char *text, const char *module, symtab *table)
 	return first_bad_line;
 }
 
-void jit_map__parse(char *text, symtab *table)
+void jit_map__parse_in_order(char *text, symtab *table)
 {
 	const char *line;
 
@@ -80,6 +80,11 @@ void jit_map__parse(char *text, symtab *table)
 					  .name = text_skip_space(line),
 					  .size = (u32)MIN(size, UINT32_MAX) });
 	}
+}
+
+void jit_map__parse(char *text, symtab *table)
+{
+	jit_map__parse_in_order(text, table);
 	symtab__sort(table);
 }
 

@@ -19,6 +19,8 @@ bool parse_kallsyms_line(char *text, struct kallsyms_line *line);
 size_t kallsyms__parse(char *text, const char *module, symtab *table);
 /* Reads a JIT's perf-PID.map lines, "START SIZE NAME". */
 void jit_map__parse(char *text, symtab *table);
+/* Likewise, and leaves the entries in the order of their lines. */
+void jit_map__parse_in_order(char *text, symtab *table);
 
 /* The address of a symbol near the start of /proc/kallsyms, such as _text; 0 if it is hidden. */
 u64 running_kernel_address(const char *name);

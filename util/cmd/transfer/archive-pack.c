@@ -187,7 +187,7 @@ static struct error *pack_dso(struct packer *packer, struct dso *dso)
 		TRY(add_link(packer, &parcel));
 		return pack_shared_dwarf(packer, dso);
 	}
-	if (dso->symbols.len && dso->kind != DSO_KERNEL_CODE)
+	if (dso->symbols.len && dso->kind != DSO_KERNEL_CODE && !dso->has_recorded_names)
 		log_warning("%s is left out: %s", dso->path,
 			    parcel.id.size ? "there is no file of it to pack" :
 					     "the recording has no id to find it by");

@@ -123,6 +123,22 @@ bool record__decode_ksymbol(const struct record_header *record, struct ksymbol_r
 	return !body.failed;
 }
 
+/* It stands in the place of a BPF program's tag. */
+#define JIT_NAMES_TAG "JITNAMES"
+
+bool record__decode_jit_names(const struct record_header *record, struct jit_names_record *names)
+{
+	struct cursor body = record__body(record);
+	u32 type_and_flags = cursor__u32(&body);
+	const void *tag;
+
+	names->pid = (s32)cursor__u32(&body);
+	tag = cursor__take(&body, strlen(JIT_NAMES_TAG));
+	names->lines = cursor__cstring(&body);
+	return record->type == PERF_RECORD_BPF_EVENT && !body.failed && !type_and_flags &&
+	       memcmp(tag, JIT_NAMES_TAG, strlen(JIT_NAMES_TAG)) == 0;
+}
+
 bool record__decode_deferred_chain(const struct record_header *record, struct deferred_chain *chain)
 {
 	struct cursor body = record__body(record);
@@ -242,6 +258,18 @@ size_t record__begin_task(struct strbuf *out, u32 type, u16 misc, const struct t
 	strbuf__add_u32(out, (u32)task->tid);
 	strbuf__add_u32(out, (u32)task->parent_tid);
 	strbuf__add_u64(out, task->time);
+	return start;
+}
+
+size_t record__begin_jit_names(struct strbuf *out, s32 pid, const char *lines, size_t length)
+{
+	size_t start = record__begin(out, PERF_RECORD_BPF_EVENT, PERF_RECORD_MISC_USER);
+
+	strbuf__add_u32(out, PERF_BPF_EVENT_UNKNOWN);
+	strbuf__add_u32(out, (u32)pid);
+	strbuf__add_str(out, JIT_NAMES_TAG);
+	strbuf__add(out, lines, length);
+	strbuf__fill(out, '\0', ALIGN_UP(length + 1, sizeof(u64)) - length);
 	return start;
 }
 

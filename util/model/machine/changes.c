@@ -34,6 +34,7 @@ bool machine__apply(struct machine *machine, const struct record_header *record)
 	struct mmap_record mmap;
 	struct comm_record comm;
 	struct task_record task;
+	struct thread *thread;
 
 	switch (record->type) {
 	case PERF_RECORD_MMAP:
@@ -46,7 +47,10 @@ bool machine__apply(struct machine *machine, const struct record_header *record)
 		if (!record__decode_comm(record, &comm))
 			return false;
 		/* An exec keeps the old maps: until it returns, samples have the old stack. */
-		threads__rename(threads, threads__get(threads, comm.pid, comm.tid), comm.name);
+		thread = threads__get(threads, comm.pid, comm.tid);
+		threads__rename(threads, thread, comm.name);
+		if (comm.is_exec)
+			thread->process->language = LANGUAGE_NATIVE;
 		return true;
 	case PERF_RECORD_FORK:
 	case PERF_RECORD_EXIT:

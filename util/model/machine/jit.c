@@ -2,6 +2,9 @@
 
 #include "binary/symbol/dso-lookup.h"
 
+/* A JIT that has listed so many functions without unwind data is taken to write none. */
+#define MOST_LOADS_WITHOUT_DATA 1000
+
 /* Those from @first on, and any before it that are still in the queue. */
 static void queue_loads(struct machine *machine, struct dso *dso, size_t first)
 {
@@ -32,14 +35,33 @@ void machine__follow_jitdump(struct machine *machine, struct dso *dso)
 	queue_loads(machine, dso, 0);
 }
 
+static void reread_jitdump(struct machine *machine, struct dso *dso)
+{
+	size_t known = dso->jitdump ? dso->jitdump->loads.len : 0;
+
+	if (dso->kind == DSO_JIT && jitdump__is_path(dso->path) && dso__follow_jitdump(dso))
+		queue_loads(machine, dso, known);
+}
+
 void machine__reread_jitdumps(struct machine *machine)
 {
-	vec_for_each(slot, &machine->store->dsos) {
-		struct dso *dso = *slot;
-		size_t known = dso->jitdump ? dso->jitdump->loads.len : 0;
+	vec_for_each(dso, &machine->store->dsos)
+		reread_jitdump(machine, *dso);
+}
 
-		if (dso->kind == DSO_JIT && jitdump__is_path(dso->path) && dso__follow_jitdump(dso))
-			queue_loads(machine, dso, known);
+static bool may_gain_unwind_data(const struct machine *machine, const struct dso *dso)
+{
+	const struct thread *jit = dso->jitdump ? threads__find(&machine->threads, dso->pid) : NULL;
+
+	return jit && !jit->exit_number &&
+	       (dso->jitdump->has_unwind_data || dso->jitdump->loads.len < MOST_LOADS_WITHOUT_DATA);
+}
+
+void machine__reread_unwind_data(struct machine *machine)
+{
+	for (size_t i = 0; machine->jitdump_pids.len && i < machine->store->dsos.len; i++) {
+		if (may_gain_unwind_data(machine, machine->store->dsos.items[i]))
+			reread_jitdump(machine, machine->store->dsos.items[i]);
 	}
 }
 
@@ -90,10 +112,13 @@ void machine__map_around_jit_code(struct machine *machine, struct thread *thread
 {
 	struct address_space **space = &thread->process->space;
 	u64 end = start + length < start ? ~0ULL : start + length;
+	bool has_functions = machine->jitdump_pids.len || machine->has_recorded_names;
 	autovec VEC(struct span) gaps = { 0 };
 
-	space__for_each_in(span, *space, start, machine->jitdump_pids.len ? end : 0) {
-		if (!span->map->dso->jitdump && span->map->dso != dso)
+	space__for_each_in(span, *space, start, has_functions ? end : 0) {
+		const struct dso *below = span->map->dso;
+
+		if (below != dso && !below->jitdump && !below->has_recorded_names)
 			continue;
 		if (span->start > start)
 			vec_push(&gaps, { start, span->start, NULL });

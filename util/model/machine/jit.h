@@ -16,6 +16,8 @@ void machine__keep_jitdumps(struct machine *machine, const bool *is_kept);
 void machine__follow_jitdump(struct machine *machine, struct dso *dso);
 /* Queues the code that running JITs have added since. */
 void machine__reread_jitdumps(struct machine *machine);
+/* Likewise, but only for JITs that may give unwind data, since a large file is slow to read. */
+void machine__reread_unwind_data(struct machine *machine);
 bool machine__has_jitdump(const struct machine *machine, s32 pid);
 /* Takes a function off the queue, with its DSO; NULL once none is due at machine->now. */
 const struct jit_load *machine__take_jit_load(struct machine *machine, struct dso **dso);

@@ -47,6 +47,7 @@ struct thread_snapshot machine__snapshot(struct machine *machine, const struct t
 		.space = thread->process->space,
 		.host = machine->host,
 		.guest = machine->guest,
+		.language = thread->process->language,
 	};
 }
 

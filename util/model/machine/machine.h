@@ -40,6 +40,7 @@ struct machine {
 	u64 next_change;    /* when JIT code next appears or moves */
 	VEC(struct jit_stream) jit_streams;
 	struct hashmap jitdump_pids;
+	bool has_recorded_names;  /* of some JIT's code */
 	size_t nr_published_dsos; /* that a snapshot may lead to */
 
 	struct strbuf dso_key;		  /* scratch */
@@ -61,6 +62,7 @@ struct thread_snapshot {
 	const char *name; /* what the comm read then; safe to print */
 	struct address_space *space;
 	struct kernel host, guest;
+	enum language language;
 };
 
 /* @store must outlive the machine. @architecture is what uname says. */

@@ -8,6 +8,7 @@
 #include "binary/symbol/dso-lookup.h"
 #include "binary/symbol/file-id.h"
 #include "binary/symbol/jitdump.h"
+#include "binary/symbol/symbol-lists.h"
 #include "binary/symbol/vdso.h"
 #include "model/machine/jit.h"
 #include "model/machine/moved-text.h"
@@ -28,7 +29,8 @@ struct dso_identity {
 	u64 inode, inode_generation;
 	u64 load_address;
 	struct build_id file_id;
-	s32 pid;	       /* of a JIT */
+	s32 pid; /* of a JIT */
+	bool has_recorded_names;
 	u64 size;	       /* of DSO_KERNEL_CODE */
 	u64 other_code_offset; /* plus one, for a second layout of one build at one path */
 };
@@ -77,7 +79,8 @@ static struct dso *find_or_add_dso(struct machine *machine, struct dso_identity 
 	if (identity->build_id.size)
 		identity->inode = identity->inode_generation = 0;
 	strbuf__clear(key);
-	strbuf__add_u32(key, identity->kind * 2 + identity->is_guest);
+	strbuf__add_u32(key,
+			identity->kind * 4 + identity->has_recorded_names * 2 + identity->is_guest);
 	strbuf__add(key, identity->build_id.bytes, sizeof(identity->build_id.bytes));
 	strbuf__add_u64(key, identity->inode);
 	strbuf__add_u64(key, identity->inode_generation);
@@ -100,6 +103,9 @@ static struct dso *find_or_add_dso(struct machine *machine, struct dso_identity 
 	dso->file_id = identity->file_id;
 	dso->pid = identity->pid;
 	dso->size = identity->size;
+	dso->has_recorded_names = identity->has_recorded_names;
+	if (dso->kind == DSO_FILE)
+		dso->language = language__of_binary(dso->short_name);
 	return dso;
 }
 
@@ -223,14 +229,65 @@ static struct dso *add_jit_dso(struct machine *machine, s32 pid, struct dso_iden
 	return find_or_add_dso(machine, &identity);
 }
 
-static struct dso *jit_map_dso(struct machine *machine, s32 pid, const char *short_name)
+static struct dso *add_dso_at_map_path(struct machine *machine, s32 pid,
+				       struct dso_identity identity)
 {
 	char path[32];
-	struct dso_identity identity = { .path = path, .short_name = short_name };
 
 	snprintf(path, sizeof(path), "/tmp/perf-%d.map", pid);
+	identity.path = path;
 	identity.file_id = machine__listed_id(machine, path);
 	return add_jit_dso(machine, pid, identity);
+}
+
+static struct dso *jit_map_dso(struct machine *machine, s32 pid, const char *short_name)
+{
+	return add_dso_at_map_path(machine, pid, (struct dso_identity){ .short_name = short_name });
+}
+
+/* A jitdump says more, and so does a binary of the code that lies in it. */
+void machine__map_jit_names(struct machine *machine, const struct jit_names_record *names)
+{
+	struct address_space **space =
+		&threads__get(&machine->threads, names->pid, names->pid)->process->space;
+	autofree char *lines = xstrdup(names->lines);
+	autovec symtab functions = { 0 };
+	struct dso *dso;
+
+	if (machine__has_jitdump(machine, names->pid))
+		return;
+	if (machine->await_readers)
+		machine->await_readers(machine);
+	jit_map_dso(machine, names->pid, NULL)->is_named_elsewhere = true;
+	dso = add_dso_at_map_path(machine, names->pid,
+				  (struct dso_identity){ .has_recorded_names = true });
+	machine->has_recorded_names = true;
+	jit_map__parse_in_order(lines, &functions);
+	vec_for_each(function, &functions) {
+		const struct span *below = space__find(*space, function->start);
+
+		if (!below || below->map->dso->kind != DSO_FILE)
+			machine__add_map(machine, space, function->start, function->size,
+					 dso__add_jit_function(dso, function->name, function->size),
+					 dso);
+	}
+}
+
+static void give_language(struct machine *machine, struct dso *jit, enum language language)
+{
+	if (language && jit->language != language && may_describe(machine, jit))
+		jit->language = language;
+}
+
+/* /proc lists mappings by address, so a runtime may come after the code that it has made. */
+static void note_runtime(struct machine *machine, const struct thread *thread,
+			 enum language language)
+{
+	thread->process->language = language;
+	space__for_each_in(span, thread->process->space, 0, ~0ULL) {
+		if (span->map->dso->kind == DSO_JIT && span->map->dso->pid == thread->pid)
+			give_language(machine, span->map->dso, language);
+	}
 }
 
 static struct dso_identity file_identity(const struct machine *machine,
@@ -281,8 +338,10 @@ static bool has_other_layout(const struct dso *dso, const struct mmap_record *mm
 	       dso->code_size == mmap->length && dso->code_offset != mmap->file_offset;
 }
 
-static void follow_jitdump(struct machine *machine, s32 pid, const struct mmap_record *mmap)
+static void follow_jitdump(struct machine *machine, const struct thread *thread,
+			   const struct mmap_record *mmap)
 {
+	s32 pid = thread->pid;
 	struct dso_identity identity = file_identity(machine, mmap);
 	size_t known = machine->store->dsos.len;
 	struct dso *dso;
@@ -292,6 +351,7 @@ static void follow_jitdump(struct machine *machine, s32 pid, const struct mmap_r
 	if (dso->id < known)
 		return;
 	note_first_mapping(machine, dso, mmap);
+	give_language(machine, dso, thread->process->language);
 	machine__follow_jitdump(machine, dso);
 	jit_map_dso(machine, pid, NULL)->is_named_elsewhere = true;
 }
@@ -305,6 +365,7 @@ static void map_jit_memory(struct machine *machine, struct thread *thread,
 
 	if (machine__has_jitdump(machine, thread->pid))
 		dso->is_named_elsewhere = true;
+	give_language(machine, dso, thread->process->language);
 	machine__map_around_jit_code(machine, thread, mmap->start, mmap->length, dso);
 }
 
@@ -347,7 +408,7 @@ static void map_in_process(struct machine *machine, const struct mmap_record *mm
 		identity = (struct dso_identity){ DSO_MEMORY, .path = identity.path,
 						  .short_name = identity.short_name };
 	} else if (jitdump__is_path(mmap->path)) {
-		follow_jitdump(machine, thread->pid, mmap);
+		follow_jitdump(machine, thread, mmap);
 		identity.kind = DSO_MEMORY;
 	}
 	dso = find_or_add_dso(machine, &identity);
@@ -356,6 +417,8 @@ static void map_in_process(struct machine *machine, const struct mmap_record *mm
 		dso = find_or_add_dso(machine, &identity);
 	}
 	note_first_mapping(machine, dso, mmap);
+	if (is_code && dso->language)
+		note_runtime(machine, thread, dso->language);
 	machine__add_map(machine, &thread->process->space, mmap->start, mmap->length,
 			 offset_at_start, dso);
 }

@@ -82,7 +82,7 @@ static bool is_stale_jit_map(const struct dso *dso)
 	autoclose int fd = -1;
 	struct stat status;
 
-	if (dso->kind != DSO_JIT || dso->jitdump || !dso->is_ready || dso->options->symfs)
+	if (!dso__has_jit_map(dso) || !dso->is_ready || dso->options->symfs)
 		return false;
 	fd = jit_map__open_of(dso->pid);
 	return fd >= 0 && fstat(fd, &status) == 0 && (size_t)status.st_size != dso->listing.len;

@@ -139,6 +139,7 @@ void threads__fork(struct thread_table *table, const struct task_record *task, b
 	} else if (inherits_maps && child->pid == child->tid && child->process != parent->process) {
 		space__release(child->process->space);
 		child->process->space = space__share(parent->process->space);
+		child->process->language = parent->process->language;
 	}
 }
 

@@ -8,6 +8,7 @@
 struct process {
 	struct address_space *space;
 	u32 references;
+	enum language language; /* of the runtime that it loaded last */
 };
 
 struct thread {

@@ -26,6 +26,7 @@ static bool take_build_id(struct session *session, const struct record_header *r
 static bool apply(struct session *session, const struct session_event *event)
 {
 	const struct record_header *record = event->record;
+	struct jit_names_record names;
 	struct task_record task;
 
 	switch (record->type) {
@@ -44,6 +45,11 @@ static bool apply(struct session *session, const struct session_event *event)
 		return dispatcher__take_chain(&session->dispatcher, event);
 	case RECORD_BUILD_ID:
 		return take_build_id(session, record);
+	case PERF_RECORD_BPF_EVENT:
+		workers__expect_change(&session->workers);
+		if (record__decode_jit_names(record, &names))
+			machine__map_jit_names(&session->machine, &names);
+		return true;
 	default:
 		/* Before the thread and its maps are forgotten. */
 		if (record->type == PERF_RECORD_EXIT && record__decode_task(record, &task))

@@ -71,6 +71,7 @@ void session_options__free(struct session_options *options);
 	OPT_CALLBACK(0, "samples-of", o, "host|guest|both", "which side of KVM to show", option_sample_side), \
 	OPT_TRISTATE(0, "inline", &(o)->inline_frames, "show inlined functions in stacks (the default for --call-graph dwarf)"), \
 	OPT_FLAG(0, "full-source-path", &(o)->symbols.full_source_paths, "show source files with their folders"), \
+	OPT_FLAG(0, "jit-tiers", &(o)->symbols.with_jit_tiers, "keep a JavaScript function's tiers apart"), \
 	OPT_FLAG(0, "no-demangle", &(o)->symbols.no_demangle, "show C++ and Rust names as the linker has them"), \
 	OPT_FLAG(0, "demangle-kernel", &(o)->symbols.demangle_kernel, "demangle the kernel's names too")
 

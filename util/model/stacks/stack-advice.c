@@ -2,6 +2,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "binary/symbol/elf-file.h"
+#include "model/stacks/language-advice.h"
 #include "model/stacks/stack-health.h"
 
 /* Every run has a few odd stacks, from start-up and page faults on the stack. */
@@ -22,7 +23,8 @@ struct culprit {
 struct reason_total {
 	u64 samples;
 	VEC(struct culprit) culprits;
-	struct call_chain example; /* its attr is NULL if only waits end so */
+	size_t by_language[NR_LANGUAGES]; /* of those that were surveyed */
+	struct call_chain example;	  /* its attr is NULL if only waits end so */
 };
 
 /* Above these is only the C library's start-up code, whose loss tells nobody anything. */
@@ -188,7 +190,8 @@ static void blame(struct reason_total *total, const struct dso *dso)
 }
 
 /* Cuts that stacks tell of are counted exactly, and the others are estimated from the survey. */
-static void examine(const struct stack_health *health, struct reason_total *totals)
+static void examine(const struct stack_health *health, const struct language_use *languages,
+		    struct reason_total *totals)
 {
 	const struct survey *survey = &health->survey;
 	/* Frames that are known to hide nothing, in the kernel's walks and in the others. */
@@ -206,6 +209,7 @@ static void examine(const struct stack_health *health, struct reason_total *tota
 			finding = examine_uncut(sample, &sound[1]);
 		found[finding.reason] += sample->end == STACK_WHOLE;
 		totals[finding.reason].example = sample->chain;
+		totals[finding.reason].by_language[language_use__of(languages, sample)]++;
 		blame(&totals[finding.reason], finding.culprit);
 	}
 	for (size_t end = 0; end < NR_STACK_ENDS && survey->samples.len; end++)
@@ -234,13 +238,8 @@ static void add_culprits(struct strbuf *text, struct reason_total *total)
 
 /* For the reasons that need no details. */
 static const char *const fixed_advice[NR_STACK_ENDS] = {
-	[STACK_COPY_ENDED] = "the stack copy is too small, and the kernel copies at most 64 KB; "
-			     "build with -fno-omit-frame-pointer and record with --call-graph fp",
 	[STACK_REDUCED_COPY_ENDED] = "the stack copy is too small; record with --call-graph auto "
 				     "alone, which copies 64 KB",
-	[STACK_ALTERNATE] = "a signal handler runs on an alternate stack, and the kernel copies "
-			    "only that one; build with -fno-omit-frame-pointer and record with "
-			    "--call-graph fp",
 	[STACK_SIGNAL_SKIPPED] = "frame pointers skip the function that a signal interrupted; "
 				 "record with --call-graph auto",
 	[STACK_ALREADY_WAITING] = "the threads were asleep before perf saw them, and the kernel "
@@ -253,11 +252,41 @@ static const char *const fixed_advice[NR_STACK_ENDS] = {
 				"auto, or raise kernel.perf_event_max_stack",
 };
 
+static enum language commonest_language(const struct reason_total *total)
+{
+	enum language most = LANGUAGE_NATIVE;
+
+	for (enum language language = LANGUAGE_NATIVE; language < NR_LANGUAGES; language++)
+		most = total->by_language[language] > total->by_language[most] ? language : most;
+	return most;
+}
+
+static char *with_remedy(const char *cause, const char *remedy)
+{
+	return xasprintf("%s%s%s", cause, remedy ? "; " : "", remedy ?: "");
+}
+
+/* The culprits are sorted. Those who use a runtime do not build it. */
+static const char *remedy_for_unwind_data(const struct reason_total *total, enum language language)
+{
+	if (!language)
+		return "the binary must be at hand, and built with -fasynchronous-unwind-tables or "
+		       "-fno-omit-frame-pointer";
+	if (total->culprits.len && total->culprits.items[0].dso->kind == DSO_FILE &&
+	    !total->culprits.items[0].dso->binary)
+		return "the binary must be at hand";
+	return language__facts(language)->to_cross_jit_code;
+}
+
 /* To be freed. */
 static char *explain(enum stack_end reason, struct reason_total *total)
 {
 	const struct call_chain *example = &total->example;
 	bool is_from_copy = example->attr && example->origin == CHAIN_FROM_COPY;
+	enum language language = commonest_language(total);
+	const char *use_frame_pointers =
+		language ? language__facts(language)->to_follow_frame_pointers :
+			   "build with -fno-omit-frame-pointer and record with --call-graph fp";
 	STRBUF(culprits);
 
 	add_culprits(&culprits, total);
@@ -268,16 +297,26 @@ static char *explain(enum stack_end reason, struct reason_total *total)
 				 example->attr->sample_stack_user);
 	if (fixed_advice[reason])
 		return xstrdup(fixed_advice[reason]);
+	if (reason == STACK_COPY_ENDED)
+		return with_remedy(
+			"the stack copy is too small, and the kernel copies at most 64 KB",
+			use_frame_pointers);
+	if (reason == STACK_ALTERNATE)
+		return with_remedy("a signal handler runs on an alternate stack, and the kernel "
+				   "copies only that one",
+				   use_frame_pointers);
 	if (reason == STACK_PAGE_ABSENT)
-		return xasprintf(
-			"the stack copy stops at a page that was never written, as "
-			"in a large unused array; %s",
+		return with_remedy(
+			"the stack copy stops at a page that was never written, as in a large "
+			"unused array",
 			is_from_copy ? "record with --call-graph auto" :
+			language     ? "record for longer" :
 				       "record for longer, or build with -fstack-clash-protection");
-	if (reason == STACK_NO_UNWIND_DATA)
-		return xasprintf("no unwind data%s; the binary must be at hand, and built with "
-				 "-fasynchronous-unwind-tables or -fno-omit-frame-pointer",
-				 strbuf__str(&culprits));
+	if (reason == STACK_NO_UNWIND_DATA) {
+		autofree char *cause = xasprintf("no unwind data%s", strbuf__str(&culprits));
+
+		return with_remedy(cause, remedy_for_unwind_data(total, language));
+	}
 	if (reason == STACK_NO_FRAME_POINTER)
 		return xasprintf("no frame pointers%s, so callers are missing; record with "
 				 "--call-graph auto",
@@ -328,8 +367,10 @@ static void warn_of_reason(const struct stack_health *health, enum stack_end rea
 void stack_health__warn(const struct stack_health *health)
 {
 	struct reason_total totals[NR_STACK_ENDS] = { 0 };
+	struct language_use languages = survey__language_use(&health->survey);
 
-	examine(health, totals);
+	language_use__warn(&languages);
+	examine(health, &languages, totals);
 	for (enum stack_end reason = STACK_WHOLE + 1; reason < NR_STACK_ENDS; reason++) {
 		warn_of_reason(health, reason, &totals[reason]);
 		vec_free(&totals[reason].culprits);

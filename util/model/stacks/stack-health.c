@@ -8,6 +8,7 @@ void stack_health__keep(struct stack_health *health, u64 number, const struct st
 
 	sample->chain = (struct call_chain){ .origin = chain->origin, .attr = chain->attr };
 	sample->end = stack->end;
+	sample->language = thread->language;
 	for (size_t i = 0; i < sample->depth; i++)
 		sample->frames[i] = resolver__locate(resolver, thread, stack->links.items[i].flags,
 						     stack->links.items[i].ip);

@@ -13,6 +13,7 @@ struct surveyed_sample {
 	struct frame *frames; /* leaf first, and without their symbols */
 	size_t depth;
 	enum stack_end end;
+	enum language language;	 /* of its process */
 	struct call_chain chain; /* without its addresses */
 };
 

@@ -23,7 +23,9 @@ static const char *reason_for(const struct dso *dso, const char **remedy)
 {
 	*remedy = NULL;
 	if (dso->kind == DSO_JIT) {
-		*remedy = "have the JIT list its code again, as 'jcmd PID Compiler.perfmap' does";
+		if (dso->language == LANGUAGE_JAVA || dso->language == LANGUAGE_NATIVE)
+			*remedy = "have the JIT list its code again, as 'jcmd PID "
+				  "Compiler.perfmap' does";
 		return "the JIT has listed no function there";
 	}
 	if (!dso->binary && !dso->debug)
