@@ -6,6 +6,7 @@
 #include "binary/symbol/aliases.h"
 #include "binary/symbol/dso-lookup.h"
 #include "binary/symbol/given-names.h"
+#include "binary/symbol/jit-details.h"
 #include "binary/symbol/overloads.h"
 #include "binary/symbol/source.h"
 
@@ -32,7 +33,8 @@ static void open_index(struct job *job)
 	struct source_places *places = container_of(job, struct source_places, opening);
 
 	places->index = source_index__open(places->dso);
-	places->dso->lacks_places = !places->index && places->dso->kind != DSO_SCRIPT;
+	places->dso->lacks_places =
+		!places->index && places->dso->kind != DSO_SCRIPT && !places->dso->jitdump;
 }
 
 static struct source_places *places_of(struct dso *dso)
@@ -131,11 +133,13 @@ static bool look_up(struct source_places *places, const struct code_address *cod
 		address--;
 	if (given)
 		vec_push(&places->found, { .file = given->file, .line = given->line });
+	else if (code->dso->jitdump)
+		jitdump__find_line(code->dso->jitdump, address, &places->found);
 	else if (places->index && dso__link_address(code->dso, address, &address))
 		source_index__find(places->index, address, with_inlines, &places->found);
 	if (!places->found.len)
 		vec_push(&places->found, { 0 });
-	return places->index || (given && given->file);
+	return places->index || places->found.items[0].file;
 }
 
 static const struct place_list *make_list(struct source_places *places,
