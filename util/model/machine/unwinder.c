@@ -1,6 +1,7 @@
 #include "model/machine/unwinder.h"
 
 #include "binary/symbol/dso-lookup.h"
+#include "model/machine/jit-rules.h"
 
 /* Added to a span's scope, these keep other answers apart from its rules. */
 enum {
@@ -56,6 +57,9 @@ static struct code_reading read_code(struct code_lookup *lookup, u64 ip)
 
 		if (table)
 			reading = cfi_table__read_code(table, address, &storage);
+		if (!reading.rule)
+			reading.rule =
+				space__jit_rule(unwinder->space, unwinder->isa, ip, &storage);
 		packed = (reading.rule ? rule_cache__keep(&unwinder->cache, &storage) << 2 : 0) |
 			 reading.is_dead_end << 1 | reading.starts_thread;
 		rule_cache__put(&unwinder->cache, span->scope + SCOPE_OF_READINGS, ip + span->bias,
