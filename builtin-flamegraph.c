@@ -67,6 +67,8 @@ static struct error *settle_recording(struct drawing *drawing, char **command)
 	if (!*command &&
 	    (record->frequency || drawing->call_graph_given || drawing->kept_recording))
 		return error__new("-F, --call-graph and --keep need a command to record");
+	if (!*command && record->runtimes.left_out)
+		return error__new("--runtimes needs a command to record");
 	if (!*command)
 		return NULL;
 	if (drawing->inputs.len)

@@ -69,9 +69,14 @@ u64 process__start_time(int pid)
 	return main_thread.state ? booted + main_thread.start_ticks * tick_ns : 0;
 }
 
+static char *jit_map_path(int private_tmp, int inner_pid)
+{
+	return xasprintf("%sperf-%d.map", private_tmp < 0 ? "/tmp/" : "", inner_pid);
+}
+
 int jit_map__open(int private_tmp, int inner_pid)
 {
-	autofree char *path = xasprintf("%sperf-%d.map", private_tmp < 0 ? "/tmp/" : "", inner_pid);
+	autofree char *path = jit_map_path(private_tmp, inner_pid);
 	int folder = private_tmp < 0 ? AT_FDCWD : private_tmp;
 	struct stat status;
 
@@ -84,10 +89,40 @@ int jit_map__open(int private_tmp, int inner_pid)
 	return openat(folder, path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
 }
 
+void jit_map__remove(int private_tmp, int inner_pid)
+{
+	autofree char *path = jit_map_path(private_tmp, inner_pid);
+
+	unlinkat(private_tmp < 0 ? AT_FDCWD : private_tmp, path, 0);
+}
+
+int jit_map__open_unlinked(int pid, int inner_pid)
+{
+	/* A JIT opens it as it starts, and a server may have very many descriptors. */
+	const int most_searched = 64;
+	autofree char *folder_path = xasprintf("/proc/%d/fd", pid);
+	autofree char *wanted = xasprintf("/tmp/perf-%d.map (deleted)", inner_pid);
+	autoclose int folder = open(folder_path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+
+	for (int fd = 0; folder >= 0 && fd < most_searched; fd++) {
+		autofree char *name = xasprintf("%d", fd);
+		char target[64] = "";
+		struct stat status;
+
+		if (readlinkat(folder, name, target, sizeof(target) - 1) > 0 &&
+		    str_equal(target, wanted) && fstatat(folder, name, &status, 0) == 0 &&
+		    S_ISREG(status.st_mode))
+			return openat(folder, name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	}
+	return -1;
+}
+
 int jit_map__open_of(int pid)
 {
 	autoclose int private_tmp = process__open_private_tmp(pid);
-	int fd = jit_map__open(private_tmp, process__inner_pid(pid));
+	int inner_pid = process__inner_pid(pid), fd = jit_map__open(private_tmp, inner_pid);
 
+	if (fd < 0)
+		fd = jit_map__open_unlinked(pid, inner_pid);
 	return fd >= 0 ? fd : jit_map__open(-1, pid);
 }

@@ -25,5 +25,8 @@ u64 process__start_time(int pid);
 
 /* Opens perf-PID.map in @private_tmp, or with -1 in /tmp. It follows nobody's link there. */
 int jit_map__open(int private_tmp, int inner_pid);
-/* Looks where the process would write it, and then under its pid in our /tmp. */
+void jit_map__remove(int private_tmp, int inner_pid);
+/* Through the process's own descriptor, for a map that an earlier recording has removed. */
+int jit_map__open_unlinked(int pid, int inner_pid);
+/* Looks where the process would write it, at its descriptors, and under its pid in our /tmp. */
 int jit_map__open_of(int pid);

@@ -58,6 +58,8 @@ static __attribute__((noreturn)) void run_child(const struct workload_setup *set
 	}
 	if (setup->stdout_to_stderr)
 		dup2(STDERR_FILENO, STDOUT_FILENO);
+	if (setup->variable)
+		putenv(setup->variable);
 	/* The end of the pipe without a byte means that we gave up, or died. */
 	if (TEMP_FAILURE_RETRY(read(release_fd, &go, 1)) != 1)
 		_exit(EXIT_NOT_RUN);

@@ -21,7 +21,7 @@ static bool may_hold_more(const struct jit_files *files)
 
 void jit_files__watch(struct jit_files *files, s32 pid)
 {
-	struct jit_process process = { pid, pid, 0, -1, -1 };
+	struct jit_process process = { pid, pid, 0, -1, -1, false };
 
 	if (hashmap__get(&files->process_by_pid, (u32)pid, 0) != NO_ID)
 		return;
@@ -30,10 +30,26 @@ void jit_files__watch(struct jit_files *files, s32 pid)
 		process.inner_pid = process__inner_pid(pid);
 		process.private_tmp = process__open_private_tmp(pid);
 		process.map = jit_map__open(process.private_tmp, process.inner_pid);
+		if (process.map < 0)
+			process.map = jit_map__open_unlinked(pid, process.inner_pid);
 		files->nr_held += (process.private_tmp >= 0) + (process.map >= 0);
 	}
 	hashmap__put(&files->process_by_pid, (u32)pid, 0, (u32)files->processes.len);
 	vec_push(&files->processes, process);
+}
+
+void jit_files__leave_map(struct jit_files *files, s32 pid)
+{
+	u32 index = hashmap__get(&files->process_by_pid, (u32)pid, 0);
+	struct jit_process *process = index == NO_ID ? NULL : &files->processes.items[index];
+
+	if (!process)
+		return;
+	process->has_recorded_names = true;
+	files->nr_held -= (process->private_tmp >= 0) + (process->map >= 0);
+	close_descriptor(&process->private_tmp);
+	close_descriptor(&process->map);
+	process->private_tmp = process->map = -1;
 }
 
 void jit_files__hold_dump(struct jit_files *files, const struct mmap_record *mmap, int fd)
@@ -80,7 +96,7 @@ static void store_map(const struct jit_process *process, struct cache_copies *co
 	struct build_id id = file_id__lost();
 	struct stat status;
 
-	if (fd < 0 || fstat(fd, &status))
+	if (process->has_recorded_names || fd < 0 || fstat(fd, &status))
 		return;
 	if (timespec_ns(status.st_mtim) + DATE_SLACK_NS >= process->started)
 		id = copy_so_far(copies, path, CACHE_JIT_MAP, fd);

@@ -13,6 +13,7 @@ struct jit_process {
 	u64 started;	 /* on CLOCK_REALTIME, or 0 */
 	int private_tmp; /* or -1 */
 	int map;	 /* or -1 */
+	bool has_recorded_names;
 };
 
 struct held_jitdump {
@@ -30,6 +31,8 @@ struct jit_files {
 
 /* For a process that has anonymous code. */
 void jit_files__watch(struct jit_files *files, s32 pid);
+/* For one whose names are among the records, so that its map needs no copy. */
+void jit_files__leave_map(struct jit_files *files, s32 pid);
 /* Takes ownership of @fd. */
 void jit_files__hold_dump(struct jit_files *files, const struct mmap_record *mmap, int fd);
 /* Copies them, and lists them among the build ids. */

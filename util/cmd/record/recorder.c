@@ -11,8 +11,10 @@
 #include "capture/priority.h"
 #include "capture/signals.h"
 #include "capture/workload.h"
+#include "cmd/record/attached-node.h"
 #include "cmd/record/collector.h"
 #include "cmd/record/multiplexing.h"
+#include "cmd/record/node-maps.h"
 #include "cmd/record/output-files.h"
 #include "cmd/record/preamble.h"
 #include "cmd/record/probe-callers.h"
@@ -44,6 +46,7 @@ struct recorder {
 	struct output_files files;
 	turn_readings turns;
 	struct off_cpu off_cpu;
+	struct node_maps nodes;
 	int_vec offspring;
 	u64 start_ns;
 	size_t delays_passed;
@@ -91,6 +94,7 @@ static struct error *start(struct recorder *recorder)
 	struct record_options *options = recorder->options;
 	bool starts_by_exec = target__is_workload(&options->target);
 	struct workload_setup setup = { .argv = options->command,
+					.variable = recorder->nodes.variable,
 					.signal_mask = &recorder->signals.original_mask,
 					.stdout_to_stderr = str_equal(options->output, "-"),
 					.stdio = options->command_stdio,
@@ -103,6 +107,7 @@ static struct error *start(struct recorder *recorder)
 		TRY(workload__prepare(&recorder->workload, &setup));
 	TRY(priority__raise(&recorder->usual_schedule, options->realtime_priority));
 	TRY(open_events(recorder));
+	warn_of_attached_node(options);
 	/* Before /proc is read, so that no mapping falls between the two. */
 	if (!starts_by_exec)
 		TRY(counters__enable_event(&recorder->counters, options->tracker, true));
@@ -129,6 +134,8 @@ static struct error *start(struct recorder *recorder)
 static void hold(struct recorder *recorder)
 {
 	sink__hold_binaries(recorder->files.current, &recorder->batch, recorder->bytes_held);
+	node_maps__follow(&recorder->nodes, &recorder->collector.rings, &recorder->batch,
+			  recorder->bytes_held);
 	preamble__note_offspring(&recorder->batch, recorder->bytes_held, &recorder->offspring);
 	recorder->bytes_held = recorder->batch.len;
 }
@@ -182,6 +189,7 @@ static struct error *switch_file(struct recorder *recorder)
 	recorder->switch_signalled = false;
 	preamble__add(output_files__prepare(&recorder->files), &recorder->offspring, &preamble);
 	TRY(end_round(recorder, true, &preamble));
+	node_maps__repeat(&recorder->nodes, &preamble);
 	TRY(output_files__finish(&recorder->files));
 	return output_files__open(&recorder->files, &preamble);
 }
@@ -366,6 +374,7 @@ static void release(struct recorder *recorder)
 	collector__free(&recorder->collector);
 	counters__close(&recorder->counters);
 	end_workload(recorder);
+	node_maps__free(&recorder->nodes);
 	workload__free(&recorder->workload);
 	output_files__free(&recorder->files);
 	off_cpu__free(&recorder->off_cpu);
@@ -389,6 +398,7 @@ struct error *recorder__run(struct record_options *options, struct record_result
 	*result = (struct record_result){ 0 };
 	TRY(record_options__configure_events(options));
 	probe_callers__configure(options);
+	node_maps__init(&recorder.nodes, options);
 	error = start(&recorder);
 	if (!error) {
 		error = record(&recorder);

@@ -95,6 +95,7 @@ void sink__hold_binaries(struct sink *sink, struct strbuf *records, size_t start
 
 static void count_record(struct sink *sink, const struct record_header *record)
 {
+	struct jit_names_record names;
 	struct task_record task;
 
 	switch (record->type) {
@@ -110,6 +111,10 @@ static void count_record(struct sink *sink, const struct record_header *record)
 	case PERF_RECORD_FORK:
 		if (record__decode_task(record, &task) && task.time)
 			recorded_binaries__note_active(&sink->binaries, task.parent_pid);
+		break;
+	case PERF_RECORD_BPF_EVENT:
+		if (record__decode_jit_names(record, &names))
+			jit_files__leave_map(&sink->binaries.jit, names.pid);
 		break;
 	default:
 		break;
