@@ -3,15 +3,10 @@
  * that CPU time. With a jitdump it then runs "second" at the same address, three times as long.
  * Given a flag file, it creates it when it is ready, and starts once the file is gone.
  */
-#include <elf.h>
 #include <fcntl.h>
-#include <stdint.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <time.h>
-#include <unistd.h>
+
+#include "start-jitdump.h"
 
 #ifdef __aarch64__
 #define MACHINE EM_AARCH64
@@ -22,14 +17,6 @@ static const uint32_t loop[] = { 0x52a00040, 0x71000400, 0x54ffffe1, 0xd65f03c0 
 /* mov $100000, %ecx; 1: dec %ecx; jnz 1b; ret */
 static const unsigned char loop[] = { 0xb9, 0xa0, 0x86, 0x01, 0x00, 0xff, 0xc9, 0x75, 0xfc, 0xc3 };
 #endif
-
-static uint64_t now(clockid_t clock)
-{
-	struct timespec time;
-
-	clock_gettime(clock, &time);
-	return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
-}
 
 static void run(void *code, long milliseconds)
 {
@@ -42,18 +29,6 @@ static void run(void *code, long milliseconds)
 	mprotect(code, sizeof(loop), PROT_READ | PROT_EXEC);
 	while (now(CLOCK_THREAD_CPUTIME_ID) < end)
 		((void (*)(void))code)();
-}
-
-static void start_dump(FILE *log)
-{
-	const uint32_t header[] = { 0x4a695444, 1, 40, MACHINE, 0, (uint32_t)getpid() };
-	const uint64_t time_and_flags[] = { now(CLOCK_MONOTONIC), 0 };
-
-	fwrite(header, sizeof(header), 1, log);
-	fwrite(time_and_flags, sizeof(time_and_flags), 1, log);
-	fflush(log);
-	if (mmap(NULL, 4096, PROT_READ | PROT_EXEC, MAP_PRIVATE, fileno(log), 0) == MAP_FAILED)
-		exit(1);
 }
 
 static void dump_load(FILE *log, const void *code, const char *name, uint64_t index)
@@ -95,7 +70,7 @@ int main(int argc, char **argv)
 	if (!log)
 		return 1;
 	if (with_dump) {
-		start_dump(log);
+		start_dump(log, MACHINE);
 		dump_load(log, code, "first", 1);
 	} else {
 		fprintf(log, "%lx %zx first\n", (unsigned long)code, sizeof(loop));

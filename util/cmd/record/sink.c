@@ -142,6 +142,7 @@ static struct error *rewrite(void *context, const struct strbuf *batch, u64 hori
 	bool ends_round = sink->ordering.ends_round;
 
 	strbuf__clear(out);
+	record_unwinder__begin_batch(&sink->unwinder);
 	for (size_t i = 0; i < count; i++) {
 		const struct queued_record *next = &sink->ordering.queue.records.items[i];
 		const struct record_header *record =

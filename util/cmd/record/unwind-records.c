@@ -8,6 +8,7 @@
 #include "binary/symbol/buildid-cache.h"
 #include "cmd/record/probe-callers.h"
 #include "model/machine/changes.h"
+#include "model/machine/jit.h"
 #include "model/stacks/chain.h"
 
 #define STACK_FIELDS (PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER)
@@ -213,6 +214,11 @@ static void rewrite_sample(struct record_unwinder *unwinder, const struct record
 	record__end(out, 0);
 }
 
+void record_unwinder__begin_batch(struct record_unwinder *unwinder)
+{
+	machine__reread_unwind_data(&unwinder->machine);
+}
+
 const struct record_header *record_unwinder__rewrite(struct record_unwinder *unwinder,
 						     const struct record_header *record)
 {
@@ -220,6 +226,8 @@ const struct record_header *record_unwinder__rewrite(struct record_unwinder *unw
 	struct sample sample;
 
 	if (decode_with_stack(unwinder->events, record, &sample, &details)) {
+		if (unlikely(unwinder->machine.jit_streams.len))
+			machine__advance(&unwinder->machine);
 		rewrite_sample(unwinder, record, &sample);
 		return (const struct record_header *)unwinder->out.data;
 	}

@@ -21,6 +21,8 @@ struct record_unwinder {
 /* It must not move, and @options and @held must outlive it. */
 void record_unwinder__init(struct record_unwinder *unwinder, const struct record_options *options,
 			   struct held_files *held);
+/* Reads the unwind data that JITs have written since the last batch. */
+void record_unwinder__begin_batch(struct record_unwinder *unwinder);
 /* Takes every record, in time order. Returns it, or a rewrite that lasts until the next call. */
 const struct record_header *record_unwinder__rewrite(struct record_unwinder *unwinder,
 						     const struct record_header *record);

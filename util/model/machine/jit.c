@@ -53,7 +53,8 @@ static bool may_gain_unwind_data(const struct machine *machine, const struct dso
 {
 	const struct thread *jit = dso->jitdump ? threads__find(&machine->threads, dso->pid) : NULL;
 
-	return jit && !jit->exit_number &&
+	/* V8's code keeps frame pointers, and its file is very large. */
+	return jit && !jit->exit_number && !dso->jitdump->is_by_v8 &&
 	       (dso->jitdump->has_unwind_data || dso->jitdump->loads.len < MOST_LOADS_WITHOUT_DATA);
 }
 
