@@ -3,6 +3,7 @@ import os
 import re
 import shutil
 import signal
+import struct
 import subprocess
 from collections import Counter
 from pathlib import Path
@@ -87,7 +88,12 @@ def test_through_a_pipe_and_inject(perf):
 
 
 def test_upstream_reads_every_sample(perf, upstream):
-    record(perf, "-g", "node", SPLIT, 100)
+    record(perf, "--call-graph", "auto", "node", SPLIT, 100)
+    # perf 7 takes the sample id from just after the tag.
+    contents = Path("perf.data").read_bytes()
+    start = contents.index(b"JITNAMES") - 16
+    size, _, id_size = struct.unpack_from("=HHH", contents, start + 6)
+    assert id_size and contents[start:start + size].endswith(contents[start + 24:][:id_size])
     assert samples_by(upstream, "perf.data", "comm") == samples_by(perf, "perf.data", "comm")
 
 

@@ -180,8 +180,10 @@ class Recording:
         self.record("LOST", self.words([self.events[0].ids[0], count]), **who)
 
     def jit_names(self, lines, pid=PID, **who):
-        self.record("BPF_EVENT", self.pack("HHi", 0, 0, pid) + b"JITNAMES" + padded(lines), USER,
-                    pid=pid, **who)
+        event, fields = self.identity(pid, **who)
+        sample_id = b"".join(fields[field] for field in fields if event.get("sample_type") & field)
+        self.raw_record("BPF_EVENT", self.pack("HHi", 0, len(sample_id), pid) + b"JITNAMES"
+                        + sample_id + padded(lines) + sample_id, USER)
 
     def deferred_callchain(self, cookie, chain, **who):
         self.record("CALLCHAIN_DEFERRED", self.words([cookie, len(chain), *chain]), USER, **who)

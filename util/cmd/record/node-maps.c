@@ -92,18 +92,17 @@ static void add_names(const struct node_maps *maps, s32 pid, u64 time, const str
 		      struct strbuf *out)
 {
 	const struct sample_layout *layout = &evlist__at(&maps->options->evlist, 0)->layout;
+	STRBUF(sample_id);
 
+	sample_layout__add_trailer(layout, &(struct sample){ .pid = pid, .tid = pid, .time = time },
+				   &sample_id);
 	for (size_t done = 0; done < lines->len;) {
 		const char *next = lines->data + done;
 		size_t length = MIN(lines->len - done, MOST_JIT_NAME_BYTES);
 		const char *last_end = memrchr(next, '\n', length);
-		size_t start;
 
 		length = last_end ? (size_t)(last_end + 1 - next) : length;
-		start = record__begin_jit_names(out, pid, next, length);
-		sample_layout__add_trailer(
-			layout, &(struct sample){ .pid = pid, .tid = pid, .time = time }, out);
-		record__end(out, start);
+		record__add_jit_names(out, pid, next, length, &sample_id);
 		done += length;
 	}
 }

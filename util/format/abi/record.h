@@ -176,6 +176,8 @@ void record__add_empty(struct strbuf *out, u32 type);
 size_t record__begin_mmap(struct strbuf *out, u32 type, u16 misc, const struct mmap_record *mmap);
 size_t record__begin_comm(struct strbuf *out, const struct comm_record *comm);
 size_t record__begin_task(struct strbuf *out, u32 type, u16 misc, const struct task_record *task);
-size_t record__begin_jit_names(struct strbuf *out, s32 pid, const char *lines, size_t length);
+/* This appends a whole record. */
+void record__add_jit_names(struct strbuf *out, s32 pid, const char *lines, size_t length,
+			   const struct strbuf *sample_id);
 /* @type is RECORD_BUILD_ID in a stream and 0 in the feature. */
 void record__add_build_id(struct strbuf *out, u32 type, const struct build_id_record *entry);
