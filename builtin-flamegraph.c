@@ -67,6 +67,8 @@ static struct error *settle_recording(struct drawing *drawing, char **command)
 	if (!*command &&
 	    (record->frequency || drawing->call_graph_given || drawing->kept_recording))
 		return error__new("-F, --call-graph and --keep need a command to record");
+	if (!*command && record->runtimes.left_out)
+		return error__new("--runtimes needs a command to record");
 	if (!*command)
 		return NULL;
 	if (drawing->inputs.len)
@@ -113,6 +115,7 @@ static bool parse_flamegraph_options(struct drawing *drawing, int argc, char **a
 			     "with a command: samples a second (default: 4000)", option_frequency),
 		OPT_CALLBACK(0, "call-graph", drawing, "mode[,size]",
 			     "with a command: auto (the default), fp, dwarf or lbr", option_stacks),
+		OPTION_RUNTIMES(&drawing->record.runtimes),
 		OPT_STRING(0, "keep", &drawing->kept_recording, "file",
 			   "with a command: keep the recording there"),
 		OPTION_WALL(session),
