@@ -180,6 +180,7 @@ static bool parse_compare_options(struct compare *compare, int argc, char **argv
 			     "how to get stacks: auto (the default, if its buffers fit), fp, dwarf "
 			     "or no",
 			     option_stacks),
+		OPTION_RUNTIMES(&sampling->runtimes),
 		OPT_STRING('o', "output", &plan->folder, "folder",
 			   "keep the runs in its subfolders old and new"),
 		OPTIONS_CHECK(&plan->check),

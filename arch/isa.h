@@ -76,6 +76,7 @@ struct isa {
 	bool (*may_set_frame_pointer)(const u8 *code, size_t size);
 	/* Whether a thread with these registers may be inside execve or exit. */
 	bool (*may_be_leaving_program)(const u64 *registers);
+	const struct hotspot_isa *hotspot; /* see hotspot.h; or NULL */
 };
 
 extern const struct isa isa_x86_64, isa_i386, isa_arm64, isa_arm, isa_riscv;

@@ -1,4 +1,5 @@
 #include "arch/assembly.h"
+#include "arch/hotspot.h"
 #include "arch/instruction.h"
 
 #include <elf.h>
@@ -127,6 +128,7 @@ const struct isa isa_x86_64 = {
 			   40,
 			   { 8, 9, 10, 11, 12, 13, 14, 15, 5, 4, 6, 3, 1, 0, 2, 7, 16 } },
 	.decode = x86_64_decode,
+	.hotspot = &hotspot_x86_64,
 	.may_set_frame_pointer = may_set_rbp,
 	.may_be_leaving_program = is_in_system_call,
 };

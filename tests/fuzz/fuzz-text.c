@@ -18,6 +18,8 @@
 #include "cmd/probe/name-match.h"
 #include "cmd/probe/spec.h"
 #include "format/event/parse.h"
+#include "model/runtime/java/layout.h"
+#include "model/runtime/java/streams.h"
 #include "model/session/time-ranges.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -172,6 +174,17 @@ static void parse_jitdump(const char *path)
 	jitdump__free(&dump);
 }
 
+static void parse_java_tables(const char *path)
+{
+	struct scope scope;
+	STRBUF(bytes);
+
+	error__free(file_read(path, &bytes));
+	line_table__find(&bytes, 100, OLDEST_JAVA + bytes.len % 8);
+	for (u32 offset = (u32)bytes.len / 2; scope__decode(&scope, &bytes, offset, OLDEST_JAVA + bytes.len % 8);)
+		offset = scope.caller;
+}
+
 int LLVMFuzzerTestOneInput(const u8 *bytes, size_t size)
 {
 	static const struct {
@@ -185,7 +198,7 @@ int LLVMFuzzerTestOneInput(const u8 *bytes, size_t size)
 		{ parse_cache_limits, false }, { parse_link_name, false },
 		{ parse_package_index, true }, { parse_suite, false },
 		{ parse_v8_name, false },
-		{ parse_jitdump, true },
+		{ parse_jitdump, true }, { parse_java_tables, true },
 	};
 	autofree char *text = NULL;
 	size_t chosen;

@@ -26,6 +26,7 @@ TEXTS = [
     ['[parse]\nold = a 1\nnew = "b \\"x\\"; c" # note\nthreshold = 2%\n[x "y"]\ncommand = d \\\n e\n'],
     ["JS:*'get x file:///a/node_modules/b/c.js:1:2", "Script:~ /a b.js:3", "JS:f-1-liftoff"],
     [jitdumps.example()],
+    ["\x09\x12\x01\x02\x05\x02\x03\x07"],
 ]
 
 

@@ -22,7 +22,7 @@ static struct given_symbol *make_symbol(struct dso *dso, const struct given_name
 	made->symbol = (struct symbol){
 		.name = arena__keep_printable(&dso->storage, strbuf__str(&name)),
 		.start = given->start,
-		.end = given->start,
+		.end = given->start + dso->line_mask,
 		.dso = dso,
 	};
 	made->symbol.name_length = (u32)strlen(made->symbol.name);
@@ -35,6 +35,7 @@ void dso__give_name(struct dso *dso, u64 address, const struct given_name *given
 {
 	STRBUF(key);
 	u32 index;
+	LOCKED(&dso->names_lock);
 
 	if (!dso->given)
 		dso->given = xcalloc(1, sizeof(*dso->given));
@@ -46,11 +47,22 @@ void dso__give_name(struct dso *dso, u64 address, const struct given_name *given
 	hashmap__put(&dso->given->symbol_by_address, address, 0, index);
 }
 
-struct given_symbol *dso__given_symbol(const struct dso *dso, u64 address)
+static struct given_symbol *find(const struct dso *dso, u64 address)
 {
-	u32 index = dso->given ? hashmap__get(&dso->given->symbol_by_address, address, 0) : NO_ID;
+	u32 index = dso->given ? hashmap__get(&dso->given->symbol_by_address,
+					      address & ~dso->line_mask, 0) :
+				 NO_ID;
 
 	return index == NO_ID ? NULL : dso->given->symbols.items[index];
+}
+
+/* Only a runtime's names arrive while workers look others up. */
+struct given_symbol *dso__given_symbol(struct dso *dso, u64 address)
+{
+	if (!dso->line_mask)
+		return find(dso, address);
+	LOCKED(&dso->names_lock);
+	return find(dso, address);
 }
 
 void given_names__free(struct given_names *names)

@@ -22,5 +22,5 @@ struct given_symbol {
 /* Copies the strings. An address must be named before it is looked up, and only once. */
 void dso__give_name(struct dso *dso, u64 address, const struct given_name *given);
 /* Or NULL. It lives as long as the DSO. */
-struct given_symbol *dso__given_symbol(const struct dso *dso, u64 address);
+struct given_symbol *dso__given_symbol(struct dso *dso, u64 address);
 void given_names__free(struct given_names *names);

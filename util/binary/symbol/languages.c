@@ -21,10 +21,9 @@ static const struct language_facts facts[NR_LANGUAGES] = {
 	},
 	[LANGUAGE_JAVA] = {
 		"Java", BINARIES("libjvm.so"),
-		.to_name_functions = "run java with -XX:+UnlockDiagnosticVMOptions "
-				     "-XX:+DumpPerfMapAtExit, or 'jcmd PID Compiler.perfmap' while "
-				     "it runs",
-		.to_cross_jit_code = JAVA_FRAMES,
+		.to_name_functions = "record with --call-graph auto, or run java with "
+				     "-XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit",
+		.to_cross_jit_code = "record with --call-graph auto, or " JAVA_FRAMES,
 		.to_follow_frame_pointers = JAVA_FRAMES ", and " RECORD_WITH_FP,
 	},
 	[LANGUAGE_NODE] = {

@@ -132,7 +132,9 @@ static bool look_up(struct source_places *places, const struct code_address *cod
 	if (code->is_return_address && !(code->function && code->function->start == address))
 		address--;
 	if (given)
-		vec_push(&places->found, { .file = given->file, .line = given->line });
+		vec_push(&places->found,
+			 { .file = given->file,
+			   .line = given->line + (u32)(code->address & code->dso->line_mask) });
 	else if (code->dso->jitdump)
 		jitdump__find_line(code->dso->jitdump, address, &places->found);
 	else if (places->index && dso__link_address(code->dso, address, &address))

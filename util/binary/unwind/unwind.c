@@ -229,6 +229,20 @@ static bool find_caller(struct code_lookup *code, u64 *address, const struct unw
 	return is_code;
 }
 
+/* Its frames take the place of the last address. */
+static bool cross_foreign(struct unwind_state *state, struct code_lookup *code, bool is_caller,
+			  u64 *addresses, size_t *count, size_t capacity, enum step *step)
+{
+	struct crossing crossing = { is_caller, addresses + *count - 1,
+				     .room = capacity - *count + 1 };
+
+	if (!code->foreign || !code->foreign->cross(code->foreign, state, &crossing))
+		return false;
+	*count += MAX(crossing.count, 1) - 1;
+	*step = crossing.is_stuck ? STEP_STUCK : STEP_TAKEN;
+	return true;
+}
+
 static enum stack_end why_stuck(const struct unwind_state *state, bool changed_stack)
 {
 	if (changed_stack)
@@ -264,7 +278,8 @@ enum stack_end unwind_stack(struct unwind_state *state, struct code_lookup *code
 		if (likely(rule)) {
 			step = step_by_rule(state, rule) ? STEP_TAKEN : STEP_STUCK;
 			was_guessed = false;
-		} else {
+		} else if (!cross_foreign(state, code, is_caller, addresses, count, capacity,
+					  &step)) {
 			step = step_without_table(state, code, is_caller, &was_guessed);
 		}
 		if (step != STEP_TAKEN)

@@ -36,6 +36,20 @@ struct code_reading {
 	bool starts_thread;		/* a new thread goes on into an outermost frame */
 };
 
+/* One frame of code that a runtime has generated. It may stand for several functions. */
+struct crossing {
+	bool is_caller;
+	u64 *frames; /* innermost first; with none, the code's own address stays */
+	size_t count, room;
+	bool is_stuck;
+};
+
+struct foreign_code {
+	/* Returns false if the state is not in its code. Otherwise moves it to the caller. */
+	bool (*cross)(struct foreign_code *code, struct unwind_state *state,
+		      struct crossing *crossing);
+};
+
 struct code_lookup {
 	/* Returns whether code lies at the address, and sets @rule, to NULL if it has none. */
 	bool (*find)(struct code_lookup *lookup, u64 address, const struct unwind_rule **rule);
@@ -43,6 +57,7 @@ struct code_lookup {
 	 */
 	struct code_reading (*read)(struct code_lookup *lookup, u64 address);
 	bool (*may_be_returned_to)(struct code_lookup *lookup, u64 address);
+	struct foreign_code *foreign; /* or NULL */
 };
 
 /*

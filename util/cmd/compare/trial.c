@@ -87,6 +87,7 @@ static struct error *measure(struct measurement *measurement, const int *stdio)
 		.context = measurement,
 		.frequency = sampling->frequency,
 		.call_graph = sampling->call_graph,
+		.runtimes = sampling->runtimes,
 		.nr_rivals = sampling->nr_rivals,
 		.pins_events = true,
 		.running_time = true,

@@ -5,6 +5,8 @@
 
 /* A kill loses at most what the rings gathered in this time. */
 #define ROUND_INTERVAL_NS (240 * NSEC_PER_MSEC)
+/* For samples whose names must be read from their process before it changes or ends. */
+#define HASTY_INTERVAL_NS (15 * NSEC_PER_MSEC)
 
 /*
  * With room in the rings, the kernel still counts samples as lost: those of a task that it detached
@@ -14,9 +16,10 @@
 #define LEAST_WARNED_PERCENT 1
 #define FEWEST_CHRONIC_GAPS 5
 
-bool collector__is_due(const struct collector *collector)
+bool collector__is_due(const struct collector *collector, bool in_haste)
 {
-	return monotonic_ns() >= collector->last_round_ns + ROUND_INTERVAL_NS;
+	return monotonic_ns() >=
+	       collector->last_round_ns + (in_haste ? HASTY_INTERVAL_NS : ROUND_INTERVAL_NS);
 }
 
 static void drain(struct collector *collector, struct ring *ring, struct strbuf *batch)

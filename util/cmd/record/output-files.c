@@ -28,7 +28,10 @@ struct sink *output_files__prepare(struct output_files *files)
 	const struct record_options *options = files->options;
 	struct sink *sink = xmalloc(sizeof(*sink));
 
+	if (!files->path && options->call_graph.mode == CALL_GRAPH_AUTO)
+		live_runtimes__init(&files->runtimes, options->runtimes, target__is_workload(&options->target));
 	sink__init(sink, options);
+	sink->runtimes = &files->runtimes;
 	sink->waits = files->waits;
 	sink->no_build_ids = options->no_buildid;
 	if (options->clock.given)
@@ -125,6 +128,7 @@ void output_files__free(struct output_files *files)
 {
 	free_sink(steal(files->current));
 	free_sink(steal(files->next));
+	live_runtimes__free(&files->runtimes);
 	free(steal(files->path));
 	str_vec__free(&files->finished);
 }

@@ -6,8 +6,9 @@
 /* All zeroes, but for the options, is ready for use. */
 struct output_files {
 	const struct record_options *options;
-	struct waits *waits;  /* with --off-cpu; they go on from file to file */
-	struct sink *current; /* NULL while none is open */
+	struct waits *waits;	       /* with --off-cpu; they go on from file to file */
+	struct live_runtimes runtimes; /* likewise */
+	struct sink *current;	       /* NULL while none is open */
 	bool is_pipe;
 	/* Of the files that are finished. */
 	struct sink_totals totals;

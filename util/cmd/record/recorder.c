@@ -305,7 +305,9 @@ static struct error *record(struct recorder *recorder)
 		TRY(wait_for_work(recorder, &is_idle));
 		if (recorder->done)
 			break;
-		if (is_idle && !collector__is_due(&recorder->collector) &&
+		if (is_idle &&
+		    !collector__is_due(&recorder->collector,
+				       recorder->files.runtimes.wants_haste) &&
 		    !finds_new_binary(recorder))
 			continue;
 		TRY(end_round(recorder, false, NULL));

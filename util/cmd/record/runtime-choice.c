@@ -4,8 +4,18 @@
 #include "base/text.h"
 
 static const char *const runtime_names[NR_RUNTIMES] = {
+	[RUNTIME_JAVA] = "java",
 	[RUNTIME_NODE] = "node",
 };
+
+bool runtime_choice__has_named(struct runtime_choice choice, const char *name)
+{
+	for (enum runtime_id runtime = 0; runtime < NR_RUNTIMES; runtime++) {
+		if (str_equal(name, runtime_names[runtime]))
+			return runtime_choice__has(choice, runtime);
+	}
+	return false;
+}
 
 static struct error *take_in(struct runtime_choice *choice, const char *name)
 {

@@ -4,6 +4,7 @@
 #include "cli/options.h"
 
 enum runtime_id {
+	RUNTIME_JAVA,
 	RUNTIME_NODE,
 	NR_RUNTIMES
 };
@@ -18,10 +19,11 @@ static inline bool runtime_choice__has(struct runtime_choice choice, enum runtim
 	return !(choice.left_out >> runtime & 1);
 }
 
+bool runtime_choice__has_named(struct runtime_choice choice, const char *name);
 struct error *option_runtimes(void *choice, const char *argument);
 
 // clang-format off
 #define OPTION_RUNTIMES(choice) \
 	OPT_CALLBACK(0, "runtimes", OPTION_TARGET(struct runtime_choice, choice), "name,...|all|none", \
-		     "the runtimes, such as node, to get function names from (default: all)", option_runtimes)
+		     "the runtimes, such as java or node, to get function names from (default: all)", option_runtimes)
 // clang-format on

@@ -153,6 +153,7 @@ static struct error *rewrite(void *context, const struct strbuf *batch, u64 hori
 	}
 	if (sink->waits && horizon == NO_HORIZON)
 		waits__end_file(sink->waits);
+	live_runtimes__end_batch(sink->runtimes, &sink->unwinder.rewritten_events, out);
 	if (ends_round && out->len && (!sink->waits || waits__end_round(sink->waits)))
 		record__add_empty(out, RECORD_FINISHED_ROUND);
 	return commit(sink, out);
@@ -172,6 +173,8 @@ struct error *sink__open(struct sink *sink, const char *path, struct strbuf *fir
 					  features__begin(&sink->features, FEATURE_TRACING_DATA)));
 	if (sink->options->call_graph.mode == CALL_GRAPH_AUTO || unwinds) {
 		record_unwinder__init(&sink->unwinder, sink->options, sink->binaries.held);
+		sink->unwinder.runtimes = sink->runtimes;
+		live_runtimes__begin_file(sink->runtimes);
 		evlist = &sink->unwinder.rewritten_events;
 		sink->queue = batch_queue__new(rewrite, sink);
 	}

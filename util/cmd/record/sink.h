@@ -8,6 +8,7 @@
  *	order	ordering.h		puts the records in time order, across batches
  *	unwind	unwind-records.h	turns copies of the stack into call chains
  *	pair	waits.h			turns switches into waits
+ *	name	live-runtimes.h		adds the names of runtimes' frames
  *	commit	format/data/writer.h	counts the samples, and appends them to the file
  *
  * The recorder's end_round() runs the first three; mappings are drained and held between rounds
@@ -36,9 +37,10 @@ struct sink_totals {
 
 struct sink {
 	const struct record_options *options;
-	struct feature_set features; /* the caller may add to them before sink__open() */
-	struct waits *waits;	     /* likewise, with --off-cpu; it is not owned */
-	bool no_build_ids;	     /* likewise */
+	struct feature_set features;	/* the caller may add to them before sink__open() */
+	struct waits *waits;		/* likewise, with --off-cpu; it is not owned */
+	struct live_runtimes *runtimes; /* likewise, and always */
+	bool no_build_ids;		/* likewise */
 	bool keep_old;	    /* a previous file becomes PATH.old; true unless the caller clears it */
 	bool checks_stacks; /* sink__finish() reads the file back, to warn of incomplete ones;
 			       likewise */

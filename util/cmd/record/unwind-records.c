@@ -178,6 +178,8 @@ static void unwind_sample(struct record_unwinder *unwinder, const struct record_
 		return;
 	}
 	unwinder->chain.len = 0;
+	unwinder->unwinder.lookup.foreign = live_runtimes__code_of(
+		unwinder->runtimes, &unwinder->machine, thread->process->space, sample);
 	unwinder->unwinder.kernel_walk_limit = attr->exclude_callchain_user ? 0 :
 					       attr->sample_max_stack ? attr->sample_max_stack :
 									unwinder->kernel_walk_limit;
@@ -193,6 +195,21 @@ static void unwind_sample(struct record_unwinder *unwinder, const struct record_
 	else if (*last == CUT_STACK_MARKER + STACK_COPY_ENDED &&
 		 attr->sample_stack_user < LARGEST_COPY)
 		*last = CUT_STACK_MARKER + STACK_REDUCED_COPY_ENDED;
+}
+
+/* A sample that was taken in a runtime's code gets that frame as its own address too. */
+static void name_sampled_address(struct record_unwinder *unwinder,
+				 const struct record_header *record, const struct sample *sample,
+				 const unaligned_u64 *chain, size_t length)
+{
+	u8 offset;
+
+	if (sample->cpumode != PERF_RECORD_MISC_USER || length < 2 ||
+	    runtime_of_address(chain[1]) >= MOST_RUNTIMES)
+		return;
+	offset = evlist__event_of(unwinder->events, record)->layout.sample.ip;
+	if (offset)
+		memcpy(unwinder->out.data + offset, &chain[1], sizeof(u64));
 }
 
 static void rewrite_sample(struct record_unwinder *unwinder, const struct record_header *record,
@@ -218,6 +235,7 @@ static void rewrite_sample(struct record_unwinder *unwinder, const struct record
 	add_between(out, sample->callchain + sample->callchain_length, before_registers);
 	add_between(out, after_stack(details), end_of(record));
 	record__end(out, 0);
+	name_sampled_address(unwinder, record, sample, chain, length);
 }
 
 void record_unwinder__begin_batch(struct record_unwinder *unwinder)
@@ -239,5 +257,6 @@ const struct record_header *record_unwinder__rewrite(struct record_unwinder *unw
 	}
 	if (record->type < RECORD_FIRST_USER_TYPE)
 		machine__apply(&unwinder->machine, record);
+	live_runtimes__note(unwinder->runtimes, record);
 	return record;
 }

@@ -1,12 +1,14 @@
 /* Rewrites samples that carry registers and a copy of the stack into samples with a call chain. */
 #pragma once
 
+#include "cmd/record/live-runtimes.h"
 #include "cmd/record/record-options.h"
 #include "model/machine/unwinder.h"
 
 struct record_unwinder {
 	const struct evlist *events;
 	struct evlist rewritten_events;
+	struct live_runtimes *runtimes; /* the caller sets it; it is not owned */
 
 	/* Private. */
 	struct dso_store store;

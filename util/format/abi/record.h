@@ -56,6 +56,7 @@ enum record_type {
 /* All the bits of those flags that are ours. */
 #define MAPPING_MARKS (MAPPING_IN_DOUBT | MAPPING_IS_MOVED_TEXT | MAPPING_IS_NEW_CODE)
 #define EVENT_UPDATE_NAME 2
+#define KSYMBOL_UNREGISTER 1
 
 struct record_header {
 	u32 type;

@@ -3,8 +3,6 @@
 #include "base/text.h"
 #include "model/machine/mappings.h"
 
-#define KSYMBOL_UNREGISTER 1
-
 static void apply_ksymbol(struct machine *machine, const struct ksymbol_record *ksymbol)
 {
 	const struct span *span = space__find(machine->host.space, ksymbol->start);
@@ -30,6 +28,7 @@ static bool apply_cgroup(struct machine *machine, const struct record_header *re
 bool machine__apply(struct machine *machine, const struct record_header *record)
 {
 	struct thread_table *threads = &machine->threads;
+	struct function_record function;
 	struct ksymbol_record ksymbol;
 	struct mmap_record mmap;
 	struct comm_record comm;
@@ -62,6 +61,10 @@ bool machine__apply(struct machine *machine, const struct record_header *record)
 			threads__exit(threads, task.tid);
 		return true;
 	case PERF_RECORD_KSYMBOL:
+		if (record__decode_function(record, &function)) {
+			machine__name_function(machine, &function);
+			return true;
+		}
 		if (!record__decode_ksymbol(record, &ksymbol))
 			return false;
 		apply_ksymbol(machine, &ksymbol);

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "binary/symbol/dso-store.h"
+#include "format/abi/runtime-frames.h"
 #include "model/machine/threads.h"
 
 /*
@@ -40,6 +41,7 @@ struct machine {
 	u64 next_change;    /* when JIT code next appears or moves */
 	VEC(struct jit_stream) jit_streams;
 	struct hashmap jitdump_pids;
+	struct dso *runtime_dsos[MOST_RUNTIMES]; /* or NULL */
 	bool has_recorded_names;  /* of some JIT's code */
 	size_t nr_published_dsos; /* that a snapshot may lead to */
 

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "binary/symbol/dso-lookup.h"
 #include "binary/symbol/file-id.h"
+#include "binary/symbol/given-names.h"
 #include "binary/symbol/jitdump.h"
 #include "binary/symbol/symbol-lists.h"
 #include "binary/symbol/vdso.h"
@@ -453,6 +454,34 @@ static void map_in_doubt(struct machine *machine, const struct mmap_record *mmap
 	}
 }
 
+/* All processes share it, but no other recording, whose functions have other addresses. */
+static void map_runtime_frames(struct machine *machine, const struct mmap_record *mmap)
+{
+	struct dso **dso = &machine->runtime_dsos[runtime_of_address(mmap->start)];
+
+	if (!*dso) {
+		*dso = machine__add_described_dso(machine, DSO_SCRIPT, mmap->path, NULL);
+		(*dso)->line_mask = LINES_OF_A_FUNCTION - 1;
+	}
+	jit_map_dso(machine, mmap->pid, NULL)->is_named_elsewhere = true;
+	machine__add_map(machine,
+			 &threads__get(&machine->threads, mmap->pid, mmap->tid)->process->space,
+			 mmap->start, mmap->length, mmap->start % ADDRESSES_OF_A_RUNTIME, *dso);
+}
+
+void machine__name_function(struct machine *machine, const struct function_record *function)
+{
+	struct dso *dso = machine->runtime_dsos[runtime_of_address(function->start)];
+	u64 start = dso ? function->start % ADDRESSES_OF_A_RUNTIME & ~dso->line_mask : 0;
+	autofree char *label = xstrdup(function->label);
+	char *path = label, *name = strsep(&path, "\t");
+
+	if (dso && !dso__given_symbol(dso, start))
+		dso__give_name(
+			dso, start,
+			&(struct given_name){ name, start, .file = path && *path ? path : NULL });
+}
+
 void machine__assume_guest_kernel(struct machine *machine)
 {
 	map_kernel_image(machine, &machine->guest, &(struct mmap_record){ .path = GUEST_KERNEL });
@@ -464,6 +493,8 @@ void machine__map(struct machine *machine, u8 cpumode, const struct mmap_record 
 		map_in_kernel(machine, &machine->host, mmap);
 	else if (cpumode == PERF_RECORD_MISC_GUEST_KERNEL)
 		map_in_kernel(machine, &machine->guest, mmap);
+	else if (runtime_of_address(mmap->start) < MOST_RUNTIMES)
+		map_runtime_frames(machine, mmap);
 	else if (mmap->flags & MAPPING_IN_DOUBT)
 		map_in_doubt(machine, mmap);
 	else if (cpumode != PERF_RECORD_MISC_GUEST_USER)

@@ -21,3 +21,4 @@ struct build_id machine__listed_id(const struct machine *machine, const char *na
  */
 struct dso *machine__add_described_dso(struct machine *machine, enum dso_kind kind,
 				       const char *path, const struct build_id *build_id);
+void machine__name_function(struct machine *machine, const struct function_record *function);

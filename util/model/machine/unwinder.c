@@ -111,7 +111,8 @@ static bool find_code(struct code_lookup *lookup, u64 ip, const struct unwind_ru
 void unwinder__init(struct unwinder *unwinder, const struct machine *machine)
 {
 	*unwinder = (struct unwinder){ .machine = machine,
-				       .lookup = { find_code, read_code, may_be_returned_to } };
+				       .lookup = { find_code, read_code,
+						   .may_be_returned_to = may_be_returned_to } };
 }
 
 void unwinder__free(struct unwinder *unwinder)

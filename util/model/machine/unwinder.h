@@ -30,9 +30,9 @@ struct unwinder {
 	/* If not 0, the kernel walked up to this many frames too. Go's stacks go on with those. */
 	size_t kernel_walk_limit;
 	bool relies_on_kernel_walk; /* so do all others, where the copy ends */
+	struct code_lookup lookup; /* the caller may set its foreign code */
 
 	/* Private. */
-	struct code_lookup lookup;
 	const struct isa *isa;
 	const struct address_space *space;
 	struct code_span spans[128]; /* by address and version */

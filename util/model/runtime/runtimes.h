@@ -3,7 +3,17 @@
 
 #include "format/data/reader.h"
 #include "model/machine/machine.h"
+#include "model/stacks/live-runtime.h"
 #include "model/stacks/runtime.h"
+
+struct live_runtime_kind {
+	const char *name, *binary;
+	/* @is_launched: the processes are the recorder's own command and its descendants. */
+	struct live_runtime *(*create)(struct frame_names *names, bool is_launched);
+};
+
+/* It ends with one without a name. */
+extern const struct live_runtime_kind live_runtime_kinds[];
 
 /*
  * Sets *@runtime if one's own profiler wrote the recording, and gives the recording its events. It

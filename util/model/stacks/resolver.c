@@ -63,6 +63,8 @@ struct frame resolver__locate(struct resolver *resolver, const struct thread_sna
 		return frame;
 	}
 	frame.map = resolver__map(resolver, space, ip);
+	if (frame.map && frame.map->dso->kind == DSO_SCRIPT)
+		frame.kind = FRAME_INTERPRETED;
 	if (!frame.map && frame.cpumode == PERF_RECORD_MISC_KERNEL)
 		frame.map = beyond_kernel_text(thread->host.image, ip);
 	else if (!frame.map && resolver->runtime)

@@ -286,6 +286,8 @@ static const char *remedy_for_unwind_data(const struct reason_total *total, enum
 	if (total->culprits.len && total->culprits.items[0].dso->kind == DSO_FILE &&
 	    !total->culprits.items[0].dso->binary)
 		return "the binary must be at hand";
+	if (total->culprits.len && total->culprits.items[0].dso->kind == DSO_SCRIPT)
+		return NULL;
 	return language__facts(language)->to_cross_jit_code;
 }
 

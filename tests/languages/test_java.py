@@ -1,0 +1,121 @@
+"""Java's frames, on the JDK that $TESTED_JDK names, or else on the one in PATH."""
+import collections
+import os
+import platform
+import re
+import shutil
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from support.recorder import wait_until, without_privileges
+from support.runner import ROOT
+
+JAVAC = shutil.which("javac", path=f"{os.environ['TESTED_JDK']}/bin" if "TESTED_JDK" in os.environ else None)
+pytestmark = [pytest.mark.skipif(not JAVAC, reason="no JDK is installed"),
+              pytest.mark.skipif(platform.machine() != "x86_64", reason="Java's frames need x86-64")]
+JDK = Path(JAVAC or "/").resolve().parent.parent
+RECORD = ("record", "-o", "perf.data", "-e", "cpu-clock", "--call-graph", "auto")
+SOURCE = ROOT / "tests/programs/Split.java"
+CALLERS = "JavaCalls::call_helper;call_stub;Split.main;Split.round;Split."
+
+
+@pytest.fixture
+def java(once):
+    classes = once("java-classes", lambda path: subprocess.run(
+        [JAVAC, "-d", path, SOURCE, SOURCE.with_name("Callback.java")], check=True))
+    return [JDK / "bin/java", "-XX:-UsePerfData", "-cp", classes]
+
+
+def stacks(perf, path="perf.data", *options):
+    folded = perf("export", "--format", "folded", "-i", path, *options).stdout
+    return {stack: int(weight) for stack, weight in (line.rsplit(" ", 1) for line in folded.splitlines())}
+
+
+def weight(folded, part):
+    return sum(value for stack, value in folded.items() if part in stack)
+
+
+def assert_split(folded):
+    heavy, light = weight(folded, CALLERS + "heavy"), weight(folded, CALLERS + "light")
+    assert heavy / (heavy + light) == pytest.approx(0.75, abs=0.04)
+    assert heavy + light >= 0.95 * weight(folded, "Split.") > 0
+
+
+def line_of(mark):
+    return next(n for n, line in enumerate(SOURCE.read_text().splitlines(), 1) if mark in line)
+
+
+@pytest.mark.parametrize("mode", ["-Xmixed", "-Xint", "-XX:TieredStopAtLevel=1", "-XX:-Inline",
+                                  "-XX:+PreserveFramePointer"])
+def test_the_split_and_its_callers(perf, java, mode):
+    done = perf(*RECORD, *java, mode, "Split", 1000)
+    folded = stacks(perf)
+    assert_split(folded)
+    assert weight(folded, "[truncated]") < 0.05 * sum(folded.values())
+    assert "incomplete" not in done.stderr and "JIT" not in perf("report", "--stdio").stderr
+
+
+def test_methods_have_lines_and_their_own_cost(perf, java):
+    perf(*RECORD, *java, "Split", 800, prefix=without_privileges())
+    text = perf("script", "-F", "ip,sym,srcline").stdout
+    calls = collections.Counter(re.findall(r"Split\.mix\n.*\n.* Split\.(\w+)\n +Split.java:(\d+)", text))
+    assert {call for call, _ in calls.most_common(2)} == {("heavy", str(line_of("HEAVY"))),
+                                                          ("light", str(line_of("LIGHT")))}
+    top = perf("report", "--stdio", "--no-children", "-g", "none", "-q", "-s", "dso,sym").stdout
+    assert top.split()[1:4] == ["[java]", "[.]", "Split.mix"]
+
+
+@pytest.mark.parametrize("mode", ["-Xint", "-Xmixed"])
+def test_stacks_lead_through_jni_and_back(perf, java, program, mode):
+    library = program("callback.c", "-shared", "-fPIC", "-fomit-frame-pointer", f"-I{JDK}/include",
+                      f"-I{JDK}/include/linux")
+    perf(*RECORD, *java, mode, "Callback", library, 400)
+    folded = stacks(perf)
+    whole = re.compile(r"JavaMain;.*;Callback.main;Callback.down;Java_Callback_down;.*;call_stub;"
+                       r"Callback.back;Callback.spin;Java_Callback_spin")
+    assert sum(value for stack, value in folded.items() if whole.search(stack)) >= (
+        0.99 * weight(folded, "Java_Callback_spin")) > 0
+
+
+def test_an_attached_vm_and_a_killed_recorder(perf, java):
+    with subprocess.Popen([*java, "-XX:-Inline", "Split", "600000"], stdout=subprocess.PIPE) as vm:
+        try:
+            vm.stdout.readline()
+            recorder = perf.start(*RECORD, "-p", vm.pid)
+            wait_until(lambda: Path("perf.data").exists() and Path("perf.data").stat().st_size > 600000)
+            recorder.send_signal(signal.SIGKILL)
+            recorder.communicate()
+        finally:
+            vm.kill()
+    assert_split(stacks(perf))
+
+
+def test_each_piece_has_its_names_and_upstream_opens_it(perf, upstream, java):
+    perf(*RECORD, "--switch-output=1s", *java, "Split", 2200)
+    pieces = sorted(Path().glob("perf.data.*"))
+    for piece in pieces[:2]:
+        assert_split(stacks(perf, piece))
+        assert "[java]" in upstream("report", "--stdio", "-g", "none", "-i", piece).stdout
+
+
+def test_a_slower_method_is_named_by_a_comparison(perf, java):
+    for name, length in ("old", 200), ("new", 1200):
+        perf(*RECORD, *java, "Split", length)
+        Path("perf.data").rename(name)
+    assert re.search(r"\[java\] +Split.mix", perf("diff", "--check", "old", "new", status=1).stdout)
+
+
+def test_the_runtime_can_be_left_out(perf, java):
+    perf(*RECORD, "--runtimes", "node", *java, "Split", 200)
+    folded = stacks(perf)
+    assert weight(folded, "JavaMain") > 0 == weight(folded, "Split.")
+
+
+def test_an_unknown_vm_gets_native_frames_and_one_line(perf, program):
+    shutil.copy(program("fake-jvm.c"), "libjvm.so")
+    done = perf(*RECORD, "./libjvm.so")
+    assert done.stderr.count("gets no Java frames: it is Java 99") == 1
+    assert weight(stacks(perf), "main") > 0
