@@ -181,7 +181,8 @@ static void parse_java_tables(const char *path)
 
 	error__free(file_read(path, &bytes));
 	line_table__find(&bytes, 100, OLDEST_JAVA + bytes.len % 8);
-	for (u32 offset = (u32)bytes.len / 2; scope__decode(&scope, &bytes, offset, OLDEST_JAVA + bytes.len % 8);)
+	for (u32 offset = (u32)bytes.len / 2;
+	     scope__decode(&scope, &bytes, offset, OLDEST_JAVA + bytes.len % 8);)
 		offset = scope.caller;
 }
 
@@ -197,8 +198,8 @@ int LLVMFuzzerTestOneInput(const u8 *bytes, size_t size)
 		{ parse_call_graph, false },   { parse_probe, false },
 		{ parse_cache_limits, false }, { parse_link_name, false },
 		{ parse_package_index, true }, { parse_suite, false },
-		{ parse_v8_name, false },
-		{ parse_jitdump, true }, { parse_java_tables, true },
+		{ parse_v8_name, false },      { parse_jitdump, true },
+		{ parse_java_tables, true },
 	};
 	autofree char *text = NULL;
 	size_t chosen;

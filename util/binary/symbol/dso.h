@@ -101,8 +101,8 @@ struct dso {
 	u64 load_address;		     /* of that symbol, of a module or of the vdso */
 	u64 size;			     /* of DSO_KERNEL_CODE */
 	u64 line_mask;		 /* of DSO_SCRIPT: the bits of an address that are its line */
-	bool has_link_addresses;	     /* its addresses are those, and not file offsets */
-	bool is_named_elsewhere;	     /* so its lack of symbols is no problem */
+	bool has_link_addresses; /* its addresses are those, and not file offsets */
+	bool is_named_elsewhere; /* so its lack of symbols is no problem */
 	bool has_recorded_names; /* of JIT code: the records bring them, each at its time */
 	enum language language;	 /* that it is the runtime of, or the JIT code of */
 	bool has_warned_of_reuse;

@@ -4,7 +4,8 @@
 
 #include "model/runtime/runtimes.h"
 
-void live_runtimes__init(struct live_runtimes *runtimes, struct runtime_choice choice, bool is_launched)
+void live_runtimes__init(struct live_runtimes *runtimes, struct runtime_choice choice,
+			 bool is_launched)
 {
 	for (const struct live_runtime_kind *kind = live_runtime_kinds; kind->name; kind++) {
 		struct frame_names *names = &runtimes->all[runtimes->count].names;

@@ -26,7 +26,8 @@ struct live_runtimes {
 };
 
 /* It must not move. */
-void live_runtimes__init(struct live_runtimes *runtimes, struct runtime_choice choice, bool is_launched);
+void live_runtimes__init(struct live_runtimes *runtimes, struct runtime_choice choice,
+			 bool is_launched);
 /* Takes every record that is not a sample, in time order. */
 void live_runtimes__note(struct live_runtimes *runtimes, const struct record_header *record);
 /* Or NULL. */

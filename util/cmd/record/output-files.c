@@ -29,7 +29,8 @@ struct sink *output_files__prepare(struct output_files *files)
 	struct sink *sink = xmalloc(sizeof(*sink));
 
 	if (!files->path && options->call_graph.mode == CALL_GRAPH_AUTO)
-		live_runtimes__init(&files->runtimes, options->runtimes, target__is_workload(&options->target));
+		live_runtimes__init(&files->runtimes, options->runtimes,
+				    target__is_workload(&options->target));
 	sink__init(sink, options);
 	sink->runtimes = &files->runtimes;
 	sink->waits = files->waits;

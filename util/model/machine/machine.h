@@ -42,8 +42,8 @@ struct machine {
 	VEC(struct jit_stream) jit_streams;
 	struct hashmap jitdump_pids;
 	struct dso *runtime_dsos[MOST_RUNTIMES]; /* or NULL */
-	bool has_recorded_names;  /* of some JIT's code */
-	size_t nr_published_dsos; /* that a snapshot may lead to */
+	bool has_recorded_names;		 /* of some JIT's code */
+	size_t nr_published_dsos;		 /* that a snapshot may lead to */
 
 	struct strbuf dso_key;		  /* scratch */
 	struct intern_table listed_paths; /* of the recording's build-id table */

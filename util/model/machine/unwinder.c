@@ -3,8 +3,8 @@
 #include "binary/symbol/dso-lookup.h"
 #include "binary/unwind/go-callers.h"
 #include "binary/unwind/go-rules.h"
-#include "model/machine/kernel-walk.h"
 #include "model/machine/jit-rules.h"
+#include "model/machine/kernel-walk.h"
 
 /* Added to a span's scope, these keep other answers apart from its rules. */
 enum {

@@ -30,7 +30,7 @@ struct unwinder {
 	/* If not 0, the kernel walked up to this many frames too. Go's stacks go on with those. */
 	size_t kernel_walk_limit;
 	bool relies_on_kernel_walk; /* so do all others, where the copy ends */
-	struct code_lookup lookup; /* the caller may set its foreign code */
+	struct code_lookup lookup;  /* the caller may set its foreign code */
 
 	/* Private. */
 	const struct isa *isa;
