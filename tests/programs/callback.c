@@ -1,4 +1,5 @@
-/* The native half of Callback.java. */
+/* The native half of Callback.java. The linter does not know where a JDK keeps its headers. */
+#if __has_include(<jni.h>)
 #include <jni.h>
 #include <time.h>
 
@@ -23,3 +24,4 @@ JNIEXPORT void JNICALL Java_Callback_down(JNIEnv *env, jclass class, jlong nanos
 	(*env)->CallStaticVoidMethod(env, class, back, nanoseconds);
 	(*env)->ExceptionCheck(env);
 }
+#endif
