@@ -1,6 +1,5 @@
 #include "cmd/record/v8-files.h"
 
-#include <fcntl.h>
 #include <fnmatch.h>
 #include <sys/mman.h>
 
@@ -18,22 +17,13 @@
 /* V8 starts with its own routines. */
 #define FIRST_TAG " Builtin:"
 
-static int open_working_folder(s32 pid)
-{
-	autofree char *path = xasprintf("/proc/%d/cwd", pid);
-
-	return open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
-}
-
 void v8_files__init(struct v8_files *files, s32 pid, u64 not_before)
 {
 	*files = (struct v8_files){ .pid = pid,
 				    .inner_pid = process__inner_pid(pid),
 				    .started = MAX(process__start_time(pid), not_before),
 				    .private_tmp = -1,
-				    .map = -1,
-				    .first_folder = -1,
-				    .last_folder = -1 };
+				    .map = -1 };
 }
 
 static void note_binaries(struct v8_files *files)
@@ -71,35 +61,39 @@ bool v8_files__find_map(struct v8_files *files)
 	return true;
 }
 
-static void remove_logs_in(const struct v8_files *files, int folder)
+static void remove_logs_in(const struct v8_files *files, const char *folder)
 {
 	autofree char *pattern = xasprintf("isolate-0x*-%d-v8.log", files->inner_pid);
-	autofree char *path = folder < 0 ? xstrdup(".") : xasprintf("/proc/self/fd/%d", folder);
 	__cleanup(str_vec__free) str_vec names = { 0 };
 
-	directory_list(path, &names);
+	directory_list(folder, &names);
 	vec_for_each(name, &names) {
-		if (fnmatch(pattern, *name, 0) == 0)
-			unlinkat(folder < 0 ? AT_FDCWD : folder, *name, 0);
+		if (fnmatch(pattern, *name, 0) == 0) {
+			autofree char *path = xasprintf("%s/%s", folder, *name);
+
+			unlink(path);
+		}
 	}
 }
 
 /* It may have left the folder since. Ours is the best guess for a process that we never saw. */
 static void remove_logs(struct v8_files *files)
 {
-	int current = files->removes_logs ? open_working_folder(files->pid) : -1;
+	autofree char *link = xasprintf("/proc/%d/cwd", files->pid);
+	autofree char *current = NULL;
 
 	if (!files->removes_logs)
 		return;
-	if (current >= 0 && files->first_folder < 0) {
-		files->first_folder = current;
-	} else if (current >= 0) {
-		close_descriptor(&files->last_folder);
-		files->last_folder = current;
+	current = realpath(link, NULL);
+	remove_logs_in(files, link);
+	vec_for_each(folder, &files->folders) {
+		if (!current || !str_equal(*folder, current))
+			remove_logs_in(files, *folder);
 	}
-	remove_logs_in(files, files->first_folder);
-	if (files->last_folder >= 0)
-		remove_logs_in(files, files->last_folder);
+	if (current && !str_vec__contains(&files->folders, current))
+		vec_push(&files->folders, steal(current));
+	if (!files->folders.len)
+		remove_logs_in(files, ".");
 }
 
 void v8_files__remove(struct v8_files *files, struct wanted_v8_files wanted)
@@ -171,8 +165,7 @@ void v8_files__close(struct v8_files *files)
 	remove_logs(files);
 	close_descriptor(&files->private_tmp);
 	close_descriptor(&files->map);
-	close_descriptor(&files->first_folder);
-	close_descriptor(&files->last_folder);
+	str_vec__free(&files->folders);
 	free(files->first_name);
 	vec_free(&files->mapped);
 }

@@ -17,11 +17,11 @@ struct v8_files {
 
 	/* Private. */
 	s32 inner_pid;
-	u64 started;			  /* on CLOCK_REALTIME */
-	int private_tmp, map;		  /* or -1 */
-	int first_folder, last_folder;	  /* that it worked in, or -1 */
-	u64 bytes_read;			  /* of the map */
-	char *first_name;		  /* in the map; each isolate lists it again */
+	u64 started;	      /* on CLOCK_REALTIME */
+	int private_tmp, map; /* or -1 */
+	str_vec folders;      /* that it worked in; holding them open would stop an unmount */
+	u64 bytes_read;	      /* of the map */
+	char *first_name;     /* in the map; each isolate lists it again */
 	VEC(struct address_range) mapped; /* the code of its binaries */
 	bool removes_logs;
 };
