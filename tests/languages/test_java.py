@@ -13,9 +13,10 @@ import pytest
 from support.recorder import wait_until, without_privileges
 from support.runner import ROOT
 
-JAVAC = shutil.which("javac", path=f"{os.environ['TESTED_JDK']}/bin" if "TESTED_JDK" in os.environ else None)
+CHOSEN = os.environ.get("TESTED_JDK")
+JAVAC = shutil.which("javac", path=CHOSEN and f"{CHOSEN}/bin")
 pytestmark = [pytest.mark.skipif(not JAVAC, reason="no JDK is installed"),
-              pytest.mark.skipif(platform.machine() != "x86_64", reason="Java's frames need x86-64")]
+              pytest.mark.skipif(platform.machine() != "x86_64", reason="it needs x86-64")]
 JDK = Path(JAVAC or "/").resolve().parent.parent
 RECORD = ("record", "-o", "perf.data", "-e", "cpu-clock", "--call-graph", "auto")
 SOURCE = ROOT / "tests/programs/Split.java"
@@ -31,7 +32,8 @@ def java(once):
 
 def stacks(perf, path="perf.data", *options):
     folded = perf("export", "--format", "folded", "-i", path, *options).stdout
-    return {stack: int(weight) for stack, weight in (line.rsplit(" ", 1) for line in folded.splitlines())}
+    return {stack: int(weight)
+            for stack, weight in (line.rsplit(" ", 1) for line in folded.splitlines())}
 
 
 def weight(folded, part):
@@ -61,7 +63,8 @@ def test_the_split_and_its_callers(perf, java, mode):
 def test_methods_have_lines_and_their_own_cost(perf, java):
     perf(*RECORD, *java, "Split", 800, prefix=without_privileges())
     text = perf("script", "-F", "ip,sym,srcline").stdout
-    calls = collections.Counter(re.findall(r"Split\.mix\n.*\n.* Split\.(\w+)\n +Split.java:(\d+)", text))
+    calls = collections.Counter(
+        re.findall(r"Split\.mix\n.*\n.* Split\.(\w+)\n +Split.java:(\d+)", text))
     assert {call for call, _ in calls.most_common(2)} == {("heavy", str(line_of("HEAVY"))),
                                                           ("light", str(line_of("LIGHT")))}
     top = perf("report", "--stdio", "--no-children", "-g", "none", "-q", "-s", "dso,sym").stdout
@@ -85,7 +88,8 @@ def test_an_attached_vm_and_a_killed_recorder(perf, java):
         try:
             vm.stdout.readline()
             recorder = perf.start(*RECORD, "-p", vm.pid)
-            wait_until(lambda: Path("perf.data").exists() and Path("perf.data").stat().st_size > 600000)
+            wait_until(lambda: Path("perf.data").exists()
+                       and Path("perf.data").stat().st_size > 600000)
             recorder.send_signal(signal.SIGKILL)
             recorder.communicate()
         finally:
