@@ -27,7 +27,7 @@ CPUS = sorted(os.sched_getaffinity(0))[:8]
 
 @dataclass
 class Sized:
-    """With the shares of a run that grow with its rounds and with its work. The rest is its start."""
+    """With the shares of a run that grow with its rounds and its work. The rest is its start."""
 
     program: Program
     rounds_share: float
@@ -99,7 +99,7 @@ def row_of(verdict: Verdict, program: Program) -> Verdict:
     return next(row for row in rows if row["name"] == program.function)
 
 
-def share_of_growth(runners: Runners, old: Program, new: Program, runs: int) -> tuple[float, Verdict]:
+def growth(runners: Runners, old: Program, new: Program, runs: int) -> tuple[float, Verdict]:
     verdict = runners.compare(runners.pair(f"--duet -r {runs}", old, new))
     return verdict["total"]["change_percent"] / 100, verdict
 
@@ -107,15 +107,16 @@ def share_of_growth(runners: Runners, old: Program, new: Program, runs: int) -> 
 def calibrate(runners: Runners, program: Program) -> Sized:
     """Sizes it so that a run takes its run_ns here, and its function a SHARE of that."""
     for runs in 8, 8, 30:
-        rounds, _ = share_of_growth(runners, program, replace(program, rounds=2 * program.rounds), runs)
-        work, verdict = share_of_growth(runners, program, replace(program, work=2 * program.work), runs)
+        rounds, _ = growth(runners, program, replace(program, rounds=2 * program.rounds), runs)
+        work, verdict = growth(runners, program, replace(program, work=2 * program.work), runs)
         total, own = verdict["total"]["before"], row_of(verdict, program)["before"]
         sized, work_factor = Sized(program, rounds, work), program.run_ns * SHARE / own
         left = program.run_ns - total * (1 - rounds - work + work * work_factor)
-        program = replace(program, rounds=math.ceil(program.rounds * max(left / total / rounds, 0.5)),
+        program = replace(program,
+                          rounds=math.ceil(program.rounds * max(left / total / rounds, 0.5)),
                           work=math.ceil(program.work * work_factor))
-    print(f"  {program.name}: {total / 1e6:.0f} ms a run, {1 - rounds - work:.0%} of it to start, and "
-          f"{own / total:.0%} in {program.function}", flush=True)
+    print(f"  {program.name}: {total / 1e6:.0f} ms a run, {1 - rounds - work:.0%} of it to start, "
+          f"and {own / total:.0%} in {program.function}", flush=True)
     return sized
 
 
@@ -129,7 +130,8 @@ def measure(runners: Runners, sized: list[Sized], count: int, options: str,
         changes = [total["change_percent"] for total in totals]
         margin = statistics.median(total["interval_percent"][1] - total["change_percent"]
                                    for total in totals)
-        print(f"  {name}: {statistics.mean(changes):+.2f}% on average, median margin {margin:.2f}%, "
+        print(f"  {name}: {statistics.mean(changes):+.2f}% on average, "
+              f"median margin {margin:.2f}%, "
               f"{statistics.median(verdict['new_runs'] for verdict in verdicts):.0f} rounds")
     return results
 
@@ -146,7 +148,8 @@ def exits_with(status: int) -> Callable[[str, Verdict], bool]:
 
 def same_code(runners: Runners, sized: list[Sized]) -> bool:
     results = measure(runners, sized, 60, AT_ONE_PERCENT, lambda each: each.program)
-    return all([report("same code: false alarms", tally(results, exits_with(1)), 0.05, at_most=True),
+    return all([report("same code: false alarms", tally(results, exits_with(1)), 0.05,
+                       at_most=True),
                 report("same code: exit status 0", tally(results, exits_with(0)), 0.80)])
 
 
@@ -166,7 +169,8 @@ def one_function(runners: Runners, sized: list[Sized]) -> bool:
     results = measure(runners, sized, 30, AT_ONE_PERCENT,
                       lambda each: replace(each.program, work=each.program.scaled(1.1).work))
     return report("a fifth of the time 10% slower: named", tally(
-        results, lambda name, verdict: row_of(verdict, programs[name])["finding"] == "slower"), 0.90)
+        results, lambda name, verdict: row_of(verdict, programs[name])["finding"] == "slower"),
+        0.90)
 
 
 def one_percent(runners: Runners, sized: list[Sized]) -> bool:

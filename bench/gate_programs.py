@@ -8,10 +8,10 @@ from pathlib import Path
 TABLE_ROWS = 4_000_000
 C_FUNCTION = """
 int mix{0}(int *items, int count) {{
-	int sum = {0};
-	for (int i = 0; i < count; i++)
-		sum += items[i] > sum ? items[i] * 3 : items[i] - i;
-	return sum;
+    int sum = {0};
+    for (int i = 0; i < count; i++)
+        sum += items[i] > sum ? items[i] * 3 : items[i] - i;
+    return sum;
 }}
 """
 PYTHON_SCRIPT = """

@@ -92,8 +92,8 @@ def run_workers(bench: Bench) -> bool:
         gain = one.seconds / two.seconds
         share = serial_share(bench, ["env", "PERF_WORKERS=2", *command])
         met &= gain >= (case.least_gain or 0)
-        print(f"{case.name:<17} {one.seconds:8.3f} s {two.seconds:6.3f} s {gain:5.2f}x {share:7.0%}",
-              f"{many.megabytes:6.0f} MB",
+        print(f"{case.name:<17} {one.seconds:8.3f} s {two.seconds:6.3f} s {gain:5.2f}x",
+              f"{share:7.0%} {many.megabytes:6.0f} MB",
               verdict(gain >= case.least_gain, f"{case.least_gain}x") if case.least_gain else "",
               flush=True)
     return met

@@ -23,7 +23,8 @@ TEXTS = [
     ["30d,1.5 GiB"],
     ["camlList__$40_12", "Lshop/Cart;add([ILjava/lang/String;)V", "_D4shop3addFiZv", "_Z1fi@@V1"],
     ["".join(chr(word) + "\0\0\0" for word in (5, 1, 1, 2, 0, 0, 1, 0, 0, 1, 1, 0, 9))],
-    ['[parse]\nold = a 1\nnew = "b \\"x\\"; c" # note\nthreshold = 2%\n[x "y"]\ncommand = d \\\n e\n'],
+    ['[parse]\nold = a 1\nnew = "b \\"x\\"; c" # note\nthreshold = 2%\n'
+     '[x "y"]\ncommand = d \\\n e\n'],
 ]
 
 

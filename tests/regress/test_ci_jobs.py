@@ -29,7 +29,8 @@ def runner(perf, workdir):
         path.chmod(0o755)
     source.commit("Start", Makefile=f"perf:\n\tln -s {PERF} perf\n")
     Path("temp").mkdir()
-    return {**perf.env, "PATH": f"{workdir}/bin:{perf.env['PATH']}", "PERF_SOURCE": source.path.as_uri(),
+    return {**perf.env, "PATH": f"{workdir}/bin:{perf.env['PATH']}",
+            "PERF_SOURCE": source.path.as_uri(),
             "TMPDIR": f"{workdir}/temp"}
 
 

@@ -153,13 +153,15 @@ def test_a_command_that_waits_is_slower(perf):
 
 
 def test_peak_memory_fails_the_check_only_if_asked(perf):
-    commands = [f"{BURN}; dd if=/dev/zero of=/dev/null bs={size} count=1" for size in ("40M", "50M")]
+    commands = [f"{BURN}; dd if=/dev/zero of=/dev/null bs={size} count=1"
+                for size in ("40M", "50M")]
     lenient = (*CLOCK, "--threshold", 1000)
     perf("compare", *lenient, "-r", 8, "-o", ".", *commands, status=0)
     check = ("diff", "--check", "--threshold", 1000, "old", "new", "--memory-threshold")
     assert re.match(r"Larger: \+2\d\.\d% in peak memory", perf(*check, 10, status=1).stdout)
     perf(*check, 30, status=0)
-    done = perf("compare", *lenient, "-r", 4, "--json", "--memory-threshold", 10, *commands, status=1)
+    done = perf("compare", *lenient, "-r", 4, "--json", "--memory-threshold", 10, *commands,
+                status=1)
     assert counter(json.loads(done.stdout), "peak memory")["decides"]
     for path in Path().glob("*/*/perf.out"):
         path.unlink()

@@ -26,8 +26,8 @@ def test_the_sides_meet_on_one_cpu_with_folders_of_their_own(perf, workdir):
     os.mkfifo("meeting")
     (workdir / "tmp").mkdir()
     common = f'{NOTE_CPUS}; mkdir "$TMPDIR/lock" && echo $TMPDIR >>folders && {BURN}'
-    perf(*DUET, "-r", 4, "--warmup", 0, f"{common}; echo >meeting", f"{common}; cat meeting", status=None,
-         env={"TMPDIR": f"{workdir}/tmp"})
+    perf(*DUET, "-r", 4, "--warmup", 0, f"{common}; echo >meeting", f"{common}; cat meeting",
+         status=None, env={"TMPDIR": f"{workdir}/tmp"})
     cpus = Path("cpus-old").read_text().split() + Path("cpus-new").read_text().split()
     assert len(cpus) == 8 and len(set(cpus)) == 1 and cpus[0].isdigit()
     folders = Path("folders").read_text().split()
@@ -55,7 +55,8 @@ def test_a_slower_function_is_named_and_the_kept_runs_repeat_it(perf, program, a
                 prefix=without_privileges() if as_user else ()).stdout
     verdict = json.loads(text)
     assert verdict["together"] and verdict["paired"] and verdict["took_turns"]
-    assert (verdict["functions"][0]["name"], verdict["functions"][0]["finding"]) == ("light", "slower")
+    first = verdict["functions"][0]
+    assert (first["name"], first["finding"]) == ("light", "slower")
     # By the clock the old side takes twice its CPU time.
     clock = statistics.mean(float(re.search(r"(\S+) seconds time elapsed", path.read_text())[1])
                             for path in Path("old").glob("*/perf.out"))
@@ -70,13 +71,15 @@ def test_a_side_that_sleeps_is_slower(perf):
 
 
 def test_less_work_beside_a_timer_is_not_slower(perf, program):
-    done = perf(*DUET, "--duet-cpus", 1, "--threshold", 20, "-r", 5, f"{program('split.c')} 100 & sleep 0.3; wait",
+    done = perf(*DUET, "--duet-cpus", 1, "--threshold", 20, "-r", 5,
+                f"{program('split.c')} 100 & sleep 0.3; wait",
                 f"{program('split.c')} 20 & sleep 0.3; wait")
     assert done.stdout.startswith("Faster")
 
 
 def test_commands_that_end_at_once_are_still_a_duet(perf):
-    assert json.loads(perf(*DUET, "-F", 20000, "-r", 9, "--json", "ls", "ls", status=None).stdout)["together"]
+    done = perf(*DUET, "-F", 20000, "-r", 9, "--json", "ls", "ls", status=None)
+    assert json.loads(done.stdout)["together"]
 
 
 def test_folders_that_may_not_be_written_are_removed_too(perf, workdir):
@@ -120,7 +123,8 @@ def test_wall_time_counts_sleep_but_not_waiting_for_the_cpu(perf, kind, after, s
 
 def test_threads_that_take_turns_on_one_cpu_are_pointed_out(perf, program):
     command = f"for i in 1 2 3; do {program('split.c')} 20 & done; wait"
-    assert "--duet-cpus" in perf(*DUET, "--duet-cpus", 1, "-r", 2, command, command, status=None).stdout
+    done = perf(*DUET, "--duet-cpus", 1, "-r", 2, command, command, status=None)
+    assert "--duet-cpus" in done.stdout
 
 
 def test_a_failing_side_ends_the_other(perf):
@@ -131,8 +135,8 @@ def test_a_failing_side_ends_the_other(perf):
 @needs_two_cpus
 def test_a_side_that_leaves_its_cpu_is_refused(perf, program):
     first, second = sorted(os.sched_getaffinity(0))[:2]
-    done = perf(*DUET, "--warmup", 0, BURN, f"taskset -c {second} {program('split.c')} 20", status=2,
-                prefix=["taskset", "-c", first])
+    done = perf(*DUET, "--warmup", 0, BURN, f"taskset -c {second} {program('split.c')} 20",
+                status=2, prefix=["taskset", "-c", first])
     assert "new command: it moved itself to other CPUs" in done.stderr
 
 
@@ -150,13 +154,14 @@ def test_both_sides_keep_the_full_rate_with_little_locked_memory(perf, locked, i
 def test_a_signal_ends_both_sides(perf, workdir):
     (workdir / "tmp").mkdir()
     command = "echo $$ >pid; mv pid $PERF_SIDE; exec sleep 1000"
-    process = perf.start(*ONE_PAIR, "--warmup", 0, command.replace("pid", "a"), command.replace("pid", "b"),
-                         env={"TMPDIR": f"{workdir}/tmp"})
+    process = perf.start(*ONE_PAIR, "--warmup", 0, command.replace("pid", "a"),
+                         command.replace("pid", "b"), env={"TMPDIR": f"{workdir}/tmp"})
     wait_until(lambda: Path("old").exists() and Path("new").exists())
     process.terminate()
     process.communicate()
     assert process.returncode == -signal.SIGTERM
-    assert not [side for side in ("old", "new") if Path("/proc", Path(side).read_text().strip()).exists()]
+    assert not [side for side in ("old", "new")
+                if Path("/proc", Path(side).read_text().strip()).exists()]
     assert not list((workdir / "tmp").iterdir())
 
 

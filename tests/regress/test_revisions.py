@@ -63,7 +63,8 @@ def test_links_git_and_new_folders_work_in_the_copy(perf, repository, workdir):
     (repository.path / "build").mkdir()
     Repository(repository.path / "unborn")
     build = f"cd ..; echo changed >own; (cat far settings; git ls-files) >{workdir}/$PERF_SIDE"
-    perf(*COMPARE, "--git", "HEAD", "--build", build, BURN, cwd=repository.path / "build", status=None)
+    perf(*COMPARE, "--git", "HEAD", "--build", build, BURN, cwd=repository.path / "build",
+         status=None)
     assert (repository.path / "settings").read_text() == USUAL
     old, new = (Path(side).read_text().split() for side in ("old", "new"))
     assert old[:2] == new[:2] == ["data", "changed"]
@@ -80,7 +81,8 @@ def test_bisect_leaves_out_commits_from_before_the_revision_was_merged(perf, rep
     repository.git("checkout", "-q", "feature")
     repository.git("merge", "-q", "--no-edit", "main")
     culprit = repository.commit("Be slow again", settings=SLOW)
-    done = perf(*COMPARE, "--git", "main", "--bisect", "--json", *BENCHMARK, cwd=repository.path, status=1)
+    done = perf(*COMPARE, "--git", "main", "--bisect", "--json", *BENCHMARK, cwd=repository.path,
+                status=1)
     assert [each["commit"] for each in json.loads(done.stdout)["suspects"]] == [culprit]
 
 

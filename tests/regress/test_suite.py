@@ -40,8 +40,8 @@ def test_one_table_with_details_for_what_changed(perf, mixed):
     done = perf(*SUITE, "-r", 6, "--html", "page.html", "-o", "kept", status=2)
     assert "broken: the warm-up of the new command" in done.stderr and "| why" in done.stderr
     assert done.stdout.startswith("3 benchmarks, of which 1 failed, 1 slower, 1 not slower:\n")
-    assert re.search(r"^  broken +failed\n  same.<b>\| +not slower .* 6\n  slow +slower .* 6  light$",
-                     done.stdout, re.M)
+    assert re.search(r"^  broken +failed\n  same.<b>\| +not slower .* 6\n"
+                     r"  slow +slower .* 6  light$", done.stdout, re.M)
     assert "Failed: broken: the warm-up of the new command" in done.stdout
     assert re.findall(r"^\[(.*)\] ", done.stdout, re.M) == ["slow"]
     assert Path("prepared").read_text() == "\n" * 14
@@ -100,8 +100,10 @@ def test_a_mistake_is_reported_with_its_line_before_anything_runs(perf, text, me
 
 
 def test_a_row_shows_what_decided(perf):
-    Path("suite").write_text(f'[waits]\nold = "{BURN}"\nnew = "{BURN}; sleep 0.3"\nthreshold = 500\n')
-    assert re.search(r"waits +slower +[\d.]+ ms +3\d\d\.\d+ ms .* wall time", perf(*SUITE, "-r", 4, status=1).stdout)
+    Path("suite").write_text(f'[waits]\nold = "{BURN}"\nnew = "{BURN}; sleep 0.3"\n'
+                             "threshold = 500\n")
+    assert re.search(r"waits +slower +[\d.]+ ms +3\d\d\.\d+ ms .* wall time",
+                     perf(*SUITE, "-r", 4, status=1).stdout)
     assert "would replace the suite" in perf(*SUITE, "--html", "./suite", status=2).stderr
 
 
@@ -121,8 +123,9 @@ def test_any_quoted_command_reaches_the_shell_as_written(perf, seed):
     lines = ["\ufeff; saved by an editor"]
     for number, text in enumerate(texts):
         command = quoted(f"printf %s '{text}' >${{PERF_SIDE}}{number}; {BURN}")
-        lines += [f"[b{number}]", *(f"{chance.choice([side, side.upper()])}{chance.choice(['=', ' = '])}"
-                                    f"{command}{chance.choice(['', ' # note', '#note'])}"
+        lines += [f"[b{number}]", *(chance.choice([side, side.upper()])
+                                    + chance.choice(["=", " = "])
+                                    + f"{command}{chance.choice(['', ' # note', '#note'])}"
                                     for side in ("old", "new")), ""]
     Path("suite").write_bytes(end.join(lines).encode())
     perf(*SUITE, "-r", 1, "--warmup", 0, status=None)

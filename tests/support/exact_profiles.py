@@ -18,7 +18,8 @@ class Binary:
         scope = ".globl" if len(self.names) < 50 else ".local"
         source = "".join(
             f'{scope} "{name}"\n.type "{name}", @function\n'
-            f'"{name}": .skip {FUNCTION_SIZE}\n.size "{name}", {FUNCTION_SIZE}\n' for name in self.names)
+            f'"{name}": .skip {FUNCTION_SIZE}\n.size "{name}", {FUNCTION_SIZE}\n'
+            for name in self.names)
         self.build_id = hashlib.sha1(source.encode()).hexdigest()
         subprocess.run(["gcc", "-shared", "-nostdlib", "-xassembler", "-", "-o", self.path,
                         f"-Wl,-Ttext={TEXT:#x},--build-id=0x{self.build_id}"],

@@ -128,4 +128,5 @@ def test_many_workers_fit_a_limit_on_address_space_and_end_on_a_closed_pipe(perf
     limited = subprocess.run(["bash", "-c", script], capture_output=True, text=True, env=perf.env)
     assert limited.stdout == perf("report", "--stdio").stdout
     script = f"PERF_WORKERS=7 {PERF} script | head -1; exit ${{PIPESTATUS[0]}}"
-    assert subprocess.run(["bash", "-c", script], capture_output=True, env=perf.env).returncode == 141
+    piped = subprocess.run(["bash", "-c", script], capture_output=True, env=perf.env)
+    assert piped.returncode == 141
