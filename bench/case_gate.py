@@ -168,9 +168,11 @@ def one_function(runners: Runners, sized: list[Sized]) -> bool:
     programs = {each.program.name: each.program for each in sized}
     results = measure(runners, sized, 30, AT_ONE_PERCENT,
                       lambda each: replace(each.program, work=each.program.scaled(1.1).work))
-    return report("a fifth of the time 10% slower: named", tally(
-        results, lambda name, verdict: row_of(verdict, programs[name])["finding"] == "slower"),
-        0.90)
+
+    def names_it(name: str, verdict: Verdict) -> bool:
+        return bool(row_of(verdict, programs[name])["finding"] == "slower")
+
+    return report("a fifth of the time 10% slower: named", tally(results, names_it), 0.90)
 
 
 def one_percent(runners: Runners, sized: list[Sized]) -> bool:
