@@ -158,5 +158,7 @@ def test_the_recorders_priority_is_its_own(perf, workdir):
     ours = subprocess.check_output("nice", text=True).strip()
     done = perf(*RECORD, "sh", "-c", "nice; ps -o ni= -p $PPID")
     assert done.stdout.split() == [ours, "-20"]
+    copier = "until ps -Lo ni= -p $PPID | grep -qx ' *0'; do sleep 0.01; done"
+    perf(*RECORD, "timeout", 60, "sh", "-c", copier.replace("$PPID", "$(ps -o ppid= $PPID)"))
     perf("compare", "-r", "2", "nice >>seen", "nice >>seen", status=None)
     assert set((workdir / "seen").read_text().split()) == {ours}

@@ -55,3 +55,11 @@ void priority__restore(struct schedule *before)
 		set_schedule(before);
 	before->size = 0;
 }
+
+void priority__give_up_in_helper(void)
+{
+	id_t thread = (id_t)syscall(SYS_gettid);
+
+	if (thread != (id_t)getpid() && getpriority(PRIO_PROCESS, thread) < 0)
+		setpriority(PRIO_PROCESS, thread, 0);
+}

@@ -19,3 +19,5 @@ struct schedule {
 struct error *priority__raise(struct schedule *before, int realtime) __must_check;
 /* So that a command that this thread starts later has no advantage. All zeroes does nothing. */
 void priority__restore(struct schedule *before);
+/* For work that can wait, and would starve the program. It does nothing on the main thread. */
+void priority__give_up_in_helper(void);

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "binary/symbol/buildid-cache.h"
+#include "capture/priority.h"
 
 struct copy_job {
 	struct job job;
@@ -37,6 +38,7 @@ static void run_copy(struct job *job)
 	struct copy_job *copy = container_of(job, struct copy_job, job);
 	autoclose int fd = steal_fd(&copy->fd);
 
+	priority__give_up_in_helper();
 	copy->error = fd >= 0 ? copy_binary(copy, fd) : copy_kallsyms(copy);
 }
 
