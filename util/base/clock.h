@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sys/time.h>
 #include <time.h>
 
 #include "base/compiler.h"
@@ -20,4 +21,9 @@ static inline u64 clock_now_ns(clockid_t clock)
 static inline u64 monotonic_ns(void)
 {
 	return clock_now_ns(CLOCK_MONOTONIC);
+}
+
+static inline u64 timeval_ns(struct timeval time)
+{
+	return (u64)time.tv_sec * NSEC_PER_SEC + (u64)time.tv_usec * NSEC_PER_USEC;
 }

@@ -103,6 +103,16 @@ static bool has_details(const struct suite_report *report, const struct experime
 		is_faster(experiment));
 }
 
+static void add_remark(struct page *page, const char *lead, const struct experiment *experiment,
+		       const char *remark)
+{
+	autofree char *text = xasprintf("%s: %s", experiment->benchmark->name, remark);
+
+	strbuf__add_str(page__begin_block(page), lead);
+	page__add_name(page, text);
+	strbuf__add_char(page->out, '\n');
+}
+
 /* What a row has no room for. A failed command's own output went to standard error. */
 static void add_remarks(const struct suite_report *report, struct page *page)
 {
@@ -112,14 +122,8 @@ static void add_remarks(const struct suite_report *report, struct page *page)
 	     each < report->experiments + report->count; each++) {
 		const struct verdict *verdict = &each->check.verdict;
 
-		if (each->failure) {
-			autofree char *text =
-				xasprintf("%s: %s", each->benchmark->name, each->failure->message);
-
-			strbuf__add_str(page__begin_block(page), "Failed: ");
-			page__add_name(page, text);
-			strbuf__add_char(page->out, '\n');
-		}
+		if (each->failure)
+			add_remark(page, "Failed: ", each, each->failure->message);
 		if (each->failure || has_details(report, each))
 			continue;
 		lacks_duet |= verdict->outcome == OUTCOME_CANNOT_TELL && !verdict->design.together;
@@ -132,13 +136,8 @@ static void add_remarks(const struct suite_report *report, struct page *page)
 				strbuf__addf(page->out, " needs about %zu runs a side.\n",
 					     verdict->runs_needed);
 		}
-		vec_for_each(warning, &verdict->runs->warnings) {
-			autofree char *text = xasprintf("%s: %s", each->benchmark->name, *warning);
-
-			strbuf__add_str(page__begin_block(page), "Warning: ");
-			page__add_name(page, text);
-			strbuf__add_char(page->out, '\n');
-		}
+		vec_for_each(warning, &verdict->runs->warnings)
+			add_remark(page, "Warning: ", each, *warning);
 	}
 	if (lacks_duet)
 		strbuf__add_str(page__begin_block(page), DUET_ADVICE);

@@ -7,6 +7,7 @@
 
 #include "analysis/regress/folders.h"
 #include "analysis/regress/saved-stat.h"
+#include "base/clock.h"
 #include "base/file.h"
 #include "cmd/compare/pinning.h"
 #include "cmd/compare/shell.h"
@@ -62,11 +63,6 @@ static struct error *save_counters(const struct counting *counting, const struct
 	return code ? error__system(code, "cannot write %s/" COUNTERS_NAME, folder) : NULL;
 }
 
-static double seconds_of(struct timeval time)
-{
-	return (double)time.tv_sec + (double)time.tv_usec / 1e6;
-}
-
 static struct error *measure(struct measurement *measurement, const int *stdio)
 {
 	const struct trial *trial = measurement->trial;
@@ -115,8 +111,8 @@ static struct error *measure(struct measurement *measurement, const int *stdio)
 	TRY(check_exit(trial->command, result.wait_status));
 	TRY(pinning__check(&pinning));
 	measurement->result->busy_cpus =
-		(seconds_of(result.usage.ru_utime) + seconds_of(result.usage.ru_stime)) *
-		NSEC_PER_SEC / (double)MAX(result.wall_ns, 1);
+		(double)(timeval_ns(result.usage.ru_utime) + timeval_ns(result.usage.ru_stime)) /
+		(double)MAX(result.wall_ns, 1);
 	TRY(counting__collect(&counting, &(struct workload){ .exited = true,
 							     .usage = result.usage,
 							     .exit_ns = result.wall_ns }));

@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "binary/symbol/languages.h"
+#include "capture/workload.h"
 
 #define VARIABLE "NODE_OPTIONS"
 /*
@@ -74,19 +75,14 @@ static bool is_node(const char *program)
 /* The node that the command names by its path, or else the one that a shell would find. */
 static bool would_run_old_node(char *const *command)
 {
-	__cleanup(str_vec__free) str_vec folders = text_pieces(getenv("PATH") ?: "", ":");
+	autofree char *on_path = NULL;
 
 	for (; *command; command++) {
 		if (strchr(*command, '/') && is_node(*command) && access(*command, X_OK) == 0)
 			return is_too_old(*command);
 	}
-	vec_for_each(folder, &folders) {
-		autofree char *path = xasprintf("%s/node", *folder);
-
-		if (access(path, X_OK) == 0)
-			return is_too_old(path);
-	}
-	return false;
+	on_path = workload_find_program("node");
+	return on_path && is_too_old(on_path);
 }
 
 /* V8 aborts if it cannot create its map, as when another user has left one for the same pid. */

@@ -32,11 +32,6 @@ static u64 after_ms(u64 from_ns, s64 milliseconds)
 	return milliseconds > 0 ? from_ns + (u64)milliseconds * NSEC_PER_MSEC : NEVER;
 }
 
-static u64 timeval_ns(struct timeval time)
-{
-	return (u64)time.tv_sec * NSEC_PER_SEC + (u64)time.tv_usec * NSEC_PER_USEC;
-}
-
 static void start_clocks(struct counted_run *run)
 {
 	run->start_ns = monotonic_ns();
