@@ -21,8 +21,6 @@ pytest_plugins = ["support.recorder_fixtures"]
 MILLISECOND = 1_000_000
 # Two clocks are read one after the other, and a host may take the CPU away in between.
 SLACK = 2 * MILLISECOND
-# The scheduler reads its clock some microseconds before it reports a switch.
-SLACK_FOR_A_SWITCH = 10_000
 MODES = ["fp", "dwarf", "auto"]
 
 
@@ -45,6 +43,7 @@ class Steps:
         self.pid = int(lines.pop()[1])
         self.span = {name: (int(start), int(end)) for name, start, end, _, _ in lines}
         self.delay = {name: int(delay) for name, *_, delay in lines}
+        self.cpu = {name: int(cpu) for name, *_, cpu, _ in lines}
 
     def during(self, step):
         """The options that choose the main thread in that step."""
@@ -96,15 +95,19 @@ def time_preempted(away):
     return sum(length for length, was_preempted in away if was_preempted)
 
 
-def assert_runnable_for(delay, stacks, away):
+def assert_runnable_for(delay, stacks, away, charged=0, ran=0):
     """
     By the kernel's count of the delay. That leaves out a thread that is preempted on its way into
     or out of a sleep, so ours may be more by some of the preemptions.
+
+    The kernel also dates a switch by the moment that it was asked for, which in a VM is tens of
+    microseconds before it happens. So with wake-ups, some of the CPU time that the kernel @charged
+    is runnable time for us, and some of the time that we saw that it @ran is the kernel's delay.
     """
-    slack = SLACK + SLACK_FOR_A_SWITCH * len(away)
     runnable, unknown = total(stacks, "[runnable]"), total(stacks, "[unknown-state]")
     assert delay > 50 * MILLISECOND
-    assert runnable - time_preempted(away) - slack <= delay <= runnable + unknown + slack
+    assert runnable - time_preempted(away) - charged - SLACK <= delay
+    assert delay <= runnable + unknown + ran + SLACK
 
 
 def asleep(pid):
@@ -154,8 +157,8 @@ def as_observer(observer):
     return without_privileges() if observer == "user" else []
 
 
-def delay_of(tid):
-    return int(Path(f"/proc/{tid}/schedstat").read_text().split()[1])
+def cpu_and_delay_of(tid):
+    return [int(count) for count in Path(f"/proc/{tid}/schedstat").read_text().split()[:2]]
 
 
 @pytest.mark.parametrize("observer", ["root", "namespace", "user"])
@@ -163,7 +166,13 @@ def delay_of(tid):
 def test_a_thread_woken_by_interrupts_waits_for_its_cpu(perf, waits, privileged, observer, step):
     steps, _ = record(perf, "--switch-events", waits, "starve", step, prefix=as_observer(observer))
     stacks = waited(perf, *steps.during("life"))
-    assert_runnable_for(steps.delay["life"], stacks, absences(perf, steps.pid, steps.span["life"]))
+    start, end = steps.span["life"]
+    away = absences(perf, steps.pid, (start, end))
+    if observer == "user":
+        assert_runnable_for(steps.delay["life"], stacks, away)
+    else:
+        assert_runnable_for(steps.delay["life"], stacks, away, charged=steps.cpu["life"],
+                            ran=end - start - sum(length for length, _ in away))
     assert total(stacks, "[blocked]") > 0
     assert total(stacks, "[unknown-state]") < steps.delay["life"] / 10
     assert "too late" not in perf("report", "--stdio").stderr
@@ -182,17 +191,19 @@ def test_a_server_that_another_process_wakes_waits_for_its_cpu(perf, waits, priv
                                      "--switch-events", "-p", server.pid,
                                      prefix=as_observer(observer), **PIPES))
     control.send("ping")
-    before = delay_of(server.pid)
+    cpu_before, delay_before = cpu_and_delay_of(server.pid)
     client.send(b"\n")
-    while delay_of(server.pid) < before + 300 * MILLISECOND:
+    while cpu_and_delay_of(server.pid)[1] < delay_before + 300 * MILLISECOND:
         client.send(b"x")
         client.recv(1)
         wait_until(lambda: asleep(server.pid))
-    delay = delay_of(server.pid) - before
+    cpu_after, delay_after = cpu_and_delay_of(server.pid)
+    delay = delay_after - delay_before
     control.send("stop")
     finish(recorder)
     stacks = waited(perf, "--tid", server.pid)
-    assert_runnable_for(delay, stacks, absences(perf, server.pid))
+    assert_runnable_for(delay, stacks, absences(perf, server.pid),
+                        charged=0 if observer == "user" else cpu_after - cpu_before)
     assert total(stacks, "[unknown-state]") < delay / 100
     samples = map(json.loads, perf("script", "--json").stdout.splitlines())
     assert {sample["pid"] for sample in samples} == {server.pid}

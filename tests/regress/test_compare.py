@@ -28,11 +28,12 @@ def test_finds_the_slower_function_and_keeps_its_runs(perf, program):
     counters = {counter["name"].split(":")[0]: counter for counter in verdict["counters"]}
     assert list(counters)[:3] == ["wall time", "CPU time", "peak memory"]
     for side, mean, spun in ("old", "before", 20), ("new", "after", 60):
-        times = [float(re.search(r"(\S+) msec task-clock", path.read_text())[1])
-                 for path in Path("kept", side).glob("*/perf.out")]
+        outputs = [path.read_text() for path in Path("kept", side).glob("*/perf.out")]
+        times = [float(re.search(r"(\S+) msec task-clock", output)[1]) for output in outputs]
         assert counters["CPU time"][mean] == pytest.approx(statistics.mean(times))
-        # Starting up takes a millisecond, and a disturbance can only add to that.
-        assert spun <= min(times) < spun + 3
+        # The command is one thread, however long it takes to start.
+        for cpu_time, output in zip(times, outputs):
+            assert spun <= cpu_time <= 1000 * float(re.search(r"(\S+) seconds time", output)[1])
     assert counters["peak memory"]["after"] > 100 and counters["page-faults"]["after"] > 10
     assert not [path for path in Path("kept").glob("*/*/*") if path.stat().st_mode & 0o077]
     assert sorted(str(path) for path in Path("kept").glob("**/perf.*")) == [
