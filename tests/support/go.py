@@ -15,7 +15,7 @@ def build_shop(path, cache, *flags, link="", **environment):
         [os.environ.get("TESTED_GO", "go"), "build", "-buildvcs=false", *flags, "-o", path,
          f"-ldflags=-B 0x{BUILD_ID} {link}", "."], cwd=ROOT / "tests/programs/shop", check=True,
         env={**os.environ, "HOME": str(cache), "GOCACHE": str(cache), "GOFLAGS": "",
-             "GOTOOLCHAIN": "local", "CGO_ENABLED": "1", **environment})
+             "GOTOOLCHAIN": "local", "CGO_ENABLED": "1", "CC": "gcc", **environment})
 
 
 # The word of the runtime's moduledata that has the address of the functions' data.
