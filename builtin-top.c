@@ -152,6 +152,7 @@ static bool parse_top_options(struct top *top, int argc, char **argv, int *statu
 			     "likewise: fp, dwarf, auto or lbr as for record, and then what "
 			     "report's -g takes",
 			     option_record_and_show_graphs),
+		OPTION_RUNTIMES(&record->runtimes),
 		OPTION_MAX_STACK(session),
 		OPT_CALLBACK('m', "mmap-pages", &record->ring_size, "pages|size",
 			     "the buffer for each CPU", option_ring_size),

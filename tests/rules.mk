@@ -11,4 +11,4 @@ test-runtimes:
 	scripts/install-runtimes jdk21 jdk25 go
 	TESTED_JDK=$(RUNTIMES)/jdk21 scripts/test $(PYTEST_ARGUMENTS) tests/languages/test_java.py
 	TESTED_JDK=$(RUNTIMES)/jdk25 TESTED_GO=$(RUNTIMES)/go/bin/go \
-		scripts/test $(PYTEST_ARGUMENTS) tests/languages/test_java.py tests/languages/test_go.py
+		scripts/test $(PYTEST_ARGUMENTS) $(addprefix tests/languages/test_,java.py go.py views.py)

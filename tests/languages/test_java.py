@@ -1,7 +1,5 @@
 """Java's frames, on the JDK that $TESTED_JDK names, or else on the one in PATH."""
 import collections
-import os
-import platform
 import re
 import shutil
 import signal
@@ -10,14 +8,12 @@ from pathlib import Path
 
 import pytest
 
+from support.java import JDK, NEEDS_JAVA, java_with
 from support.recorder import wait_until, without_privileges
 from support.runner import ROOT
+from support.top import share, stopped_afterwards, watching
 
-CHOSEN = os.environ.get("TESTED_JDK")
-JAVAC = shutil.which("javac", path=CHOSEN and f"{CHOSEN}/bin")
-pytestmark = [pytest.mark.skipif(not JAVAC, reason="no JDK is installed"),
-              pytest.mark.skipif(platform.machine() != "x86_64", reason="it needs x86-64")]
-JDK = Path(JAVAC or "/").resolve().parent.parent
+pytestmark = NEEDS_JAVA
 RECORD = ("record", "-o", "perf.data", "-e", "cpu-clock", "--call-graph", "auto")
 SOURCE = ROOT / "tests/programs/Split.java"
 CALLERS = "JavaCalls::call_helper;call_stub;Split.main;Split.round;Split."
@@ -25,9 +21,7 @@ CALLERS = "JavaCalls::call_helper;call_stub;Split.main;Split.round;Split."
 
 @pytest.fixture
 def java(once):
-    classes = once("java-classes", lambda path: subprocess.run(
-        [JAVAC, "-d", path, SOURCE, SOURCE.with_name("Callback.java")], check=True))
-    return [JDK / "bin/java", "-XX:-UsePerfData", "-cp", classes]
+    return java_with(once, SOURCE, SOURCE.with_name("Callback.java"))
 
 
 def stacks(perf, path="perf.data", *options):
@@ -95,6 +89,17 @@ def test_an_attached_vm_and_a_killed_recorder(perf, java):
         finally:
             vm.kill()
     assert_split(stacks(perf))
+
+
+def test_top_has_the_methods_and_their_callers(perf, java):
+    started = subprocess.Popen([*java, "-XX:-Inline", "Split", "600000"], stdout=subprocess.PIPE)
+    with stopped_afterwards(started) as vm:
+        vm.stdout.readline()
+        with watching(perf, "-e", "cpu-clock", "-d", 0.1, "-p", vm.pid, "--call-graph",
+                      "auto,none", "-E", 30) as until:
+            screen = until(lambda screen: share(screen, "Split.main") > 95
+                           and 70 < share(screen, "Split.heavy") < 80)
+    assert share(screen, "JavaMain") > 95 and re.search(r"\[java\] +\[.\] Split.mix", screen)
 
 
 def test_each_piece_has_its_names_and_upstream_opens_it(perf, upstream, java):

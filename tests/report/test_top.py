@@ -1,5 +1,4 @@
 """perf top, on processes that the tests start. System-wide runs are in tests/vm/cases/top.sh."""
-import contextlib
 import os
 import re
 import signal
@@ -10,19 +9,9 @@ from pathlib import Path
 import pytest
 
 from support.terminal import in_terminal
+from support.top import CLEAR, rows, stopped_afterwards, watching
 
-CLEAR = "\033[H\033[2J\n"
-MOST_SCREENS = 600
 FAST = ["-e", "cpu-clock", "-d", ".1"]
-
-
-@contextlib.contextmanager
-def stopped_afterwards(process):
-    with process:
-        try:
-            yield process
-        finally:
-            process.kill()
 
 
 @pytest.fixture
@@ -31,43 +20,6 @@ def phases(program):
     with stopped_afterwards(started) as process:
         process.helper = int(process.stdout.readline())
         yield process
-
-
-def read_screens(stream):
-    screen = ""
-    for line in stream:
-        if line == CLEAR and screen:
-            yield screen
-        screen = "" if line == CLEAR else screen + line
-    yield screen
-
-
-@contextlib.contextmanager
-def watching(perf, *arguments):
-    """Gives a function that returns the next screen of which a condition holds."""
-    started = perf.start("top", "--stdio", "--iterations", MOST_SCREENS, *arguments,
-                         stdout=subprocess.PIPE)
-    with stopped_afterwards(started) as top:
-        screens = read_screens(top.stdout)
-
-        def until(holds):
-            for screen in screens:
-                if holds(screen):
-                    return screen
-            pytest.fail(f"the last screen was {screen}{top.stderr.read()}")
-
-        yield until
-        top.send_signal(signal.SIGINT)
-        _, errors = top.communicate()
-        assert top.returncode == 0, errors
-
-
-def rows(screen):
-    return [line.split() for line in screen.splitlines() if re.match(r" +[\d.]+%  ", line)]
-
-
-def share(screen, name):
-    return sum(float(row[0][:-1]) for row in rows(screen) if row[-1] == name)
 
 
 def samples(screen, name):
@@ -202,14 +154,15 @@ def test_a_jitdump_is_read_again_when_it_grows(perf, program):
             until(lambda screen: "later" in screen and "third" not in screen)
 
 
-def test_memory_is_flat_while_processes_come_and_go(perf, program):
+@pytest.mark.parametrize("stacks", ["fp", "auto,2048"])
+def test_memory_is_flat_while_processes_come_and_go(perf, program, stacks):
     batch, total = 250, 8000
     seen = []
     churn = subprocess.Popen([program("churn.c", "-static")], stdin=subprocess.PIPE, bufsize=0)
     with stopped_afterwards(churn), open("screens", "w") as screens, stopped_afterwards(
-            perf.start("top", "-vzg", "-e", "page-faults:u", "-c", 1, "-d", 0.05, "-m", "4M",
-                       "--no-children", "--iterations", 5000, "-p", churn.pid,
-                       stdout=screens)) as top:
+            perf.start("top", "-vz", "-e", "page-faults:u", "-c", 1, "-d", 0.05, "-m", "4M",
+                       "--call-graph", stacks, "--no-children", "--iterations", 5000,
+                       "-p", churn.pid, stdout=screens)) as top:
         sizes = ({kind: int(count) for count, kind in re.findall(r"(\d+) (\w+)", line)}
                  for line in top.stderr if line.startswith("holding"))
         seen.append(next(sizes))

@@ -9,13 +9,18 @@ from support.runner import ROOT
 BUILD_ID = "0123456789abcdef0123456789abcdef01234567"
 
 
-def build_shop(path, cache, *flags, link="", **environment):
+def build(source, path, cache, *flags, link="", **environment):
     """$TESTED_GO names another go than the one in the PATH."""
     subprocess.run(
         [os.environ.get("TESTED_GO", "go"), "build", "-buildvcs=false", *flags, "-o", path,
-         f"-ldflags=-B 0x{BUILD_ID} {link}", "."], cwd=ROOT / "tests/programs/shop", check=True,
+         f"-ldflags=-B 0x{BUILD_ID} {link}", source.name if source.is_file() else "."],
+        cwd=source.parent if source.is_file() else source, check=True,
         env={**os.environ, "HOME": str(cache), "GOCACHE": str(cache), "GOFLAGS": "",
              "GOTOOLCHAIN": "local", "CGO_ENABLED": "1", "CC": "gcc", **environment})
+
+
+def build_shop(*arguments, **options):
+    build(ROOT / "tests/programs/shop", *arguments, **options)
 
 
 # The word of the runtime's moduledata that has the address of the functions' data.

@@ -98,6 +98,7 @@ static void names_lose_only_what_builds_change(void **state)
 {
 	static const char *const functions[][2] = {
 		{ "f.isra.0", "f" },
+		{ "runtime.memmove.abi0", "runtime.memmove" },
 		{ "f.part.3.cold", "f" },
 		{ "f.llvm.4F2A9", "f" },
 		{ "f.__uniq.12.llvm.3", "f" },

@@ -82,7 +82,7 @@ static void *keep_draining(void *context)
 	return NULL;
 }
 
-void live_stream__take(struct live_stream *stream)
+static void take(struct live_stream *stream)
 {
 	eventfd_t rounds;
 
@@ -98,11 +98,18 @@ void live_stream__take(struct live_stream *stream)
 	stream->unread = buffer_source__over(&stream->taken);
 }
 
+const struct strbuf *live_stream__take_all(struct live_stream *stream)
+{
+	take(stream);
+	stream->unread.next = NULL;
+	return &stream->taken;
+}
+
 static bool next_record(struct record_source *source, struct record *record)
 {
 	struct live_stream *stream = container_of(source, struct live_stream, source);
 
-	live_stream__take(stream);
+	take(stream);
 	if (buffer_source__next(&stream->unread.source, record))
 		return true;
 	stream->unread.next = NULL;

@@ -48,8 +48,8 @@ struct live_stream {
 /* The events are the owner's to enable afterwards. From here on the stream must not move. */
 struct error *live_stream__start(struct live_stream *stream, struct live_stream_setup setup)
 	__must_check;
-/* Takes what has come for the source to give, unless that has records left. It never waits. */
-void live_stream__take(struct live_stream *stream);
+/* What has come, for a reader that does without the source. It lasts until the next take. */
+const struct strbuf *live_stream__take_all(struct live_stream *stream);
 /* Empties the rings a last time, for a last take. */
 void live_stream__stop(struct live_stream *stream);
 /* Safe on a stream that has not started. */

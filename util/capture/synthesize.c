@@ -63,6 +63,13 @@ static void add_thread(const struct synthesizer *synthesizer, int pid, int tid)
 	synthesize_comm(synthesizer, pid, tid, name);
 }
 
+void synthesize_exit(const struct synthesizer *synthesizer, int pid, int tid)
+{
+	struct task_record task = { pid, pid, tid, tid, 0 };
+
+	end_record(synthesizer, record__begin_task(synthesizer->out, PERF_RECORD_EXIT, 0, &task));
+}
+
 void synthesize_process(const struct synthesizer *synthesizer, int pid)
 {
 	autovec int_vec tids = { 0 };

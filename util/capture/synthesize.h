@@ -13,6 +13,7 @@ struct synthesizer {
 };
 
 void synthesize_comm(const struct synthesizer *synthesizer, int pid, int tid, const char *name);
+void synthesize_exit(const struct synthesizer *synthesizer, int pid, int tid);
 /* Its threads' names and its mappings. A process that is gone gives nothing. */
 void synthesize_process(const struct synthesizer *synthesizer, int pid);
 /* The kernel, whose first @symbol is at @text_address (0 if that is hidden), and its modules. */

@@ -41,6 +41,8 @@ struct annotation {
 	const struct hist_table *table;
 	u32 nr_events;
 	struct disassembly code;
+	bool is_source_only; /* its instructions are lines, and their addresses the lines' numbers
+			      */
 	VEC(struct annotated_line) lines;
 	VEC(struct instruction_origin) origins; /* by instruction */
 	VEC(struct sampled_srcline) srclines;
@@ -54,6 +56,10 @@ struct annotation {
 /* Fills the lines, origins and srclines from the code. @index is NULL without debug information. */
 void annotation__interleave(struct annotation *annotation, struct source_files *sources,
 			    struct source_index *index);
+/* Instead, for a runtime's function, fills the code too. After a failure there is nothing to free.
+ */
+struct error *annotation__list_source(struct annotation *annotation, struct source_files *sources,
+				      const struct sampled_function *function) __must_check;
 void annotation__free(struct annotation *annotation);
 
 static inline struct table_total *annotation__counts(const struct annotation *annotation,

@@ -74,6 +74,16 @@ static const char *find_skid_note(const struct hists *hists, const struct hist_t
 	return NULL;
 }
 
+static struct error *list_code(struct annotation *annotation, struct annotator *annotator,
+			       struct symbol *symbol)
+{
+	TRY(disassembly__read(&annotation->code, symbol, annotator->options));
+	annotation__interleave(annotation, &annotator->sources,
+			       debug_info_of(annotator, symbol->dso));
+	annotation->skid_note = find_skid_note(annotator->hists, annotation->table);
+	return NULL;
+}
+
 struct error *annotation__make(struct annotation *annotation, struct annotator *annotator,
 			       const struct sampled_function *function)
 {
@@ -83,11 +93,11 @@ struct error *annotation__make(struct annotation *annotation, struct annotator *
 					   .hists = annotator->hists,
 					   .table = function->table,
 					   .nr_events = function->table->nr_events };
-	TRY(error__context(disassembly__read(&annotation->code, symbol, annotator->options),
-			   "cannot annotate %s", symbol->name));
-	annotation__interleave(annotation, &annotator->sources,
-			       debug_info_of(annotator, symbol->dso));
+	TRY(error__context(
+		symbol->dso->line_mask ?
+			annotation__list_source(annotation, &annotator->sources, function) :
+			list_code(annotation, annotator, symbol),
+		"cannot annotate %s", symbol->name));
 	count_samples(annotation, function);
-	annotation->skid_note = find_skid_note(annotator->hists, function->table);
 	return NULL;
 }

@@ -1,6 +1,7 @@
 #include "analysis/annotate/source-files.h"
 
 #include <errno.h>
+#include <glob.h>
 
 #include "base/file.h"
 #include "base/text-file.h"
@@ -8,6 +9,8 @@
 #include "binary/symbol/elf-file.h"
 
 #define LARGEST_SOURCE (64L << 20)
+/* Those of Maven, Gradle and sbt, for a project and for its modules. */
+#define SOURCE_ROOTS "{,*/,*/*/}src{/*/{java,kotlin,scala,groovy},}"
 
 static const char *strip_folders(const char *path, u32 count)
 {
@@ -47,7 +50,7 @@ static struct error *read_lines(struct source_file *file, const char *path)
 				  LARGEST_SOURCE >> 20);
 	TRY(text_read_file(path, &file->text));
 	file->modified_at = timespec_ns(status.st_mtim);
-	for (char *rest = file->text.data, *line; rest && (line = text_next_line(&rest));)
+	for (char *rest = file->text.data, *line = rest; rest && text_next_line(&rest); line = rest)
 		vec_push(&file->lines, line);
 	return NULL;
 }
@@ -76,6 +79,22 @@ u32 source_files__find(struct source_files *sources, const char *path, const cha
 		vec_push(&sources->files, file);
 	}
 	return index;
+}
+
+char *source_root_of(const char *path)
+{
+	__cleanup(globfree) glob_t roots = { 0 };
+
+	if (path[0] == '/' || access(path, F_OK) == 0 ||
+	    glob(SOURCE_ROOTS, GLOB_BRACE, NULL, &roots))
+		return NULL;
+	for (size_t i = 0; i < roots.gl_pathc; i++) {
+		autofree char *whole = whole_path(path, roots.gl_pathv[i]);
+
+		if (access(whole, F_OK) == 0)
+			return xstrdup(roots.gl_pathv[i]);
+	}
+	return NULL;
 }
 
 void source_files__free(struct source_files *sources)

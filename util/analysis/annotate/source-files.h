@@ -3,6 +3,7 @@
 
 #include "base/intern.h"
 #include "base/strbuf.h"
+#include "base/text.h"
 #include "binary/disassembly/options.h"
 
 struct source_file {
@@ -10,7 +11,7 @@ struct source_file {
 	struct error *problem; /* why it has no lines, or NULL */
 	u64 modified_at;
 	struct strbuf text;
-	str_vec lines; /* trimmed; they point into the text */
+	str_vec lines; /* they point into the text */
 };
 
 struct source_files {
@@ -21,10 +22,19 @@ struct source_files {
 /* Returns the file's index. @folder is where the compiler ran. It and @symfs may be NULL. */
 u32 source_files__find(struct source_files *sources, const char *path, const char *folder,
 		       const struct annotate_options *options, const char *symfs);
+/* The folder below the working one in which build tools keep this relative path; or NULL. */
+char *source_root_of(const char *path);
 void source_files__free(struct source_files *sources);
 
 /* Counted from 1. NULL if the file has no such line. */
-static inline const char *source_file__line(const struct source_file *file, u32 number)
+static inline const char *source_file__indented_line(const struct source_file *file, u32 number)
 {
 	return number && number <= file->lines.len ? file->lines.items[number - 1] : NULL;
+}
+
+static inline const char *source_file__line(const struct source_file *file, u32 number)
+{
+	const char *line = source_file__indented_line(file, number);
+
+	return line ? text_skip_space(line) : NULL;
 }

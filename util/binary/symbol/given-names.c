@@ -22,7 +22,7 @@ static struct given_symbol *make_symbol(struct dso *dso, const struct given_name
 	made->symbol = (struct symbol){
 		.name = arena__keep_printable(&dso->storage, strbuf__str(&name)),
 		.start = given->start,
-		.end = given->start + dso->line_mask,
+		.end = given->start + (dso->line_mask ? dso->line_mask + 1 : 0),
 		.dso = dso,
 	};
 	made->symbol.name_length = (u32)strlen(made->symbol.name);

@@ -20,10 +20,11 @@ static bool is_hash(const char *text)
 static const char *skip_clone_suffix(const char *text)
 {
 	/* The others need their number, or Go's maps.clone would be one. */
-	const size_t unnumbered = 2;
-	static const char *const kinds[] = { ".cold",	".localalias",	".isra", ".constprop",
-					     ".part",	".lto_priv",	".llvm", ".__uniq",
-					     ".__part", ".specialized", ".clone" };
+	const size_t unnumbered = 3;
+	static const char *const kinds[] = {
+		".cold",     ".localalias", ".abi0",   ".isra",	  ".constprop",	  ".part",
+		".lto_priv", ".llvm",	    ".__uniq", ".__part", ".specialized", ".clone"
+	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
 		const char *rest = str_after(text, kinds[i]);

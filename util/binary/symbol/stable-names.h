@@ -3,7 +3,8 @@
 
 #include "binary/symbol/dso.h"
 
-/* Without the suffixes of clones, such as .isra.0, Rust's hash, and JavaScript's positions. */
+/* Without the suffixes of clones, such as .isra.0, Go's .abi0, Rust's hash and JavaScript's
+ * positions. */
 char *stable_function_name(const char *name);
 /* Without versions, hashes and the process id of JIT code. */
 char *stable_binary_name(const char *name);

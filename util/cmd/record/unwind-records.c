@@ -9,6 +9,7 @@
 #include "cmd/record/probe-callers.h"
 #include "model/machine/changes.h"
 #include "model/machine/jit.h"
+#include "model/machine/sweep.h"
 #include "model/stacks/chain.h"
 
 #define STACK_FIELDS (PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER)
@@ -79,6 +80,16 @@ void record_unwinder__init(struct record_unwinder *unwinder, const struct record
 	dso_store__init(&unwinder->store);
 	machine__init(&unwinder->machine, &unwinder->store, &symbols, host_system()->machine);
 	unwinder__init(&unwinder->unwinder, &unwinder->machine);
+}
+
+void record_unwinder__sweep(struct record_unwinder *unwinder)
+{
+	autofree bool *is_map_used = xcalloc(unwinder->machine.maps.len, sizeof(bool));
+	struct comm_table old = threads__renew_comms(&unwinder->machine.threads);
+
+	comms__free(&old);
+	unwinder__free(&unwinder->unwinder);
+	machine__sweep(&unwinder->machine, is_map_used);
 }
 
 void record_unwinder__free(struct record_unwinder *unwinder)

@@ -28,6 +28,8 @@ void record_unwinder__begin_batch(struct record_unwinder *unwinder);
 /* Takes every record, in time order. Returns it, or a rewrite that lasts until the next call. */
 const struct record_header *record_unwinder__rewrite(struct record_unwinder *unwinder,
 						     const struct record_header *record);
+/* Frees the maps, binaries and names that no thread has any more. */
+void record_unwinder__sweep(struct record_unwinder *unwinder);
 void record_unwinder__free(struct record_unwinder *unwinder);
 
 /* Appends the record. Most of the room that the kernel reserves for a stack copy is unused. */

@@ -67,20 +67,28 @@ static void take_record(struct tool *tool, struct session *session,
 	}
 }
 
-static void read_proc(struct live *live, const int_vec *offspring)
+static void feed(struct live *live, const struct strbuf *records)
 {
-	const struct record_options *options = &live->options->record;
-	struct buffer_source found;
-	const struct map *kernel;
-	STRBUF(records);
+	struct buffer_source source = buffer_source__over(records);
 
-	preamble__synthesize(
-		options,
-		(struct synthesizer){ .out = &records,
-				      .layout = &evlist__at(&options->evlist, 0)->layout },
-		offspring);
-	found = buffer_source__over(&records);
-	session__feed(&live->session, &live->builder.tool, &found.source);
+	session__feed(&live->session, &live->builder.tool, &source.source);
+}
+
+static struct synthesizer synthesizer_into(const struct live *live, struct strbuf *out)
+{
+	return (struct synthesizer){
+		out, .layout = &evlist__at(&live->options->record.evlist, 0)->layout
+	};
+}
+
+static void read_proc(struct live *live, const int_vec *offspring, struct strbuf *records)
+{
+	const struct map *kernel;
+
+	preamble__synthesize(&live->options->record, synthesizer_into(live, records), offspring);
+	if (live->unwinding)
+		unwinding__take_proc(live->unwinding, records);
+	feed(live, records);
 	kernel = live->session.machine.host.image;
 	/* As upstream's top names it. */
 	if (kernel)
@@ -92,7 +100,8 @@ static void rescan(struct live *live)
 {
 	struct thread_table *threads = &live->session.machine.threads;
 	autovec int_vec running = { 0 };
-	autovec int_vec gone = { 0 };
+	STRBUF(records);
+	struct synthesizer synthesizer = synthesizer_into(live, &records);
 
 	vec_for_each(slot, &threads->slots) {
 		const struct thread *thread = *slot;
@@ -100,13 +109,11 @@ static void rescan(struct live *live)
 		if (thread->tid <= 0 || thread->exit_number)
 			continue;
 		if (kill(thread->tid, 0) && errno == ESRCH)
-			vec_push(&gone, thread->tid);
+			synthesize_exit(&synthesizer, thread->pid, thread->tid);
 		else
 			vec_push(&running, thread->pid);
 	}
-	vec_for_each(tid, &gone)
-		threads__exit(threads, *tid);
-	read_proc(live, &running);
+	read_proc(live, &running, &records);
 	live->has_missed_records = false;
 	live->next_rescan_ns = monotonic_ns() + RESCAN_INTERVAL_NS;
 }
@@ -143,6 +150,10 @@ static struct error *open_session(struct live *live)
 			TRY(tracing_data__collect(
 				evlist, features__begin(&features, FEATURE_TRACING_DATA)));
 	}
+	if (live->options->record.call_graph.mode == CALL_GRAPH_AUTO) {
+		live->unwinding = unwinding__new(&live->options->record);
+		evlist = &live->unwinding->unwinder.rewritten_events;
+	}
 	session__open_live(&live->session, &live->options->session, evlist, &features);
 	return NULL;
 }
@@ -170,6 +181,8 @@ static struct error *start_collecting(struct live *live)
 
 struct error *live__start(struct live *live, struct top_options *options)
 {
+	STRBUF(records);
+
 	*live = (struct live){ .options = options };
 	options->record.sample.cpu = true;
 	/* The same copies, without the data mappings that only other readers of a file need. */
@@ -183,7 +196,7 @@ struct error *live__start(struct live *live, struct top_options *options)
 	TRY(open_session(live));
 	TRY(hist_options__adapt(&options->hist, &live->session, TRISTATE_NO));
 	TRY(start_collecting(live));
-	read_proc(live, NULL);
+	read_proc(live, NULL, &records);
 	return NULL;
 }
 
@@ -206,17 +219,23 @@ static void sweep(struct live *live)
 	workers__forget_code(&live->session.workers);
 	history__sweep(&live->history, &live->session.machine,
 		       live->view ? &live->view->hists.own_profile : NULL);
+	if (live->unwinding)
+		record_unwinder__sweep(&live->unwinding->unwinder);
 	live->size_after_sweep = size_of(live);
 }
 
 void live__poll(struct live *live)
 {
+	const struct strbuf *records;
+
 	if (live->ended)
 		return;
-	live_stream__take(&live->stream);
+	records = live_stream__take_all(&live->stream);
 	/* A JIT lists code before it runs it, so this covers the samples that were just taken. */
 	machine__reread_jitdumps(&live->session.machine);
-	session__feed(&live->session, &live->builder.tool, &live->stream.source);
+	if (live->unwinding)
+		records = unwinding__take_rounds(live->unwinding, records, live->stream.has_ended);
+	feed(live, records);
 	if (live->has_missed_records && monotonic_ns() >= live->next_rescan_ns)
 		rescan(live);
 	profile_builder__empty_into(&live->builder, &live->session, &live->history.fresh);
@@ -374,4 +393,5 @@ void live__free(struct live *live)
 	history__free(&live->history);
 	profile_builder__free(&live->builder);
 	session__close(&live->session);
+	unwinding__free(steal(live->unwinding));
 }

@@ -5,6 +5,7 @@
 #include "capture/live-stream.h"
 #include "cmd/record/record-options.h"
 #include "cmd/top/history.h"
+#include "cmd/top/unwinding.h"
 #include "model/profile/builder.h"
 
 struct top_options {
@@ -45,6 +46,7 @@ struct live {
 	struct profile_plan plan;
 	struct profile_builder builder;
 	struct live_stream stream;
+	struct unwinding *unwinding; /* or NULL */
 	struct history history;
 	struct interval_counts current;
 	struct live_view *view;

@@ -71,6 +71,11 @@ void machine__sweep(struct machine *machine, bool *is_map_used)
 
 		is_dso_used[(*dso)->id] |= jit && !jit->exit_number;
 	}
+	/* A function is named once, for all processes to come. */
+	for (size_t i = 0; i < MOST_RUNTIMES; i++) {
+		if (machine->runtime_dsos[i])
+			is_dso_used[machine->runtime_dsos[i]->id] = true;
+	}
 	machine__keep_jitdumps(machine, is_dso_used);
 	dso_store__keep_only(machine->store, is_dso_used);
 	machine->nr_published_dsos = machine->store->dsos.len;

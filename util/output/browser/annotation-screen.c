@@ -141,10 +141,10 @@ static void draw_instruction(const struct annotation_screen *screen, u32 index)
 	u64 address = annotation->code.instructions.items[index].address;
 	double heat = annotation__heat(annotation, annotation__counts(annotation, index));
 	autofree char *text = annotation__instruction_text(annotation, index, 0);
+	autofree char *place = annotation__address_text(
+		annotation, screen->show_offsets ? address - annotation->code.start : address);
 
-	terminal__writef(STYLE_FAINT, "   %*llx: %s ", annotation__address_width(annotation),
-			 screen->show_offsets ? address - annotation->code.start : address,
-			 flow_mark(annotation, index));
+	terminal__writef(STYLE_FAINT, "   %s %s ", place, flow_mark(annotation, index));
 	terminal__write(terminal__percent_style(heat), text);
 }
 

@@ -49,16 +49,20 @@ static int hex_digits(u64 number)
 	return snprintf(NULL, 0, "%llx", number);
 }
 
-int annotation__address_width(const struct annotation *annotation)
+char *annotation__address_text(const struct annotation *annotation, u64 address)
 {
-	return hex_digits(vec_last(&annotation->code.instructions).address);
+	u64 last = vec_last(&annotation->code.instructions).address;
+
+	if (annotation->is_source_only)
+		return xasprintf("%*llu:", snprintf(NULL, 0, "%llu", last), address);
+	return xasprintf("%*llx:", hex_digits(last), address);
 }
 
 char *annotation__instruction_text(const struct annotation *annotation, u32 index, int indent)
 {
 	const struct instruction *shown = &annotation->code.instructions.items[index];
 
-	if (annotation->options->raw_bytes)
+	if (annotation->options->raw_bytes && !annotation->is_source_only)
 		return xasprintf("%*s%-*s %s", indent, "", BYTES_WIDTH - 1, shown->bytes,
 				 shown->text);
 	return xasprintf("%*s%s", indent, "", shown->text);
@@ -110,8 +114,9 @@ static void print_title(const struct printer *printer)
 	struct strbuf *text = &printer->out->text;
 	size_t start = text->len;
 
-	strbuf__addf(text, " %-*s|\tSource code & Disassembly of %s for ", (int)printer->margin,
+	strbuf__addf(text, " %-*s|\tSource code%s of %s for ", (int)printer->margin,
 		     annotation__column_heading(annotation),
+		     annotation->is_source_only ? "" : " & Disassembly",
 		     annotation->options->full_paths ? dso->long_name : dso->short_name);
 	hist_table__add_event_names(text, annotation->hists, annotation->table);
 	strbuf__addf(text, " (%llu samples, percent: %s)\n", annotation->sums[0].samples,
@@ -153,10 +158,11 @@ static void print_instruction(struct printer *printer, u32 line, u32 index)
 	const struct table_total *counts = annotation__counts(annotation, index);
 	u64 address = annotation->code.instructions.items[index].address;
 	u32 srcline = annotation->origins.items[index].srcline;
-	autofree char *place =
-		xasprintf("  %*llx:", annotation__address_width(annotation), address);
+	autofree char *number = annotation__address_text(annotation, address);
+	autofree char *place = xasprintf("  %s", number);
 	autofree char *code = annotation__instruction_text(
-		annotation, index, TAB_WIDTH - (hex_digits(address) + 1) % TAB_WIDTH);
+		annotation, index,
+		annotation->is_source_only ? 1 : TAB_WIDTH - (hex_digits(address) + 1) % TAB_WIDTH);
 	struct output *out = printer->out;
 
 	for (u32 event = 0; event < annotation->nr_events; event++) {
@@ -169,7 +175,8 @@ static void print_instruction(struct printer *printer, u32 line, u32 index)
 	strbuf__add_char(&out->text, ' ');
 	add_colored(out, MAGENTA, place);
 	add_colored(out, BLUE, code);
-	if (printer->summary && srcline != NO_ID && srcline != printer->latest_srcline &&
+	if (printer->summary && !annotation->is_source_only && srcline != NO_ID &&
+	    srcline != printer->latest_srcline &&
 	    annotation__heat(annotation, counts) > GREEN_FROM_PERCENT) {
 		strbuf__addf(&out->text, " // %s", annotation->srclines.items[srcline].name);
 		printer->latest_srcline = srcline;
@@ -194,7 +201,9 @@ void annotation__print(struct output *out, const struct annotation *annotation, 
 	if (summary)
 		print_summary(&printer);
 	print_title(&printer);
-	for (size_t i = 0; i < ARRAY_SIZE(headings); i++)
+	if (annotation->is_source_only)
+		print_prose(&printer, NO_ID, 0, code->label);
+	for (size_t i = 0; !annotation->is_source_only && i < ARRAY_SIZE(headings); i++)
 		print_prose(&printer, NO_ID, 0, headings[i]);
 	for (u32 i = 0; i < annotation->lines.len && output__relieve(out); i++) {
 		const struct annotated_line *line = &annotation->lines.items[i];

@@ -9,8 +9,8 @@ void annotation__print(struct output *out, const struct annotation *annotation, 
 
 u32 annotation__column_width(const struct annotation *annotation);
 const char *annotation__column_heading(const struct annotation *annotation);
-int annotation__address_width(const struct annotation *annotation);
-/* To be freed: one event's column in the chosen unit; an instruction, with its bytes if wanted. */
+/* To be freed: one event's column in the chosen unit; an instruction's place; its text. */
 char *annotation__count_text(const struct annotation *annotation, const struct table_total *counts,
 			     u32 event);
+char *annotation__address_text(const struct annotation *annotation, u64 address);
 char *annotation__instruction_text(const struct annotation *annotation, u32 index, int indent);
