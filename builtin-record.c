@@ -158,6 +158,11 @@ static bool parse_record_options(struct record_options *record, int argc, char *
 			     "store the registers at the interrupt", option_registers),
 		OPT_FLAG(0, "off-cpu", &record->off_cpu,
 			 "also record where threads wait, and for how long; implies -g"),
+		OPT_FLAG(0, "latency", &record->latency,
+			 "also record how many threads run at once, for report --latency"),
+		OPT_TRISTATE(0, "arguments", &record->arguments,
+			     "store each process's arguments (the default with --off-cpu and "
+			     "--latency)"),
 		OPT_FLAG(0, "switch-events", &record->switch_events, "record context switches"),
 		OPT_FLAG('s', "stat", &record->thread_counts,
 			 "record the count of each thread or child that exits"),

@@ -146,8 +146,9 @@ static int sched_timehist(struct session_options *common, int argc, char **argv)
 			     option_id_list),
 		OPT_CALLBACK('C', "cpu", &chosen.cpus, "list", "show only these CPUs",
 			     option_id_list),
-		OPT_STRING(0, "time", &chosen.time, "span",
-			   "show only START,STOP (seconds) or a slice such as 10%/2"),
+		OPT_STRING(
+			0, "time", &chosen.time, "span",
+			"show only START,STOP (seconds or times of day) or a slice such as 10%/2"),
 		OPT_STRING('k', "vmlinux", &common->symbols.host.vmlinux, "file",
 			   "the kernel's ELF file"),
 		OPT_STRING(0, "kallsyms", &common->symbols.host.kallsyms, "file",

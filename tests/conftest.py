@@ -37,6 +37,14 @@ def upstream(workdir):
     return Runner(path, workdir)
 
 
+@pytest.fixture
+def newest(workdir):
+    """Runs the perf 7 that $NEWEST_PERF names; scripts/newest-perf fetches one."""
+    if not os.environ.get("NEWEST_PERF"):
+        pytest.skip("NEWEST_PERF is not set")
+    return Runner(os.environ["NEWEST_PERF"], workdir)
+
+
 @pytest.fixture(scope="session")
 def once(tmp_path_factory):
     """once(name, make) calls make(path) the first time that any worker asks, and returns path."""

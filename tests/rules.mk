@@ -4,6 +4,14 @@
 test-gate test-languages: test-%:
 	scripts/test $(PYTEST_ARGUMENTS) tests/$*
 
+# The tests that hold ours against perf 7.
+.PHONY: test-newest
+
+test-newest:
+	[ -x build/newest/perf ] || scripts/newest-perf build/newest
+	NEWEST_PERF=$(CURDIR)/build/newest/perf scripts/test $(PYTEST_ARGUMENTS) -k perf_7 \
+		tests/report/test_latency.py tests/record/test_arguments.py
+
 # The versions that Debian lacks.
 RUNTIMES := $(CURDIR)/build/runtimes
 

@@ -75,7 +75,9 @@ static void parse_time(const char *text)
 {
 	autovec time_ranges ranges = { 0 };
 
-	error__free(time_ranges__parse(&ranges, text, &(struct time_range){ 1000, ~0ULL - 1 }));
+	error__free(time_ranges__parse(
+		&ranges, text,
+		&(struct time_basis){ { 1000, ~0ULL - 1 }, { 1000, 1000 }, true, true }));
 }
 
 static void parse_events(const char *text)

@@ -179,11 +179,18 @@ class Recording:
     def lost(self, count, **who):
         self.record("LOST", self.words([self.events[0].ids[0], count]), **who)
 
-    def jit_names(self, lines, pid=PID, **who):
+    def jit_names(self, lines, pid=PID, tag=b"JITNAMES", **who):
         event, fields = self.identity(pid, **who)
         sample_id = b"".join(fields[field] for field in fields if event.get("sample_type") & field)
-        self.raw_record("BPF_EVENT", self.pack("HHi", 0, len(sample_id), pid) + b"JITNAMES"
+        self.raw_record("BPF_EVENT", self.pack("HHi", 0, len(sample_id), pid) + tag
                         + sample_id + padded(lines) + sample_id, USER)
+
+    def arguments(self, *words, files=(), **who):
+        lines = "".join(f"{'f' if word in files else '-'}{word}\n" for word in words)
+        self.jit_names(lines, tag=b"ARGUMENT", **who)
+
+    def switch(self, out, **who):
+        self.record("SWITCH", misc=out << 13, **who)
 
     def deferred_callchain(self, cookie, chain, **who):
         self.record("CALLCHAIN_DEFERRED", self.words([cookie, len(chain), *chain]), USER, **who)

@@ -54,7 +54,7 @@ static void warn_if_all_filtered(struct hists *hists)
 
 	if (!filter->comms.len && !filter->dsos.len && !filter__looks_at_symbols(filter) &&
 	    !filter__looks_at_tasks(filter) && !hists->options->only_with_parent &&
-	    !options->time && !options->cpus.len)
+	    !options->time && !options->cpus.len && !filter->parallelisms.len)
 		return;
 	vec_for_each(table, &hists->tables) {
 		if (table->rows.len)
@@ -86,6 +86,10 @@ static void warn_of_unrecorded_keys(const struct hists *hists)
 			log_warning("%s has nothing for the key '%s'; record with %s",
 				    hists->session->reader.name, keys[i].key, keys[i].record_flag);
 	}
+	if (!hists->session->machine.threads.programs.described.len &&
+	    profile_plan__find_label(hists->profile->plan, label__program) != NO_ID)
+		log_warning("%s has no process's arguments; record with --arguments",
+			    hists->session->reader.name);
 	if (!hists->session->selection.waits && column_layout__has_key(&hists->layout, "state"))
 		log_warning("%s has nothing for the key 'state'; record with --off-cpu",
 			    hists->session->reader.name);

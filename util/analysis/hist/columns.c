@@ -14,6 +14,8 @@ const struct metric metrics[NR_METRICS] = {
 	{ "overhead_guest_sys", "guest sys", METRIC_GUEST_KERNEL, 9, true },
 	{ "overhead_guest_us", "guest usr", METRIC_GUEST_USER, 9, true },
 	{ "overhead_children", "Children", METRIC_CHILDREN, 8, true },
+	{ "latency", "Latency", METRIC_LATENCY, 8, true },
+	{ "latency_children", "Latency", METRIC_LATENCY_CHILDREN, 7, true },
 	{ "sample", "Samples", METRIC_SAMPLES, 12, false },
 	{ "period", "Period", METRIC_SELF, 12, false },
 };
@@ -96,6 +98,24 @@ static struct error *add_fields(struct column_layout *layout, column_list *list,
 	return found.len ? NULL : unknown_key(name);
 }
 
+/* Where a tracepoint has a field of that name, the name means the field. */
+static bool is_field(struct column_layout *layout, const char *name,
+		     const struct column_request *request)
+{
+	autovec sort_key_list found = { 0 };
+
+	if (request->evlist)
+		error__free(trace_keys__find(&layout->field_keys, request->evlist, name, &found));
+	return found.len;
+}
+
+static bool yields_to_fields(const struct sort_key *key, size_t metric)
+{
+	if (!key)
+		return metric < NR_METRICS && metric__is_latency(&metrics[metric]);
+	return key->label.capture == label__program || key->label.capture == label__parallelism;
+}
+
 static struct error *add_named(struct column_layout *layout, column_list *list, const char *names,
 			       const struct column_request *request)
 {
@@ -124,22 +144,37 @@ static struct error *add_named(struct column_layout *layout, column_list *list, 
 		while (metric < NR_METRICS &&
 		       strncasecmp(metrics[metric].name, name, strlen(name)) != 0)
 			metric++;
+		if (yields_to_fields(key, metric) && is_field(layout, name, request))
+			TRY(add_fields(layout, list, name, request, joins_level));
 		/* Elsewhere, "vm" can be the field of a tracepoint. */
-		if (key && (request->has_vm_states || !is_vm_state(key)))
+		else if (key && (request->has_vm_states || !is_vm_state(key)))
 			TRY(add_key(layout, list, key, request->mode, joins_level));
 		else if (metric == NR_METRICS || request->without_metrics)
 			TRY(add_fields(layout, list, name, request, joins_level));
-		else if (metric != METRIC_CHILDREN || request->children)
+		else if ((metric != METRIC_CHILDREN && metric != METRIC_LATENCY_CHILDREN) ||
+			 request->children)
 			add_metric(list, (enum metric_id)metric);
 	}
 	return NULL;
 }
 
-static void add_default_metrics(column_list *shown, const struct column_request *request)
+static void add_shares(column_list *list, const struct column_request *request,
+		       enum metric_id overhead, enum metric_id latency)
 {
-	if (request->children)
-		add_metric(shown, METRIC_CHILDREN);
-	add_metric(shown, METRIC_SELF);
+	if (request->by_latency)
+		add_metric(list, latency);
+	add_metric(list, overhead);
+	if (request->show_latency)
+		add_metric(list, latency);
+}
+
+static void add_default_metrics(column_list *shown, const struct column_request *request,
+				bool with_shares)
+{
+	if (with_shares && request->children)
+		add_shares(shown, request, METRIC_CHILDREN, METRIC_LATENCY_CHILDREN);
+	if (with_shares)
+		add_shares(shown, request, METRIC_SELF, METRIC_LATENCY);
 	if (request->show_cpu_modes) {
 		add_metric(shown, METRIC_KERNEL);
 		add_metric(shown, METRIC_USER);
@@ -154,9 +189,11 @@ static void add_default_metrics(column_list *shown, const struct column_request 
 		add_metric(shown, METRIC_PERIOD);
 }
 
-static bool names_overhead(const char *sort)
+/* Such a list of sort keys chooses the shares itself. */
+static bool names_latency(struct column_layout *layout, const struct column_request *request)
 {
-	return sort && strstr(sort, "overhead");
+	return request->sort && strstr(request->sort, "latency") && !request->by_latency &&
+	       !is_field(layout, "latency", request);
 }
 
 static struct error *apply_widths(struct column_layout *layout, const char *widths)
@@ -190,11 +227,15 @@ struct error *column_layout__parse(struct column_layout *layout,
 	bool only_fields = fields && fields[0] != '+';
 
 	if (!only_fields && !request->without_metrics) {
-		add_default_metrics(&layout->shown, request);
-		if (request->children && !(sort && strstr(sort, "overhead_children")))
-			add_metric(&layout->order, METRIC_CHILDREN);
-		if (!names_overhead(sort))
-			add_metric(&layout->order, METRIC_SELF);
+		bool with_shares = !names_latency(layout, request);
+
+		add_default_metrics(&layout->shown, request, with_shares);
+		if (with_shares && request->children &&
+		    !(sort && strstr(sort, "overhead_children")))
+			add_shares(&layout->order, request, METRIC_CHILDREN,
+				   METRIC_LATENCY_CHILDREN);
+		if (with_shares && (request->by_latency || !(sort && strstr(sort, "overhead"))))
+			add_shares(&layout->order, request, METRIC_SELF, METRIC_LATENCY);
 	}
 	if (sort ? sort[0] == '+' : !only_fields)
 		TRY(add_named(layout, &layout->order, request->default_sort, request));
@@ -208,8 +249,10 @@ struct error *column_layout__parse(struct column_layout *layout,
 		TRY(add_named(layout, &layout->shown, fields + !only_fields, request));
 	vec_for_each(column, &layout->order)
 		add_column(&layout->shown, *column);
-	vec_for_each(column, &layout->shown)
+	vec_for_each(column, &layout->shown) {
 		add_column(&layout->order, *column);
+		layout->has_latency |= column->metric && metric__is_latency(column->metric);
+	}
 	if (request->hierarchy && !layout->nr_levels)
 		return error__new("--hierarchy needs a sort key such as comm, dso or symbol");
 	return request->widths ? apply_widths(layout, request->widths) : NULL;

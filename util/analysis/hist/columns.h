@@ -12,6 +12,8 @@ enum metric_id {
 	METRIC_GUEST_KERNEL,
 	METRIC_GUEST_USER,
 	METRIC_CHILDREN,
+	METRIC_LATENCY,
+	METRIC_LATENCY_CHILDREN,
 	METRIC_SAMPLES,
 	METRIC_PERIOD, /* METRIC_SELF, shown as a number */
 	NR_METRICS,
@@ -26,6 +28,12 @@ struct metric {
 };
 
 extern const struct metric metrics[NR_METRICS];
+
+/* Whether a sample counts its period over its parallelism. */
+static inline bool metric__is_latency(const struct metric *metric)
+{
+	return metric->stored_as == METRIC_LATENCY || metric->stored_as == METRIC_LATENCY_CHILDREN;
+}
 
 /* A metric, or else a sort key. */
 struct column {
@@ -48,6 +56,7 @@ struct column_request {
 	enum hist_mode mode;
 	bool children;
 	bool show_samples, show_period, show_cpu_modes;
+	bool show_latency, by_latency;
 	bool show_guest_modes; /* with @show_cpu_modes */
 	bool add_parent;
 	bool hierarchy;
@@ -62,6 +71,7 @@ struct column_layout {
 	VEC(const struct sort_key *) keys;
 	sort_key_list field_keys;
 	u32 nr_levels;
+	bool has_latency;
 };
 
 /* Whether upstream's empty IPC column follows the keys, as it does when -s spells out "symbol". */

@@ -52,7 +52,7 @@ struct hist_row {
 };
 
 struct table_total {
-	u64 period;
+	u64 period, latency;
 	u64 samples;
 };
 
@@ -85,8 +85,9 @@ struct step {
 /* What it makes of a sample's labels. */
 struct scope {
 	u32 table;
-	u32 member; /* of the table's group */
-	u32 cells;  /* a tuple that starts with the table; NO_ID if the filter hides it */
+	u32 member;	 /* of the table's group */
+	u32 cells;	 /* a tuple that starts with the table; NO_ID if the filter hides it */
+	u32 parallelism; /* 0 unless latency is shown */
 };
 
 struct latest_row {
@@ -187,6 +188,12 @@ static inline u64 hist_row__weight(const struct hists *hists, const struct hist_
 static inline double percent_of(u64 part, u64 whole)
 {
 	return whole ? 100.0 * (double)part / (double)whole : 0;
+}
+
+static inline double table_total__share(const struct table_total *total,
+					const struct metric *metric, u64 value)
+{
+	return percent_of(value, metric__is_latency(metric) ? total->latency : total->period);
 }
 
 /* Whether it has at least this share of the event that orders the table. */

@@ -41,6 +41,37 @@ static bool sites_follow_symbols(const struct hists *hists)
 	return has_symbol && !needs_address && !hists->session->options->filter.symbols.len;
 }
 
+/* Switches of --off-cpu are not stored. */
+static bool has_switches(const struct evlist *evlist)
+{
+	evlist__for_each(evsel, evlist) {
+		if (evsel->attr.context_switch && !evsel->is_off_cpu && evsel->layout.trailer.time)
+			return true;
+	}
+	return false;
+}
+
+/* Whatever asks for parallelism brings the Latency column with it. */
+static struct error *lay_out_columns(struct hists *hists, struct column_request *request)
+{
+	const struct session *session = hists->session;
+
+	TRY(column_layout__parse(&hists->layout, request));
+	if (!hists->layout.has_latency && !session->options->filter.parallelisms.len &&
+	    !column_layout__has_key(&hists->layout, "parallelism") && !request->by_latency)
+		return NULL;
+	if (!has_switches(session->evlist))
+		return error__remedy(
+			error__new("%s does not say how many threads ran at once, which latency "
+				   "and parallelism need",
+				   session->reader.name),
+			"record with --latency");
+	column_layout__free(&hists->layout);
+	hists->layout = (struct column_layout){ 0 };
+	request->show_latency = true;
+	return column_layout__parse(&hists->layout, request);
+}
+
 struct error *hists__init(struct hists *hists, struct session *session,
 			  const struct hist_options *options)
 {
@@ -54,7 +85,7 @@ struct error *hists__init(struct hists *hists, struct session *session,
 	hists->with_children = request.children =
 		request.children && any_stacks && request.mode == HIST_NORMAL && !request.hierarchy;
 	request.add_parent = options->parent_pattern != NULL;
-	TRY(column_layout__parse(&hists->layout, &request));
+	TRY(lay_out_columns(hists, &request));
 	if (!request.hierarchy)
 		column_layout__hide_filtered(&hists->layout, &session->options->filter);
 	hists->sites_follow_symbols = sites_follow_symbols(hists);
@@ -80,6 +111,8 @@ void hists__plan(const struct hists *hists, struct profile_plan *plan)
 		needs_address |= (*key)->needs_address;
 	}
 	plan->frames.by_function = plan->frames.with_symbols && !needs_address;
+	if (hists->layout.has_latency)
+		profile_plan__add_label(plan, (struct label){ label__parallelism, LABEL_NUMBER });
 	if (options->for_browser)
 		profile_plan__add_label(plan, (struct label){ label__thread, LABEL_COMM });
 	profile_plan__allow_filter(plan, filter);

@@ -3,6 +3,8 @@
 #include "analysis/hist/sites.h"
 
 #define SAMPLES_AHEAD 8
+/* Latency is counted in fractions, so that small periods are not rounded away. */
+#define PARTS_OF_A_PERIOD 1024
 
 /* @depth is that of the row's own call graph in the sample's stack. */
 typedef void visit_row(struct hists *hists, struct hist_row *row, u32 sample, u32 depth,
@@ -100,11 +102,17 @@ static void count_by_cpumode(struct row_counts *counts, u8 cpumode, u64 period)
 		counts->values[METRIC_GUEST_USER] += period;
 }
 
+static u64 latency_of(const struct profile_sample *sample, const struct scope *scope)
+{
+	return sample->period * PARTS_OF_A_PERIOD / scope->parallelism;
+}
+
 static inline void count_in_row(struct hists *hists, struct hist_row *row, u32 index, u32 depth,
 				bool is_sampled)
 {
 	const struct profile_sample *sample = &hists->profile->samples.items[index];
-	u32 member = hists->scopes.items[hists->scope_of_sample.items[index]].member;
+	const struct scope *scope = &hists->scopes.items[hists->scope_of_sample.items[index]];
+	u32 member = scope->member;
 	struct row_counts *counts = &row->counts[member];
 
 	counts->values[METRIC_CHILDREN] += sample->period;
@@ -113,6 +121,10 @@ static inline void count_in_row(struct hists *hists, struct hist_row *row, u32 i
 		counts->values[METRIC_SAMPLES] += sample->count;
 		count_by_cpumode(counts, hists__frame(hists, sample->leaf)->cpumode,
 				 sample->period);
+	}
+	if (unlikely(scope->parallelism)) {
+		counts->values[METRIC_LATENCY_CHILDREN] += latency_of(sample, scope);
+		counts->values[METRIC_LATENCY] += is_sampled ? latency_of(sample, scope) : 0;
 	}
 	if (sample->stack != NO_ID && member == 0) {
 		row->longest_chain = MAX(row->longest_chain, depth);
@@ -134,6 +146,7 @@ static u32 count_in_totals(struct hists *hists, const struct profile_sample *sam
 		return NO_ID;
 	if (is_shown || !hists->options->relative) {
 		total->period += sample->period;
+		total->latency += scope.parallelism ? latency_of(sample, &scope) : 0;
 		total->samples += sample->count;
 	}
 	return scope.cells == NO_ID ? NO_ID : id;

@@ -77,12 +77,6 @@ static u32 make_cell(struct hists *hists, u32 key_index, u64 word)
 	return id;
 }
 
-static u64 label_of(const struct hists *hists, u32 label_set, label_capture *capture)
-{
-	return profile__labels(hists->profile,
-			       label_set)[profile_plan__find_label(hists->profile->plan, capture)];
-}
-
 static bool is_scope_shown(const struct hists *hists, u32 label_set, frame_id parent)
 {
 	const struct hist_zoom *zoom = &hists->options->zoom;
@@ -91,7 +85,8 @@ static bool is_scope_shown(const struct hists *hists, u32 label_set, frame_id pa
 	       profile__has_chosen_task(hists->profile, &hists->session->options->filter,
 					label_set) &&
 	       (!zoom->by_thread ||
-		zoom->tid == (s32)(label_of(hists, label_set, label__thread) >> 32)) &&
+		zoom->tid ==
+			(s32)(profile__label(hists->profile, label_set, label__thread) >> 32)) &&
 	       (!zoom->comm || str_equal(zoom->comm, profile__comm(hists->profile, label_set)));
 }
 
@@ -102,6 +97,9 @@ static struct scope make_scope(struct hists *hists, u32 label_set, frame_id pare
 	u32 tuple[MOST_SORT_KEYS + 1];
 	size_t count = 0;
 
+	if (hists->layout.has_latency)
+		scope.parallelism =
+			(u32)profile__label(hists->profile, label_set, label__parallelism);
 	while (scope.member >= hists->tables.items[scope.table].nr_events)
 		scope.member -= hists->tables.items[scope.table++].nr_events;
 	if (!is_scope_shown(hists, label_set, parent))
@@ -112,10 +110,11 @@ static struct scope make_scope(struct hists *hists, u32 label_set, frame_id pare
 		const struct sort_key *key = hists->layout.keys.items[i];
 
 		if (!sort_key__is_of_frames(key))
-			tuple[count++] = make_cell(
-				hists, i,
-				key->is_parent ? parent :
-						 label_of(hists, label_set, key->label.capture));
+			tuple[count++] =
+				make_cell(hists, i,
+					  key->is_parent ? parent :
+							   profile__label(hists->profile, label_set,
+									  key->label.capture));
 	}
 	scope.cells = intern__add(&hists->tuples, tuple, count * sizeof(u32));
 	return scope;

@@ -44,7 +44,8 @@ static const struct sort_key common_sort_keys[] = {
 
 static const struct sort_key *const tables[] = { common_sort_keys, sample_sort_keys,
 						 trace_sort_keys,  code_sort_keys,
-						 branch_sort_keys, memory_sort_keys };
+						 branch_sort_keys, memory_sort_keys,
+						 process_sort_keys };
 
 const struct sort_key *sort_key__find(const char *name)
 {

@@ -39,6 +39,7 @@ extern const struct sort_key sample_sort_keys[];
 extern const struct sort_key trace_sort_keys[];
 extern const struct sort_key branch_sort_keys[];
 extern const struct sort_key memory_sort_keys[];
+extern const struct sort_key process_sort_keys[];
 
 /* Matches as upstream does: the first key that starts with @name, in any case. Or NULL. */
 const struct sort_key *sort_key__find(const char *name);

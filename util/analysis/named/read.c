@@ -215,15 +215,12 @@ static void add_samples(struct naming *naming)
 static u64 find_wall_time(const struct naming *naming)
 {
 	const struct named_recording *recording = &naming->recording;
-	struct cursor clocks = features__cursor(naming->session.features, FEATURE_CLOCK_DATA);
 	u64 written = naming->session.machine.options->recorded_at_ns;
-	u64 wall, same_moment, first, last, length;
+	struct wall_clock clock;
+	u64 first, last, length;
 
-	cursor__u64(&clocks); /* the version and the clock's id */
-	wall = cursor__u64(&clocks);
-	same_moment = cursor__u64(&clocks);
-	if (wall && recording->first_time)
-		return wall + recording->first_time - same_moment;
+	if (features__wall_clock(naming->session.features, &clock) && recording->first_time)
+		return wall_clock__since_epoch(&clock, recording->first_time);
 	/* The file was written just after its last sample, which a filter may have hidden. */
 	if (!features__sample_times(naming->session.features, &first, &last))
 		last = 0;

@@ -225,13 +225,12 @@ static struct error *choose_window(const struct session *session, const char *te
 				   struct time_range *window)
 {
 	autovec time_ranges ranges = { 0 };
-	struct time_range recorded;
-	bool has_times = features__sample_times(session->features, &recorded.first, &recorded.last);
+	struct time_basis basis = time_basis__of(session->features);
 
 	*window = (struct time_range){ 0, UINT64_MAX };
 	if (!text)
 		return NULL;
-	TRY(time_ranges__parse(&ranges, text, has_times ? &recorded : NULL));
+	TRY(time_ranges__parse(&ranges, text, &basis));
 	if (ranges.len != 1)
 		return error__new("'%s' is more than one span", text);
 	*window = ranges.items[0];

@@ -5,22 +5,33 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "capture/event-clock.h"
+#include "format/data/wall-clock.h"
 
-#define CLOCK_DATA_VERSION 1
 #define NSEC_PER_HUNDREDTH (10 * NSEC_PER_MSEC)
 
-/* Lets a reader turn the records' times into times of day. */
-static void describe_clock(struct feature_set *features, clockid_t clock)
+static void describe_chosen_clock(struct feature_set *features, clockid_t clock)
 {
+	struct wall_clock now = { clock_now_ns(CLOCK_REALTIME), event_clock_now(clock) };
 	struct timespec resolution = { 0 };
-	struct strbuf *reference = features__begin(features, FEATURE_CLOCK_DATA);
 
-	strbuf__add_u32(reference, CLOCK_DATA_VERSION);
-	strbuf__add_u32(reference, (u32)clock);
-	strbuf__add_u64(reference, clock_now_ns(CLOCK_REALTIME));
-	strbuf__add_u64(reference, clock_now_ns(clock));
+	features__set_wall_clock(features, (u32)clock, now);
 	clock_getres(clock, &resolution);
 	strbuf__add_u64(features__begin(features, FEATURE_CLOCKID), timespec_ns(resolution));
+}
+
+/* It drifts, so each later file gets a reading of its own, if memory for that can be locked. */
+static void describe_default_clock(struct feature_set *features, struct clock_pair reading,
+				   bool is_first_file)
+{
+	struct clock_pair fresh;
+
+	if (!is_first_file && event_clock__compare(CLOCK_REALTIME, &fresh))
+		reading = fresh;
+	if (reading.event_time)
+		features__set_wall_clock(
+			features, DEFAULT_EVENT_CLOCK,
+			(struct wall_clock){ reading.other_time, reading.event_time });
 }
 
 struct sink *output_files__prepare(struct output_files *files)
@@ -36,7 +47,9 @@ struct sink *output_files__prepare(struct output_files *files)
 	sink->waits = files->waits;
 	sink->no_build_ids = options->no_buildid;
 	if (options->clock.given)
-		describe_clock(&sink->features, options->clock.id);
+		describe_chosen_clock(&sink->features, options->clock.id);
+	else
+		describe_default_clock(&sink->features, options->first_clock_reading, !files->path);
 	if (options->sample.branches)
 		features__begin(&sink->features, FEATURE_BRANCH_STACK);
 	files->next = sink;

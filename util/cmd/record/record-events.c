@@ -125,7 +125,7 @@ static void configure_tracker(struct record_options *options)
 	/* With -C the tracker watches CPUs whose switches were not asked for. Its rings are small.
 	 */
 	(options->target.chosen_cpus.len || tracks_apart(options) ? first : options->tracker)
-		->attr.context_switch = options->switch_events;
+		->attr.context_switch = options->switch_events || options->latency;
 }
 
 /* The tracker can serve if it is switched on with the samplers, and they are never paused. */

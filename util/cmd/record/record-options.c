@@ -211,6 +211,12 @@ struct error *record_options__check(const struct record_options *options)
 		return error__remedy(
 			error__new("--user-callchains and --kernel-callchains exclude each other"),
 			"leave out both to get whole stacks");
+	if (options->sample.time == TRISTATE_NO &&
+	    (options->latency || options->arguments == TRISTATE_YES))
+		return error__new(
+			"--latency and --arguments need the times that --no-timestamp leaves out");
+	if (options->latency && options->overwrite)
+		return error__new("--latency needs every switch, which --overwrite does not keep");
 	return check_output(options);
 }
 

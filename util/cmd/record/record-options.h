@@ -1,6 +1,7 @@
 /* What "perf record" was asked to do, and the attrs that follow from it. */
 #pragma once
 
+#include "binary/symbol/event-clock.h"
 #include "cli/options.h"
 #include "cmd/record/runtime-choice.h"
 #include "format/event/evlist.h"
@@ -81,7 +82,8 @@ struct record_options {
 	bool one_group;
 	u32 nr_rivals;	  /* recorders of this user that start at the same time */
 	bool pins_events; /* so that other events take turns at the counters, and these do not */
-	bool no_samples, thread_counts, running_time, switch_events, off_cpu;
+	bool no_samples, thread_counts, running_time, switch_events, off_cpu, latency;
+	enum tristate arguments;
 	bool all_user, all_kernel, user_callchains, kernel_callchains;
 	bool no_inherit;
 	bool inherit; /* asked for, which matters where -t would turn it off */
@@ -105,6 +107,9 @@ struct record_options {
 	/* A dummy that runs whenever the samplers should, if they may be multiplexed; or NULL. */
 	struct evsel *timekeeper;
 	struct evsel *switches; /* with --off-cpu */
+
+	/* Set as the events are opened, unless a clock is given: theirs beside CLOCK_REALTIME. */
+	struct clock_pair first_clock_reading;
 
 	str_vec idle_settings; /* warnings about perfconfig, kept until -q is known */
 };

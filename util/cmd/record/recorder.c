@@ -11,6 +11,7 @@
 #include "capture/priority.h"
 #include "capture/signals.h"
 #include "capture/workload.h"
+#include "cmd/record/arguments.h"
 #include "cmd/record/attached-node.h"
 #include "cmd/record/collector.h"
 #include "cmd/record/multiplexing.h"
@@ -47,6 +48,7 @@ struct recorder {
 	turn_readings turns;
 	struct off_cpu off_cpu;
 	struct node_maps nodes;
+	struct argument_reader arguments;
 	int_vec offspring;
 	u64 start_ns;
 	size_t delays_passed;
@@ -113,6 +115,7 @@ static struct error *start(struct recorder *recorder)
 		TRY(counters__enable_event(&recorder->counters, options->tracker, true));
 	preamble__add(output_files__prepare(&recorder->files), NULL, &recorder->batch);
 	TRY(output_files__open(&recorder->files, &recorder->batch));
+	recorder->arguments.lists_processes = !starts_by_exec;
 	if (options->before_start)
 		TRY(options->before_start(options->context, recorder->workload.pid));
 	TRY(off_cpu__start(&recorder->off_cpu, &recorder->counters, &recorder->batch));
@@ -133,6 +136,8 @@ static struct error *start(struct recorder *recorder)
 /* This cannot wait for the end of the round, since a binary may be deleted at any moment. */
 static void hold(struct recorder *recorder)
 {
+	argument_reader__follow(&recorder->arguments, &recorder->collector, &recorder->offspring,
+				&recorder->batch, recorder->bytes_held);
 	sink__hold_binaries(recorder->files.current, &recorder->batch, recorder->bytes_held);
 	node_maps__follow(&recorder->nodes, &recorder->collector.rings, &recorder->batch,
 			  recorder->bytes_held);
@@ -190,6 +195,7 @@ static struct error *switch_file(struct recorder *recorder)
 	preamble__add(output_files__prepare(&recorder->files), &recorder->offspring, &preamble);
 	TRY(end_round(recorder, true, &preamble));
 	node_maps__repeat(&recorder->nodes, &preamble);
+	recorder->arguments.lists_processes = true;
 	TRY(output_files__finish(&recorder->files));
 	return output_files__open(&recorder->files, &preamble);
 }
@@ -377,6 +383,7 @@ static void release(struct recorder *recorder)
 	counters__close(&recorder->counters);
 	end_workload(recorder);
 	node_maps__free(&recorder->nodes);
+	argument_reader__free(&recorder->arguments);
 	workload__free(&recorder->workload);
 	output_files__free(&recorder->files);
 	off_cpu__free(&recorder->off_cpu);

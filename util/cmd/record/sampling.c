@@ -30,6 +30,9 @@ static struct error *open_to_fit(struct record_options *options, int workload_pi
 struct error *sampling__open(struct record_options *options, int workload_pid,
 			     struct counters *counters, ring_list *rings, struct buffer_plan *plan)
 {
+	/* Before the rings take all the memory that this user may lock. */
+	if (!options->clock.given)
+		event_clock__compare(CLOCK_REALTIME, &options->first_clock_reading);
 	TRY(open_to_fit(options, workload_pid, counters, rings, plan));
 	options->tracker->stays_on = evsel__is_dummy(options->tracker);
 	if (counters->kernel_was_denied)

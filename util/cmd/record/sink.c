@@ -95,7 +95,7 @@ void sink__hold_binaries(struct sink *sink, struct strbuf *records, size_t start
 
 static void count_record(struct sink *sink, const struct record_header *record)
 {
-	struct jit_names_record names;
+	struct lines_record names;
 	struct task_record task;
 
 	switch (record->type) {

@@ -3,6 +3,7 @@
  *
  *	drain	collector.h		empties the rings, and makes up for what a full one dropped
  *	hold	recorded-binaries.h	opens the files that are mapped, before they are deleted
+ *		arguments.h		adds the arguments of new programs
  *		node-maps.h		adds the names of a launched node's new code
  *	mend	resync.h, off-cpu.h	adds what /proc and the clock show
  *	order	ordering.h		puts the records in time order, across batches

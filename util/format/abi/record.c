@@ -123,22 +123,33 @@ bool record__decode_ksymbol(const struct record_header *record, struct ksymbol_r
 	return !body.failed;
 }
 
-/* It stands in the place of a BPF program's tag. */
+/* They stand in the place of a BPF program's tag. */
 #define JIT_NAMES_TAG "JITNAMES"
+#define ARGUMENTS_TAG "ARGUMENT"
 
-bool record__decode_jit_names(const struct record_header *record, struct jit_names_record *names)
+static bool decode_lines(const struct record_header *record, const char *wanted_tag,
+			 struct lines_record *text)
 {
 	struct cursor body = record__body(record);
 	u16 type = cursor__u16(&body), sample_id_size = cursor__u16(&body);
 	const void *tag;
 
-	names->pid = (s32)cursor__u32(&body);
-	tag = cursor__take(&body, strlen(JIT_NAMES_TAG));
+	text->pid = (s32)cursor__u32(&body);
+	tag = cursor__take(&body, strlen(wanted_tag));
 	cursor__take(&body, sample_id_size);
-	names->lines = cursor__cstring(&body);
+	text->lines = cursor__cstring(&body);
 	return record->type == PERF_RECORD_BPF_EVENT && !body.failed &&
-	       type == PERF_BPF_EVENT_UNKNOWN &&
-	       memcmp(tag, JIT_NAMES_TAG, strlen(JIT_NAMES_TAG)) == 0;
+	       type == PERF_BPF_EVENT_UNKNOWN && memcmp(tag, wanted_tag, strlen(wanted_tag)) == 0;
+}
+
+bool record__decode_jit_names(const struct record_header *record, struct lines_record *names)
+{
+	return decode_lines(record, JIT_NAMES_TAG, names);
+}
+
+bool record__decode_arguments(const struct record_header *record, struct lines_record *arguments)
+{
+	return decode_lines(record, ARGUMENTS_TAG, arguments);
 }
 
 bool record__decode_deferred_chain(const struct record_header *record, struct deferred_chain *chain)
@@ -264,20 +275,32 @@ size_t record__begin_task(struct strbuf *out, u32 type, u16 misc, const struct t
 }
 
 /* perf 6.1 looks for the sample id at the record's end, and perf 7 after the tag. */
-void record__add_jit_names(struct strbuf *out, s32 pid, const char *lines, size_t length,
-			   const struct strbuf *sample_id)
+static void add_lines(struct strbuf *out, const char *tag, s32 pid, const char *lines,
+		      size_t length, const struct strbuf *sample_id)
 {
 	size_t start = record__begin(out, PERF_RECORD_BPF_EVENT, PERF_RECORD_MISC_USER);
 	const u16 type_and_flags[] = { PERF_BPF_EVENT_UNKNOWN, (u16)sample_id->len };
 
 	strbuf__add(out, type_and_flags, sizeof(type_and_flags));
 	strbuf__add_u32(out, (u32)pid);
-	strbuf__add_str(out, JIT_NAMES_TAG);
+	strbuf__add_str(out, tag);
 	strbuf__add(out, sample_id->data, sample_id->len);
 	strbuf__add(out, lines, length);
 	strbuf__fill(out, '\0', ALIGN_UP(length + 1, sizeof(u64)) - length);
 	strbuf__add(out, sample_id->data, sample_id->len);
 	record__end(out, start);
+}
+
+void record__add_jit_names(struct strbuf *out, s32 pid, const char *lines, size_t length,
+			   const struct strbuf *sample_id)
+{
+	add_lines(out, JIT_NAMES_TAG, pid, lines, length, sample_id);
+}
+
+void record__add_arguments(struct strbuf *out, s32 pid, const char *lines,
+			   const struct strbuf *sample_id)
+{
+	add_lines(out, ARGUMENTS_TAG, pid, lines, strlen(lines), sample_id);
 }
 
 void record__add_build_id(struct strbuf *out, u32 type, const struct build_id_record *entry)

@@ -127,15 +127,19 @@ struct ksymbol_record {
 };
 
 /*
- * Lines of a JIT's map, which hold from the record's time on. They travel as a BPF_EVENT of the
- * unknown type, which other tools pass over.
+ * Text about a process: lines of a JIT's map, which hold from the record's time on, or the
+ * arguments of the program that it runs then. It travels as a BPF_EVENT of the unknown type, which
+ * other tools pass over.
  */
-struct jit_names_record {
+struct lines_record {
 	s32 pid;
 	const char *lines;
 };
 
 #define MOST_JIT_NAME_BYTES 60000
+/* Each argument is a line that starts with one of these. */
+#define ARGUMENT_IS_INPUT_FILE 'f'
+#define ARGUMENT_IS_OTHER '-'
 
 /* CALLCHAIN_DEFERRED: the user half of the chains of the samples that carry this cookie. */
 struct deferred_chain {
@@ -158,7 +162,8 @@ bool record__decode_comm(const struct record_header *record, struct comm_record 
 bool record__decode_task(const struct record_header *record, struct task_record *task);
 bool record__decode_ksymbol(const struct record_header *record, struct ksymbol_record *ksymbol);
 /* Also false for any other BPF_EVENT. */
-bool record__decode_jit_names(const struct record_header *record, struct jit_names_record *names);
+bool record__decode_jit_names(const struct record_header *record, struct lines_record *names);
+bool record__decode_arguments(const struct record_header *record, struct lines_record *arguments);
 bool record__decode_deferred_chain(const struct record_header *record,
 				   struct deferred_chain *chain);
 /* Reads the header too, and moves past the entry. */
@@ -177,8 +182,10 @@ void record__add_empty(struct strbuf *out, u32 type);
 size_t record__begin_mmap(struct strbuf *out, u32 type, u16 misc, const struct mmap_record *mmap);
 size_t record__begin_comm(struct strbuf *out, const struct comm_record *comm);
 size_t record__begin_task(struct strbuf *out, u32 type, u16 misc, const struct task_record *task);
-/* This appends a whole record. */
+/* These append a whole record. */
 void record__add_jit_names(struct strbuf *out, s32 pid, const char *lines, size_t length,
+			   const struct strbuf *sample_id);
+void record__add_arguments(struct strbuf *out, s32 pid, const char *lines,
 			   const struct strbuf *sample_id);
 /* @type is RECORD_BUILD_ID in a stream and 0 in the feature. */
 void record__add_build_id(struct strbuf *out, u32 type, const struct build_id_record *entry);

@@ -25,10 +25,19 @@ static bool apply_cgroup(struct machine *machine, const struct record_header *re
 	return !body.failed;
 }
 
+static void apply_arguments(struct thread_table *threads, const struct lines_record *arguments)
+{
+	const struct thread *leader = threads__get(threads, arguments->pid, arguments->pid);
+
+	programs__describe(&threads->programs, leader->process->program,
+			   comms__name(&threads->comms, leader->comm), arguments->lines);
+}
+
 bool machine__apply(struct machine *machine, const struct record_header *record)
 {
 	struct thread_table *threads = &machine->threads;
 	struct function_record function;
+	struct lines_record arguments;
 	struct ksymbol_record ksymbol;
 	struct mmap_record mmap;
 	struct comm_record comm;
@@ -49,7 +58,7 @@ bool machine__apply(struct machine *machine, const struct record_header *record)
 		thread = threads__get(threads, comm.pid, comm.tid);
 		threads__rename(threads, thread, comm.name);
 		if (comm.is_exec)
-			thread->process->language = LANGUAGE_NATIVE;
+			threads__exec(threads, thread);
 		return true;
 	case PERF_RECORD_FORK:
 	case PERF_RECORD_EXIT:
@@ -68,6 +77,10 @@ bool machine__apply(struct machine *machine, const struct record_header *record)
 		if (!record__decode_ksymbol(record, &ksymbol))
 			return false;
 		apply_ksymbol(machine, &ksymbol);
+		return true;
+	case PERF_RECORD_BPF_EVENT:
+		if (record__decode_arguments(record, &arguments))
+			apply_arguments(threads, &arguments);
 		return true;
 	case PERF_RECORD_CGROUP:
 		return apply_cgroup(machine, record);

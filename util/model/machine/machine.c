@@ -48,6 +48,9 @@ struct thread_snapshot machine__snapshot(struct machine *machine, const struct t
 		.host = machine->host,
 		.guest = machine->guest,
 		.language = thread->process->language,
+		.program = thread->process->program,
+		.parallelism =
+			MAX(MIN(machine->threads.nr_on_cpu, machine->nr_cpus ?: UINT32_MAX), 1),
 	};
 }
 

@@ -31,6 +31,7 @@ struct machine {
 	struct dso_store *store;
 	const struct isa *isa, *isa_of_32_bit; /* of its programs; or NULL */
 	bool wants_symbols;
+	u32 nr_cpus; /* 0 if it is not known */
 	/* Unless NULL: returns once no other thread is at work on a snapshot. */
 	void (*await_readers)(struct machine *machine);
 
@@ -65,6 +66,8 @@ struct thread_snapshot {
 	struct address_space *space;
 	struct kernel host, guest;
 	enum language language;
+	program_id program;
+	u32 parallelism; /* threads on a CPU, at least 1; it needs a recording of switches */
 };
 
 /* @store must outlive the machine. @architecture is what uname says. */

@@ -247,7 +247,7 @@ static struct dso *jit_map_dso(struct machine *machine, s32 pid, const char *sho
 }
 
 /* A jitdump says more, and so does a binary of the code that lies in it. */
-void machine__map_jit_names(struct machine *machine, const struct jit_names_record *names)
+void machine__map_jit_names(struct machine *machine, const struct lines_record *names)
 {
 	struct address_space **space =
 		&threads__get(&machine->threads, names->pid, names->pid)->process->space;

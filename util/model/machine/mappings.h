@@ -4,7 +4,7 @@
 #include "model/machine/machine.h"
 
 void machine__map(struct machine *machine, u8 cpumode, const struct mmap_record *mmap);
-void machine__map_jit_names(struct machine *machine, const struct jit_names_record *names);
+void machine__map_jit_names(struct machine *machine, const struct lines_record *names);
 void machine__map_kernel_code(struct machine *machine, const struct ksymbol_record *ksymbol);
 /* For a guest's sample in a recording that does not say where the guest's kernel lies. */
 void machine__assume_guest_kernel(struct machine *machine);

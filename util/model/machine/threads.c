@@ -49,6 +49,7 @@ static struct thread *add_thread(struct thread_table *table, s32 pid, s32 tid)
 	if (!pid && !tid)
 		threads__rename(table, thread, "swapper");
 	process->space = space__new();
+	process->program = programs__add(&table->programs);
 	join_process(thread, process);
 
 	hashmap__put(&table->slot_by_tid, (u32)tid, 0, (u32)table->slots.len);
@@ -83,6 +84,28 @@ struct thread *threads__get_slowly(struct thread_table *table, s32 pid, s32 tid)
 	return thread;
 }
 
+void threads__set_on_cpu(struct thread_table *table, struct thread *thread, bool is_on_cpu)
+{
+	/* All CPUs' idle threads have the id 0, and a thread that is gone has -1. */
+	is_on_cpu &= thread->tid > 0;
+	table->nr_on_cpu += is_on_cpu - (thread->presence == PRESENCE_ON_CPU);
+	thread->presence = is_on_cpu ? PRESENCE_ON_CPU : PRESENCE_OFF_CPU;
+}
+
+void threads__exec(struct thread_table *table, struct thread *thread)
+{
+	thread->process->language = LANGUAGE_NATIVE;
+	thread->process->program = programs__add(&table->programs);
+	/* Another thread has taken the leader's id, and its own ends without a record. */
+	if (thread->exit_number) {
+		vec_for_each(other, &table->slots) {
+			if ((*other)->process == thread->process)
+				threads__set_on_cpu(table, *other, false);
+		}
+	}
+	threads__set_on_cpu(table, thread, true);
+}
+
 static void forget_thread(struct thread_table *table, s32 tid)
 {
 	u32 slot = hashmap__get(&table->slot_by_tid, (u32)tid, 0);
@@ -95,6 +118,7 @@ static void forget_thread(struct thread_table *table, s32 tid)
 	hashmap__put(&table->slot_by_tid, (u32)table->slots.items[slot]->tid, 0, slot);
 	hashmap__remove(&table->slot_by_tid, (u32)tid, 0);
 	table->recent[(u32)tid % RECENT_THREADS] = NULL;
+	threads__set_on_cpu(table, thread, false);
 	leave_process(thread);
 	free(thread);
 }
@@ -106,6 +130,8 @@ void threads__exit(struct thread_table *table, s32 tid)
 	size_t position = table->nr_exits % EXITED_THREADS_KEPT;
 	const struct thread *oldest;
 
+	if (thread)
+		threads__set_on_cpu(table, thread, false);
 	if (!thread || thread->exit_number)
 		return;
 	thread->exit_number = ++table->nr_exits;
@@ -140,6 +166,7 @@ void threads__fork(struct thread_table *table, const struct task_record *task, b
 		space__release(child->process->space);
 		child->process->space = space__share(parent->process->space);
 		child->process->language = parent->process->language;
+		child->process->program = parent->process->program;
 	}
 }
 
@@ -167,4 +194,5 @@ void threads__free(struct thread_table *table)
 	vec_free(&table->exited_tids);
 	hashmap__free(&table->slot_by_tid);
 	comms__free(&table->comms);
+	programs__free(&table->programs);
 }

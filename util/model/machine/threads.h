@@ -3,12 +3,20 @@
 
 #include "format/abi/record.h"
 #include "model/machine/comms.h"
+#include "model/machine/programs.h"
 #include "model/machine/space.h"
 
 struct process {
 	struct address_space *space;
 	u32 references;
+	program_id program;
 	enum language language; /* of the runtime that it loaded last */
+};
+
+enum presence {
+	PRESENCE_UNKNOWN,
+	PRESENCE_ON_CPU,
+	PRESENCE_OFF_CPU
 };
 
 struct thread {
@@ -16,6 +24,7 @@ struct thread {
 	comm_id comm;
 	/* Until it is named, it has a comm of its own, ":TID", which its first name replaces. */
 	bool is_named;
+	enum presence presence;
 	u64 exit_number; /* 0 while it lives */
 	struct process *process;
 	/* The latest that was handed to other threads, and for how long it serves. */
@@ -32,7 +41,9 @@ struct thread_table {
 	struct thread *recent[RECENT_THREADS]; /* by tid */
 	int_vec exited_tids;		       /* a ring of the latest */
 	u64 nr_exits;
+	u32 nr_on_cpu;
 	struct comm_table comms;
+	struct program_table programs;
 };
 
 struct thread *threads__get_slowly(struct thread_table *table, s32 pid, s32 tid)
@@ -53,6 +64,8 @@ struct thread *threads__find(const struct thread_table *table, s32 tid);
 void threads__rename(struct thread_table *table, struct thread *thread, const char *name);
 /* Without @inherits_maps the child starts with an empty address space. */
 void threads__fork(struct thread_table *table, const struct task_record *task, bool inherits_maps);
+void threads__exec(struct thread_table *table, struct thread *thread);
+void threads__set_on_cpu(struct thread_table *table, struct thread *thread, bool is_on_cpu);
 void threads__exit(struct thread_table *table, s32 tid);
 /* Keeps only the names that threads have now, under new ids. Returns the old table, to be freed. */
 struct comm_table threads__renew_comms(struct thread_table *table);

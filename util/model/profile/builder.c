@@ -345,6 +345,8 @@ void profile_plan__allow_filter(struct profile_plan *plan, const struct sample_f
 {
 	if (filter__looks_at_tasks(filter))
 		profile_plan__add_label(plan, (struct label){ label__task, LABEL_NUMBER });
+	if (filter->parallelisms.len)
+		profile_plan__add_label(plan, (struct label){ label__parallelism, LABEL_NUMBER });
 }
 
 bool profile__has_chosen_task(const struct profile *profile, const struct sample_filter *filter,
@@ -354,9 +356,12 @@ bool profile__has_chosen_task(const struct profile *profile, const struct sample
 
 	if (!filter__takes_comm(filter, profile__comm(profile, label_set)))
 		return false;
+	if (filter->parallelisms.len &&
+	    !int_vec__contains(&filter->parallelisms,
+			       (int)profile__label(profile, label_set, label__parallelism)))
+		return false;
 	if (!filter__looks_at_tasks(filter))
 		return true;
-	task = profile__labels(profile,
-			       label_set)[profile_plan__find_label(profile->plan, label__task)];
+	task = profile__label(profile, label_set, label__task);
 	return filter__takes_task(filter, (s32)(task >> 32), (s32)task);
 }

@@ -20,6 +20,16 @@ u64 label__process_comm(const struct labelled *item)
 	return item->event->thread->process_comm;
 }
 
+u64 label__program(const struct labelled *item)
+{
+	return pack_ids(item->event->thread->program, item->event->thread->process_comm);
+}
+
+u64 label__parallelism(const struct labelled *item)
+{
+	return item->event->thread->parallelism;
+}
+
 u64 label__cpu(const struct labelled *item)
 {
 	return (u64)(s64)item->event->sample.cpu;

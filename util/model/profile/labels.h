@@ -35,6 +35,10 @@ label_capture label__thread;
 label_capture label__task;
 /* The comm of the process's main thread. */
 label_capture label__process_comm;
+/* The program above that comm. */
+label_capture label__program;
+/* How many threads were on a CPU. */
+label_capture label__parallelism;
 label_capture label__cpu;
 label_capture label__run_state;
 /* How many whole steps the sample lies after the origin. */

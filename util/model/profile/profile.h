@@ -107,6 +107,14 @@ static inline const u64 *profile__labels(const struct profile *profile, u32 labe
 	return intern__bytes(&profile->label_sets, label_set);
 }
 
+/* The plan must have it. */
+static inline u64 profile__label(const struct profile *profile, u32 label_set,
+				 label_capture *capture)
+{
+	return profile__labels(profile,
+			       label_set)[profile_plan__find_label(profile->plan, capture)];
+}
+
 /* Its index in the recording. */
 static inline u32 profile__event(const struct profile *profile, u32 label_set)
 {

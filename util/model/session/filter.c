@@ -68,4 +68,5 @@ void filter__free(struct sample_filter *filter)
 	str_vec__free(&filter->symbols);
 	vec_free(&filter->pids);
 	vec_free(&filter->tids);
+	vec_free(&filter->parallelisms);
 }

@@ -9,6 +9,7 @@ struct sample_filter {
 	str_vec symbols;	 /* names, or addresses */
 	const char *symbol_part; /* text that the name must contain, or NULL */
 	int_vec pids, tids;
+	int_vec parallelisms;
 	bool hide_unresolved;
 	bool by_stable_names; /* too, as a comparison shows them */
 };

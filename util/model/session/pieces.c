@@ -32,7 +32,7 @@ static void add_piece(struct piece_spans *pieces, const struct recording *record
 
 void piece_spans__measure(struct piece_spans *pieces, const str_vec *paths, const char *time)
 {
-	if (!time || !strchr(time, '%') || paths->len < 2)
+	if (!time || !strpbrk(time, "%:") || paths->len < 2)
 		return;
 	vec_for_each(path, paths) {
 		struct reader reader;

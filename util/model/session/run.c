@@ -26,7 +26,8 @@ static bool take_build_id(struct session *session, const struct record_header *r
 static bool apply(struct session *session, const struct session_event *event)
 {
 	const struct record_header *record = event->record;
-	struct jit_names_record names;
+	struct thread_table *threads = &session->machine.threads;
+	struct lines_record names;
 	struct task_record task;
 
 	switch (record->type) {
@@ -49,6 +50,13 @@ static bool apply(struct session *session, const struct session_event *event)
 		workers__expect_change(&session->workers);
 		if (record__decode_jit_names(record, &names))
 			machine__map_jit_names(&session->machine, &names);
+		return machine__apply(&session->machine, record);
+	case PERF_RECORD_SWITCH:
+	case PERF_RECORD_SWITCH_CPU_WIDE:
+		workers__expect_change(&session->workers);
+		threads__set_on_cpu(threads,
+				    threads__get(threads, event->sample.pid, event->sample.tid),
+				    !(record->misc & PERF_RECORD_MISC_SWITCH_OUT));
 		return true;
 	default:
 		/* Before the thread and its maps are forgotten. */

@@ -42,8 +42,7 @@ struct error *selection__prepare(struct selection *selection, struct reader *rea
 	u64 sample_type = evlist__sample_type(&reader->recording.evlist);
 	struct cursor cpu_counts = features__cursor(features, FEATURE_NRCPUS);
 	u32 nr_cpus = cursor__u32(&cpu_counts);
-	struct time_range recorded;
-	bool has_times = features__sample_times(features, &recorded.first, &recorded.last);
+	struct time_basis basis = time_basis__of(features);
 
 	TRY(find_waits(selection, reader));
 	if (options->itrace && features->present[FEATURE_AUXTRACE])
@@ -64,9 +63,9 @@ struct error *selection__prepare(struct selection *selection, struct reader *rea
 	if (!options->time)
 		return NULL;
 	if (options->pieces)
-		has_times |= piece_spans__find(options->pieces, &reader->recording, &recorded);
-	return error__context(time_ranges__parse(&selection->time_ranges, options->time,
-						 has_times ? &recorded : NULL),
+		basis.has_span |=
+			piece_spans__find(options->pieces, &reader->recording, &basis.span);
+	return error__context(time_ranges__parse(&selection->time_ranges, options->time, &basis),
 			      "--time");
 }
 

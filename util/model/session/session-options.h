@@ -83,7 +83,7 @@ void session_options__free(struct session_options *options);
 	OPT_CALLBACK(0, "pid", &(o)->filter.pids, "pid,...", "show only these processes", option_id_list), \
 	OPT_CALLBACK(0, "tid", &(o)->filter.tids, "tid,...", "show only these threads", option_id_list), \
 	OPT_CALLBACK(cpu_flag, "cpu", &(o)->cpus, "list", "use only samples from these CPUs", option_id_list), \
-	OPT_STRING(0, "time", &(o)->time, "span", "use only samples in START,STOP (seconds) or a slice such as 10%/2")
+	OPT_STRING(0, "time", &(o)->time, "span", "use only samples in START,STOP (seconds or times of day) or a slice such as 10%/2")
 // clang-format on
 
 struct error *option_max_stack(void *options, const char *argument);

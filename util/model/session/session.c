@@ -35,6 +35,7 @@ static void start_machine(struct session *session)
 	struct dso_store *store = session->options->store ?: &session->own_store;
 	autofree char *cache_root = symbols.symfs ? xasprintf("%s/.debug", symbols.symfs) :
 						    buildid_cache__default_root();
+	struct cursor cpu_counts = features__cursor(session->features, FEATURE_NRCPUS);
 	const struct utsname *here = host_system();
 
 	symbols.cache_root = cache_root;
@@ -51,6 +52,7 @@ static void start_machine(struct session *session)
 		dso_store__init(store);
 	machine__init(&session->machine, store, &symbols,
 		      *architecture ? architecture : here->machine);
+	session->machine.nr_cpus = cursor__u32(&cpu_counts);
 	session->dispatcher =
 		(struct dispatcher){ session->evlist, &session->machine, &session->workers,
 				     .totals = &session->totals.samples };

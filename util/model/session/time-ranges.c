@@ -1,9 +1,11 @@
 #include "model/session/time-ranges.h"
 
+#include <ctype.h>
 #include <math.h>
 
 #include "base/number.h"
 #include "base/text.h"
+#include "model/session/time-of-day.h"
 
 static bool parse_share(char *text, double *share)
 {
@@ -58,20 +60,75 @@ static struct error *add_slice(time_ranges *ranges, const char *text,
 	return NULL;
 }
 
-static struct error *add_span(time_ranges *ranges, const char *text)
+static struct error *parse_time_of_day(const char *text, const struct time_basis *basis, u64 *time)
+{
+	const struct wall_clock *clock = &basis->clock;
+	struct time_range recorded =
+		basis->has_span ? basis->span :
+				  (struct time_range){ clock->recorded, clock->recorded };
+	u64 wall;
+
+	if (!basis->has_clock)
+		return wall_clock__missing();
+	TRY(time_of_day__parse(text, wall_clock__since_epoch(clock, recorded.first),
+			       wall_clock__since_epoch(clock, recorded.last), &wall));
+	/* The recording's clock mostly starts at the boot. */
+	*time = wall + clock->recorded - MIN(clock->since_epoch, wall + clock->recorded);
+	return NULL;
+}
+
+static struct error *parse_end(const char *end, const char *span, const struct time_basis *basis,
+			       u64 *time)
+{
+	if (strchr(end, ':'))
+		return parse_time_of_day(end, basis, time);
+	if (*end && !parse_seconds(end, time))
+		return error__new("'%s' is not START,STOP in seconds or times of day, such as "
+				  "12.5,13 or 14:03:10,14:03:12.5",
+				  span);
+	return NULL;
+}
+
+static struct error *add_span(time_ranges *ranges, const char *text, const struct time_basis *basis)
 {
 	autofree char *copy = xstrdup(text);
 	struct time_range range = { 0, ~0ULL };
 	char *stop = copy;
 	const char *start = strsep(&stop, ",");
 
-	if ((*start && !parse_seconds(start, &range.first)) ||
-	    (stop && *stop && !parse_seconds(stop, &range.last)))
-		return error__new("'%s' is not START,STOP in seconds, such as 12.5,13", text);
+	if (stop && *start && *stop && !strchr(start, ':') != !strchr(stop, ':'))
+		return error__new("one end of '%s' is a time of day, and the other is not", text);
+	TRY(parse_end(start, text, basis, &range.first));
+	TRY(parse_end(stop ?: "", text, basis, &range.last));
 	if (range.last < range.first)
 		return error__new("'%s' stops before it starts", text);
 	vec_push(ranges, range);
 	return NULL;
+}
+
+static bool ends_in_date(const struct strbuf *text)
+{
+	const size_t length = strlen("-12-31");
+	const char *end = text->len > length ? text->data + text->len - length : "";
+
+	return end[0] == '-' && end[3] == '-' && isdigit((u8)end[5]);
+}
+
+/* Takes the blanks out of "2026-12-31 2:03:10 PM". */
+static char *with_times_joined(const char *text)
+{
+	struct strbuf joined = { 0 };
+
+	for (; *text; text++) {
+		const char *next = text_skip_space(text);
+
+		if (next != text && ends_in_date(&joined))
+			strbuf__add_char(&joined, 'T');
+		else if (next == text || !(isalpha((u8)*next) || *next == '+'))
+			strbuf__add_char(&joined, *text);
+		text = next == text ? text : next - 1;
+	}
+	return strbuf__detach(&joined);
 }
 
 /* Blanks separate spans, but not where they stand beside a span's comma. */
@@ -97,17 +154,28 @@ static int compare_ranges(const void *left, const void *right)
 	return COMPARE(a->first, b->first);
 }
 
-struct error *time_ranges__parse(time_ranges *ranges, const char *text,
-				 const struct time_range *recorded)
+struct time_basis time_basis__of(const struct feature_set *features)
 {
-	autofree char *tight = without_blanks_at_commas(text);
+	struct time_basis basis;
+
+	basis.has_span = features__sample_times(features, &basis.span.first, &basis.span.last);
+	basis.has_clock = features__wall_clock(features, &basis.clock);
+	return basis;
+}
+
+struct error *time_ranges__parse(time_ranges *ranges, const char *text,
+				 const struct time_basis *basis)
+{
+	autofree char *joined = with_times_joined(text);
+	autofree char *tight = without_blanks_at_commas(joined);
 	bool in_percent = strchr(text, '%');
 	__cleanup(str_vec__free) str_vec pieces = text_pieces(tight, in_percent ? "," : " \t");
 
 	if (!pieces.len)
 		return error__new("no time is given");
 	vec_for_each(piece, &pieces)
-		TRY(in_percent ? add_slice(ranges, *piece, recorded) : add_span(ranges, *piece));
+		TRY(in_percent ? add_slice(ranges, *piece, basis->has_span ? &basis->span : NULL) :
+				 add_span(ranges, *piece, basis));
 	vec_sort(ranges, compare_ranges);
 	return NULL;
 }

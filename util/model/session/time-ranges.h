@@ -1,8 +1,7 @@
-/* The argument of --time: "START,STOP" in seconds, or slices in percent of the recording. */
+/* The argument of --time: "START,STOP" in seconds or times of day, or slices in percent. */
 #pragma once
 
-#include "base/error.h"
-#include "base/vec.h"
+#include "format/data/wall-clock.h"
 
 struct time_range {
 	u64 first, last; /* both included */
@@ -10,9 +9,16 @@ struct time_range {
 
 typedef VEC(struct time_range) time_ranges; /* in order of their starts; they may overlap */
 
-/* @recorded is the time of the first and last sample, or NULL if the recording does not say. */
+/* What a recording says of its times. */
+struct time_basis {
+	struct time_range span; /* of its samples */
+	struct wall_clock clock;
+	bool has_span, has_clock;
+};
+
+struct time_basis time_basis__of(const struct feature_set *features);
 struct error *time_ranges__parse(time_ranges *ranges, const char *text,
-				 const struct time_range *recorded) __must_check;
+				 const struct time_basis *basis) __must_check;
 
 static inline bool time_ranges__contain(const time_ranges *ranges, u64 time)
 {

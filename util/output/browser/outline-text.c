@@ -165,8 +165,9 @@ static void put_metric(const struct outline_text *text, const struct shown_colum
 	put_spaces(text, shown->width % (int)table->nr_events);
 	for (u32 i = 0; i < table->nr_events; i++) {
 		u64 value = row->counts[i].values[metric->stored_as];
-		double percent =
-			metric->is_percent ? percent_of(value, table->totals[i].period) : 0;
+		double percent = metric->is_percent ?
+					 table_total__share(&table->totals[i], metric, value) :
+					 0;
 		autofree char *number = metric->is_percent ?
 						xasprintf("%*.2f%%", width - 1, percent) :
 						xasprintf(" %*llu", width - 1, value);

@@ -1,5 +1,7 @@
 #include "output/text/diff-tables.h"
 
+#include <fnmatch.h>
+
 #include "analysis/hist/cautions.h"
 #include "base/log.h"
 #include "base/text.h"
@@ -22,17 +24,28 @@ struct diff {
 	struct screen screen;
 };
 
+/* Its colons then do not separate files. */
+static bool starts_with_time_of_day(const char *time)
+{
+	const char *start = time + strspn(time, ", \t");
+
+	return !fnmatch("@(?([0-2])[0-9]:[0-5][0-9]?([!0-9]*)|[0-9][0-9][0-9][0-9]-*)", start,
+			FNM_EXTMATCH);
+}
+
 /* One span is for every file. Of several, each is for its own, and an empty one takes it all. */
 static struct error *share_out_spans(struct diff *diff)
 {
 	const char *time = diff->request->session.time;
+	const char *separator =
+		time && (strchr(time, ';') || starts_with_time_of_day(time)) ? ";" : ":";
 	char *rest;
 
-	if (!time || !strchr(time, ':'))
+	if (!time || !strstr(time, separator))
 		return NULL;
 	rest = diff->spans = xstrdup(time);
 	for (size_t i = 0; i < diff->count; i++) {
-		const char *span = strsep(&rest, ":");
+		const char *span = strsep(&rest, separator);
 
 		diff->files[i].options.time = span && *text_skip_space(span) ? span : NULL;
 	}

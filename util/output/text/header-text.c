@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 #include "base/text.h"
+#include "format/data/wall-clock.h"
 #include "output/text/header-text-bpf.h"
 #include "output/text/record-text.h"
 
@@ -268,7 +269,9 @@ static void print_clock_data(struct header_printer *printer)
 	u32 clock = cursor__u32(&printer->payload);
 	u64 wall = cursor__u64(&printer->payload);
 	u64 reading = cursor__u64(&printer->payload);
-	const char *name = clock < ARRAY_SIZE(names) && names[clock] ? names[clock] : "(not found)";
+	const char *name = clock < ARRAY_SIZE(names) && names[clock] ? names[clock] :
+			   clock == DEFAULT_EVENT_CLOCK		     ? "default" :
+								       "(not found)";
 	time_t seconds = (time_t)(wall / NSEC_PER_SEC);
 	u64 microseconds = wall % NSEC_PER_SEC / NSEC_PER_USEC;
 	char date[64] = "";

@@ -26,12 +26,12 @@ static void add_key(struct json *json, const struct hists *hists, const struct h
 }
 
 static void add_counts(struct json *json, const struct hists *hists,
-		       const struct row_counts *counts, u64 total)
+		       const struct row_counts *counts, const struct table_total *total)
 {
 	json__open(json, NULL, '{');
 	json__u64(json, "samples", counts->values[METRIC_SAMPLES]);
 	json__u64(json, "period", counts->values[METRIC_SELF]);
-	json__double(json, "overhead", percent_of(counts->values[METRIC_SELF], total));
+	json__double(json, "overhead", percent_of(counts->values[METRIC_SELF], total->period));
 	if (hists->with_children)
 		json__u64(json, "period_children", counts->values[METRIC_CHILDREN]);
 	vec_for_each(column, &hists->layout.shown) {
@@ -39,7 +39,8 @@ static void add_counts(struct json *json, const struct hists *hists,
 
 		if (metric && metric->is_percent && metric != &metrics[METRIC_SELF])
 			json__double(json, metric->name,
-				     percent_of(counts->values[metric->stored_as], total));
+				     table_total__share(total, metric,
+							counts->values[metric->stored_as]));
 	}
 	json__close(json, '}');
 }
@@ -79,7 +80,7 @@ static void add_row(struct json *json, struct graph_printer *graphs, const struc
 	}
 	json__open(json, "counts", '[');
 	for (u32 i = 0; i < table->nr_events; i++)
-		add_counts(json, hists, &row->counts[i], table->totals[i].period);
+		add_counts(json, hists, &row->counts[i], &table->totals[i]);
 	json__close(json, ']');
 	graphs->tree = call_trees__take(&graphs->trees, row);
 	if (graphs->tree)

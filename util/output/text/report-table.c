@@ -27,7 +27,8 @@ static void print_metric(const struct table_printer *printer, const struct colum
 
 		if (metric->is_percent) {
 			padded_width += table__print_spaced_percent(
-				out, percent_of(value, printer->table->totals[i].period), width);
+				out, table_total__share(&printer->table->totals[i], metric, value),
+				width);
 		} else {
 			strbuf__add_char(&out->text, ' ');
 			strbuf__add_decimal(&out->text, value, width, ' ');

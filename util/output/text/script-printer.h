@@ -42,7 +42,7 @@ struct script_printer {
 	struct session *session;
 	const struct script_options *options;
 	const char *architecture;
-	u64 wall_clock_offset; /* added to a sample's time, it gives the time of day */
+	struct wall_clock wall_clock;
 	struct strbuf *text;
 	VEC(struct event_plan) plans; /* by the event's index */
 	struct frame_styles frames;

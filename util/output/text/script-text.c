@@ -109,7 +109,8 @@ void script_text__heading(struct script_printer *printer, const struct event_pla
 	if (fields & FIELD_MISC)
 		add_misc(out, event->record);
 	if (fields & FIELD_TOD)
-		add_time_of_day(out, sample->time + printer->wall_clock_offset, nanoseconds);
+		add_time_of_day(out, wall_clock__since_epoch(&printer->wall_clock, sample->time),
+				nanoseconds);
 	if (fields & FIELD_TIME) {
 		bool is_negative;
 		u64 time = script__time(printer, sample->time, &is_negative);

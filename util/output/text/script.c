@@ -167,17 +167,9 @@ static u32 fields_in_use(const struct script_printer *printer)
 
 static struct error *read_wall_clock(struct script_printer *printer)
 {
-	struct cursor clock = features__cursor(printer->session->features, FEATURE_CLOCK_DATA);
-	u64 time_of_day;
-
-	cursor__take(&clock, 2 * sizeof(u32)); /* a version and the clock's id */
-	time_of_day = cursor__u64(&clock);
-	printer->wall_clock_offset = time_of_day - cursor__u64(&clock);
-	if (clock.failed)
-		return error__remedy(
-			error__new("-F tod: %s does not relate its clock to the time of day",
-				   printer->session->reader.name),
-			"record with -k monotonic");
+	if (!features__wall_clock(printer->session->features, &printer->wall_clock))
+		return error__context(wall_clock__missing(), "-F tod: %s",
+				      printer->session->reader.name);
 	return NULL;
 }
 
