@@ -26,6 +26,9 @@ static struct error *option_without_effect(void *unused, const char *argument)
 		       error__new("'%s' is not a number", argument);
 }
 
+#define WITHOUT_EFFECT(name, argument, reason) \
+	OPT_CALLBACK(0, name, NULL, argument, "no effect: " reason, option_without_effect)
+
 static struct error *option_exclude_perf(void *evlist, const char *argument)
 {
 	autofree char *filter = xasprintf("common_pid != %d", getpid());
@@ -202,18 +205,12 @@ static bool parse_record_options(struct record_options *record, int argc, char *
 			 "store no build ids, and cache no binaries"),
 		OPT_FLAG(0, "buildid-mmap", &record->no_buildid_cache,
 			 "as -N: mapping records carry build ids anyway"),
-		OPT_CALLBACK(0, "buildid-all", NULL, NULL,
-			     "no effect: all mapped binaries' build ids are stored",
-			     option_without_effect),
-		OPT_CALLBACK(0, "timestamp-boundary", NULL, NULL,
-			     "no effect: the first and last samples' times are stored",
-			     option_without_effect),
-		OPT_CALLBACK(0, "no-bpf-event", NULL, NULL,
-			     "no effect: BPF programs' details are never recorded",
-			     option_without_effect),
-		OPT_CALLBACK(0, "aio", NULL, "[n]",
-			     "no effect: the kernel goes on filling the buffers while perf writes",
-			     option_without_effect),
+		WITHOUT_EFFECT("buildid-all", NULL, "all mapped binaries' build ids are stored"),
+		WITHOUT_EFFECT("timestamp-boundary", NULL,
+			       "the first and last samples' times are stored"),
+		WITHOUT_EFFECT("no-bpf-event", NULL, "BPF programs' details are never recorded"),
+		WITHOUT_EFFECT("aio", "[n]",
+			       "the kernel goes on filling the buffers while perf writes"),
 
 		OPT_FLAG(0, "dry-run", &dry_run, "check the options, and exit"),
 		OPT_FLAG('q', "quiet", &record->quiet, "print nothing but errors"),
