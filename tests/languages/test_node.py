@@ -223,6 +223,27 @@ def test_a_node_that_would_refuse_the_options_gets_none(perf, command, major, mi
     assert record(perf, *command, env={"PATH": path}).stdout.strip() == OUR_OPTIONS * is_asked
 
 
+@pytest.mark.parametrize("line, reason", [
+    ("node --jitless x.js", "--jitless"), ("node --snapshot_blob b", "--snapshot-blob"),
+    ("/usr/bin/bwrap node x.js", "/usr/bin/bwrap"), ("old/bin/node x.js; node", "a version before"),
+    ("./old-tool; node", "a version before"), ("node x.js", None),
+    ("node\n# chroot --jitless", None)])
+@pytest.mark.parametrize("start", ["./outer", "make", "npm"])
+def test_obstacles_deep_in_scripts_are_seen(perf, start, line, reason):
+    os.makedirs("old/bin")
+    os.makedirs("old/include/node")
+    for path, text in {"old/include/node/node_version.h": "#define NODE_MAJOR_VERSION 8\n",
+                       "old/bin/node": "", "old-tool": "#!old/bin/node\n",
+                       "outer": "#!/bin/sh\n./outer; . ./inner.sh", "inner.sh": line,
+                       "Makefile": "all:\n\t./outer\n",
+                       "package.json": '{"scripts": {"test": "make all"}}'}.items():
+        Path(path).write_text(text)
+        Path(path).chmod(0o755)
+    done = record(perf, "sh", "-c", f'echo "$NODE_OPTIONS" || {start}')
+    assert done.stdout.strip() == ("" if reason else OUR_OPTIONS)
+    assert (f"because of {reason}" in done.stderr) == bool(reason)
+
+
 def test_electron_is_left_alone(perf):
     shutil.copy(shutil.which("printenv"), "app")
     Path("v8_context_snapshot.bin").touch()

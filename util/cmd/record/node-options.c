@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "binary/symbol/languages.h"
 #include "capture/workload.h"
+#include "cmd/record/command-words.h"
 
 #define VARIABLE "NODE_OPTIONS"
 /*
@@ -15,6 +16,8 @@
 
 #define MAP_FLAG "--perf-basic-prof"
 #define JITDUMP_FLAG "--perf-prof"
+/* What these run keeps the variable, and may have no /tmp to write to. */
+#define SANDBOXES "bwrap chroot firejail minijail0 nsjail proot"
 /* The command's processes get the ids after ours. */
 #define PIDS_CHECKED 64
 
@@ -72,17 +75,29 @@ static bool is_node(const char *program)
 	return language__of_binary(path_basename(program)) == LANGUAGE_NODE;
 }
 
-/* The node that the command names by its path, or else the one that a shell would find. */
-static bool would_run_old_node(char *const *command)
+/* Any node that the words name by its path, or else the one that a shell would find. */
+static bool would_run_old_node(char *const *words)
 {
 	autofree char *on_path = NULL;
+	bool names_one = false;
 
-	for (; *command; command++) {
-		if (strchr(*command, '/') && is_node(*command) && access(*command, X_OK) == 0)
-			return is_too_old(*command);
+	for (; *words; words++) {
+		if (!strchr(*words, '/') || !is_node(*words) || access(*words, X_OK))
+			continue;
+		if (is_too_old(*words))
+			return true;
+		names_one = true;
 	}
-	on_path = workload_find_program("node");
+	on_path = names_one ? NULL : workload_find_program("node");
 	return on_path && is_too_old(on_path);
+}
+
+/* The first that is one of these programs, or NULL. */
+static const char *find_program_among(char *const *words, const char *names)
+{
+	while (*words && !str_is_among(path_basename(*words), names))
+		words++;
+	return *words;
 }
 
 /* V8 aborts if it cannot create its map, as when another user has left one for the same pid. */
@@ -98,35 +113,40 @@ static bool may_create_maps(void)
 	return access("/tmp", W_OK) == 0;
 }
 
-static const char *find_obstacle(char *const *command, const char *users)
+static const char *find_obstacle(char *const *words, const char *users)
 {
 	/* Some versions abort if they may make no code, or refuse a snapshot under other flags. */
 	static const char *const conflicts[] = { "--jitless", "--lite-mode", "--snapshot-blob",
 						 "--build-snapshot" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(conflicts); i++) {
-		if (mentions(users, conflicts[i]) || any_mentions(command, conflicts[i]))
+		if (mentions(users, conflicts[i]) || any_mentions(words, conflicts[i]))
 			return conflicts[i];
 	}
-	if (would_run_old_node(command))
+	if (would_run_old_node(words))
 		return "a version before 12.10";
 	if (!may_create_maps())
 		return "/tmp, where it may be unable to write";
-	return is_electron(command[0]) ? "Electron" : NULL;
+	return find_program_among(words, SANDBOXES);
 }
 
 char *node_options__for(char *const *command)
 {
 	const char *users = env_value(VARIABLE) ?: "";
+	__cleanup(str_vec__free) str_vec words = { 0 };
 	const char *obstacle;
 
 	if (mentions(users, "perf-basic-prof") || mentions(users, JITDUMP_FLAG) ||
 	    any_mentions(command, JITDUMP_FLAG))
 		return NULL;
-	obstacle = find_obstacle(command, users);
+	command_words__gather(command, &words);
+	vec_push(&words, NULL);
+	obstacle = is_electron(command[0]) ? "Electron" : find_obstacle(words.items, users);
 	if (!obstacle)
 		return xasprintf(VARIABLE "=%s%s" OUR_OPTIONS, users, *users ? " " : "");
-	log_message(is_node(command[0]) ? LOG_WARNING : LOG_DEBUG,
+	log_message(is_node(command[0]) || find_program_among(words.items, "node nodejs npm") ?
+			    LOG_WARNING :
+			    LOG_DEBUG,
 		    "node is not asked for its functions' names, because of %s", obstacle);
 	return NULL;
 }
