@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "binary/symbol/buildid-cache.h"
+#include "capture/workload.h"
 
 struct probe_image *probe_image__new(enum probe_kind kind)
 {
@@ -37,21 +38,14 @@ void probe_image__free(struct probe_image *image)
 
 static char *find_program(const char *name)
 {
-	__cleanup(str_vec__free) str_vec folders = { 0 };
-	const char *search_path = getenv("PATH");
 	char *path = realpath(name, NULL);
+	autofree char *on_path = NULL;
 
-	if (path || errno != ENOENT || strchr(name, '/') || !search_path)
+	if (path || errno != ENOENT)
 		return path;
-	text_split(search_path, ":", &folders);
-	vec_for_each(folder, &folders) {
-		autofree char *candidate = xasprintf("%s/%s", *folder, name);
-
-		if (access(candidate, X_OK) == 0)
-			return realpath(candidate, NULL);
-	}
+	on_path = workload_find_program(name);
 	errno = ENOENT;
-	return NULL;
+	return on_path ? realpath(on_path, NULL) : NULL;
 }
 
 static struct error *check_program(const char *path)
