@@ -16,4 +16,5 @@ $(ARM64_VM)/cross/cc: tests/vm/cross-tools | vm-packages
 test-vm-arm64: $(PERF) $(ARM64_VM)/cross/cc
 	@$(MAKE) -s CC=$(abspath $(ARM64_VM)/cross/cc) BUILD=$(ARM64_VM)/build \
 		PERF=$(ARM64_VM)/build/perf $(ARM64_VM)/build/perf
+	@scripts/install-runtimes go
 	@tests/vm/run arm64 $(PERF) $(ARM64_VM) $(CASES)

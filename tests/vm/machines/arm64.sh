@@ -28,6 +28,16 @@ add_tools() {
 	"$compiler" -O1 ../programs/jit.c -o "$root/bin/jit"
 	clang --target=armv7-linux-gnueabi -nostdlib -static -fuse-ld=lld programs/arm64/calls32.S \
 		-o "$root/bin/calls32"
+	add_go_program shop-debian go 0
+	add_go_program shop-new "$PWD/../../build/runtimes/go/bin/go" 0
+	add_go_program shop-cgo go 1
+}
+
+# add_go_program NAME GO CGO_ENABLED
+add_go_program() {
+	env -C ../programs/shop GOARCH=arm64 CGO_ENABLED="$3" CC="$compiler" GOFLAGS= \
+		GOCACHE="$work/go-cache" GOTOOLCHAIN=local \
+		"$2" build -buildvcs=false -ldflags='-s -w' -o "$root/bin/$1" .
 }
 
 # Copies what these files load, and what that loads in turn.

@@ -1,10 +1,15 @@
 #include "binary/unwind/go-callers.h"
 
+#include <fnmatch.h>
+
 #include "arch/instruction.h"
 #include "base/text.h"
 
 /* A function's closures are laid out after it. */
 #define MOST_CLOSURES 8
+#define MARK_WORKER "runtime.gcBgMarkWorker"
+/* Where the worker takes an argument, the compiler wraps the go statement that starts it. */
+#define MARK_WORKER_WRAPPER "runtime.*gcBgMarkStartWorkers.gowrap*"
 
 u64 go_callers__called_at(const struct cfi_table *table, u64 outer)
 {
@@ -44,4 +49,37 @@ u32 go_callers__find_call(const struct cfi_table *table, u64 caller, u64 callee)
 			found = found == NO_ID ? (u32)(at - caller) + next.length - 1 : 0;
 	}
 	return found;
+}
+
+static bool find_named(const struct go_table *go, const char *pattern, struct go_function *found)
+{
+	for (u32 index = 0; index < go->nr_functions; index++) {
+		if (go_table__function(go, index, found) && fnmatch(pattern, found->name, 0) == 0)
+			return true;
+	}
+	return false;
+}
+
+u64 go_callers__only_call_of(const struct cfi_table *table, u64 callee)
+{
+	struct go_function called, caller;
+	bool is_worker;
+	u32 length;
+
+	if (!go_table__find(table->go, callee, &called))
+		return 0;
+	is_worker = str_equal(called.name, MARK_WORKER);
+	if (is_worker && find_named(table->go, MARK_WORKER_WRAPPER, &caller)) {
+		u32 call = go_callers__find_call(table, caller.start, callee);
+
+		return call == NO_ID ? 0 : caller.start + call;
+	}
+	if (!is_worker && !str_equal(called.name, "runtime.main") &&
+	    fnmatch(MARK_WORKER_WRAPPER, called.name, 0))
+		return 0;
+	/* A new goroutine is made to return to the second instruction of goexit. */
+	length = find_named(table->go, "runtime.goexit", &caller) ?
+			 code_image__decode(&table->code, caller.start).length :
+			 0;
+	return length ? caller.start + length - 1 : 0;
 }

@@ -11,6 +11,7 @@ enum {
 	SCOPE_OF_READINGS = 1,
 	SCOPE_OF_LINKS,
 	SCOPE_OF_CALLS,
+	SCOPE_OF_ONLY_CALLS,
 	NR_SCOPES
 };
 
@@ -225,6 +226,48 @@ static void add_skipped_callers(struct unwinder *unwinder, u64_vec *chain, size_
 	}
 }
 
+static u64 find_only_call(struct unwinder *unwinder, u64 ip)
+{
+	const struct code_span *span = code_span_at(unwinder, ip);
+	u64 linked = ip + span->bias, call;
+	const struct cfi_table *table = table_at(unwinder->isa, span->dso, &linked);
+	u32 scope = span->scope + SCOPE_OF_ONLY_CALLS;
+	u32 found = rule_cache__get(&unwinder->cache, scope, linked);
+
+	if (found == NO_ID) {
+		call = go_callers__only_call_of(table, linked);
+		found = rule_cache__put(&unwinder->cache, scope, linked, 0, 1,
+					call ? (u32)(call - table->go->text) + 1 : 0);
+	}
+	return found ? table->go->text + found - 1 - (linked - ip) : 0;
+}
+
+/* Goes on as far as the code leaves no doubt. Returns whether that is to a root. */
+static bool add_certain_callers(struct unwinder *unwinder, u64_vec *chain, size_t leaf)
+{
+	const int most = 4;
+
+	for (int added = 0; added <= most; added++) {
+		u64 last = vec_last(chain), caller;
+		const struct unwind_rule *rule;
+
+		find_code(&unwinder->lookup, last, &rule);
+		if (!rule || !rule->is_from_go)
+			return false;
+		if (rule->is_outermost)
+			return true;
+		if (go_rule__switches_stack(rule, unwinder->isa) && chain->len - leaf > 1)
+			caller = find_skipped_caller(unwinder, chain->items[chain->len - 2], last,
+						     0);
+		else
+			caller = find_only_call(unwinder, last);
+		if (!caller)
+			return false;
+		vec_push(chain, caller);
+	}
+	return false;
+}
+
 /* Takes the stack further than its copy goes, if the kernel's walk can. */
 static enum stack_end complete_stack(struct unwinder *unwinder, struct unwound_stack *stack)
 {
@@ -236,6 +279,9 @@ static enum stack_end complete_stack(struct unwinder *unwinder, struct unwound_s
 	if (last && last->is_from_go) {
 		end = kernel_walk__join_goroutine(stack, last, &unwinder->lookup);
 		add_skipped_callers(unwinder, stack->chain, leaf);
+		if (end == STACK_GO_LINK_MISSING &&
+		    add_certain_callers(unwinder, stack->chain, leaf))
+			return STACK_WHOLE;
 	} else if (unwinder->relies_on_kernel_walk) {
 		return kernel_walk__join(stack, unwinder->space);
 	}
