@@ -12,11 +12,13 @@ test-newest:
 	NEWEST_PERF=$(CURDIR)/build/newest/perf scripts/test $(PYTEST_ARGUMENTS) -k perf_7 \
 		tests/report/test_latency.py tests/record/test_arguments.py
 
-# The versions that Debian lacks.
+# The versions that Debian lacks, with the tests that depend most on the version.
 RUNTIMES := $(CURDIR)/build/runtimes
+TEST_VERSION = scripts/test $(PYTEST_ARGUMENTS) -k '(split or lines or jni or attached or systemstack \
+	or callback or dwarf_says or stripped) and not (pie or arm64)'
 
 test-runtimes:
 	scripts/install-runtimes jdk21 jdk25 go
-	TESTED_JDK=$(RUNTIMES)/jdk21 scripts/test $(PYTEST_ARGUMENTS) tests/languages/test_java.py
-	TESTED_JDK=$(RUNTIMES)/jdk25 TESTED_GO=$(RUNTIMES)/go/bin/go \
-		scripts/test $(PYTEST_ARGUMENTS) $(addprefix tests/languages/test_,java.py go.py views.py)
+	TESTED_JDK=$(RUNTIMES)/jdk21 $(TEST_VERSION) tests/languages/test_java.py
+	TESTED_JDK=$(RUNTIMES)/jdk25 TESTED_GO=$(RUNTIMES)/go/bin/go $(TEST_VERSION) \
+		tests/languages/test_java.py tests/languages/test_go.py

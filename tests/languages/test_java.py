@@ -1,5 +1,6 @@
 """Java's frames, on the JDK that $TESTED_JDK names, or else on the one in PATH."""
 import collections
+import math
 import re
 import shutil
 import signal
@@ -11,6 +12,7 @@ import pytest
 from support.java import JDK, NEEDS_JAVA, java_with
 from support.recorder import wait_until, without_privileges
 from support.runner import ROOT
+from support.stacks import names, stacks_of
 from support.top import share, stopped_afterwards, watching
 
 pytestmark = NEEDS_JAVA
@@ -108,6 +110,39 @@ def test_each_piece_has_its_names_and_upstream_opens_it(perf, upstream, java):
     for piece in pieces[:2]:
         assert_split(stacks(perf, piece))
         assert "[java]" in upstream("report", "--stdio", "-g", "none", "-i", piece).stdout
+
+
+def shares_of_methods(stacks):
+    counts = collections.Counter(method for stack in stacks for method in set(stack))
+    return collections.Counter({method: count / len(stacks) for method, count in counts.items()})
+
+
+def test_shares_agree_with_flight_recorder(perf, once):
+    """On javap, in one run. JFR samples a thread only while it is in a Java method."""
+    java = java_with(once, SOURCE.with_name("Disassemble.java"))
+    perf(*RECORD, "-F", 997, *java, "-XX:FlightRecorderOptions=stackdepth=512,repository=.",
+         "-XX:StartFlightRecording=filename=run.jfr,settings=none,"
+         "+jdk.ExecutionSample#enabled=true,+jdk.ExecutionSample#period=10ms", "Disassemble", 5000)
+    printed = subprocess.run([JDK / "bin/jfr", "print", "--stack-depth", "512", "run.jfr"],
+                             check=True, capture_output=True, text=True).stdout
+    theirs = [re.findall(r"^ +([\w.$<>]+)\(", event, re.M) for event in printed.split("}\n")]
+    is_method = re.compile(r"[\w$]+(\.[\w$<>]+)+").fullmatch
+    ours = [list(filter(is_method, stack)) for stack in map(names, stacks_of(perf, "perf.data"))
+            if stack and is_method(stack[0])]
+    theirs, ours = ([stack for stack in side if "Disassemble.measured" in stack]
+                    for side in (theirs, ours))
+    their_shares, our_shares = shares_of_methods(theirs), shares_of_methods(ours)
+    errors = {}
+    for method in their_shares + our_shares:
+        pooled = (their_shares[method] * len(theirs) + our_shares[method] * len(ours)) / (
+            len(theirs) + len(ours))
+        # JFR hides the classes that the VM makes for lambdas and method handles.
+        if 0.1 < max(their_shares[method], our_shares[method]) and pooled < 1 and not re.search(
+                r"\$\$Lambda|java.lang.invoke", method):
+            errors[method] = abs(their_shares[method] - our_shares[method]) / math.sqrt(
+                pooled * (1 - pooled) * (1 / len(theirs) + 1 / len(ours)))
+    assert len(theirs) > 100 and len(errors) > 15
+    assert {method: error for method, error in errors.items() if error > 4.5} == {}
 
 
 def test_a_slower_method_is_named_by_a_comparison(perf, java):

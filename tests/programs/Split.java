@@ -1,4 +1,7 @@
-/** usage: Split MILLISECONDS. Spends 75% of its time in heavy() and 25% in light(). */
+import java.io.IOException;
+import java.io.RandomAccessFile;
+
+/** usage: Split CPU-MILLISECONDS. Spends 75% of its time in heavy() and 25% in light(). */
 public class Split {
     static long sink;
 
@@ -23,11 +26,22 @@ public class Split {
         light();
     }
 
-    public static void main(String[] arguments) {
-        long end = System.nanoTime() + Long.parseLong(arguments[0]) * 1000000;
+    // The management classes would take longer to load than some runs last.
+    static long userMilliseconds() throws IOException {
+        byte[] bytes = new byte[256];
+
+        try (RandomAccessFile stat = new RandomAccessFile("/proc/thread-self/stat", "r")) {
+            return 10 * Long.parseLong(new String(bytes, 0, stat.read(bytes)).split(" ", 15)[13]);
+        }
+    }
+
+    public static void main(String[] arguments) throws IOException {
+        long end = userMilliseconds() + Long.parseLong(arguments[0]);
 
         System.out.println("running");
-        while (System.nanoTime() < end)
-            round();
+        while (userMilliseconds() < end) {
+            for (long look = System.nanoTime() + 100000000; System.nanoTime() < look;)
+                round();
+        }
     }
 }
