@@ -1,38 +1,15 @@
 """Whether record slows a workload more than upstream's does. It needs an idle machine."""
-import math
 import os
 import re
 import statistics
-import subprocess
-import time
-from contextlib import ExitStack
-from dataclasses import dataclass
 
+from duet import Side, Trial, percent_slower, run_together
 from harness import Bench, compile_once, verdict
 
 MOST_PERCENT_SLOWER = 2
 # For each of bench.runs: the trials on one CPU, and those with a CPU each.
 TRIALS = {"-g": (3, 8), "--call-graph dwarf": (3, 8), "-g -F max": (2, 0),
           "--call-graph dwarf -F 20000": (2, 0)}
-# It says that it is ready, and waits, so that both sides' workloads start together.
-AFTER_A_LINE = ["sh", "-c", 'echo; read -r _; exec "$@"', "sh"]
-
-
-@dataclass
-class Side:
-    seconds: float
-    cpu_seconds: float
-    with_recorder: float  # the same, plus the recorder's CPU time while the workload ran
-    lost_percent: float = 0
-
-
-Pair = list[Side]  # upstream's, and ours
-Trial = list[Pair]
-
-
-def cpu_seconds_of(pid: int) -> float:
-    """The id of the clock is what clock_getcpuclockid() makes."""
-    return time.clock_gettime(~pid << 3 | 2)
 
 
 def lost_percent(bench: Bench, path: str) -> float:
@@ -44,30 +21,10 @@ def lost_percent(bench: Bench, path: str) -> float:
 
 
 def run_pair(bench: Bench, options: str, tools: list[tuple[str, int]]) -> list[Side]:
-    """Runs both at once. Each recorder shares a CPU with its workload, as on a busy machine."""
-    sides = []
-    # Timed from inside, which leaves out the recorder's start and end.
-    compiler = [str(bench.build / "bench/measure"), *compile_once()]
-    with ExitStack() as stack:
-        # With that option upstream does not wait for a second at its end.
-        recorders = [stack.enter_context(subprocess.Popen(
-            ["taskset", "-c", str(cpu), tool, "record", "-q", "--no-bpf-event", "-o",
-             f"cost-{index}.data", *options.split(), "--", *AFTER_A_LINE, "sh", "-c",
-             '"$@"; read -r _', "sh", *compiler],
-            cwd=bench.folder, env=bench.environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL, bufsize=0)) for index, (tool, cpu) in enumerate(tools)]
-        pipes = [(each.pid, each.stdin, each.stdout) for each in recorders
-                 if each.stdin and each.stdout and each.stdout.readline()]
-        before = [cpu_seconds_of(pid) for pid, _, _ in pipes]
-        for _, commands, _ in pipes:
-            commands.write(b"\n")
-        times = [answers.readline().split() for _, _, answers in pipes]
-        for (pid, _, _), start, (wall, cpu, _) in zip(pipes, before, times):
-            sides.append(Side(float(wall), float(cpu), float(cpu) + cpu_seconds_of(pid) - start))
-        for _, commands, _ in pipes:
-            commands.write(b"\n")
-    if any(each.returncode for each in recorders):
-        raise SystemExit(f"record {options} failed")
+    # With that option upstream does not wait for a second at its end.
+    sides = run_together(bench, [
+        ([tool, "record", "-q", "--no-bpf-event", "-o", f"cost-{index}.data", *options.split()],
+         cpu) for index, (tool, cpu) in enumerate(tools)], compile_once())
     for index, side in enumerate(sides):
         side.lost_percent = lost_percent(bench, f"cost-{index}.data")
         (bench.folder / f"cost-{index}.data").unlink()
@@ -82,15 +39,9 @@ def run_trial(bench: Bench, options: str, cpus: list[int]) -> Trial:
 
 def is_no_slower(label: str, trials: list[Trial], field: str) -> bool:
     """By the upper end of the 95% interval, so that noise cannot pass."""
-    logs = [statistics.mean(math.log(getattr(ours, field) / getattr(theirs, field))
-                            for theirs, ours in trial) for trial in trials]
-    freedom = len(logs) - 1
-    # The start of a series for the quantile of Student's t.
-    quantile = 1.96 + 2.372 / freedom + 2.822 / freedom ** 2 + 2.556 / freedom ** 3
-    margin = quantile * statistics.stdev(logs) / len(logs) ** 0.5
-    low, mean, high = (100 * math.expm1(statistics.mean(logs) + way * margin) for way in (-1, 0, 1))
+    low, mean, high = percent_slower(trials, field)
     met = high <= MOST_PERCENT_SLOWER
-    print(f"    {label:<44} {mean:+5.1f}% ({low:+.1f} to {high:+.1f}) in {2 * len(logs)} pairs  "
+    print(f"    {label:<44} {mean:+5.1f}% ({low:+.1f} to {high:+.1f}) in {2 * len(trials)} pairs  "
           f"{verdict(met, f'within {MOST_PERCENT_SLOWER}%')}", flush=True)
     return met
 
