@@ -57,19 +57,19 @@ static void add_script(const char *path, str_vec *words)
 	}
 }
 
+/* A word may name the command's input, such as trace_pipe, which reading would use up. */
 static void follow(const char *word, str_vec *words)
 {
 	autofree char *program = workload_find_program(word);
-	const char *path = program ?: word;
 
 	if (str_equal(path_basename(word), "make"))
 		add_script("Makefile", words);
 	else if (str_is_among(path_basename(word), PACKAGE_MANAGERS))
 		add_script("package.json", words);
-	else if (str_ends_with(word, ".sh") || is_shell_script(path))
-		add_script(path, words);
-	else
-		add_interpreter(path, AROUND_WORDS, words);
+	else if (str_ends_with(word, ".sh") || (program && is_shell_script(program)))
+		add_script(program ?: word, words);
+	else if (program)
+		add_interpreter(program, AROUND_WORDS, words);
 }
 
 /* A script has too many words to look for each on the PATH. */
