@@ -22,7 +22,7 @@ static const struct command *const commands[] = {
 };
 
 /* Upstream's commands that we lack, to be refused by name. */
-#define UPSTREAM_COMMANDS "bench c2c daemon ftrace iostat kallsyms kmem kwork lock timechart"
+#define UPSTREAM_COMMANDS "bench c2c daemon ftrace iostat kallsyms kmem kwork timechart"
 
 static int print_commands(bool names_only)
 {

@@ -22,7 +22,8 @@ def test_a_second_input_is_refused(perf, command):
 
 
 @pytest.mark.parametrize("command, subcommand", [
-    ("sched", "latency"), ("sched", "timehist"), ("sched", "script"), ("mem", "report")])
+    ("sched", "latency"), ("sched", "timehist"), ("sched", "script"), ("mem", "report"),
+    ("lock", "contention")])
 def test_an_input_on_each_side_of_a_subcommand_is_refused(perf, command, subcommand):
     said = perf(command, "-i", "one", subcommand, "-i", "two", status=129).stderr
     assert "reads one recording, not both one and two" in said
