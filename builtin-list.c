@@ -1,5 +1,7 @@
+#include "base/intern.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "binary/symbol/sdt-notes.h"
 #include "cli/command.h"
 #include "cli/pager.h"
 #include "output/text/event-list.h"
@@ -38,6 +40,48 @@ static struct error *list_kinds(struct event_list *list, struct catalog *catalog
 	return NULL;
 }
 
+static int compare_entries(const void *left, const void *right)
+{
+	const struct catalog_entry *a = left, *b = right;
+
+	return strcmp(a->name, b->name);
+}
+
+/* A name that several binaries have is followed by its binary, as perf probe takes it. */
+static struct error *list_sdt(struct event_list *list, struct catalog *catalog)
+{
+	__cleanup(sdt_binaries__free) sdt_binaries binaries = { 0 };
+	__cleanup(intern__free) struct intern_table names = { 0 };
+	autovec u32_vec nr_binaries = { 0 };
+
+	TRY(sdt_binaries__add_cached(&binaries));
+	catalog->entries.len = 0;
+	vec_for_each(binary, &binaries) {
+		__cleanup(str_vec__free) str_vec events = { 0 };
+
+		sdt_binary__list_events(binary, &events);
+		vec_for_each(event, &events) {
+			u32 id = intern__add_str(&names, *event);
+
+			vec_extend_to(&nr_binaries, id + 1UL, 0);
+			nr_binaries.items[id]++;
+			vec_push(&catalog->entries, { .kind = EVENT_SDT,
+						      .name = intern__bytes(&names, id),
+						      .alias = binary->file->path });
+		}
+	}
+	vec_for_each(entry, &catalog->entries) {
+		autofree char *path = text_printable(steal(entry->alias));
+		autofree char *whole = xasprintf("%s@%s", entry->name, path);
+
+		if (nr_binaries.items[intern__add_str(&names, entry->name)] > 1)
+			entry->name = arena__strdup(&catalog->strings, whole);
+	}
+	vec_sort(&catalog->entries, compare_entries);
+	event_list__add_events(list, catalog);
+	return NULL;
+}
+
 static struct error *list_word(struct event_list *list, struct catalog *catalog, const char *word)
 {
 	autofree char *anywhere = xasprintf("*%s*", word);
@@ -53,7 +97,7 @@ static struct error *list_word(struct event_list *list, struct catalog *catalog,
 		return NULL;
 	}
 	if (str_equal(word, "sdt"))
-		return error__new("SDT events are not supported");
+		return list_sdt(list, catalog);
 	if (strchr(word, ':'))
 		return list_kinds(list, catalog, KIND(EVENT_TRACEPOINT), word);
 	return list_kinds(list, catalog, ALL_KINDS, anywhere);
@@ -119,7 +163,7 @@ static int run_list(int argc, char **argv)
 	const struct command_line line = {
 		.name = "list",
 		.usage = "list [<options>] "
-			 "[hw|sw|cache|tracepoint|pmu|metric|metricgroup|<glob>]...",
+			 "[hw|sw|cache|tracepoint|pmu|sdt|metric|metricgroup|<glob>]...",
 		.options = options,
 		.unsupported = "debug",
 	};

@@ -126,6 +126,8 @@ static struct error *check_request(struct probe_request *request, int argc, char
 	TRY(take_operands(request, argc, argv));
 	if (!request->action)
 		return error__new("name a function to probe, or say what to do, as with -l");
+	if (request->lists_cache && request->action != ACTION_LIST)
+		return error__new("--cache is supported only with -l, since probes are not cached");
 	if (request->changes.quiet && request->verbose)
 		return error__new("-q and -v cannot be used together");
 	last_target = request->targets.len - 1;
@@ -152,6 +154,8 @@ static int run_probe(int argc, char **argv)
 		OPT_CALLBACK('d', "del", &request, "[group:]event", "delete the probes that match",
 			     option_delete),
 		OPT_CALLBACK('l', "list", &request, "[filter]", "list the probes", option_list),
+		OPT_FLAG(0, "cache", &request.lists_cache,
+			 "with -l, list the SDT events of the cached binaries, or of -x"),
 		OPT_CALLBACK('F', "funcs", &request, "[filter]", "list the functions",
 			     option_functions),
 		OPT_CALLBACK('L', "line", &request, "range",
@@ -190,7 +194,7 @@ static int run_probe(int argc, char **argv)
 			 "probe [<options>] -a PROBE | -d EVENT | -l | -F | -L RANGE | -V PLACE | "
 			 "-D PROBE",
 		.options = options,
-		.unsupported = "range cache bootconfig symfs target-ns",
+		.unsupported = "range bootconfig symfs target-ns",
 	};
 	struct error *error;
 	int status;

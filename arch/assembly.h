@@ -2,6 +2,7 @@
 #pragma once
 
 #include "arch/isa.h"
+#include "arch/operand.h"
 #include "base/vec.h"
 
 /* How objdump is run, and how its listing reads. */
@@ -22,6 +23,7 @@ struct probe_rules {
 	const char *(*register_by_number)(u64 dwarf_number);
 	const char *(*register_by_name)(const char *typed);
 	const char *argument_advice;
+	bool (*parse_operand)(const char *text, struct operand *operand);
 
 	u8 instruction_size; /* 0 if it varies */
 	/* Whether the first instruction is of a kind that some kernels cannot step over. */

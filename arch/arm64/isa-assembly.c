@@ -144,6 +144,7 @@ static const struct probe_rules probes = {
 	.register_by_number = register_by_number,
 	.register_by_name = register_by_name,
 	.argument_advice = "arguments are in %x0 to %x7; a type such as :s32 takes the low half",
+	.parse_operand = arm64_parse_operand,
 	.instruction_size = INSTRUCTION_SIZE,
 	.may_be_unsteppable = may_be_unsteppable,
 	.unsteppable_errno = EINVAL,

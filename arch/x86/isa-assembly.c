@@ -72,7 +72,7 @@ static u64 address_in_text(const char *instruction, bool is_at_fixed_address)
 		.kernel = &isa_x86_64, .register_by_number = numbered,                          \
 		.register_by_name = register_by_name, .argument_advice = advice,                \
 		.may_be_unsteppable = may_be_unsteppable, .unsteppable_errno = KERNEL_ENOTSUPP, \
-		.address_in_text = address_in_text,                                             \
+		.address_in_text = address_in_text, .parse_operand = x86_parse_operand,         \
 	}
 
 const struct assembly assembly_x86_64 = {

@@ -25,7 +25,7 @@ REFUSALS = [
     ("doctor x", USAGE, "unexpected argument 'x'"),
     ("version x", USAGE, "unexpected argument 'x'"),
     ("flamegraph --keep - RUN", USAGE, "--keep needs a file of its own"),
-    ("list sdt", FAILED, "SDT events are not supported"),
+    ("probe --cache -d a", USAGE, "--cache is supported only with -l"),
     ("mem report -D x", USAGE, "unexpected argument 'x'"),
     ("results a b", USAGE, "name one folder of results"),
 

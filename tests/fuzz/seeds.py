@@ -1,6 +1,7 @@
 """usage: seeds.py FOLDER. Writes the fuzzers' first inputs to FOLDER/corpus-TARGET."""
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 from support import examples, go, jitdumps, schedules, sysprof_writer
@@ -14,12 +15,12 @@ TEXTS = [
      "\ufeff[core]\r\npager\r\n"],
     ["ffffffff81000000 T _text\nffffffffc0000000 t ext4_read\t[ext4]\n  U missing\n"],
     ["7f0000001000 40 LazyCompile:*f a.js:1\n0x7f0000001020 0x10 g\n"],
-    ["1.5,2.000000001", "10%/2,0%-10%", "1, ,3"],
+    ["1.5,2.000000001", "10%/2,0%-10%", "1, ,3", "2026-12-31 2:03:10.5 PM,14:04+01:00"],
     ["{cycles:ppp,instructions}:uS,r1a8", "cpu-clock/period=9,name='a',call-graph=fp/k",
      "L1-dcache-load-misses,mem:0x1000/8:rw", "software/config=0x1/,sched:sched_*"],
     ["+comm,dso,sym\noverhead,sample,pid\n10,20", "{comm,dso},parent"],
     ["fractal,0.5,10,callee,address,count"],
-    ["f=main:3 x"],
+    ["f=main:3 x", "g:e=%sdt_a:b@/bin/c s=arg1:string"],
     ["30d,1.5 GiB"],
     ["camlList__$40_12", "Lshop/Cart;add([ILjava/lang/String;)V", "_D4shop3addFiZv", "_Z1fi@@V1"],
     ["".join(chr(word) + "\0\0\0" for word in (5, 1, 1, 2, 0, 0, 1, 0, 0, 1, 1, 0, 9))],
@@ -66,6 +67,14 @@ def programs_with_tables():
                 input=source, check=True, stdout=subprocess.PIPE).stdout
 
 
+def marked_program():
+    source = Path(__file__).parents[1] / "programs/marked.c"
+    with tempfile.NamedTemporaryFile() as built:
+        subprocess.run(["cc", "-O1", "-s", "-Wl,-z,noseparate-code", source, "-o", built.name],
+                       check=True)
+        return Path(built.name).read_bytes()
+
+
 def main():
     corpora = {
         "code": [bytes.fromhex("55 4889e5 53 4883ec18 e8f0ffffff 4883c418 5b 5d c3 00"),
@@ -78,6 +87,7 @@ def main():
                     for example in (sysprof_writer.bare_example, sysprof_writer.marked_example)],
         "text": [(text if isinstance(text, bytes) else text.encode()) + bytes([parser])
                  for parser, texts in enumerate(TEXTS) for text in texts],
+        "sdt": [marked_program(), b"-4@8+a(%rip) 8@-8(%rbp) 1@$3 8@[sp, 12] 8f@w0"],
         "unwind": programs_with_tables()}
     for target, inputs in corpora.items():
         folder = Path(sys.argv[1], f"corpus-{target}")

@@ -111,7 +111,7 @@ def test_refusals(perf, own, probe, message):
 @pytest.mark.parametrize("probe, message", [
     ("", "names no function"), ("my-event=greet", "cannot name an event"),
     ("greet+x", "not an offset"), ("greet+1%return", "only one of"), ("greet;a=*", "lazy"),
-    ("%sdt_libc:setjmp", "SDT"), ("greet %di#x", "no argument can have"),
+    ("%sdt_libc:", "SDT"), ("greet %di#x", "no argument can have"),
     ("greet x=", "incomplete"), ("e" * 64 + "=greet", "at most 63"),
 ])
 def test_malformed_probes(perf, own, probe, message):

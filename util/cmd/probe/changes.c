@@ -33,6 +33,7 @@ static const char *find_event_to_join(const struct adder *adder, const struct pl
 	vec_for_each(other, &adder->added) {
 		if (adder->can_share_events && other->origin == probe->origin &&
 		    str_equal(other->signature, probe->signature) &&
+		    str_equal(other->line.group, probe->line.group) &&
 		    str_equal(other->first_choice, probe->first_choice))
 			return other->line.event;
 	}
@@ -102,8 +103,11 @@ static struct error *define(const struct adder *adder, const struct planned_prob
 		return error__remedy(
 			error__new("the kernel cannot step over the instruction at %s", line.place),
 			"probe a later one, with +OFFSET");
-	if (path && !kernel_can_parse_path(path))
-		line.place = alias = xasprintf("/proc/self/fd/%d:%#llx", file, probe->file_offset);
+	if (path && !kernel_can_parse_path(path)) {
+		autofree char *link = xasprintf("/proc/self/fd/%d", file);
+
+		line.place = alias = planned_probe__place(probe, link);
+	}
 	return adder->options->dry_run ? NULL : probe_registry__add(adder->registry, &line);
 }
 

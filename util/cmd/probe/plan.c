@@ -7,7 +7,7 @@
 #include "binary/symbol/demangle.h"
 #include "cmd/probe/instructions.h"
 #include "cmd/probe/name-match.h"
-#include "cmd/probe/variables.h"
+#include "cmd/probe/sdt.h"
 
 #define RETURN_SUFFIX "__return"
 #define ROOM_FOR_NUMBER 4 /* as in "_127" */
@@ -30,6 +30,13 @@ bool kernel_can_parse_path(const char *path)
 {
 	/* It also takes 0xa0, a byte of some UTF-8 characters, for a space. */
 	return !strpbrk(path, "# \t\n\v\f\r\xa0");
+}
+
+char *planned_probe__place(const struct planned_probe *probe, const char *path)
+{
+	return probe->semaphore_offset ? xasprintf("%s:%#llx(%#llx)", path, probe->file_offset,
+						   probe->semaphore_offset) :
+					 xasprintf("%s:%#llx", path, probe->file_offset);
 }
 
 static const char *default_group(const struct planner *planner)
@@ -203,7 +210,7 @@ static struct error *plan_site(const struct planner *planner, struct probe_site 
 		if (!probe_image__file_offset(image, site->address, &probe.file_offset))
 			return error__new("it is not in the code of %s", image->label);
 		TRY(check_hazards(image, site->address, spec->is_return));
-		strbuf__addf(&place, "%s:%#llx", image->path, probe.file_offset);
+		strbuf__add_str(&place, keep(planner, planned_probe__place(&probe, image->path)));
 		probe.needs_trial = is_unusual_instruction(image, site->address);
 	}
 	probe.first_choice = event_name(planner, strbuf__str(&function));
@@ -224,6 +231,60 @@ static struct error *plan_site(const struct planner *planner, struct probe_site 
 	return NULL;
 }
 
+static struct error *plan_note(const struct planner *planner, const struct sdt_note *note,
+			       const sdt_notes *all)
+{
+	const struct probe_spec *spec = planner->spec;
+	const struct probe_image *image = planner->image;
+	struct arena *storage = &planner->plan->storage;
+	struct planned_probe probe = { .image = image,
+				       .origin = planner->plan->nr_origins,
+				       .typed = spec->place,
+				       .first_choice = spec->event ?: note->name };
+	autovec fetch_list fetches = { 0 };
+	STRBUF(summary);
+
+	if (!probe_image__file_offset(image, note->address, &probe.file_offset))
+		return error__new("%s is not in the code of %s", note->name, image->label);
+	if (note->semaphore && !elf_file__offset_of(image->dso->binary, note->semaphore, false,
+						    &probe.semaphore_offset))
+		return error__new("the semaphore of %s is not in the file", note->name);
+	if (!spec->nr_arguments)
+		TRY(fetch_sdt_arguments(image, note, all, NULL, &fetches, storage));
+	for (const struct probe_argument *argument = spec->arguments;
+	     argument < spec->arguments + spec->nr_arguments; argument++)
+		TRY(argument->is_variable ?
+			    fetch_sdt_arguments(image, note, all, argument, &fetches, storage) :
+			    fetch_raw(planner, argument, &fetches));
+	probe.line = (struct probe_line){
+		.kind = PROBE_USER,
+		.group = spec->group ?:
+				 keep(planner, xasprintf(SDT_GROUP_PREFIX "%s", note->provider)),
+		.event = probe.first_choice,
+		.place = keep(planner, planned_probe__place(&probe, image->path)),
+	};
+	strbuf__addf(&summary, "on %%%s in %s", note->name, image->label);
+	write_arguments(planner, &fetches, &probe, &summary);
+	probe.summary = keep(planner, strbuf__detach(&summary));
+	vec_push(&planner->plan->probes, probe);
+	return NULL;
+}
+
+static struct error *plan_notes(const struct planner *planner)
+{
+	size_t before = planner->plan->probes.len;
+	autovec sdt_notes notes = { 0 };
+
+	sdt_notes__read(&notes, planner->image->dso->binary);
+	vec_for_each(note, &notes) {
+		if (sdt_note__is_meant(note, planner->spec))
+			TRY(plan_note(planner, note, &notes));
+	}
+	return planner->plan->probes.len > before ?
+		       NULL :
+		       sdt_no_such_note(&notes, planner->spec, planner->image->label);
+}
+
 struct error *probe_plan__add(struct probe_plan *plan, struct probe_image *image,
 			      const struct probe_spec *spec, const struct site_options *options)
 {
@@ -231,6 +292,8 @@ struct error *probe_plan__add(struct probe_plan *plan, struct probe_image *image
 	size_t before = plan->probes.len;
 
 	plan->nr_origins++;
+	if (spec->sdt_name)
+		return plan_notes(&(struct planner){ plan, image, spec });
 	TRY(probe_sites__find(image, spec, options, &sites));
 	vec_for_each(site, &sites) {
 		struct error *error = plan_site(&(struct planner){ plan, image, spec }, site);

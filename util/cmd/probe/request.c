@@ -1,6 +1,7 @@
 #include "cmd/probe/request.h"
 
 #include "cmd/probe/listings.h"
+#include "cmd/probe/sdt.h"
 #include "cmd/probe/source-listing.h"
 
 static struct error *open_target(struct probe_request *request, struct probe_target *target)
@@ -10,6 +11,42 @@ static struct error *open_target(struct probe_request *request, struct probe_tar
 	if (target->is_program)
 		return probe_image__open_program(&target->image, target->name);
 	return probe_image__open_kernel(&target->image, target->name, &request->images);
+}
+
+static struct error *refuse_module(const struct probe_target *target)
+{
+	return target->name && !target->is_program ?
+		       error__new("SDT events are in programs and libraries, not in modules") :
+		       NULL;
+}
+
+/* An SDT event can name its binary itself, or leave it to the build-id cache. */
+static struct error *find_sdt_target(struct probe_request *request, struct typed_probe *probe)
+{
+	const struct probe_target *given = &request->targets.items[probe->target];
+	autofree char *cached = NULL;
+
+	if (request->action == ACTION_VARIABLES)
+		return error__remedy(error__new("-V does not take an SDT event"),
+				     "-D shows its arguments");
+	TRY(refuse_module(given));
+	if (given->name && !probe->spec.file)
+		return NULL;
+	if (!probe->spec.file)
+		TRY(sdt_find_binary(&probe->spec, &cached));
+	probe->target = request->targets.len;
+	vec_push(&request->targets,
+		 { arena__strdup(&request->plan.storage, cached ?: probe->spec.file), true, NULL });
+	return NULL;
+}
+
+static struct error *list_cache(struct probe_request *request, struct probe_target *target)
+{
+	TRY(refuse_module(target));
+	if (target->name)
+		TRY(open_target(request, target));
+	return list_sdt_events(target->name ? target->image->path : NULL, request->filter ?: "*",
+			       &request->out.text);
 }
 
 static struct error *resolve_probes(struct probe_request *request)
@@ -62,8 +99,16 @@ static struct error *use_registry(struct probe_request *request)
 
 struct error *probe_request__serve(struct probe_request *request)
 {
-	struct probe_target *target = &vec_last(&request->targets);
+	struct probe_target *target;
 
+	vec_for_each(probe, &request->probes) {
+		if (probe->spec.sdt_name)
+			TRY(error__context(find_sdt_target(request, probe), "cannot probe '%s'",
+					   probe->spec.place));
+	}
+	target = &vec_last(&request->targets);
+	if (request->lists_cache)
+		return list_cache(request, target);
 	switch (request->action) {
 	case ACTION_FUNCTIONS:
 		TRY(open_target(request, target));

@@ -34,7 +34,7 @@ struct probe_request {
 	VEC(struct typed_probe) probes;
 	str_vec deletions;
 	const char *filter, *range, *source_folder;
-	bool with_globals, demangle, demangle_kernel;
+	bool lists_cache, with_globals, demangle, demangle_kernel;
 	int verbose;
 	struct image_options images;
 	struct site_options sites;

@@ -149,6 +149,36 @@ static struct error *parse_place(struct probe_spec *spec, char *place)
 	return classify_place(spec, unescape(place));
 }
 
+/* But "sdt_parse:3" is a line of a function. */
+static bool is_sdt_event(const char *place)
+{
+	const char *end = place + strcspn(place, ":@");
+
+	return *place == '%' || (str_starts_with(place, "sdt_") && *end == ':' && end[1] != ':' &&
+				 !isdigit((u8)end[1]));
+}
+
+/* [%][[sdt_]PROVIDER:]NAME[@BINARY] */
+static struct error *parse_sdt_event(struct probe_spec *spec, char *place)
+{
+	char *names = strsep(&place, "@");
+	char *colon = strchr(names, ':');
+
+	names += *names == '%';
+	spec->file = place;
+	spec->sdt_name = colon ? colon + 1 : names;
+	spec->sdt_provider = "*";
+	if (colon) {
+		*colon = '\0';
+		spec->sdt_provider = str_after(names, "sdt_") ?: names;
+	}
+	if (!*spec->sdt_provider || !*spec->sdt_name || strpbrk(spec->sdt_name, ":%+;") ||
+	    (place && !*place))
+		return error__new(
+			"an SDT event is %%NAME or sdt_PROVIDER:NAME, and may end in @BINARY");
+	return NULL;
+}
+
 static struct error *parse_argument(struct probe_argument *argument, char *text)
 {
 	char *equals = text[0] == '\\' ? NULL : strchr(text, '=');
@@ -200,9 +230,6 @@ static struct error *parse(struct probe_spec *spec, char *text, struct arena *ar
 	char *end = find_separator(text, " \t\r\n");
 	char *equals;
 
-	if (*text == '%' || (str_starts_with(text, "sdt_") && *find_separator(text, ":=") == ':' &&
-			     !isdigit((u8)strchr(text, ':')[1]) && !strchr(text, '=')))
-		return error__new("SDT and cached events are not supported");
 	TRY(parse_arguments(spec, end, arena));
 	*end = '\0';
 	equals = find_separator(text, "=;");
@@ -212,7 +239,7 @@ static struct error *parse(struct probe_spec *spec, char *text, struct arena *ar
 		text = equals + 1;
 	}
 	spec->place = arena__strdup(arena, text);
-	return parse_place(spec, text);
+	return (is_sdt_event(text) ? parse_sdt_event : parse_place)(spec, text);
 }
 
 struct error *probe_spec__parse(struct probe_spec *spec, const char *text, struct arena *arena)

@@ -20,7 +20,8 @@ struct probe_spec {
 	const char *group, *event; /* NULL to derive them */
 	const char *place;	   /* as typed */
 	const char *function;	   /* a name or a glob; NULL for FILE:LINE and for an address */
-	const char *file;	   /* or NULL */
+	const char *file;	   /* the source, or the binary of an SDT event; or NULL */
+	const char *sdt_provider, *sdt_name; /* globs; NULL unless it is an SDT event */
 	bool has_line, is_address, is_return;
 	u32 line;   /* counted from the function's first, if there is a function */
 	u64 offset; /* from the function's start, or the address */

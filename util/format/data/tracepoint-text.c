@@ -265,6 +265,28 @@ static void print_value(struct strbuf *out, const struct tep_format_field *field
 	for (const struct tep_format_field *field = (event_format)->format.fields; field; \
 	     field = field->next)
 
+/* The library prints a probe's s8 and s16 without their signs. @start is where its text begins. */
+static void restore_signs(struct strbuf *out, size_t start, const struct raw_event *payload)
+{
+	for_each_field(field, payload->format)
+	{
+		const u8 *bytes = payload->bytes + field->offset;
+		s64 number = field->size <= 2 && !is_array(field) ?
+				     (s64)read_number(field, bytes, (u32)field->size) :
+				     0;
+		autofree char *shown = number < 0 ? xasprintf(" %s=%lld", field->name,
+							      number + (1 << 8 * field->size)) :
+						    NULL;
+		const char *found = shown ? strstr(strbuf__str(out) + start, shown) : NULL;
+		autofree char *rest = found ? xstrdup(found + strlen(shown)) : NULL;
+
+		if (!found)
+			continue;
+		strbuf__set_len(out, (size_t)(found - out->data));
+		strbuf__addf(out, " %s=%lld%s", field->name, number, rest);
+	}
+}
+
 void tracepoint__format(struct strbuf *out, const struct evsel *evsel, const void *raw, u32 size)
 {
 	struct raw_event payload = { evsel->format, raw, MIN(size, RECORD_MAX_SIZE) };
@@ -274,6 +296,9 @@ void tracepoint__format(struct strbuf *out, const struct evsel *evsel, const voi
 		return;
 	if (library_can_print(&payload)) {
 		print_with_library(out, &payload);
+		if (evsel->format->format.fields &&
+		    str_starts_with(evsel->format->format.fields->name, "__probe_"))
+			restore_signs(out, start, &payload);
 		return;
 	}
 	for_each_field(field, evsel->format)

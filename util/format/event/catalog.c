@@ -171,6 +171,8 @@ struct error *catalog__add(struct catalog *catalog, enum event_kind kind, const 
 	case EVENT_BREAKPOINT:
 		add_fixed(catalog, kind, "mem:<addr>[/len][:access]");
 		return NULL;
+	case EVENT_SDT:
+		return NULL;
 	default:
 		TRY(add_tracepoints(catalog));
 	}

@@ -12,6 +12,7 @@ enum event_kind {
 	EVENT_RAW, /* these two are forms to fill in */
 	EVENT_BREAKPOINT,
 	EVENT_TRACEPOINT,
+	EVENT_SDT, /* its entries come from binaries, so the catalog's owner adds them */
 	NR_EVENT_KINDS
 };
 

@@ -153,6 +153,9 @@ static struct error *no_match(const char *root, const str_vec *systems, const ch
 	__cleanup(str_vec__free) str_vec names = { 0 };
 	struct suggestion nearest = { .typed = typed };
 
+	if (str_starts_with(typed, "sdt_"))
+		return error__remedy(error__new("the SDT event '%s' has not been added", typed),
+				     "run \"perf probe -x BINARY '%s'\" first", typed);
 	list_names(root, systems, "*", &names);
 	vec_for_each(name, &names) {
 		if (!str_equal(*name, typed))

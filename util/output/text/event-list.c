@@ -18,6 +18,7 @@ static const char *const kind_names[NR_EVENT_KINDS] = {
 	[EVENT_RAW] = "Raw hardware event descriptor",
 	[EVENT_BREAKPOINT] = "Hardware breakpoint",
 	[EVENT_TRACEPOINT] = "Tracepoint event",
+	[EVENT_SDT] = "SDT event",
 };
 
 void event_list__begin(struct event_list *list)
