@@ -24,7 +24,7 @@ BUILTINS := $(sort $(wildcard builtin-*.c))
 # Every arch/*/isa*.c is built, so that any recording opens. The rest of a folder is for its host.
 HOST_CPU := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null)))
 HOST_ARCH := $(if $(filter x86_64 i%86,$(HOST_CPU)),x86,$(if $(filter aarch64,$(HOST_CPU)),arm64,other))
-LIBRARY_SOURCES := $(sort $(shell find util -name "*.c") \
+LIBRARY_SOURCES := $(sort $(shell find util -name "*.c" ! -name "*.bpf.c") \
 	$(wildcard arch/*.c arch/*/isa*.c arch/$(HOST_ARCH)/*.c))
 LIBRARY := $(BUILD)/libperfutil.a
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test-*.c))

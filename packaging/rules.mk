@@ -90,5 +90,5 @@ deb: all $(BUILD)/perf-shared
 	@packaging/make-deb $(PACKAGE) $(VERSION) $(BUILD)/deb "$(DISTDIR)"
 
 test-install:
-	@scripts/install-packages build lua man deb
+	@scripts/install-packages build bpf lua man deb
 	@packaging/test-installs

@@ -1,19 +1,11 @@
-/* Integer types and the compiler extensions that every file uses. */
+/* The compiler extensions and small helpers that every file uses. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-typedef uint8_t u8;
-typedef uint16_t u16;
-typedef uint32_t u32;
-typedef unsigned long long u64;
-typedef int32_t s32;
-typedef long long s64;
+#include "base/integers.h"
 
 /* Records in a file can start at any byte. */
 typedef u32 unaligned_u32 __attribute__((aligned(1), may_alias));
@@ -28,10 +20,7 @@ typedef u64 unaligned_u64 __attribute__((aligned(1), may_alias));
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
-#define MIN(a, b) ((a) < (b) ? (a) : (b))
-#define MAX(a, b) ((a) > (b) ? (a) : (b))
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-#define ALIGN_UP(value, alignment) (((value) + (alignment)-1) / (alignment) * (alignment))
 #define container_of(pointer, type, member) \
 	((type *)(void *)((char *)(pointer)-offsetof(type, member)))
 

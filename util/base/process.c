@@ -11,6 +11,8 @@
 enum {
 	PARENT_FIELD = 1,
 	START_TIME_FIELD = 19,
+	CODE_FIELD = 23,
+	STACK_FIELD = 25,
 	CPU_FIELD = 36
 };
 
@@ -36,6 +38,8 @@ struct thread_stat thread__stat(int pid, int tid)
 		.parent = (int)strtol(fields.items[PARENT_FIELD], NULL, 10),
 		.cpu = (int)strtol(fields.items[CPU_FIELD], NULL, 10),
 		.start_ticks = strtoull(fields.items[START_TIME_FIELD], NULL, 10),
+		.start_of_code = strtoull(fields.items[CODE_FIELD], NULL, 10),
+		.start_of_stack = strtoull(fields.items[STACK_FIELD], NULL, 10),
 	};
 }
 

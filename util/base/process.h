@@ -13,6 +13,8 @@ struct thread_stat {
 	int parent;
 	int cpu;	 /* that it last ran on */
 	u64 start_ticks; /* since the boot */
+	/* Of its program; 0 within exec, and without the right to trace it. */
+	u64 start_of_code, start_of_stack;
 };
 
 struct thread_stat thread__stat(int pid, int tid);

@@ -25,12 +25,17 @@ static void read_offsets(void)
 	boottime_offset = find_offset(offsets, "boottime");
 }
 
-u64 event_clock_now(clockid_t clock)
+u64 event_clock_offset(clockid_t clock)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
 	if (clock == CLOCK_REALTIME || clock == CLOCK_TAI)
-		return clock_now_ns(clock);
+		return 0;
 	pthread_once(&once, read_offsets);
-	return clock_now_ns(clock) - (clock == CLOCK_BOOTTIME ? boottime_offset : monotonic_offset);
+	return -(clock == CLOCK_BOOTTIME ? boottime_offset : monotonic_offset);
+}
+
+u64 event_clock_now(clockid_t clock)
+{
+	return clock_now_ns(clock) + event_clock_offset(clock);
 }

@@ -66,8 +66,7 @@ static u64 *written_of(struct losses *losses, const struct evsel *evsel)
 	return &losses->by_event.items[evsel->index];
 }
 
-static void add_record(struct losses *losses, const struct evsel *evsel, u16 misc, u64 count,
-		       struct strbuf *out)
+static void add_record(const struct evsel *evsel, u16 misc, u64 count, struct strbuf *out)
 {
 	size_t start = record__begin(out, PERF_RECORD_LOST_SAMPLES, misc);
 
@@ -75,7 +74,6 @@ static void add_record(struct losses *losses, const struct evsel *evsel, u16 mis
 	sample_layout__add_trailer(&evsel->layout, &(struct sample){ .id = evsel->ids.items[0] },
 				   out);
 	record__end(out, start);
-	*written_of(losses, evsel) += count;
 }
 
 void losses__add_records(struct losses *losses, const struct counters *counters, u64 fewest,
@@ -88,7 +86,8 @@ void losses__add_records(struct losses *losses, const struct counters *counters,
 			lost += counters__lost_on_cpu(counters, evsel, cpu);
 		if (lost < known + fewest)
 			continue;
-		add_record(losses, evsel, 0, lost - known, out);
+		add_record(evsel, 0, lost - known, out);
+		*written_of(losses, evsel) = lost;
 		losses->total += lost - known;
 	}
 }
@@ -96,7 +95,15 @@ void losses__add_records(struct losses *losses, const struct counters *counters,
 void losses__add_made_up(struct losses *losses, const struct evsel *evsel, u64 count,
 			 struct strbuf *out)
 {
-	add_record(losses, evsel, MISC_LOSS_MADE_UP, count, out);
+	add_record(evsel, MISC_LOSS_MADE_UP, count, out);
+	*written_of(losses, evsel) += count;
+}
+
+void losses__add_foreign(struct losses *losses, const struct evsel *evsel, u64 count,
+			 struct strbuf *out)
+{
+	add_record(evsel, 0, count, out);
+	losses->total += count;
 }
 
 void losses__free(struct losses *losses)

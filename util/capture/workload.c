@@ -66,8 +66,10 @@ static __attribute__((noreturn)) void run_child(const struct workload_setup *set
 	}
 	if (setup->stdout_to_stderr)
 		dup2(STDERR_FILENO, STDOUT_FILENO);
-	if (setup->variable)
-		putenv(setup->variable);
+	for (size_t i = 0; i < ARRAY_SIZE(setup->variables); i++) {
+		if (setup->variables[i])
+			putenv(setup->variables[i]);
+	}
 	/* The end of the pipe without a byte means that we gave up, or died. */
 	if (TEMP_FAILURE_RETRY(read(release_fd, &go, 1)) != 1)
 		_exit(EXIT_NOT_RUN);

@@ -19,7 +19,7 @@ struct workload {
 
 struct workload_setup {
 	char *const *argv;
-	char *variable; /* "NAME=VALUE" to set in its environment, or NULL */
+	char *variables[2]; /* each "NAME=VALUE" to set in its environment, or NULL */
 	const sigset_t *signal_mask;
 	bool stdout_to_stderr; /* when our standard output carries the recording */
 	const int *stdio;      /* its three standard descriptors, -1 to share ours; or NULL */

@@ -16,8 +16,9 @@ static const struct language_facts facts[NR_LANGUAGES] = {
 	[LANGUAGE_PYTHON] = {
 		"Python", BINARIES("python", "python[0-9]*", "libpython[0-9]*"),
 		.has_no_jit_by_default = true,
-		.to_name_functions =
-			"run Python 3.12 or later with -X perf, and record with --call-graph auto",
+		.is_hidden = true,
+		.to_name_functions = "record Python 3.9 to 3.14 with --call-graph auto, and add "
+				     "--runtimes python if another program starts it",
 	},
 	[LANGUAGE_JAVA] = {
 		"Java", BINARIES("libjvm.so"),

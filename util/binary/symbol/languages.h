@@ -19,6 +19,7 @@ struct language_facts {
 	const char *name;
 	const char *const *binaries; /* patterns for the runtime's file name, up to a NULL */
 	bool has_no_jit_by_default;  /* so its stacks hold only the interpreter's functions */
+	bool is_hidden;		     /* from stacks that have the program's own functions */
 	const char *to_name_functions;
 	const char *to_cross_jit_code;
 	const char *to_follow_frame_pointers;

@@ -54,6 +54,17 @@ static void cut_at(char *name, const char *marker)
 		*found = '\0';
 }
 
+/* A Python program's own functions go by their names alone, so that old.py pairs with new.py. */
+static const char *without_python_file(const char *name)
+{
+	const char *end = strstr(name, ".py:");
+
+	return end && strcspn(name, ":/") == (size_t)(end - name) + strlen(".py") &&
+			       end[strlen(".py:")] != ':' ?
+		       end + strlen(".py:") :
+		       name;
+}
+
 char *stable_function_name(const char *name)
 {
 	char *stable = v8_name__stable(name);
@@ -62,7 +73,7 @@ char *stable_function_name(const char *name)
 
 	if (stable)
 		return stable;
-	stable = xstrdup(name);
+	stable = xstrdup(without_python_file(name));
 	cut_at(stable, " [clone .");
 	cut_at(stable, " (.llvm.");
 	for (char *dot = stable; *dot && (dot = strchr(dot + 1, '.'));) {

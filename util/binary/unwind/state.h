@@ -19,6 +19,7 @@ struct unwind_state {
 	/* Of the outermost frame so far that keeps a frame pointer: that, and its number from 1. */
 	u64 last_frame_pointer;
 	size_t last_linked_frame;
+	u64 *stack_pointers; /* if set, it gets that of each frame */
 };
 
 static inline bool unwind_state__read(struct unwind_state *state, u64 address, u64 *value)

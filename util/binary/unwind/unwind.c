@@ -235,9 +235,12 @@ static bool cross_foreign(struct unwind_state *state, struct code_lookup *code, 
 {
 	struct crossing crossing = { is_caller, addresses + *count - 1,
 				     .room = capacity - *count + 1 };
+	u64 *stack_pointers = state->stack_pointers;
 
 	if (!code->foreign || !code->foreign->cross(code->foreign, state, &crossing))
 		return false;
+	for (size_t i = 1; stack_pointers && i < crossing.count; i++)
+		stack_pointers[*count - 1 + i] = stack_pointers[*count - 1];
 	*count += MAX(crossing.count, 1) - 1;
 	*step = crossing.is_stuck ? STEP_STUCK : STEP_TAKEN;
 	return true;
@@ -267,6 +270,8 @@ enum stack_end unwind_stack(struct unwind_state *state, struct code_lookup *code
 		bool by_rule = rule != NULL;
 		enum step step;
 
+		if (unlikely(state->stack_pointers))
+			state->stack_pointers[*count] = stack_pointer;
 		addresses[(*count)++] = address;
 		if (rule && rule->is_outermost)
 			return STACK_WHOLE;

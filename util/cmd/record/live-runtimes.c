@@ -7,37 +7,58 @@
 void live_runtimes__init(struct live_runtimes *runtimes, struct runtime_choice choice,
 			 bool is_launched)
 {
-	for (const struct live_runtime_kind *kind = live_runtime_kinds; kind->name; kind++) {
+	for (size_t number = 0; number < NR_LIVE_RUNTIMES; number++) {
+		const struct live_runtime_kind *kind = &live_runtime_kinds[number];
 		struct frame_names *names = &runtimes->all[runtimes->count].names;
 
 		if (!runtime_choice__has_named(choice, kind->name))
 			continue;
 		names->binary = kind->binary;
-		names->first_address = FIRST_RUNTIME_ADDRESS +
-				       (u64)(kind - live_runtime_kinds) * ADDRESSES_OF_A_RUNTIME;
+		names->first_address = FIRST_RUNTIME_ADDRESS + number * ADDRESSES_OF_A_RUNTIME;
 		runtimes->all[runtimes->count++].runtime = kind->create(names, is_launched);
 	}
 }
 
 static void forget(struct live_runtimes *runtimes, s32 pid)
 {
-	if (hashmap__get(&runtimes->pids, (u32)pid, 0) == NO_ID)
+	u32 is_read_late = hashmap__get(&runtimes->pids, (u32)pid, 0);
+
+	if (is_read_late == NO_ID)
 		return;
 	for (size_t i = 0; i < runtimes->count; i++) {
 		runtimes->all[i].runtime->forget(runtimes->all[i].runtime, pid);
 		frame_names__forget_process(&runtimes->all[i].names, pid);
 	}
 	hashmap__remove(&runtimes->pids, (u32)pid, 0);
-	runtimes->wants_haste = runtimes->pids.len > 0;
+	runtimes->nr_read_late -= is_read_late;
+	runtimes->wants_haste = runtimes->nr_read_late > 0;
 }
 
 static void note_code(struct live_runtimes *runtimes, const struct mmap_record *mmap)
 {
 	for (size_t i = 0; i < runtimes->count; i++) {
-		if (runtimes->all[i].runtime->note_code(runtimes->all[i].runtime, mmap)) {
-			hashmap__put(&runtimes->pids, (u32)mmap->pid, 0, 0);
-			runtimes->wants_haste = runtimes->has_had_process = true;
-		}
+		struct live_runtime *runtime = runtimes->all[i].runtime;
+
+		if (!runtime->note_code || !runtime->note_code(runtime, mmap))
+			continue;
+		runtimes->nr_read_late += hashmap__get(&runtimes->pids, (u32)mmap->pid, 0) != true;
+		hashmap__put(&runtimes->pids, (u32)mmap->pid, 0, true);
+		runtimes->wants_haste = runtimes->has_had_process = true;
+	}
+}
+
+static void pass_on(struct live_runtimes *runtimes, const struct runtime_note *note)
+{
+	for (size_t i = 0; i < runtimes->count; i++) {
+		struct live_runtime *runtime = runtimes->all[i].runtime;
+
+		if (runtime_of_address(runtimes->all[i].names.first_address) != note->runtime)
+			continue;
+		hashmap__add(&runtimes->pids, (u32)note->pid, 0, false);
+		runtimes->has_had_process = true;
+		runtime->take_note(
+			runtime, note,
+			cursor__over(note + 1, note->header.size - sizeof(*note), false));
 	}
 }
 
@@ -47,8 +68,10 @@ void live_runtimes__note(struct live_runtimes *runtimes, const struct record_hea
 	struct comm_record comm;
 	struct task_record task;
 
-	if (record->type == PERF_RECORD_MMAP2 && record__decode_mmap(record, &mmap) &&
-	    mmap.protection & PROT_EXEC)
+	if (record->type == RECORD_RUNTIME_NOTE)
+		pass_on(runtimes, (const struct runtime_note *)record);
+	else if (record->type == PERF_RECORD_MMAP2 && record__decode_mmap(record, &mmap) &&
+		 mmap.protection & PROT_EXEC)
 		note_code(runtimes, &mmap);
 	else if (record->type == PERF_RECORD_COMM && record__decode_comm(record, &comm) &&
 		 comm.is_exec)
@@ -65,12 +88,25 @@ struct foreign_code *live_runtimes__code_of(struct live_runtimes *runtimes,
 {
 	struct foreign_code *code = NULL;
 
-	if (hashmap__get(&runtimes->pids, (u32)sample->pid, 0) == NO_ID)
+	if (!live_runtimes__have(runtimes, sample->pid))
 		return NULL;
-	for (size_t i = 0; i < runtimes->count && !code; i++)
-		code = runtimes->all[i].runtime->code_of(runtimes->all[i].runtime, machine, space,
-							 sample);
+	for (size_t i = 0; i < runtimes->count && !code; i++) {
+		struct live_runtime *runtime = runtimes->all[i].runtime;
+
+		code = runtime->code_of ? runtime->code_of(runtime, machine, space, sample) : NULL;
+	}
 	return code;
+}
+
+void live_runtimes__add_frames(struct live_runtimes *runtimes, const struct address_space *space,
+			       const struct sample *sample, const struct native_stack *native)
+{
+	for (size_t i = 0; i < runtimes->count; i++) {
+		struct live_runtime *runtime = runtimes->all[i].runtime;
+
+		if (runtime->add_frames)
+			runtime->add_frames(runtime, space, sample, native);
+	}
 }
 
 void live_runtimes__begin_file(struct live_runtimes *runtimes)

@@ -20,7 +20,8 @@ struct live_runtimes {
 	atomic_bool wants_haste;
 
 	/* Private. */
-	struct hashmap pids; /* of those processes */
+	struct hashmap pids; /* of their processes: whether its frames are read late */
+	size_t nr_read_late;
 	int_vec ending;
 	bool has_had_process;
 };
@@ -30,11 +31,19 @@ void live_runtimes__init(struct live_runtimes *runtimes, struct runtime_choice c
 			 bool is_launched);
 /* Takes every record that is not a sample, in time order. */
 void live_runtimes__note(struct live_runtimes *runtimes, const struct record_header *record);
+
+static inline bool live_runtimes__have(const struct live_runtimes *runtimes, s32 pid)
+{
+	return hashmap__get(&runtimes->pids, (u32)pid, 0) != NO_ID;
+}
+
 /* Or NULL. */
 struct foreign_code *live_runtimes__code_of(struct live_runtimes *runtimes,
 					    const struct machine *machine,
 					    const struct address_space *space,
 					    const struct sample *sample);
+void live_runtimes__add_frames(struct live_runtimes *runtimes, const struct address_space *space,
+			       const struct sample *sample, const struct native_stack *native);
 void live_runtimes__begin_file(struct live_runtimes *runtimes);
 /* Puts the names of frames before the first samples that have them. */
 void live_runtimes__end_batch(struct live_runtimes *runtimes, const struct evlist *events,

@@ -41,11 +41,11 @@ static struct error *open_wakeups(struct off_cpu *off_cpu)
 }
 
 void off_cpu__init(struct off_cpu *off_cpu, const struct record_options *options,
-		   const int_vec *offspring)
+		   const int_vec *offspring, struct python_capture *python)
 {
 	const struct wakeups *wakeups = &off_cpu->wakeups;
 
-	*off_cpu = (struct off_cpu){ .options = options, .offspring = offspring };
+	*off_cpu = (struct off_cpu){ .options = options, .offspring = offspring, .python = python };
 	if (!options->off_cpu)
 		return;
 	error__warn(open_wakeups(off_cpu));
@@ -145,7 +145,7 @@ static void search_for_sleepers(struct off_cpu *off_cpu, bool has_started, struc
 		     has_started && switches->attr.inherit && !target->tids.len && !target->user,
 		     &threads);
 	vec_for_each(thread, &threads)
-		sleepers__add(switches, thread->pid, thread->tid, batch);
+		sleepers__add(switches, off_cpu->python, thread->pid, thread->tid, batch);
 	off_cpu->last_search = evsel__now(switches);
 	off_cpu->owes_search = false;
 }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "capture/ring.h"
+#include "cmd/record/python-capture.h"
 #include "cmd/record/record-options.h"
 #include "cmd/record/waits.h"
 #include "cmd/record/wakeups.h"
@@ -15,6 +16,7 @@ struct off_cpu {
 
 	/* Private. */
 	const int_vec *offspring;
+	struct python_capture *python;
 	const struct counters *counters;
 	struct wakeups wakeups;
 	u64 last_tick, last_search, next_poll;
@@ -27,7 +29,7 @@ struct off_cpu {
  * processes that the targets have started, up to date.
  */
 void off_cpu__init(struct off_cpu *off_cpu, const struct record_options *options,
-		   const int_vec *offspring);
+		   const int_vec *offspring, struct python_capture *python);
 /* Starts following the targets, or the command that is about to be executed. */
 struct error *off_cpu__start(struct off_cpu *off_cpu, const struct counters *counters,
 			     struct strbuf *batch) __must_check;

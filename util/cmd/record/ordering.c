@@ -1,14 +1,13 @@
 #include "cmd/record/ordering.h"
 
-#include "cmd/record/wait-marks.h"
-
 static void add_all(struct ordering *ordering, const struct evlist *events,
 		    const struct strbuf *records)
 {
 	records__for_each(record, records, 0) {
 		u32 type = record->type;
 		/* One without a time of its own stays behind all that came before it. */
-		u64 time = type == RECORD_WAIT_MARK ? ((const struct mark_record *)record)->time :
+		u64 time = type >= RECORD_FIRST_MARK ?
+				   load_u64((const u8 *)record + MARK_TIME_OFFSET) :
 			   type < RECORD_FIRST_USER_TYPE ? evlist__time_of(events, record) :
 							   ordering->newest_time;
 

@@ -41,10 +41,16 @@ static struct error *imply_off_cpu_options(struct record_options *options)
 	TRY(check_off_cpu(options));
 	TRY(option_call_graph_on(&options->call_graph, NULL));
 	options->sample.identifier = true;
-	/* The end of a wait still open comes from our clock, and perf's own cannot be read. */
+	return NULL;
+}
+
+/* Waits and the helper's samples get their times from user space, where perf's clock cannot be
+ * read. */
+static struct error *measure_time(struct record_options *options)
+{
 	if (!options->clock.given)
 		options->clock = (struct clock_request){ true, CLOCK_MONOTONIC };
-	/* Time on the CPU can be added to time off it. Cycles cannot. */
+	/* Both can be added to time on the CPU, but not to cycles. */
 	if (evlist__count(&options->evlist) || options->sample.branches ||
 	    options->call_graph.mode == CALL_GRAPH_LBR)
 		return NULL;
@@ -246,6 +252,8 @@ struct error *record_options__configure_events(struct record_options *options)
 	TRY(record_options__check(options));
 	if (options->off_cpu)
 		TRY(imply_off_cpu_options(options));
+	if (options->off_cpu || options->ticks_python)
+		TRY(measure_time(options));
 	fall_back_to_frame_pointers(&options->call_graph);
 	if (!evlist__count(evlist))
 		TRY(add_default_event(evlist, options->call_graph.mode));

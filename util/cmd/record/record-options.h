@@ -102,6 +102,8 @@ struct record_options {
 	bool quiet;
 	int verbose;
 
+	bool ticks_python; /* its threads are to sample themselves, through the helper */
+
 	/* Set with the attrs: the event whose records say what is mapped where. */
 	struct evsel *tracker;
 	/* A dummy that runs whenever the samplers should, if they may be multiplexed; or NULL. */

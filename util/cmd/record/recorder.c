@@ -14,11 +14,13 @@
 #include "cmd/record/arguments.h"
 #include "cmd/record/attached-node.h"
 #include "cmd/record/collector.h"
+#include "cmd/record/helped.h"
 #include "cmd/record/multiplexing.h"
 #include "cmd/record/node-maps.h"
 #include "cmd/record/output-files.h"
 #include "cmd/record/preamble.h"
 #include "cmd/record/probe-callers.h"
+#include "cmd/record/python-capture.h"
 #include "cmd/record/sampling.h"
 
 /* How often it looks for new mappings; less often if polling is slow. */
@@ -49,6 +51,8 @@ struct recorder {
 	struct off_cpu off_cpu;
 	struct node_maps nodes;
 	struct argument_reader arguments;
+	struct python_capture python;
+	struct helped helped;
 	int_vec offspring;
 	u64 start_ns;
 	size_t delays_passed;
@@ -66,7 +70,9 @@ static struct error *open_events(struct recorder *recorder)
 					 .off_cpu = &recorder->off_cpu };
 	TRY(sampling__open(recorder->options, recorder->workload.pid, &recorder->counters,
 			   &collector->rings, &collector->plan));
-	off_cpu__init(&recorder->off_cpu, recorder->options, &recorder->offspring);
+	python_capture__attach(&recorder->python, &recorder->counters);
+	off_cpu__init(&recorder->off_cpu, recorder->options, &recorder->offspring,
+		      &recorder->python);
 	recorder->files.waits = recorder->off_cpu.waits;
 	vec_push(&recorder->watched, { .fd = recorder->signals.fd, .events = POLLIN });
 	vec_push(&recorder->watched, { .fd = recorder->control.fd, .events = POLLIN });
@@ -88,7 +94,20 @@ static void count_waits(struct recorder *recorder, bool enable)
 static struct error *enable_events(struct recorder *recorder, bool enable)
 {
 	count_waits(recorder, enable);
+	helped__pause(&recorder->helped, !enable);
 	return counters__enable(&recorder->counters, enable);
+}
+
+static struct error *prepare(struct recorder *recorder)
+{
+	struct record_options *options = recorder->options;
+
+	python_capture__init(&recorder->python, options);
+	TRY(record_options__configure_events(options));
+	probe_callers__configure(options);
+	node_maps__init(&recorder->nodes, options);
+	python_capture__note_obstacle(&recorder->python, helped__open(&recorder->helped, options));
+	return NULL;
 }
 
 static struct error *start(struct recorder *recorder)
@@ -96,7 +115,8 @@ static struct error *start(struct recorder *recorder)
 	struct record_options *options = recorder->options;
 	bool starts_by_exec = target__is_workload(&options->target);
 	struct workload_setup setup = { .argv = options->command,
-					.variable = recorder->nodes.variable,
+					.variables = { recorder->nodes.variable,
+						       recorder->helped.helper.variable },
 					.signal_mask = &recorder->signals.original_mask,
 					.stdout_to_stderr = str_equal(options->output, "-"),
 					.stdio = options->command_stdio,
@@ -114,6 +134,7 @@ static struct error *start(struct recorder *recorder)
 	if (!starts_by_exec)
 		TRY(counters__enable_event(&recorder->counters, options->tracker, true));
 	preamble__add(output_files__prepare(&recorder->files), NULL, &recorder->batch);
+	python_capture__note(&recorder->python, &recorder->batch, 0);
 	TRY(output_files__open(&recorder->files, &recorder->batch));
 	recorder->arguments.lists_processes = !starts_by_exec;
 	if (options->before_start)
@@ -142,6 +163,8 @@ static void hold(struct recorder *recorder)
 	node_maps__follow(&recorder->nodes, &recorder->collector.rings, &recorder->batch,
 			  recorder->bytes_held);
 	preamble__note_offspring(&recorder->batch, recorder->bytes_held, &recorder->offspring);
+	python_capture__follow(&recorder->python, &recorder->batch, recorder->bytes_held);
+	helped__drain(&recorder->helped, &recorder->collector.losses, &recorder->batch);
 	recorder->bytes_held = recorder->batch.len;
 }
 
@@ -234,6 +257,9 @@ static struct error *obey_control(struct recorder *recorder)
 		} else if (command != CONTROL_PING) {
 			if (!control->event_name || str_equal(control->event_name, OFF_CPU_EVENT))
 				count_waits(recorder, command == CONTROL_ENABLE);
+			if (!control->event_name ||
+			    helped__ticks(&recorder->helped, control->event_name))
+				helped__pause(&recorder->helped, command != CONTROL_ENABLE);
 			TRY(control__switch_events(control, &recorder->counters,
 						   command == CONTROL_ENABLE));
 			announce(command == CONTROL_ENABLE);
@@ -344,6 +370,7 @@ static void print_summary(const struct recorder *recorder)
 	collector__warn(&recorder->collector, recorder->result->samples,
 			recorder->result->lost_samples);
 	off_cpu__warn_of_doubts(&recorder->off_cpu);
+	python_capture__warn(&recorder->python);
 	if (totals->throttles)
 		log_warning("the kernel paused sampling %llu times, so the profile undercounts; "
 			    "use a lower -F",
@@ -384,6 +411,8 @@ static void release(struct recorder *recorder)
 	end_workload(recorder);
 	node_maps__free(&recorder->nodes);
 	argument_reader__free(&recorder->arguments);
+	helped__close(&recorder->helped);
+	python_capture__free(&recorder->python);
 	workload__free(&recorder->workload);
 	output_files__free(&recorder->files);
 	off_cpu__free(&recorder->off_cpu);
@@ -405,10 +434,7 @@ struct error *recorder__run(struct record_options *options, struct record_result
 	struct error *error;
 
 	*result = (struct record_result){ 0 };
-	TRY(record_options__configure_events(options));
-	probe_callers__configure(options);
-	node_maps__init(&recorder.nodes, options);
-	error = start(&recorder);
+	error = prepare(&recorder) ?: start(&recorder);
 	if (!error) {
 		error = record(&recorder);
 		result->samples = recorder.files.totals.samples;

@@ -6,6 +6,7 @@
 static const char *const runtime_names[NR_RUNTIMES] = {
 	[RUNTIME_JAVA] = "java",
 	[RUNTIME_NODE] = "node",
+	[RUNTIME_PYTHON] = "python",
 };
 
 bool runtime_choice__has_named(struct runtime_choice choice, const char *name)

@@ -6,6 +6,7 @@
 enum runtime_id {
 	RUNTIME_JAVA,
 	RUNTIME_NODE,
+	RUNTIME_PYTHON,
 	NR_RUNTIMES
 };
 
@@ -25,5 +26,5 @@ struct error *option_runtimes(void *choice, const char *argument);
 // clang-format off
 #define OPTION_RUNTIMES(choice) \
 	OPT_CALLBACK(0, "runtimes", OPTION_TARGET(struct runtime_choice, choice), "name,...|all|none", \
-		     "the runtimes, such as java or node, to get function names from (default: all)", option_runtimes)
+		     "the runtimes, such as python, java or node, to get function names from (default: all)", option_runtimes)
 // clang-format on

@@ -148,7 +148,7 @@ static struct error *rewrite(void *context, const struct strbuf *batch, u64 hori
 		const struct record_header *record =
 			record_unwinder__rewrite(&sink->unwinder, next->header);
 
-		if (!sink->waits || !waits__take(sink->waits, record, next->time))
+		if (record && (!sink->waits || !waits__take(sink->waits, record, next->time)))
 			strbuf__add(out, record, record->size);
 	}
 	if (sink->waits && horizon == NO_HORIZON)

@@ -5,6 +5,8 @@
  *	hold	recorded-binaries.h	opens the files that are mapped, before they are deleted
  *		arguments.h		adds the arguments of new programs
  *		node-maps.h		adds the names of a launched node's new code
+ *		python-capture.h	adds Python's frames, as notes
+ *		helped.h		adds the samples that the helper has taken
  *	mend	resync.h, off-cpu.h	adds what /proc and the clock show
  *	order	ordering.h		puts the records in time order, across batches
  *	unwind	unwind-records.h	turns copies of the stack into call chains

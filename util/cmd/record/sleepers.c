@@ -8,6 +8,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "capture/event-clock.h"
+#include "cmd/record/stack-sample.h"
 #include "cmd/record/wait-marks.h"
 
 /* Not 0, which as a frame pointer or a return address marks the root of a stack. */
@@ -30,43 +31,32 @@ static bool read_pointers(int pid, int tid, u64 *stack_pointer, u64 *program_cou
 	       parse_u64(vec_last(&fields), program_counter) && *program_counter;
 }
 
-static void add_registers(const struct evsel *switches, u64 stack_pointer, u64 program_counter,
-			  struct strbuf *out)
+static void add_with_stack(const struct evsel *switches, const struct sample *sample,
+			   u64 stack_pointer, struct strbuf *records)
 {
-	bool is_32_bit = stack_pointer <= UINT32_MAX;
-	const struct isa *isa = isa__of_machine(host_system()->machine, is_32_bit);
-
-	if (!program_counter || !isa__can_unwind(isa))
-		isa = NULL;
-	strbuf__add_u64(out, !isa      ? PERF_SAMPLE_REGS_ABI_NONE :
-			     is_32_bit ? PERF_SAMPLE_REGS_ABI_32 :
-					 PERF_SAMPLE_REGS_ABI_64);
-	for (unsigned int number = 0; isa && number < 64; number++) {
-		if (switches->attr.sample_regs_user >> number & 1)
-			strbuf__add_u64(out, number == isa->sampled_as[isa->stack_pointer] ?
-						     stack_pointer :
-					     number == isa->sampled_as[isa->program_counter] ?
-						     program_counter :
-						     UNKNOWN_REGISTER);
-	}
-}
-
-/* Its capacity, that many bytes, and how many of them are used. */
-static void add_stack(const struct evsel *switches, int tid, u64 stack_pointer, struct strbuf *out)
-{
+	const struct isa *isa =
+		isa__of_machine(host_system()->machine, stack_pointer <= UINT32_MAX);
 	size_t capacity = MIN(MAX(switches->attr.sample_stack_user, LEAST_COPY), 60U << 10);
-	autofree char *path = xasprintf("/proc/%d/mem", tid);
+	autofree char *path = xasprintf("/proc/%d/mem", sample->tid);
 	autoclose int fd = stack_pointer ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-	ssize_t size;
+	autofree void *stack = xmalloc(capacity);
+	ssize_t size = fd < 0 ? 0 : pread(fd, stack, capacity, (off_t)stack_pointer);
+	u64 registers[ISA_MOST_REGISTERS];
 
-	strbuf__add_u64(out, capacity);
-	strbuf__fill(out, 0, capacity);
-	size = fd < 0 ? 0 :
-			pread(fd, out->data + out->len - capacity, capacity, (off_t)stack_pointer);
-	strbuf__add_u64(out, (u64)MAX(size, 0));
+	if (!sample->ip || !isa__can_unwind(isa))
+		isa = NULL;
+	for (size_t number = 0; isa && number < isa->nr_registers; number++)
+		registers[number] = number == isa->stack_pointer   ? stack_pointer :
+				    number == isa->program_counter ? sample->ip :
+								     UNKNOWN_REGISTER;
+	stack_sample__add(switches, sample,
+			  &(struct user_state){ isa, registers, stack, (size_t)MAX(size, 0),
+						size == (ssize_t)capacity },
+			  records);
 }
 
-void sleepers__add(const struct evsel *switches, int pid, int tid, struct strbuf *records)
+void sleepers__add(const struct evsel *switches, struct python_capture *python, int pid, int tid,
+		   struct strbuf *records)
 {
 	u64 before = evsel__now(switches);
 	struct thread_stat seen = thread__stat(pid, tid);
@@ -76,7 +66,6 @@ void sleepers__add(const struct evsel *switches, int pid, int tid, struct strbuf
 				 .time = before,
 				 .id = switches->ids.items[0],
 				 .misc = PERF_RECORD_MISC_USER };
-	size_t start = records->len;
 	u64 stack_pointer = 0;
 	u64 leaf[2] = { PERF_CONTEXT_USER, 0 };
 
@@ -89,13 +78,9 @@ void sleepers__add(const struct evsel *switches, int pid, int tid, struct strbuf
 		sample.ip = leaf[1];
 		sample.callchain = leaf;
 		sample.callchain_length = ARRAY_SIZE(leaf);
+		python_capture__read_sleeper(python, &sample, records);
 	}
-	sample__encode(&switches->layout, &sample, records);
-	if (evsel__samples(switches, PERF_SAMPLE_STACK_USER)) {
-		add_registers(switches, stack_pointer, sample.ip, records);
-		add_stack(switches, tid, stack_pointer, records);
-		record__end(records, start);
-	}
+	add_with_stack(switches, &sample, stack_pointer, records);
 }
 
 /* "RUNNING WAITING TURNS". A kernel that does not count them has no such file, or gives zeroes. */

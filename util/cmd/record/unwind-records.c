@@ -98,6 +98,7 @@ void record_unwinder__free(struct record_unwinder *unwinder)
 	machine__free(&unwinder->machine);
 	dso_store__free(&unwinder->store);
 	evlist__free(&unwinder->rewritten_events);
+	ticked_threads__free(&unwinder->ticked);
 	vec_free(&unwinder->chain);
 	strbuf__free(&unwinder->out);
 }
@@ -174,6 +175,19 @@ static void map_absent_pages(struct record_unwinder *unwinder, pid_t pid)
 		unwinder->unreadable_pid = pid;
 }
 
+static void add_runtime_frames(struct record_unwinder *unwinder, const struct address_space *space,
+			       const struct sample *sample)
+{
+	struct native_stack native = { &unwinder->chain, 1, unwinder->stack_pointers,
+				       unwinder->unwinder.nr_stack_pointers };
+
+	while (unwinder->chain.items[native.first - 1] != PERF_CONTEXT_USER)
+		native.first++;
+	native.count = MIN(native.count, unwinder->chain.len - native.first);
+	if (native.count)
+		live_runtimes__add_frames(unwinder->runtimes, space, sample, &native);
+}
+
 static void unwind_sample(struct record_unwinder *unwinder, const struct record_header *record,
 			  const struct sample *sample)
 {
@@ -195,6 +209,9 @@ static void unwind_sample(struct record_unwinder *unwinder, const struct record_
 					       attr->sample_max_stack ? attr->sample_max_stack :
 									unwinder->kernel_walk_limit;
 	unwinder->unwinder.relies_on_kernel_walk = relies_on_kernel_walk(evsel);
+	unwinder->unwinder.stack_pointers = live_runtimes__have(unwinder->runtimes, sample->pid) ?
+						    unwinder->stack_pointers :
+						    NULL;
 	unwinder__append_chain(&unwinder->unwinder, thread->process->space, sample,
 			       &unwinder->chain);
 	last = &vec_last(&unwinder->chain);
@@ -206,6 +223,8 @@ static void unwind_sample(struct record_unwinder *unwinder, const struct record_
 	else if (*last == CUT_STACK_MARKER + STACK_COPY_ENDED &&
 		 attr->sample_stack_user < LARGEST_COPY)
 		*last = CUT_STACK_MARKER + STACK_REDUCED_COPY_ENDED;
+	if (unwinder->unwinder.stack_pointers)
+		add_runtime_frames(unwinder, thread->process->space, sample);
 }
 
 /* A sample that was taken in a runtime's code gets that frame as its own address too. */
@@ -216,7 +235,7 @@ static void name_sampled_address(struct record_unwinder *unwinder,
 	u8 offset;
 
 	if (sample->cpumode != PERF_RECORD_MISC_USER || length < 2 ||
-	    runtime_of_address(chain[1]) >= MOST_RUNTIMES)
+	    runtime_of_address(chain[1]) >= MOST_RUNTIMES || !unwinder->unwinder.lookup.foreign)
 		return;
 	offset = evlist__event_of(unwinder->events, record)->layout.sample.ip;
 	if (offset)
@@ -246,6 +265,7 @@ static void rewrite_sample(struct record_unwinder *unwinder, const struct record
 	add_between(out, sample->callchain + sample->callchain_length, before_registers);
 	add_between(out, after_stack(details), end_of(record));
 	record__end(out, 0);
+	((struct record_header *)out->data)->misc &= (u16)~MISC_FROM_HELPER;
 	name_sampled_address(unwinder, record, sample, chain, length);
 }
 
@@ -260,6 +280,8 @@ const struct record_header *record_unwinder__rewrite(struct record_unwinder *unw
 	struct sample_details details;
 	struct sample sample;
 
+	if (ticked_threads__take(&unwinder->ticked, unwinder->events, record))
+		return NULL;
 	if (decode_with_stack(unwinder->events, record, &sample, &details)) {
 		if (unlikely(unwinder->machine.jit_streams.len))
 			machine__advance(&unwinder->machine);
@@ -269,5 +291,5 @@ const struct record_header *record_unwinder__rewrite(struct record_unwinder *unw
 	if (record->type < RECORD_FIRST_USER_TYPE)
 		machine__apply(&unwinder->machine, record);
 	live_runtimes__note(unwinder->runtimes, record);
-	return record;
+	return record->type == RECORD_RUNTIME_NOTE ? NULL : record;
 }

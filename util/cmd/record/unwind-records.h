@@ -3,6 +3,7 @@
 
 #include "cmd/record/live-runtimes.h"
 #include "cmd/record/record-options.h"
+#include "cmd/record/ticked-threads.h"
 #include "model/machine/unwinder.h"
 
 struct record_unwinder {
@@ -14,7 +15,9 @@ struct record_unwinder {
 	struct dso_store store;
 	struct machine machine;
 	struct unwinder unwinder;
+	struct ticked_threads ticked;
 	u64_vec chain;
+	u64 stack_pointers[MOST_UNWOUND_FRAMES];
 	size_t kernel_walk_limit;
 	pid_t unreadable_pid;
 	struct strbuf out;
@@ -25,7 +28,10 @@ void record_unwinder__init(struct record_unwinder *unwinder, const struct record
 			   struct held_files *held);
 /* Reads the unwind data that JITs have written since the last batch. */
 void record_unwinder__begin_batch(struct record_unwinder *unwinder);
-/* Takes every record, in time order. Returns it, or a rewrite that lasts until the next call. */
+/*
+ * Takes every record, in time order. Returns it, a rewrite that lasts until the next call, or NULL
+ * if it has served its purpose.
+ */
 const struct record_header *record_unwinder__rewrite(struct record_unwinder *unwinder,
 						     const struct record_header *record);
 /* Frees the maps, binaries and names that no thread has any more. */

@@ -4,8 +4,6 @@
 #include "base/strbuf.h"
 #include "format/abi/record.h"
 
-#define RECORD_WAIT_MARK (RECORD_TYPE_LIMIT - 1)
-
 enum wait_mark {
 	WAIT_MARK_TICK,	  /* the time now: long waits are written up to here */
 	WAIT_MARK_RESUME, /* time counts from here on; it does not at first */

@@ -128,10 +128,14 @@ static struct error *check_events(const struct evlist *evlist)
 	return NULL;
 }
 
-static struct error *open_stream(struct live_stream *stream, struct record_options *options)
+static struct error *open_stream(struct live *live)
 {
+	struct record_options *options = &live->options->record;
+	struct live_stream *stream = &live->stream;
+
 	TRY(sampling__open(options, 0, &stream->counters, &stream->rings,
 			   &(struct buffer_plan){ 0 }));
+	python_capture__attach(&live->python, &stream->counters);
 	TRY(live_stream__start(stream, (struct live_stream_setup){ options->tracker, ROUND_MS,
 								   MOST_WAITING_BYTES,
 								   options->realtime_priority }));
@@ -151,7 +155,7 @@ static struct error *open_session(struct live *live)
 				evlist, features__begin(&features, FEATURE_TRACING_DATA)));
 	}
 	if (live->options->record.call_graph.mode == CALL_GRAPH_AUTO) {
-		live->unwinding = unwinding__new(&live->options->record);
+		live->unwinding = unwinding__new(&live->options->record, &live->python);
 		evlist = &live->unwinding->unwinder.rewritten_events;
 	}
 	session__open_live(&live->session, &live->options->session, evlist, &features);
@@ -188,10 +192,11 @@ struct error *live__start(struct live *live, struct top_options *options)
 	/* The same copies, without the data mappings that only other readers of a file need. */
 	if (options->record.call_graph.mode == CALL_GRAPH_DWARF)
 		options->record.call_graph.mode = CALL_GRAPH_AUTO;
+	python_capture__init(&live->python, &options->record);
 	TRY(record_options__configure_events(&options->record));
 	TRY(check_events(&options->record.evlist));
 	/* Before /proc is read, so that no mapping falls between the two. */
-	TRY(open_stream(&live->stream, &options->record));
+	TRY(open_stream(live));
 	live->interval_start_ns = monotonic_ns();
 	TRY(open_session(live));
 	TRY(hist_options__adapt(&options->hist, &live->session, TRISTATE_NO));
@@ -393,5 +398,6 @@ void live__free(struct live *live)
 	history__free(&live->history);
 	profile_builder__free(&live->builder);
 	session__close(&live->session);
+	python_capture__free(&live->python);
 	unwinding__free(steal(live->unwinding));
 }

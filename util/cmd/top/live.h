@@ -46,6 +46,7 @@ struct live {
 	struct profile_plan plan;
 	struct profile_builder builder;
 	struct live_stream stream;
+	struct python_capture python;
 	struct unwinding *unwinding; /* or NULL */
 	struct history history;
 	struct interval_counts current;

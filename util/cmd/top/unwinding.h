@@ -5,6 +5,7 @@
 #pragma once
 
 #include "cmd/record/ordering.h"
+#include "cmd/record/python-capture.h"
 #include "cmd/record/unwind-records.h"
 
 struct unwinding {
@@ -13,11 +14,13 @@ struct unwinding {
 
 	/* Private. */
 	struct ordering ordering;
-	struct strbuf out;
+	struct python_capture *python;
+	struct strbuf batch, out;
 };
 
 /* The options' events must be open. */
-struct unwinding *unwinding__new(const struct record_options *options);
+struct unwinding *unwinding__new(const struct record_options *options,
+				 struct python_capture *python);
 /* Takes whole rounds, and holds some records back unless @is_last. Lasts until the next call. */
 const struct strbuf *unwinding__take_rounds(struct unwinding *unwinding,
 					    const struct strbuf *rounds, bool is_last);

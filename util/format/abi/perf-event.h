@@ -132,6 +132,7 @@ enum { PERF_FLAG_PID_CGROUP = 1 << 2, PERF_FLAG_FD_CLOEXEC = 1 << 3 };
 #define PERF_EVENT_IOC_SET_OUTPUT	_IO('$', 5)
 #define PERF_EVENT_IOC_SET_FILTER	_IOW('$', 6, char *)
 #define PERF_EVENT_IOC_ID		_IOR('$', 7, u64 *)
+#define PERF_EVENT_IOC_SET_BPF _IOW('$', 8, u32)
 
 /* A ring's first page. */
 struct perf_event_mmap_page {

@@ -35,7 +35,15 @@ enum record_type {
 	RECORD_SCHEDSTAT_DOMAIN,
 	/* An unknown type below this is skipped. One above it can only be damage. */
 	RECORD_TYPE_LIMIT = 128,
+	/* These pass between the recorder's stages, and no file gets one. */
+	RECORD_FIRST_MARK = RECORD_TYPE_LIMIT - 3,
+	RECORD_RUNTIME_NOTE = RECORD_FIRST_MARK,
+	RECORD_TICKS_MARK,
+	RECORD_WAIT_MARK,
 };
+
+/* Each of the recorder's marks has its time there. */
+#define MARK_TIME_OFFSET 16
 
 #define RECORD_MAX_SIZE 65535
 /* The sample_max_stack of an event whose chains were unwound while recording; no kernel walks so

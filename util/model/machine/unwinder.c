@@ -294,7 +294,8 @@ static enum stack_end append_user_frames(struct unwinder *unwinder, const struct
 					 u64_vec *chain)
 {
 	const struct sample_details *details = sample->details;
-	struct unwind_state state = { .isa = unwinder->isa };
+	struct unwind_state state = { .isa = unwinder->isa,
+				      .stack_pointers = unwinder->stack_pointers };
 	size_t count = MOST_UNWOUND_FRAMES;
 	enum stack_end end;
 
@@ -311,6 +312,7 @@ static enum stack_end append_user_frames(struct unwinder *unwinder, const struct
 	vec_reserve(chain, count);
 	end = unwind_stack(&state, &unwinder->lookup, chain->items + chain->len, &count);
 	chain->len += count;
+	unwinder->nr_stack_pointers = count;
 	return complete_stack(unwinder, &(struct unwound_stack){ sample, &state, chain, count, end,
 								 unwinder->kernel_walk_limit });
 }
@@ -322,6 +324,7 @@ void unwinder__append_chain(struct unwinder *unwinder, const struct address_spac
 
 	unwinder->isa = isa_of(unwinder->machine, sample);
 	unwinder->space = space;
+	unwinder->nr_stack_pointers = 0;
 	rule_cache__prepare(&unwinder->cache);
 	for (u64 at = 0; at < MIN(sample->details->user_stack_size, 8192); at += CACHE_LINE)
 		prefetch_once((const u8 *)sample->details->user_stack + at);

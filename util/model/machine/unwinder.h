@@ -31,6 +31,9 @@ struct unwinder {
 	size_t kernel_walk_limit;
 	bool relies_on_kernel_walk; /* so do all others, where the copy ends */
 	struct code_lookup lookup;  /* the caller may set its foreign code */
+	/* If the caller sets it, it gets those of the last chain's first so many user frames. */
+	u64 *stack_pointers;
+	size_t nr_stack_pointers;
 
 	/* Private. */
 	const struct isa *isa;

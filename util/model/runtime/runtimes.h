@@ -12,8 +12,14 @@ struct live_runtime_kind {
 	struct live_runtime *(*create)(struct frame_names *names, bool is_launched);
 };
 
-/* It ends with one without a name. */
-extern const struct live_runtime_kind live_runtime_kinds[];
+/* Each has that range of addresses in a recording. */
+enum {
+	LIVE_JAVA,
+	LIVE_PYTHON,
+	NR_LIVE_RUNTIMES
+};
+
+extern const struct live_runtime_kind live_runtime_kinds[NR_LIVE_RUNTIMES];
 
 /*
  * Sets *@runtime if one's own profiler wrote the recording, and gives the recording its events. It

@@ -40,9 +40,11 @@ struct worker {
 	struct stack_rules stack_rules;
 	enum tristate inlines; /* unset: only in stacks that are unwound while reading */
 	bool has_stack_copies; /* the recording has */
+	bool shows_interpreter;
 
 	/* Private. */
 	struct chain_finder chains;
+	u64_vec shown_chain;
 	struct stack stack;
 	struct stack_health health;
 	struct survey leaves;

@@ -225,6 +225,7 @@ static void start_workers(struct session *session, struct tool *tool)
 		.resolver = { .rules = tool->frames, .runtime = session->runtime },
 		.stack_rules = tool->stacks,
 		.inlines = options->inline_frames ?: tool->inlines,
+		.shows_interpreter = options->shows_interpreter,
 		.has_stack_copies = evlist__sample_type(session->evlist) & PERF_SAMPLE_STACK_USER,
 	};
 

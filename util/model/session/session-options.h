@@ -19,6 +19,7 @@ struct session_options {
 	bool force;
 	bool takes_runtimes; /* the command can use what a runtime's own profiler wrote */
 	bool lua_names;
+	bool shows_interpreter;
 	bool compares_runs;	  /* so names leave out what differs from run to run */
 	bool adds_up_kinds;	  /* an event's samples on all kinds of core go to one evsel */
 	const char *chosen_event; /* from -e, or NULL; naming one kind keeps them apart */
@@ -72,6 +73,7 @@ void session_options__free(struct session_options *options);
 	OPT_TRISTATE(0, "inline", &(o)->inline_frames, "show inlined functions in stacks (the default for --call-graph dwarf)"), \
 	OPT_FLAG(0, "full-source-path", &(o)->symbols.full_source_paths, "show source files with their folders"), \
 	OPT_FLAG(0, "jit-tiers", &(o)->symbols.with_jit_tiers, "keep a JavaScript function's tiers apart"), \
+	OPT_FLAG(0, "interpreter-frames", &(o)->shows_interpreter, "show the interpreter's own functions among Python's"), \
 	OPT_FLAG(0, "no-demangle", &(o)->symbols.no_demangle, "show C++ and Rust names as the linker has them"), \
 	OPT_FLAG(0, "demangle-kernel", &(o)->symbols.demangle_kernel, "demangle the kernel's names too")
 

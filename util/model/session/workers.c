@@ -1,5 +1,7 @@
 #include "model/session/workers.h"
 
+#include "model/stacks/interpreter.h"
+
 /* Long enough that handing one over costs little, and short enough for a CPU's own cache. */
 #define LONGEST_BATCH 2048
 #define LONGEST_BATCH_OF_TEXT 256
@@ -44,6 +46,9 @@ static inline void deliver(struct tool *tool, struct session *session,
 		apply_patch(&event, pending->patch);
 	else
 		worker->totals.good_samples++;
+	if (unlikely(event.thread->language) && !worker->shows_interpreter)
+		sample__hide_interpreter(&event.sample, &worker->resolver, event.thread,
+					 &worker->shown_chain);
 	if (selection__take(selection, &event) && tool->sample)
 		tool->sample(tool, session, &event);
 }
@@ -247,6 +252,7 @@ void workers__free(struct workers *workers)
 	workers__forget_code(workers);
 	vec_for_each(worker, &workers->list) {
 		stack__free(&(*worker)->stack);
+		vec_free(&(*worker)->shown_chain);
 		vec_free(&(*worker)->totals.events);
 		free(*worker);
 	}

@@ -17,7 +17,7 @@ struct language_use survey__language_use(const struct survey *survey)
 			const struct dso *dso = frame__dso(&sample->frames[i]);
 
 			is_in_runtime |= dso && dso->language == sample->language;
-			is_in_jit_code |= dso && dso->kind == DSO_JIT;
+			is_in_jit_code |= dso && (dso->kind == DSO_JIT || dso->kind == DSO_SCRIPT);
 		}
 		use.in_runtime[sample->language] += is_in_runtime;
 		use.in_jit_code[sample->language] += is_in_jit_code;

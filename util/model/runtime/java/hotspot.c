@@ -173,7 +173,7 @@ struct live_runtime *hotspot__new(struct frame_names *names, bool is_launched)
 {
 	struct hotspot *hotspot = xcalloc(1, sizeof(*hotspot));
 
-	*hotspot = (struct hotspot){ { note_code, forget, code_of, free_hotspot },
+	*hotspot = (struct hotspot){ { forget, free_hotspot, note_code, .code_of = code_of },
 				     names,
 				     .is_launched = is_launched };
 	return &hotspot->runtime;

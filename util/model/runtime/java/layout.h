@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "model/runtime/java/remote.h"
+#include "base/remote.h"
 
 #define OLDEST_JAVA 17
 #define NEWEST_JAVA 25

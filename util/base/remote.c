@@ -1,4 +1,4 @@
-#include "model/runtime/java/remote.h"
+#include "base/remote.h"
 
 #include <errno.h>
 #include <sys/uio.h>

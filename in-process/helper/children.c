@@ -1,0 +1,244 @@
+#include "in-process/helper/children.h"
+
+#include <dlfcn.h>
+#include <elf.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <spawn.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "in-process/helper/channel.h"
+
+#define VARIABLE "LD_PRELOAD"
+#define LONGEST_PATH 64
+/* The names of the libraries that a program needs lie near its start. */
+#define SEARCHED_BYTES (256 << 10)
+/* That library ends a program unless it is the first. */
+#define JEALOUS_LIBRARY "libasan.so"
+/* A longer list is not put on the stack, and so stays as it is. */
+#define MOST_VARIABLES 4096
+
+static char own_path[LONGEST_PATH];
+static enum heirs heirs;
+static struct stat own_program;
+
+static struct {
+	__typeof__(execve) *execve;
+	__typeof__(execvpe) *execvpe;
+	__typeof__(posix_spawn) *posix_spawn, *posix_spawnp;
+} next;
+
+/* What follows our own entry at the start of the list; or NULL if that is not there. */
+static const char *after_own_entry(const char *list)
+{
+	size_t length = strlen(own_path);
+
+	if (!list || !length || strncmp(list, own_path, length) != 0)
+		return NULL;
+	return list[length] == ':' || !list[length] ? list + length : NULL;
+}
+
+static void find_next(void)
+{
+	if (next.posix_spawnp)
+		return;
+	next.execve = dlsym(RTLD_NEXT, "execve");
+	next.execvpe = dlsym(RTLD_NEXT, "execvpe");
+	next.posix_spawn = dlsym(RTLD_NEXT, "posix_spawn");
+	next.posix_spawnp = dlsym(RTLD_NEXT, "posix_spawnp");
+}
+
+void children__choose(const char *helper_path, enum heirs chosen)
+{
+	const char *others;
+
+	find_next();
+	snprintf(own_path, sizeof(own_path), "%s", helper_path);
+	heirs = chosen;
+	if (heirs != HEIRS_SAME_PROGRAM)
+		return;
+	stat("/proc/self/exe", &own_program);
+	others = after_own_entry(getenv(VARIABLE));
+	if (others && *others)
+		setenv(VARIABLE, others + 1, true);
+	else if (others)
+		unsetenv(VARIABLE);
+}
+
+/* All from here on may run in the child of a vfork, and so allocates nothing. */
+
+static bool is_own_program(const char *path)
+{
+	struct stat status;
+
+	return stat(path, &status) == 0 && status.st_dev == own_program.st_dev &&
+	       status.st_ino == own_program.st_ino;
+}
+
+static bool can_load_us(int fd)
+{
+	char bytes[1024];
+	const size_t step = sizeof(bytes) - strlen(JEALOUS_LIBRARY);
+	ssize_t size = pread(fd, bytes, EI_NIDENT, 0);
+
+	if (size < EI_NIDENT || memcmp(bytes, ELFMAG, SELFMAG) != 0)
+		return true;
+	if (bytes[EI_CLASS] != ELFCLASS64)
+		return false;
+	for (off_t at = 0; at < SEARCHED_BYTES && (size = pread(fd, bytes, sizeof(bytes), at)) > 0;
+	     at += (off_t)step) {
+		if (memmem(bytes, (size_t)size, JEALOUS_LIBRARY, strlen(JEALOUS_LIBRARY)))
+			return false;
+	}
+	return true;
+}
+
+static bool is_script_of_own_program(int fd)
+{
+	char line[256] = "", *interpreter;
+
+	if (pread(fd, line, sizeof(line) - 1, 0) < 2 || line[0] != '#' || line[1] != '!')
+		return false;
+	interpreter = line + 2 + strspn(line + 2, " \t");
+	interpreter[strcspn(interpreter, " \t\n")] = '\0';
+	return is_own_program(interpreter);
+}
+
+static bool is_heir(const char *path)
+{
+	struct stat status;
+	bool inherits;
+	int fd;
+
+	/* The loader would complain of a helper that has gone with the recorder. */
+	if (heirs == HEIRS_NONE || channel->is_closed || eaccess(own_path, R_OK))
+		return false;
+	if (is_own_program(path))
+		return true;
+	if (stat(path, &status) || !S_ISREG(status.st_mode))
+		return false;
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return false;
+	inherits = heirs == HEIRS_ALL ? can_load_us(fd) : is_script_of_own_program(fd);
+	close(fd);
+	return inherits;
+}
+
+static bool is_heir_on_path(const char *name)
+{
+	const char *folders = getenv("PATH") ?: "/bin:/usr/bin";
+	char path[PATH_MAX];
+
+	if (strchr(name, '/'))
+		return is_heir(name);
+	for (size_t length; *folders; folders += length + (folders[length] == ':')) {
+		length = strcspn(folders, ":");
+		snprintf(path, sizeof(path), "%.*s%s%s", (int)length, folders, length ? "/" : "",
+			 name);
+		if (access(path, X_OK) == 0)
+			return is_heir(path);
+	}
+	return false;
+}
+
+struct launch {
+	const char *program;
+	char *const *arguments;
+	bool searches;
+	/* For posix_spawn(). */
+	bool spawns;
+	pid_t *pid;
+	const posix_spawn_file_actions_t *actions;
+	const posix_spawnattr_t *attributes;
+};
+
+static int launch_as_it_is(const struct launch *launch, char *const *environment)
+{
+	if (launch->spawns)
+		return (launch->searches ? next.posix_spawnp : next.posix_spawn)(
+			launch->pid, launch->program, launch->actions, launch->attributes,
+			launch->arguments, environment);
+	return (launch->searches ? next.execvpe : next.execve)(launch->program, launch->arguments,
+							       environment);
+}
+
+/* @list takes the place of the entry at @index, which may be the end; NULL removes it. */
+static int launch_with(const struct launch *launch, char *const *environment, size_t count,
+		       size_t index, const char *first, const char *list)
+{
+	size_t size = sizeof(VARIABLE "=:") + strlen(first) + strlen(list ?: "");
+	char **changed = __builtin_alloca((count + 2) * sizeof(*changed));
+	char *entry = __builtin_alloca(size);
+
+	snprintf(entry, size, VARIABLE "=%s%s%s", first, *first && list ? ":" : "", list ?: "");
+	for (size_t i = 0; i < count; i++)
+		changed[i] = environment[i];
+	changed[count] = changed[count + 1] = NULL;
+	if (*first || list)
+		changed[index] = entry;
+	else
+		memmove(changed + index, changed + index + 1, (count - index) * sizeof(*changed));
+	return launch_as_it_is(launch, changed);
+}
+
+static int run(const struct launch *launch, char *const *environment)
+{
+	size_t count = 0, index = SIZE_MAX;
+	const char *list = NULL, *others;
+	int saved_errno = errno;
+	bool inherits;
+
+	find_next();
+	for (; environment && environment[count]; count++) {
+		if (strncmp(environment[count], VARIABLE "=", strlen(VARIABLE "=")) == 0) {
+			index = count;
+			list = environment[count] + strlen(VARIABLE "=");
+		}
+	}
+	others = after_own_entry(list);
+	inherits = *own_path && !(list && strstr(list, JEALOUS_LIBRARY)) &&
+		   (launch->searches ? is_heir_on_path : is_heir)(launch->program);
+	errno = saved_errno;
+	if (inherits == (others != NULL) || count > MOST_VARIABLES)
+		return launch_as_it_is(launch, environment);
+	if (inherits)
+		return launch_with(launch, environment, count, MIN(index, count), own_path, list);
+	return launch_with(launch, environment, count, index, "", *others ? others + 1 : NULL);
+}
+
+INTERPOSED int execve(const char *path, char *const argv[], char *const envp[])
+{
+	return run(&(struct launch){ path, .arguments = argv }, envp);
+}
+
+INTERPOSED int execv(const char *path, char *const argv[])
+{
+	return run(&(struct launch){ path, .arguments = argv }, environ);
+}
+
+INTERPOSED int execvpe(const char *file, char *const argv[], char *const envp[])
+{
+	return run(&(struct launch){ file, argv, .searches = true }, envp);
+}
+
+INTERPOSED int execvp(const char *file, char *const argv[])
+{
+	return run(&(struct launch){ file, argv, .searches = true }, environ);
+}
+
+INTERPOSED int posix_spawn(pid_t *pid, const char *path,
+			   const posix_spawn_file_actions_t *file_actions,
+			   const posix_spawnattr_t *attrp, char *const argv[], char *const envp[])
+{
+	return run(&(struct launch){ path, argv, false, true, pid, file_actions, attrp }, envp);
+}
+
+INTERPOSED int posix_spawnp(pid_t *pid, const char *file,
+			    const posix_spawn_file_actions_t *file_actions,
+			    const posix_spawnattr_t *attrp, char *const argv[], char *const envp[])
+{
+	return run(&(struct launch){ file, argv, true, true, pid, file_actions, attrp }, envp);
+}

@@ -1,0 +1,24 @@
+# The helper that record preloads into a command, and carries inside itself. It is for 64-bit x86 and
+# arm64. It runs in other people's programs, so it is never sanitized or counted.
+HELPER := $(if $(filter x86_64 aarch64,$(HOST_CPU)),$(BUILD)/helper.so)
+HELPER_SOURCES := $(wildcard in-process/helper/*.c) util/model/runtime/python/layout.c
+HELPER_OBJECTS := $(HELPER_SOURCES:%.c=$(BUILD)/helper/%.o)
+HELPER_CFLAGS := -std=gnu11 -pthread -O2 -fPIC -fvisibility=hidden -U_FORTIFY_SOURCE $(WARNINGS)
+
+print-flags: ALL_CPPFLAGS += -iquote arch/$(HOST_ARCH)
+
+$(BUILD)/helper/%.o: %.c $(BUILD)/flags
+	@mkdir -p $(@D)
+	@echo "  CC  $< (for the helper)"
+	@$(CC) $(ALL_CPPFLAGS) -iquote arch/$(HOST_ARCH) $(HELPER_CFLAGS) -MMD -MP -c -o $@ $<
+
+# Lazy binding would run the dynamic linker in a signal handler.
+$(BUILD)/helper.so: $(HELPER_OBJECTS) in-process/helper/rules.mk
+	@echo "  LD  $@"
+	@$(CC) $(HELPER_CFLAGS) -shared -Wl,--build-id,-z,now,-z,defs,--as-needed -o $@ \
+		$(HELPER_OBJECTS) -ldl -lm
+
+$(BUILD)/util/capture/helper.o: $(HELPER)
+$(BUILD)/util/capture/helper.o: private ALL_CPPFLAGS += $(if $(HELPER),-DHELPER_FILE='"$(HELPER)"')
+
+-include $(HELPER_OBJECTS:.o=.d)

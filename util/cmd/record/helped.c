@@ -1,0 +1,161 @@
+#include "cmd/record/helped.h"
+
+#include <errno.h>
+
+#include "arch/host.h"
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "capture/event-clock.h"
+#include "cmd/record/stack-sample.h"
+#include "cmd/record/ticked-threads.h"
+#include "model/runtime/runtimes.h"
+
+/* The kernel's clock events tick no faster. */
+#define SHORTEST_TICK_NS 10000ULL
+/* So the helper's ticks drift past the event's own, and never keep falling on their work. */
+#define DRIFT_DIVISOR 128
+
+#define FIELDS_WE_CAN_FILL                                                               \
+	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |  \
+	 PERF_SAMPLE_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN | \
+	 PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER)
+
+static bool can_be_ticked(const struct evsel *evsel)
+{
+	return evsel__is_clock(evsel) && evsel->is_unwound_early && evsel->attr.sample_period &&
+	       !evsel->attr.exclude_user && evsel->attr.inherit &&
+	       evsel__samples(evsel, PERF_SAMPLE_TIME) &&
+	       !evsel__samples(evsel, ~(u64)FIELDS_WE_CAN_FILL);
+}
+
+static struct error *choose_ticks(struct helped *helped, struct helper_settings *settings)
+{
+	const struct perf_event_attr trial = { .type = PERF_TYPE_SOFTWARE,
+					       .size = ATTR_SIZE,
+					       .config = PERF_COUNT_SW_DUMMY,
+					       .exclude_kernel = 1,
+					       .exclude_hv = 1,
+					       .remove_on_exec = 1 };
+	const struct perf_event_attr *attr;
+	u64 period;
+
+	evlist__for_each(evsel, &helped->options->evlist) {
+		if (!helped->ticked && can_be_ticked(evsel))
+			helped->ticked = evsel;
+	}
+	if (!helped->ticked)
+		return error__remedy(error__new("without BPF they come only with plain samples of "
+						"cpu-clock or task-clock"),
+				     "leave out -e, or run perf as root");
+	if (probe_event(&trial) == EINVAL)
+		return error__remedy(error__new("without BPF they need Linux 5.13"),
+				     "run perf as root");
+	attr = &helped->ticked->attr;
+	period = MAX(attr->freq ? NSEC_PER_SEC / attr->sample_freq : attr->sample_period,
+		     SHORTEST_TICK_NS);
+	settings->tick_ns = period + period / DRIFT_DIVISOR;
+	return NULL;
+}
+
+struct error *helped__open(struct helped *helped, const struct record_options *options)
+{
+	int clock = options->clock.id;
+	struct helper_settings settings = { .clock = clock,
+					    .clock_offset = event_clock_offset(clock),
+					    .stack_size = options->call_graph.stack_size };
+
+	helped->options = options;
+	if (!options->ticks_python)
+		return NULL;
+	TRY(choose_ticks(helped, &settings));
+	TRY(helper__open(&helped->helper, settings));
+	helped__pause(helped, options->delay.starts_disabled);
+	return NULL;
+}
+
+void helped__pause(struct helped *helped, bool is_paused)
+{
+	if (helped->helper.channel)
+		helped->helper.channel->is_paused = is_paused;
+}
+
+bool helped__ticks(const struct helped *helped, const char *event_name)
+{
+	return helped->ticked && str_equal(evsel__name(helped->ticked), event_name);
+}
+
+static void announce(struct helped *helped)
+{
+	if (!helped->has_announced)
+		log_status("[ perf record: a helper is loaded into Python to read its frames%s ]",
+			   helped->ticked->attr.exclude_kernel ?
+				   "" :
+				   ", which time in the kernel has only as root");
+	helped->has_announced = true;
+}
+
+static void add_sample(const struct evsel *evsel, const struct helper_report *report,
+		       struct sample sample, struct strbuf *batch)
+{
+	const struct helper_snapshot *snapshot = report->snapshot;
+	const struct user_state state = { arch_isa(), snapshot->registers, report->stack,
+					  snapshot->stack_size, snapshot->is_stack_cut };
+
+	sample.ip = snapshot->registers[state.isa->program_counter];
+	sample.pid = report->header.pid;
+	sample.tid = report->header.tid;
+	sample.time = report->header.time;
+	sample.cpu = snapshot->cpu;
+	sample.id = evsel->ids.items[0];
+	sample.misc |= PERF_RECORD_MISC_USER;
+	if (snapshot->python_size)
+		runtime_note__add(batch,
+				  (struct runtime_note){ .runtime = LIVE_PYTHON,
+							 .time = sample.time,
+							 .pid = sample.pid,
+							 .tid = sample.tid },
+				  report->python, snapshot->python_size);
+	stack_sample__add(evsel, &sample, &state, batch);
+}
+
+static void take_report(struct helped *helped, const struct helper_report *report,
+			struct strbuf *batch)
+{
+	const struct helper_message *header = &report->header;
+
+	if (header->kind == HELPER_TICKS_BEGIN) {
+		announce(helped);
+		ticked_threads__add_mark(batch, helped->ticked, header->tid, header->time);
+	} else if (header->kind == HELPER_TICK) {
+		add_sample(helped->ticked, report,
+			   (struct sample){ .period = helped->helper.channel->settings.tick_ns,
+					    .misc = MISC_FROM_HELPER },
+			   batch);
+	}
+}
+
+void helped__drain(struct helped *helped, struct losses *losses, struct strbuf *batch)
+{
+	struct helper_report report;
+	struct cursor messages;
+	u64 lost;
+
+	if (!helped->helper.channel)
+		return;
+	strbuf__clear(&helped->messages);
+	helper__drain(&helped->helper, &helped->messages);
+	messages = cursor__over(helped->messages.data, helped->messages.len, false);
+	while (helper_report__next(&report, &messages))
+		take_report(helped, &report, batch);
+	lost = helped->helper.channel->lost_ticks - helped->lost_ticks;
+	helped->lost_ticks += lost;
+	if (lost)
+		losses__add_foreign(losses, helped->ticked, lost, batch);
+}
+
+void helped__close(struct helped *helped)
+{
+	helper__close(&helped->helper);
+	strbuf__free(&helped->messages);
+}
