@@ -6,8 +6,9 @@
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
+
+#include "base/clock.h"
 
 struct helper_channel *channel;
 static pid_t own_pid;
@@ -57,9 +58,9 @@ void channel__note_fork(void)
 	own_tid = 0;
 }
 
-bool channel__knows_process(void)
+u64 channel__now(void)
 {
-	return getpid() == own_pid;
+	return clock_now_ns(channel->settings.clock) + channel->settings.clock_offset;
 }
 
 static bool try_block(unsigned int index, size_t most)
@@ -97,7 +98,6 @@ static bool lock_block(size_t most, unsigned int *index)
 struct helper_message *channel__begin(enum helper_message_kind kind, size_t most)
 {
 	struct helper_message *message;
-	struct timespec now;
 	unsigned int index;
 
 	if (channel->is_closed || !lock_block(sizeof(*message) + most, &index))
@@ -105,11 +105,9 @@ struct helper_message *channel__begin(enum helper_message_kind kind, size_t most
 	last_block = index;
 	if (!own_tid)
 		own_tid = (pid_t)syscall(SYS_gettid);
-	clock_gettime(channel->settings.clock, &now);
 	message = (void *)(channel->data[index] + channel->blocks[index].used);
-	*message = (struct helper_message){ sizeof(*message), kind, own_pid, own_tid,
-					    (u64)now.tv_sec * NSEC_PER_SEC + (u64)now.tv_nsec +
-						    channel->settings.clock_offset };
+	*message =
+		(struct helper_message){ sizeof(*message), kind, own_pid, own_tid, channel__now() };
 	return message;
 }
 

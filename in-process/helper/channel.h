@@ -14,8 +14,8 @@ extern struct helper_channel *channel;
 bool channel__open(const char *helper_path);
 /* In the child of a fork. */
 void channel__note_fork(void);
-/* False in the child of a vfork, or of a clone that the C library was not told of. */
-bool channel__knows_process(void);
+/* On the events' clock. */
+u64 channel__now(void);
 
 /* Returns NULL if no block has room for @most bytes. The message has its header, and no more. */
 struct helper_message *channel__begin(enum helper_message_kind kind, size_t most);

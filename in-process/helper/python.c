@@ -107,8 +107,7 @@ size_t python__walk(struct python_walk *walk, u64 time)
 	walk->process = process;
 	walk->sample_time = time;
 	python_walk__begin(walk, &reader, thread);
-	for (size_t steps = 0; steps < PYTHON_WALK_ROOM && python_walk__step(walk, &reader);
-	     steps++)
+	while (python_walk__step(walk, &reader))
 		continue;
 	return PYTHON_WALK_HEADER_SIZE + walk->used;
 }

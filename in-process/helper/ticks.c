@@ -40,13 +40,36 @@ static void stop(void *unused)
 		syscall(SYS_munmap, mapping, page_size);
 }
 
-static void take_sample(const ucontext_t *context)
+/* Returns false for a tick. Any other is the C library's own. */
+static bool pass_on(siginfo_t *info, void *context)
+{
+	if (info->si_code == POLL_IN)
+		return false;
+	if ((uintptr_t)earlier.handler > (uintptr_t)SIG_IGN)
+		earlier.handler(TICK_SIGNAL, info, context);
+	return true;
+}
+
+/* If a sample takes longer than a tick, answering each would never let the program go on. */
+static void drop_waiting_ticks(siginfo_t *info, void *context)
+{
+	const u64 set = 1ULL << (TICK_SIGNAL - 1);
+
+	while (syscall(SYS_rt_sigtimedwait, &set, info, &(struct timespec){ 0 },
+		       KERNEL_SIGNAL_SET_SIZE) == TICK_SIGNAL)
+		pass_on(info, context);
+}
+
+static void take_sample(siginfo_t *info, void *context)
 {
 	struct helper_message *message = channel__begin(HELPER_TICK, snapshot__largest());
+	u64 start = message ? message->time : 0;
 
 	if (message) {
 		snapshot__add(message, context);
 		channel__send(message);
+		if (channel__now() - start > channel->settings.tick_ns / 2)
+			drop_waiting_ticks(info, context);
 	} else if (channel->is_closed) {
 		stop(NULL);
 	} else {
@@ -58,12 +81,8 @@ static void on_tick(int number, siginfo_t *info, void *context)
 {
 	int saved_errno = errno;
 
-	if (info->si_code != POLL_IN) {
-		if ((uintptr_t)earlier.handler > (uintptr_t)SIG_IGN)
-			earlier.handler(number, info, context);
-	} else if (!channel->is_paused || channel->is_closed) {
-		take_sample(context);
-	}
+	if (!pass_on(info, context) && (!channel->is_paused || channel->is_closed))
+		take_sample(info, context);
 	errno = saved_errno;
 }
 

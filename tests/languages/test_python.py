@@ -1,46 +1,172 @@
-"""Stacks through trampolines like those of Python's -X perf, and a jitdump's details."""
+"""Python's own frames, through BPF and through the helper."""
 import os
-import platform
-import shutil
+import re
+import subprocess
+from pathlib import Path
 
 import pytest
 
 from support.binaries import warnings
-from support.stacks import names, stacks_of
+from support.python import PROGRAMS, each_python, each_way, record, stacks, weight
+from support.recorder import PIPES, finish, wait_until, without_privileges
+from support.reports import samples_by
+from support.stacks import stacks_of
 
-WHOLE = ["evaluate", "py::inner:/app.py", "call_function", "evaluate", "py::outer:/app.py",
-         "call_function", "main"]
+pytest_plugins = ["support.recorder_fixtures"]
+pytestmark = each_python
 
-pytestmark = pytest.mark.skipif(platform.machine() != "x86_64",
-                                reason="the trampolines are x86-64's")
-
-
-def record(perf, program, name, mode, *arguments):
-    shutil.copy(program("trampolines.c", "-fomit-frame-pointer"), name)
-    path = perf("record", "-o", "perf.data", "-e", "cpu-clock", "-F", 1000, "--call-graph", mode,
-                f"./{name}", *arguments, 100).stdout.strip()
-    os.unlink(path)
-
-
-def assert_whole(perf):
-    stacks = [stack[stack.index("evaluate"):] for stack in
-              map(names, stacks_of(perf, "perf.data", "--no-inline")) if WHOLE[1] in stack]
-    assert len(stacks) > 50
-    assert all(stack[:len(WHOLE)] == WHOLE and stack[-1] == "_start" for stack in stacks)
-    assert not warnings(perf)
-
-
-@pytest.mark.parametrize("mode", ["auto", "dwarf"])
-@pytest.mark.parametrize("form, listing", [("sub", "map"), ("push", "map"), ("push", "dump")])
-def test_pythons_trampolines(perf, program, mode, form, listing):
-    record(perf, program, "python3.12", mode, form, listing)
-    assert_whole(perf)
+SPLIT = PROGRAMS / "split.py"
+SECONDS = 0.3
+# The program's own functions above work(), root first.
+CALLERS = {
+    "direct": ["<module>", "direct"],
+    "thread": ["direct"],
+    "fork": ["<module>", "fork", "run_and_join", "direct"],
+    "spawn": ["direct"],
+    "child": ["<module>", "direct"],
+    "generator": ["<module>", "generator", "relay", "produce"],
+    "coroutine": ["<module>", "coroutine", "outer", "inner"],
+    "callback": ["<module>", "callback", "compare"],
+    "größe": ["<module>", "größe"],
+}
 
 
-@pytest.mark.parametrize("mode", ["auto", "dwarf"])
-def test_the_unwind_data_and_lines_of_any_jitdump(perf, program, mode):
-    record(perf, program, "interpreter", mode, "sub", "dump")
-    assert_whole(perf)
-    lines = {(frame.name, frame.line) for stack in stacks_of(perf, "perf.data", "-F", "+srcline")
-             for frame in stack[1:] if frame.name.startswith("py::")}
-    assert lines == {(WHOLE[4], "app.py:10"), (WHOLE[1], "app.py:20")}
+def own(stack):
+    return [name.removeprefix("split.py:") for name in stack if name.startswith("split.py:")]
+
+
+def assert_split(found, callers, seconds=SECONDS):
+    heavy, light = weight(found, "split.py:heavy"), weight(found, "split.py:light")
+    # A busy host can only add to what the clock event counts. The helper's leaves out the kernel.
+    assert heavy + light > 0.8 * seconds * 10**9
+    assert heavy / (heavy + light) == pytest.approx(0.75, abs=0.05)
+    working = {stack: weight for stack, weight in found.items()
+               if own(stack)[-1:] in (["heavy"], ["light"])}
+    assert {tuple(own(stack)[:-1]) for stack in working} == {(*callers, "work")}
+    assert weight(working, "[truncated]") <= (heavy + light) / 100
+
+
+def line_of(comment):
+    return next(number for number, line in enumerate(SPLIT.read_text().splitlines(), 1)
+                if line.endswith(f"# {comment}"))
+
+
+@each_way
+@pytest.mark.parametrize("style", CALLERS)
+def test_the_split_and_its_callers(perf, python, way, style):
+    record(perf, way, python, SPLIT, style, SECONDS)
+    assert_split(stacks(perf), CALLERS[style])
+
+
+@each_way
+def test_frames_lie_among_the_native_ones_and_have_lines(perf, python, way, upstream):
+    record(perf, way, python, SPLIT, "callback", SECONDS)
+    hidden, shown = stacks(perf), stacks(perf, "--interpreter-frames")
+    assert sum(hidden.values()) == sum(shown.values())
+    for stack in hidden:
+        if "split.py:heavy" in stack:
+            assert re.search(r"split.py:callback;.*ffi_call.*qsort.*;split.py:compare;split.py:work;"
+                             r"split.py:heavy", ";".join(stack))
+            assert not [name for name in stack if re.match("_?Py", name) and "CFunc" not in name]
+    evaluator = r"_PyEval_EvalFrameDefault[^;]*;"
+    placed = re.compile(rf"{evaluator}split.py:<module>;.*qsort.*;{evaluator}split.py:compare;")
+    assert sum(weight for stack, weight in shown.items() if placed.search(";".join(stack))) == (
+        weight(hidden, "split.py:compare"))
+    assert samples_by(perf, "perf.data").most_common(1)[0][0] == "split.py:heavy"
+    assert samples_by(perf, "perf.data", "srcline").most_common(1)[0][0] in {
+        f"split.py:{line_of('''heavy's line''') + below}" for below in (0, 1)}
+    assert {caller.line for stack in stacks_of(perf, "perf.data", "-F", "+srcline", "--no-inline")
+            for callee, caller in zip(stack, stack[1:]) if callee.name == "split.py:heavy"} == {
+        f"split.py:{line_of('the call of heavy')}"}
+    assert "for _ in range(20000)" in perf("annotate", "--stdio", "split.py:heavy").stdout
+    assert "interpreter" not in "".join(warnings(perf))
+    assert samples_by(upstream, "perf.data", "comm").total() == (
+        samples_by(perf, "perf.data", "comm").total())
+
+
+@each_way
+def test_a_deep_stack_is_whole_or_says_that_it_is_not(perf, python, way):
+    for style, depth in ("deep", 401), ("deeper", 2001):
+        record(perf, way, python, SPLIT, style, 0.1, rate=500)
+        found = [stack for stack in stacks(perf) if "split.py:heavy" in stack]
+        assert found
+        for stack in found:
+            is_whole = own(stack) == ["<module>", style, *["descend"] * depth, "work", "heavy"]
+            assert is_whole or (style == "deeper" and stack[0] == "[truncated]")
+
+
+def test_stacks_go_on_into_the_kernel(perf, python):
+    record(perf, "bpf", python, SPLIT, "kernel", 0.2)
+    found = stacks(perf)
+    reading = {stack: weight for stack, weight in found.items() if "ksys_read" in stack}
+    assert weight(reading, "split.py:kernel") > 0.1 * 10**9
+
+
+def test_a_wait_has_its_frames(perf, python):
+    record(perf, "bpf", "--off-cpu", python, SPLIT, "nap", 0.3)
+    assert weight(stacks(perf, "-e", "offcpu-time"), "split.py:nap") >= 0.29 * 10**9
+
+
+def start_server(python, background, prefix=()):
+    server = background(subprocess.Popen([*prefix, python, SPLIT, "on_request", str(SECONDS)],
+                                         text=True, **PIPES))
+    assert server.stdout.readline() == "ready\n"
+    wait_until(lambda: "pipe" in Path(f"/proc/{server.pid}/wchan").read_text())
+    return server
+
+
+def ask(server):
+    print(file=server.stdin, flush=True)
+    assert server.stdout.readline() == "done\n"
+
+
+def test_attached_and_read_when_it_is_gone(perf, python, background, control):
+    if os.geteuid():
+        pytest.skip("BPF needs root")
+    server = start_server(python, background)
+    recorder = background(perf.start("record", "-o", "perf.data", "--off-cpu", "--call-graph", "auto",
+                                     control.option, "-p", server.pid))
+    control.send("ping")
+    ask(server)
+    finish(server)
+    assert "warning" not in finish(recorder)
+    assert_split(stacks(perf), ["<module>", "on_request"])
+    first_wait = next(stack for stack in stacks_of(perf, "perf.data", "--no-inline"))
+    assert "split.py:on_request" in [frame.name for frame in first_wait]
+
+
+def test_attached_without_privileges_says_what_it_takes(perf, python, background, control):
+    server = start_server(python, background, without_privileges())
+    recorder = background(perf.start("record", "-o", "perf.data", "--call-graph", "auto",
+                                     control.option, "-p", server.pid, prefix=without_privileges()))
+    control.send("ping")
+    ask(server)
+    finish(server)
+    assert re.search(rf"process {server.pid} gets no Python frames: .*as root, or with CAP_BPF and "
+                     "CAP_PERFMON, or let perf launch", finish(recorder))
+    assert not weight(stacks(perf), "split.py:heavy")
+
+
+@each_way
+def test_no_impossible_stack(perf, python, way):
+    wanted, rate = int(os.environ.get("PYTHON_SAMPLES", 10000)), 10000
+    record(perf, way, "-m", "8M", python, PROGRAMS / "churn.py", "made.py", 1.3 * wanted / rate,
+           rate=rate)
+    callee_at = {number: line.partition("  # ")[2] for number, line in
+                 enumerate(Path("made.py").read_text().splitlines(), 1)}
+    text = perf("script", "-F", "ip,sym", "--no-inline").stdout
+    samples, impossible = 0, []
+    for block in text.split("\n\n"):
+        frames = [(int(address, 16) % 2**20, file, name) for address, file, name in
+                  re.findall(r"([0-9a-f]+) (made\.py|made_\w+|churn\.py):(\S+)", block)][::-1]
+        if not [name for _, file, name in frames if file != "churn.py" and name != "<module>"
+                and not name.startswith("C_")]:
+            continue
+        samples += 1
+        called = [file if file.startswith("made_") else name for _, file, name in frames]
+        allowed = [file.replace("made_", "f_") if file.startswith("made_") else callee_at[line]
+                   for line, file, _ in frames[2:-1]]
+        if called[:3] != ["<module>", "main", "root"] or called[3:] != allowed:
+            impossible.append(frames)
+    assert samples >= wanted
+    assert not impossible, f"{len(impossible)} of {samples}"

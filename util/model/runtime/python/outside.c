@@ -57,8 +57,7 @@ bool python_walk__read_thread(struct python_walk *walk, s32 tid)
 			return false;
 	}
 	python_walk__begin(walk, &reader, walk->thread);
-	for (size_t steps = 0; steps < PYTHON_WALK_ROOM && python_walk__step(walk, &reader);
-	     steps++)
+	while (python_walk__step(walk, &reader))
 		continue;
 	return walk->thread != 0;
 }

@@ -78,6 +78,21 @@ static void place_by_address(const struct python_stack *python, const struct nat
 	}
 }
 
+/* The last frames of a cut stack have no place of their own. They are the next evaluator's. */
+static void place_last_frames(const struct address_space *space, const struct native_stack *native,
+			      index_list *places)
+{
+	autovec index_list evaluators = { 0 };
+
+	find_evaluators(space, native, &evaluators);
+	vec_for_each(index, &evaluators) {
+		if (!places->len || *index > vec_last(places)) {
+			vec_push(places, *index);
+			return;
+		}
+	}
+}
+
 bool python_stack__splice(const struct python_stack *python, const struct address_space *space,
 			  const struct native_stack *native)
 {
@@ -91,15 +106,19 @@ bool python_stack__splice(const struct python_stack *python, const struct addres
 		place_by_address(python, native, &places);
 	else
 		place_by_name(python, space, native, is_whole, &places);
+	if (python->is_cut && places.len == python->calls.len)
+		place_last_frames(space, native, &places);
 	if (is_whole && !places.len)
 		return false;
 	for (size_t i = 0; i < places.len; i++) {
+		size_t end =
+			i < python->calls.len ? python->calls.items[i].end : python->frames.len;
+
 		vec_append(&merged, chain->items + native->first + copied,
 			   places.items[i] - copied);
-		vec_append(&merged, python->frames.items + taken,
-			   python->calls.items[i].end - taken);
+		vec_append(&merged, python->frames.items + taken, end - taken);
 		copied = places.items[i];
-		taken = python->calls.items[i].end;
+		taken = end;
 	}
 	/* What is left belongs beyond the end of a cut stack, and with the last call in a whole
 	 * one. */

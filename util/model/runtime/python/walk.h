@@ -62,7 +62,9 @@ struct python_walk {
 
 	/* Private. */
 	bool is_between_calls, may_restart;
+	u16 steps;
 	u64 interpreter, thread, frame, call;
+	u64 landmark; /* a frame that was passed */
 
 	u8 items[PYTHON_WALK_ROOM] __attribute__((aligned(8)));
 };

@@ -9,7 +9,6 @@
 
 #define KEEP_THE_SAMPLE 1
 #define MOST_THREADS 2048
-#define MOST_STEPS (PYTHON_WALK_ROOM / sizeof(struct python_item))
 #define TOLD_BITS 16
 #define SAMPLE_HAS_TIME 4
 
@@ -169,7 +168,7 @@ int python_frames(void *context)
 	walk->process = *process;
 	walk->sample_time = time_of_sample(context);
 	python_walk__begin(walk, NULL, find_thread(walk, descriptor_of(task)));
-	for (u32 i = 0; i < MOST_STEPS && step(); i++)
+	for (u32 i = 0; i < MOST_PYTHON_STEPS && step(); i++)
 		continue;
 	size = PYTHON_WALK_HEADER_SIZE + walk->used;
 	KEEP_IN_REGISTER(size);

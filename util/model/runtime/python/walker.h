@@ -24,6 +24,8 @@ static inline bool python_reader__is_news(struct python_reader *reader, u64 key)
 #define BYTES_OF_AN_INSTRUCTION 2
 /* A thread's descriptor in the C library is smaller than this. */
 #define THREAD_DESCRIPTOR_SIZE 4096
+/* More than fit. */
+#define MOST_PYTHON_STEPS 1400
 /* Deep stacks get the rest. */
 #define ROOM_WITH_DESCRIPTIONS (PYTHON_WALK_ROOM / 2)
 
@@ -195,6 +197,8 @@ WALKER void python_walk__begin(struct python_walk *walk, struct python_reader *r
 			     0;
 	walk->frame = thread ? python_walk__innermost_frame(walk, reader, walk->call) : 0;
 	walk->used = 0;
+	walk->steps = 0;
+	walk->landmark = 0;
 	walk->end = PYTHON_WALK_TOO_DEEP;
 	walk->is_between_calls = true;
 	walk->may_restart = walk->call != 0;
@@ -213,6 +217,7 @@ WALKER bool python_walk__fail(struct python_walk *walk, struct python_reader *re
 		return false;
 	}
 	walk->may_restart = false;
+	walk->landmark = 0;
 	walk->is_between_calls = true;
 	walk->call = python_word(reader, python_word(reader, walk->thread + layout->thread_call) +
 						 layout->call_previous);
@@ -259,6 +264,11 @@ WALKER bool python_walk__step(struct python_walk *walk, struct python_reader *re
 
 	if (!frame)
 		return python_walk__finish(walk, reader);
+	/* Links that are not set yet can form a circle. The landmark moves at each power of two. */
+	if (frame == walk->landmark || ++walk->steps > MOST_PYTHON_STEPS)
+		return python_walk__fail(walk, reader);
+	if (!(walk->steps & (walk->steps - 1)))
+		walk->landmark = frame;
 	if (!python_reader__copy(reader, frame + layout->frame_previous, &walk->frame, sizeof(u64)))
 		return python_walk__fail(walk, reader);
 	if (layout->frame_kind)

@@ -1,0 +1,154 @@
+"""What the helper must not change, when it is loaded, and the other ways to have no frames."""
+import shlex
+import shutil
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from support.python import (LOADED, PROGRAMS, SYSTEM_PYTHON, each_way, prefix_for, record, stacks,
+                            weight)
+from support.recorder import PIPES, finish, sample_count, wait_until
+
+pytest_plugins = ["support.recorder_fixtures"]
+
+SPLIT = [SYSTEM_PYTHON, PROGRAMS / "split.py"]
+OBSERVER = """
+import os, signal, subprocess, sys, threading, time
+def spin():
+    end = time.thread_time() + 0.02
+    while time.thread_time() < end:
+        pass
+def block_all_and_spin():
+    signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
+    spin()
+    print(signal.sigpending(), signal.sigtimedwait(signal.valid_signals(), 0))
+caught = []
+for number in signal.valid_signals() - {signal.SIGKILL, signal.SIGSTOP, signal.SIGCHLD}:
+    print(number, signal.signal(number, lambda number, frame: caught.append(number)))
+spin()
+thread = threading.Thread(target=block_all_and_spin)
+thread.start()
+thread.join()
+print(caught, os.listdir("/proc/self/fd"), os.environ.get("LD_PRELOAD"), flush=True)
+for command in "grep -c perf-helper /proc/self/maps; echo $LD_PRELOAD", "ls /proc/self/fd":
+    subprocess.run(["sh", "-c", command], close_fds=False)
+    os.system(command)
+subprocess.run([sys.executable, "-c", "import os; print(os.environ.get('LD_PRELOAD'))"])
+os.execlp("sh", "sh", "-c", "i=0; while [ $i -lt 20000 ]; do i=$((i+1)); done; echo survived")
+"""
+
+
+def has_frames(perf):
+    return weight(stacks(perf), "split.py:heavy") > 0
+
+
+@pytest.mark.parametrize("preloaded", [{}, {"LD_PRELOAD": "libm.so.6"}, {"LD_PRELOAD": ""}])
+def test_the_program_and_its_children_see_no_difference(perf, preloaded):
+    command = [SYSTEM_PYTHON, "-c", OBSERVER]
+    plain = subprocess.run(command, env={**perf.env, **preloaded}, stdin=subprocess.DEVNULL,
+                           capture_output=True, text=True, check=True)
+    assert plain.stdout.endswith("survived\n")
+    assert record(perf, "helper", *command, rate=10000, env=preloaded).stdout == plain.stdout
+    assert weight(stacks(perf), "<string>:block_all_and_spin", "<string>:spin") > 0
+
+
+def test_samples_that_take_longer_than_a_tick_do_not_stop_the_program(perf):
+    perf("record", "-o", "/dev/null", "-e", "cpu-clock", "-c", 20000, "--call-graph", "auto", *SPLIT,
+         "deeper", 0.02, prefix=prefix_for("helper"))
+
+
+def test_time_is_not_counted_twice(perf):
+    script = "import time\nwhile time.thread_time() < 0.4: sum(range(20000))"
+    helped = sample_count(record(perf, "helper", SYSTEM_PYTHON, "-c", script).stderr)
+    assert 0.8 * 800 < helped < 1.5 * 800
+
+
+def test_the_program_outlives_a_killed_recorder(perf, background):
+    script = (f"import subprocess, sys; sys.path.insert(0, '{PROGRAMS}'); import split; "
+              "split.work(0.1); print('ready', flush=True); input(); split.work(0.1); "
+              "subprocess.run([sys.executable, '-c', 'print(1)'])")
+    recorder = background(perf.start("record", "-o", "perf.data", "--call-graph", "auto",
+                                     SYSTEM_PYTHON, "-Bc", script, prefix=prefix_for("helper"),
+                                     **PIPES))
+    assert recorder.stdout.readline() == "ready\n"
+    wait_until(lambda: "split.py:light" in perf("script").stdout)
+    recorder.kill()
+    assert recorder.wait() == -signal.SIGKILL
+    output, errors = recorder.communicate("\n")
+    assert output == "1\n" and "ld.so" not in errors
+    assert has_frames(perf)
+
+
+def test_only_what_is_enabled_is_sampled(perf, background, control):
+    recorder = background(perf.start("record", "-o", "perf.data", "--call-graph", "auto", "-D", -1,
+                                     control.option, *SPLIT, "on_request", 0.1,
+                                     prefix=prefix_for("helper"), **PIPES))
+    assert recorder.stdout.readline() == "ready\n"
+    control.send("enable")
+    print(file=recorder.stdin, flush=True)
+    assert recorder.stdout.readline() == "done\n"
+    control.send("disable")
+    finish(recorder)
+    found = stacks(perf)
+    assert weight(found, "split.py:on_request") == sum(found.values()) > 0
+
+
+@each_way
+@pytest.mark.parametrize("start", ["env A=b {}", "timeout 60 {}", "sh -c 'true; {}'", "./script"])
+def test_commands_that_lead_to_python(perf, way, start):
+    Path("script").write_text(f"#!/usr/bin/env {SYSTEM_PYTHON}\nimport sys\n"
+                              f"sys.path.insert(0, '{PROGRAMS}')\nsys.dont_write_bytecode = True\n"
+                              "import split\nsplit.work(0.1)\n")
+    Path("script").chmod(0o755)
+    record(perf, way, *shlex.split(start.format(shlex.join(map(str, [*SPLIT, "direct", 0.1])))))
+    assert has_frames(perf)
+
+
+@each_way
+def test_a_shared_libpython(perf, program, way):
+    flags = subprocess.check_output([f"{SYSTEM_PYTHON}-config", "--embed", "--libs"], text=True)
+    shutil.copy(program("python/embedded.c", *flags.split()), "host")
+    command = ["./host", SPLIT[1], "direct", 0.2]
+    unaware = perf("record", "-o", "perf.data", "--call-graph", "auto", *command,
+                   prefix=prefix_for(way))
+    assert "add --runtimes python" in unaware.stderr and not has_frames(perf)
+    record(perf, way, "--runtimes", "python", *command)
+    assert has_frames(perf)
+
+
+@pytest.mark.parametrize("flags", ["-m32", "-fsanitize=address"])
+def test_programs_that_cannot_load_it_do_not_get_it(perf, program, flags):
+    command = f"{program('split.c', flags)} 1 && {SYSTEM_PYTHON} -c 'print(1)'"
+    done = record(perf, "helper", "sh", "-c", command, env={"ASAN_OPTIONS": "detect_leaks=0"})
+    assert done.stdout == "1\n" and "ld.so" not in done.stderr
+
+
+@each_way
+def test_runtimes_none_leaves_python_alone(perf, way):
+    done = perf("record", "-o", "perf.data", "--call-graph", "auto", "--runtimes", "none", *SPLIT,
+                "direct", 0.1, prefix=prefix_for(way))
+    assert LOADED not in done.stderr and not has_frames(perf)
+
+
+def test_other_events_need_bpf(perf):
+    command = ["record", "-o", "perf.data", "--call-graph", "auto", "-e", "page-faults", "-c", 1,
+               SYSTEM_PYTHON, "-c", "import time\ndef fill(): return b'x' * 2**23\n"
+               "time.sleep(0.3); fill()"]
+    assert "no Python frames: without BPF they come only with plain samples of cpu-clock" in perf(
+        *command, prefix=prefix_for("helper")).stderr
+    perf(*command, prefix=prefix_for("bpf"))
+    assert weight(stacks(perf), "<string>:fill") > 0
+
+
+@each_way
+@pytest.mark.parametrize("version, why", [(0x030f00f0, "too new"), (0, "too old"),
+                                          (0x030d00f0, "not an ordinary 64-bit build")])
+def test_an_unknown_interpreter_gets_native_frames_and_one_line(perf, program, way, version, why):
+    shutil.copy(program("split.c", PROGRAMS / "pretender.c", "-rdynamic", f"-DVERSION={version}"),
+                "python3")
+    done = perf("record", "-o", "perf.data", "--call-graph", "auto", "./python3", 300,
+                prefix=prefix_for(way))
+    assert done.stderr.count("gets no Python frames") == 1 and why in done.stderr
+    assert LOADED not in done.stderr and weight(stacks(perf), "main", "heavy") > 0

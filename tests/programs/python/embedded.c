@@ -1,0 +1,7 @@
+/* A Python whose interpreter is in the shared libpython. */
+int Py_BytesMain(int argc, char **argv);
+
+int main(int argc, char **argv)
+{
+	return Py_BytesMain(argc, argv);
+}
