@@ -1,5 +1,7 @@
 """How much more a runtime is slowed by --call-graph auto than by -g with no runtime's frames."""
 import os
+import statistics
+import subprocess
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -37,7 +39,18 @@ def go(bench: Bench) -> Command:
     return ["./words", "60"]
 
 
+def python(bench: Bench) -> Command:
+    return ["/usr/bin/python3", str(WORKLOADS / "words.py"), "40"]
+
+
+def unprivileged(side: Callable[[Bench, str], Command]) -> Callable[[Bench, str], Command]:
+    prefix = [] if os.geteuid() else ["setpriv", "--bounding-set=-all", "--inh-caps=-all"]
+    return lambda bench, output: [*prefix, *side(bench, output)]
+
+
 CONTESTS = [
+    *([] if os.geteuid() else [Contest("Python, BPF", python)]),
+    Contest("Python, helper", python, unprivileged(Contest.baseline), unprivileged(Contest.judged)),
     Contest("Java", java),
     Contest("Go", go),
     Contest("Node", lambda bench: ["node", str(WORKLOADS / "words.js"), "100"]),
@@ -74,6 +87,28 @@ def run_contest(bench: Bench, contest: Contest) -> bool:
     return met
 
 
+def race_py_spy(bench: Bench) -> bool:
+    """It stops the program for each sample, so this goes by the program's own wall clock."""
+    subprocess.run([ROOT / "scripts/install-runtimes", "py-spy"], check=True)
+    sides = {"alone": [], "root" if not os.geteuid() else "user": Contest.judged(bench, "spy.data"),
+             "helper": unprivileged(Contest.judged)(bench, "spy.data"),
+             "py-spy --native": [str(ROOT / "build/runtimes/py-spy/bin/py-spy"), "record", "-r",
+                                 "1000", "--native", "-o", "spied.svg"]}
+
+    def seconds(start: Command) -> float:
+        # py-spy's status is at times that of a failed wait for the program.
+        done = subprocess.run([*start, *["--"][:len(start)], *python(bench)], cwd=bench.folder,
+                              env=bench.environment, capture_output=True, text=True)
+        return float(done.stdout.partition("took ")[2].split()[0])
+
+    rounds = [[seconds(start) for start in sides.values()] for _ in range(bench.runs)]
+    alone, *ours, spied = map(statistics.median, zip(*rounds))
+    print("  Python's wall time: " + ", ".join(
+        f"{name} {100 * (took / alone - 1):+.0f}%" for name, took in zip(
+            list(sides)[1:], [*ours, spied])) + f"  {verdict(max(ours) < spied, 'below py-spy')}")
+    return max(ours) < spied
+
+
 def run(bench: Bench) -> bool:
     print("\nA program's CPU time at 1 kHz under --call-graph auto, against that under -g:")
-    return all([run_contest(bench, contest) for contest in CONTESTS])
+    return all([*(run_contest(bench, contest) for contest in CONTESTS), race_py_spy(bench)])

@@ -18,7 +18,9 @@ TEST_VERSION = scripts/test $(PYTEST_ARGUMENTS) -k '(split or lines or jni or at
 	or callback or dwarf_says or stripped) and not (pie or arm64)'
 
 test-runtimes:
-	scripts/install-runtimes jdk21 jdk25 go
+	scripts/install-runtimes
+	TESTED_PYTHONS="$$(echo $(RUNTIMES)/python3.*/bin/python3)" \
+		scripts/test $(PYTEST_ARGUMENTS) tests/cpython tests/languages/test_python.py
 	TESTED_JDK=$(RUNTIMES)/jdk21 $(TEST_VERSION) tests/languages/test_java.py
 	TESTED_JDK=$(RUNTIMES)/jdk25 TESTED_GO=$(RUNTIMES)/go/bin/go $(TEST_VERSION) \
 		tests/languages/test_java.py tests/languages/test_go.py

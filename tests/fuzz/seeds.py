@@ -1,4 +1,5 @@
 """usage: seeds.py FOLDER. Writes the fuzzers' first inputs to FOLDER/corpus-TARGET."""
+import struct
 import subprocess
 import sys
 import tempfile
@@ -73,6 +74,12 @@ def marked_program():
         subprocess.run(["cc", "-O1", "-s", "-Wl,-z,noseparate-code", source, "-o", built.name],
                        check=True)
         return Path(built.name).read_bytes()
+def python_walk(version):
+    """The header, a code object's description, a frame of it and its call."""
+    code = struct.pack("QIIiHHHHI", 0, 2, 2, 1, 1, 1, 5, 1, 0) + b"fa/b.c\xd8\x01"
+    return (struct.pack("QQH", 0, 0, version).ljust(136, b"\0")
+            + struct.pack("QIIII", 8, 1, 0, 2, len(code)) + code
+            + struct.pack("QIIII", 8, 1, 0, 0, 0) + struct.pack("QIIII", 0x210, 0, 0, 1, 0))
 
 
 def main():
@@ -81,6 +88,7 @@ def main():
                  bytes.fromhex("fd7bbea9 fd030091 00000094 fd7bc2a8 c0035fd6 01")],
         "go": [go.small_binary(layout, link) for layout in go.LAYOUTS.values()
                for link in ("-static", "-static-pie")],
+        "helper": [python_walk(version) for version in (9, 10, 11)],
         "recording": [contents + bytes([line]) for contents in recordings()
                       for line in range(NR_COMMAND_LINES)],
         "sysprof": [example().bytes() + bytes([line]) for line in range(NR_SYSPROF_COMMAND_LINES)

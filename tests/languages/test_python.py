@@ -65,8 +65,8 @@ def test_frames_lie_among_the_native_ones_and_have_lines(perf, python, way, upst
     assert sum(hidden.values()) == sum(shown.values())
     for stack in hidden:
         if "split.py:heavy" in stack:
-            assert re.search(r"split.py:callback;.*ffi_call.*qsort.*;split.py:compare;split.py:work;"
-                             r"split.py:heavy", ";".join(stack))
+            assert re.search(r"split.py:callback;.*ffi_call.*qsort.*;split.py:compare;"
+                             r"split.py:work;split.py:heavy", ";".join(stack))
             assert not [name for name in stack if re.match("_?Py", name) and "CFunc" not in name]
     evaluator = r"_PyEval_EvalFrameDefault[^;]*;"
     placed = re.compile(rf"{evaluator}split.py:<module>;.*qsort.*;{evaluator}split.py:compare;")
@@ -124,8 +124,8 @@ def test_attached_and_read_when_it_is_gone(perf, python, background, control):
     if os.geteuid():
         pytest.skip("BPF needs root")
     server = start_server(python, background)
-    recorder = background(perf.start("record", "-o", "perf.data", "--off-cpu", "--call-graph", "auto",
-                                     control.option, "-p", server.pid))
+    recorder = background(perf.start("record", "-o", "perf.data", "--off-cpu", "--call-graph",
+                                     "auto", control.option, "-p", server.pid))
     control.send("ping")
     ask(server)
     finish(server)

@@ -55,8 +55,8 @@ def test_the_program_and_its_children_see_no_difference(perf, preloaded):
 
 
 def test_samples_that_take_longer_than_a_tick_do_not_stop_the_program(perf):
-    perf("record", "-o", "/dev/null", "-e", "cpu-clock", "-c", 20000, "--call-graph", "auto", *SPLIT,
-         "deeper", 0.02, prefix=prefix_for("helper"))
+    perf("record", "-o", "/dev/null", "-e", "cpu-clock", "-c", 20000, "--call-graph", "auto",
+         *SPLIT, "deeper", 0.02, prefix=prefix_for("helper"))
 
 
 def test_time_is_not_counted_twice(perf):

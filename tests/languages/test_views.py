@@ -9,6 +9,7 @@ import pytest
 from support import go
 from support.exports import READERS, Pprof, export, exported_stacks, message
 from support.java import NEEDS_JAVA, java_with
+from support.python import SYSTEM_PYTHON
 from support.reports import samples_by
 from support.runner import ROOT
 
@@ -33,12 +34,17 @@ def in_node(once):
     return Chores(["node", FOLDER / "chores.js"], FOLDER / "chores.js", r"JS:{}(?: \S+)?")
 
 
+def in_python(once):
+    source = FOLDER / "chores.py"
+    return Chores([SYSTEM_PYTHON, source], source, r"(?:chores\.py:)?{}")
+
+
 def needs(program):
     return pytest.mark.skipif(not shutil.which(program), reason=f"{program} is not installed")
 
 
 WITH_LINES = [pytest.param(in_java, marks=NEEDS_JAVA, id="java"),
-              pytest.param(in_go, marks=needs("go"), id="go")]
+              pytest.param(in_go, marks=needs("go"), id="go"), pytest.param(in_python, id="python")]
 with_lines = pytest.mark.parametrize("chores", WITH_LINES, indirect=True)
 with_all = pytest.mark.parametrize(
     "chores", [*WITH_LINES, pytest.param(in_node, marks=needs("node"), id="node")], indirect=True)
@@ -76,7 +82,7 @@ def test_each_export_has_the_same_stacks(perf, chores):
 @with_lines
 def test_lines_in_report_pprof_and_annotate(perf, chores):
     number, text = next((number, text.strip()) for number, text in enumerate(
-        chores.source.read_text().splitlines(), 1) if text.endswith("// STEADY"))
+        chores.source.read_text().splitlines(), 1) if text.endswith(" STEADY"))
     record(perf, chores, [60, 0, 0])
     assert samples_by(perf, "perf.data", "srcline").most_common(1)[0][0] == (
         f"{chores.source.name}:{number}")
@@ -86,7 +92,8 @@ def test_lines_in_report_pprof_and_annotate(perf, chores):
         (pprof.text(pprof.functions[line[1][0] - 1], 4).rpartition("/")[2], sum(line[2]))
         for line in lines}
     shutil.copy(chores.source, ".")
-    listing = perf("annotate", "--stdio", "-l", chores.pattern.replace("\\", "").format("steady"))
+    listing = perf("annotate", "--stdio", "-l",
+                   re.sub(r"\\|\(\?:|\)\?", "", chores.pattern).format("steady"))
     assert text in listing.stdout
     assert re.search(r"^ +[\d.]+ (\S+)$", listing.stdout, re.M)[1].endswith(f":{number}")
 

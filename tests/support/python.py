@@ -1,4 +1,4 @@
-"""The Pythons that $TESTED_PYTHONS names, or else the distribution's, and the two ways to read them."""
+"""The Pythons that $TESTED_PYTHONS names, or else the system's, and the ways to read them."""
 import os
 import re
 from collections import Counter

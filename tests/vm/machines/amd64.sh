@@ -16,6 +16,6 @@ add_tools() {
 }
 
 add_libraries() {
-	{ ldd "$root"/bin/* 2>/dev/null || true; } | grep -o '/[^ ]* (' | cut -d' ' -f1 | sort -u |
+	{ ldd "$root"/bin/* "$root"/lib/*.so.* 2>/dev/null || true; } | grep -o '/[^ ]* (' | cut -d' ' -f1 | sort -u |
 		xargs cp -L --parents -t "$root"
 }

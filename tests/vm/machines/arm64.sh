@@ -10,7 +10,7 @@ EMULATOR=("$work/cross/qemu" -M "virt,gic-version=3" -cpu "max,pauth-impdef=on" 
 	-icount "shift=0,sleep=off" -serial "file:$work/console.log" -chardev "stdio,id=results"
 	-device "pci-serial,chardev=results")
 KERNEL_OPTIONS=(console=ttyAMA0 results=ttyS0)
-ALL_CASES=(cases/arm64/*.sh cases/{kernel-module,probe-kernel,record-off-cpu,trace}.sh)
+ALL_CASES=(cases/arm64/*.sh cases/{kernel-module,probe-kernel,python,record-off-cpu,trace}.sh)
 compiler=$work/cross/cc
 sysroot=$work/cross/root
 
@@ -53,5 +53,5 @@ add_libraries_of() {
 }
 
 add_libraries() {
-	add_libraries_of "$root"/bin/*
+	add_libraries_of "$root"/bin/* "$root"/lib/*.so.*
 }

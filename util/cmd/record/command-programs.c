@@ -1,39 +1,12 @@
 #include "cmd/record/command-programs.h"
 
-#include <unistd.h>
-
 #include "base/file.h"
 #include "base/text.h"
 #include "capture/workload.h"
+#include "cmd/record/command-words.h"
 
 /* Those after them are some program's arguments. */
 #define MOST_WORDS 64
-#define AROUND_WORDS " \t\n;&|()`'\""
-#define SHELLS "sh bash dash ksh zsh"
-
-void script_interpreter_words(const char *path, str_vec *words)
-{
-	autoclose int fd = file_open_regular(path, NULL);
-	char start[256] = "";
-
-	if (fd < 0 || read(fd, start, sizeof(start) - 1) < 0)
-		return;
-	start[strcspn(start, "\n")] = '\0';
-	if (str_starts_with(start, "#!"))
-		text_split(start, "/ \t", words);
-}
-
-static bool is_shell_script(const char *path)
-{
-	__cleanup(str_vec__free) str_vec words = { 0 };
-
-	script_interpreter_words(path, &words);
-	vec_for_each(word, &words) {
-		if (str_is_among(*word, SHELLS))
-			return true;
-	}
-	return false;
-}
 
 static enum likelihood judge_word(const char *word, struct program_test test)
 {
@@ -46,14 +19,13 @@ static enum likelihood judge_word(const char *word, struct program_test test)
 	return program && is_shell_script(program) ? POSSIBLE : UNLIKELY;
 }
 
-/* In any word, as after env or timeout, or within the text that a shell is given. */
+/* In any word, as after env or timeout. */
 static enum likelihood judge_command(char *const *command, struct program_test test)
 {
 	__cleanup(str_vec__free) str_vec words = { 0 };
 	enum likelihood best = UNLIKELY;
 
-	for (; command && *command && words.len < MOST_WORDS; command++)
-		text_split(*command, AROUND_WORDS, &words);
+	command_words__add_typed(command, &words);
 	for (size_t i = 0; i < MIN(words.len, MOST_WORDS) && best != EVIDENT; i++) {
 		enum likelihood found = judge_word(words.items[i], test);
 

@@ -17,5 +17,3 @@ struct program_test {
 /* @command is that of a workload. */
 enum likelihood target__runs(const struct target *target, char *const *command,
 			     struct program_test test);
-/* Appends the words of a script's first line, with paths taken apart. */
-void script_interpreter_words(const char *path, str_vec *words);

@@ -9,7 +9,7 @@
 #define AROUND_WORDS " \t\n;&|()`'\""
 #define SHELLS "sh bash dash ksh zsh"
 #define PACKAGE_MANAGERS "npm npx pnpm yarn"
-#define LONGEST_FIRST_LINE 127
+#define LONGEST_FIRST_LINE 255
 /* These keep the start of a recording quick. */
 #define LONGEST_SCRIPT (64 << 10)
 #define MOST_FILES 64
@@ -24,7 +24,7 @@ static void read_start(const char *path, size_t most, struct strbuf *text)
 	strbuf__set_len(text, (size_t)MAX(size, 0));
 }
 
-static void add_interpreter(const char *path, const char *separators, str_vec *words)
+void script__add_interpreter(const char *path, const char *separators, str_vec *words)
 {
 	STRBUF(start);
 
@@ -34,11 +34,11 @@ static void add_interpreter(const char *path, const char *separators, str_vec *w
 		text_split(start.data + 2, separators, words);
 }
 
-static bool is_shell_script(const char *path)
+bool is_shell_script(const char *path)
 {
 	__cleanup(str_vec__free) str_vec words = { 0 };
 
-	add_interpreter(path, "/ \t", &words);
+	script__add_interpreter(path, "/ \t", &words);
 	vec_for_each(word, &words) {
 		if (str_is_among(*word, SHELLS))
 			return true;
@@ -69,7 +69,7 @@ static void follow(const char *word, str_vec *words)
 	else if (str_ends_with(word, ".sh") || (program && is_shell_script(program)))
 		add_script(program ?: word, words);
 	else if (program)
-		add_interpreter(program, AROUND_WORDS, words);
+		script__add_interpreter(program, AROUND_WORDS, words);
 }
 
 /* A script has too many words to look for each on the PATH. */
@@ -79,13 +79,18 @@ static bool may_lead_on(const char *word)
 	       str_is_among(word, "make " PACKAGE_MANAGERS);
 }
 
+void command_words__add_typed(char *const *command, str_vec *words)
+{
+	for (; command && *command; command++)
+		text_split(*command, AROUND_WORDS, words);
+}
+
 void command_words__gather(char *const *command, str_vec *words)
 {
 	__cleanup(str_vec__free) str_vec followed = { 0 };
 	size_t typed;
 
-	for (; *command; command++)
-		text_split(*command, AROUND_WORDS, words);
+	command_words__add_typed(command, words);
 	typed = words->len;
 	for (size_t i = 0; i < words->len && followed.len < MOST_FILES; i++) {
 		const char *word = words->items[i];

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "capture/process-maps.h"
 #include "cmd/record/command-programs.h"
+#include "cmd/record/command-words.h"
 #include "format/data/order.h"
 #include "model/runtime/python/outside.h"
 #include "model/runtime/runtimes.h"
@@ -30,7 +31,7 @@ static bool is_python_program(const char *path)
 	if (path_may_be_python(path) || (real && path_may_be_python(real)) ||
 	    str_is_among(path_basename(path), LAUNCHERS))
 		return true;
-	script_interpreter_words(path, &words);
+	script__add_interpreter(path, " \t", &words);
 	vec_for_each(word, &words) {
 		if (path_may_be_python(*word))
 			return true;
