@@ -7,7 +7,7 @@ LUA_CPPFLAGS := -iquote arch/$(HOST_ARCH) $(if $(LUAJIT_INCLUDE),-isystem $(LUAJ
 LUA_MODULE := $(if $(LUAJIT_INCLUDE),$(shell $(CC) $(ALL_CPPFLAGS) $(LUA_CPPFLAGS) -E \
 	in-process/lua/requirements.h >/dev/null 2>&1 && echo $(BUILD)/misc.so))
 
-LUA_SOURCES := $(wildcard in-process/lua/*.c) util/base/build-id.c util/base/number.c \
+LUA_SOURCES := $(wildcard in-process/lua/*.c) $(addprefix util/base/,build-id.c memory.c number.c text.c) \
 	$(wildcard arch/$(HOST_ARCH)/isa*.c) \
 	$(addprefix util/binary/unwind/,eh-frame.c expression.c rule.c unwind.c)
 LUA_OBJECTS := $(LUA_SOURCES:%.c=$(BUILD)/pic/%.o)

@@ -74,6 +74,8 @@ def marked_program():
         subprocess.run(["cc", "-O1", "-s", "-Wl,-z,noseparate-code", source, "-o", built.name],
                        check=True)
         return Path(built.name).read_bytes()
+
+
 def python_walk(version):
     """The header, a code object's description, a frame of it and its call."""
     code = struct.pack("QIIiHHHHI", 0, 2, 2, 1, 1, 1, 5, 1, 0) + b"fa/b.c\xd8\x01"

@@ -8,7 +8,7 @@ RUNTIME, CODE = 0x7F1000000000, 0x7F0000000000
 CUT = 0x7FFFDEAD00000000
 COPY_ENDED, NO_UNWIND_DATA, PAGE_ABSENT, ALTERNATE_STACK = 1, 2, 4, 6
 HOW_TO_NAME = {
-    "python3.11": "-X perf", "libpython3.13.so.1.0": "-X perf",
+    "python3.11": "--runtimes python", "libpython3.13.so.1.0": "--runtimes python",
     "libjvm.so": "-XX:+DumpPerfMapAtExit",
     "node (deleted)": "--perf-basic-prof", "libnode.so.108": "--perf-basic-prof",
     "libruby-3.1.so.3.1": "--yjit-perf", "php-fpm8.2": "opcache.jit_debug=16",
