@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from support.perfdata import BASIC, CALLCHAIN, CONTEXT_USER, PID, Recording
+from support.perfdata import BASIC, CALLCHAIN, CONTEXT_USER, PID, SOFTWARE, Recording
 from support.recorder import without_privileges
 from support.reports import rows, samples_by
 
@@ -81,6 +81,15 @@ def test_threads_that_ran_before_the_recording_and_threads_that_end(perf):
     data.sample(1, pid=1)
     data.write()
     assert samples_by(perf, "perf.data", "parallelism") == {"1": 3, "2": 2}
+
+
+def test_a_thread_that_only_waits_is_not_on_a_cpu(perf):
+    data = start()
+    waits = data.event("offcpu-time", type=SOFTWARE, config=3)
+    data.sample(1, pid=101, event=waits)
+    data.sample(1)
+    data.write()
+    assert samples_by(perf, "perf.data", "parallelism") == {"1": 2}
 
 
 def test_a_period_of_one_is_not_rounded_away(perf):

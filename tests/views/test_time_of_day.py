@@ -39,7 +39,7 @@ def test_the_ways_to_type_a_span(perf):
     write()
     for span in ["14:03:10,14:03:12.5", " 14:03:09.001 , 14:03:12 ", "2:03:10 PM,2:03:12pm",
                  "2026-12-31T14:03:10,14:03:12", "2026-12-31 14:03:10, 2026-12-31 14:03:12",
-                 "13:03:10Z,13:03:12Z", "2026-12-31 08:03:10-05:00,15:03:12 +0200",
+                 "13:03:10Z,13:03:12 UTC", "2026-12-31 08:03:10-05:00,15:03:12 +0200",
                  "14:03:10,14:03:10 14:03:11,14:03:12"]:
         assert chosen(perf, span) == [1, 2, 3], span
     assert chosen(perf, "14:03:13,") == [4, 5]
@@ -50,6 +50,7 @@ def test_the_ways_to_type_a_span(perf):
 def test_mistakes(perf):
     write()
     for span, message in [("14:63,", "not a time of day"), ("14:03:10x,", "not a time of day"),
+                          ("10:03-10:04", "a span is START,STOP"),
                           ("14:03:10,5", "the other is not"), ("14:04,14:03", "before it starts"),
                           ("2026-02-30T14:03,", "no time"), ("2026-03-29T02:30,", "no time")]:
         assert message in refusal(perf, span), span
@@ -75,7 +76,7 @@ def test_random_moments_find_their_samples(perf):
         write(start.isoformat(), step=3600, count=20)
         number = chance.randrange(20)
         zone = timezone(timedelta(minutes=15 * chance.randrange(-48, 49)))
-        typed = (start + timedelta(hours=number)).astimezone(zone).timetz().isoformat()
+        typed = (start + timedelta(hours=number)).astimezone(zone).isoformat()
         assert chosen(perf, f"{typed},{typed}") == [number], (start, typed)
 
 

@@ -25,6 +25,7 @@ add_tools() {
 	"${probed[@]}" -O0 -o "$root/bin/probed-O0"
 	"${probed[@]}" -O2 -o "$root/bin/probed-O2"
 	"$compiler" -O1 -g -D_GNU_SOURCE programs/arm64/oddities.c -o "$root/bin/oddities"
+	"$compiler" -O2 ../programs/marked.c -o "$root/bin/marked"
 	"$compiler" -O1 ../programs/jit.c -o "$root/bin/jit"
 	clang --target=armv7-linux-gnueabi -nostdlib -static -fuse-ld=lld programs/arm64/calls32.S \
 		-o "$root/bin/calls32"

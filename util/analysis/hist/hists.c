@@ -137,6 +137,9 @@ const struct sort_key *hists__missing_key(const struct hists *hists,
 			      (*key)->is_parent && !plan->with_stacks)
 			return *key;
 	}
+	if (hists->layout.has_latency &&
+	    profile_plan__find_label(plan, label__parallelism) == NO_ID)
+		return sort_key__find("parallelism");
 	return NULL;
 }
 

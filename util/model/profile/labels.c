@@ -27,7 +27,7 @@ u64 label__program(const struct labelled *item)
 
 u64 label__parallelism(const struct labelled *item)
 {
-	return item->event->thread->parallelism;
+	return item->event->state == STATE_RUNNING ? item->event->thread->parallelism : 1;
 }
 
 u64 label__cpu(const struct labelled *item)

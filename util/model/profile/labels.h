@@ -37,7 +37,7 @@ label_capture label__task;
 label_capture label__process_comm;
 /* The program above that comm. */
 label_capture label__program;
-/* How many threads were on a CPU. */
+/* How many threads were on a CPU; 1 for a wait, which is not of one moment. */
 label_capture label__parallelism;
 label_capture label__cpu;
 label_capture label__run_state;

@@ -52,6 +52,11 @@ static bool scan(const char *text, struct typed_time *typed)
 		return false;
 	text = scan_half_of_day(text, &fields->tm_hour);
 	typed->has_zone = *text;
+	/* "10:03-10:04" is more likely meant as a span than as a zone. */
+	if (*text == '-' && !typed->has_date)
+		return false;
+	if (typed->has_zone && strcmp(text, "UTC") == 0)
+		return true;
 	if (typed->has_zone)
 		text = strptime(text, "%z", fields);
 	return text && !*text;
@@ -105,7 +110,7 @@ struct error *time_of_day__parse(const char *text, u64 first, u64 last, u64 *tim
 
 	if (!scan(text, &typed))
 		return error__new("'%s' is not a time of day such as 14:03:10.5 or "
-				  "2026-12-31T14:03:10",
+				  "2026-12-31T14:03:10; a span is START,STOP",
 				  text);
 	search_day(&search, &typed, typed.has_date ? typed.fields : fields_at(&typed, end));
 	/* Half a day at a time, since some days are shorter than others. */

@@ -1,4 +1,4 @@
-/* Reads a typed time of day: [YYYY-MM-DDT]H:MM[:SS[.FRACTION]][am|pm][Z|+HH[:MM]|-HH[:MM]]. */
+/* Reads a typed time of day: [YYYY-MM-DDT]H:MM[:SS[.FRACTION]][am|pm][Z|UTC|+HH[:MM]|-HH[:MM]]. */
 #pragma once
 
 #include "base/error.h"

@@ -84,7 +84,7 @@ static struct error *parse_end(const char *end, const char *span, const struct t
 		return parse_time_of_day(end, basis, time);
 	if (*end && !parse_seconds(end, time))
 		return error__new("'%s' is not START,STOP in seconds or times of day, such as "
-				  "12.5,13 or 14:03:10,14:03:12.5",
+				  "12.5,13 or 14:03:10,14:03:12.5; a date is written 2026-12-31",
 				  span);
 	return NULL;
 }

@@ -184,7 +184,7 @@ void workers__add_slowly(struct workers *workers, struct pending_sample sample,
 	struct batch *batch = workers->open;
 
 	/* A thread that ran when the recording began has no record of its switch in. */
-	if (unlikely(thread->presence == PRESENCE_UNKNOWN)) {
+	if (unlikely(thread->presence == PRESENCE_UNKNOWN && !sample.evsel->is_off_cpu)) {
 		threads__set_on_cpu(&workers->machine->threads, thread, true);
 		workers__expect_change(workers);
 	}

@@ -21,6 +21,12 @@ for program in /bin/probed-O0 /bin/probed-O2; do
 	perf probe -q -d 'p:*'
 done
 
+# An SDT event with a semaphore, and arguments in registers, in memory and in the note itself.
+perf probe -q -x /bin/marked '%order item=arg2:string arg1 arg3 arg4 arg5'
+perf record -m 16 -o perf.data -e sdt_shop:order marked tea
+perf script -i perf.data -F trace >hits
+expect 'item="tea" arg1=-2 arg3=-300 arg4=-7 arg5=30$' hits
+
 # The implementation that this processor uses is among those probed.
 perf probe -q -x /lib/libc.so.6 'p:length=strlen text=+0(%x0):string'
 perf record -m 16 -o perf.data -e p:length oddities measured
