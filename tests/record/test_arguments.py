@@ -77,7 +77,9 @@ def test_a_program_that_was_replaced_before_it_was_seen_has_none(perf):
     recorder.send_signal(signal.SIGCONT)
     wait_until(has_arguments)
     finish(recorder)
-    assert set(samples_by(perf, "perf.data", "title")) - {"perf-exec"} == {"sh", "sh last.txt"}
+    samples = samples_by(perf, "perf.data", "title")
+    assert set(samples) - {"perf-exec"} == {"sh", "sh last.txt"}
+    assert samples["sh"] > samples["sh last.txt"] / 8  # The two do the same work.
 
 
 def test_they_belong_to_one_exec_and_its_forks(perf):

@@ -98,6 +98,7 @@ def test_a_killed_recording_knows_the_time_of_day(perf, upstream, options):
     def samples():
         return rows(perf("script", "-F", "tod", status=None).stdout)
 
+    perf.env["TZ"] = upstream.env["TZ"] = "UTC0"
     before = time.time()
     recorder = perf.start("record", "-o", "perf.data", *options.split(), "sh", "-c",
                           "seq 300000 | sha1sum; read line", prefix=without_privileges(), **PIPES)
@@ -106,5 +107,5 @@ def test_a_killed_recording_knows_the_time_of_day(perf, upstream, options):
     after = time.time()
     recorder.communicate()
     for text in samples():
-        assert before < datetime.fromisoformat(text.strip()).timestamp() < after
+        assert before < datetime.fromisoformat(text.strip() + "+00:00").timestamp() < after
     assert rows(upstream("script", "-F", "tod").stdout) == samples()
