@@ -11,7 +11,7 @@
 #include "model/session/pieces.h"
 #include "output/export/formats.h"
 
-#define FORMAT_CHOICES "choose folded, pprof, speedscope or firefox"
+#define FORMAT_CHOICES "choose folded, pprof, speedscope, firefox or perfetto"
 
 struct export_options {
 	struct session_options session;
@@ -24,8 +24,8 @@ struct export_options {
 static struct error *option_format(void *target, const char *argument)
 {
 	static const struct export_format *const formats[] = { &format_folded, &format_pprof,
-							       &format_speedscope,
-							       &format_firefox };
+							       &format_speedscope, &format_firefox,
+							       &format_perfetto };
 	struct export_options *options = target;
 	struct suggestion nearest = { .typed = argument };
 
@@ -57,6 +57,7 @@ static struct error *read_inputs(const struct export_options *options,
 	struct session_options session = options->session;
 	const struct named_request request = { .session = &session,
 					       .with_lines = options->format->with_lines,
+					       .with_inlines = options->format->with_lines,
 					       .with_times = options->format->with_times };
 	__cleanup(str_vec__free) str_vec paths = { 0 };
 	struct error *error;
@@ -84,6 +85,8 @@ static void warn_of_what_is_left_out(const struct export_options *options,
 	for (u32 i = 0; i < profile->events.len; i++) {
 		const struct sampled_event *each = &profile->events.items[i];
 
+		if (options->format->marks_waits && each->evsel->is_off_cpu)
+			continue;
 		if (!event_is_chosen(i, event))
 			strbuf__addf(&others, "%s'%s'", others.len ? ", " : "", each->name);
 		else if (each->nr_recordings < profile->recordings.len)
@@ -104,13 +107,18 @@ static struct error *write_export(const struct export_options *options, struct o
 	struct export_stream stream;
 	u32 event;
 
-	if (gzip && isatty(output->fd))
+	if ((gzip || options->format->is_binary) && isatty(output->fd))
 		return error__remedy(
 			error__new("%s is a binary format, and the output is a terminal",
 				   options->format->name),
 			"name a file, as in -o profile.pb.gz");
 	TRY(read_inputs(options, &profile));
 	TRY(named_profile__find_event(&profile, options->event, &event));
+	if (options->format->needs_one_clock && !named_profile__has_one_clock(&profile))
+		return error__remedy(
+			error__new("%s needs samples with times, all from one machine",
+				   options->format->name),
+			"record with -T, export each machine's recordings apart, or choose pprof");
 	if (!options->event && options->format->has_several_events)
 		event = EVERY_EVENT;
 	warn_of_what_is_left_out(options, &profile, event);
@@ -132,8 +140,8 @@ static int parse_and_export(struct export_options *options, int argc, char **arg
 {
 	struct session_options *session = &options->session;
 	const struct option table[] = {
-		OPT_CALLBACK(0, "format", options, "name", "folded, pprof, speedscope or firefox",
-			     option_format),
+		OPT_CALLBACK(0, "format", options, "name",
+			     "folded, pprof, speedscope, firefox or perfetto", option_format),
 		OPT_CALLBACK('i', "input", &options->inputs, "file",
 			     "a recording, a folder of them, or -; repeat it to merge (default: "
 			     "perf.data)",
@@ -183,7 +191,6 @@ static int run_export(int argc, char **argv)
 	return status;
 }
 
-const struct command command_export = {
-	"export", "Write recordings as folded stacks, pprof, speedscope or Firefox profiles",
-	run_export
-};
+const struct command command_export = { "export",
+					"Write recordings for pprof, Perfetto and other viewers",
+					run_export };

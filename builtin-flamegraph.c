@@ -10,12 +10,14 @@
 #include "cmd/record/recorder.h"
 #include "format/event/parse.h"
 #include "output/flamegraph/flamegraph.h"
+#include "output/flamegraph/open.h"
 
 struct drawing {
 	struct flame_request request;
 	struct session_options session;
 	const char *output, *format, *old_input;
 	str_vec inputs;
+	bool opens;
 
 	/* With a command to run. */
 	struct record_options record;
@@ -56,6 +58,20 @@ static struct error *settle_format(struct drawing *drawing)
 	if (!drawing->output)
 		drawing->output =
 			drawing->request.format == FLAME_SVG ? "flamegraph.svg" : "flamegraph.html";
+	return NULL;
+}
+
+static struct error *check_page_options(const struct drawing *drawing)
+{
+	const struct flame_request *request = &drawing->request;
+
+	if (drawing->opens && str_equal(drawing->output, "-"))
+		return error__new("--open needs a file, and the output is standard output");
+	if (request->format == FLAME_SVG && (request->with_source || request->most_detail))
+		return error__new("--source and --max-detail are for a page, not an SVG");
+	if (request->with_source && drawing->old_input)
+		return error__new("a comparison has no source lines, so --source cannot be given "
+				  "with --diff");
 	return NULL;
 }
 
@@ -111,6 +127,12 @@ static bool parse_flamegraph_options(struct drawing *drawing, int argc, char **a
 		OPT_STRING(
 			0, "title", &request->title, "text",
 			"the heading (default: the inputs, or the command without its arguments)"),
+		OPT_FLAG(0, "open", &drawing->opens, "show it in the web browser"),
+		OPT_FLAG(0, "source", &request->with_source,
+			 "put the source text around the sampled lines in the page"),
+		OPT_UINT(0, "max-detail", &request->most_detail, "n",
+			 "merge what is too small to see above n samples or calls (default: "
+			 "1500000)"),
 		OPT_CALLBACK('F', "freq", &drawing->record.frequency, "hertz|max",
 			     "with a command: samples a second (default: 4000)", option_frequency),
 		OPT_CALLBACK(0, "call-graph", drawing, "mode[,size]",
@@ -143,7 +165,9 @@ static bool parse_flamegraph_options(struct drawing *drawing, int argc, char **a
 	session->takes_runtimes = session->adds_up_kinds = true;
 	session->chosen_event = request->event;
 	session->compares_runs = drawing->old_input != NULL;
-	error = settle_format(drawing) ?: settle_recording(drawing, argv);
+	error = settle_format(drawing)		    ?:
+			check_page_options(drawing) ?:
+						      settle_recording(drawing, argv);
 	*status = error ? options_usage_error(&line, error) : session_options__apply(session);
 	return *status == 0;
 }
@@ -238,7 +262,7 @@ static struct error *write_file(struct drawing *drawing)
 	TRY(output_file__close(&file, draw(drawing, &file.output)));
 	if (!str_equal(drawing->output, "-"))
 		log_status("[ perf flamegraph: wrote %s ]", drawing->output);
-	return NULL;
+	return drawing->opens ? open_in_browser(drawing->output) : NULL;
 }
 
 static int run_flamegraph(int argc, char **argv)

@@ -1,8 +1,10 @@
 # These run many real programs, and would take scripts/test past five minutes.
-.PHONY: test-gate test-languages test-runtimes
+.PHONY: test-gate test-page test-languages test-runtimes
 
-test-gate test-languages: test-%:
+test-gate test-page test-languages: test-%:
 	scripts/test $(PYTEST_ARGUMENTS) tests/$*
+
+test-page: export TEST_PACKAGES := page
 
 # The tests that hold ours against perf 7.
 .PHONY: test-newest

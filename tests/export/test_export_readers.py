@@ -150,9 +150,10 @@ def test_firefox_has_samplys_structure(perf, recording):
         pytest.skip(f"this samply writes the later version {versions[1]} of the format")
     assert versions[0] == versions[1]
     ours["meta"].pop("extra", None)  # Our notes, which the format allows and samply has none of.
-    our_shape = shape(ours)
-    their_shape = {(path, kind) for path, kind in shape(theirs)
-                   if not re.search(r"marker.*\[\]", path)}  # We write no markers.
+    # Each writes markers of its own kinds.
+    our_shape, their_shape = ({(path, kind) for path, kind in shape(document)
+                               if not re.search(r"marker.*\[\]", path)}
+                              for document in (ours, theirs))
     assert {path for path, _ in our_shape} == {path for path, _ in their_shape}
     always_null = {path for path, _ in their_shape} - {path for path, kind in their_shape
                                                        if kind != "null"}

@@ -1,14 +1,17 @@
-"""perf flamegraph as a command, and the SVG. test_flamegraph_page.py drives the HTML."""
+"""perf flamegraph as a command, and the SVG. tests/page drives the HTML."""
 import os
 import re
 import signal
+import time
 import xml.etree.ElementTree as ElementTree
 from pathlib import Path
 
 import pytest
 
 from support import perfdata, places, profiles
-from support.flames import AWKWARD_NAMES, NEW, OLD, named, write
+from support.exact_profiles import TEXT, Binary, profile
+from support.flames import AWKWARD_NAMES, NEW, OLD, named, page_text, write
+from support.timelines import irregular
 
 SVG = "{http://www.w3.org/2000/svg}"
 
@@ -139,6 +142,67 @@ def test_events_filters_and_thread_names(perf):
     assert "all;start" in frames(svg(perf, *profiles.SYMBOLS, "--comms", "beta"))
 
 
+def test_many_thread_names_are_gathered(perf):
+    data = profile(Binary("app", ["main"]), {"main": 5000}, stacks=True)
+    address = (1 << 24) + TEXT + 8
+    for number in range(10000):
+        name = f"pool-{number}" if number % 4 else "".join(chr(97 + int(n)) for n in str(number))
+        data.fork(perfdata.PID, tid=1000 + number)
+        data.comm(name, tid=1000 + number)
+        data.sample(address, 10**6, callchain=[perfdata.CONTEXT_USER, address], tid=1000 + number)
+    data.write()
+    found = figures(svg(perf))
+    assert {path: text.split(", ")[-1] for path, text in found.items() if "main" in path} == {
+        "all;app;main": "5000 samples", "all;pool-*;main": "7500 samples",
+        "all;[other threads];main": "2500 samples"}
+
+
+def test_a_page_says_what_it_merged(perf):
+    irregular(seed=3).write()
+    assert "to keep the page small" not in perf("flamegraph", "--wall").stderr + page_text()
+    whole = os.path.getsize("flamegraph.html")
+    perf("flamegraph", "--wall", "--max-detail", 1000)
+    assert '["[merged]"' in page_text() and "share one time" in page_text()
+    assert os.path.getsize("flamegraph.html") < whole
+
+
+def test_a_page_holds_source_text_only_when_asked(perf, program):
+    data, address = places.begin(program)
+    data.sample(address["parse"], callchain=[perfdata.CONTEXT_USER, address["parse"]])
+    data.write()
+    perf("flamegraph")
+    assert '"places.c"' in page_text() and "PLACE(3)" not in page_text()
+    perf("flamegraph", "--source")
+    assert "PLACE(3);" in page_text() and "PLACE(0)" not in page_text()
+
+
+def test_open_hands_the_page_to_the_browser(perf, workdir):
+    def started(**env):
+        perf("flamegraph", "--open", "-o", "./-a page.html", env=env)
+        deadline = time.monotonic() + 60
+        while not Path("asked").exists():
+            assert time.monotonic() < deadline
+            time.sleep(0.01)
+        asked = Path("asked").read_text().splitlines()
+        os.remove("asked")
+        return asked
+
+    write(OLD)
+    os.mkdir("bin")
+    for name in "xdg-open", "browser", "sudo":
+        Path("bin", name).write_text(
+            f'#!/bin/sh\nprintf "%s\\n" {name} "$@" >new; /bin/mv new asked')
+        Path("bin", name).chmod(0o755)
+    page, path = str(workdir / "-a page.html"), {"PATH": str(workdir / "bin")}
+    assert started(**path, DISPLAY=":9") == ["xdg-open", page]
+    assert started(**path, BROWSER="browser") == ["browser", page]
+    assert started(**path, BROWSER="browser", SUDO_USER="ann") == (
+        ["sudo", "-u", "ann", "--"] * (os.geteuid() == 0) + ["browser", page])
+    for env, message in [({}, "no display"), ({"BROWSER": "absent"}, "cannot run absent")]:
+        assert message in perf("flamegraph", "--open", env={**path, **env}, status=255).stderr
+        os.remove("flamegraph.html")
+
+
 def test_a_recording_without_stacks_is_drawn_with_a_warning(perf):
     write({"main": 3})
     assert "has no call stacks" in perf("flamegraph").stderr
@@ -149,6 +213,9 @@ def test_a_recording_without_stacks_is_drawn_with_a_warning(perf):
     (["-o", "out.png"], 129, "ends in neither .html nor .svg"),
     (["--format", "png"], 129, "html or svg, not 'png'"),
     (["-e", "a", "-e", "b"], 129, "only once"),
+    (["--open", "-o", "-"], 129, "--open needs a file"),
+    (["--source", "-o", "out.svg"], 129, "not an SVG"),
+    (["--source", "--diff", "user.data"], 129, "cannot be given with --diff"),
     (["-F", "99"], 129, "need a command"),
     (["perf.data"], 129, "name it with -i"),
     (["-i", "perf.data", "true"], 129, "-i cannot be given with a command"),

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from support.exports import exported_stacks
+from support.flames import page_text
 from support.luajit import MODULE, SCRIPTS, SPIN, START, LuaJit, needs_luajit, read_stream
 from support.runner import PERF, ROOT, SANITIZED
 from support.sysprof_stream import STATES, CutOff
@@ -339,4 +340,4 @@ def test_manual_leads_to_a_flame_graph(luajit):
     subprocess.run(["sh", "-ec", commands], check=True,
                    env={**luajit.env, "PATH": f"{PERF.parent}:{luajit.env['PATH']}"})
     for name in "fib app.lua:1", "sort_words app.lua:5", "app.lua:0":
-        assert f"`{name}`" in page and name in Path("app.html").read_text()
+        assert f"`{name}`" in page and name in page_text("app.html")

@@ -29,10 +29,25 @@ class Chromium:
         self.driver.get("about:blank")
         self.problems()
 
-    def open(self, path):
+    def open(self, path, view=""):
         address = Path(path).absolute().as_uri()
         self.opened.add(address)
-        self.driver.get(address)
+        self.driver.get("about:blank")
+        self.driver.get(address + view)
+        self.wait_until("document.body.ariaBusy !== 'true'")
+
+    def wait_until(self, condition):
+        self.driver.execute_async_script(
+            f"const check = () => {condition} ? arguments[0]() : setTimeout(check, 2); check()")
+
+    def resize(self, width=1280, height=800):
+        self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {
+            "width": width, "height": height, "deviceScaleFactor": 1, "mobile": False})
+        self.settle()
+
+    def box(self, selector):
+        return self.run("return document.querySelector(arguments[0]).getBoundingClientRect()",
+                        selector)
 
     def problems(self):
         """The console's messages and the requests for anything else, since the last call."""
@@ -41,7 +56,7 @@ class Chromium:
         asked = [event["params"]["request"]["url"] for event in events
                  if event["method"] == "Network.requestWillBeSent"]
         return ([entry["message"] for entry in self.driver.get_log("browser")]
-                + [url for url in asked if url not in self.opened and url != "data:,"])
+                + [url for url in asked if url.split("#")[0] not in {*self.opened, "data:,"}])
 
     def run(self, script, *arguments):
         return self.driver.execute_script(script, *arguments)
@@ -64,6 +79,24 @@ class Chromium:
         actions.w3c_actions.pointer_action.move_to_location(round(x), round(y))
         if click:
             actions.w3c_actions.pointer_action.click()
+        actions.perform()
+
+    def double_click(self, x, y):
+        actions = self.actions()
+        actions.w3c_actions.pointer_action.move_to_location(round(x), round(y)).double_click()
+        actions.perform()
+
+    def choose(self, menu, start):
+        """Picks the first option whose text starts so."""
+        self.run("return [...document.querySelector(arguments[0]).options]"
+                 ".find(option => option.text.trim().startsWith(arguments[1]))",
+                 menu, start).click()
+
+    def drag(self, start, end):
+        actions = self.actions()
+        pointer = actions.w3c_actions.pointer_action
+        pointer.move_to_location(*map(round, start)).pointer_down()
+        pointer.move_to_location(*map(round, end)).pointer_up()
         actions.perform()
 
     def settle(self):

@@ -1,4 +1,7 @@
 """Recordings whose flame graphs are known exactly."""
+import base64
+import re
+import zlib
 from pathlib import Path
 
 from support import perfdata as pd
@@ -11,6 +14,16 @@ OLD = {"main": 10, "main;parse": 5, "main;parse;parse": 25, "main;parse;copy": 1
 NEW = {"main": 10, "main;parse": 5, "main;parse;parse": 25, "main;draw": 20, "main;draw;copy": 130}
 AWKWARD_NAMES = ["</script><b>bold</b>", "<!--<script>", "a&amp;\"b'", "]]></title>", "{{script}}",
                  "__proto__", "größe_関数_🔥\uffff", "x$&\\u0041"]
+
+
+def page_text(path="flamegraph.html"):
+    """All that a page says, with the names that it holds compressed."""
+    def names(found):
+        return zlib.decompress(base64.b64decode(found[0])).partition(b"\0")[0].decode()
+
+    text, count = re.subn(r'(?<=octet-stream">)[^<]+', names, Path(path).read_text())
+    assert count == 1
+    return text
 
 
 def write(costs, path="perf.data", binary="app", **details):

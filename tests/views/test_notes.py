@@ -10,6 +10,7 @@ import pytest
 from support import perfdata as pd
 from support.exact_profiles import Binary, profile
 from support.exports import Pprof, export, read_folded
+from support.flames import page_text
 
 COSTS = {"work": 30}
 
@@ -158,5 +159,5 @@ def test_a_verdict_page_holds_neither_arguments_nor_variables(perf, program, opt
     split = program("split.c")
     perf("compare", "-r3", "--warmup=0", "--html", "out.html", *options,
          f"KEY='a hunter2' {split} 10", f"{split} 10 # hunter2", status=None)
-    page = Path("out.html").read_text()
+    page = page_text("out.html")
     assert "hunter2" not in page and f"<title>{title.replace('SPLIT', str(split))}<" in page

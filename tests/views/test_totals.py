@@ -1,4 +1,7 @@
-"""Every view of one recording has the same totals, which are worked out here from its stacks."""
+"""Every view of one recording has the same totals, which are worked out here from its stacks.
+
+tests/page/test_page_totals.py holds the page to them.
+"""
 import itertools
 import json
 import re
@@ -11,7 +14,6 @@ import pytest
 
 from support import perfdata as pd
 from support import places, profiles
-from support.chromium import Chromium
 from support.exact_profiles import MILLISECOND, Binary, profile
 from support.exports import READERS, Pprof, export
 from support.reports import rows
@@ -134,23 +136,6 @@ def verdict(perf, *_):
         {function_name(row["name"], row["binary"]): row["after"] for row in found["functions"]})}
 
 
-def page(perf, *options):
-    def nanoseconds(text):
-        return round(float(text.removesuffix(" ms")) * MILLISECOND)
-
-    perf("flamegraph", *options)
-    browser = Chromium(Path("chromium").absolute())
-    try:
-        browser.open("flamegraph.html")
-        table = [line.split("\t") for line in browser.texts("tbody tr")]
-        summary = re.fullmatch(r"(.*) of cpu-clock in (\d+) samples", browser.text("#summary"))
-    finally:
-        browser.driver.quit()
-    return {"period": nanoseconds(summary[1]), "samples": int(summary[2]), **{
-        part: Counter({function_name(row[4], None): nanoseconds(row[column]) for row in table})
-        for part, column in [("self", 1), ("total", 3)]}}
-
-
 def exported(form, perf, *options):
     data = export(perf, form, *options)
     totals = add_up(READERS[form](data).items())
@@ -162,7 +147,7 @@ def exported(form, perf, *options):
 VIEWS = {"report": lambda perf, *options: report(perf, "--no-children", *options),
          "report --children": lambda perf, *options: report(perf, "--children", *options),
          "report --stdio": report_text, "script": script, "diff": diff, "verdict": verdict,
-         "page": page, **{form: partial(exported, form) for form in READERS}}
+         **{form: partial(exported, form) for form in READERS}}
 
 
 @pytest.mark.parametrize("inline", [False, True], ids=["no-inline", "inline"])

@@ -183,6 +183,19 @@ struct error *named_profile__find_event(const struct named_profile *profile, con
 			     "choose from %s", choices.data);
 }
 
+bool named_profile__has_one_clock(const struct named_profile *profile)
+{
+	vec_for_each(recording, &profile->recordings) {
+		if (recording->host != profile->recordings.items[0].host)
+			return false;
+	}
+	vec_for_each(moment, &profile->moments) {
+		if (!moment->time)
+			return false;
+	}
+	return profile->moments.len;
+}
+
 void named_profile__free(struct named_profile *profile)
 {
 	vec_for_each(recording, &profile->recordings)
@@ -197,6 +210,7 @@ void named_profile__free(struct named_profile *profile)
 	intern__free(&profile->stacks);
 	vec_free(&profile->samples);
 	vec_free(&profile->moments);
+	vec_free(&profile->losses);
 	notes__free(&profile->notes);
 	intern__free(&profile->strings);
 	intern__free(&profile->binary_keys);

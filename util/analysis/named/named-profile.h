@@ -47,8 +47,9 @@ struct named_frame {
 	u32 function;
 	u32 mapping; /* or NO_ID */
 	u64 address; /* the binary's own, if there is a mapping; in a caller, inside the call */
-	const char *file; /* or NULL */
-	u32 line;	  /* or 0 */
+	const char *file;   /* or NULL */
+	const char *folder; /* the base of a relative @file, or NULL */
+	u32 line;	    /* or 0 */
 };
 
 struct named_recording {
@@ -65,6 +66,15 @@ struct named_thread {
 	const char *comm;
 	const char *process; /* the comm of its main thread */
 	s32 pid, tid;
+	u32 recording;
+	/* with_times: of its tid, under all of its names; 0 where that was not recorded. */
+	u64 forked_at, exited_at;
+	s32 parent_pid;
+};
+
+/* The kernel reports a loss when it ends. */
+struct named_loss {
+	u64 time, count;
 	u32 recording;
 };
 
@@ -95,6 +105,7 @@ struct named_profile {
 	struct intern_table stacks; /* read it through named_profile__stack() */
 	VEC(struct named_sample) samples;
 	VEC(struct profile_moment) moments; /* with_times: by recording, and in it as delivered */
+	VEC(struct named_loss) losses;	    /* with_times: those that say when they were */
 	struct notes notes;
 
 	/* Private. */
@@ -130,6 +141,22 @@ static inline bool sampled_event__is(const struct sampled_event *event, struct e
 	       evsel__counts_the_same(event->evsel, evsel);
 }
 
+/* Whether every sample has a time, and all are from one machine. It was read with_times. */
+bool named_profile__has_one_clock(const struct named_profile *profile);
+
+/* Of a kind that ends a wait. */
+static inline const char *code_kind__state_name(enum code_kind kind)
+{
+	return kind == CODE_BLOCKED  ? "blocked" :
+	       kind == CODE_RUNNABLE ? "runnable" :
+				       "blocked or runnable";
+}
+
+static inline bool code_kind__is_wait(enum code_kind kind)
+{
+	return kind == CODE_BLOCKED || kind == CODE_RUNNABLE || kind == CODE_UNKNOWN_STATE;
+}
+
 /* Frames, root first. There is at least one. */
 static inline const u32 *named_profile__stack(const struct named_profile *profile, u32 stack,
 					      size_t *depth)
@@ -142,4 +169,20 @@ static inline const struct named_function *
 named_profile__function_of(const struct named_profile *profile, u32 frame)
 {
 	return &profile->functions.items[profile->frames.items[frame].function];
+}
+
+/* The innermost function of a sample, which for a wait is its state. */
+static inline const struct named_function *
+named_profile__leaf_of(const struct named_profile *profile, u32 sample)
+{
+	size_t depth;
+	const u32 *frames =
+		named_profile__stack(profile, profile->samples.items[sample].stack, &depth);
+
+	return named_profile__function_of(profile, frames[depth - 1]);
+}
+
+static inline bool named_profile__is_wait(const struct named_profile *profile, u32 sample)
+{
+	return code_kind__is_wait(named_profile__leaf_of(profile, sample)->kind);
 }

@@ -1,5 +1,6 @@
 #include "analysis/named/read.h"
 
+#include "analysis/named/happenings.h"
 #include "base/log.h"
 #include "binary/symbol/overloads.h"
 #include "model/profile/builder.h"
@@ -16,7 +17,9 @@ struct naming {
 	const struct named_request *request;
 	struct session session;
 	struct profile_plan plan;
+	struct profile_builder builder;
 	struct profile profile;
+	struct happenings happenings;
 	struct named_recording recording;
 
 	/* From the profile's ids to the named ones; NO_ID until they are needed. */
@@ -90,6 +93,8 @@ static u32 add_frame(struct naming *naming, const struct frame *frame)
 					   !(frame->symbol && frame->symbol->start == address));
 		shown.file = place->file ? named_profile__string(naming->named, place->file) : NULL;
 		shown.line = place->line;
+		if (place->file && *place->file != '/' && place->folder)
+			shown.folder = named_profile__string(naming->named, place->folder);
 	}
 	return named_profile__add_frame(naming->named, &shown);
 }
@@ -257,10 +262,17 @@ static void make_plan(struct naming *naming)
 			    .by_function = !with_lines,
 			    .by_binary = !with_lines },
 		.stacks.stands_alone = true,
-		.inlines = with_lines || has_stack_copies ? TRISTATE_YES : TRISTATE_NO,
+		.inlines = naming->request->with_inlines || has_stack_copies ? TRISTATE_YES :
+									       TRISTATE_NO,
 		.with_stacks = true,
 		.with_moments = naming->request->with_times,
 	};
+}
+
+static void take_record(struct tool *tool, struct session *session,
+			const struct session_event *event)
+{
+	happenings__take(&container_of(tool, struct naming, builder.tool)->happenings, event);
 }
 
 static struct error *read_recording(struct naming *naming, const char *path)
@@ -269,7 +281,6 @@ static struct error *read_recording(struct naming *naming, const char *path)
 	struct named_profile *named = naming->named;
 	struct session *session = &naming->session;
 	__cleanup(warning_log__close) struct warning_log warnings;
-	struct profile_builder builder;
 
 	warning_log__open(&warnings);
 	TRY(session__open(session, naming->request->session, path));
@@ -282,10 +293,13 @@ static struct error *read_recording(struct naming *naming, const char *path)
 		return NULL;
 	}
 	make_plan(naming);
-	profile_builder__init(&builder, &naming->plan);
-	TRY(profile_builder__run(&builder, session, &naming->profile));
+	profile_builder__init(&naming->builder, &naming->plan);
+	if (naming->request->with_times)
+		naming->builder.tool.record = take_record;
+	TRY(profile_builder__run(&naming->builder, session, &naming->profile));
 	choose_samples(naming);
 	add_samples(naming);
+	happenings__add_to(&naming->happenings, named);
 	notes__add_session(&named->notes, session, &warnings);
 	recording->name = named_profile__string(named, session->reader.name);
 	recording->host =
@@ -309,6 +323,7 @@ struct error *named_profile__read(struct named_profile *profile,
 	error = read_recording(&naming, path);
 	profile__free(&naming.profile);
 	session__close(&naming.session);
+	happenings__free(&naming.happenings);
 	vec_free(&naming.events);
 	vec_free(&naming.threads);
 	vec_free(&naming.frames);

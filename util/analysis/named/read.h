@@ -5,9 +5,10 @@
 
 struct named_request {
 	const struct session_options *session; /* its filters apply; its input does not */
-	bool with_lines;  /* tell frames apart by address, with source lines and inlined calls */
-	bool with_times;  /* keep each sample's time */
-	const char *name; /* for messages, in place of the path; or NULL */
+	bool with_lines;		       /* tell frames apart by address, with source lines */
+	bool with_inlines; /* by default also in stacks that were not unwound while reading */
+	bool with_times;   /* keep the time of each sample, loss, fork and exit */
+	const char *name;  /* for messages, in place of the path; or NULL */
 };
 
 /* Adds a recording, unless it is there; NULL is the default one. Free the profile if this fails. */

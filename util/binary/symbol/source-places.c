@@ -25,6 +25,7 @@ struct source_places {
 	VEC(struct symbol *) symbols;
 	struct arena storage;
 	source_frames found;
+	const char *found_folder;
 };
 
 /* A job, so that threads that need it help to expand its sections rather than wait for a lock. */
@@ -117,6 +118,7 @@ static void set_line(struct source_places *places, struct source_place *place,
 	strbuf__add_decimal(&text, found->line, 0, ' ');
 	place->file_and_line = intern__bytes(&places->texts, keep_text(places, &text));
 	place->line = found->line;
+	place->folder = places->found_folder;
 }
 
 /* Fills places->found with at least one entry, and returns whether the DSO has lines at all. */
@@ -139,6 +141,9 @@ static bool look_up(struct source_places *places, const struct code_address *cod
 		jitdump__find_line(code->dso->jitdump, address, &places->found);
 	else if (places->index && dso__link_address(code->dso, address, &address))
 		source_index__find(places->index, address, with_inlines, &places->found);
+	places->found_folder = places->index && code->dso->options->full_source_paths ?
+				       source_index__folder(places->index, address) :
+				       NULL;
 	if (!places->found.len)
 		vec_push(&places->found, { 0 });
 	return places->index || places->found.items[0].file;

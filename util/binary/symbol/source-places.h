@@ -11,6 +11,7 @@ struct source_place {
 	struct symbol *inlined;	   /* the function that it lies in; NULL for the real one */
 	const char *file_and_line; /* "file.c:12", or NULL */
 	const char *file;
+	const char *folder; /* the base of a relative @file, if known; not made safe to print */
 	u32 line;
 	bool has_debug_info; /* its DSO has, even if not for this address */
 };

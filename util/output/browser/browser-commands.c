@@ -90,6 +90,11 @@ static void go_back(struct browser *browser, int key)
 	static const char *const answers[] = { "Quit", "Stay" };
 	struct browser_query query = browser->query;
 
+	if (!browser->outer_zooms.len && browser->source->time_range) {
+		if (browser->source->key(browser->source->owner, key))
+			browser__ask(browser, query);
+		return;
+	}
 	if (!browser->outer_zooms.len) {
 		browser->done = terminal__choose("Leave?", answers, ARRAY_SIZE(answers), 0) == 0;
 		return;

@@ -22,6 +22,8 @@ struct browser_source {
 	struct error *(*load)(void *owner, const struct browser_query *query, struct hists **hists);
 	double percent_limit; /* rows below it are hidden at first */
 	bool show_empty;      /* offer events that have no samples */
+	/* That the user has selected, or NULL. key() gets the Esc that is to undo it. */
+	const char *time_range;
 
 	/* The rest is for live use, and may be zero. */
 

@@ -74,6 +74,8 @@ static void add_narrowing(const struct browser *browser, struct strbuf *status)
 {
 	const struct hist_zoom *zoom = &browser->query.zoom;
 
+	if (browser->source->time_range)
+		strbuf__addf(status, "Time: %s  ", browser->source->time_range);
 	if (zoom->by_thread)
 		strbuf__addf(status, "Thread: %d  ", zoom->tid);
 	if (zoom->comm)

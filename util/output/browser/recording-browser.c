@@ -12,6 +12,7 @@
 #include "model/profile/builder.h"
 #include "output/browser/browser.h"
 #include "output/browser/terminal.h"
+#include "output/browser/time-picker.h"
 #include "output/text/header-text.h"
 
 #define FIRST_PROGRESS_NS (NSEC_PER_SEC / 2)
@@ -21,6 +22,8 @@
 struct recording_pass {
 	struct profile_builder builder;
 	char *path; /* NULL for the default */
+	char *time; /* that the user has selected, in place of --time; or NULL */
+	struct session_options session_options;
 	struct session session;
 	struct hist_options adapted; /* to the recording */
 	struct profile_plan plan;
@@ -40,6 +43,8 @@ struct recording_source {
 	struct recording_pass *reading;
 	struct derived_view *view;
 	char *next_path; /* that the user has just chosen, or NULL */
+	char *next_time; /* likewise; "" for none */
+	struct browser_source *source;
 };
 
 static void recording_pass__free(struct recording_pass *reading)
@@ -49,6 +54,7 @@ static void recording_pass__free(struct recording_pass *reading)
 	profile__free(&reading->profile);
 	session__close(&reading->session);
 	free(reading->path);
+	free(reading->time);
 	free(reading);
 }
 
@@ -83,7 +89,9 @@ static struct error *read_recording(const struct recording_source *recording,
 	__cleanup(hists__free) struct hists first = { 0 };
 	struct hist_options asked;
 
-	TRY(session__open(&reading->session, recording->session_options, reading->path));
+	reading->session_options = *recording->session_options;
+	reading->session_options.time = reading->time ?: reading->session_options.time;
+	TRY(session__open(&reading->session, &reading->session_options, reading->path));
 	reading->adapted = *recording->options;
 	TRY(hist_options__adapt(&reading->adapted, &reading->session, recording->branches));
 	asked = reading->adapted;
@@ -121,13 +129,15 @@ static struct error *make_view(struct recording_source *recording, struct record
 }
 
 static struct error *open_recording(struct recording_source *recording, const char *path,
-				    const struct browser_query *query, bool has_warned)
+				    const char *time, const struct browser_query *query,
+				    bool has_warned)
 {
 	const struct session_options *options = recording->session_options;
 	struct recording_pass *reading = xcalloc(1, sizeof(*reading));
 	struct error *error;
 
 	reading->path = path ? xstrdup(path) : NULL;
+	reading->time = time && *time ? xstrdup(time) : NULL;
 	log_set_verbosity(options->quiet || has_warned, options->verbose);
 	error = read_recording(recording, query, reading);
 	log_set_verbosity(options->quiet, options->verbose);
@@ -136,37 +146,56 @@ static struct error *open_recording(struct recording_source *recording, const ch
 	if (error)
 		return error;
 	recording->reading = reading;
+	recording->source->time_range = reading->time;
 	hists__warn_of_blanks(&recording->view->hists);
 	return NULL;
 }
 
-/* @missing says which key the profile lacks. */
-static struct error *read_again(struct recording_source *recording,
-				const struct browser_query *query, struct error *missing)
+static const char *path_of(const struct recording_source *recording)
 {
-	const char *path = recording->reading->path ? recording->reading->path : "perf.data";
+	return recording->reading->path ? recording->reading->path : "perf.data";
+}
+
+/* @missing says which key the profile lacks, and is taken; NULL if a range of time is wanted. */
+static struct error *check_rereading(const struct recording_source *recording,
+				     struct error *missing)
+{
+	const char *path = path_of(recording);
 	const struct stat *then = &recording->reading->session.reader.status;
+	struct error *need = missing ?: error__new("a range of time takes another reading");
 	struct stat now;
 
 	if (str_equal(path, "-") || !(S_ISREG(then->st_mode) || S_ISDIR(then->st_mode)))
-		return error__remedy(missing, "A pipe cannot be read again. Name the key with -s "
-					      "from the start, or save the recording to a file.");
+		return error__remedy(need,
+				     "A pipe cannot be read again. %s from the start, or save the "
+				     "recording to a file.",
+				     missing ? "Name the key with -s" : "Give --time");
 	if (stat(path, &now) || now.st_ino != then->st_ino || now.st_size != then->st_size ||
 	    memcmp(&now.st_mtim, &then->st_mtim, sizeof(now.st_mtim)) != 0)
-		return error__remedy(missing, "%s has changed since, so it is not read again.",
-				     path);
-	error__free(missing);
-	return open_recording(recording, path, query, true);
+		return error__remedy(need, "%s has changed since, so it is not read again.", path);
+	error__free(need);
+	return NULL;
+}
+
+static struct error *read_again(struct recording_source *recording,
+				const struct browser_query *query, struct error *missing)
+{
+	TRY(check_rereading(recording, missing));
+	return open_recording(recording, path_of(recording), recording->reading->time, query, true);
 }
 
 static struct error *load(void *owner, const struct browser_query *query, struct hists **hists)
 {
 	struct recording_source *recording = owner;
 	autofree char *path = steal(recording->next_path);
+	autofree char *time = steal(recording->next_time);
 
 	if (path || !recording->reading) {
-		TRY(open_recording(recording, path ?: recording->session_options->input, query,
-				   false));
+		TRY(open_recording(recording, path ?: recording->session_options->input, NULL,
+				   query, false));
+	} else if (time) {
+		TRY(check_rereading(recording, NULL));
+		TRY(open_recording(recording, path_of(recording), time, query, true));
 	} else {
 		struct error *error = make_view(recording, recording->reading, query);
 
@@ -196,6 +225,18 @@ static char *choose_file(void)
 	return chosen < 0 ? NULL : xstrdup(names.items[chosen]);
 }
 
+static struct error *choose_time(struct recording_source *recording)
+{
+	const struct session_options *options = recording->session_options;
+	struct error *error;
+
+	TRY(check_rereading(recording, NULL));
+	log_set_verbosity(true, options->verbose);
+	error = time_picker__run(options, path_of(recording), &recording->next_time);
+	log_set_verbosity(options->quiet, options->verbose);
+	return error;
+}
+
 static bool take_key(void *owner, int key)
 {
 	struct recording_source *recording = owner;
@@ -207,8 +248,12 @@ static bool take_key(void *owner, int key)
 		terminal__show_text(reader->name, strbuf__str(&header));
 	} else if (key == 's') {
 		recording->next_path = choose_file();
+	} else if (key == 'T') {
+		terminal__explain("Cannot select a time", choose_time(recording));
+	} else if (key == KEY_ESCAPE) {
+		recording->next_time = xstrdup("");
 	}
-	return recording->next_path != NULL;
+	return recording->next_path || recording->next_time;
 }
 
 struct error *recording_browser__run(const struct session_options *session_options,
@@ -222,10 +267,12 @@ struct error *recording_browser__run(const struct session_options *session_optio
 		.percent_limit = style->percent_limit,
 		.show_empty = style->show_empty,
 		.key = take_key,
-		.key_help = "i s       describe the recording; switch to another\n",
+		.key_help = "T i s     select a time; describe the recording; switch to another\n",
 	};
-	struct error *error = browser__run(&source);
+	struct error *error;
 
+	recording.source = &source;
+	error = browser__run(&source);
 	view__free(&recording.view);
 	recording_pass__free(recording.reading);
 	return error;

@@ -215,3 +215,18 @@ void firefox_tables__free(struct firefox_tables *tables)
 	free_table(&tables->resources);
 	intern__free(&tables->strings);
 }
+
+/* Exact, and much faster than printf. */
+void firefox_write_milliseconds(struct json *json, const char *key, u64 nanoseconds)
+{
+	u64 fraction = nanoseconds % NSEC_PER_MSEC;
+	size_t digits = 6;
+
+	json__u64(json, key, nanoseconds / NSEC_PER_MSEC);
+	if (!fraction)
+		return;
+	for (; fraction % 10 == 0; fraction /= 10)
+		digits--;
+	strbuf__add_char(json->out, '.');
+	strbuf__add_decimal(json->out, fraction, digits, '0');
+}

@@ -31,4 +31,5 @@ void firefox_tables__write(const struct firefox_tables *tables, struct json *jso
 			   struct export_stream *stream);
 /* The list that the tables' categories refer to. */
 void firefox_write_categories(struct json *json);
+void firefox_write_milliseconds(struct json *json, const char *key, u64 nanoseconds);
 void firefox_tables__free(struct firefox_tables *tables);

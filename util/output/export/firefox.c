@@ -1,5 +1,5 @@
 /* The Firefox Profiler's processed format. The viewer upgrades old versions as it loads them. */
-#include "output/export/firefox-tables.h"
+#include "output/export/firefox-markers.h"
 #include "output/export/formats.h"
 #include "output/export/tracks.h"
 
@@ -13,26 +13,12 @@ struct firefox {
 	struct json json;
 	u32_vec node_of_sample; /* in its thread's stack table */
 	struct hashmap uses_of_tid;
+	struct hashmap recordings_begun; /* the first thread of each has its losses */
 };
 
 static void write_raw(struct json *json, const char *key, const char *text)
 {
 	json__raw(json, key, text, strlen(text));
-}
-
-/* Exact, and much faster than printf. */
-static void write_milliseconds(struct json *json, const char *key, u64 nanoseconds)
-{
-	u64 fraction = nanoseconds % NSEC_PER_MSEC;
-	size_t digits = 6;
-
-	json__u64(json, key, nanoseconds / NSEC_PER_MSEC);
-	if (!fraction)
-		return;
-	for (; fraction % 10 == 0; fraction /= 10)
-		digits--;
-	strbuf__add_char(json->out, '.');
-	strbuf__add_decimal(json->out, fraction, digits, '0');
 }
 
 static u64 sampling_interval(const struct sampled_event *event)
@@ -79,8 +65,8 @@ static void write_meta(struct firefox *writer, const struct named_thread *busies
 	json__u64(json, "preprocessedProfileVersion", PROCESSED_VERSION);
 	json__string(json, "product", product);
 	json__string(json, "oscpu", "Linux");
-	write_milliseconds(json, "interval", sampling_interval(writer->event));
-	write_milliseconds(json, "startTime", recording->wall_time);
+	firefox_write_milliseconds(json, "interval", sampling_interval(writer->event));
+	firefox_write_milliseconds(json, "startTime", recording->wall_time);
 	json__u64(json, "processType", 0);
 	firefox_write_categories(json);
 	write_notes(json, &profile->notes);
@@ -89,7 +75,7 @@ static void write_meta(struct firefox *writer, const struct named_thread *busies
 			json, "sampleUnits",
 			"{\"time\":\"ms\",\"eventDelay\":\"ms\",\"threadCPUDelta\":\"\\u00b5s\"}");
 	write_raw(json, "extensions", "{\"length\":0,\"id\":[],\"name\":[],\"baseURL\":[]}");
-	write_raw(json, "markerSchema", "[]");
+	firefox_write_marker_schema(json);
 	write_raw(json, "pausedRanges", "[]");
 	json__bool(json, "debug", false);
 	json__bool(json, "symbolicated", true);
@@ -157,19 +143,23 @@ static void write_sample_column(struct firefox *writer, const struct track *trac
 		if (column == SAMPLE_STACK)
 			json__u64(json, NULL, writer->node_of_sample.items[moment->sample]);
 		else if (column == SAMPLE_TIME)
-			write_milliseconds(json, NULL, time_of(writer, track, i));
+			firefox_write_milliseconds(json, NULL, time_of(writer, track, i));
 		else if (column == SAMPLE_CPU_DELTA)
 			json__u64(json, NULL, moment->period / NSEC_PER_USEC);
 		else if (writer->event->is_time)
-			write_milliseconds(json, NULL, moment->period);
+			firefox_write_milliseconds(json, NULL, moment->period);
 		else
 			json__u64(json, NULL, moment->period);
 	}
 	json__close(json, ']');
 }
 
-static void write_samples(struct firefox *writer, const struct track *track)
+static void write_contents(struct firefox *writer, const struct track *track,
+			   const struct track *waits)
 {
+	u32 recording = writer->profile->threads.items[track->thread].recording;
+	bool is_first = hashmap__add(&writer->recordings_begun, recording, 0, track->thread) ==
+			track->thread;
 	struct firefox_tables tables = { .profile = writer->profile };
 	struct json *json = &writer->json;
 
@@ -180,6 +170,7 @@ static void write_samples(struct firefox *writer, const struct track *track)
 			*node = firefox_tables__stack(
 				&tables, writer->profile->samples.items[(*moment)->sample].stack);
 	}
+	firefox_write_markers(&tables, json, writer->stream, track->thread, waits, is_first);
 	firefox_tables__write(&tables, json, writer->stream);
 	firefox_tables__free(&tables);
 	json__open(json, "samples", '{');
@@ -218,7 +209,8 @@ static void write_identity(struct firefox *writer, const struct named_thread *th
 	json__bool(json, "isMainThread", thread->pid == thread->tid && !earlier);
 }
 
-static void write_thread(struct firefox *writer, const struct track *track)
+static void write_thread(struct firefox *writer, const struct track *track,
+			 const struct track *waits)
 {
 	struct json *json = &writer->json;
 
@@ -230,13 +222,29 @@ static void write_thread(struct firefox *writer, const struct track *track)
 	write_raw(json, "unregisterTime", "null");
 	write_raw(json, "pausedRanges", "[]");
 	json__bool(json, "showMarkersInTimeline", false);
-	write_raw(json, "markers",
-		  "{\"length\":0,\"category\":[],\"data\":[],\"name\":[],\"phase\":[],"
-		  "\"startTime\":[],\"endTime\":[]}");
 	write_raw(json, "nativeSymbols",
 		  "{\"length\":0,\"address\":[],\"functionSize\":[],\"libIndex\":[],\"name\":[]}");
-	write_samples(writer, track);
+	write_contents(writer, track, waits);
 	json__close(json, '}');
+}
+
+/* Those with samples, and then those that only waited. */
+static void write_threads(struct firefox *writer, const track_list *tracks)
+{
+	__cleanup(tracks__free) track_list waits = tracks__of_waits(writer->profile);
+	autovec VEC(const struct track *) waits_by_thread = { 0 };
+
+	vec_extend_to(&waits_by_thread, writer->profile->threads.len, 0);
+	vec_for_each(track, &waits)
+		waits_by_thread.items[track->thread] = track;
+	json__open(&writer->json, "threads", '[');
+	vec_for_each(track, tracks)
+		write_thread(writer, track, steal(waits_by_thread.items[track->thread]));
+	vec_for_each(track, &waits) {
+		if (waits_by_thread.items[track->thread])
+			write_thread(writer, &(struct track){ .thread = track->thread }, track);
+	}
+	json__close(&writer->json, ']');
 }
 
 static void write_firefox(const struct named_profile *profile, u32 event,
@@ -256,10 +264,7 @@ static void write_firefox(const struct named_profile *profile, u32 event,
 	vec_for_each(binary, &profile->binaries)
 		write_library(json, binary);
 	json__close(json, ']');
-	json__open(json, "threads", '[');
-	vec_for_each(track, &tracks)
-		write_thread(&writer, track);
-	json__close(json, ']');
+	write_threads(&writer, &tracks);
 	write_raw(json, "pages", "[]");
 	write_raw(json, "counters", "[]");
 	write_raw(json, "profilerOverhead", "[]");
@@ -267,8 +272,11 @@ static void write_firefox(const struct named_profile *profile, u32 event,
 	json__end_line(json);
 	vec_free(&writer.node_of_sample);
 	hashmap__free(&writer.uses_of_tid);
+	hashmap__free(&writer.recordings_begun);
 }
 
-const struct export_format format_firefox = {
-	.name = "firefox", .with_lines = true, .with_times = true, .write = write_firefox
-};
+const struct export_format format_firefox = { .name = "firefox",
+					      .with_lines = true,
+					      .with_times = true,
+					      .marks_waits = true,
+					      .write = write_firefox };

@@ -1,4 +1,4 @@
-/* The two wire types of Protocol Buffers that pprof uses. */
+/* The two wire types of Protocol Buffers that pprof and Perfetto use. */
 #pragma once
 
 #include "base/strbuf.h"
@@ -15,13 +15,17 @@ static inline void protobuf__varint(struct strbuf *out, u64 value)
 	strbuf__add_char(out, (char)value);
 }
 
+static inline void protobuf__number_or_zero(struct strbuf *out, u32 field, u64 value)
+{
+	protobuf__varint(out, field << 3 | PROTOBUF_VARINT);
+	protobuf__varint(out, value);
+}
+
 /* Zero is the default, and is left out. */
 static inline void protobuf__number(struct strbuf *out, u32 field, u64 value)
 {
-	if (!value)
-		return;
-	protobuf__varint(out, field << 3 | PROTOBUF_VARINT);
-	protobuf__varint(out, value);
+	if (value)
+		protobuf__number_or_zero(out, field, value);
 }
 
 static inline void protobuf__bytes(struct strbuf *out, u32 field, const void *bytes, size_t size)

@@ -20,7 +20,7 @@ static int compare_tracks(const void *left, const void *right)
 						       COMPARE(a->thread, b->thread);
 }
 
-track_list tracks__of(const struct named_profile *profile, u32 event)
+static track_list gather(const struct named_profile *profile, u32 event, bool only_waits)
 {
 	__cleanup(hashmap__free) struct hashmap index_by_thread = { 0 };
 	track_list tracks = { 0 };
@@ -30,7 +30,8 @@ track_list tracks__of(const struct named_profile *profile, u32 event)
 		const struct named_sample *sample = &profile->samples.items[moment->sample];
 		u32 index;
 
-		if (!event_is_chosen(sample->event, event))
+		if (!event_is_chosen(sample->event, event) ||
+		    (only_waits && !named_profile__is_wait(profile, moment->sample)))
 			continue;
 		index = hashmap__add(&index_by_thread, sample->thread, sample->event, tracks.len);
 		if (index == tracks.len)
@@ -42,6 +43,26 @@ track_list tracks__of(const struct named_profile *profile, u32 event)
 		vec_sort(&track->moments, compare_moments);
 	vec_sort(&tracks, compare_tracks);
 	return tracks;
+}
+
+track_list tracks__of(const struct named_profile *profile, u32 event)
+{
+	return gather(profile, event, false);
+}
+
+track_list tracks__of_waits(const struct named_profile *profile)
+{
+	return gather(profile, EVERY_EVENT, true);
+}
+
+moment_list moments_in_order(const struct named_profile *profile)
+{
+	moment_list moments = { 0 };
+
+	vec_for_each(moment, &profile->moments)
+		vec_push(&moments, moment);
+	vec_sort(&moments, compare_moments);
+	return moments;
 }
 
 void tracks__free(track_list *tracks)

@@ -3,10 +3,12 @@
 
 #include "analysis/named/named-profile.h"
 
+typedef VEC(const struct profile_moment *) moment_list;
+
 struct track {
 	u32 event, thread;
 	u64 weight;
-	VEC(const struct profile_moment *) moments; /* never empty */
+	moment_list moments; /* never empty */
 };
 
 typedef VEC(struct track) track_list;
@@ -14,3 +16,7 @@ typedef VEC(struct track) track_list;
 /* By event, and then the costliest first. @event can be EVERY_EVENT. */
 track_list tracks__of(const struct named_profile *profile, u32 event);
 void tracks__free(track_list *tracks);
+/* Those that are waits, whichever event holds them. */
+track_list tracks__of_waits(const struct named_profile *profile);
+/* Of all events and threads. Free the vector. */
+moment_list moments_in_order(const struct named_profile *profile);

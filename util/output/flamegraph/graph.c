@@ -4,12 +4,13 @@
 #include "base/text.h"
 #include "binary/symbol/stable-names.h"
 #include "output/flamegraph/label.h"
+#include "output/flamegraph/threads.h"
 
 /* One profile, and what its ids become in the graph. */
 struct side_ids {
 	const struct named_profile *profile; /* or NULL */
 	u32_vec events;			     /* NO_ID for those that are left out */
-	u32_vec functions, threads;
+	u32_vec functions, threads, places;  /* the last is by frame */
 	u32_vec commands; /* by thread: the function at the root, if there is to be one */
 };
 
@@ -26,6 +27,7 @@ static void builder__free(struct graph_builder *builder)
 		vec_free(&builder->sources[side].events);
 		vec_free(&builder->sources[side].functions);
 		vec_free(&builder->sources[side].threads);
+		vec_free(&builder->sources[side].places);
 		vec_free(&builder->sources[side].commands);
 	}
 	intern__free(&builder->function_keys);
@@ -128,6 +130,8 @@ static enum flame_kind kind_of(const struct named_function *function)
 		return FLAME_BLOCKED;
 	if (function->kind == CODE_RUNNABLE)
 		return FLAME_RUNNABLE;
+	if (function->kind == CODE_UNKNOWN_STATE)
+		return FLAME_WAITING;
 	if (function->kind == CODE_TRUNCATED || !function->has_symbol)
 		return FLAME_UNKNOWN;
 	return function->inlined ? FLAME_INLINED : FLAME_NATIVE;
@@ -161,25 +165,12 @@ static void add_functions(struct graph_builder *builder, struct side_ids *source
 	}
 }
 
-/* Ids differ from run to run, so a comparison knows threads only by name. */
-static void add_threads(struct graph_builder *builder, struct side_ids *source)
+static void add_commands(struct graph_builder *builder, struct side_ids *source)
 {
-	const struct named_profile *profile = source->profile;
-	bool shows_commands = false;
+	autovec str_vec roots = flame_threads__roots(source->profile);
 
-	vec_for_each(thread, &profile->threads)
-		shows_commands |=
-			!builder->is_comparison && thread->comm != profile->threads.items[0].comm;
-	vec_for_each(thread, &profile->threads) {
-		autofree char *label = builder->is_comparison ?
-					       xstrdup(thread->comm) :
-					       xasprintf("%s (%d)", thread->comm, thread->tid);
-
-		vec_push(&source->threads, intern__add_str(&builder->graph->threads, label));
-		if (shows_commands)
-			vec_push(&source->commands,
-				 add_function(builder, xstrdup(thread->comm), "", FLAME_COMMAND));
-	}
+	vec_for_each(root, &roots)
+		vec_push(&source->commands, add_function(builder, *root, "", FLAME_COMMAND));
 }
 
 static int compare_functions(const void *left, const void *right)
@@ -216,40 +207,107 @@ static u32 frames_past_self(const struct named_profile *profile, const u32 *fram
 		const struct named_function *function =
 			named_profile__function_of(profile, frames[self]);
 
-		if (!function->inlined && function->kind != CODE_BLOCKED &&
-		    function->kind != CODE_RUNNABLE && function->kind != CODE_UNKNOWN_STATE)
+		if (!function->inlined && !code_kind__is_wait(function->kind))
 			break;
 	}
 	return (u32)(depth - 1 - self);
 }
 
-static void add_costs(struct flame_graph *graph, const struct side_ids *source,
-		      enum flame_side side)
+static void add_places(struct flame_graph *graph, struct side_ids *source)
+{
+	__cleanup(intern__free) struct intern_table file_ids = { 0 };
+	__cleanup(hashmap__free) struct hashmap place_ids = { 0 };
+
+	vec_for_each(frame, &source->profile->frames) {
+		struct flame_place place = { source->functions.items[frame->function], NO_ID,
+					     frame->line };
+		u32 id = place.function;
+
+		if (frame->file && frame->line) {
+			struct flame_file file = { frame->file, frame->folder };
+
+			place.file = intern__add(&file_ids, &file, sizeof(file));
+			if (place.file == graph->files.len)
+				vec_push(&graph->files, file);
+			id = hashmap__add(&place_ids, pack_ids(place.function, place.file),
+					  place.line, graph->places.len);
+			if (id == graph->places.len)
+				vec_push(&graph->places, place);
+		}
+		vec_push(&source->places, id);
+	}
+}
+
+static void plan_timeline(struct flame_timeline *timeline, const struct named_profile *profile)
+{
+	struct time_span span = { 0 };
+
+	vec_for_each(recording, &profile->recordings)
+		time_span__widen(&span,
+				 (struct time_span){ recording->first_time, recording->last_time });
+	/* The page counts in doubles, which hold whole nanoseconds for 52 days. */
+	if (!named_profile__has_one_clock(profile) || span.last - span.first >= 1ULL << 52)
+		return;
+	timeline->origin = span.first - span.first % NSEC_PER_MSEC;
+	timeline->length = span.last + 1 - timeline->origin;
+	vec_for_each(loss, &profile->losses) {
+		if (loss->time >= timeline->origin)
+			vec_push(&timeline->losses,
+				 { .time = MIN(loss->time, span.last) - timeline->origin,
+				   .count = loss->count });
+	}
+}
+
+static u32 add_stack(struct flame_graph *graph, const struct side_ids *source,
+		     const struct named_sample *sample, u32_vec *path)
+{
+	size_t depth;
+	const u32 *frames = named_profile__stack(source->profile, sample->stack, &depth);
+
+	path->len = 0;
+	if (source->commands.len)
+		vec_push(path, source->commands.items[sample->thread]);
+	for (size_t i = 0; i < depth; i++)
+		vec_push(path, source->places.items[frames[i]]);
+	vec_push(path, frames_past_self(source->profile, frames, depth));
+	return intern__add(&graph->stacks, path->items, path->len * sizeof(u32));
+}
+
+static void add_costs(struct flame_graph *graph, struct side_ids *source, enum flame_side side)
 {
 	const struct named_profile *profile = source->profile;
+	autovec VEC(struct flame_cost) sums = { 0 }; /* in step with the samples */
 	autovec u32_vec path = { 0 };
 	bool has_callers = false;
 
+	add_places(graph, source);
 	vec_for_each(sample, &profile->samples) {
-		u32 event = source->events.items[sample->event];
-		size_t depth;
-		const u32 *frames = named_profile__stack(profile, sample->stack, &depth);
+		struct flame_cost sum = { .period = sample->weight,
+					  .samples = sample->count,
+					  .thread = source->threads.items[sample->thread],
+					  .event = source->events.items[sample->event],
+					  .side = side };
 
-		if (event == NO_ID)
-			continue;
-		has_callers |= depth > 1;
-		path.len = 0;
-		if (source->commands.len)
-			vec_push(&path, source->commands.items[sample->thread]);
-		for (size_t i = 0; i < depth; i++)
-			vec_push(
-				&path,
-				source->functions.items[profile->frames.items[frames[i]].function]);
-		vec_push(&path, frames_past_self(profile, frames, depth));
-		vec_push(&graph->costs,
-			 { side, event, source->threads.items[sample->thread],
-			   intern__add(&graph->stacks, path.items, path.len * sizeof(u32)),
-			   sample->weight, sample->count });
+		if (sum.event != NO_ID) {
+			sum.stack = add_stack(graph, source, sample, &path);
+			has_callers |= intern__size(&profile->stacks, sample->stack) > sizeof(u32);
+		}
+		if (graph->timeline.length) {
+			sum.is_span = named_profile__is_wait(profile, (u32)sums.len);
+			vec_push(&sums, sum);
+		} else if (sum.event != NO_ID) {
+			vec_push(&graph->costs, sum);
+		}
+	}
+	for (size_t i = 0; sums.len && i < profile->moments.len; i++) {
+		const struct profile_moment *moment = &profile->moments.items[i];
+		struct flame_cost cost = sums.items[moment->sample];
+
+		cost.time = moment->time - graph->timeline.origin;
+		cost.period = moment->period;
+		cost.samples = 1;
+		if (cost.event != NO_ID)
+			vec_push(&graph->costs, cost);
 	}
 	if (!has_callers)
 		vec_push(&graph->notes,
@@ -280,18 +338,25 @@ struct error *flame_graph__build(struct flame_graph *graph, const struct named_p
 		.is_comparison = before != NULL,
 	};
 
+	graph->stacks.trusts_hash = true;
 	TRY(choose_events(&builder));
 	/* The new side comes first, so that a function on both is described as it is now. */
 	add_functions(&builder, &builder.sources[FLAME_AFTER]);
-	add_threads(&builder, &builder.sources[FLAME_AFTER]);
 	if (before) {
 		note_shared_recording(graph, before, after);
 		add_functions(&builder, &builder.sources[FLAME_BEFORE]);
-		add_threads(&builder, &builder.sources[FLAME_BEFORE]);
+		flame_threads__pair(graph, before, after, &builder.sources[FLAME_BEFORE].threads,
+				    &builder.sources[FLAME_AFTER].threads);
+	} else {
+		flame_threads__list(graph, after, &builder.sources[FLAME_AFTER].threads);
+		add_commands(&builder, &builder.sources[FLAME_AFTER]);
 	}
 	sort_functions(&builder);
+	for (u32 id = 0; id < graph->functions.len; id++)
+		vec_push(&graph->places, { id, NO_ID, 0 });
 	if (before)
 		add_costs(graph, &builder.sources[FLAME_BEFORE], FLAME_BEFORE);
+	plan_timeline(&graph->timeline, after);
 	add_costs(graph, &builder.sources[FLAME_AFTER], FLAME_AFTER);
 	graph->runs[FLAME_BEFORE] = before ? before->recordings.len : 0;
 	graph->runs[FLAME_AFTER] = before ? after->recordings.len : 1;
@@ -306,46 +371,15 @@ void flame_graph__free(struct flame_graph *graph)
 	}
 	vec_free(&graph->functions);
 	vec_free(&graph->events);
-	intern__free(&graph->threads);
+	vec_for_each(thread, &graph->threads)
+		free(thread->name);
+	vec_free(&graph->threads);
+	vec_free(&graph->files);
+	vec_free(&graph->places);
+	vec_free(&graph->timeline.losses);
 	intern__free(&graph->stacks);
 	vec_free(&graph->costs);
 	str_vec__free(&graph->notes);
-}
-
-u32 flame_path__shared(const struct flame_path *a, const struct flame_path *b)
-{
-	u32 depth = 0;
-
-	while (depth < MIN(a->depth, b->depth) &&
-	       flame_path__at(a, depth) == flame_path__at(b, depth))
-		depth++;
-	return depth;
-}
-
-static int compare_paths(const void *left, const void *right)
-{
-	const struct flame_path *a = left, *b = right;
-	u32 depth = flame_path__shared(a, b);
-
-	if (depth == MIN(a->depth, b->depth))
-		return COMPARE(a->depth, b->depth) ?: COMPARE(a->past_self, b->past_self);
-	return COMPARE(flame_path__at(a, depth), flame_path__at(b, depth));
-}
-
-struct flame_path *flame_graph__sorted_paths(const struct flame_graph *graph, bool inverted)
-{
-	size_t count = intern__count(&graph->stacks);
-	struct flame_path *paths = xcalloc(count, sizeof(*paths));
-
-	for (u32 stack = 0; stack < count; stack++) {
-		const u32 *root = intern__bytes(&graph->stacks, stack);
-		u32 depth = (u32)(intern__size(&graph->stacks, stack) / sizeof(u32)) - 1;
-
-		paths[stack] = (struct flame_path){ inverted ? root + depth - 1 : root,
-						    inverted ? -1 : 1, depth, stack, root[depth] };
-	}
-	qsort(paths, count, sizeof(*paths), compare_paths);
-	return paths;
 }
 
 static const struct {
@@ -356,6 +390,7 @@ static const struct {
 	[FLAME_KERNEL] = { "kernel", 182, 24 },	 [FLAME_JIT] = { "jit", 85, 50 },
 	[FLAME_UNKNOWN] = { "unknown", 220, 1 }, [FLAME_COMMAND] = { "command", 220, 1 },
 	[FLAME_BLOCKED] = { "blocked", 232, 1 }, [FLAME_RUNNABLE] = { "runnable", 325, 1 },
+	[FLAME_WAITING] = { "waiting", 275, 1 }, [FLAME_MERGED] = { "merged", 220, 1 },
 };
 
 unsigned int flame_function__hue(const struct flame_function *function)

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "analysis/named/named-profile.h"
-#include "base/output.h"
 #include "output/flamegraph/request.h"
 
 enum flame_side {
@@ -16,11 +15,18 @@ enum flame_kind {
 	FLAME_INLINED,
 	FLAME_KERNEL,
 	FLAME_JIT,
-	FLAME_BLOCKED, /* this and the next end the stack of a wait */
+	FLAME_BLOCKED, /* one of these three ends the stack of a wait */
 	FLAME_RUNNABLE,
+	FLAME_WAITING, /* in one of those two states */
 	FLAME_UNKNOWN,
 	FLAME_COMMAND, /* the root of each stack, where several commands ran */
+	FLAME_MERGED,  /* stands for calls that were too small to keep */
 };
+
+static inline bool flame_kind__is_wait(enum flame_kind kind)
+{
+	return kind >= FLAME_BLOCKED && kind <= FLAME_WAITING;
+}
 
 struct flame_function {
 	char *name;
@@ -30,10 +36,38 @@ struct flame_function {
 	u32 first_id; /* its index before sorting */
 };
 
+/* A line of a function. A function's own index is also that of its place without a line. */
+struct flame_place {
+	u32 function;
+	u32 file; /* or NO_ID */
+	u32 line; /* or 0 */
+};
+
+struct flame_file {
+	const char *path, *folder; /* as in a named_frame */
+};
+
+/* One tid under all of its names; in a comparison, all threads of one name, with ids of 0. */
+struct flame_thread {
+	char *name;
+	const char *process;
+	s32 pid, tid;
+};
+
+/* Samples with one stack. On a timeline they are also of one moment, and mostly only one. */
 struct flame_cost {
-	enum flame_side side;
-	u32 event, thread, stack;
+	u64 time; /* since the origin; 0 without a timeline */
 	u64 period, samples;
+	u32 thread, stack;
+	u32 event;
+	u8 side;
+	bool is_span; /* one wait, which starts at @time and lasts for @period */
+};
+
+struct flame_timeline {
+	u64 origin, length; /* in nanoseconds; the length is 0 if there is none */
+	u64 bundle; /* the most samples that were given one time, or 0 if all have their own */
+	VEC(struct named_loss) losses; /* their times are since the origin */
 };
 
 /* It borrows strings from the profiles. Set @request, and leave the rest zero. */
@@ -41,10 +75,13 @@ struct flame_graph {
 	const struct flame_request *request;
 	size_t runs[FLAME_SIDES]; /* what a side's costs are to be divided by; 0 if it is absent */
 	VEC(const struct sampled_event *) events;
-	struct intern_table threads;	      /* their labels */
+	VEC(struct flame_thread) threads;
 	VEC(struct flame_function) functions; /* in the order of their labels */
-	struct intern_table stacks; /* of functions, the root first, and then a path's @past_self */
+	VEC(struct flame_file) files;
+	VEC(struct flame_place) places;
+	struct intern_table stacks; /* of places, the root first, and then a path's @past_self */
 	VEC(struct flame_cost) costs;
+	struct flame_timeline timeline;
 	str_vec notes; /* what a reader should be warned of */
 };
 
@@ -52,28 +89,6 @@ struct flame_graph {
 struct error *flame_graph__build(struct flame_graph *graph, const struct named_profile *before,
 				 const struct named_profile *after) __must_check;
 void flame_graph__free(struct flame_graph *graph);
-
-void flame_graph__write_html(const struct flame_graph *graph, struct output *out);
-void flame_graph__write_svg(const struct flame_graph *graph, struct output *out);
-
-/* A stack as it is read, from the root or from the sampled function. */
-struct flame_path {
-	const u32 *first;
-	int step;
-	u32 depth;
-	u32 stack;
-	u32 past_self; /* how many innermost frames follow the function that has the Self cost */
-};
-
-static inline u32 flame_path__at(const struct flame_path *path, u32 depth)
-{
-	return path->first[(ptrdiff_t)depth * path->step];
-}
-
-/* The number of functions that two paths start with in common. */
-u32 flame_path__shared(const struct flame_path *a, const struct flame_path *b);
-/* A path for each stack, to be freed. Those that start alike are neighbours, the shortest first. */
-struct flame_path *flame_graph__sorted_paths(const struct flame_graph *graph, bool inverted);
 
 /* In degrees. It tells the kind, and varies with the name so that neighbours stand apart. */
 unsigned int flame_function__hue(const struct flame_function *function);

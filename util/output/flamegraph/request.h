@@ -20,5 +20,7 @@ struct flame_request {
 	const char *title;
 	const char *verdict;		    /* text to show above a page's graph, or NULL */
 	const struct warning_log *warnings; /* of making the recordings, or NULL */
+	u32 most_detail; /* of a page, in samples and in calls; 0 for the default */
 	bool inverted;
+	bool with_source; /* a page holds the text around the sampled lines */
 };

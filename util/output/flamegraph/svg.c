@@ -1,9 +1,11 @@
 /* A still picture without a script, so that it shows wherever an image does. */
+#include "output/flamegraph/svg.h"
+
 #include <math.h>
 
 #include "base/text.h"
-#include "output/flamegraph/graph.h"
 #include "output/flamegraph/label.h"
+#include "output/flamegraph/paths.h"
 
 #define PICTURE_WIDTH 1200
 #define MARGIN 10

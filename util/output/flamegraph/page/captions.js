@@ -1,13 +1,13 @@
 // What the page says around the graph: the summary, the legend and the tooltip.
-/* global element, formatCost, formatShare, formatChange, changeClass, counted */
-/* exported summaryOf, shortCost, legendOf, showTooltip */
+/* global part, element, listOf, formatCost, formatShare, formatChange, changeClass, counted */
+/* exported KIND_NAMES, summaryOf, shortCost, placeOf, swatch, legendOf, describeFrame, showTooltip */
 "use strict";
 
 const TOOLTIP_GAP = 14;
 /** @type {Record<Kind, string>} */
 const KIND_NAMES = {
 	native: "native", inlined: "inlined", kernel: "kernel", jit: "JIT", unknown: "no symbol", command: "command",
-	blocked: "blocked", runnable: "runnable",
+	blocked: "blocked", runnable: "runnable", waiting: "blocked or runnable", merged: "small calls",
 };
 
 /**
@@ -16,7 +16,7 @@ const KIND_NAMES = {
  */
 function summaryOf({ event, total, profile }) {
 	const [before, after] = [total.before, total.after].map(cost => formatCost(cost, event.isTime));
-	const { runs } = profile.data;
+	const { runs } = profile.settings;
 	if (!profile.isComparison)
 		return `${after} of ${event.name} in ${counted(total.samples, "sample")}`;
 	return `${event.name}: ${before} before, ${after} after, ${formatChange(total, event.isTime, true)}` +
@@ -30,8 +30,38 @@ function summaryOf({ event, total, profile }) {
  */
 function shortCost({ event, total, profile }, cost) {
 	return profile.isComparison ?
-		`${formatShare(cost.after, total.after)}, ${formatChange(cost, event.isTime)}` :
+		`${formatShare(cost.after, total.after)} of the new total, change ${formatChange(cost, event.isTime, true)}` :
 		`${formatShare(cost.after, total.after)}, ${formatCost(cost.after, event.isTime)}`;
+}
+
+/**
+ * @param {Graph} graph
+ * @param {number[]} path That was asked for.
+ * @returns {string}
+ */
+function placeOf({ tree, zoomed }, path) {
+	const { merged, inverted } = tree.shape, { functions } = tree.slice.profile, words = [];
+	if (merged >= 0)
+		words.push(`${inverted ? "Callers" : "All calls"} of ${functions[merged].label}`);
+	if (!zoomed.width)
+		return ["No samples match these choices", ...words].join(". ");
+	if (zoomed.depth < path.length)
+		words.push(`${functions[path[path.length - 1]].label} has no samples here`);
+	if (zoomed.parent)
+		words.push(`Zoomed into ${functions[zoomed.id].label}`);
+	return words.length ? `${words.join(". ")}: ${shortCost(tree.slice, zoomed.cost)}` :
+		inverted ? "Sampled functions, with their callers below" : "Callers, with what they call below";
+}
+
+/**
+ * @param {string} className
+ * @param {string} background
+ * @returns {HTMLElement}
+ */
+function swatch(className, background) {
+	const made = element("i", className);
+	made.style.background = background;
+	return made;
 }
 
 /**
@@ -39,24 +69,22 @@ function shortCost({ event, total, profile }, cost) {
  * @returns {(string | HTMLElement)[]}
  */
 function legendOf({ palette, changeScale, tree }) {
-	const { profile, event } = tree.slice;
-	/** @type {(className: string, background: string) => HTMLElement} */
-	const swatch = (className, background) => {
-		const made = element("i", className);
-		made.style.background = background;
-		return made;
-	};
+	const { profile, event, total } = tree.slice;
 	/** @type {Kind[]} */
 	const kinds = profile.isComparison ? ["kernel", "jit"] :
 		["native", "inlined", "jit", "kernel", "blocked", "runnable", "unknown"];
 	const keys = kinds.flatMap(kind => {
 		const example = profile.functions.find(func => func.kind === kind);
-		if (!example)
+		if (!example || (palette.ofState[kind] && !total.waiting))
 			return [];
 		const colour = palette.ofFunction(example);
 		return [swatch("", profile.isComparison ? `linear-gradient(${palette.muted} 70%, ${colour} 0)` : colour),
 			element(kind === "inlined" ? "em" : "span", "", KIND_NAMES[kind])];
 	});
+	if (total.waiting) {
+		keys.push(swatch("", `linear-gradient(${palette.muted} 65%, ${palette.waitBar} 0)`),
+			element("span", "", "share waiting"));
+	}
 	if (!profile.isComparison)
 		return keys;
 	const limit = formatCost(changeScale, event.isTime);
@@ -71,41 +99,55 @@ function legendOf({ palette, changeScale, tree }) {
  */
 function figuresOf({ tree, zoomed }, frame) {
 	const { event, total, profile } = tree.slice;
-	const list = element("dl", "");
-	/** @type {(name: string, ...content: (string | Node)[]) => void} */
-	const add = (name, ...content) => list.append(element("dt", "", name), element("dd", "", ...content));
+	/** @type {(string | Node)[][]} */
+	const entries = [];
+	/** @type {(...entry: (string | Node)[]) => unknown} */
+	const add = (...entry) => entries.push(entry);
 	/** @type {(name: string, cost: Cost) => void} */
 	const addCost = (name, cost) => {
-		const after = formatCost(cost.after, event.isTime);
+		const amount = formatCost(cost.after, event.isTime);
 		if (profile.isComparison)
-			add(name, `${formatCost(cost.before, event.isTime)} → ${after}, `,
+			add(name, `${formatCost(cost.before, event.isTime)} → ${amount}, `,
 				element("b", changeClass(cost), formatChange(cost, event.isTime, true)));
 		else
-			add(name, element("b", "", after), ` (${formatShare(cost.after, total.after)})`);
+			add(name, element("b", "", amount), ` (${formatShare(cost.after, total.after)})`);
 	};
 	addCost("Total", frame.cost);
 	if (frame.parent && !tree.shape.inverted)
 		addCost("Self", tree.selfCost(frame));
+	const { after, waiting, runnable } = frame.cost;
+	if (waiting) {
+		const whole = profile.isComparison ? "the frame, after" : "the frame";
+		for (const [name, cost] of Object.entries({ "Waiting": waiting, "of it runnable": runnable }))
+			add(name, `${formatCost(cost, true)} (${formatShare(cost, after)} of ${whole})`);
+	}
 	if (zoomed.parent && frame.depth > zoomed.depth)
 		add("Of the zoom", formatShare(frame.width, zoomed.width));
 	add("Samples", frame.cost.samples.toLocaleString("en-US"));
-	return list;
+	return listOf(entries);
 }
 
 /**
- * @param {HTMLElement} tooltip
  * @param {Graph} graph
  * @param {Frame} frame
+ * @returns {HTMLElement[]}
+ */
+function describeFrame(graph, frame) {
+	const func = frame.parent && graph.tree.slice.profile.functions[frame.id];
+	const origin = func ? [func.binary, func.kind === "native" ? "" : KIND_NAMES[func.kind]] : [];
+	return [element("div", "name", func ? func.name : "all"), element("div", "faint", origin.filter(Boolean).join(", ")),
+		figuresOf(graph, frame)];
+}
+
+/**
+ * @param {HTMLElement[] | null} content Null keeps what it says.
  * @param {{x: number, y: number}} point
  */
-function showTooltip(tooltip, graph, frame, { x, y }) {
-	if (tooltip.hidden || frame !== graph.cursor) {
-		const func = frame.parent && graph.tree.slice.profile.functions[frame.id];
-		const origin = func ? [func.binary, func.kind === "native" ? "" : KIND_NAMES[func.kind]] : [];
-		tooltip.replaceChildren(element("div", "name", func ? func.name : "all"),
-			element("div", "faint", origin.filter(Boolean).join(", ")), figuresOf(graph, frame));
-		tooltip.hidden = false;
-	}
+function showTooltip(content, { x, y }) {
+	const tooltip = part("#tooltip");
+	if (content)
+		tooltip.replaceChildren(...content);
+	tooltip.hidden = false;
 	const { offsetWidth, offsetHeight } = tooltip;
 	const fitsBelow = y + TOOLTIP_GAP + offsetHeight <= innerHeight;
 	tooltip.style.left = `${Math.max(0, Math.min(x + TOOLTIP_GAP, innerWidth - offsetWidth - TOOLTIP_GAP))}px`;

@@ -1,31 +1,31 @@
 // Lays a tree out and paints it. The canvas is as tall as the window, however deep the stacks are.
+/* global Surface */
 /* exported Graph */
 "use strict";
 
 const ROW_HEIGHT = 20;
 const NARROWEST_FRAME = 1.5;
 const NARROWEST_LABEL = 26;
+const WAIT_BAR_HEIGHT = 3;
+/** So many callers stay in sight above a deep frame that is zoomed into. */
+const CALLERS_IN_SIGHT = 2;
 const ZOOM_MILLISECONDS = 160;
 /** A change below this part of the cost in view is never given the full colour. */
 const LEAST_CHANGE_SCALE = 0.1;
 
 /**
- * Without a frame, a box stands for neighbours that are each too narrow to see.
+ * Without a frame, a box stands for neighbours that are each too narrow to see, and for all below them.
  * @typedef {{frame: Frame | null, x: number, width: number, isMatch: boolean}} Box
  */
 
-class Graph {
+class Graph extends Surface {
 	/**
 	 * @param {HTMLElement} scroller
 	 * @param {Tree} tree
 	 * @param {Palette} palette
 	 */
 	constructor(scroller, tree, palette) {
-		this.scroller = scroller;
-		this.canvas = /** @type {HTMLCanvasElement} */ (scroller.querySelector("canvas"));
-		this.extent = /** @type {HTMLElement} */ (this.canvas.parentElement);
-		this.context = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d"));
-		this.fontFamily = getComputedStyle(scroller).fontFamily;
+		super(scroller);
 		this.palette = palette;
 		this.tree = tree;
 		this.zoomed = tree.root;
@@ -34,21 +34,25 @@ class Graph {
 		this.cursor = null;
 		/** @type {Uint8Array | null} By function. */
 		this.matches = null;
+		/** @type {(frame: Frame) => boolean} */
+		this.holdsMatch = () => false;
 		/** @type {Box[][]} */
 		this.rows = [];
 		this.changeScale = 0;
 		this.animation = 0;
 		this.isPaintDue = false;
-		/** @type {Map<string, number>} */
-		this.characterWidths = new Map();
+		this.topRow = 0;
 	}
 
-	/** @param {Tree} tree */
-	show(tree) {
+	/**
+	 * It takes a zoom or a new layout to show them.
+	 * @param {Tree} tree
+	 * @param {Uint8Array | null} matches
+	 */
+	take(tree, matches) {
 		this.tree = tree;
-		this.cursor = null;
-		this.scroller.scrollTop = 0;
-		this.zoom(tree.root, false);
+		this.matches = matches;
+		this.holdsMatch = matches ? tree.finderOf(matches) : () => false;
 	}
 
 	/**
@@ -70,6 +74,7 @@ class Graph {
 		};
 		cancelAnimationFrame(this.animation);
 		this.zoomed = frame;
+		this.topRow = frame.depth * ROW_HEIGHT > this.scroller.clientHeight / 3 ? Math.max(0, frame.depth - CALLERS_IN_SIGHT) : 0;
 		const { before, after } = frame.cost;
 		this.changeScale = LEAST_CHANGE_SCALE * Math.max(before, after);
 		if (this.tree.slice.profile.isComparison) {
@@ -81,6 +86,7 @@ class Graph {
 			}
 		}
 		advance();
+		this.scroller.scrollTop = this.topRow * ROW_HEIGHT;
 	}
 
 	/**
@@ -90,21 +96,22 @@ class Graph {
 	boxesIn(view) {
 		const pixels = this.extent.clientWidth, scale = pixels / view.width;
 		const rows = [];
-		let groups = view.width ? [[this.tree.root]] : [];
-		while (groups.length) {
+		let frames = view.width ? [this.tree.root] : [];
+		while (frames.length) {
 			/** @type {Box[]} */
 			const row = [];
+			/** @type {Frame[]} */
 			const below = [];
-			for (const frame of groups.flat()) {
+			for (const frame of frames) {
 				const x = Math.max(0, (frame.left - view.left) * scale);
 				const right = Math.min(pixels, (frame.left + frame.width - view.left) * scale);
-				const isMatch = Boolean(this.matches && this.matches[frame.id]);
-				const last = row[row.length - 1];
+				const last = row[row.length - 1], isWide = right - x >= NARROWEST_FRAME;
 				if (right - x < 1e-6)
 					continue;
-				if (right - x >= NARROWEST_FRAME) {
+				const isMatch = this.matches !== null && (isWide ? Boolean(this.matches[frame.id]) : this.holdsMatch(frame));
+				if (isWide) {
 					row.push({ frame, x, width: right - x, isMatch });
-					below.push(this.tree.childrenOf(frame));
+					this.tree.childrenOf(frame).forEach(child => below.push(child));
 				} else if (last && !last.frame && x - last.x - last.width < 0.5 &&
 					(last.isMatch === isMatch || last.width < 1)) {
 					last.width = right - last.x;
@@ -115,15 +122,16 @@ class Graph {
 			}
 			if (row.length)
 				rows.push(row);
-			groups = below;
+			frames = below;
 		}
 		return rows;
 	}
 
 	layOut() {
 		this.rows = this.boxesIn(this.view);
-		this.extent.style.height = `${this.rows.length * ROW_HEIGHT}px`;
-		this.paint();
+		this.extent.style.height =
+			`${Math.max(this.rows.length * ROW_HEIGHT, this.topRow * ROW_HEIGHT + this.scroller.clientHeight)}px`;
+		this.paintSoon();
 	}
 
 	paintSoon() {
@@ -133,24 +141,18 @@ class Graph {
 	}
 
 	paint() {
-		const { canvas, context, scroller } = this;
-		const width = this.extent.clientWidth, height = scroller.clientHeight, ratio = devicePixelRatio;
+		const { context, scroller } = this, { height } = this.clear();
 		this.isPaintDue = false;
-		canvas.style.width = `${width}px`;
-		canvas.style.height = `${height}px`;
-		if (canvas.width !== Math.round(width * ratio) || canvas.height !== Math.round(height * ratio)) {
-			canvas.width = Math.round(width * ratio);
-			canvas.height = Math.round(height * ratio);
-		}
-		context.setTransform(ratio, 0, 0, ratio, 0, 0);
-		context.clearRect(0, 0, width, height);
-		context.textBaseline = "middle";
 		for (let depth = Math.floor(Math.max(0, scroller.scrollTop) / ROW_HEIGHT); depth < this.rows.length; depth++) {
 			const y = depth * ROW_HEIGHT - Math.round(scroller.scrollTop);
 			if (y > height)
 				break;
 			for (const box of this.rows[depth])
 				this.paintBox(box, y, depth < this.zoomed.depth);
+			// Over the neighbours, since a match among narrow frames may be a fraction of a pixel.
+			context.fillStyle = this.palette.accent;
+			for (const box of this.rows[depth].filter(each => each.isMatch && !each.frame))
+				context.fillRect(Math.floor(box.x), y, Math.max(2, box.width), ROW_HEIGHT - 1);
 		}
 	}
 
@@ -178,12 +180,12 @@ class Graph {
 			context.fillStyle = palette.ofFunction(func);
 			context.fillRect(x, y + height - 3, width, 3);
 		}
+		if (frame && frame.cost.waiting && !(func && palette.ofState[func.kind]))
+			this.paintWaiting(frame.cost, x, isComparison ? y : y + height - WAIT_BAR_HEIGHT, width);
 		if (frame && width >= NARROWEST_LABEL) {
-			const font = `${func && func.kind === "inlined" ? "italic " : ""}12px ${this.fontFamily}`;
-			if (context.font !== font)
-				context.font = font;
+			this.setFont(func && func.kind === "inlined" ? "italic 12px" : "12px");
 			context.fillStyle = palette.text;
-			context.fillText(this.fit(func ? func.label : "all", width - 8), x + 4, y + ROW_HEIGHT / 2);
+			context.fillText(this.fit(func ? func.label : "all", width - 8), x + 4, y + height / 2);
 		}
 		if (frame && frame === this.cursor) {
 			context.strokeStyle = palette.text;
@@ -192,48 +194,17 @@ class Graph {
 	}
 
 	/**
-	 * A name that is too long loses its namespaces or V8's prefix first, and then its end.
-	 * @param {string} label
-	 * @param {number} room
-	 * @returns {string}
+	 * @param {FullCost} cost
+	 * @param {number} x
+	 * @param {number} y
+	 * @param {number} width
 	 */
-	fit(label, room) {
-		while (this.fittingLength(label, room) < label.length) {
-			const scope = /^(\w+(<>)?::|JS:[~^+*]? ?)(?=.)/.exec(label);
-			if (!scope) {
-				const start = label.slice(0, this.fittingLength(label, room - this.widthOf("…")));
-				return start.length > 1 ? start + "…" : "";
-			}
-			label = label.slice(scope[0].length);
-		}
-		return label;
-	}
-
-	/**
-	 * @param {string} text
-	 * @param {number} room
-	 * @returns {number}
-	 */
-	fittingLength(text, room) {
-		let length = 0;
-		for (const character of text) {
-			room -= this.widthOf(character);
-			if (room < 0)
-				break;
-			length += character.length;
-		}
-		return length;
-	}
-
-	/**
-	 * @param {string} character
-	 * @returns {number}
-	 */
-	widthOf(character) {
-		let width = this.characterWidths.get(character);
-		if (width === undefined)
-			this.characterWidths.set(character, width = this.context.measureText(character).width);
-		return width;
+	paintWaiting({ after, waiting, runnable }, x, y, width) {
+		const { context, palette } = this;
+		context.fillStyle = palette.waitBar;
+		context.fillRect(x, y, width * waiting / after, WAIT_BAR_HEIGHT);
+		context.fillStyle = palette.ofState.runnable;
+		context.fillRect(x + width * (waiting - runnable) / after, y, width * runnable / after, WAIT_BAR_HEIGHT);
 	}
 
 	/**
@@ -261,6 +232,24 @@ class Graph {
 	matchingFrames() {
 		return this.boxesIn(this.zoomed).flat().flatMap(box => box.frame && box.isMatch ? [box.frame] : [])
 			.sort((a, b) => b.width - a.width);
+	}
+
+	/** @returns {Frame | null} A match that is too narrow to see, found by always taking the widest way to one. */
+	hiddenMatch() {
+		let frame = this.zoomed;
+		while (frame && this.matches && !this.matches[frame.id])
+			frame = this.tree.childrenOf(frame).filter(this.holdsMatch).sort((a, b) => b.width - a.width)[0];
+		return frame && frame !== this.zoomed ? frame : null;
+	}
+
+	/** Scrolls to the row where matches are widest, unless some are in sight. */
+	revealMatches() {
+		const { scrollTop, clientHeight } = this.scroller;
+		const widths = this.rows.map(row => row.reduce((sum, box) => sum + (box.isMatch ? box.width : 0), 0));
+		const widest = widths.reduce((best, width, depth) => width > widths[best] ? depth : best, 0);
+		const inSight = widths.slice(Math.ceil(scrollTop / ROW_HEIGHT), Math.floor((scrollTop + clientHeight) / ROW_HEIGHT));
+		if (widths[widest] && !inSight.some(Boolean))
+			this.scroller.scrollTop = widest * ROW_HEIGHT - clientHeight / 2;
 	}
 
 	/**

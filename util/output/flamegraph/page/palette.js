@@ -9,6 +9,15 @@ class Palette {
 		this.text = isDark ? "#f4f4f6" : "#1c1d21";
 		this.muted = isDark ? "#30333b" : "#e6e7ea";
 		this.match = isDark ? "#8a45cf" : "#d7a9ff";
+		this.accent = isDark ? "#c994fa" : "#8a35d6";
+		this.page = isDark ? "#16171b" : "#fff";
+		this.faint = isDark ? "#9da1ad" : "#62656e";
+		this.loss = isDark ? "#ff6b5e" : "#d62c20";
+		this.waitBar = isDark ? "#7d93f0" : "#4a5fd0";
+		this.running = isDark ? "#f09a42" : "#e8771a";
+		/** @type {Record<string, string>} By the kind of the frame that ends a wait. */
+		this.ofState = isDark ? { runnable: "#b8508f", blocked: "#2f3963", waiting: "#4a3566" } :
+			{ runnable: "#e77fb9", blocked: "#cdd5f6", waiting: "#e0cdf4" };
 	}
 
 	/**
@@ -17,13 +26,22 @@ class Palette {
 	 * @returns {string}
 	 */
 	ofFunction({ kind, hue }, isFaded) {
-		const isGrey = kind === "unknown" || kind === "command";
+		const isGrey = kind === "unknown" || kind === "command" || kind === "merged";
 		const strength = isFaded ? 0.25 : kind === "inlined" ? 0.5 : 1;
 		const saturation = isGrey ? 6 : hue < 60 ? 88 : 58;
 		// Dark yellow looks like mud, so the warm hues move towards red.
 		if (this.isDark)
 			return `hsl(${hue < 60 ? 0.8 * hue : hue},${saturation * (0.25 + 0.45 * strength)}%,${17 + 21 * strength}%)`;
 		return `hsl(${hue},${saturation}%,${(isGrey ? 100 : 97) - (isGrey ? 18 : 29) * strength}%)`;
+	}
+
+	/**
+	 * @param {number} share From 0 to 1.
+	 * @returns {string}
+	 */
+	ofHeat(share) {
+		return this.isDark ? `hsl(${8 + 30 * share},${45 + 45 * share}%,${16 + 44 * share}%)` :
+			`hsl(${40 - 30 * share},92%,${92 - 44 * share}%)`;
 	}
 
 	/**

@@ -1,154 +1,170 @@
-// The embedded profile, and the part of it that belongs to the chosen event and thread.
-/* exported Profile, Slice */
+// The embedded profile: its functions, its processes and threads, and its samples in time order.
+/* global Calls */
+/* exported Profile, RUNNING, RUNNABLE, BLOCKED, STATE_KINDS */
 "use strict";
 
-/** @typedef {"native" | "inlined" | "kernel" | "jit" | "blocked" | "runnable" | "unknown" | "command"} Kind */
+/**
+ * @typedef {"native" | "inlined" | "kernel" | "jit" | "blocked" | "runnable" | "waiting" | "unknown" | "command" |
+ *	"merged"} Kind
+ */
 /** @typedef {{name: string, label: string, binary: string, kind: Kind, hue: number}} Func */
+/** @typedef {{from: number, to: number}} Span In nanoseconds since the origin; `to` is not in it. */
 
 /**
  * What html.c writes.
- * @typedef {object} Embedded
+ * @typedef {object} Settings
  * @property {string} verdict
  * @property {string[]} notes
  * @property {boolean} inverted
  * @property {[number, number]} runs Before and after; nothing is before unless this is a comparison.
  * @property {{name: string, isTime: boolean}[]} events
- * @property {string[]} threads
- * @property {[string, string, string, Kind, number][]} functions The label is "" if it is the name.
- * @property {number[]} stacks For each: frames kept of the last one, frames added, their functions.
- * @property {number[]} pastSelf For each stack: the inlined and state frames at its end, which take no Self.
- * @property {number[]} costs For each: side, event, thread, stack, period, samples.
  */
 
-const COST_FIELDS = 6;
+/**
+ * The entries of one thread for one event, on one side.
+ * @typedef {object} Track
+ * @property {number} side
+ * @property {number} event
+ * @property {Subject} thread
+ * @property {number} first
+ * @property {number} end
+ * @property {number} total
+ * @property {number} running The part of the total that is not waits.
+ * @property {number} longest Of the periods.
+ */
+
+/**
+ * What can be chosen in place of all threads: a process or a thread.
+ * @typedef {object} Subject
+ * @property {string} key
+ * @property {string} label
+ * @property {number} id The pid or the tid.
+ * @property {Track[]} tracks
+ * @property {Subject[]} threads Of a process that has several; a thread that is alone stands for its process.
+ */
+
+const [RUNNING, RUNNABLE, BLOCKED] = [0, 1, 2];
+/** @type {Kind[]} By state. */
+const STATE_KINDS = ["native", "runnable", "blocked", "waiting"];
 
 class Profile {
-	/** @param {Embedded} data */
-	constructor(data) {
-		this.data = data;
-		this.isComparison = data.runs[0] > 0;
+	/**
+	 * @param {Settings} settings
+	 * @param {{names: Names, columns: Columns}} packed
+	 */
+	constructor(settings, { names, columns }) {
+		this.settings = settings;
+		this.isComparison = settings.runs[0] > 0;
+		this.clock = names.timeline;
+		this.files = names.files;
 		/** @type {Func[]} In the order of their labels. */
-		this.functions = data.functions.map(([name, label, binary, kind, hue]) =>
+		this.functions = names.functions.map(([name, label, binary, kind, hue]) =>
 			({ name, label: label || name, binary, kind, hue }));
-
-		const coded = data.stacks;
-		const starts = [0];
-		for (let at = 0; at < coded.length; at += 2 + coded[at + 1])
-			starts.push(starts[starts.length - 1] + coded[at] + coded[at + 1]);
-		this.stackCount = starts.length - 1;
-		/** Stack n is frames[starts[n]] to frames[starts[n + 1] - 1], the outermost first. */
-		this.starts = Int32Array.from(starts);
-		this.frames = new Int32Array(starts[this.stackCount]);
-		for (let stack = 0, at = 0; stack < this.stackCount; stack++) {
-			const kept = coded[at++];
-			at++;
-			if (kept)
-				this.frames.copyWithin(starts[stack], starts[stack - 1], starts[stack - 1] + kept);
-			for (let frame = starts[stack] + kept; frame < starts[stack + 1]; frame++)
-				this.frames[frame] = coded[at++];
-		}
-	}
-
-	/**
-	 * @param {number} stack
-	 * @returns {number} The index in frames of the function whose Self the stack's cost is.
-	 */
-	selfFrame(stack) {
-		return this.starts[stack + 1] - 1 - this.data.pastSelf[stack];
-	}
-
-	/**
-	 * @param {number} event
-	 * @returns {Float64Array} The cost of each thread, over all runs.
-	 */
-	threadCosts(event) {
-		const { costs, threads } = this.data;
-		const totals = new Float64Array(threads.length);
-		for (let at = 0; at < costs.length; at += COST_FIELDS) {
-			if (costs[at + 1] === event)
-				totals[costs[at + 2]] += costs[at + 4];
-		}
-		return totals;
-	}
-}
-
-/** @typedef {{before: number, after: number}} Cost Without a comparison there is only `after`. */
-/** @typedef {{id: number, self: Cost, total: Cost}} FunctionCost */
-
-class Slice {
-	/**
-	 * @param {Profile} profile
-	 * @param {number} event
-	 * @param {number} thread Or -1 for all.
-	 */
-	constructor(profile, event, thread) {
-		const { costs, runs, events } = profile.data;
-		this.profile = profile;
-		this.event = events[event];
-		// By stack, and for one run.
-		this.before = new Float64Array(profile.stackCount);
-		this.after = new Float64Array(profile.stackCount);
-		this.samples = new Float64Array(profile.stackCount);
-		for (let at = 0; at < costs.length; at += COST_FIELDS) {
-			const side = costs[at], stack = costs[at + 3];
-			if (costs[at + 1] !== event || (thread >= 0 && costs[at + 2] !== thread))
-				continue;
-			(side ? this.after : this.before)[stack] += costs[at + 4] / runs[side];
-			this.samples[stack] += costs[at + 5];
-		}
-		this.stacks = new Int32Array(profile.stackCount).map((_, stack) => stack)
-			.filter(stack => this.samples[stack] > 0);
-		this.total = this.costOf(this.stacks);
-	}
-
-	/**
-	 * @param {Int32Array} stacks
-	 * @returns {Cost & {samples: number}}
-	 */
-	costOf(stacks) {
-		let before = 0, after = 0, samples = 0;
-		for (let i = 0; i < stacks.length; i++) {
-			before += this.before[stacks[i]];
-			after += this.after[stacks[i]];
-			samples += this.samples[stacks[i]];
-		}
-		return { before, after, samples };
-	}
-
-	/**
-	 * @param {Uint8Array} matches By function.
-	 * @returns {Cost} Of the stacks that hold a match, each counted once.
-	 */
-	matchedCost(matches) {
-		const { starts, frames } = this.profile;
-		return this.costOf(this.stacks.filter(stack => {
-			for (let at = starts[stack]; at < starts[stack + 1]; at++) {
-				if (matches[frames[at]])
-					return true;
-			}
-			return false;
+		/** @type {Subject[]} */
+		this.threads = names.threads.map(([name, , , tid]) => ({
+			key: this.isComparison ? name : `tid${tid}`,
+			label: this.isComparison ? name : `${name} ${tid}`,
+			id: tid,
+			tracks: [],
+			threads: [],
 		}));
+		const calls = this.calls = Calls.read(columns);
+		/** @type {Calls | null} */
+		this.realCalls = null;
+		const stateOf = this.functions.map(func => Math.max(RUNNING, STATE_KINDS.indexOf(func.kind)));
+		/** By stack. */
+		this.states = calls.leafOf.map(call => stateOf[calls.func[call]]);
+
+		const starts = columns.ids(), sides = columns.ids(), events = columns.ids(), threads = columns.ids();
+		/** An entry is some samples with one stack. One with a count of 0 is a wait that lasts for its period. */
+		this.entries = { time: columns.amounts(), period: columns.amounts(), count: columns.amounts(), stack: columns.ids() };
+		this.tracks = Array.from(starts, (first, i) => this.addTrack(
+			{ side: sides[i], event: events[i], thread: this.threads[threads[i]] },
+			first, starts[i + 1] || this.entries.time.length));
+		this.processes = this.isComparison ? this.threads : this.groupThreads(names.threads);
+		this.subjects = new Map([...this.threads, ...this.processes].map(subject => [subject.key, subject]));
 	}
 
-	/** @returns {FunctionCost[]} A function that recurses counts once in its own total. */
-	functionCosts() {
-		const { starts, frames, functions } = this.profile;
-		const rows = functions.map((_, id) =>
-			({ id, self: { before: 0, after: 0 }, total: { before: 0, after: 0 } }));
-		const lastStack = new Int32Array(functions.length).fill(-1);
-		for (const stack of this.stacks) {
-			const before = this.before[stack], after = this.after[stack], end = starts[stack + 1];
-			for (let at = starts[stack]; at < end; at++) {
-				if (lastStack[frames[at]] === stack)
-					continue;
-				lastStack[frames[at]] = stack;
-				rows[frames[at]].total.before += before;
-				rows[frames[at]].total.after += after;
-			}
-			const { self } = rows[frames[this.profile.selfFrame(stack)]];
-			self.before += before;
-			self.after += after;
+	/**
+	 * @param {{side: number, event: number, thread: Subject}} owner
+	 * @param {number} first
+	 * @param {number} end
+	 * @returns {Track}
+	 */
+	addTrack(owner, first, end) {
+		const { time, period, stack } = this.entries;
+		let total = 0, running = 0, longest = 0;
+		for (let entry = first; entry < end; entry++) {
+			if (entry > first)
+				time[entry] += time[entry - 1];
+			total += period[entry];
+			running += this.states[stack[entry]] === RUNNING ? period[entry] : 0;
+			longest = Math.max(longest, period[entry]);
 		}
-		return rows.filter(row => lastStack[row.id] >= 0 && functions[row.id].kind !== "command");
+		const track = { ...owner, first, end, total, running, longest };
+		owner.thread.tracks.push(track);
+		return track;
+	}
+
+	/**
+	 * @param {Names["threads"]} named
+	 * @returns {Subject[]}
+	 */
+	groupThreads(named) {
+		/** @type {Map<number, Subject>} */
+		const byPid = new Map();
+		const hasMainThread = new Set();
+		named.forEach(([name, process, pid, tid], index) => {
+			const thread = this.threads[index];
+			const subject = byPid.get(pid) || { key: `pid${pid}`, label: "", id: pid, tracks: [], threads: [] };
+			if (!thread.tracks.length)
+				return;
+			byPid.set(pid, subject);
+			subject.threads.push(thread);
+			subject.tracks.push(...thread.tracks);
+			if (pid === tid || !hasMainThread.has(pid))
+				subject.label = `${pid === tid ? name : process} ${pid}`;
+			if (pid === tid)
+				hasMainThread.add(pid);
+		});
+		return [...byPid.values()].map(process => {
+			process.threads.sort((a, b) => a.id - b.id);
+			return process.threads.length > 1 ? process : process.threads[0];
+		});
+	}
+
+	/**
+	 * @param {boolean} withInlined
+	 * @returns {Calls}
+	 */
+	callsOf(withInlined) {
+		if (withInlined)
+			return this.calls;
+		this.realCalls = this.realCalls || this.calls.without(id => this.functions[id].kind === "inlined");
+		return this.realCalls;
+	}
+
+	/**
+	 * @param {string} key Of a subject, or "" for all.
+	 * @returns {Track[]}
+	 */
+	tracksOf(key) {
+		return (this.subjects.get(key) || this).tracks;
+	}
+
+	/**
+	 * @param {Track} track
+	 * @param {number} time
+	 * @returns {number} Its first entry that is not earlier, or its end.
+	 */
+	entryFrom({ first, end }, time) {
+		while (first < end) {
+			const middle = (first + end) >> 1;
+			if (this.entries.time[middle] < time)
+				first = middle + 1;
+			else
+				end = middle;
+		}
+		return first;
 	}
 }

@@ -1,47 +1,56 @@
 // The sortable table of functions. Rows are made as scrolling reaches them.
 /* global element, formatCost, formatShare, formatChange, changeClass */
-/* exported FunctionTable */
+/* exported FunctionTable, shareCell */
 "use strict";
 
-const ROWS_AT_ONCE = 100;
+const ROWS_AT_ONCE = 50;
 
 /**
  * @typedef {object} Column
  * @property {string} heading
  * @property {string} className
- * @property {(row: FunctionCost) => number | string} key
- * @property {(row: FunctionCost) => HTMLElement} cell
+ * @property {(row: KeyedCost) => number | string} key
+ * @property {(row: KeyedCost) => HTMLElement} cell
  */
 
 /**
+ * @param {number} cost
+ * @param {number} whole
+ * @returns {HTMLElement}
+ */
+function shareCell(cost, whole) {
+	const cell = element("td", "figure", formatShare(cost, whole));
+	cell.style.setProperty("--share", `${100 * cost / whole}%`);
+	return cell;
+}
+
+/**
+ * A narrow table leaves out the minor ones.
  * @param {Slice} slice
- * @param {"self" | "total"} part
+ * @param {"self" | "total"} measure
  * @param {string} heading
  * @returns {Column[]}
  */
-function costColumns({ event, total, profile }, part, heading) {
+function costColumns({ event, total, profile }, measure, heading) {
 	/** @type {(name: string, side: "before" | "after") => Column} */
 	const amount = (name, side) => ({
 		heading: name,
-		className: "figure",
-		key: row => row[part][side],
-		cell: row => element("td", "figure", formatCost(row[part][side], event.isTime)),
+		className: "figure minor",
+		key: row => row[measure][side],
+		cell: row => element("td", "figure minor", formatCost(row[measure][side], event.isTime)),
 	});
 	/** @type {Column} */
 	const change = {
 		heading: `${heading} change`,
 		className: "figure",
-		key: row => row[part].after - row[part].before,
-		cell: row => element("td", `figure ${changeClass(row[part])}`, formatChange(row[part], event.isTime)),
+		key: row => row[measure].after - row[measure].before,
+		cell: row => element("td", `figure ${changeClass(row[measure])}`, formatChange(row[measure], event.isTime)),
 	};
 	/** @type {Column} */
 	const share = {
 		...amount(`${heading} %`, "after"),
-		cell: row => {
-			const cell = element("td", "figure", formatShare(row[part].after, total.after));
-			cell.style.setProperty("--share", `${100 * row[part].after / total.after}%`);
-			return cell;
-		},
+		className: "figure",
+		cell: row => shareCell(row[measure].after, total.after),
 	};
 	return profile.isComparison ? [change, amount(`${heading} before`, "before"), amount(`${heading} after`, "after")] :
 		[share, amount(heading, "after")];
@@ -73,7 +82,7 @@ function nameColumns(functions) {
 class FunctionTable {
 	/**
 	 * @param {HTMLElement} scroller
-	 * @param {(id: number) => void} onChoice
+	 * @param {(id: number, byArrow: boolean) => void} onChoice
 	 */
 	constructor(scroller, onChoice) {
 		this.scroller = scroller;
@@ -82,7 +91,7 @@ class FunctionTable {
 		this.onChoice = onChoice;
 		/** @type {Column[]} */
 		this.columns = [];
-		/** @type {FunctionCost[]} */
+		/** @type {KeyedCost[]} */
 		this.rows = [];
 		this.listed = this.rows;
 		/** @type {Uint8Array | null} By function. */
@@ -96,15 +105,18 @@ class FunctionTable {
 		});
 	}
 
-	/** @param {Slice} slice */
-	show(slice) {
-		this.rows = slice.functionCosts();
+	/**
+	 * @param {Slice} slice That shares are of.
+	 * @param {Slice} listed The part of it to list.
+	 */
+	show(slice, listed) {
+		this.rows = listed.functionCosts();
 		this.columns = [...costColumns(slice, "self", "Self"), ...costColumns(slice, "total", "Total"),
 			...nameColumns(slice.profile.functions)];
 		this.head.replaceChildren(...this.columns.map((column, index) => {
 			const button = element("button", "", column.heading);
 			button.addEventListener("click", () => {
-				this.isAscending = index === this.sortColumn ? !this.isAscending : column.className !== "figure";
+				this.isAscending = index === this.sortColumn ? !this.isAscending : !column.className.includes("figure");
 				this.sortColumn = index;
 				this.sort();
 			});
@@ -116,7 +128,8 @@ class FunctionTable {
 	sort() {
 		const { key } = this.columns[this.sortColumn];
 		const sign = this.isAscending ? 1 : -1;
-		this.rows.sort((a, b) => key(a) < key(b) ? -sign : key(a) > key(b) ? sign : a.id - b.id);
+		this.rows = this.rows.map(row => ({ row, value: key(row) }))
+			.sort((a, b) => a.value < b.value ? -sign : a.value > b.value ? sign : a.row.id - b.row.id).map(({ row }) => row);
 		[...this.head.children].forEach((heading, index) => heading.setAttribute("aria-sort",
 			index !== this.sortColumn ? "none" : this.isAscending ? "ascending" : "descending"));
 		this.list(this.filter);
@@ -137,13 +150,24 @@ class FunctionTable {
 		[...this.body.children].forEach((line, index) => line.classList.toggle("chosen", this.listed[index].id === id));
 	}
 
+	/** @param {number} step So many rows down from the chosen one. */
+	move(step) {
+		const from = this.listed.findIndex(row => row.id === this.chosen);
+		const index = from < 0 ? 0 : Math.max(0, Math.min(this.listed.length - 1, from + step));
+		if (!this.listed.length)
+			return;
+		while (index >= this.body.childElementCount)
+			this.addRows();
+		/** @type {HTMLElement} */ (this.body.children[index]).focus();
+		this.onChoice(this.listed[index].id, from >= 0);
+	}
+
 	addRows() {
 		const shown = this.body.childElementCount;
 		for (const row of this.listed.slice(shown, shown + ROWS_AT_ONCE)) {
 			const line = element("tr", row.id === this.chosen ? "chosen" : "", ...this.columns.map(column => column.cell(row)));
-			line.tabIndex = 0;
-			line.addEventListener("click", () => this.onChoice(row.id));
-			line.addEventListener("keydown", event => event.key === "Enter" && line.click());
+			line.tabIndex = -1;
+			line.addEventListener("click", () => this.onChoice(row.id === this.chosen ? -1 : row.id, false));
 			this.body.append(line);
 		}
 	}

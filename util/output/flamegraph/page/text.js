@@ -1,6 +1,14 @@
 // Figures as text, and text as elements. Names reach the page only as text nodes.
-/* exported element, formatCost, formatShare, formatChange, changeClass, counted, compileSearch */
+/* exported part, element, listOf, formatCost, formatShare, formatChange, changeClass, counted, compileSearch */
 "use strict";
+
+/**
+ * @param {string} selector
+ * @returns {HTMLElement}
+ */
+function part(selector) {
+	return /** @type {HTMLElement} */ (document.querySelector(selector));
+}
 
 /**
  * @param {string} tag
@@ -13,6 +21,14 @@ function element(tag, className, ...content) {
 	made.className = className;
 	made.append(...content);
 	return made;
+}
+
+/**
+ * @param {(string | Node)[][]} entries Each is a name, followed by what describes it.
+ * @returns {HTMLElement}
+ */
+function listOf(entries) {
+	return element("dl", "", ...entries.flatMap(([name, ...rest]) => [element("dt", "", name), element("dd", "", ...rest)]));
 }
 
 /**
@@ -31,12 +47,12 @@ function formatCost(value, isTime) {
 }
 
 /**
- * @param {number} part
+ * @param {number} some
  * @param {number} whole
  * @returns {string}
  */
-function formatShare(part, whole) {
-	const percent = whole ? 100 * part / whole : 0;
+function formatShare(some, whole) {
+	const percent = whole ? 100 * some / whole : 0;
 	return percent > 0 && percent < 0.005 ? "<0.01%" : `${percent.toFixed(2)}%`;
 }
 

@@ -1,0 +1,91 @@
+"""Recordings in which it is given what each thread does when."""
+import random
+
+from support import perfdata as pd
+from support.exact_profiles import FUNCTION_SIZE, MILLISECOND, TEXT, Binary
+
+START = 5000 * 10**9
+CONTEXT_SWITCHES, MISC_RUNNABLE = 3, 1 << 14
+NAMES = ["main", "serve", "parse", "copy", "lock", "poll", "sweep", "rare"]
+
+
+class Timeline:
+    """Times are milliseconds since START. Each method takes pid and tid."""
+
+    def __init__(self, names=NAMES):
+        self.data, self.binary, self.timed = pd.Recording(), Binary("app", names), []
+        shared = {"type": pd.SOFTWARE, "sample_type": pd.BASIC | pd.CALLCHAIN}
+        self.data.event("cpu-clock", **shared)
+        self.waits = self.data.event("offcpu-time", config=CONTEXT_SWITCHES, **shared)
+        self.data.build_id(str(self.binary.path), self.binary.build_id)
+
+    def process(self, name, pid=pd.PID):
+        self.data.comm(name, pid=pid)
+        self.data.mmap(str(self.binary.path), TEXT, FUNCTION_SIZE * len(self.binary.names), TEXT,
+                       pid=pid)
+
+    def thread(self, name, tid, pid=pd.PID):
+        """Like a real one, it starts with its process's name."""
+        self.data.fork(pid, pid, tid=tid)
+        self.data.comm(name, pid=pid, tid=tid)
+
+    def at(self, milliseconds, add, *arguments, **details):
+        self.timed.append((START + round(milliseconds * MILLISECOND), add, arguments, details))
+
+    def sample(self, stack, end, length, misc=0, **who):
+        chain = [TEXT + FUNCTION_SIZE * self.binary.names.index(name) + 8
+                 for name in reversed(stack.split(";"))]
+        self.at(end, self.data.sample, chain[0], round(length * MILLISECOND), pd.USER | misc,
+                [pd.CONTEXT_USER, *chain], **who)
+
+    def run(self, stack, start, end, **who):
+        for time in range(start, end):
+            self.sample(stack, time + 1, 1, **who)
+
+    def wait(self, stack, start, end, runnable=False, **who):
+        self.sample(stack, end, end - start, MISC_RUNNABLE * runnable, event=self.waits, **who)
+
+    def write(self, path="perf.data"):
+        for time, add, arguments, details in sorted(self.timed, key=lambda each: each[0]):
+            add(*arguments, time=time, **details)
+        self.data.write(path)
+
+
+def server():
+    """Four seconds of two processes named node. The first has two more threads."""
+    timeline = Timeline()
+    timeline.process("node")
+    timeline.process("node", 200)
+    timeline.thread("worker", 101)
+    timeline.thread("idler", 102)
+    timeline.wait("main;poll", 0, 1000)
+    timeline.run("main;sweep", 1000, 2000)
+    timeline.wait("main;poll", 2000, 4000)
+    timeline.run("main;serve;parse", 0, 1000, tid=101)
+    for start in 1000, 1500:
+        timeline.wait("main;serve;lock", start, start + 500, tid=101)
+    timeline.wait("main;serve;lock", 2000, 3000, runnable=True, tid=101)
+    timeline.run("main;serve;parse;copy", 3000, 4000, tid=101)
+    timeline.wait("main;poll", 0, 4000, tid=102)
+    timeline.run("main;serve;copy", 2000, 2500, pid=200)
+    return timeline
+
+
+def irregular(seed, steps=3000):
+    """Three threads with random stacks, and times that are whole nanoseconds and no rounder."""
+    timeline, chance = Timeline(), random.Random(seed)
+    timeline.process("app")
+    for tid in 100, 101, 102:
+        time = 0
+        if tid != pd.PID:
+            timeline.thread("app", tid)
+        for _ in range(steps):
+            stack = ";".join(["main", *chance.choices(NAMES[1:-1], k=chance.randrange(7))])
+            is_wait = chance.random() < 0.2
+            length = round(chance.expovariate(0.2 if is_wait else 4), 6) + 1e-6
+            if is_wait:
+                timeline.wait(stack, time, time + length, chance.random() < 0.3, tid=tid)
+            else:
+                timeline.sample(stack, time + length, length, tid=tid)
+            time += length
+    return timeline
