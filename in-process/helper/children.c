@@ -1,22 +1,17 @@
 #include "in-process/helper/children.h"
 
 #include <dlfcn.h>
-#include <elf.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
 #include <spawn.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "capture/preloading.h"
 #include "in-process/helper/channel.h"
 
 #define VARIABLE "LD_PRELOAD"
+#define PYTHON "python"
 #define LONGEST_PATH 64
-/* The names of the libraries that a program needs lie near its start. */
-#define SEARCHED_BYTES (256 << 10)
-/* That library ends a program unless it is the first. */
-#define JEALOUS_LIBRARY "libasan.so"
 /* A longer list is not put on the stack, and so stays as it is. */
 #define MOST_VARIABLES 4096
 
@@ -57,7 +52,7 @@ void children__choose(const char *helper_path, enum heirs chosen)
 	find_next();
 	snprintf(own_path, sizeof(own_path), "%s", helper_path);
 	heirs = chosen;
-	if (heirs != HEIRS_SAME_PROGRAM)
+	if (heirs != HEIRS_PYTHONS)
 		return;
 	stat("/proc/self/exe", &own_program);
 	others = after_own_entry(getenv(VARIABLE));
@@ -77,71 +72,30 @@ static bool is_own_program(const char *path)
 	       status.st_ino == own_program.st_ino;
 }
 
-static bool can_load_us(int fd)
+static bool is_python(const char *path)
 {
-	char bytes[1024];
-	const size_t step = sizeof(bytes) - strlen(JEALOUS_LIBRARY);
-	ssize_t size = pread(fd, bytes, EI_NIDENT, 0);
+	const char *slash = strrchr(path, '/');
+	char line[FIRST_LINE_SIZE];
 
-	if (size < EI_NIDENT || memcmp(bytes, ELFMAG, SELFMAG) != 0)
+	if (strncmp(slash ? slash + 1 : path, PYTHON, strlen(PYTHON)) == 0)
 		return true;
-	if (bytes[EI_CLASS] != ELFCLASS64)
-		return false;
-	for (off_t at = 0; at < SEARCHED_BYTES && (size = pread(fd, bytes, sizeof(bytes), at)) > 0;
-	     at += (off_t)step) {
-		if (memmem(bytes, (size_t)size, JEALOUS_LIBRARY, strlen(JEALOUS_LIBRARY)))
-			return false;
-	}
-	return true;
-}
-
-static bool is_script_of_own_program(int fd)
-{
-	char line[256] = "", *interpreter;
-
-	if (pread(fd, line, sizeof(line) - 1, 0) < 2 || line[0] != '#' || line[1] != '!')
-		return false;
-	interpreter = line + 2 + strspn(line + 2, " \t");
-	interpreter[strcspn(interpreter, " \t\n")] = '\0';
-	return is_own_program(interpreter);
+	return script__read_first_line(path, line) && strstr(line, PYTHON);
 }
 
 static bool is_heir(const char *path)
 {
-	struct stat status;
-	bool inherits;
-	int fd;
-
 	/* The loader would complain of a helper that has gone with the recorder. */
 	if (heirs == HEIRS_NONE || channel->is_closed || eaccess(own_path, R_OK))
 		return false;
-	if (is_own_program(path))
-		return true;
-	if (stat(path, &status) || !S_ISREG(status.st_mode))
-		return false;
-	fd = open(path, O_RDONLY | O_CLOEXEC);
-	if (fd < 0)
-		return false;
-	inherits = heirs == HEIRS_ALL ? can_load_us(fd) : is_script_of_own_program(fd);
-	close(fd);
-	return inherits;
+	return is_own_program(path) ||
+	       ((heirs == HEIRS_ALL || is_python(path)) && program__bears_helper(path));
 }
 
 static bool is_heir_on_path(const char *name)
 {
-	const char *folders = getenv("PATH") ?: "/bin:/usr/bin";
 	char path[PATH_MAX];
 
-	if (strchr(name, '/'))
-		return is_heir(name);
-	for (size_t length; *folders; folders += length + (folders[length] == ':')) {
-		length = strcspn(folders, ":");
-		snprintf(path, sizeof(path), "%.*s%s%s", (int)length, folders, length ? "/" : "",
-			 name);
-		if (access(path, X_OK) == 0)
-			return is_heir(path);
-	}
-	return false;
+	return program__find(name, path) && is_heir(path);
 }
 
 struct launch {

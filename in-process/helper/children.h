@@ -6,8 +6,8 @@
 
 enum heirs {
 	HEIRS_NONE,
-	HEIRS_SAME_PROGRAM, /* and this one does not see the helper in its own environment */
-	HEIRS_ALL,	    /* that can load it */
+	HEIRS_PYTHONS, /* and this one does not see the helper in its own environment */
+	HEIRS_ALL,     /* that can load it */
 };
 
 void children__choose(const char *helper_path, enum heirs heirs);

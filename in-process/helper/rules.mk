@@ -1,7 +1,8 @@
 # The helper that record preloads into a command, and carries inside itself. It is for 64-bit x86 and
 # arm64. It runs in other people's programs, so it is never sanitized or counted.
 HELPER := $(if $(filter x86_64 aarch64,$(HOST_CPU)),$(BUILD)/helper.so)
-HELPER_SOURCES := $(wildcard in-process/helper/*.c) util/model/runtime/python/layout.c
+HELPER_SOURCES := $(wildcard in-process/helper/*.c) util/capture/preloading.c \
+	util/model/runtime/python/layout.c
 HELPER_OBJECTS := $(HELPER_SOURCES:%.c=$(BUILD)/helper/%.o)
 HELPER_CFLAGS := -std=gnu11 -pthread -O2 -fPIC -fvisibility=hidden -U_FORTIFY_SOURCE $(WARNINGS)
 

@@ -80,7 +80,7 @@ static __attribute__((constructor)) void start_process(void)
 	} else if (!python__find()) {
 		children__choose(self.dli_fname, HEIRS_ALL);
 	} else {
-		children__choose(self.dli_fname, HEIRS_SAME_PROGRAM);
+		children__choose(self.dli_fname, HEIRS_PYTHONS);
 		snapshot__note_main_thread();
 		follows_threads = ticks__prepare();
 		pthread_atfork(NULL, NULL, in_child);

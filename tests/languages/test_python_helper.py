@@ -14,6 +14,8 @@ from support.recorder import PIPES, finish, sample_count, wait_until
 pytest_plugins = ["support.recorder_fixtures"]
 
 SPLIT = [SYSTEM_PYTHON, PROGRAMS / "split.py"]
+WORK = (f"import sys; sys.path.insert(0, '{PROGRAMS}'); sys.dont_write_bytecode = True; "
+        "import split; split.work(0.1)")
 OBSERVER = """
 import os, signal, subprocess, sys, threading, time
 def spin():
@@ -98,9 +100,7 @@ def test_only_what_is_enabled_is_sampled(perf, background, control):
 @each_way
 @pytest.mark.parametrize("start", ["env A=b {}", "timeout 60 {}", "sh -c 'true; {}'", "./script"])
 def test_commands_that_lead_to_python(perf, way, start):
-    Path("script").write_text(f"#!/usr/bin/env {SYSTEM_PYTHON}\nimport sys\n"
-                              f"sys.path.insert(0, '{PROGRAMS}')\nsys.dont_write_bytecode = True\n"
-                              "import split\nsplit.work(0.1)\n")
+    Path("script").write_text(f"#!/usr/bin/env {SYSTEM_PYTHON}\n{WORK}")
     Path("script").chmod(0o755)
     record(perf, way, *shlex.split(start.format(shlex.join(map(str, [*SPLIT, "direct", 0.1])))))
     assert has_frames(perf)
@@ -118,11 +118,37 @@ def test_a_shared_libpython(perf, program, way):
     assert has_frames(perf)
 
 
-@pytest.mark.parametrize("flags", ["-m32", "-fsanitize=address"])
-def test_programs_that_cannot_load_it_do_not_get_it(perf, program, flags):
-    command = f"{program('split.c', flags)} 1 && {SYSTEM_PYTHON} -c 'print(1)'"
-    done = record(perf, "helper", "sh", "-c", command, env={"ASAN_OPTIONS": "detect_leaks=0"})
+@pytest.fixture(params=["-m32", "-fsanitize=address", "musl"])
+def stranger(request, perf, program):
+    """A program that the helper would end, or whose loader would complain of it."""
+    perf.env["ASAN_OPTIONS"] = perf.env.get("ASAN_OPTIONS", "") + ":detect_leaks=0"
+    if request.param != "musl":
+        return program("split.c", request.param)
+    subprocess.run(["musl-gcc", "-o", "stranger", PROGRAMS.parent / "split.c"], check=True)
+    return Path("stranger").resolve()
+
+
+def test_programs_that_cannot_load_it_do_not_get_it(perf, stranger):
+    done = record(perf, "helper", "sh", "-c", f"{stranger} 1 && {SYSTEM_PYTHON} -c 'print(1)'")
     assert done.stdout == "1\n" and "ld.so" not in done.stderr
+
+
+def test_nor_does_the_command_itself(perf, stranger):
+    Path("script").write_text(f"#!{stranger} 1\n")
+    Path("script").chmod(0o755)
+    for command in [stranger, 1], ["./script"]:
+        done = perf("record", "-o", "perf.data", "--call-graph", "auto", "--runtimes", "python",
+                    *command, prefix=prefix_for("helper"))
+        assert "ld.so" not in done.stderr
+
+
+@pytest.mark.parametrize("child", [["./python3", "script"], ["./script"]])
+def test_it_follows_to_other_pythons(perf, child):
+    shutil.copy(SYSTEM_PYTHON, "python3")
+    Path("script").write_text(f"#!/usr/bin/env {SYSTEM_PYTHON}\n{WORK}")
+    Path("script").chmod(0o755)
+    record(perf, "helper", SYSTEM_PYTHON, "-c", f"import subprocess; subprocess.run({child})")
+    assert has_frames(perf)
 
 
 @each_way

@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "capture/preloading.h"
 #include "capture/process-maps.h"
 #include "cmd/record/command-programs.h"
 #include "cmd/record/command-words.h"
@@ -51,6 +52,18 @@ static bool is_python_process(int pid)
 	return false;
 }
 
+static struct error *check_helper_host(const char *command)
+{
+	char path[PATH_MAX];
+
+	if (!program__find(command, path) || program__bears_helper(path))
+		return NULL;
+	return error__remedy(error__new("%s cannot load the helper: it has another C library than "
+					"perf, or AddressSanitizer",
+					command),
+			     "run perf as root");
+}
+
 /* Loading BPF takes a while, and the helper is not for strangers, so each needs a reason. */
 void python_capture__init(struct python_capture *python, struct record_options *options)
 {
@@ -77,7 +90,10 @@ void python_capture__init(struct python_capture *python, struct record_options *
 		return;
 	}
 	error__free(steal(python->obstacle));
-	options->ticks_python = likelihood == EVIDENT;
+	if (likelihood != EVIDENT)
+		return;
+	python->obstacle = check_helper_host(options->command[0]);
+	options->ticks_python = !python->obstacle;
 }
 
 void python_capture__note_obstacle(struct python_capture *python, struct error *obstacle)
