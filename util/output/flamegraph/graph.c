@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "binary/symbol/stable-names.h"
 #include "output/flamegraph/label.h"
-#include "output/flamegraph/threads.h"
 
 /* One profile, and what its ids become in the graph. */
 struct side_ids {
@@ -345,10 +344,11 @@ struct error *flame_graph__build(struct flame_graph *graph, const struct named_p
 	if (before) {
 		note_shared_recording(graph, before, after);
 		add_functions(&builder, &builder.sources[FLAME_BEFORE]);
-		flame_threads__pair(graph, before, after, &builder.sources[FLAME_BEFORE].threads,
+		flame_threads__pair(&graph->threads, before, after,
+				    &builder.sources[FLAME_BEFORE].threads,
 				    &builder.sources[FLAME_AFTER].threads);
 	} else {
-		flame_threads__list(graph, after, &builder.sources[FLAME_AFTER].threads);
+		flame_threads__list(&graph->threads, after, &builder.sources[FLAME_AFTER].threads);
 		add_commands(&builder, &builder.sources[FLAME_AFTER]);
 	}
 	sort_functions(&builder);

@@ -3,6 +3,7 @@
 
 #include "analysis/named/named-profile.h"
 #include "output/flamegraph/request.h"
+#include "output/flamegraph/threads.h"
 
 enum flame_side {
 	FLAME_BEFORE,
@@ -47,13 +48,6 @@ struct flame_file {
 	const char *path, *folder; /* as in a named_frame */
 };
 
-/* One tid under all of its names; in a comparison, all threads of one name, with ids of 0. */
-struct flame_thread {
-	char *name;
-	const char *process;
-	s32 pid, tid;
-};
-
 /* Samples with one stack. On a timeline they are also of one moment, and mostly only one. */
 struct flame_cost {
 	u64 time; /* since the origin; 0 without a timeline */
@@ -75,7 +69,7 @@ struct flame_graph {
 	const struct flame_request *request;
 	size_t runs[FLAME_SIDES]; /* what a side's costs are to be divided by; 0 if it is absent */
 	VEC(const struct sampled_event *) events;
-	VEC(struct flame_thread) threads;
+	flame_threads threads;
 	VEC(struct flame_function) functions; /* in the order of their labels */
 	VEC(struct flame_file) files;
 	VEC(struct flame_place) places;

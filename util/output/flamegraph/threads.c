@@ -7,20 +7,17 @@
 #define LEAST_ROOT_SHARE 0.01
 
 /* A profile lists a thread's names as they appear, so the last one wins. */
-void flame_threads__list(struct flame_graph *graph, const struct named_profile *profile,
-			 u32_vec *ids)
+void flame_threads__list(flame_threads *threads, const struct named_profile *profile, u32_vec *ids)
 {
 	__cleanup(hashmap__free) struct hashmap by_task = { 0 };
 
 	vec_for_each(named, &profile->threads) {
-		u32 id = hashmap__add(&by_task, (u32)named->tid, (u32)named->pid,
-				      graph->threads.len);
+		u32 id = hashmap__add(&by_task, (u32)named->tid, (u32)named->pid, threads->len);
 
-		vec_extend_to(&graph->threads, id + 1UL, 0);
-		free(graph->threads.items[id].name);
-		graph->threads.items[id] =
-			(struct flame_thread){ xstrdup(named->comm), named->process, named->pid,
-					       named->tid };
+		vec_extend_to(threads, id + 1UL, 0);
+		free(threads->items[id].name);
+		threads->items[id] = (struct flame_thread){ xstrdup(named->comm), named->process,
+							    named->pid, named->tid };
 		vec_push(ids, id);
 	}
 }
@@ -87,27 +84,28 @@ static const char *lone_program(const struct named_profile *profile,
 }
 
 /* Ids differ from run to run, so threads pair by name. Two builds often differ in theirs. */
-void flame_threads__pair(struct flame_graph *graph, const struct named_profile *before,
+void flame_threads__pair(flame_threads *threads, const struct named_profile *before,
 			 const struct named_profile *after, u32_vec *old_ids, u32_vec *new_ids)
 {
 	__cleanup(thread_groups__free) struct thread_groups old = groups_by_name(before);
 	__cleanup(thread_groups__free) struct thread_groups new = groups_by_name(after);
 	__cleanup(intern__free) struct intern_table names = { 0 };
+	const struct named_profile *sides[] = { before, after };
 	const char *programs[] = { lone_program(before, &old, &new),
 				   lone_program(after, &new, &old) };
-	autofree char *renamed = programs[FLAME_BEFORE] && programs[FLAME_AFTER] ?
-					 xasprintf("%s → %s", programs[0], programs[1]) :
-					 NULL;
+	u32_vec *ids[] = { old_ids, new_ids };
+	autofree char *renamed =
+		programs[0] && programs[1] ? xasprintf("%s → %s", programs[0], programs[1]) : NULL;
 
-	for (enum flame_side side = FLAME_BEFORE; side < FLAME_SIDES; side++) {
-		vec_for_each(thread, &(side == FLAME_BEFORE ? before : after)->threads) {
+	for (size_t side = 0; side < ARRAY_SIZE(sides); side++) {
+		vec_for_each(thread, &sides[side]->threads) {
 			const char *name =
 				renamed && thread->comm == programs[side] ? renamed : thread->comm;
 			u32 id = intern__add_str(&names, name);
 
-			if (id == graph->threads.len)
-				vec_push(&graph->threads, { .name = xstrdup(name), .process = "" });
-			vec_push(side == FLAME_BEFORE ? old_ids : new_ids, id);
+			if (id == threads->len)
+				vec_push(threads, { .name = xstrdup(name), .process = "" });
+			vec_push(ids[side], id);
 		}
 	}
 }

@@ -6,8 +6,8 @@
 const TOOLTIP_GAP = 14;
 /** @type {Record<Kind, string>} */
 const KIND_NAMES = {
-	native: "native", inlined: "inlined", kernel: "kernel", jit: "JIT", unknown: "no symbol", command: "command",
-	blocked: "blocked", runnable: "runnable", waiting: "blocked or runnable", merged: "small calls",
+	native: "native", inlined: "inlined", kernel: "kernel", jit: "JIT or interpreted", unknown: "no symbol",
+	command: "command", blocked: "blocked", runnable: "runnable", waiting: "blocked or runnable", merged: "small calls",
 };
 
 /**
