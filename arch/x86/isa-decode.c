@@ -244,6 +244,32 @@ static void add_arithmetic(const struct fields *fields, struct decoded_instructi
 		instruction__add_move(out, MOVE_SPOIL, fields->base, 0, 0);
 }
 
+/* Beyond the copies and the arithmetic above. gcc aligns a frame with "mov $0, %spl". */
+static bool overwrites_stack_pointer(const struct fields *fields)
+{
+	static const u8 to_operand[] = { 0x86, 0x87, 0x88, 0xc0, 0xc1, 0xc6,
+					 0xc7, 0xd0, 0xd1, 0xd2, 0xd3 };
+	static const u8 to_register[] = { 0x63, 0x69, 0x6b, 0x86, 0x87, 0x8a };
+	u8 opcode = fields->opcode, extension = fields->extension;
+	bool is_operand = !fields->is_memory && fields->base == SP, is_register = fields->reg == SP;
+
+	/* Without REX, the number means %ah, or else half of a 64-bit pointer. */
+	if (!fields->rex || fields->is_vector)
+		return false;
+	if (fields->map != MAP_PLAIN)
+		return fields->map == MAP_0F && opcode >> 4 == 4 && is_register; /* cmov */
+	if (opcode >> 4 == 0xb || opcode >> 3 == 0x90 >> 3)
+		return dwarf_numbers[(opcode & 7) | (fields->rex & 1) << 3] == SP;
+	if (opcode < 0x38)
+		return (opcode & 7) == 0 ? is_operand : (opcode & 7) == 2 && is_register;
+	if (opcode == 0x80)
+		return is_operand && extension != 7; /* cmp */
+	if (opcode >= 0xf6)
+		return is_operand && extension >> 1 == (opcode < 0xfe); /* not, neg; inc, dec */
+	return (is_operand && memchr(to_operand, opcode, sizeof(to_operand))) ||
+	       (is_register && memchr(to_register, opcode, sizeof(to_register)));
+}
+
 struct decoded_instruction x86_64_decode(const struct code_bytes *code)
 {
 	struct decoded_instruction out = { .control = CONTROL_LOST };
@@ -257,7 +283,9 @@ struct decoded_instruction x86_64_decode(const struct code_bytes *code)
 	out.control = control_of(&fields);
 	if (fields.opcode != 0xff)
 		out.target = code->address + fields.length + (u64)(s64)fields.immediate;
-	if (fields.map != MAP_PLAIN || add_push_or_pop(&fields, &out))
+	if (overwrites_stack_pointer(&fields))
+		instruction__add_move(&out, MOVE_SPOIL, SP, 0, 0);
+	if (out.nr_moves || fields.map != MAP_PLAIN || add_push_or_pop(&fields, &out))
 		return out;
 	if (fields.opcode == 0x89 || fields.opcode == 0x8b || fields.opcode == 0x8d)
 		add_copy(&fields, &out);

@@ -1,6 +1,7 @@
 /* Reads bytes as an ELF file, and unwinds by its tables from its entry point on. */
 #include <gelf.h>
 
+#include "binary/unwind/frame-size.h"
 #include "binary/unwind/readings.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -30,6 +31,7 @@ static void unwind_from(u64 address, const u8 *bytes, size_t size)
 		state.registers[i] = STACK_ADDRESS;
 	state.registers[state.isa->program_counter] = address;
 	unwind_stack(&state, &lookup, addresses, &count);
+	cfi_table__frame_size(table, address, &(u32){ 0 });
 	cfi_table__has_caller_in_link_register(table, address);
 	cfi_table__lacks_frame_pointer(table, address, address - 16, address + 16, true);
 }

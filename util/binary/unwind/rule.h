@@ -43,6 +43,12 @@ static inline bool unwind_rule__keeps_frame_pointer(const struct unwind_rule *ru
 	       (rule->cfa_register == isa->frame_pointer && !rule->cfa_expression.length);
 }
 
+static inline bool unwind_rule__may_need_frame_pointer(const struct unwind_rule *rule,
+						       const struct isa *isa)
+{
+	return rule->cfa_expression.length || rule->cfa_register == isa->frame_pointer;
+}
+
 /* From the canonical frame address; 0 unless the register is saved at a fixed place. */
 s32 unwind_rule__slot_of(const struct unwind_rule *rule, u8 number);
 /* Whether the stack and the return address are as a call leaves them. */

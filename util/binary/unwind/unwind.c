@@ -129,6 +129,28 @@ static bool try_step(struct unwind_state *state, struct code_lookup *code,
 	return is_taken;
 }
 
+/* Go's rules need it only where the stack pointer is on another stack. */
+static void recover_frame_pointer(struct unwind_state *state, struct code_lookup *code,
+				  const struct unwind_rule *rule, u64 address)
+{
+	const struct isa *isa = state->isa;
+	struct unwind_state recovered, caller;
+	u64 stack_pointer;
+	u32 size;
+
+	if (!code->frame_size || rule->is_from_go ||
+	    !unwind_rule__may_need_frame_pointer(rule, isa) ||
+	    !unwind_state__register(state, isa->stack_pointer, &stack_pointer) ||
+	    !code->frame_size(code, address, &size))
+		return;
+	recovered = *state;
+	recovered.registers[isa->frame_pointer] = stack_pointer + size;
+	recovered.known |= REGISTER_BIT(isa->frame_pointer);
+	caller = recovered;
+	if (try_step(&caller, code, rule))
+		*state = recovered;
+}
+
 /* A pointer to a function looks like a return address if the function before it ends in a call. */
 static bool starts_function(const struct isa *isa, struct code_lookup *code, u64 address)
 {
@@ -276,6 +298,8 @@ enum stack_end unwind_stack(struct unwind_state *state, struct code_lookup *code
 		if (rule && rule->is_outermost)
 			return STACK_WHOLE;
 		state->wanted = 0;
+		if (unlikely(!(state->known & REGISTER_BIT(isa->frame_pointer))) && rule)
+			recover_frame_pointer(state, code, rule, address);
 		if (!rule || unwind_rule__keeps_frame_pointer(rule, isa)) {
 			state->last_frame_pointer = state->registers[isa->frame_pointer];
 			state->last_linked_frame = *count;

@@ -58,6 +58,8 @@ struct code_lookup {
 	struct code_reading (*read)(struct code_lookup *lookup, u64 address);
 	bool (*may_be_returned_to)(struct code_lookup *lookup, u64 address);
 	struct foreign_code *foreign; /* or NULL */
+	/* Or NULL. It is asked only where the frame pointer is unknown. See frame-size.h. */
+	bool (*frame_size)(struct code_lookup *lookup, u64 address, u32 *size);
 };
 
 /*

@@ -197,6 +197,8 @@ static void unwind_sample(struct record_unwinder *unwinder, const struct record_
 	const struct perf_event_attr *attr = &evsel->attr;
 	u64 *last;
 
+	unwinder->unwinder.knows_only_pointers =
+		evsel->is_off_cpu && sample->cpumode == PERF_RECORD_MISC_USER;
 	if (keeps_kernel_walk(evsel)) {
 		probe_callers__mend(&unwinder->unwinder, thread->process->space, sample,
 				    &unwinder->chain);
@@ -215,8 +217,7 @@ static void unwind_sample(struct record_unwinder *unwinder, const struct record_
 	unwinder__append_chain(&unwinder->unwinder, thread->process->space, sample,
 			       &unwinder->chain);
 	last = &vec_last(&unwinder->chain);
-	if (evsel->is_off_cpu && sample->cpumode == PERF_RECORD_MISC_USER &&
-	    *last - CUT_STACK_MARKER < NR_STACK_ENDS)
+	if (unwinder->unwinder.knows_only_pointers && *last - CUT_STACK_MARKER < NR_STACK_ENDS)
 		*last = CUT_STACK_MARKER + STACK_ALREADY_WAITING;
 	else if (*last == CUT_STACK_MARKER + STACK_PAGE_ABSENT)
 		map_absent_pages(unwinder, (pid_t)sample->pid);

@@ -1,6 +1,7 @@
 #include "model/machine/unwinder.h"
 
 #include "binary/symbol/dso-lookup.h"
+#include "binary/unwind/frame-size.h"
 #include "binary/unwind/go-callers.h"
 #include "binary/unwind/go-rules.h"
 #include "model/machine/jit-rules.h"
@@ -12,6 +13,7 @@ enum {
 	SCOPE_OF_LINKS,
 	SCOPE_OF_CALLS,
 	SCOPE_OF_ONLY_CALLS,
+	SCOPE_OF_FRAME_SIZES,
 	NR_SCOPES
 };
 
@@ -84,6 +86,24 @@ static bool may_be_returned_to(struct code_lookup *lookup, u64 ip)
 	return table ? code_image__may_be_returned_to(&table->code, address + 1) : span != NULL;
 }
 
+static bool find_frame_size(struct code_lookup *lookup, u64 ip, u32 *size)
+{
+	struct unwinder *unwinder = container_of(lookup, struct unwinder, lookup);
+	const struct code_span *span = code_span_at(unwinder, ip);
+	u64 address = ip + span->bias;
+	u32 scope = span->scope + SCOPE_OF_FRAME_SIZES;
+	u32 found = rule_cache__get(&unwinder->cache, scope, address);
+
+	if (found == NO_ID) {
+		const struct cfi_table *table = table_at(unwinder->isa, span->dso, &address);
+
+		found = table && cfi_table__frame_size(table, address, size) ? *size + 1 : 0;
+		rule_cache__put(&unwinder->cache, scope, ip + span->bias, 0, 1, found);
+	}
+	*size = found - 1;
+	return found;
+}
+
 static u32 read_rule(struct unwinder *unwinder, const struct code_span *span, u64 address)
 {
 	u64 linked = address;
@@ -113,7 +133,8 @@ void unwinder__init(struct unwinder *unwinder, const struct machine *machine)
 {
 	*unwinder = (struct unwinder){ .machine = machine,
 				       .lookup = { find_code, read_code,
-						   .may_be_returned_to = may_be_returned_to } };
+						   .may_be_returned_to = may_be_returned_to,
+						   .frame_size = find_frame_size } };
 }
 
 void unwinder__free(struct unwinder *unwinder)
@@ -304,6 +325,9 @@ static enum stack_end append_user_frames(struct unwinder *unwinder, const struct
 			vec_push(chain, sample->ip);
 		return isa__can_unwind(state.isa) ? STACK_NO_UNWIND_DATA : STACK_UNKNOWN_ISA;
 	}
+	if (unwinder->knows_only_pointers)
+		state.known = REGISTER_BIT(state.isa->stack_pointer) |
+			      REGISTER_BIT(state.isa->program_counter);
 	state.signature_bits = signature_bits_in(state.isa, unwinder->space);
 	if (sample->cpumode != PERF_RECORD_MISC_USER && program_is_gone(unwinder, &state)) {
 		vec_push(chain, state.registers[state.isa->program_counter]);

@@ -30,6 +30,7 @@ struct unwinder {
 	/* If not 0, the kernel walked up to this many frames too. Go's stacks go on with those. */
 	size_t kernel_walk_limit;
 	bool relies_on_kernel_walk; /* so do all others, where the copy ends */
+	bool knows_only_pointers;   /* to the stack and the code: /proc shows no other register */
 	struct code_lookup lookup;  /* the caller may set its foreign code */
 	/* If the caller sets it, it gets those of the last chain's first so many user frames. */
 	u64 *stack_pointers;
