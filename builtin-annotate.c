@@ -5,6 +5,7 @@
 #include "binary/disassembly/objdump.h"
 #include "cli/command.h"
 #include "cli/pager.h"
+#include "format/event/kinds.h"
 #include "output/browser/annotation-view.h"
 #include "output/browser/terminal.h"
 #include "output/text/annotation-text.h"
@@ -15,9 +16,9 @@ struct annotate {
 	struct session_options session_options;
 	struct hist_options hist_options;
 	struct annotate_options options;
-	const char *symbol;
+	const char *symbol, *event;
 	double percent_limit;
-	enum tristate color, group;
+	enum tristate color, group, children;
 	bool stdio, tui, summary, skip_missing;
 	struct config config;
 
@@ -99,12 +100,38 @@ static struct error *print_functions(struct annotate *annotate)
 	return NULL;
 }
 
+static bool is_chosen(const struct annotate *annotate, struct evsel *evsel)
+{
+	return !annotate->event || evsel__is_called(evsel, annotate->event);
+}
+
+static struct error *check_event(struct annotate *annotate)
+{
+	const struct session *session = &annotate->session;
+	const struct evsel *wall = session->selection.wall_event;
+	STRBUF(others);
+
+	if (!annotate->event)
+		return NULL;
+	evlist__for_each(evsel, session->evlist) {
+		if (!evsel__is_shown(evsel) || (wall && evsel != wall))
+			continue;
+		if (is_chosen(annotate, evsel))
+			return NULL;
+		strbuf__addf(&others, "%s'%s'", others.len ? ", " : "", evsel__name(evsel));
+	}
+	return error__new("%s has no event '%s', only %s", session->reader.name, annotate->event,
+			  strbuf__str(&others));
+}
+
 static struct error *choose_functions(struct annotate *annotate)
 {
 	struct sampled_functions *functions = &annotate->functions;
 
-	vec_for_each(table, &annotate->hists.tables)
-		sampled_functions__add(functions, &annotate->hists, table);
+	vec_for_each(table, &annotate->hists.tables) {
+		if (is_chosen(annotate, table->leader))
+			sampled_functions__add(functions, &annotate->hists, table);
+	}
 	if (annotate->symbol)
 		return sampled_functions__keep_named(functions, annotate->symbol);
 	if (!functions->list.len)
@@ -124,16 +151,20 @@ static struct error *show(struct annotate *annotate)
 	struct session *session = &annotate->session;
 	struct hist_options *hist = &annotate->hist_options;
 	bool in_browser = !annotate->stdio && !annotate->summary && terminal__is_usable();
+	autofree char *of_any_kind =
+		annotate->event ? event_name_without_kind(annotate->event) : NULL;
 
 	if (annotate->tui && !in_browser)
 		return error__remedy(error__new("--tui needs a terminal"), "use --stdio");
 	*hist = (struct hist_options){ .columns.sort = "dso",
 				       .graph.style = GRAPH_NONE,
-				       .by_group = tristate_or(annotate->group, true),
+				       .by_group = tristate_or(annotate->group, !annotate->event),
 				       .one_group = annotate->group == TRISTATE_YES,
-				       .keep_addresses = true };
-	annotate->session_options.adds_up_kinds = !hist->one_group;
+				       .keep_addresses = true,
+				       .counts_calls = annotate->children };
+	annotate->session_options.adds_up_kinds = !hist->one_group && !of_any_kind;
 	TRY(session__open(session, &annotate->session_options, annotate->session_options.input));
+	TRY(check_event(annotate));
 	TRY(hist_options__adapt(hist, session, TRISTATE_NO));
 	TRY(hists__init(&annotate->hists, session, hist));
 	TRY(hists__collect(&annotate->hists));
@@ -151,6 +182,8 @@ static struct error *find_conflict(struct annotate *annotate, int argc, char **a
 				  argv[argc - 1]);
 	if (annotate->tui && (annotate->stdio || annotate->summary))
 		return error__new("--tui cannot be used with --stdio or -l");
+	if (annotate->event && annotate->group == TRISTATE_YES)
+		return error__new("-e cannot be used with --group");
 	if (annotate->options.prefix_strip && !annotate->options.prefix)
 		return error__new("--prefix-strip needs --prefix");
 	return NULL;
@@ -164,6 +197,10 @@ static bool parse_annotate_options(struct annotate *annotate, int argc, char **a
 	const struct option options[] = {
 		OPTIONS_INPUT(session),
 		OPT_STRING('s', "symbol", &annotate->symbol, "name", "the function to show"),
+		OPT_STRING('e', "event", &annotate->event, "event", "show only this event"),
+		OPTION_WALL(session),
+		OPT_TRISTATE(0, "children", &annotate->children,
+			     "count on each call what happens below it (the default for waits)"),
 		OPT_FLAG(0, "stdio", &annotate->stdio, "print text, even on a terminal"),
 		OPT_FLAG(0, "tui", &annotate->tui,
 			 "open the browser, as is the default on a terminal"),

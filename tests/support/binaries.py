@@ -31,11 +31,11 @@ def code_segment(path):
     return [int(number, 16) for number in found.groups()]
 
 
-def recording_of(binary, link_addresses, path=None):
+def recording_of(binary, link_addresses, path=None, data=None):
     """A sample at each address of the binary, which is mapped as the kernel would map it."""
     offset, address, size = code_segment(binary)
     first_page = address // PAGE * PAGE
-    data = Recording()
+    data = data or Recording()
     data.comm("app")
     length = -(-(address + size) // PAGE) * PAGE - first_page
     data.mmap(str(path or binary), BASE + first_page, length, offset // PAGE * PAGE,

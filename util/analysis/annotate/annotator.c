@@ -37,12 +37,11 @@ static void count_samples(struct annotation *annotation, const struct sampled_fu
 	for (size_t i = 0; i < annotation->srclines.len; i++)
 		annotation->srclines.items[i].counts = &of_srclines[i * annotation->nr_events];
 	vec_for_each(count, &function->counts) {
-		u64 address = frame__address(hists__frame(annotation->hists, count->frame)) -
-			      function->symbol->start + code->start;
+		u64 address = count->address - function->symbol->start + code->start;
 		u32 index = disassembly__find(code, address);
 		u32 srcline = annotation->origins.items[index].srcline;
 
-		if (code->instructions.items[index].address != address)
+		if (!count->is_caller && code->instructions.items[index].address != address)
 			astray += count->samples;
 		add_count(&annotation->sums[count->member], count);
 		add_count(&annotation__counts(annotation, index)[count->member], count);
@@ -65,6 +64,8 @@ static const char *find_skid_note(const struct hists *hists, const struct hist_t
 			evlist__at(hists->session->evlist, table->leader->index + i);
 		u32 type = evsel->attr.type;
 
+		if (hists__counts_calls(hists, evsel))
+			return "a call includes all that happens below it";
 		if (evsel__is_clock(evsel))
 			return "timer samples: cost lands on the instruction after the slow one";
 		if (type != PERF_TYPE_SOFTWARE && type != PERF_TYPE_TRACEPOINT &&

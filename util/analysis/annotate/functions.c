@@ -25,7 +25,7 @@ void sampled_functions__add(struct sampled_functions *functions, struct hists *h
 
 	hists__list_addresses(hists, table, &counts);
 	vec_for_each(count, &counts) {
-		struct symbol *symbol = frame__find_symbol(hists__frame(hists, count->frame));
+		struct symbol *symbol = count->symbol;
 		struct sampled_function *function;
 		u32 index;
 

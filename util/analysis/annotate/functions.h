@@ -1,6 +1,7 @@
 /* A table's samples, gathered by function and kept by address. */
 #pragma once
 
+#include "analysis/hist/addresses.h"
 #include "analysis/hist/hists.h"
 
 struct sampled_function {
@@ -18,7 +19,7 @@ struct sampled_functions {
 /* Appends the table's functions. The hists must have been made with keep_addresses. */
 void sampled_functions__add(struct sampled_functions *functions, struct hists *hists,
 			    const struct hist_table *table);
-/* NULL if the function has no samples of its own. */
+/* NULL if the function has no samples. */
 const struct sampled_function *sampled_functions__find(const struct sampled_functions *functions,
 						       const struct hist_table *table,
 						       const struct symbol *symbol);

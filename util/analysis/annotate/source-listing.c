@@ -9,15 +9,12 @@
 #define LINES_BEFORE 5
 #define LINES_AFTER 2
 
-static int_vec sampled_lines(const struct annotation *annotation,
-			     const struct sampled_function *function)
+static int_vec sampled_lines(const struct sampled_function *function)
 {
 	int_vec numbers = { 0 };
 
 	vec_for_each(count, &function->counts)
-		vec_push(&numbers,
-			 (int)(frame__address(hists__frame(annotation->hists, count->frame)) -
-			       function->symbol->start));
+		vec_push(&numbers, (int)(count->address - function->symbol->start));
 	int_vec__normalize(&numbers);
 	return numbers;
 }
@@ -87,7 +84,7 @@ struct error *annotation__list_source(struct annotation *annotation, struct sour
 {
 	const struct symbol *symbol = function->symbol;
 	const struct given_symbol *given = dso__given_symbol(symbol->dso, symbol->start);
-	autovec int_vec sampled = sampled_lines(annotation, function);
+	autovec int_vec sampled = sampled_lines(function);
 	autofree char *root = NULL, *heading = NULL;
 	const struct source_file *file;
 	u32 index;

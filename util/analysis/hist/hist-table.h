@@ -24,12 +24,13 @@ struct hist_options {
 	bool for_browser;	    /* keep what its zooms, its usual sorts and annotation need */
 	const char *parent_pattern; /* or NULL */
 	bool only_with_parent;
-	bool by_group;	     /* the members of a group share a table */
-	bool one_group;	     /* and all events count as one group */
-	bool relative;	     /* percentages are of what passes the filter */
-	bool keep_addresses; /* for hists__list_addresses() */
-	u64 time_quantum;    /* 0 for the default */
-	u32 sort_event;	     /* the event of a group that orders its rows */
+	bool by_group;		    /* the members of a group share a table */
+	bool one_group;		    /* and all events count as one group */
+	bool relative;		    /* percentages are of what passes the filter */
+	bool keep_addresses;	    /* for hists__list_addresses() */
+	enum tristate counts_calls; /* there; if unset, the event decides */
+	u64 time_quantum;	    /* 0 for the default */
+	u32 sort_event;		    /* the event of a group that orders its rows */
 };
 
 #define DEFAULT_TIME_QUANTUM (NSEC_PER_SEC / 10)

@@ -1,5 +1,6 @@
 #include "analysis/hist/hists.h"
 
+#include "analysis/hist/addresses.h"
 #include "analysis/hist/row-order.h"
 #include "analysis/hist/rows.h"
 #include "format/event/kinds.h"
@@ -120,6 +121,9 @@ void hists__plan(const struct hists *hists, struct profile_plan *plan)
 	plan->in_any_order = !options->cells.pairs_builds;
 	plan->time_step = options->time_quantum ?: DEFAULT_TIME_QUANTUM;
 	plan->with_stacks |= hists->with_children || hists->with_graphs || hists->parent_regex;
+	evlist__for_each(evsel, hists->session->evlist)
+		plan->with_stacks |= (options->keep_addresses || options->for_browser) &&
+				     hists__counts_calls(hists, evsel);
 	plan->stacks.skips_unnamed = filter->hide_unresolved;
 	/* Folded stacks feed flame graphs, where a stack that was cut must not pass for a root. */
 	plan->stacks.marks_kernel_limit = options->graph.style == GRAPH_FOLDED;
@@ -182,22 +186,6 @@ struct error *hists__collect(struct hists *hists)
 	TRY(profile_builder__run(&builder, hists->session, &hists->own_profile));
 	hists__view(hists, &hists->own_profile);
 	return NULL;
-}
-
-/* A zoom into some code hides rows, but takes no samples from the functions in their graphs. */
-void hists__list_addresses(const struct hists *hists, const struct hist_table *table,
-			   address_counts *counts)
-{
-	for (size_t i = 0; i < hists->profile->samples.len; i++) {
-		const struct profile_sample *sample = &hists->profile->samples.items[i];
-		u32 id = hists->scope_of_sample.items[i];
-
-		if (id != NO_ID && &hists->tables.items[hists->scopes.items[id].table] == table &&
-		    filter__takes_frame(&hists->session->options->filter,
-					hists__frame(hists, sample->leaf)))
-			vec_push(counts, { sample->leaf, hists->scopes.items[id].member,
-					   sample->period, sample->count });
-	}
 }
 
 struct table_total hist_table__sum(const struct hist_table *table)

@@ -17,19 +17,6 @@ void hists__view(struct hists *hists, const struct profile *profile);
 struct error *hists__collect(struct hists *hists) __must_check;
 void hists__free(struct hists *hists);
 
-/* Samples at one address. An address can be listed many times. */
-struct address_count {
-	frame_id frame;
-	u32 member; /* of the table's group */
-	u64 period, samples;
-};
-
-typedef VEC(struct address_count) address_counts;
-
-/* Appends what the table's rows sampled. It needs keep_addresses. */
-void hists__list_addresses(const struct hists *hists, const struct hist_table *table,
-			   address_counts *counts);
-
 /* Over all events of the table. */
 struct table_total hist_table__sum(const struct hist_table *table);
 void hist_table__add_event_names(struct strbuf *text, const struct hists *hists,

@@ -153,14 +153,11 @@ static void add_costs(struct scan *scan)
 
 static bool is_wanted(const struct loader *loader, struct evsel *evsel)
 {
-	const char *name = evsel__name(evsel), *modifiers;
-
 	if (loader->event)
 		return evsel__counts_the_same(loader->event, evsel);
 	if (!loader->request->event)
 		return !evsel__is_dummy(evsel);
-	modifiers = str_after(name, loader->request->event);
-	return modifiers && (!*modifiers || *modifiers == ':' || *modifiers == '/');
+	return evsel__is_called(evsel, loader->request->event);
 }
 
 static struct error *choose_event(struct scan *scan)

@@ -223,6 +223,14 @@ static bool have_same_event_name(struct evsel *a, struct evsel *b)
 	return strcasecmp(of_a.event, of_b.event) == 0;
 }
 
+bool evsel__is_called(struct evsel *evsel, const char *typed)
+{
+	const char *modifiers = str_after(evsel__name(evsel), typed);
+
+	return modifiers && (!*modifiers || *modifiers == ':' || *modifiers == '/' ||
+			     (*typed && modifiers[-1] == '/'));
+}
+
 bool evsel__pairs_with(struct evsel *a, struct evsel *b)
 {
 	struct generic_event generic = generic_event_of(b);

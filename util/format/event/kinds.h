@@ -31,6 +31,8 @@ static inline bool evsel__is_one_kind(const struct evsel *evsel)
 	return evsel->is_hybrid && !evsel->added_kinds;
 }
 
+/* Whether a user means this event by @typed, which may leave out the modifiers. */
+bool evsel__is_called(struct evsel *evsel, const char *typed);
 /* Whether events of two recordings count the same thing, whatever the kinds of core. */
 bool evsel__pairs_with(struct evsel *a, struct evsel *b);
 /* And in the same parts of the system, so that their costs can be added up or set side by side. */
