@@ -6,6 +6,7 @@
 struct hotspot_frame {
 	u32 size; /* with the return address */
 	bool has_saved_frame_pointer;
+	bool is_leaving; /* in the code that takes it down and returns */
 };
 
 struct hotspot_isa {

@@ -26,11 +26,18 @@ static struct hotspot_frame frame_in_prologue(const struct code_bytes *code, siz
 		sub++;
 	push = sub - 1 - (has_at(code, sub - 3, MOVE_RSP_TO_RBP) ? 3 : 0);
 	if (push >= code->size || code->bytes[push] != PUSH_RBP)
-		return (struct hotspot_frame){ offset > sub ? size : 8, false };
+		return (struct hotspot_frame){ offset > sub ? size : 8,
+					       .has_saved_frame_pointer = false };
 	return (struct hotspot_frame){ offset > sub  ? size :
 				       offset > push ? 16 :
 						       8,
-				       offset > push };
+				       .has_saved_frame_pointer = offset > push };
+}
+
+static bool starts_epilogue(const struct code_bytes *code, size_t offset)
+{
+	return (has_at(code, offset, "\x48\x83\xc4") && has_at(code, offset + 4, "\x5d")) ||
+	       (has_at(code, offset, "\x48\x81\xc4") && has_at(code, offset + 7, "\x5d"));
 }
 
 /* The epilogue is "add $N, %rsp; pop %rbp; cmp POLL(%r15), %rsp; ja SLOW; ret". */
@@ -42,12 +49,12 @@ static struct hotspot_frame frame_so_far(const struct code_bytes *code, u64 addr
 	if (offset < complete)
 		return frame_in_prologue(code, offset, complete, size);
 	if (has_at(code, offset, "\x5d"))
-		return (struct hotspot_frame){ 16, true };
+		return (struct hotspot_frame){ 16, true, .is_leaving = true };
 	if (has_at(code, offset, "\xc3") || has_at(code, offset, "\x49\x3b\xa7") ||
 	    has_at(code, offset, "\x49\x3b\x67") ||
 	    (has_at(code, offset, "\x0f\x87") && has_at(code, offset + 6, "\xc3")))
-		return (struct hotspot_frame){ 8, false };
-	return (struct hotspot_frame){ size, true };
+		return (struct hotspot_frame){ 8, false, .is_leaving = true };
+	return (struct hotspot_frame){ size, true, .is_leaving = starts_epilogue(code, offset) };
 }
 
 const struct hotspot_isa hotspot_x86_64 = {

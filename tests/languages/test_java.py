@@ -67,6 +67,15 @@ def test_methods_have_lines_and_their_own_cost(perf, java):
     assert top.split()[1:4] == ["[java]", "[.]", "Split.mix"]
 
 
+def test_entering_and_leaving_a_method_count_for_its_first_and_last_lines(perf, once):
+    source = SOURCE.with_name("Brief.java")
+    perf(*RECORD, *java_with(once, source), "-XX:-Inline", "Brief", 100000000)
+    lines = collections.Counter(stack[0].line for stack in stacks_of(
+        perf, "perf.data", "-F", "+srcline") if stack and stack[0].name == "Brief.step")
+    assert lines["Brief.java:6"] and lines["Brief.java:7"]
+    assert lines["Brief.java:6"] + lines["Brief.java:7"] >= 0.99 * lines.total()
+
+
 @pytest.mark.parametrize("mode", ["-Xint", "-Xmixed"])
 def test_stacks_lead_through_jni_and_back(perf, java, program, mode):
     library = program("callback.c", "-shared", "-fPIC", "-fomit-frame-pointer", f"-I{JDK}/include",

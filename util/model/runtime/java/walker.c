@@ -301,6 +301,8 @@ static size_t read_scopes(const struct step *step, size_t point, struct scope *s
 				   step->walker->vm.layout.version) ||
 		    scopes[count].method_index > step->blob->metadata.len / WORD)
 			return 0;
+		/* The method's entry is -1. */
+		scopes[count].bytecode = MAX(scopes[count].bytecode, 0);
 	}
 	return count;
 }
@@ -322,14 +324,18 @@ static size_t keep_shared_scopes(const struct step *step, size_t point, struct s
 	return count - 1;
 }
 
-/* A point describes the code that ends at it, so a return address has its own. */
-static bool add_compiled_frames(struct step *step)
+/*
+ * A point describes the code that ends at it, so a return address has its own. None describes the
+ * code that makes the frame or leaves it, which counts for the method's first or last line.
+ */
+static bool add_compiled_frames(struct step *step, bool is_leaving)
 {
 	const struct blob *blob = step->blob;
 	u64 offset = step->pc - blob->code;
 	size_t point = find_point(step, offset + !step->crossing->is_caller), first = 0;
 	struct scope scopes[DEEPEST_INLINING];
-	size_t count = offset < blob->frame_complete ? 0 : read_scopes(step, point, scopes);
+	bool is_entering = offset < blob->frame_complete;
+	size_t count = is_entering || is_leaving ? 0 : read_scopes(step, point, scopes);
 	bool is_exact =
 		step->crossing->is_caller && point_field(step, point, POINT_OFFSET) == offset;
 	const struct method *method;
@@ -347,24 +353,28 @@ static bool add_compiled_frames(struct step *step)
 	method = count ? NULL : method_at(step, blob->method);
 	if (method)
 		add_frame(step, method__frame(method, &step->walker->vm,
-					      offset < blob->frame_complete ? 0 : ~0ULL));
+					      is_entering ? 0 :
+					      is_leaving  ? method->code_size - 1 :
+							    ~0ULL));
 	return count || method;
 }
 
 static bool cross_compiled(struct step *step)
 {
 	const struct blob *blob = step->blob;
-	struct hotspot_frame frame = { blob->frame_size, true };
+	struct hotspot_frame frame = { blob->frame_size, .has_saved_frame_pointer = true };
 
-	if (!add_compiled_frames(step))
+	if (blob->frame_size >= 2 * WORD && !step->crossing->is_caller)
+		frame = step->isa->frame_so_far(
+			&(struct code_bytes){ (const u8 *)blob->instructions.data,
+					      blob->instructions.len, blob->code },
+			step->pc, blob->frame_complete, blob->frame_size);
+	if (!add_compiled_frames(step, frame.is_leaving))
 		return false;
 	if (blob->frame_size < 2 * WORD)
 		return leave_loosely(step);
 	if (step->crossing->is_caller)
 		return go_to(step, caller_above(step, frame.size, true));
-	frame = step->isa->frame_so_far(&(struct code_bytes){ (const u8 *)blob->instructions.data,
-							      blob->instructions.len, blob->code },
-					step->pc, blob->frame_complete, blob->frame_size);
 	return try_caller(step, caller_above(step, frame.size, frame.has_saved_frame_pointer)) ||
 	       leave_past_pushes(step, frame.size, frame.has_saved_frame_pointer);
 }
