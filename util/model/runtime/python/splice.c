@@ -4,6 +4,7 @@
 #include "binary/symbol/dso-lookup.h"
 
 #define EVALUATOR "_PyEval_EvalFrameDefault"
+#define GREENLET_MODULE "_greenlet."
 
 typedef VEC(size_t) index_list;
 
@@ -93,18 +94,53 @@ static void place_last_frames(const struct address_space *space, const struct na
 	}
 }
 
-bool python_stack__splice(const struct python_stack *python, const struct address_space *space,
-			  const struct native_stack *native)
+/* The first frame of that module from @start on, or the count of all. */
+static size_t find_greenlet(const struct address_space *space, const struct native_stack *native,
+			    size_t start)
+{
+	for (size_t i = start; i < native->count; i++) {
+		const struct span *span =
+			space__find(space, native->chain->items[native->first + i]);
+
+		if (span && str_starts_with(span->map->dso->short_name, GREENLET_MODULE))
+			return i;
+	}
+	return native->count;
+}
+
+/* Greenlets take turns on one stack, so what lies beyond the start of one is left by others. */
+static bool end_at_greenlet(const struct address_space *space, struct native_stack *native)
+{
+	autovec index_list evaluators = { 0 };
+	size_t root;
+
+	if (find_greenlet(space, native, 0) == native->count)
+		return false;
+	find_evaluators(space, native, &evaluators);
+	root = evaluators.len ? find_greenlet(space, native, evaluators.items[0]) : native->count;
+	if (root == native->count)
+		return false;
+	native->count = root + 1;
+	native->chain->len = native->first + native->count;
+	return true;
+}
+
+static bool splice_frames(const struct python_stack *python, const struct address_space *space,
+			  const struct native_stack *native, bool is_greenlet)
 {
 	u64_vec *chain = native->chain;
 	bool is_whole = vec_last(chain) - CUT_STACK_MARKER >= NR_STACK_ENDS;
 	size_t length = chain->len - native->first - !is_whole, taken = 0, copied = 0;
+	bool has_addresses = python->calls.len && python->calls.items[0].place;
 	autovec index_list places = { 0 };
 	autovec u64_vec merged = { 0 };
 
-	if (python->calls.len && python->calls.items[0].place)
+	if (has_addresses)
 		place_by_address(python, native, &places);
-	else
+	/* In 3.10 a greenlet's own record is taken for that of a call. */
+	if (is_greenlet && places.len < python->calls.len)
+		places.len = 0;
+	if (!places.len && (is_greenlet || !has_addresses))
 		place_by_name(python, space, native, is_whole, &places);
 	if (python->is_cut && places.len == python->calls.len)
 		place_last_frames(space, native, &places);
@@ -135,4 +171,13 @@ bool python_stack__splice(const struct python_stack *python, const struct addres
 	chain->len = native->first;
 	vec_append(chain, merged.items, merged.len);
 	return true;
+}
+
+bool python_stack__splice(const struct python_stack *python, const struct address_space *space,
+			  const struct native_stack *native)
+{
+	struct native_stack own = *native;
+	bool is_greenlet = end_at_greenlet(space, &own);
+
+	return splice_frames(python, space, &own, is_greenlet);
 }

@@ -27,7 +27,7 @@ static inline bool python_reader__is_news(struct python_reader *reader, u64 key)
 /* More than fit. */
 #define MOST_PYTHON_STEPS 1400
 /* Deep stacks get the rest. */
-#define ROOM_WITH_DESCRIPTIONS (PYTHON_WALK_ROOM / 2)
+#define ROOM_WITH_DESCRIPTIONS (PYTHON_WALK_ROOM * 7 / 8)
 
 /* 0 if it cannot be read. */
 WALKER u64 python_number(struct python_reader *reader, u64 address, u64 size)
@@ -244,11 +244,24 @@ WALKER bool python_walk__end_call(struct python_walk *walk, struct python_reader
 	return python_walk__add(walk, (struct python_item){ place, .kind = PYTHON_CALL });
 }
 
+/*
+ * The outermost record is the thread's own, and stands for no call. Nor does the one that greenlet
+ * puts after it, which from 3.11 is known by having no frame.
+ */
+WALKER bool python_walk__has_calls_left(const struct python_walk *walk,
+					struct python_reader *reader)
+{
+	const struct python_layout *layout = &walk->process.layout;
+	u64 outer = walk->call ? python_word(reader, walk->call + layout->call_previous) : 0;
+
+	return outer &&
+	       (layout->thread_frame || python_word(reader, walk->call + layout->call_frame) ||
+		python_word(reader, outer + layout->call_previous));
+}
+
 WALKER bool python_walk__finish(struct python_walk *walk, struct python_reader *reader)
 {
-	/* The outermost record is the thread's own, and stands for no call. */
-	if (!walk->is_between_calls ||
-	    (walk->call && python_word(reader, walk->call + walk->process.layout.call_previous)))
+	if (!walk->is_between_calls || python_walk__has_calls_left(walk, reader))
 		return python_walk__fail(walk, reader);
 	walk->end = PYTHON_WALK_WHOLE;
 	return false;
