@@ -110,6 +110,7 @@ bool ticks__prepare(void)
 	page_size = (size_t)getpagesize();
 	is_prepared = getrlimit(RLIMIT_SIGPENDING, &queue) == 0 && queue.rlim_cur >= LEAST_QUEUE &&
 		      pthread_key_create(&cleanup_key, stop) == 0 && install_handler();
+	channel->ticked_programs += is_prepared;
 	return is_prepared;
 }
 

@@ -151,6 +151,22 @@ def test_it_follows_to_other_pythons(perf, child):
     assert has_frames(perf)
 
 
+@pytest.mark.parametrize("in_shell", [False, True])
+def test_a_python_that_it_does_not_reach_is_told_of(perf, in_shell):
+    child = [SYSTEM_PYTHON, "-c", WORK]
+    script = (f"import subprocess; subprocess.run({shlex.join(child) if in_shell else child!r}, "
+              f"shell={in_shell})")
+    errors = record(perf, "helper", SYSTEM_PYTHON, "-c", script).stderr
+    assert has_frames(perf) != in_shell
+    assert ("1 of 2 Python programs have only native frames" in errors) == in_shell
+
+
+def test_a_refusal_is_not_followed_by_advice_to_do_the_same(perf):
+    errors = perf("record", "-o", "perf.data", "--call-graph", "auto", "-e", "page-faults", "-c", 1,
+                  SYSTEM_PYTHON, "-c", WORK, prefix=prefix_for("helper")).stderr
+    assert "gets no Python frames" in errors and "--runtimes python" not in errors
+
+
 @each_way
 def test_runtimes_none_leaves_python_alone(perf, way):
     done = perf("record", "-o", "perf.data", "--call-graph", "auto", "--runtimes", "none", *SPLIT,

@@ -13,6 +13,7 @@
 #include "format/data/order.h"
 #include "model/runtime/python/outside.h"
 #include "model/runtime/runtimes.h"
+#include "model/stacks/language-advice.h"
 
 /* These are not written in Python, and are there to run it. */
 #define LAUNCHERS "uv uvx pixi"
@@ -117,6 +118,7 @@ static void warn_once(struct python_capture *python, s32 pid, struct error *why)
 		return;
 	}
 	python->has_warned = true;
+	language__skip_advice(LANGUAGE_PYTHON);
 	error__warn(error__context(why, "process %d gets no Python frames", pid));
 }
 
@@ -169,6 +171,7 @@ static void note_mapping(struct python_capture *python, const struct mmap_record
 	struct error *refusal = NULL;
 
 	if (python_binaries__find(&python->binaries, mmap, &running.process, &refusal)) {
+		python->programs_met += !find_running(python, mmap->pid);
 		add_running(python, running);
 		refusal = steal(python->obstacle);
 	}
@@ -279,8 +282,15 @@ void python_capture__read_sleeper(struct python_capture *python, const struct sa
 				  walk, PYTHON_WALK_HEADER_SIZE + walk->used);
 }
 
-void python_capture__warn(const struct python_capture *python)
+void python_capture__warn(const struct python_capture *python, const struct helper_channel *channel)
 {
+	if (channel && python->programs_met > channel->ticked_programs) {
+		log_warning(
+			"%u of %u Python programs have only native frames: the helper did not "
+			"reach them, as when Python starts them through a shell; run perf as root",
+			python->programs_met - channel->ticked_programs, python->programs_met);
+		language__skip_advice(LANGUAGE_PYTHON);
+	}
 	if (python->bpf && python_bpf__lost(python->bpf))
 		log_warning("%llu samples have no Python frames, because their buffers filled up; "
 			    "use a lower -F",

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "capture/helper-channel.h"
 #include "cmd/record/python-binaries.h"
 #include "cmd/record/python-bpf.h"
 #include "cmd/record/record-options.h"
@@ -16,6 +17,7 @@ struct python_capture {
 	struct error *obstacle; /* it is told once a Python is met */
 	struct python_binaries binaries;
 	VEC(struct running_python) running;
+	u32 programs_met; /* forks are not counted */
 	bool has_unwatched, has_warned;
 };
 
@@ -33,6 +35,7 @@ void python_capture__follow(struct python_capture *python, struct strbuf *batch,
 /* For a sample of a thread that is blocked. Appends its note, if it runs Python. */
 void python_capture__read_sleeper(struct python_capture *python, const struct sample *sample,
 				  struct strbuf *batch);
-/* Says if frames were lost. */
-void python_capture__warn(const struct python_capture *python);
+/* Says if frames were lost. @channel is NULL without the helper. */
+void python_capture__warn(const struct python_capture *python,
+			  const struct helper_channel *channel);
 void python_capture__free(struct python_capture *python);

@@ -370,7 +370,7 @@ static void print_summary(const struct recorder *recorder)
 	collector__warn(&recorder->collector, recorder->result->samples,
 			recorder->result->lost_samples);
 	off_cpu__warn_of_doubts(&recorder->off_cpu);
-	python_capture__warn(&recorder->python);
+	python_capture__warn(&recorder->python, recorder->helped.helper.channel);
 	if (totals->throttles)
 		log_warning("the kernel paused sampling %llu times, so the profile undercounts; "
 			    "use a lower -F",

@@ -32,14 +32,22 @@ enum language language_use__of(const struct language_use *use, const struct surv
 	return use->in_runtime[language] || use->in_jit_code[language] ? language : LANGUAGE_NATIVE;
 }
 
+static bool is_explained[NR_LANGUAGES];
+
+void language__skip_advice(enum language language)
+{
+	is_explained[language] = true;
+}
+
 void language_use__warn(const struct language_use *use)
 {
 	for (enum language language = LANGUAGE_NATIVE + 1; language < NR_LANGUAGES; language++) {
 		const struct language_facts *facts = language__facts(language);
 		size_t stacks = use->in_runtime[language];
 
-		if (facts->has_no_jit_by_default && !use->in_jit_code[language] &&
-		    stacks >= FEWEST_STACKS && stacks * 100 >= use->all * LEAST_PERCENT)
+		if (facts->has_no_jit_by_default && !is_explained[language] &&
+		    !use->in_jit_code[language] && stacks >= FEWEST_STACKS &&
+		    stacks * 100 >= use->all * LEAST_PERCENT)
 			log_warning("the stacks show the %s interpreter, and not the program's own "
 				    "functions; %s",
 				    facts->name, facts->to_name_functions);

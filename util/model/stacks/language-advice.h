@@ -15,3 +15,5 @@ enum language language_use__of(const struct language_use *use,
 			       const struct surveyed_sample *sample);
 /* Says how to see a program's own functions, where its stacks have only the interpreter's. */
 void language_use__warn(const struct language_use *use);
+/* For whoever has told the user the very reason. It holds for the rest of the command. */
+void language__skip_advice(enum language language);
