@@ -115,9 +115,10 @@ def test_top_has_the_methods_and_their_callers(perf, java):
 
 def test_each_piece_has_its_names_and_upstream_opens_it(perf, upstream, java):
     perf(*RECORD, "--switch-output=1s", *java, "Split", 2200)
-    pieces = sorted(Path().glob("perf.data.*"))
-    for piece in pieces[:2]:
-        assert_split(stacks(perf, piece))
+    pieces = {piece: stacks(perf, piece) for piece in Path().glob("perf.data.*")}
+    assert len(pieces) >= 2
+    for piece in sorted(pieces, key=lambda piece: weight(pieces[piece], "Split."))[-2:]:
+        assert_split(pieces[piece])
         assert "[java]" in upstream("report", "--stdio", "-g", "none", "-i", piece).stdout
 
 
