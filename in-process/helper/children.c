@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <spawn.h>
+#include <stdarg.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -23,6 +24,8 @@ static struct {
 	__typeof__(execve) *execve;
 	__typeof__(execvpe) *execvpe;
 	__typeof__(posix_spawn) *posix_spawn, *posix_spawnp;
+	__typeof__(system) *system;
+	__typeof__(popen) *popen;
 } next;
 
 /* What follows our own entry at the start of the list; or NULL if that is not there. */
@@ -41,6 +44,8 @@ static void find_next(void)
 		return;
 	next.execve = dlsym(RTLD_NEXT, "execve");
 	next.execvpe = dlsym(RTLD_NEXT, "execvpe");
+	next.system = dlsym(RTLD_NEXT, "system");
+	next.popen = dlsym(RTLD_NEXT, "popen");
 	next.posix_spawn = dlsym(RTLD_NEXT, "posix_spawn");
 	next.posix_spawnp = dlsym(RTLD_NEXT, "posix_spawnp");
 }
@@ -82,10 +87,15 @@ static bool is_python(const char *path)
 	return script__read_first_line(path, line) && strstr(line, PYTHON);
 }
 
+/* The loader would complain of a helper that has gone with the recorder. */
+static bool can_be_inherited(void)
+{
+	return heirs != HEIRS_NONE && !channel->is_closed && eaccess(own_path, R_OK) == 0;
+}
+
 static bool is_heir(const char *path)
 {
-	/* The loader would complain of a helper that has gone with the recorder. */
-	if (heirs == HEIRS_NONE || channel->is_closed || eaccess(own_path, R_OK))
+	if (!can_be_inherited())
 		return false;
 	return is_own_program(path) ||
 	       ((heirs == HEIRS_ALL || is_python(path)) && program__bears_helper(path));
@@ -195,4 +205,66 @@ INTERPOSED int posix_spawnp(pid_t *pid, const char *file,
 			    const posix_spawnattr_t *attrp, char *const argv[], char *const envp[])
 {
 	return run(&(struct launch){ file, argv, true, true, pid, file_actions, attrp }, envp);
+}
+
+/* With @has_environment, that follows the end of the list. */
+static int run_list(struct launch launch, const char *first, va_list rest, bool has_environment)
+{
+	size_t count = 0;
+	const char **arguments;
+	va_list counted;
+
+	va_copy(counted, rest);
+	for (const char *word = first; word; word = va_arg(counted, const char *))
+		count++;
+	va_end(counted);
+	arguments = __builtin_alloca((count + 1) * sizeof(*arguments));
+	arguments[0] = first;
+	for (size_t i = 1; i <= count; i++)
+		arguments[i] = va_arg(rest, const char *);
+	launch.arguments = (char *const *)arguments;
+	return run(&launch, has_environment ? va_arg(rest, char *const *) : environ);
+}
+
+#define EXEC_OF_A_LIST(name, program, searches_path, has_environment)                         \
+	INTERPOSED int name(const char *program, const char *arg, ...)                        \
+	{                                                                                     \
+		va_list rest;                                                                 \
+		int result;                                                                   \
+                                                                                              \
+		va_start(rest, arg);                                                          \
+		result = run_list((struct launch){ program, .searches = searches_path }, arg, \
+				  rest, has_environment);                                     \
+		va_end(rest);                                                                 \
+		return result;                                                                \
+	}
+
+EXEC_OF_A_LIST(execl, path, false, false)
+EXEC_OF_A_LIST(execle, path, false, true)
+EXEC_OF_A_LIST(execlp, file, true, false)
+
+/* These two give a shell the environment as it is. The entry shrinks in place, for other threads.
+ */
+static void prepare_shell(void)
+{
+	char *list = getenv(VARIABLE);
+	const char *others = after_own_entry(list);
+	int saved_errno = errno;
+
+	find_next();
+	if (others && !can_be_inherited())
+		memmove(list, others + (*others == ':'), strlen(others + (*others == ':')) + 1);
+	errno = saved_errno;
+}
+
+INTERPOSED int system(const char *command)
+{
+	prepare_shell();
+	return next.system(command);
+}
+
+INTERPOSED FILE *popen(const char *command, const char *modes)
+{
+	prepare_shell();
+	return next.popen(command, modes);
 }

@@ -152,19 +152,22 @@ static bool map_timer(int fd)
 
 void ticks__start(void)
 {
-	int fd = is_prepared && !channel->is_closed && !is_signal_blocked() ? open_timer() : -1;
 	struct helper_message *message;
+	int fd;
 
-	if (fd < 0)
+	if (!is_prepared || channel->is_closed || is_signal_blocked())
 		return;
-	if (map_timer(fd) && pthread_setspecific(cleanup_key, timer) == 0 &&
+	fd = open_timer();
+	if (fd >= 0 && map_timer(fd) && pthread_setspecific(cleanup_key, timer) == 0 &&
 	    (message = channel__begin(HELPER_TICKS_BEGIN, 0))) {
 		channel__send(message);
 		ioctl(fd, PERF_EVENT_IOC_ENABLE, 0);
 	} else {
 		stop(NULL);
+		channel->unticked_threads++;
 	}
-	close(fd);
+	if (fd >= 0)
+		close(fd);
 }
 
 void ticks__note_fork(void)

@@ -83,6 +83,24 @@ def test_the_program_outlives_a_killed_recorder(perf, background):
     assert has_frames(perf)
 
 
+def test_another_program_that_outlives_the_recording_starts_others_quietly(perf, program,
+                                                                           background):
+    recorder = background(perf.start(
+        "record", "-o", "perf.data", "--call-graph", "auto", "--runtimes", "python",
+        program("python/starter.c"), prefix=prefix_for("helper"), **PIPES))
+    assert recorder.wait() == 0
+    output, errors = recorder.communicate("\n")
+    assert output.split() == ["execl", "execlp", "execle", "popen", "system"]
+    assert "ld.so" not in errors
+
+
+def test_threads_that_it_cannot_sample_are_told_of(perf):
+    script = ("import resource, threading; resource.setrlimit(resource.RLIMIT_NOFILE, (3, 3)); "
+              "threading.Thread().start()")
+    assert "1 of Python's threads had only native frames" in record(
+        perf, "helper", SYSTEM_PYTHON, "-c", script).stderr
+
+
 def test_only_what_is_enabled_is_sampled(perf, background, control):
     recorder = background(perf.start("record", "-o", "perf.data", "--call-graph", "auto", "-D", -1,
                                      control.option, *SPLIT, "on_request", 0.1,

@@ -30,6 +30,7 @@ struct helper_channel {
 	struct helper_settings settings;
 	atomic_bool is_paused, is_closed;
 	atomic_ullong lost_ticks;
+	atomic_uint unticked_threads;
 	atomic_uint ticked_programs; /* forks are not counted */
 	struct helper_block blocks[HELPER_BLOCKS];
 	u8 data[HELPER_BLOCKS][HELPER_BLOCK_SIZE] __attribute__((aligned(SMALLEST_PAGE)));

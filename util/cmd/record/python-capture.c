@@ -291,6 +291,12 @@ void python_capture__warn(const struct python_capture *python, const struct help
 			python->programs_met - channel->ticked_programs, python->programs_met);
 		language__skip_advice(LANGUAGE_PYTHON);
 	}
+	if (channel && channel->unticked_threads)
+		log_warning(
+			"%u of Python's threads had only native frames: the helper needs a page of "
+			"locked memory for each, and a descriptor as it starts; raise 'ulimit -l' "
+			"or 'ulimit -n'",
+			channel->unticked_threads);
 	if (python->bpf && python_bpf__lost(python->bpf))
 		log_warning("%llu samples have no Python frames, because their buffers filled up; "
 			    "use a lower -F",
