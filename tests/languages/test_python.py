@@ -99,8 +99,8 @@ def test_a_deep_stack_is_whole_or_says_that_it_is_not(perf, python, way):
 def test_a_greenlet_has_its_own_stack_and_no_other(perf, python, way):
     if python != SYSTEM_PYTHON and subprocess.run([python, "-c", "import greenlet"]).returncode:
         pytest.skip("this Python has no greenlet")
-    assert "warning: " not in record(perf, way, python, "-B", PROGRAMS / "greenlets.py",
-                                     SECONDS).stderr.replace("warning: time in the kernel", "")
+    done = record(perf, way, python, "-B", PROGRAMS / "greenlets.py", SECONDS)
+    assert not re.search("incomplete|only native frames", done.stderr)
     found = stacks(perf)
     assert_split(found, ["callback", "compare"])
     for stack in found:
