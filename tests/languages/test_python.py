@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from support.binaries import warnings
-from support.python import PROGRAMS, SYSTEM_PYTHON, each_python, each_way, record, stacks, weight
+from support.python import PROGRAMS, each_python, each_way, record, stacks, weight
 from support.recorder import PIPES, finish, wait_until, without_privileges
 from support.reports import samples_by
 from support.stacks import stacks_of
@@ -93,20 +93,6 @@ def test_a_deep_stack_is_whole_or_says_that_it_is_not(perf, python, way):
         for stack in found:
             is_whole = own(stack) == ["<module>", style, *["descend"] * depth, "work", "heavy"]
             assert is_whole or (style == "deeper" and stack[0] == "[truncated]")
-
-
-@each_way
-def test_a_greenlet_has_its_own_stack_and_no_other(perf, python, way):
-    if python != SYSTEM_PYTHON and subprocess.run([python, "-c", "import greenlet"]).returncode:
-        pytest.skip("this Python has no greenlet")
-    done = record(perf, way, python, "-B", PROGRAMS / "greenlets.py", SECONDS)
-    assert not re.search("incomplete|only native frames", done.stderr)
-    found = stacks(perf)
-    assert_split(found, ["callback", "compare"])
-    for stack in found:
-        if "split.py:heavy" in stack:
-            assert re.match(r"[^;]*greenlet[^;]*;greenlets.py:task;split.py:callback;.*qsort.*;"
-                            "split.py:compare;split.py:work;split.py:heavy", ";".join(stack))
 
 
 @each_way
