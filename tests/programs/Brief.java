@@ -2,13 +2,12 @@
 public class Brief {
     static long sink;
 
-    static long step(long state) {
-        long next = state + 1;
-        return next;
+    static void step(long state) {
+        sink = state;
     }
 
     public static void main(String[] arguments) {
         for (long left = Long.parseLong(arguments[0]); left > 0; left--)
-            sink = step(sink);
+            step(left);
     }
 }
