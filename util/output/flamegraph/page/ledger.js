@@ -41,17 +41,18 @@ class Ledger {
 		const { rows, ends, profile } = this, { length } = profile.states, chosen = new Set(tracks);
 		const first = range ? range.from : 0, last = range ? range.to - 1 : Number.MAX_SAFE_INTEGER;
 		const sideOf = Int8Array.from(profile.tracks, track => chosen.has(track) ? track.side : -1);
-		const sides = [new Float64Array(profile.isComparison ? 2 * length : 0), new Float64Array(2 * length)];
+		const before = new Float64Array(profile.isComparison ? 2 * length : 0), after = new Float64Array(2 * length);
 		for (let stack = 0, at = 0; stack < length; stack++) {
 			for (const end = ends[stack]; at < end; at += LEDGER_FIELDS) {
 				const side = sideOf[rows[at] | 0], start = rows[at + 1], period = rows[at + 2], count = rows[at + 3];
 				const weight = count ? period : Math.min(start + period, last) - Math.max(start, first);
 				if (side >= 0 && (count ? start >= first && start <= last : weight > 0)) {
-					sides[side][2 * stack] += weight;
-					sides[side][2 * stack + 1] += count || 1;
+					const sums = side ? after : before;
+					sums[2 * stack] += weight;
+					sums[2 * stack + 1] += count || 1;
 				}
 			}
 		}
-		return sides;
+		return [before, after];
 	}
 }

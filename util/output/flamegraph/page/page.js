@@ -223,6 +223,7 @@ class Page {
 		if (timeline) {
 			timeline.palette = graph.palette;
 			timeline.paint();
+			timeline.showLegend();
 		}
 	}
 }

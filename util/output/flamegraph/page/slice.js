@@ -115,44 +115,47 @@ class Slice {
 	/**
 	 * Adds calls up by a key. A stack counts once in a key's total, however often it holds the key.
 	 * @param {number} keyCount
-	 * @param {(call: number) => number} keyOf Or -1 to leave the call out.
+	 * @param {Int32Array} keyOf By call; -1 leaves it out.
 	 * @returns {KeyedCost[]}
 	 */
 	costsBy(keyCount, keyOf) {
 		const { calls: { count, end, selfOf, firstStack, endStack }, sums: { before, after, samples } } = this;
-		const total = new Float64Array(2 * keyCount), self = new Float64Array(2 * keyCount);
-		const countedUntil = new Int32Array(keyCount), keys = [];
+		const [totalBefore, totalAfter, selfBefore, selfAfter] = [0, 0, 0, 0].map(() => new Float64Array(keyCount));
+		const countedUntil = new Int32Array(keyCount), keys = [], { isComparison } = this.profile;
 		for (let call = 0; call < count; call++) {
+			const key = keyOf[call];
+			if (key < 0 || call < countedUntil[key])
+				continue;
 			const low = firstStack[call], high = endStack[call];
 			if (samples[high] === samples[low]) {
 				call = end[call] - 1;
 				continue;
 			}
-			const key = keyOf(call);
-			if (key < 0 || call < countedUntil[key])
-				continue;
 			if (!countedUntil[key])
 				keys.push(key);
 			countedUntil[key] = end[call];
-			total[2 * key] += before[high] - before[low];
-			total[2 * key + 1] += after[high] - after[low];
+			totalAfter[key] += after[high] - after[low];
+			if (isComparison)
+				totalBefore[key] += before[high] - before[low];
 		}
 		for (let stack = 0; stack < selfOf.length; stack++) {
-			const key = samples[stack + 1] > samples[stack] ? keyOf(selfOf[stack]) : -1;
-			if (key >= 0) {
-				self[2 * key] += before[stack + 1] - before[stack];
-				self[2 * key + 1] += after[stack + 1] - after[stack];
-			}
+			const key = keyOf[selfOf[stack]];
+			if (key >= 0)
+				selfAfter[key] += after[stack + 1] - after[stack];
+			if (key >= 0 && isComparison)
+				selfBefore[key] += before[stack + 1] - before[stack];
 		}
-		/** @type {(pairs: Float64Array, key: number) => Cost} */
-		const costOf = (pairs, key) => ({ before: pairs[2 * key] / this.runsBefore, after: pairs[2 * key + 1] / this.runsAfter });
-		return keys.map(id => ({ id, self: costOf(self, id), total: costOf(total, id) }));
+		return keys.map(id => ({
+			id,
+			self: { before: selfBefore[id] / this.runsBefore, after: selfAfter[id] / this.runsAfter },
+			total: { before: totalBefore[id] / this.runsBefore, after: totalAfter[id] / this.runsAfter },
+		}));
 	}
 
 	/** @returns {KeyedCost[]} */
 	functionCosts() {
 		const { functions } = this.profile, { func } = this.calls;
-		return this.costsBy(functions.length, call => func[call]).filter(row => functions[row.id].kind !== "command");
+		return this.costsBy(functions.length, func).filter(row => functions[row.id].kind !== "command");
 	}
 
 	/**
@@ -160,11 +163,21 @@ class Slice {
 	 * @returns {{callers: KeyedCost[], callees: KeyedCost[], lines: KeyedCost[]}} Lines are keyed by place.
 	 */
 	around(id) {
-		const { length } = this.profile.functions, { func, parent, place, places } = this.calls;
+		const { length } = this.profile.functions, { count, func, parent, place, places } = this.calls;
+		const [caller, callee, line] = [0, 0, 0].map(() => new Int32Array(count).fill(-1));
+		for (let call = 0; call < count; call++) {
+			const above = parent[call] < 0 ? -1 : func[parent[call]];
+			if (func[call] === id) {
+				caller[call] = above;
+				line[call] = place[call];
+			}
+			if (above === id)
+				callee[call] = func[call];
+		}
 		return {
-			callers: this.costsBy(length, call => func[call] === id && parent[call] >= 0 ? func[parent[call]] : -1),
-			callees: this.costsBy(length, call => parent[call] >= 0 && func[parent[call]] === id ? func[call] : -1),
-			lines: this.costsBy(places.func.length, call => func[call] === id ? place[call] : -1),
+			callers: this.costsBy(length, caller),
+			callees: this.costsBy(length, callee),
+			lines: this.costsBy(places.func.length, line),
 		};
 	}
 }

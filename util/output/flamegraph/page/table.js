@@ -128,8 +128,9 @@ class FunctionTable {
 	sort() {
 		const { key } = this.columns[this.sortColumn];
 		const sign = this.isAscending ? 1 : -1;
-		this.rows = this.rows.map(row => ({ row, value: key(row) }))
-			.sort((a, b) => a.value < b.value ? -sign : a.value > b.value ? sign : a.row.id - b.row.id).map(({ row }) => row);
+		const { rows } = this, values = rows.map(key), order = Int32Array.from(rows.keys());
+		order.sort((a, b) => values[a] < values[b] ? -sign : values[a] > values[b] ? sign : rows[a].id - rows[b].id);
+		this.rows = Array.from(order, index => rows[index]);
 		[...this.head.children].forEach((heading, index) => heading.setAttribute("aria-sort",
 			index !== this.sortColumn ? "none" : this.isAscending ? "ascending" : "descending"));
 		this.list(this.filter);

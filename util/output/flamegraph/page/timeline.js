@@ -95,6 +95,8 @@ class Timeline extends Surface {
 		this.span = view.window || { from: 0, to: this.profile.clock.length };
 		if (changed("event"))
 			this.activity = new Activity(this.profile, view.event);
+		if (changed("event", "heat"))
+			this.showLegend();
 		if (changed("event", "window", "heat") || (view.heat && changed("subject")))
 			this.layOut();
 		const subject = changed("moment") && view.moment ? view.moment.thread :
@@ -122,7 +124,7 @@ class Timeline extends Surface {
 
 	/** @param {Span | null} range */
 	caption(range) {
-		const { palette, profile } = this, length = range ? range.to - range.from : 0;
+		const { profile } = this, length = range ? range.to - range.from : 0;
 		const words = range ?
 			`${formatTime(range.from, length / 100)} to ${formatTime(range.to, length / 100)} (${formatCost(length, true)})` :
 			`${formatCost(profile.clock.length, true)}. Drag to select a range.`;
@@ -131,6 +133,10 @@ class Timeline extends Surface {
 		if (part("#time-option").textContent !== option)
 			part("#time-option").textContent = option;
 		part("#range").textContent = range && profile.clock.bundle ? `${words}, estimated` : words;
+	}
+
+	showLegend() {
+		const { palette, profile } = this;
 		const keys = this.view.heat ? [swatch("scale", `linear-gradient(to right, ${palette.ofHeat(0)}, ${palette.ofHeat(1)})`),
 			element("span", "", this.activity.isOfWaits ? "waiting" : "running")] :
 			STATE_KINDS.flatMap((kind, state) => state !== RUNNING && !profile.functions.some(func => func.kind === kind) ? [] :
