@@ -159,8 +159,13 @@ static bool parse_record_options(struct record_options *record, int argc, char *
 			     "store user-space registers; ? lists them", option_registers),
 		OPT_CALLBACK('I', "intr-regs", &sample->interrupt_registers, "[register,...]",
 			     "store the registers at the interrupt", option_registers),
-		OPT_FLAG(0, "off-cpu", &record->off_cpu,
-			 "also record where threads wait, and for how long; implies -g"),
+		OPT_FLAG(
+			0, "off-cpu", &record->off_cpu,
+			"also record where threads wait, for how long, and who wakes them; implies "
+			"--call-graph auto"),
+		OPT_CALLBACK(0, "off-cpu-thresh", record, "ms",
+			     "sum the waits that are shorter, by stack; implies --off-cpu",
+			     option_off_cpu_threshold),
 		OPT_FLAG(0, "latency", &record->latency,
 			 "also record how many threads run at once, for report --latency"),
 		OPT_TRISTATE(0, "arguments", &record->arguments,

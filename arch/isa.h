@@ -62,7 +62,8 @@ struct isa {
 	u8 return_column;		   /* the link register, or else the program counter */
 	u64 callee_saved;		   /* a bit for each register */
 	u8 sampled_as[ISA_MOST_REGISTERS]; /* the kernel's number for each */
-	bool signs_return_addresses;	   /* in the bits above the highest address */
+	u8 call_arguments[3];	     /* the first of a system call, which it leaves as they are */
+	bool signs_return_addresses; /* in the bits above the highest address */
 	struct signal_return signal_return;
 	/*
 	 * What lazy binding has pushed by @address and no rule counts; or NULL if it never does

@@ -29,6 +29,27 @@ struct host_syscalls {
 /* NULL on a host whose numbers we do not know. */
 const struct host_syscalls *arch_syscalls(void);
 
+struct syscall_name {
+	s32 number; /* -1 before the first */
+	const char *text;
+	size_t length;
+};
+
+/* Moves on in such a list of names. Returns false at its end. */
+static inline bool syscall_names__next(const char **names, struct syscall_name *name)
+{
+	char *digits_end;
+	long given = strtol(*names, &digits_end, 10);
+
+	if (!**names)
+		return false;
+	name->number = *digits_end == ':' ? (s32)given : name->number + 1;
+	name->text = *digits_end == ':' ? digits_end + 1 : *names;
+	name->length = strcspn(name->text, " ");
+	*names = name->text + name->length + 1;
+	return true;
+}
+
 /* Every 32-bit ABI has these numbers. */
 #define TIME64_SYSCALL_NAMES                                                            \
 	"403:clock_gettime64 clock_settime64 clock_adjtime64 clock_getres_time64 "      \

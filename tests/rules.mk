@@ -1,7 +1,7 @@
 # These run many real programs, and would take scripts/test past five minutes.
-.PHONY: test-gate test-page test-languages test-runtimes
+.PHONY: test-gate test-page test-languages test-waits test-heap test-runtimes
 
-test-gate test-page test-languages: test-%:
+test-gate test-page test-languages test-waits test-heap: test-%:
 	scripts/test $(PYTEST_ARGUMENTS) tests/$*
 
 test-page: export TEST_PACKAGES := page

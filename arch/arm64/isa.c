@@ -119,6 +119,7 @@ const struct isa isa_arm64 = {
 	.return_column = 30,
 	.callee_saved = REGISTER_BIT(30) - REGISTER_BIT(19),
 	.sampled_as = IN_ORDER,
+	.call_arguments = { 0, 1, 2 },
 	.signs_return_addresses = true,
 	/* mov x8, #SYS_rt_sigreturn; svc #0. The vdso has had no tables for it since Linux 5.8. */
 	.signal_return = { "\x68\x11\x80\xd2\x01\0\0\xd4", 8, 312, IN_ORDER },

@@ -122,6 +122,7 @@ const struct isa isa_x86_64 = {
 	.return_column = 16,
 	.callee_saved = 1 << 3 | 1 << 6 | 1 << 12 | 1 << 13 | 1 << 14 | 1 << 15,
 	.sampled_as = { AX, DX, CX, BX, SI, DI, BP, SP, R8, R9, R10, R11, R12, R13, R14, R15, IP },
+	.call_arguments = { 5, 4, 1 },
 	/* mov $SYS_rt_sigreturn, %rax; syscall */
 	.signal_return = { "\x48\xc7\xc0\x0f\0\0\0\x0f\x05",
 			   9,

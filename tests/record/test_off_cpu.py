@@ -219,7 +219,7 @@ def test_a_last_wait_that_nothing_accounts_for_is_in_an_unknown_state(perf, wait
 
 
 def test_frame_pointers_go_on_where_the_copy_ends(perf, waits, privileged):
-    record(perf, waits, "deep", "compute")
+    record(perf, "-g", waits, "deep", "compute")
     stacks = folded(perf, "--wall")
     deep = max((stack for stack in stacks if "descend" in stack), key=stacks.get)
     start = deep.index("main")
@@ -231,11 +231,11 @@ def test_frame_pointers_go_on_where_the_copy_ends(perf, waits, privileged):
 
 def test_a_deep_stack_without_frame_pointers_is_marked(perf, program, privileged):
     frameless = program("waits.c", "-D_GNU_SOURCE", "-fomit-frame-pointer")
-    _, stderr = record(perf, "-F", "1", frameless, "deep")
+    _, stderr = record(perf, "-g", "-F", "1", frameless, "deep")
     for said in (stderr, perf("report", "--wall", "--stdio").stderr):
         assert re.search(r"\d\d% of the waiting time,? are incomplete: no frame pointers", said)
     assert total(waited(perf), "descend") == total(waited(perf), "descend", "[truncated]") > 0
-    _, stderr = record(perf, "--call-graph", "auto", frameless, "deep")
+    _, stderr = record(perf, frameless, "deep")
     assert "waiting time" not in stderr
     assert total(waited(perf), "descend") == total(waited(perf), "descend", "main") > 0
 
@@ -303,7 +303,7 @@ def test_a_pipe_carries_waits(perf, waits):
 def test_an_ordinary_user_gets_each_threads_time(perf, waits):
     steps, stderr = record(perf, "--switch-events", waits, "sleep", "pipe",
                            prefix=without_privileges())
-    assert re.search("without stacks.*kernel.perf_event_paranoid=1", stderr)
+    assert re.search("under 10 ms no stacks.*kernel.perf_event_paranoid=1", stderr)
     assert total(waited(perf, *steps.during("life"))) == pytest.approx(
         time_switched_out(perf, steps, "life"), abs=SLACK)
     report = perf("report", "--stdio")

@@ -27,7 +27,7 @@ static void start_pairing(struct pairing *pairing, bool sees_wakeups, bool needs
 						   .sees_wakeups = sees_wakeups,
 						   .needs_global_ids = needs_global_ids,
 						   .sees_threads_after_exit = true });
-	waits__begin_file(pairing->waits, pairing->layout, &pairing->out);
+	waits__begin_file(pairing->waits, pairing->layout, NULL, &pairing->out);
 	wait_mark__add(&pairing->batch, WAIT_MARK_RESUME, 1);
 }
 
@@ -100,7 +100,7 @@ static void pair(struct pairing *pairing, bool ends_file)
 
 	strbuf__clear(&pairing->out);
 	for (size_t i = 0; i < count; i++)
-		waits__take(pairing->waits, records[i].header, records[i].time);
+		waits__take(pairing->waits, records[i].header, &records[i]);
 	if (ends_file)
 		waits__end_file(pairing->waits);
 	if (waits__end_round(pairing->waits))

@@ -21,8 +21,10 @@ struct counters {
 	bool kernel_was_denied; /* an event was limited to user space */
 	size_t denied_threads;
 	int paranoid_level;
-	const struct evsel *kept_apart; /* set by the owner: it gets small rings of its own */
-	struct raised_limits limits;	/* until they are closed */
+	/* Set by the owner, or NULL: they get small rings of their own. The first is the tracker.
+	 */
+	const struct evsel *kept_apart[2];
+	struct raised_limits limits; /* until they are closed */
 };
 
 /*
@@ -42,6 +44,11 @@ struct error *counters__enable_event(const struct counters *counters, struct evs
 bool counters__is_open(const struct counters *counters, const struct evsel *evsel);
 /* Also after a failure to open. */
 void counters__close(struct counters *counters);
+
+static inline bool counters__keep_apart(const struct counters *counters, const struct evsel *evsel)
+{
+	return evsel == counters->kept_apart[0] || evsel == counters->kept_apart[1];
+}
 
 static inline size_t counters__per_event(const struct counters *counters)
 {

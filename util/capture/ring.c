@@ -192,7 +192,7 @@ static int map_kind(ring_list *rings, const struct counters *counters, struct ri
 
 	evlist__for_each(evsel, counters->evlist) {
 		if (evsel->attr.write_backward != kind.overwrites ||
-		    (evsel == counters->kept_apart) != kind.is_apart)
+		    counters__keep_apart(counters, evsel) != kind.is_apart)
 			continue;
 		for (size_t thread = 0; thread < nr_threads; thread++) {
 			int fd = counters__of(counters, evsel)[kind.cpu * nr_threads + thread];
@@ -268,12 +268,13 @@ void counters__watch(const struct counters *counters, const struct evsel *tracke
 		     watch_list *watched)
 {
 	for (size_t slot = 0; slot < counters__per_event(counters); slot++) {
-		bool needs_shared_ring = counters->kept_apart != NULL;
+		bool needs_shared_ring = counters->kept_apart[0] != NULL;
 
 		evlist__for_each(evsel, counters->evlist) {
 			int fd = counters__of(counters, evsel)[slot];
 
-			if (fd < 0 || (evsel != tracker && !needs_shared_ring))
+			if (fd < 0 || (evsel != tracker && (!needs_shared_ring ||
+							    counters__keep_apart(counters, evsel))))
 				continue;
 			vec_push(watched, { .fd = fd, .events = POLLIN });
 			needs_shared_ring &= evsel == tracker;

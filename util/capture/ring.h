@@ -1,6 +1,6 @@
 /*
  * The buffers that the kernel writes records into. Each CPU has one that the events share, one for
- * those with write_backward, and one for the event that is kept apart.
+ * those with write_backward, and one for the events that are kept apart.
  */
 #pragma once
 

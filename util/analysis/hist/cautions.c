@@ -68,6 +68,7 @@ static void warn_if_all_filtered(struct hists *hists)
 
 static void warn_of_unrecorded_keys(const struct hists *hists)
 {
+	static const char *const wait_keys[] = { "state", "waker", "lock" };
 	static const struct {
 		const char *key;
 		u64 needs;
@@ -90,9 +91,11 @@ static void warn_of_unrecorded_keys(const struct hists *hists)
 	    profile_plan__find_label(hists->profile->plan, label__program) != NO_ID)
 		log_warning("%s has no process's arguments; record with --arguments",
 			    hists->session->reader.name);
-	if (!hists->session->selection.waits && column_layout__has_key(&hists->layout, "state"))
-		log_warning("%s has nothing for the key 'state'; record with --off-cpu",
-			    hists->session->reader.name);
+	for (size_t i = 0; !hists->session->selection.waits && i < ARRAY_SIZE(wait_keys); i++) {
+		if (column_layout__has_key(&hists->layout, wait_keys[i]))
+			log_warning("%s has nothing for the key '%s'; record with --off-cpu",
+				    hists->session->reader.name, wait_keys[i]);
+	}
 }
 
 static void warn_of_missing_branches(const struct hists *hists)

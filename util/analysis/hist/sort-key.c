@@ -42,20 +42,24 @@ static const struct sort_key common_sort_keys[] = {
 	{ .name = NULL },
 };
 
-static const struct sort_key *const tables[] = { common_sort_keys, sample_sort_keys,
-						 trace_sort_keys,  code_sort_keys,
-						 branch_sort_keys, memory_sort_keys,
-						 process_sort_keys };
+static const struct sort_key *const tables[] = { common_sort_keys,  sample_sort_keys,
+						 trace_sort_keys,   code_sort_keys,
+						 branch_sort_keys,  memory_sort_keys,
+						 process_sort_keys, wait_sort_keys };
 
 const struct sort_key *sort_key__find(const char *name)
 {
+	const struct sort_key *first = NULL;
+
 	for (size_t i = 0; i < ARRAY_SIZE(tables); i++) {
 		for (const struct sort_key *key = tables[i]; key->name; key++) {
-			if (strncasecmp(key->name, name, strlen(name)) == 0)
+			if (tables[i] == wait_sort_keys && strcasecmp(key->name, name) == 0)
 				return key;
+			if (!first && strncasecmp(key->name, name, strlen(name)) == 0)
+				first = key;
 		}
 	}
-	return NULL;
+	return first;
 }
 
 void sort_key__list(str_vec *names)

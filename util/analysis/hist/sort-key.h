@@ -40,8 +40,10 @@ extern const struct sort_key trace_sort_keys[];
 extern const struct sort_key branch_sort_keys[];
 extern const struct sort_key memory_sort_keys[];
 extern const struct sort_key process_sort_keys[];
+extern const struct sort_key wait_sort_keys[];
 
-/* Matches as upstream does: the first key that starts with @name, in any case. Or NULL. */
+/* Matches as upstream does: the first key that starts with @name, in any case, but "lock" is not
+ * "locked". Or NULL. */
 const struct sort_key *sort_key__find(const char *name);
 void sort_key__list(str_vec *names);
 void sort_key__suggest(struct suggestion *suggestion);

@@ -121,13 +121,3 @@ struct kernel_text running_kernel_text(void)
 
 	return (struct kernel_text){ second ? "_stext" : "_text", first ?: second };
 }
-
-void running_kernel_range(const char *first_name, const char *last_name, u64 *first, u64 *last)
-{
-	FILE *list = fopen("/proc/kallsyms", "re");
-
-	*first = next_address_of(list, first_name, SIZE_MAX);
-	*last = next_address_of(list, last_name, SIZE_MAX);
-	if (list)
-		fclose(list);
-}

@@ -31,5 +31,3 @@ struct kernel_text {
 };
 
 struct kernel_text running_kernel_text(void);
-/* The addresses of two symbols anywhere in it; 0 for one that is missing or hidden. */
-void running_kernel_range(const char *first_name, const char *last_name, u64 *first, u64 *last);

@@ -31,13 +31,14 @@ static void drain(struct collector *collector, struct ring *ring, struct strbuf 
 
 	resync__note(&collector->resync, ring, has_gap ? &gap : NULL);
 	collector->may_have_overflowed |= has_gap;
+	if (has_gap && options->switches &&
+	    ring->is_apart == counters__keep_apart(collector->counters, options->switches))
+		off_cpu__mark_gap(collector->off_cpu, &gap, batch);
 	if (ring->is_apart)
 		return;
 	if (options->call_graph.mode == CALL_GRAPH_AUTO && !options->strict_frequency)
 		thinning__make_up(&collector->thinning, collector->counters, ring, has_gap,
 				  &collector->losses, batch, start);
-	if (has_gap)
-		off_cpu__mark_gap(collector->off_cpu, &gap, batch);
 	collector->round_has_gap |= has_gap;
 }
 

@@ -28,7 +28,8 @@ struct collector {
 
 /* Whether it is time for the round to end although no ring has asked for that. */
 bool collector__is_due(const struct collector *collector, bool in_haste);
-/* Within a round: drains only the rings that have the records of mappings. */
+/* Within a round: drains only the rings that have the records of mappings, and a user's switches.
+ */
 void collector__take_mappings(struct collector *collector, struct strbuf *batch);
 /* Rings that overwrite, and the kernel's counts of losses, are read only @at_end of a file. */
 void collector__end_round(struct collector *collector, bool at_end, struct strbuf *batch);

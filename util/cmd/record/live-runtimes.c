@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 
+#include "format/abi/wait-cause.h"
 #include "model/runtime/runtimes.h"
 
 void live_runtimes__init(struct live_runtimes *runtimes, struct runtime_choice choice,
@@ -115,6 +116,22 @@ void live_runtimes__begin_file(struct live_runtimes *runtimes)
 		frame_names__begin_file(&runtimes->all[i].names);
 }
 
+static void name_frames(struct live_runtimes *runtimes, const struct evsel *evsel,
+			const struct sample *sample, struct strbuf *out)
+{
+	struct wait_cause cause = evsel->is_off_cpu ? wait_cause__decode(sample) : NO_WAIT_CAUSE;
+	struct sample waker = *sample;
+
+	waker.pid = cause.pid;
+	waker.tid = cause.tid;
+	waker.callchain = cause.chain;
+	waker.callchain_length = cause.chain_length;
+	for (size_t i = 0; i < runtimes->count; i++) {
+		frame_names__tell(&runtimes->all[i].names, &evsel->layout, sample, out);
+		frame_names__tell(&runtimes->all[i].names, &evsel->layout, &waker, out);
+	}
+}
+
 static void add_names(struct live_runtimes *runtimes, const struct evlist *events,
 		      struct strbuf *records)
 {
@@ -128,8 +145,8 @@ static void add_names(struct live_runtimes *runtimes, const struct evlist *event
 						    NULL;
 		bool is_sample = evsel && sample__decode(&evsel->layout, record, &sample, &details);
 
-		for (size_t i = 0; is_sample && i < runtimes->count; i++)
-			frame_names__tell(&runtimes->all[i].names, &evsel->layout, &sample, &named);
+		if (is_sample)
+			name_frames(runtimes, evsel, &sample, &named);
 		strbuf__add(&named, record, record->size);
 	}
 	strbuf__clear(records);

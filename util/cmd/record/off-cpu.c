@@ -14,7 +14,7 @@
 
 typedef VEC(struct target_thread) thread_list;
 
-static struct error *open_wakeups(struct off_cpu *off_cpu)
+static struct error *open_wakeups(struct off_cpu *off_cpu, size_t ring_size)
 {
 	const struct record_options *options = off_cpu->options;
 	const struct privileges privileges = privileges_of_self();
@@ -24,7 +24,7 @@ static struct error *open_wakeups(struct off_cpu *off_cpu)
 		cause = privileges__check(&privileges, PARANOID_KERNEL);
 		return error__context(
 			cause ? cause : error__new("the kernel refuses to sample context switches"),
-			"waits are recorded for each thread, without stacks");
+			"waits have no wakers, and those under 10 ms no stacks");
 	}
 	cause = privileges__check(&privileges, PARANOID_RAW_TRACEPOINTS);
 	if (!cause && options->clock.id != CLOCK_MONOTONIC &&
@@ -32,28 +32,32 @@ static struct error *open_wakeups(struct off_cpu *off_cpu)
 		cause = error__remedy(error__new("tracepoints cannot use the clock that -k names"),
 				      "use -k monotonic");
 	if (!cause)
-		cause = wakeups__open(&off_cpu->wakeups, options->clock.id);
+		cause = wakeups__open(&off_cpu->wakeups, options->switches, &options->target,
+				      ring_size);
 	if (!cause)
 		return NULL;
 	wakeups__close(&off_cpu->wakeups);
-	return error__context(cause, "wake-ups are not seen, so each thread's runnable time is "
-				     "shared out among its waits");
+	return error__context(cause,
+			      "wake-ups are not seen, so waits have no wakers, and each thread's "
+			      "runnable time is shared out among them");
 }
 
 void off_cpu__init(struct off_cpu *off_cpu, const struct record_options *options,
-		   const int_vec *offspring, struct python_capture *python)
+		   const int_vec *offspring, struct python_capture *python, size_t ring_size)
 {
 	const struct wakeups *wakeups = &off_cpu->wakeups;
 
 	*off_cpu = (struct off_cpu){ .options = options, .offspring = offspring, .python = python };
 	if (!options->off_cpu)
 		return;
-	error__warn(open_wakeups(off_cpu));
+	error__warn(open_wakeups(off_cpu, ring_size));
 	/* In a pid namespace, a thread's wake-ups are told apart only once it has switched out. */
 	off_cpu->polls = !wakeups->is_open || wakeups->needs_global_ids;
 	off_cpu->waits = waits__new(&(struct wait_sources){
 		.events = &options->evlist,
 		.switches = options->switches,
+		.waker_event = wakeups->waker_event,
+		.threshold_ns = options->off_cpu_threshold_ns,
 		.sees_wakeups = wakeups->is_open,
 		.needs_global_ids = wakeups->needs_global_ids,
 		.sees_threads_after_exit = target__is_cpu_wide(&options->target) });
@@ -167,6 +171,15 @@ struct error *off_cpu__start(struct off_cpu *off_cpu, const struct counters *cou
 	return NULL;
 }
 
+void off_cpu__follow(struct off_cpu *off_cpu, struct strbuf *batch, size_t start)
+{
+	const struct evsel *switches = off_cpu->options->switches;
+
+	if (off_cpu->waits && switches->attr.exclude_kernel && switches->is_unwound_early)
+		long_waits__read(&off_cpu->long_waits, off_cpu->options, off_cpu->python, batch,
+				 start);
+}
+
 void off_cpu__mark_gap(struct off_cpu *off_cpu, const struct loss *gap, struct strbuf *batch)
 {
 	if (!off_cpu->waits)
@@ -208,5 +221,6 @@ void off_cpu__warn_of_doubts(const struct off_cpu *off_cpu)
 void off_cpu__free(struct off_cpu *off_cpu)
 {
 	wakeups__close(&off_cpu->wakeups);
+	long_waits__free(&off_cpu->long_waits);
 	waits__free(steal(off_cpu->waits));
 }

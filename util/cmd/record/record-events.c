@@ -35,15 +35,6 @@ static struct error *check_off_cpu(const struct record_options *options)
 	return NULL;
 }
 
-/* Before the events are configured. */
-static struct error *imply_off_cpu_options(struct record_options *options)
-{
-	TRY(check_off_cpu(options));
-	TRY(option_call_graph_on(&options->call_graph, NULL));
-	options->sample.identifier = true;
-	return NULL;
-}
-
 /* Waits and the helper's samples get their times from user space, where perf's clock cannot be
  * read. */
 static struct error *measure_time(struct record_options *options)
@@ -251,7 +242,8 @@ struct error *record_options__configure_events(struct record_options *options)
 
 	TRY(record_options__check(options));
 	if (options->off_cpu)
-		TRY(imply_off_cpu_options(options));
+		TRY(check_off_cpu(options));
+	options->sample.identifier |= options->off_cpu;
 	if (options->off_cpu || options->ticks_python)
 		TRY(measure_time(options));
 	fall_back_to_frame_pointers(&options->call_graph);

@@ -227,3 +227,28 @@ void record_options__free(struct record_options *options)
 	vec_free(&options->delay.switch_ms);
 	str_vec__free(&options->idle_settings);
 }
+
+struct error *option_off_cpu_threshold(void *target, const char *argument)
+{
+	struct record_options *options = target;
+	u64 thousandfold;
+
+	if (!parse_seconds(argument, &thousandfold))
+		return error__new("'%s' is not a number of milliseconds", argument);
+	options->off_cpu = true;
+	options->off_cpu_threshold_ns = thousandfold / 1000;
+	return NULL;
+}
+
+void record_options__imply(struct record_options *options)
+{
+	struct call_graph_request *request = &options->call_graph;
+
+	if (!options->off_cpu || request->mode != CALL_GRAPH_NONE)
+		return;
+	/* auto stores no registers. */
+	if (!request->default_mode && !options->sample.user_registers)
+		error__free(option_call_graph_mode(request, "auto"));
+	else
+		error__free(option_call_graph_on(request, NULL));
+}

@@ -84,6 +84,7 @@ struct record_options {
 	bool pins_events; /* so that other events take turns at the counters, and these do not */
 	bool no_samples, thread_counts, running_time, switch_events, off_cpu, latency;
 	enum tristate arguments;
+	u64 off_cpu_threshold_ns;
 	bool all_user, all_kernel, user_callchains, kernel_callchains;
 	bool no_inherit;
 	bool inherit; /* asked for, which matters where -t would turn it off */
@@ -120,6 +121,8 @@ struct record_options {
 struct error *record_options__load_config(struct record_options *options) __must_check;
 /* Refuses options that contradict one another. */
 struct error *record_options__check(const struct record_options *options) __must_check;
+/* Turns on what other options imply. */
+void record_options__imply(struct record_options *options);
 /* Adds the default event and the tracker where they are needed, and fills in every attr. */
 struct error *record_options__configure_events(struct record_options *options) __must_check;
 void record_options__free(struct record_options *options);
@@ -128,16 +131,17 @@ void record_options__free(struct record_options *options);
 u64 highest_sampling_frequency(void);
 
 /* Option callbacks; the comment gives the target. */
-struct error *option_frequency(void *frequency, const char *argument);	   /* u64 */
-struct error *option_period(void *period, const char *argument);	   /* u64 */
-struct error *option_ring_size(void *size, const char *argument);	   /* size_t */
-struct error *option_max_size(void *size, const char *argument);	   /* u64 */
-struct error *option_compression_level(void *level, const char *argument); /* int */
-struct error *option_delay(void *request, const char *argument);	   /* delay_request */
-struct error *option_switch_output(void *request, const char *argument);   /* rotation_request */
-struct error *option_clock(void *request, const char *argument);	   /* clock_request */
-struct error *option_samples_of(void *machine, const char *argument);	   /* enum samples_of */
-struct error *option_registers(void *mask, const char *argument);	   /* u64 */
+struct error *option_frequency(void *frequency, const char *argument);	     /* u64 */
+struct error *option_period(void *period, const char *argument);	     /* u64 */
+struct error *option_off_cpu_threshold(void *options, const char *argument); /* record_options */
+struct error *option_ring_size(void *size, const char *argument);	     /* size_t */
+struct error *option_max_size(void *size, const char *argument);	     /* u64 */
+struct error *option_compression_level(void *level, const char *argument);   /* int */
+struct error *option_delay(void *request, const char *argument);	     /* delay_request */
+struct error *option_switch_output(void *request, const char *argument);     /* rotation_request */
+struct error *option_clock(void *request, const char *argument);	     /* clock_request */
+struct error *option_samples_of(void *machine, const char *argument);	     /* enum samples_of */
+struct error *option_registers(void *mask, const char *argument);	     /* u64 */
 /* For -j, and without an argument for -b. */
 struct error *option_branches(void *branches, const char *argument);	   /* u64 */
 struct error *option_call_graph_mode(void *request, const char *argument); /* call_graph_request */

@@ -72,7 +72,7 @@ static struct error *open_events(struct recorder *recorder)
 			   &collector->rings, &collector->plan));
 	python_capture__attach(&recorder->python, &recorder->counters);
 	off_cpu__init(&recorder->off_cpu, recorder->options, &recorder->offspring,
-		      &recorder->python);
+		      &recorder->python, collector->plan.ring_size);
 	recorder->files.waits = recorder->off_cpu.waits;
 	vec_push(&recorder->watched, { .fd = recorder->signals.fd, .events = POLLIN });
 	vec_push(&recorder->watched, { .fd = recorder->control.fd, .events = POLLIN });
@@ -102,6 +102,7 @@ static struct error *prepare(struct recorder *recorder)
 {
 	struct record_options *options = recorder->options;
 
+	record_options__imply(options);
 	python_capture__init(&recorder->python, options);
 	TRY(record_options__configure_events(options));
 	probe_callers__configure(options);
@@ -164,6 +165,7 @@ static void hold(struct recorder *recorder)
 			  recorder->bytes_held);
 	preamble__note_offspring(&recorder->batch, recorder->bytes_held, &recorder->offspring);
 	python_capture__follow(&recorder->python, &recorder->batch, recorder->bytes_held);
+	off_cpu__follow(&recorder->off_cpu, &recorder->batch, recorder->bytes_held);
 	helped__drain(&recorder->helped, &recorder->collector.losses, &recorder->batch);
 	recorder->bytes_held = recorder->batch.len;
 }

@@ -15,7 +15,11 @@ static struct error *open_to_fit(struct record_options *options, int workload_pi
 		TRY(counters__attach(counters, &options->evlist, &options->target, workload_pid,
 				     COUNTERS_SAMPLE));
 		counters->kernel_was_denied |= kernel_was_denied;
-		counters->kept_apart = tracks_apart(options) ? options->tracker : NULL;
+		counters->kept_apart[0] = tracks_apart(options) ? options->tracker : NULL;
+		/* Without samples, switches need not be lost with the samples of other events. */
+		if (tracks_apart(options) && options->switches &&
+		    options->switches->attr.exclude_kernel)
+			counters->kept_apart[1] = options->switches;
 		TRY(rings__map(rings, counters, plan->ring_size, true));
 		if (!rings->len || rings->items[0].is_apart ||
 		    rings->items[0].size == plan->ring_size ||

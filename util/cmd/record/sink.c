@@ -148,7 +148,7 @@ static struct error *rewrite(void *context, const struct strbuf *batch, u64 hori
 		const struct record_header *record =
 			record_unwinder__rewrite(&sink->unwinder, next->header);
 
-		if (record && (!sink->waits || !waits__take(sink->waits, record, next->time)))
+		if (record && (!sink->waits || !waits__take(sink->waits, record, next)))
 			strbuf__add(out, record, record->size);
 	}
 	if (sink->waits && horizon == NO_HORIZON)
@@ -181,7 +181,7 @@ struct error *sink__open(struct sink *sink, const char *path, struct strbuf *fir
 	if (sink->waits)
 		waits__begin_file(sink->waits,
 				  &evlist__at(evlist, sink->options->switches->index)->layout,
-				  &sink->rewritten);
+				  &sink->unwinder, &sink->rewritten);
 	features__describe_host(&sink->features);
 	features__describe_events(&sink->features, evlist);
 	TRY(writer__create(&sink->writer, path, evlist, &sink->features,

@@ -3,11 +3,13 @@
 #include <fcntl.h>
 
 #include "arch/isa.h"
+#include "arch/syscalls.h"
 #include "base/file.h"
 #include "base/number.h"
 #include "base/process.h"
 #include "base/text.h"
 #include "capture/event-clock.h"
+#include "cmd/record/kernel-roles.h"
 #include "cmd/record/stack-sample.h"
 #include "cmd/record/wait-marks.h"
 
@@ -21,14 +23,43 @@ static bool is_asleep(char state)
 	return state && !strchr("RZX", state);
 }
 
-/* "NUMBER ARGUMENTS... SP PC". Reading it takes the right to trace the thread. */
-static bool read_pointers(int pid, int tid, u64 *stack_pointer, u64 *program_counter)
-{
-	autofree char *call = file_read_value("/proc/%d/task/%d/syscall", pid, tid);
-	__cleanup(str_vec__free) str_vec fields = text_pieces(call ? call : "", " ");
+struct seen_call {
+	struct waiting_call call;
+	u64 stack_pointer, program_counter;
+};
 
-	return fields.len >= 3 && parse_u64(fields.items[fields.len - 2], stack_pointer) &&
-	       parse_u64(vec_last(&fields), program_counter) && *program_counter;
+static struct waiting_call call_numbered(u64 wanted)
+{
+	const char *names = arch_syscalls() ? arch_syscalls()->names[SYSCALL_NATIVE] : "";
+	struct syscall_name name = { .number = -1 };
+
+	while (syscall_names__next(&names, &name)) {
+		if ((u64)name.number == wanted)
+			return waiting_call__named(name.text, name.length);
+	}
+	return (struct waiting_call){ 0 };
+}
+
+/* "NUMBER ARGUMENTS... SP PC". Reading it takes the right to trace the thread. */
+static bool read_call(int pid, int tid, struct seen_call *seen)
+{
+	autofree char *text = file_read_value("/proc/%d/task/%d/syscall", pid, tid);
+	__cleanup(str_vec__free) str_vec fields = text_pieces(text ? text : "", " ");
+	struct waiting_call *call = &seen->call;
+	u64 number;
+
+	if (fields.len < 3 || !parse_u64(fields.items[fields.len - 2], &seen->stack_pointer) ||
+	    !parse_u64(vec_last(&fields), &seen->program_counter) || !seen->program_counter)
+		return false;
+	/* A 32-bit program has other numbers. */
+	if (fields.len < 3 + ARRAY_SIZE(call->arguments) || seen->stack_pointer <= UINT32_MAX ||
+	    !parse_u64(fields.items[0], &number))
+		return true;
+	*call = call_numbered(number);
+	call->has_arguments = true;
+	for (size_t i = 0; i < ARRAY_SIZE(call->arguments); i++)
+		call->has_arguments &= parse_u64(fields.items[1 + i], &call->arguments[i]);
+	return true;
 }
 
 static void add_with_stack(const struct evsel *switches, const struct sample *sample,
@@ -55,32 +86,55 @@ static void add_with_stack(const struct evsel *switches, const struct sample *sa
 			  records);
 }
 
+static void add_reading(const struct evsel *switches, struct python_capture *python,
+			struct sample sample, struct strbuf *records)
+{
+	u64 leaf[2] = { PERF_CONTEXT_USER, 0 };
+	struct seen_call seen = { 0 };
+
+	sample.id = switches->ids.items[0];
+	sample.misc |= PERF_RECORD_MISC_USER;
+	if (read_call(sample.pid, sample.tid, &seen)) {
+		sample.ip = leaf[1] = seen.program_counter;
+		sample.callchain = leaf;
+		sample.callchain_length = ARRAY_SIZE(leaf);
+		python_capture__read_sleeper(python, &sample, records);
+	} else if (sample.misc & MISC_ONLY_STACK) {
+		return;
+	}
+	add_with_stack(switches, &sample, seen.stack_pointer, records);
+	wait_mark__add_record(records,
+			      (struct mark_record){ .mark = WAIT_MARK_READ,
+						    .time = evsel__now(switches),
+						    .value = sample.time,
+						    .tid = sample.tid },
+			      &seen.call, sizeof(seen.call));
+}
+
 void sleepers__add(const struct evsel *switches, struct python_capture *python, int pid, int tid,
 		   struct strbuf *records)
 {
 	u64 before = evsel__now(switches);
 	struct thread_stat seen = thread__stat(pid, tid);
-	struct sample sample = { .pid = pid,
-				 .tid = tid,
-				 .cpu = seen.cpu,
-				 .time = before,
-				 .id = switches->ids.items[0],
-				 .misc = PERF_RECORD_MISC_USER };
-	u64 stack_pointer = 0;
-	u64 leaf[2] = { PERF_CONTEXT_USER, 0 };
 
 	if (seen.state == 'R')
-		wait_mark__add(records, WAIT_MARK_FOUND_RUNNABLE, sample.time, .pid = pid,
-			       .tid = tid);
-	if (!is_asleep(seen.state))
-		return;
-	if (read_pointers(pid, tid, &stack_pointer, &leaf[1])) {
-		sample.ip = leaf[1];
-		sample.callchain = leaf;
-		sample.callchain_length = ARRAY_SIZE(leaf);
-		python_capture__read_sleeper(python, &sample, records);
-	}
-	add_with_stack(switches, &sample, stack_pointer, records);
+		wait_mark__add(records, WAIT_MARK_FOUND_RUNNABLE, before, .pid = pid, .tid = tid);
+	if (is_asleep(seen.state))
+		add_reading(
+			switches, python,
+			(struct sample){ .pid = pid, .tid = tid, .cpu = seen.cpu, .time = before },
+			records);
+}
+
+void sleepers__add_stack(const struct evsel *switches, struct python_capture *python, int pid,
+			 int tid, struct strbuf *records)
+{
+	add_reading(switches, python,
+		    (struct sample){ .pid = pid,
+				     .tid = tid,
+				     .time = evsel__now(switches),
+				     .misc = MISC_ONLY_STACK },
+		    records);
 }
 
 /* "RUNNING WAITING TURNS". A kernel that does not count them has no such file, or gives zeroes. */

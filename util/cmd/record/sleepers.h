@@ -9,6 +9,9 @@
  */
 void sleepers__add(const struct evsel *switches, struct python_capture *python, int pid, int tid,
 		   struct strbuf *records);
+/* For one whose switch out came without a stack. */
+void sleepers__add_stack(const struct evsel *switches, struct python_capture *python, int pid,
+			 int tid, struct strbuf *records);
 /*
  * For a thread whose wake-ups we may miss: appends marks of its state and of its delays in getting
  * a CPU. They bear the time @at, unless that is 0.

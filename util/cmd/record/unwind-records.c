@@ -40,8 +40,10 @@ static void add_rewritten_event(struct evlist *evlist, struct evsel *original)
 		attr.exclude_callchain_user = 0;
 		attr.sample_max_stack = UNWOUND_MAX_STACK;
 	}
-	if (original->is_off_cpu)
+	if (original->is_off_cpu) {
 		attr.context_switch = 0;
+		attr.sample_type |= PERF_SAMPLE_RAW;
+	}
 	evsel = evlist__add(evlist, &attr, evsel__name(original));
 	vec_for_each(id, &original->ids)
 		evlist__add_id(evlist, evsel, *id);
@@ -188,12 +190,11 @@ static void add_runtime_frames(struct record_unwinder *unwinder, const struct ad
 		live_runtimes__add_frames(unwinder->runtimes, space, sample, &native);
 }
 
-static void unwind_sample(struct record_unwinder *unwinder, const struct record_header *record,
+static void unwind_sample(struct record_unwinder *unwinder, const struct evsel *evsel,
 			  const struct sample *sample)
 {
 	const struct thread *thread =
 		threads__get(&unwinder->machine.threads, sample->pid, sample->tid);
-	const struct evsel *evsel = evlist__event_of(unwinder->events, record);
 	const struct perf_event_attr *attr = &evsel->attr;
 	u64 *last;
 
@@ -255,7 +256,7 @@ static void rewrite_sample(struct record_unwinder *unwinder, const struct record
 	struct strbuf *out = &unwinder->out;
 
 	if (sample__can_be_unwound(sample)) {
-		unwind_sample(unwinder, record, sample);
+		unwind_sample(unwinder, evlist__event_of(unwinder->events, record), sample);
 		chain = unwinder->chain.items;
 		length = unwinder->chain.len;
 	}
@@ -268,6 +269,20 @@ static void rewrite_sample(struct record_unwinder *unwinder, const struct record
 	record__end(out, 0);
 	((struct record_header *)out->data)->misc &= (u16)~MISC_FROM_HELPER;
 	name_sampled_address(unwinder, record, sample, chain, length);
+}
+
+const u64_vec *record_unwinder__chain_of(struct record_unwinder *unwinder,
+					 const struct evsel *evsel,
+					 const struct record_header *record)
+{
+	struct sample_details details;
+	struct sample sample;
+
+	if (!sample__decode(&evsel->layout, record, &sample, &details) ||
+	    !sample__can_be_unwound(&sample))
+		return NULL;
+	unwind_sample(unwinder, evsel, &sample);
+	return &unwinder->chain;
 }
 
 void record_unwinder__begin_batch(struct record_unwinder *unwinder)

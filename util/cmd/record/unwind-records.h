@@ -34,6 +34,11 @@ void record_unwinder__begin_batch(struct record_unwinder *unwinder);
  */
 const struct record_header *record_unwinder__rewrite(struct record_unwinder *unwinder,
 						     const struct record_header *record);
+/* For a sample of an event that no file gets. It lasts until the next call; NULL without a stack.
+ */
+const u64_vec *record_unwinder__chain_of(struct record_unwinder *unwinder,
+					 const struct evsel *evsel,
+					 const struct record_header *record);
 /* Frees the maps, binaries and names that no thread has any more. */
 void record_unwinder__sweep(struct record_unwinder *unwinder);
 void record_unwinder__free(struct record_unwinder *unwinder);

@@ -20,6 +20,7 @@ static void write_held(struct wait_ledger *ledger, struct delay_account *account
 	vec_for_each(wait, &account->held) {
 		ledger->write(ledger->context, wait);
 		vec_free(&wait->chain);
+		strbuf__free(&wait->cause);
 	}
 	vec_free(&account->held);
 }
@@ -73,6 +74,8 @@ void wait_ledger__add(struct wait_ledger *ledger, const struct wait *wait, bool 
 	}
 	copy.chain = (u64_vec){ 0 };
 	vec_append(&copy.chain, wait->chain.items, wait->chain.len);
+	copy.cause = (struct strbuf){ 0 };
+	strbuf__add(&copy.cause, wait->cause.data, wait->cause.len);
 	vec_push(&account->held, copy);
 }
 
@@ -145,8 +148,10 @@ u64 wait_ledger__oldest_time(const struct wait_ledger *ledger)
 void wait_ledger__free(struct wait_ledger *ledger)
 {
 	vec_for_each(account, &ledger->accounts) {
-		vec_for_each(wait, &account->held)
+		vec_for_each(wait, &account->held) {
 			vec_free(&wait->chain);
+			strbuf__free(&wait->cause);
+		}
 		vec_free(&account->held);
 	}
 	vec_free(&ledger->accounts);

@@ -5,14 +5,17 @@
 #pragma once
 
 #include "base/hashmap.h"
+#include "base/strbuf.h"
 #include "base/vec.h"
 
 /* Blocked from @start, in an unknown state from @asleep_until, runnable from @runnable_from. */
 struct wait {
 	s32 pid, tid, cpu;
 	u64 start, asleep_until, runnable_from, end;
-	bool counts; /* the events were enabled */
+	bool counts;   /* the events were enabled */
+	bool is_piece; /* of a longer one */
 	u64_vec chain;
+	struct strbuf cause; /* encoded, or empty */
 };
 
 struct delay_account;

@@ -1,10 +1,5 @@
 #include "cmd/record/waits.h"
 
-#include "binary/unwind/unwind.h"
-#include "cmd/record/wait-ledger.h"
-#include "cmd/record/wait-stacks.h"
-#include "model/machine/machine.h"
-
 /* A longer wait is written in pieces, so that a recording that is killed has most of it. */
 #define LONGEST_PIECE_NS NSEC_PER_SEC
 #define SWEEP_INTERVAL_NS (LONGEST_PIECE_NS / 4)
@@ -31,65 +26,46 @@ struct watched_thread {
 	/* While it is BLOCKED: whether it may be woken unseen, and if so what /proc has shown. */
 	bool is_in_doubt;
 	u64 asleep_until;
-	u64 runnable_from; /* or 0 */
-	u64_vec chain;	   /* of the wait that is open, or about to be */
+	u64 runnable_from;  /* or 0 */
+	u64_vec chain;	    /* of the wait that is open, or about to be */
+	u64_vec read_chain; /* that /proc has shown, while the reading may not have ended */
+	struct wait_evidence evidence;
+	bool is_woken, has_pieces;
 };
 
 struct waits {
 	struct wait_sources sources;
-	const struct sample_layout *layout;
-	struct strbuf *out;
+	struct sample_layout unwound; /* of the samples that come in */
+	struct wait_writer writer;
+	struct wait_causes causes;
+	struct strbuf cause;
 	VEC(struct watched_thread) threads;
 	struct hashmap thread_by_tid, other_id;
 	struct wait_ledger ledger;
-	struct scheduler_code scheduler;
 	bool is_counting, is_polled;
 	unsigned int open_gaps;
-	u64 last_sweep, newest_time, last_file_time;
+	u64 last_sweep, last_sums, newest_time, last_file_time;
 	u64 last_round_time; /* nothing before the last round marker that we wrote is later */
-	struct wait_totals totals;
 };
-
-static void write_part(struct waits *waits, const struct wait *wait, u64 start, u64 end, u16 state)
-{
-	static const u64 not_sampled[] = { PERF_CONTEXT_USER,
-					   CUT_STACK_MARKER + STACK_NOT_SAMPLED };
-	struct sample sample = { .pid = wait->pid,
-				 .tid = wait->tid,
-				 .cpu = wait->cpu,
-				 .time = end,
-				 .period = end - start,
-				 .id = waits->sources.switches->ids.items[0],
-				 .callchain = wait->chain.items,
-				 .callchain_length = wait->chain.len };
-
-	if (!sample.period || !wait->counts)
-		return;
-	if (!sample.callchain_length && waits->sources.switches->attr.exclude_kernel) {
-		sample.callchain = not_sampled;
-		sample.callchain_length = ARRAY_SIZE(not_sampled);
-	}
-	sample__take_leaf_from_chain(&sample);
-	sample.misc = sample.cpumode | state;
-	waits->totals.waited_ns += sample.period;
-	waits->totals.unknown_ns += state == MISC_WAIT_UNKNOWN ? sample.period : 0;
-	sample__encode(waits->layout, &sample, waits->out);
-}
-
-static void write_wait(void *waits, const struct wait *wait)
-{
-	write_part(waits, wait, wait->start, wait->asleep_until, 0);
-	write_part(waits, wait, wait->asleep_until, wait->runnable_from, MISC_WAIT_UNKNOWN);
-	write_part(waits, wait, wait->runnable_from, wait->end, MISC_WAIT_RUNNABLE);
-}
 
 struct waits *waits__new(const struct wait_sources *sources)
 {
 	struct waits *waits = xcalloc(1, sizeof(*waits));
 
 	waits->sources = *sources;
-	waits->ledger = (struct wait_ledger){ .write = write_wait, .context = waits };
+	waits->writer.switches = waits->causes.objects.clock = sources->switches;
+	waits->writer.threshold_ns = sources->threshold_ns;
+	waits->causes.waker_event = sources->waker_event;
+	waits->ledger =
+		(struct wait_ledger){ .write = wait_writer__add, .context = &waits->writer };
 	return waits;
+}
+
+static void free_thread(struct watched_thread *thread)
+{
+	vec_free(&thread->chain);
+	vec_free(&thread->read_chain);
+	vec_free(&thread->evidence.chain);
 }
 
 void waits__free(struct waits *waits)
@@ -97,7 +73,10 @@ void waits__free(struct waits *waits)
 	if (!waits)
 		return;
 	vec_for_each(thread, &waits->threads)
-		vec_free(&thread->chain);
+		free_thread(thread);
+	wait_writer__free(&waits->writer);
+	wait_causes__free(&waits->causes);
+	strbuf__free(&waits->cause);
 	vec_free(&waits->threads);
 	hashmap__free(&waits->thread_by_tid);
 	hashmap__free(&waits->other_id);
@@ -107,7 +86,7 @@ void waits__free(struct waits *waits)
 
 const struct wait_totals *waits__totals(const struct waits *waits)
 {
-	return &waits->totals;
+	return &waits->writer.totals;
 }
 
 static struct watched_thread *find_thread(struct waits *waits, s32 tid)
@@ -132,7 +111,7 @@ static void forget_thread(struct waits *waits, s32 tid)
 	struct watched_thread *thread = find_thread(waits, tid);
 
 	if (thread) {
-		vec_free(&thread->chain);
+		free_thread(thread);
 		*thread = waits->threads.items[--waits->threads.len];
 		hashmap__put(&waits->thread_by_tid, (u32)thread->tid, 0,
 			     (u32)(thread - waits->threads.items));
@@ -148,6 +127,28 @@ static bool is_waiting(const struct watched_thread *thread)
 static bool may_have_been_woken(const struct watched_thread *thread)
 {
 	return thread->state == BLOCKED && thread->is_in_doubt;
+}
+
+static struct waiter waiter_of(const struct watched_thread *thread, u64 end)
+{
+	return (struct waiter){ thread->pid, thread->tid, &thread->evidence.call, thread->since,
+				end };
+}
+
+static void add_cause(struct waits *waits, struct watched_thread *thread, bool has_ended,
+		      struct wait *wait)
+{
+	struct wait_cause cause;
+
+	if (thread->state != BLOCKED || !waits->causes.unwinder)
+		return;
+	cause = wait_causes__conclude(&waits->causes, &thread->evidence,
+				      waiter_of(thread, wait->end), thread->is_woken);
+	cause.goes_on = !has_ended && !thread->is_woken && wait->asleep_until == wait->end;
+	wait->is_piece = thread->has_pieces |= cause.goes_on;
+	strbuf__clear(&waits->cause);
+	wait_cause__encode(&cause, &waits->cause);
+	wait->cause = waits->cause;
 }
 
 /* Writes the thread's wait as far as @time. Unless it @has_ended, the rest of it stays open. */
@@ -172,6 +173,7 @@ static void write_until(struct waits *waits, struct watched_thread *thread, u64 
 		if (thread->runnable_from)
 			wait.runnable_from = MIN(thread->runnable_from, time);
 	}
+	add_cause(waits, thread, has_ended, &wait);
 	if (is_waiting(thread))
 		wait_ledger__add(&waits->ledger, &wait, has_ended);
 	if (may_have_been_woken(thread) && thread->runnable_from)
@@ -192,13 +194,25 @@ static void switch_out(struct waits *waits, const struct sample *at, enum thread
 
 	if (!thread || at->time < thread->since)
 		return;
-	waits->totals.spoiled += waits->open_gaps && waits->is_counting;
+	waits->writer.totals.spoiled += waits->open_gaps && waits->is_counting;
 	/* If a wait is open, its end was missed, and nothing says how long it was. */
 	thread->state = waits->open_gaps ? RUNNING : state;
 	thread->since = thread->asleep_until = at->time;
 	thread->runnable_from = 0;
 	thread->is_in_doubt = !will_see_wakeup(waits, at->tid);
+	thread->is_woken = thread->has_pieces = false;
 	thread->cpu = at->cpu;
+	if (thread->state == BLOCKED && waits->causes.unwinder)
+		wait_objects__expect(&waits->causes.objects, waiter_of(thread, at->time));
+}
+
+/* It runs, or we no longer know. */
+static void close_wait(struct watched_thread *thread)
+{
+	thread->state = RUNNING;
+	thread->chain.len = thread->read_chain.len = 0;
+	thread->evidence.call = (struct waiting_call){ 0 };
+	wait_evidence__forget_waker(&thread->evidence);
 }
 
 static void switch_in(struct waits *waits, const struct sample *at)
@@ -214,40 +228,67 @@ static void switch_in(struct waits *waits, const struct sample *at)
 		thread->cpu = at->cpu;
 	}
 	write_until(waits, thread, at->time, true);
-	thread->state = RUNNING;
-	thread->chain.len = 0;
+	close_wait(thread);
 }
 
 /* The kernel writes the sample just before the record of the switch out. */
-static void take_stack(struct waits *waits, const struct sample *sample)
+static void take_stack(struct waits *waits, const struct sample *sample,
+		       const struct sample *with_registers)
 {
 	struct watched_thread *thread = get_thread(waits, sample->pid, sample->tid);
 	bool was_found_asleep = sample->cpumode == PERF_RECORD_MISC_USER;
 
+	if (thread && sample->misc & MISC_ONLY_STACK) {
+		kernel_roles__read_wait(&waits->causes.roles, sample, &thread->read_chain);
+		return;
+	}
 	if (!thread || (was_found_asleep && (is_waiting(thread) || thread->since > sample->time)))
 		return;
-	wait_stack__copy(&waits->scheduler, sample, &thread->chain);
+	thread->evidence.call =
+		kernel_roles__read_wait(&waits->causes.roles, sample, &thread->chain);
 	thread->state = RUNNING;
 	if (was_found_asleep)
 		switch_out(waits, sample, BLOCKED);
+	else
+		waiting_call__take_arguments(&thread->evidence.call, with_registers);
 }
 
-static void wake(struct waits *waits, u32 global_id, u64 time)
+/* What was read counts only if the thread has been in this one wait all the while. */
+static void take_reading(struct waits *waits, struct watched_thread *thread,
+			 const struct mark_record *mark)
 {
-	struct watched_thread *thread;
+	if (!thread || !is_waiting(thread) || thread->since > mark->value ||
+	    thread->evidence.call.name || thread->evidence.call.waits_for_disk)
+		return;
+	memcpy(&thread->evidence.call, mark + 1, sizeof(thread->evidence.call));
+	if (!thread->chain.len)
+		vec_append(&thread->chain, thread->read_chain.items, thread->read_chain.len);
+	wait_objects__expect(&waits->causes.objects, waiter_of(thread, mark->time));
+}
+
+static struct watched_thread *find_by_global_id(struct waits *waits, u32 global_id)
+{
 	u32 tid = global_id;
 
 	if (waits->sources.needs_global_ids) {
 		tid = hashmap__get(&waits->other_id, global_id, BY_GLOBAL_ID);
 		if (hashmap__get(&waits->other_id, tid, BY_OUR_ID) != global_id)
-			return;
+			return NULL;
 	}
-	thread = find_thread(waits, (s32)tid);
-	if (thread && thread->state == BLOCKED) {
+	return find_thread(waits, (s32)tid);
+}
+
+static void wake(struct waits *waits, struct watched_thread *thread, u64 time)
+{
+	if (!thread)
+		return;
+	if (thread->state == BLOCKED) {
 		thread->is_in_doubt = false;
+		thread->is_woken = true;
 		write_until(waits, thread, time, false);
 		thread->state = RUNNABLE;
 	}
+	wait_evidence__forget_waker(&thread->evidence);
 }
 
 static void take_sighting(struct waits *waits, struct watched_thread *thread, bool is_asleep,
@@ -271,7 +312,17 @@ static void obey_thread_mark(struct waits *waits, const struct mark_record *mark
 
 	switch (mark->mark) {
 	case WAIT_MARK_WOKEN:
-		wake(waits, (u32)mark->value, mark->time);
+		wake(waits, find_by_global_id(waits, (u32)mark->value), mark->time);
+		break;
+	case WAIT_MARK_WAKING:
+	case WAIT_MARK_INTERRUPT:
+	case WAIT_MARK_WAKER_STACK:
+		thread = find_by_global_id(waits, (u32)mark->value);
+		if (thread && waits->causes.unwinder)
+			wait_causes__take_waking(&waits->causes, &thread->evidence, mark);
+		break;
+	case WAIT_MARK_READ:
+		take_reading(waits, thread, mark);
 		break;
 	case WAIT_MARK_GLOBAL_ID:
 		hashmap__put(&waits->other_id, (u32)mark->tid, BY_OUR_ID, (u32)mark->value);
@@ -332,6 +383,10 @@ static void write_long_waits(struct waits *waits, u64 now)
 	if (now < waits->last_sweep + SWEEP_INTERVAL_NS)
 		return;
 	waits->last_sweep = now;
+	if (now >= waits->last_sums + LONGEST_PIECE_NS) {
+		waits->last_sums = now;
+		wait_writer__flush(&waits->writer, now);
+	}
 	vec_for_each(thread, &waits->threads) {
 		if (is_waiting(thread) && !(may_have_been_woken(thread) && waits->is_polled) &&
 		    thread->since + LONGEST_PIECE_NS <= now)
@@ -357,6 +412,7 @@ static void doubt_open_waits(struct waits *waits, u64 time)
 		if (!thread->is_in_doubt)
 			thread->asleep_until = MAX(thread->since, time);
 		thread->is_in_doubt = true;
+		wait_evidence__forget_waker(&thread->evidence);
 	}
 }
 
@@ -364,14 +420,15 @@ static void cut_open_waits(struct waits *waits, enum wait_mark mark, u64 time)
 {
 	vec_for_each(thread, &waits->threads) {
 		if (thread->state != RUNNING)
-			write_until(waits, thread, time, false);
+			write_until(waits, thread, time, mark == WAIT_MARK_GAP_START);
 		/* Both its switch in and its next switch out may be among what is missing. */
 		if (mark == WAIT_MARK_GAP_START) {
-			waits->totals.spoiled += is_waiting(thread) && waits->is_counting;
-			thread->state = RUNNING;
-			thread->chain.len = 0;
+			waits->writer.totals.spoiled += is_waiting(thread) && waits->is_counting;
+			close_wait(thread);
 		}
 	}
+	if (mark == WAIT_MARK_PAUSE)
+		wait_writer__flush(&waits->writer, time);
 	if (mark == WAIT_MARK_PAUSE || mark == WAIT_MARK_RESUME)
 		waits->is_counting = mark == WAIT_MARK_RESUME;
 	waits->open_gaps += (mark == WAIT_MARK_GAP_START) - (mark == WAIT_MARK_GAP_END);
@@ -396,15 +453,19 @@ static void obey_mark(struct waits *waits, const struct mark_record *mark)
 		cut_open_waits(waits, (enum wait_mark)mark->mark, mark->time);
 }
 
-static void take_switch(struct waits *waits, const struct record_header *record)
+static void take_switch(struct waits *waits, const struct record_header *record,
+			const struct record_header *original)
 {
-	struct sample_details details;
-	struct sample sample;
+	struct sample_details details, original_details;
+	struct sample sample, with_registers;
 
-	if (!sample__decode(waits->layout, record, &sample, &details))
+	if (!sample__decode(&waits->unwound, record, &sample, &details) ||
+	    (record->type == PERF_RECORD_SAMPLE &&
+	     !sample__decode(&waits->sources.switches->layout, original, &with_registers,
+			     &original_details)))
 		return;
 	if (record->type == PERF_RECORD_SAMPLE)
-		take_stack(waits, &sample);
+		take_stack(waits, &sample, &with_registers);
 	else if (!(record->misc & PERF_RECORD_MISC_SWITCH_OUT))
 		switch_in(waits, &sample);
 	else
@@ -412,15 +473,23 @@ static void take_switch(struct waits *waits, const struct record_header *record)
 			   record->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT ? RUNNABLE : BLOCKED);
 }
 
-void waits__begin_file(struct waits *waits, const struct sample_layout *layout, struct strbuf *out)
+void waits__begin_file(struct waits *waits, const struct sample_layout *layout,
+		       struct record_unwinder *unwinder, struct strbuf *out)
 {
-	waits->layout = layout;
-	waits->out = out;
+	waits->unwound = *layout;
+	waits->unwound.sample_type &= ~(u64)PERF_SAMPLE_RAW;
+	waits->writer.layout = layout;
+	waits->writer.out = out;
+	waits->causes.unwinder = unwinder;
+	wait_objects__free(&waits->causes.objects);
 	waits->last_file_time = waits->newest_time;
 }
 
-bool waits__take(struct waits *waits, const struct record_header *record, u64 time)
+bool waits__take(struct waits *waits, const struct record_header *record,
+		 const struct queued_record *original)
 {
+	u64 time = original->time;
+
 	waits->newest_time = MAX(waits->newest_time, time);
 	switch (record->type) {
 	case RECORD_WAIT_MARK:
@@ -431,14 +500,18 @@ bool waits__take(struct waits *waits, const struct record_header *record, u64 ti
 	case PERF_RECORD_SWITCH_CPU_WIDE:
 		if (evlist__event_of(waits->sources.events, record) != waits->sources.switches)
 			return false;
-		take_switch(waits, record);
+		take_switch(waits, record, original->header);
 		return true;
 	case PERF_RECORD_FORK:
 	case PERF_RECORD_EXIT:
 	case PERF_RECORD_COMM:
 		/* A new file begins with copies of the last one's, which have had their turn. */
-		if (time > waits->last_file_time)
-			take_task_record(waits, record);
+		if (time <= waits->last_file_time)
+			return false;
+		/* A sum must come before its thread ends or takes another name. */
+		if (record->type != PERF_RECORD_FORK)
+			wait_writer__flush(&waits->writer, time);
+		take_task_record(waits, record);
 		return false;
 	default:
 		return false;
@@ -463,4 +536,5 @@ bool waits__end_round(struct waits *waits)
 void waits__end_file(struct waits *waits)
 {
 	wait_ledger__give_up(&waits->ledger, ~0ULL);
+	wait_writer__flush(&waits->writer, waits->newest_time);
 }

@@ -2,13 +2,31 @@
 
 #include <sys/stat.h>
 
+#include "base/log.h"
 #include "base/number.h"
+#include "cmd/record/unwind-records.h"
 #include "cmd/record/wait-marks.h"
 #include "format/event/tracefs.h"
 
 #define FIRST_PID_NAMESPACE_INODE 0xeffffffc
-/* Room for 30,000 wake-ups on each CPU between two drains. */
-#define RING_SIZE (2UL << 20)
+/* Room for 25,000 wake-ups on each CPU between two drains. */
+#define RING_SIZE (4UL << 20)
+/* It shows who released a lock, and costs little beside the waiter's copy. */
+#define WAKER_STACK_SIZE 4096U
+#define INTERRUPT_FRAMES 40
+
+/* The bits of a tracepoint's common_flags for a hard and a soft interrupt. */
+#define IN_ANY_INTERRUPT "common_flags & 24"
+#define IN_NO_INTERRUPT "!(common_flags & 24)"
+#define IN_NO_HARD_INTERRUPT "!(common_flags & 8)"
+
+/* The events that are everywhere, in their order. */
+enum {
+	WOKEN,
+	WAKING,
+	WAKING_IN_INTERRUPT,
+	LEAVING
+};
 
 static bool is_in_first_pid_namespace(void)
 {
@@ -17,9 +35,9 @@ static bool is_in_first_pid_namespace(void)
 	return stat("/proc/self/ns/pid", &status) || status.st_ino == FIRST_PID_NAMESPACE_INODE;
 }
 
-/* Sets @offset to the place of the thread id that is called @field. */
+/* Notes the place of the thread id that is called @field. */
 static struct error *add_tracepoint(struct wakeups *wakeups, int clock, const char *name,
-				    const char *field, u64 *offset)
+				    const char *field, const char *filter)
 {
 	autofree char *path = xasprintf("events/sched/%s/format", name);
 	autofree char *label = xasprintf("pid_t %s;\toffset:", field);
@@ -28,80 +46,170 @@ static struct error *add_tracepoint(struct wakeups *wakeups, int clock, const ch
 					.size = ATTR_SIZE,
 					.config = number_after(format, "\nID: "),
 					.sample_period = 1,
-					.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
-						       PERF_SAMPLE_RAW,
+					.sample_type = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_TID |
+						       PERF_SAMPLE_TIME | PERF_SAMPLE_RAW,
+					.read_format = PERF_FORMAT_ID,
+					.sample_id_all = 1,
 					.disabled = 1,
 					.use_clockid = 1,
 					.clockid = clock };
 
-	*offset = number_after(format, label);
-	if (!attr.config || !*offset || probe_event(&attr))
+	vec_push(&wakeups->id_offsets, number_after(format, label));
+	if (!attr.config || !vec_last(&wakeups->id_offsets))
 		return error__new("the tracepoint sched:%s is out of reach", name);
-	evlist__add(&wakeups->events, &attr, name);
+	evlist__add(&wakeups->everywhere.events, &attr, name)->filter =
+		filter ? xstrdup(filter) : NULL;
 	return NULL;
 }
 
-struct error *wakeups__open(struct wakeups *wakeups, int clock)
+static struct error *open_source(struct wakeup_source *source, const struct target *target,
+				 size_t ring_size)
 {
-	TRY(add_tracepoint(wakeups, clock, "sched_wakeup", "pid", &wakeups->woken_id_offset));
+	TRY(counters__open(&source->counters, &source->events, target, COUNTERS_SAMPLE));
+	return rings__map(&source->rings, &source->counters, ring_size, true);
+}
+
+static void close_source(struct wakeup_source *source)
+{
+	rings__unmap(&source->rings);
+	counters__close(&source->counters);
+	evlist__free(&source->events);
+}
+
+/* Its rings are as many samples long as the switches', twice over, so those end each round. */
+static struct error *open_stacks(struct wakeups *wakeups, const struct evsel *switches,
+				 const struct target *target, size_t switches_ring_size)
+{
+	struct perf_event_attr attr = evlist__at(&wakeups->everywhere.events, WAKING)->attr;
+	size_t ring_size = switches_ring_size;
+	struct evsel *evsel;
+
+	attr.sample_type |= PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+	attr.sample_regs_user = switches->attr.sample_regs_user;
+	attr.sample_stack_user = MIN(switches->attr.sample_stack_user, WAKER_STACK_SIZE);
+	attr.exclude_callchain_kernel = 1;
+	attr.exclude_callchain_user = switches->attr.exclude_callchain_user;
+	attr.inherit = switches->attr.inherit;
+	attr.enable_on_exec = switches->attr.enable_on_exec;
+	evsel = evlist__add(&wakeups->in_targets.events, &attr, "sched_waking");
+	evsel->filter = xstrdup(IN_NO_HARD_INTERRUPT);
+	evsel->is_unwound_early = true;
+	evsel->has_spare_walk = switches->has_spare_walk;
+	while (ring_size / 4 * switches->attr.sample_stack_user >=
+	       switches_ring_size * attr.sample_stack_user)
+		ring_size /= 2;
+	TRY(open_source(&wakeups->in_targets, target, ring_size));
+	vec_for_each(ring, &wakeups->in_targets.rings)
+		ring->copy_record = add_without_unused_stack;
+	wakeups->waker_event = evsel;
+	return NULL;
+}
+
+struct error *wakeups__open(struct wakeups *wakeups, const struct evsel *switches,
+			    const struct target *target, size_t ring_size)
+{
+	int clock = switches->attr.clockid;
+	struct perf_event_attr *attr;
+
+	TRY(add_tracepoint(wakeups, clock, "sched_wakeup", "pid", NULL));
+	/* That one may fire on the woken thread's CPU. These fire in whoever wakes it. */
+	TRY(add_tracepoint(wakeups, clock, "sched_waking", "pid", IN_NO_INTERRUPT));
+	TRY(add_tracepoint(wakeups, clock, "sched_waking", "pid", IN_ANY_INTERRUPT));
+	attr = &evlist__at(&wakeups->everywhere.events, WAKING_IN_INTERRUPT)->attr;
+	attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
+	attr->sample_max_stack = INTERRUPT_FRAMES;
+	attr->exclude_callchain_user = 1;
 	/* A sample of a switch has both ids of the thread that leaves: ours, and the global one. */
 	wakeups->needs_global_ids = !is_in_first_pid_namespace();
 	if (wakeups->needs_global_ids)
-		TRY(add_tracepoint(wakeups, clock, "sched_switch", "prev_pid",
-				   &wakeups->leaving_id_offset));
+		TRY(add_tracepoint(wakeups, clock, "sched_switch", "prev_pid", NULL));
 	wakeups->all_cpus.all_cpus = true;
 	TRY(target__resolve(&wakeups->all_cpus, 0));
-	TRY(counters__open(&wakeups->counters, &wakeups->events, &wakeups->all_cpus,
-			   COUNTERS_SAMPLE));
-	TRY(rings__map(&wakeups->rings, &wakeups->counters, RING_SIZE, true));
+	TRY(open_source(&wakeups->everywhere, &wakeups->all_cpus, RING_SIZE));
 	wakeups->is_open = true;
+	if (switches->is_unwound_early)
+		error__warn(error__context(open_stacks(wakeups, switches, target, ring_size),
+					   "wakers have no stacks"));
 	return NULL;
 }
 
 struct error *wakeups__start(struct wakeups *wakeups)
 {
-	return wakeups->is_open ? counters__enable(&wakeups->counters, true) : NULL;
+	if (wakeups->waker_event && !wakeups->waker_event->attr.enable_on_exec)
+		TRY(counters__enable(&wakeups->in_targets.counters, true));
+	return wakeups->is_open ? counters__enable(&wakeups->everywhere.counters, true) : NULL;
 }
 
-static void add_mark(const struct wakeups *wakeups, const struct sample *sample,
-		     struct strbuf *marks)
+/* @event is as in the list of those that are everywhere. */
+static struct mark_record mark_of(const struct wakeups *wakeups, u32 event,
+				  const struct sample *sample)
 {
-	const char *raw = sample->details->raw;
-	u64 size = sample->details->raw_size;
-	/* Raw data starts with the id of its tracepoint. */
-	bool is_wakeup =
-		size >= sizeof(u16) &&
-		*(const u16 *)sample->details->raw == evlist__at(&wakeups->events, 0)->attr.config;
-	u64 offset = is_wakeup ? wakeups->woken_id_offset : wakeups->leaving_id_offset;
+	static const enum wait_mark marks[] = { [WOKEN] = WAIT_MARK_WOKEN,
+						[WAKING] = WAIT_MARK_WAKING,
+						[WAKING_IN_INTERRUPT] = WAIT_MARK_INTERRUPT,
+						[LEAVING] = WAIT_MARK_GLOBAL_ID };
+	u64 offset = wakeups->id_offsets.items[event];
+	const u8 *raw = sample->details->raw;
 
-	if (size < offset + sizeof(u32))
-		return;
-	if (is_wakeup)
-		wait_mark__add(marks, WAIT_MARK_WOKEN, sample->time,
-			       .value = load_u32(raw + offset));
-	else if (sample->tid > 0)
-		wait_mark__add(marks, WAIT_MARK_GLOBAL_ID, sample->time,
-			       .value = load_u32(raw + offset), .tid = sample->tid);
+	return (struct mark_record){ .mark = marks[event],
+				     .time = sample->time,
+				     .value = sample->details->raw_size >= offset + sizeof(u32) ?
+						      load_u32(raw + offset) :
+						      0,
+				     .pid = sample->pid,
+				     .tid = sample->tid };
+}
+
+static const struct evsel *decode(const struct wakeup_source *source,
+				  const struct record_header *record, struct sample *sample,
+				  struct sample_details *details)
+{
+	const struct evsel *evsel = record->type == PERF_RECORD_SAMPLE ?
+					    evlist__event_of(&source->events, record) :
+					    NULL;
+
+	return evsel && sample__decode(&evsel->layout, record, sample, details) ? evsel : NULL;
+}
+
+/* A stack that is lost leaves its wake-up with a thread and no stack. */
+static void drain_stacks(struct wakeups *wakeups, struct strbuf *marks)
+{
+	struct sample_details details;
+	struct mark_record mark;
+	struct sample sample;
+
+	strbuf__clear(&wakeups->drained);
+	rings__drain(&wakeups->in_targets.rings, &wakeups->drained);
+	records__for_each(record, &wakeups->drained, 0) {
+		if (!decode(&wakeups->in_targets, record, &sample, &details))
+			continue;
+		mark = mark_of(wakeups, WAKING, &sample);
+		mark.mark = WAIT_MARK_WAKER_STACK;
+		wait_mark__add_record(marks, mark, record, record->size);
+	}
 }
 
 bool wakeups__drain(struct wakeups *wakeups, struct strbuf *marks)
 {
 	struct sample_details details;
+	const struct evsel *evsel;
 	bool is_whole = true;
 	struct sample sample;
 	struct loss loss;
-	STRBUF(round);
 
-	rings__drain(&wakeups->rings, &round);
-	records__for_each(record, &round, 0) {
+	drain_stacks(wakeups, marks);
+	strbuf__clear(&wakeups->drained);
+	rings__drain(&wakeups->everywhere.rings, &wakeups->drained);
+	records__for_each(record, &wakeups->drained, 0) {
 		if (loss__decode(record, &loss) && loss.until) {
 			wait_mark__add(marks, WAIT_MARK_WAKEUPS_LOST, loss.since);
 			wait_mark__add(marks, WAIT_MARK_WAKEUPS_LOST, loss.until);
 			is_whole = false;
-		} else if (record->type == PERF_RECORD_SAMPLE &&
-			   sample__decode(&evlist__at(&wakeups->events, 0)->layout, record, &sample,
-					  &details)) {
-			add_mark(wakeups, &sample, marks);
+		} else if ((evsel = decode(&wakeups->everywhere, record, &sample, &details)) &&
+			   (evsel->index != LEAVING || sample.tid > 0)) {
+			wait_mark__add_record(marks, mark_of(wakeups, evsel->index, &sample),
+					      sample.callchain,
+					      sample.callchain_length * sizeof(u64));
 		}
 	}
 	return is_whole;
@@ -109,9 +217,10 @@ bool wakeups__drain(struct wakeups *wakeups, struct strbuf *marks)
 
 void wakeups__close(struct wakeups *wakeups)
 {
-	rings__unmap(&wakeups->rings);
-	counters__close(&wakeups->counters);
+	close_source(&wakeups->in_targets);
+	close_source(&wakeups->everywhere);
 	target__free(&wakeups->all_cpus);
-	evlist__free(&wakeups->events);
+	vec_free(&wakeups->id_offsets);
+	strbuf__free(&wakeups->drained);
 	*wakeups = (struct wakeups){ 0 };
 }

@@ -1,27 +1,35 @@
 /*
- * The moments at which threads are woken. The kernel reports a wake-up to the events of whatever
- * runs when it happens, which after a timer, a packet or a disk is any task at all. So they are
- * taken from every CPU, in rings of their own, and leave here only as marks that no file gets.
+ * When threads are woken, and by whom. The kernel reports a wake-up to the events of whatever runs
+ * when it happens, which after a timer, a packet or a disk is any task at all. So they are taken
+ * from every CPU, in rings of their own, and leave here only as marks that no file gets. The stacks
+ * of wakers come from an event on the targets alone.
  */
 #pragma once
 
 #include "capture/ring.h"
 
+struct wakeup_source {
+	struct evlist events;
+	struct counters counters;
+	ring_list rings;
+};
+
 /* All zeroes is closed. It must not move while it is open. */
 struct wakeups {
 	bool is_open;
-	bool needs_global_ids; /* we are in a pid namespace, and tracepoints are not */
+	bool needs_global_ids;		 /* we are in a pid namespace, and tracepoints are not */
+	const struct evsel *waker_event; /* whose samples have the stacks; or NULL */
 
 	/* Private. */
-	struct evlist events;
 	struct target all_cpus;
-	struct counters counters;
-	ring_list rings;
-	u64 woken_id_offset, leaving_id_offset; /* in the raw data */
+	struct wakeup_source everywhere, in_targets;
+	u64_vec id_offsets; /* in the raw data of each event that is everywhere */
+	struct strbuf drained;
 };
 
-/* The times are on @clock. Close it even if this fails. */
-struct error *wakeups__open(struct wakeups *wakeups, int clock) __must_check;
+/* It follows @switches and their target. Close it even if this fails. */
+struct error *wakeups__open(struct wakeups *wakeups, const struct evsel *switches,
+			    const struct target *target, size_t ring_size) __must_check;
 struct error *wakeups__start(struct wakeups *wakeups) __must_check;
 /* Appends marks. Returns false if wake-ups may have been lost. */
 bool wakeups__drain(struct wakeups *wakeups, struct strbuf *marks);

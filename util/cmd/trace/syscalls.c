@@ -67,20 +67,10 @@ struct error *syscall_table__init(struct syscall_table *table, const struct sele
 		return numbers_are_unknown();
 	for (enum syscall_abi abi = 0; abi < NR_SYSCALL_ABIS; abi++) {
 		const char *names = table->host->names[abi];
+		struct syscall_name name = { .number = -1 };
 
-		for (s32 number = 0; *names; number++) {
-			char *digits_end;
-			long given = strtol(names, &digits_end, 10);
-			size_t length;
-
-			if (*digits_end == ':') {
-				number = (s32)given;
-				names = digits_end + 1;
-			}
-			length = strcspn(names, " ");
-			add(table, abi, number, names, length);
-			names += length + 1;
-		}
+		while (syscall_names__next(&names, &name))
+			add(table, abi, name.number, name.text, name.length);
 	}
 	return NULL;
 }

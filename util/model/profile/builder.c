@@ -162,12 +162,15 @@ static void take_sample(struct tool *tool, struct session *session,
 
 void profile_builder__init(struct profile_builder *builder, const struct profile_plan *plan)
 {
-	*builder = (struct profile_builder){ .tool = { .sample = take_sample,
-						       .is_parallel = true,
-						       .frames = plan->frames,
-						       .stacks = plan->stacks,
-						       .inlines = plan->inlines },
-					     .plan = plan };
+	*builder = (struct profile_builder){
+		.tool = { .sample = take_sample,
+			  .is_parallel = true,
+			  .frames = plan->frames,
+			  .stacks = plan->stacks,
+			  .inlines = plan->inlines,
+			  .wants_wakers = profile_plan__find_label(plan, label__waker) != NO_ID },
+		.plan = plan
+	};
 }
 
 /* The part with the earliest batch that is not merged yet, or NULL. */

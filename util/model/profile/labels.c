@@ -1,5 +1,7 @@
 #include "model/profile/labels.h"
 
+#include "model/stacks/application.h"
+
 u64 label__event_and_comm(const struct labelled *item)
 {
 	return pack_ids(item->event->evsel->index, item->event->thread->comm);
@@ -38,6 +40,49 @@ u64 label__cpu(const struct labelled *item)
 u64 label__run_state(const struct labelled *item)
 {
 	return item->event->state;
+}
+
+static char *describe_waking_thread(const struct session_event *event,
+				    const struct wait_cause *cause)
+{
+	const struct resolver *resolver = &event->worker->resolver;
+	const u32_vec *frames = session_event__waker_stack(event, cause);
+	autofree char *function = NULL;
+	struct application_code own;
+
+	if (!frames || !frames->len)
+		return xasprintf("(%s)", event->waker ? event->waker->name : cause->waker_name);
+	own = stack__find_application(resolver, frames);
+	function = own.jumped ? xstrdup(own.jumped->name) :
+				frame__describe(resolver__at(
+					resolver, frames->items[own.index % frames->len]));
+	return xasprintf("%s (%s)", function, event->waker->name);
+}
+
+u64 label__waker(const struct labelled *item)
+{
+	const struct session_event *event = item->event;
+	autofree char *text = NULL;
+	struct wait_cause cause;
+
+	if (event->state == STATE_RUNNING || event->state == STATE_RUNNABLE)
+		return NO_ID;
+	cause = wait_cause__decode(&event->sample);
+	if (cause.waker != WAKER_THREAD)
+		return intern__add_str(item->bytes,
+				       cause.goes_on ? "nothing" : waker_kind__name(cause.waker));
+	text = describe_waking_thread(event, &cause);
+	return intern__add_str(item->bytes, text);
+}
+
+u64 label__lock(const struct labelled *item)
+{
+	struct wait_cause cause =
+		item->event->state ? wait_cause__decode(&item->event->sample) : NO_WAIT_CAUSE;
+
+	return cause.object == OBJECT_FUTEX && *cause.object_name ?
+		       intern__add_str(item->bytes, cause.object_name) :
+		       NO_ID;
 }
 
 u64 label__time_slice(const struct labelled *item)

@@ -41,6 +41,10 @@ label_capture label__program;
 label_capture label__parallelism;
 label_capture label__cpu;
 label_capture label__run_state;
+/* Bytes, for a blocked wait: "flush_cache (flusher)", "timer" or the like. Else NO_ID. */
+label_capture label__waker;
+/* Bytes, for a wait on a futex: its symbol or address. Else NO_ID. */
+label_capture label__lock;
 /* How many whole steps the sample lies after the origin. */
 label_capture label__time_slice;
 

@@ -122,7 +122,10 @@ static void settle(struct dispatcher *dispatcher, struct pending_sample pending)
 		return;
 	}
 	dispatcher->totals->good_samples++;
-	if (sample__is_deferred(&sample))
+	if (pending.evsel == dispatcher->joined_waits)
+		wait_pieces__add(&dispatcher->pieces, dispatcher->workers, dispatcher->machine,
+				 pending, &sample);
+	else if (sample__is_deferred(&sample))
 		defer(dispatcher, pending, &sample);
 	else
 		send_patched(dispatcher, pending, &sample, &(u64_vec){ 0 });
@@ -135,7 +138,8 @@ void dispatcher__add(struct dispatcher *dispatcher, const struct record_header *
 
 	if (unlikely(!pending.evsel || record->size < pending.evsel->layout.sample.size))
 		sample_totals__count_malformed(dispatcher->totals, offset);
-	else if (unlikely(depends_on_other_records(&pending.evsel->layout, record)))
+	else if (unlikely(pending.evsel == dispatcher->joined_waits ||
+			  depends_on_other_records(&pending.evsel->layout, record)))
 		settle(dispatcher, pending);
 	else
 		send(dispatcher, pending);
@@ -161,6 +165,7 @@ bool dispatcher__take_chain(struct dispatcher *dispatcher, const struct session_
 
 void dispatcher__give_up(struct dispatcher *dispatcher, const s32 *tid)
 {
+	wait_pieces__give_up(&dispatcher->pieces, dispatcher->workers, dispatcher->machine, tid);
 	for (size_t i = 0; i < dispatcher->deferred.len;) {
 		if (!tid || dispatcher->deferred.items[i].tid == *tid)
 			complete_deferred(dispatcher, i, &never_came);
@@ -174,6 +179,7 @@ void dispatcher__free(struct dispatcher *dispatcher)
 	vec_for_each(waiting, &dispatcher->deferred)
 		free(waiting->record);
 	vec_free(&dispatcher->deferred);
+	wait_pieces__free(&dispatcher->pieces);
 	hashmap__free(&dispatcher->previous_count_by_id);
 	vec_free(&dispatcher->previous_counts);
 }

@@ -1,10 +1,11 @@
 /*
- * Sends each sample to the workers with its thread. Two kinds depend on earlier or later records,
- * and are settled here first: those with a group's counts, and those whose call chain comes later.
+ * Sends each sample to the workers with its thread. Three kinds depend on earlier or later records,
+ * and are settled here first: those with a group's counts, those whose call chain comes later, and
+ * waits.
  */
 #pragma once
 
-#include "model/session/workers.h"
+#include "model/session/wait-pieces.h"
 
 /* A copy of a sample that waits for the user half of its call chain. */
 struct deferred_sample {
@@ -14,17 +15,19 @@ struct deferred_sample {
 	s32 tid;
 };
 
-/* Set the first four members, and leave the rest zero. */
+/* Set the first five members, and leave the rest zero. */
 struct dispatcher {
 	const struct evlist *evlist;
 	struct machine *machine;
 	struct workers *workers;
 	struct sample_totals *totals;
+	const struct evsel *joined_waits; /* their event, if the tool wants wakers; else NULL */
 
 	/* Private. */
 	struct hashmap previous_count_by_id;
 	u64_vec previous_counts;
 	VEC(struct deferred_sample) deferred;
+	struct wait_pieces pieces;
 };
 
 void dispatcher__add(struct dispatcher *dispatcher, const struct record_header *record, u64 offset);

@@ -1,5 +1,7 @@
 #include "model/session/event.h"
 
+#include "model/stacks/interpreter.h"
+
 const char *run_state__name(enum run_state state)
 {
 	static const char *const names[] = { [STATE_RUNNING] = "running",
@@ -37,6 +39,28 @@ const u32_vec *session_event__stack(const struct session_event *event)
 							    (event->state != STATE_RUNNING &&
 							     worker->has_stack_copies)));
 	return &stack->frames;
+}
+
+const u32_vec *session_event__waker_stack(const struct session_event *event,
+					  const struct wait_cause *cause)
+{
+	static const struct stack_rules whole = { .max_depth = UINT32_MAX };
+	struct sample waking = { .callchain = cause->chain,
+				 .callchain_length = cause->chain_length };
+	struct worker *worker = event->worker;
+
+	if (!event->waker || !cause->chain_length)
+		return NULL;
+	if (!worker->shows_interpreter)
+		sample__hide_interpreter(&waking, &worker->resolver, event->waker,
+					 &worker->shown_waker_chain);
+	stack__walk(&worker->waker_stack, &worker->resolver, event->waker,
+		    &(struct call_chain){ waking.callchain, waking.callchain_length,
+					  CHAIN_FROM_RECORDER, &event->recorded_as->attr },
+		    &whole);
+	stack__resolve(&worker->waker_stack, &worker->resolver, event->waker, &waking, &whole,
+		       false);
+	return &worker->waker_stack.frames;
 }
 
 void sample_totals__count_malformed(struct sample_totals *totals, u64 offset)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/options.h"
+#include "format/abi/wait-cause.h"
 #include "model/stacks/stack-health.h"
 
 enum run_state {
@@ -44,8 +45,8 @@ struct worker {
 
 	/* Private. */
 	struct chain_finder chains;
-	u64_vec shown_chain;
-	struct stack stack;
+	u64_vec shown_chain, shown_waker_chain;
+	struct stack stack, waker_stack;
 	struct stack_health health;
 	struct survey leaves;
 	struct sample_totals totals;
@@ -61,6 +62,7 @@ struct session_event {
 	/* Of a sample. */
 	const struct evsel *recorded_as;
 	const struct thread_snapshot *thread;
+	const struct thread_snapshot *waker; /* of a wait, if the tool wants it; or NULL */
 	struct worker *worker;
 	u64 number;
 	enum run_state state; /* unless it is running, the sample is a wait */
@@ -95,6 +97,9 @@ static inline frame_id session_event__data_frame(const struct session_event *eve
 
 /* Leaf first, however it was recorded; or NULL. It lasts until the worker's next. Ask only once. */
 const u32_vec *session_event__stack(const struct session_event *event);
+/* Likewise of the thread that ended a wait, without inlined frames. NULL if it is not known. */
+const u32_vec *session_event__waker_stack(const struct session_event *event,
+					  const struct wait_cause *cause);
 
 static inline struct event_totals *sample_totals__of(struct sample_totals *totals,
 						     const struct evsel *evsel)

@@ -236,6 +236,7 @@ static void start_workers(struct session *session, struct tool *tool)
 	/* A runtime's source changes the machine as it reads. */
 	tool->is_parallel &= !session->runtime;
 	session->tool = tool;
+	session->dispatcher.joined_waits = tool->wants_wakers ? session->selection.waits : NULL;
 	session->machine.wants_symbols = tool->frames.with_symbols;
 	session->machine.await_readers = await_readers;
 	session->reader.before_change = before_events_change;

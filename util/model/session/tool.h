@@ -33,6 +33,7 @@ struct tool {
 	struct frame_rules frames;
 	struct stack_rules stacks; /* but for the depth, which the user gives */
 	enum tristate inlines;	   /* unless the user says */
+	bool wants_wakers;	   /* then a wait that was recorded in pieces comes as one */
 	bool file_order;	   /* do not sort by time */
 	bool hide_progress;
 	bool reports_losses;	  /* itself, from the totals */

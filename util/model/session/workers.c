@@ -12,6 +12,7 @@
 
 static void apply_patch(struct session_event *event, const struct sample_patch *patch)
 {
+	event->waker = patch->waker;
 	if (patch->evsel) {
 		event->evsel = patch->evsel;
 		event->sample.id = patch->id;
@@ -39,6 +40,7 @@ static inline void deliver(struct tool *tool, struct session *session,
 	event.offset = pending->offset;
 	event.recorded_as = event.evsel = pending->evsel;
 	event.thread = pending->thread;
+	event.waker = NULL;
 	event.worker = worker;
 	event.number = number;
 	event.state = STATE_RUNNING;
@@ -153,14 +155,18 @@ static void take_snapshot(struct workers *workers, struct thread *thread)
 	thread->snapshot_stamp = workers->stamp;
 }
 
-static void keep_copies(struct arena *storage, struct pending_sample *sample)
+static void keep_copies(struct workers *workers, struct pending_sample *sample)
 {
+	struct arena *storage = &workers->open->storage;
 	struct sample_patch *patch;
 
 	sample->record = arena__copy(storage, sample->record, sample->record->size);
 	if (!sample->patch)
 		return;
 	sample->patch = patch = arena__copy(storage, sample->patch, sizeof(*patch));
+	if (patch->waking_thread && patch->waking_thread->snapshot_stamp != workers->stamp)
+		take_snapshot(workers, patch->waking_thread);
+	patch->waker = patch->waking_thread ? patch->waking_thread->snapshot : NULL;
 	if (patch->chain)
 		patch->chain =
 			arena__copy(storage, patch->chain, patch->chain_length * sizeof(u64));
@@ -170,7 +176,15 @@ static void deliver_at_once(struct workers *workers, struct pending_sample sampl
 			    const struct thread *thread)
 {
 	struct thread_snapshot snapshot = machine__snapshot(workers->machine, thread);
+	struct thread_snapshot waker;
+	struct sample_patch patch;
 
+	if (sample.patch && sample.patch->waking_thread) {
+		patch = *sample.patch;
+		waker = machine__snapshot(workers->machine, patch.waking_thread);
+		patch.waker = &waker;
+		sample.patch = &patch;
+	}
 	sample.thread = &snapshot;
 	workers->list.items[0]->text = workers->tool->out ? &workers->tool->out->text : NULL;
 	deliver(workers->tool, workers->session, workers->selection, workers->list.items[0],
@@ -197,7 +211,7 @@ void workers__add_slowly(struct workers *workers, struct pending_sample sample,
 	if (unlikely(thread->snapshot_stamp != workers->stamp))
 		take_snapshot(workers, thread);
 	if (unlikely(workers->copies_records || sample.patch))
-		keep_copies(&batch->storage, &sample);
+		keep_copies(workers, &sample);
 	batch__push(batch, sample.record, sample.offset, sample.evsel, thread->snapshot,
 		    sample.patch);
 	if (unlikely(batch->samples.len == workers->batch_length ||
@@ -252,7 +266,9 @@ void workers__free(struct workers *workers)
 	workers__forget_code(workers);
 	vec_for_each(worker, &workers->list) {
 		stack__free(&(*worker)->stack);
+		stack__free(&(*worker)->waker_stack);
 		vec_free(&(*worker)->shown_chain);
+		vec_free(&(*worker)->shown_waker_chain);
 		vec_free(&(*worker)->totals.events);
 		free(*worker);
 	}

@@ -14,6 +14,8 @@ struct sample_patch {
 	u64 id, period;
 	const u64 *chain; /* or NULL */
 	size_t chain_length;
+	struct thread *waking_thread;	     /* or NULL */
+	const struct thread_snapshot *waker; /* private */
 };
 
 struct pending_sample {

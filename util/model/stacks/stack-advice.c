@@ -242,10 +242,11 @@ static const char *const fixed_advice[NR_STACK_ENDS] = {
 				     "alone, which copies 64 KB",
 	[STACK_SIGNAL_SKIPPED] = "frame pointers skip the function that a signal interrupted; "
 				 "record with --call-graph auto",
-	[STACK_ALREADY_WAITING] = "the threads were asleep before perf saw them, and the kernel "
-				  "shows few of their registers; start the program under perf",
-	[STACK_NOT_SAMPLED] = "waits have none unless the kernel may be measured; record as root, "
-			      "or with kernel.perf_event_paranoid=1",
+	[STACK_ALREADY_WAITING] = "they were read through /proc, which shows few of a thread's "
+				  "registers; start the program under perf, as root",
+	[STACK_NOT_SAMPLED] =
+		"waits under 10 ms have none unless the kernel may be measured; record as "
+		"root, or with kernel.perf_event_paranoid=1",
 	[STACK_UNKNOWN_ISA] = "perf cannot unwind programs for this processor; record with "
 			      "--call-graph fp",
 	[STACK_WALK_TOO_DEEP] = "they reach the kernel's depth limit; record with --call-graph "
