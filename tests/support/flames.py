@@ -1,7 +1,7 @@
 """Recordings whose flame graphs are known exactly."""
 import base64
+import gzip
 import re
-import zlib
 from pathlib import Path
 
 from support import perfdata as pd
@@ -19,7 +19,7 @@ AWKWARD_NAMES = ["</script><b>bold</b>", "<!--<script>", "a&amp;\"b'", "]]></tit
 def page_text(path="flamegraph.html"):
     """All that a page says, with the names that it holds compressed."""
     def names(found):
-        return zlib.decompress(base64.b64decode(found[0])).partition(b"\0")[0].decode()
+        return gzip.decompress(base64.b64decode(found[0])).partition(b"\0")[0].decode()
 
     text, count = re.subn(r'(?<=octet-stream">)[^<]+', names, Path(path).read_text())
     assert count == 1

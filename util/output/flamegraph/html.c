@@ -91,9 +91,9 @@ static void add_profile(const struct flame_page *page, struct output *out)
 	libdeflate_set_memory_allocator(xmalloc, free);
 	compressor = libdeflate_alloc_compressor(COMPRESSION_LEVEL);
 	flame_page__encode(page, &plain);
-	size = libdeflate_zlib_compress_bound(compressor, plain.len);
+	size = libdeflate_gzip_compress_bound(compressor, plain.len);
 	packed = xmalloc(size);
-	size = libdeflate_zlib_compress(compressor, plain.data, plain.len, packed, size);
+	size = libdeflate_gzip_compress(compressor, plain.data, plain.len, packed, size);
 	libdeflate_free_compressor(compressor);
 	add_base64(out, packed, size);
 }

@@ -1,4 +1,4 @@
-// Reads what encode.c wrote: names in JSON, a NUL, and columns of numbers, deflated and in base64.
+// Reads what encode.c wrote: names in JSON, a NUL, and columns of numbers, gzipped and in base64.
 /* exported unpack */
 "use strict";
 
@@ -61,7 +61,7 @@ async function unpack(base64) {
 	const text = atob(base64), packed = new Uint8Array(text.length);
 	for (let i = 0; i < text.length; i++)
 		packed[i] = text.charCodeAt(i);
-	const inflater = new (/** @type {any} */ (window).DecompressionStream)("deflate");
+	const inflater = new (/** @type {any} */ (window).DecompressionStream)("gzip");
 	const plain = new Uint8Array(await new Response(new Blob([packed]).stream().pipeThrough(inflater)).arrayBuffer());
 	const end = plain.indexOf(0);
 	return {
