@@ -138,10 +138,22 @@ def test_clicking_a_wait_shows_its_stack(perf, page):
         assert "worker 101 blocked for 1.00 s at 1.000000 s" in page.text("#details header")
         assert [row[0] for row in rows(page, "#stack")] == ["[blocked]", "lock", "serve", "main"]
         page.open("flamegraph.html", "#" + page.driver.current_url.partition("#")[2])
-    page.click("#details button")
+    page.click("#details button:nth-of-type(2)")
     assert page.text("#time-option") == "--time 5001,5002"
     page.click("#stack tr:nth-child(3)")
     assert page.text("#details h2") == "serve"
+
+
+def test_a_wait_leads_to_its_waker(perf, page):
+    server().write()
+    show(perf, page)
+    page.point(*spot(page, 0.1, middle_of(MAIN)), click=True)
+    assert "woken by timer Select its time" in page.text("#details header")
+    page.point(*spot(page, 0.3, middle_of(WORKER)), click=True)
+    assert "woken by node 100 Go to its waker" in page.text("#details header")
+    page.click("#details button")
+    assert page.text("#details header").startswith("node 100 running at 2.000000 s")
+    assert [row[0] for row in rows(page, "#stack")] == ["sweep", "main"]
 
 
 def test_each_frame_shows_how_much_of_it_is_waiting(perf, page):

@@ -1,5 +1,6 @@
 """Recordings in which it is given what each thread does when."""
 import random
+import struct
 
 from support import perfdata as pd
 from support.exact_profiles import FUNCTION_SIZE, MILLISECOND, TEXT, Binary
@@ -7,6 +8,12 @@ from support.exact_profiles import FUNCTION_SIZE, MILLISECOND, TEXT, Binary
 START = 5000 * 10**9
 CONTEXT_SWITCHES, MISC_RUNNABLE = 3, 1 << 14
 NAMES = ["main", "serve", "parse", "copy", "lock", "poll", "sweep", "rare"]
+# Causes of waits, as Documentation/file-format.md lays them out.
+GOES_ON, BY_TIMER = bytes([0, 0, 1, 0]), bytes([2, 0, 0, 0])
+
+
+def woken_by(tid, pid=pd.PID):
+    return struct.pack("<4B4I3x", 1, 0, 0, 0, pid, tid, 0, 0)
 
 
 class Timeline:
@@ -14,9 +21,9 @@ class Timeline:
 
     def __init__(self, names=NAMES):
         self.data, self.binary, self.timed = pd.Recording(), Binary("app", names), []
-        shared = {"type": pd.SOFTWARE, "sample_type": pd.BASIC | pd.CALLCHAIN}
-        self.data.event("cpu-clock", **shared)
-        self.waits = self.data.event("offcpu-time", config=CONTEXT_SWITCHES, **shared)
+        self.data.event("cpu-clock", type=pd.SOFTWARE, sample_type=pd.BASIC | pd.CALLCHAIN)
+        self.waits = self.data.event("offcpu-time", config=CONTEXT_SWITCHES, type=pd.SOFTWARE,
+                                     sample_type=pd.BASIC | pd.CALLCHAIN | pd.RAW)
         self.data.build_id(str(self.binary.path), self.binary.build_id)
 
     def process(self, name, pid=pd.PID):
@@ -58,12 +65,12 @@ def server():
     timeline.process("node", 200)
     timeline.thread("worker", 101)
     timeline.thread("idler", 102)
-    timeline.wait("main;poll", 0, 1000)
+    timeline.wait("main;poll", 0, 1000, raw=BY_TIMER)
     timeline.run("main;sweep", 1000, 2000)
     timeline.wait("main;poll", 2000, 4000)
     timeline.run("main;serve;parse", 0, 1000, tid=101)
-    for start in 1000, 1500:
-        timeline.wait("main;serve;lock", start, start + 500, tid=101)
+    timeline.wait("main;serve;lock", 1000, 1500, tid=101, raw=GOES_ON)
+    timeline.wait("main;serve;lock", 1500, 2000, tid=101, raw=woken_by(pd.PID))
     timeline.wait("main;serve;lock", 2000, 3000, runnable=True, tid=101)
     timeline.run("main;serve;parse;copy", 3000, 4000, tid=101)
     timeline.wait("main;poll", 0, 4000, tid=102)

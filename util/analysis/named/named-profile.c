@@ -211,6 +211,8 @@ void named_profile__free(struct named_profile *profile)
 	vec_free(&profile->samples);
 	vec_free(&profile->moments);
 	vec_free(&profile->losses);
+	vec_free(&profile->moment_wakers);
+	intern__free(&profile->wakers);
 	notes__free(&profile->notes);
 	intern__free(&profile->strings);
 	intern__free(&profile->binary_keys);

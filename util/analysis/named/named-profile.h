@@ -78,6 +78,12 @@ struct named_loss {
 	u32 recording;
 };
 
+/* What ended a wait: a recorded thread, or else what @name says, such as "timer". */
+struct named_waker {
+	const char *name; /* "" for a recorded thread */
+	s64 tid;	  /* of that; or 0 */
+};
+
 /* Recordings share an event if it has the same name in both, or counts the same. */
 struct sampled_event {
 	const char *name;
@@ -106,6 +112,8 @@ struct named_profile {
 	VEC(struct named_sample) samples;
 	VEC(struct profile_moment) moments; /* with_times: by recording, and in it as delivered */
 	VEC(struct named_loss) losses;	    /* with_times: those that say when they were */
+	u32_vec moment_wakers;		    /* with_wakers: in step with the moments; or NO_ID */
+	struct intern_table wakers;	    /* of struct named_waker */
 	struct notes notes;
 
 	/* Private. */

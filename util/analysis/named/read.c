@@ -9,7 +9,8 @@
 enum {
 	TASK_LABEL = 1,
 	PROCESS_LABEL,
-	STATE_LABEL
+	STATE_LABEL,
+	WAKER_LABEL
 };
 
 struct naming {
@@ -188,6 +189,35 @@ static void choose_samples(struct naming *naming)
 	naming->recording.last_time = span.last;
 }
 
+/* A recorded thread's tid above NO_ID, or else a name. Unlike label__waker, it joins no pieces. */
+static u64 capture_waker(const struct labelled *item)
+{
+	struct wait_cause cause = item->event->state == STATE_BLOCKED ?
+					  wait_cause__decode(&item->event->sample) :
+					  NO_WAIT_CAUSE;
+
+	if (cause.waker == WAKER_UNKNOWN)
+		return NO_ID;
+	if (cause.waker == WAKER_THREAD && !*cause.waker_name)
+		return pack_ids((u32)cause.tid, NO_ID);
+	return intern__add_str(item->bytes, *cause.waker_name ? cause.waker_name :
+								waker_kind__name(cause.waker));
+}
+
+static u32 add_waker(struct naming *naming, const struct profile_moment *moment)
+{
+	const struct profile *profile = &naming->profile;
+	u64 word = profile__labels(profile,
+				   profile->samples.items[moment->sample].labels)[WAKER_LABEL];
+	struct named_waker waker = { .tid = (s32)(word >> 32) };
+
+	if (word == NO_ID)
+		return NO_ID;
+	waker.name = named_profile__string(
+		naming->named, (u32)word == NO_ID ? "" : intern__bytes(&profile->bytes, (u32)word));
+	return intern__add(&naming->named->wakers, &waker, sizeof(waker));
+}
+
 static void add_samples(struct naming *naming)
 {
 	const struct profile *profile = &naming->profile;
@@ -212,8 +242,11 @@ static void add_samples(struct naming *naming)
 	vec_for_each(moment, &profile->moments) {
 		u32 sample = naming->samples.items[moment->sample];
 
-		if (sample != NO_ID)
-			vec_push(&naming->named->moments, { moment->time, moment->period, sample });
+		if (sample == NO_ID)
+			continue;
+		vec_push(&naming->named->moments, { moment->time, moment->period, sample });
+		if (naming->request->with_wakers)
+			vec_push(&naming->named->moment_wakers, add_waker(naming, moment));
 	}
 }
 
@@ -255,8 +288,9 @@ static void make_plan(struct naming *naming)
 	naming->plan = (struct profile_plan){
 		.labels = { { .capture = label__task },
 			    { label__process_comm, LABEL_COMM },
-			    { .capture = label__run_state } },
-		.nr_labels = STATE_LABEL,
+			    { .capture = label__run_state },
+			    { capture_waker, LABEL_BYTES } },
+		.nr_labels = naming->request->with_wakers ? WAKER_LABEL : STATE_LABEL,
 		.frames = { .with_symbols = true,
 			    .with_lines = with_lines,
 			    .by_function = !with_lines,

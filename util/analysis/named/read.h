@@ -8,6 +8,7 @@ struct named_request {
 	bool with_lines;		       /* tell frames apart by address, with source lines */
 	bool with_inlines; /* by default also in stacks that were not unwound while reading */
 	bool with_times;   /* keep the time of each sample, loss, fork and exit */
+	bool with_wakers;  /* and what ended each wait */
 	const char *name;  /* for messages, in place of the path; or NULL */
 };
 

@@ -84,6 +84,16 @@ static void add_timeline(const struct flame_timeline *timeline, struct json *jso
 	json__u64(json, "originRest", timeline->origin % NSEC_PER_SEC);
 	json__u64(json, "length", timeline->length);
 	json__u64(json, "bundle", timeline->bundle);
+	json__open(json, "wakers", '[');
+	for (u32 i = 0; timeline->wakers && i < intern__count(timeline->wakers); i++) {
+		const struct named_waker *waker = intern__bytes(timeline->wakers, i);
+
+		json__open(json, NULL, '{');
+		json__string(json, "name", waker->name);
+		json__s64(json, "tid", waker->tid);
+		json__close(json, '}');
+	}
+	json__close(json, ']');
 	json__open(json, "losses", '[');
 	vec_for_each(loss, &timeline->losses) {
 		json__open(json, NULL, '{');
@@ -142,6 +152,7 @@ static void add_costs(const struct flame_page *page, struct strbuf *out)
 	add_column(out, count, costs[i].period);
 	add_column(out, count, costs[i].is_span ? 0 : costs[i].samples);
 	add_column(out, count, position[costs[i].stack]);
+	add_column(out, count, costs[i].is_span ? costs[i].waker : 0);
 }
 
 void flame_page__encode(const struct flame_page *page, struct strbuf *out)

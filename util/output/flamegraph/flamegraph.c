@@ -15,9 +15,11 @@ static struct error *read_side(struct named_profile *profile, const struct flame
 	struct session_options options = *request->session;
 	/* Lines and times mean nothing across the two sides of a comparison. */
 	bool in_detail = request->format == FLAME_HTML && !request->old_recordings;
-	const struct named_request wanted = {
-		.session = &options, .with_lines = in_detail, .with_times = in_detail, .name = name
-	};
+	const struct named_request wanted = { .session = &options,
+					      .with_lines = in_detail,
+					      .with_times = in_detail,
+					      .with_wakers = in_detail,
+					      .name = name };
 
 	options.symbols.full_source_paths |= request->with_source;
 	if (!paths->len)

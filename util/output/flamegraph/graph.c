@@ -247,6 +247,7 @@ static void plan_timeline(struct flame_timeline *timeline, const struct named_pr
 	/* The page counts in doubles, which hold whole nanoseconds for 52 days. */
 	if (!named_profile__has_one_clock(profile) || span.last - span.first >= 1ULL << 52)
 		return;
+	timeline->wakers = &profile->wakers;
 	timeline->origin = span.first - span.first % NSEC_PER_MSEC;
 	timeline->length = span.last + 1 - timeline->origin;
 	vec_for_each(loss, &profile->losses) {
@@ -305,6 +306,7 @@ static void add_costs(struct flame_graph *graph, struct side_ids *source, enum f
 		cost.time = moment->time - graph->timeline.origin;
 		cost.period = moment->period;
 		cost.samples = 1;
+		cost.waker = profile->moment_wakers.items[i] + 1;
 		if (cost.event != NO_ID)
 			vec_push(&graph->costs, cost);
 	}

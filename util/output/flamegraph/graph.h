@@ -54,6 +54,7 @@ struct flame_cost {
 	u64 period, samples;
 	u32 thread, stack;
 	u32 event;
+	u32 waker; /* of a span: its index among the timeline's and one; or 0 */
 	u8 side;
 	bool is_span; /* one wait, which starts at @time and lasts for @period */
 };
@@ -61,7 +62,8 @@ struct flame_cost {
 struct flame_timeline {
 	u64 origin, length; /* in nanoseconds; the length is 0 if there is none */
 	u64 bundle; /* the most samples that were given one time, or 0 if all have their own */
-	VEC(struct named_loss) losses; /* their times are since the origin */
+	const struct intern_table *wakers; /* the profile's; NULL without a timeline */
+	VEC(struct named_loss) losses;	   /* their times are since the origin */
 };
 
 /* It borrows strings from the profiles. Set @request, and leave the rest zero. */

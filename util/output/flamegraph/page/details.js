@@ -1,5 +1,5 @@
 // The panel beside the table: a function's callers, callees and lines, or one wait or sample.
-/* global element, formatCost, formatChange, changeClass, shortCost, shareCell, stateName, formatTime */
+/* global element, formatCost, formatChange, changeClass, shortCost, shareCell, stateName, formatTime, wakerOf */
 /* exported Details */
 "use strict";
 
@@ -189,9 +189,11 @@ class Details {
 	showMoment(profile, moment) {
 		const { thread, entry, state, wait } = moment;
 		const start = formatTime(wait ? wait.from : profile.entries.time[entry], 1000);
+		const waker = wakerOf(profile, moment), ending = waker ? `, woken by ${waker.label}` : "";
 		const length = wait ? ` for ${formatCost(wait.to - wait.from, true)}` : "";
 		this.fill([element("h2", "", thread.label),
-			element("span", "faint", `${stateName(state)}${length} at ${start}`),
+			element("span", "faint", `${stateName(state)}${length} at ${start}${ending}`),
+			...waker && waker.moment ? [this.button("Go to its waker", { moment: waker.moment })] : [],
 			...wait ? [this.button("Select its time", { range: { from: wait.from, to: wait.to + 1 } })] : []],
 		[this.column("stack", [element("th", "", "Stack"), element("th", "")], this.stackRows(profile, moment))]);
 	}

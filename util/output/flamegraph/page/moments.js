@@ -1,9 +1,11 @@
 // What one thread was doing at one time.
 /* global RUNNING, STATE_KINDS, KIND_NAMES */
-/* exported momentAt, briefStack, stateName */
+/* exported momentAt, wakerOf, briefStack, stateName */
 "use strict";
 
 const BRIEF_STACK_DEPTH = 4;
+/** In nanoseconds. A sample further from a wake-up says little about it. */
+const WAKER_REACH = 1e6;
 
 /**
  * @typedef {object} Moment
@@ -60,6 +62,28 @@ function momentAt(profile, thread, at, reach) {
 		}
 	}
 	return nearest;
+}
+
+/**
+ * @param {Profile} profile
+ * @param {Moment} moment
+ * @returns {{label: string, moment: Moment | null} | null} With the waking thread's sample nearest to the wake-up,
+ *	or else what it did next.
+ */
+function wakerOf(profile, { entry, wait }) {
+	const waker = profile.clock.wakers[profile.wakers[entry] - 1];
+	if (!waker || !wait)
+		return null;
+	const thread = !waker.name && profile.subjects.get(`tid${waker.tid}`);
+	if (!thread)
+		return { label: waker.name || `thread ${waker.tid}`, moment: null };
+	const next = Math.min(...thread.tracks.map(track =>
+		profile.entries.time[Math.min(profile.entryFrom(track, wait.to), track.end - 1)]).filter(time => time >= wait.to));
+	return {
+		label: thread.label,
+		moment: momentAt(profile, thread, wait.to - 1, WAKER_REACH) ||
+			(next < Infinity ? momentAt(profile, thread, next, 0) : null),
+	};
 }
 
 /**

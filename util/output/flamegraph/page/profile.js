@@ -78,6 +78,8 @@ class Profile {
 		const starts = columns.ids(), sides = columns.ids(), events = columns.ids(), threads = columns.ids();
 		/** An entry is some samples with one stack. One with a count of 0 is a wait that lasts for its period. */
 		this.entries = { time: columns.amounts(), period: columns.amounts(), count: columns.amounts(), stack: columns.ids() };
+		/** By entry: what ended the wait, counted from 1 among the clock's wakers; or 0. */
+		this.wakers = columns.ids();
 		this.tracks = Array.from(starts, (first, i) => this.addTrack(
 			{ side: sides[i], event: events[i], thread: this.threads[threads[i]] },
 			first, starts[i + 1] || this.entries.time.length));

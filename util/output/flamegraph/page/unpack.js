@@ -17,6 +17,7 @@
  * @property {number} originRest
  * @property {number} length 0 if there is no timeline.
  * @property {number} bundle The most samples that were given one time, or 0 if all have their own.
+ * @property {{name: string, tid: number}[]} wakers Each has a name, or is a recorded thread.
  * @property {{time: number, count: number}[]} losses
  */
 
