@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "capture/signals.h"
 #include "cli/command.h"
-#include "cmd/record/recorder.h"
+#include "cmd/record/scratch-recording.h"
 #include "format/event/parse.h"
 #include "output/flamegraph/flamegraph.h"
 #include "output/flamegraph/open.h"
@@ -188,35 +188,14 @@ static char *default_title(const struct drawing *drawing)
 	return strbuf__detach(&title);
 }
 
-/* A recording that is not to be kept goes into a folder of its own. */
-struct scratch {
-	char *folder, *recording;
-};
-
-static void scratch__remove(struct scratch *scratch)
-{
-	if (scratch->recording) {
-		unlink(scratch->recording);
-		rmdir(scratch->folder);
-	}
-	free(scratch->recording);
-	free(scratch->folder);
-}
-
-static struct error *record_command(struct drawing *drawing, struct scratch *scratch,
+static struct error *record_command(struct drawing *drawing, struct scratch_recording *scratch,
 				    str_vec *recordings)
 {
 	struct stat kept, drawn;
 
-	if (!drawing->kept_recording) {
-		TRY(directory_create_temporary("perf-flamegraph", &scratch->folder));
-		scratch->recording = xasprintf("%s/" RECORDING_NAME, scratch->folder);
-	}
-	drawing->record.output =
-		drawing->kept_recording ? drawing->kept_recording : scratch->recording;
-	drawing->record.output_is_scratch = !drawing->kept_recording;
+	TRY(scratch_recording__make(scratch, &drawing->record, drawing->kept_recording,
+				    &drawing->result));
 	vec_push(recordings, xstrdup(drawing->record.output));
-	TRY(recorder__run(&drawing->record, &drawing->result));
 	/* Only now can it be told whether two spellings name one file. */
 	if (stat(drawing->record.output, &kept) == 0 && stat(drawing->output, &drawn) == 0 &&
 	    is_same_file(&kept, &drawn))
@@ -228,7 +207,7 @@ static struct error *record_command(struct drawing *drawing, struct scratch *scr
 
 static struct error *draw(struct drawing *drawing, struct output *out)
 {
-	__cleanup(scratch__remove) struct scratch scratch = { 0 };
+	__cleanup(scratch_recording__remove) struct scratch_recording scratch = { 0 };
 	__cleanup(str_vec__free) str_vec recordings = { 0 };
 	__cleanup(str_vec__free) str_vec old_recordings = { 0 };
 	autofree char *title = default_title(drawing);
@@ -247,7 +226,7 @@ static struct error *draw(struct drawing *drawing, struct output *out)
 	TRY(find_all_recordings(&drawing->inputs, &recordings));
 	if (drawing->record.command)
 		TRY(record_command(drawing, &scratch, &recordings));
-	request.recordings_name = scratch.recording ? "the command's recording" : NULL;
+	request.recordings_name = scratch.path ? "the command's recording" : NULL;
 	request.session = &drawing->session;
 	request.recordings = &recordings;
 	request.title = request.title ? request.title : title;
