@@ -40,24 +40,38 @@ static void tell_of_range(const struct frame_names *names, const struct sample_l
 		   record__begin_mmap(out, PERF_RECORD_MMAP2, PERF_RECORD_MISC_USER, &mmap), out);
 }
 
+/* Waits may be written after later samples, and readers take the records in time order. */
+static bool is_earliest(u64 *earliest, u64 time)
+{
+	bool is_earlier = time < *earliest;
+
+	*earliest = MIN(*earliest, time);
+	return is_earlier;
+}
+
+static u64 *mapped_at(struct frame_names *names, s32 pid)
+{
+	u32 index = hashmap__add(&names->mapping_by_pid, (u32)pid, 0, names->mapped_at.len);
+
+	vec_extend_to(&names->mapped_at, index + 1UL, 0xff);
+	return &names->mapped_at.items[index];
+}
+
 void frame_names__tell(struct frame_names *names, const struct sample_layout *layout,
 		       const struct sample *sample, struct strbuf *out)
 {
-	vec_extend_to(&names->is_told, intern__count(&names->functions), 0);
+	vec_extend_to(&names->told_at, intern__count(&names->functions), 0xff);
 	for (u64 i = 0; i < sample->callchain_length; i++) {
 		u64 id = (sample->callchain[i] - names->first_address) / LINES_OF_A_FUNCTION;
 		struct function_record function = { .start = names->first_address +
 							     id * LINES_OF_A_FUNCTION };
 
-		if (id >= names->is_told.len)
+		if (id >= names->told_at.len)
 			continue;
-		if (hashmap__get(&names->mapped_pids, (u32)sample->pid, 0) == NO_ID) {
-			hashmap__put(&names->mapped_pids, (u32)sample->pid, 0, 0);
+		if (is_earliest(mapped_at(names, sample->pid), sample->time))
 			tell_of_range(names, layout, sample, out);
-		}
-		if (names->is_told.items[id])
+		if (!is_earliest(&names->told_at.items[id], sample->time))
 			continue;
-		names->is_told.items[id] = true;
 		function.label = intern__bytes(&names->functions, (u32)id);
 		end_record(layout, sample, record__begin_function(out, &function), out);
 	}
@@ -65,13 +79,14 @@ void frame_names__tell(struct frame_names *names, const struct sample_layout *la
 
 void frame_names__forget_process(struct frame_names *names, s32 pid)
 {
-	hashmap__remove(&names->mapped_pids, (u32)pid, 0);
+	hashmap__remove(&names->mapping_by_pid, (u32)pid, 0);
 }
 
 void frame_names__begin_file(struct frame_names *names)
 {
-	vec_free(&names->is_told);
-	hashmap__free(&names->mapped_pids);
+	vec_free(&names->told_at);
+	vec_free(&names->mapped_at);
+	hashmap__free(&names->mapping_by_pid);
 }
 
 void frame_names__free(struct frame_names *names)

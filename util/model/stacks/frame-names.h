@@ -12,8 +12,9 @@ struct frame_names {
 
 	/* Private. */
 	struct intern_table functions; /* their labels */
-	VEC(bool) is_told;	       /* in this file */
-	struct hashmap mapped_pids;    /* likewise */
+	/* The earliest time at which this file names each function, and maps them in a process. */
+	u64_vec told_at, mapped_at;
+	struct hashmap mapping_by_pid;
 };
 
 /* Returns the function's frame, without a line. @path may be empty. */
