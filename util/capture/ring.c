@@ -19,6 +19,11 @@ static u64 read_head(const struct ring *ring)
 	return __atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE);
 }
 
+size_t ring__unread(const struct ring *ring)
+{
+	return read_head(ring) - ring->control->data_tail;
+}
+
 static void copy_out(const struct ring *ring, u64 position, size_t size, struct strbuf *out)
 {
 	size_t start = position & (ring->size - 1);

@@ -33,6 +33,8 @@ typedef VEC(struct pollfd) watch_list;
  * back to the kernel. Returns whether some record may have found no room, and then fills in @gap.
  */
 bool ring__drain(struct ring *ring, struct strbuf *records, struct loss *gap);
+/* In bytes, of a ring that is not overwritten. */
+size_t ring__unread(const struct ring *ring);
 /* Drains each, and appends a record for each gap. */
 void rings__drain(ring_list *rings, struct strbuf *records);
 /* Of the records that have come so far. Any that is no later has come too. */

@@ -9,6 +9,10 @@
 #define ALL_DEFAULT_RINGS (256ULL << 20)
 /* Threads may switch a hundred times as often as they are sampled. */
 #define OFF_CPU_RING (8ULL << 20)
+/* A switch takes the room of a whole copy, however little it uses. These last 40 ms at 50 kHz. */
+#define WANTED_SWITCHES 2048
+#define ALL_OFF_CPU_RINGS (1ULL << 30)
+#define MEMORY_TO_OFF_CPU_RINGS 16
 /* For an event with a fixed period, whose rate nobody knows. */
 #define ASSUMED_FREQUENCY 4000
 #define USUAL_SAMPLE 64
@@ -57,6 +61,17 @@ static u64 largest_sample(const struct record_options *options)
 	return size;
 }
 
+static size_t grow_for_switches(const struct evsel *switches, size_t size, size_t nr_cpus)
+{
+	u64 memory = (u64)sysconf(_SC_PHYS_PAGES) * (u64)getpagesize();
+	u64 most = MIN(memory / MEMORY_TO_OFF_CPU_RINGS, ALL_OFF_CPU_RINGS);
+
+	while (!switches->attr.exclude_kernel && size < sample_size(switches) * WANTED_SWITCHES &&
+	       size * 2 * nr_cpus <= most)
+		size *= 2;
+	return size;
+}
+
 static size_t wanted_size(const struct record_options *options, size_t nr_cpus)
 {
 	u64 wanted = MAX(bytes_a_second(options) * WANTED_MILLISECONDS / 1000,
@@ -68,7 +83,7 @@ static size_t wanted_size(const struct record_options *options, size_t nr_cpus)
 	while (size < wanted && size < LARGEST_DEFAULT_RING &&
 	       size * 2 * nr_cpus <= ALL_DEFAULT_RINGS)
 		size *= 2;
-	return size;
+	return options->off_cpu ? grow_for_switches(options->switches, size, nr_cpus) : size;
 }
 
 static u64 locked_by_a_cpu(const struct record_options *options, size_t size)

@@ -16,8 +16,16 @@
 #define LEAST_WARNED_PERCENT 1
 #define FEWEST_CHRONIC_GAPS 5
 
+/* The kernel wakes us at half, which would leave a burst of switches only the other half. */
+#define FILLED_PART_WITH_SWITCHES 16
+
 bool collector__is_due(const struct collector *collector, bool in_haste)
 {
+	vec_for_each(ring, &collector->rings) {
+		if (collector->options->off_cpu && !ring->is_apart &&
+		    ring__unread(ring) >= ring->size / FILLED_PART_WITH_SWITCHES)
+			return true;
+	}
 	return monotonic_ns() >=
 	       collector->last_round_ns + (in_haste ? HASTY_INTERVAL_NS : ROUND_INTERVAL_NS);
 }

@@ -115,7 +115,7 @@ static u64 address_of(const struct kernel_roles *roles, const char *name)
 	return entry ? entry->start : 0;
 }
 
-static void read_symbols(struct kernel_roles *roles)
+void kernel_roles__load(struct kernel_roles *roles)
 {
 	roles->is_read = true;
 	error__free(file_read("/proc/kallsyms", &roles->listing));
@@ -134,7 +134,7 @@ static enum role role_at(struct kernel_roles *roles, u64 return_address)
 	if (likely(role != NO_ID))
 		return role;
 	if (!roles->is_read)
-		read_symbols(roles);
+		kernel_roles__load(roles);
 	role = ROLE_NONE;
 	if (roles->scheduler_start &&
 	    symtab__find(&roles->symbols, NULL, return_address - 1, &match)) {
@@ -198,7 +198,7 @@ struct waiting_call kernel_roles__read_wait(struct kernel_roles *roles, const st
 	vec_reserve(chain, sample->callchain_length);
 	if (sample->callchain_length && sample->callchain[0] == PERF_CONTEXT_KERNEL) {
 		if (!roles->is_read)
-			read_symbols(roles);
+			kernel_roles__load(roles);
 		call = read_call(roles, sample);
 		chain->items[chain->len++] = PERF_CONTEXT_KERNEL;
 		first = skip_scheduler(roles, sample);

@@ -34,4 +34,6 @@ struct waiting_call kernel_roles__read_wait(struct kernel_roles *roles, const st
 /* Of a wake-up in an interrupt. WAKER_THREAD if the thread was delivering its own packet. */
 enum waker_kind kernel_roles__read_interrupt(struct kernel_roles *roles, const unaligned_u64 *chain,
 					     size_t length);
+/* Reads the kernel's symbols now, and not at the first use, when records would pile up. */
+void kernel_roles__load(struct kernel_roles *roles);
 void kernel_roles__free(struct kernel_roles *roles);

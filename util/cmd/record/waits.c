@@ -56,6 +56,8 @@ struct waits *waits__new(const struct wait_sources *sources)
 	waits->writer.switches = waits->causes.objects.clock = sources->switches;
 	waits->writer.threshold_ns = sources->threshold_ns;
 	waits->causes.waker_event = sources->waker_event;
+	if (!sources->switches->attr.exclude_callchain_kernel)
+		kernel_roles__load(&waits->causes.roles);
 	waits->ledger =
 		(struct wait_ledger){ .write = wait_writer__add, .context = &waits->writer };
 	return waits;
