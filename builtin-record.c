@@ -68,6 +68,7 @@ static struct error *settle_options(struct record_options *record, enum tristate
 }
 
 /* Returns false when there is nothing to record, with the exit status in @status. */
+/* NOLINTNEXTLINE(readability-function-size): nearly all of it is one table */
 static bool parse_record_options(struct record_options *record, int argc, char **argv, int *status)
 {
 	struct sample_request *sample = &record->sample;
@@ -166,6 +167,8 @@ static bool parse_record_options(struct record_options *record, int argc, char *
 		OPT_CALLBACK(0, "off-cpu-thresh", record, "ms",
 			     "sum the waits that are shorter, by stack; implies --off-cpu",
 			     option_off_cpu_threshold),
+		OPT_TRISTATE(0, "wakers", &record->wakers,
+			     "with --off-cpu, find out who ends each wait (the default)"),
 		OPT_FLAG(0, "latency", &record->latency,
 			 "also record how many threads run at once, for report --latency"),
 		OPT_TRISTATE(0, "arguments", &record->arguments,

@@ -20,6 +20,15 @@ awk '$1 == "usleep" && /offcpu-time/ { if (slept[$2]) print; slept[$2] = /blocke
 	waits >woken
 expect runnable woken
 
+# A lock's holder is named, and so is the timer that it slept for.
+perf waits -q -F 49 -- culprits chain >summary
+expect 'mutex outer_lock' summary
+expect 'released by middle \([0-9]+\) in ' summary
+expect 'waiting for timer in back' summary
+perf record -q --off-cpu -F 49 -o timer.data usleep 200000
+perf script -i timer.data --json >waits
+expect '"waker": ?\{"kind": ?"timer"' waits
+
 # Stacks need no more than paranoid level 1, and wake-ups do.
 echo 1 >/proc/sys/kernel/perf_event_paranoid
 as_user perf record --off-cpu -o user.data usleep 200000 2>messages

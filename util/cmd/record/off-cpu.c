@@ -33,7 +33,7 @@ static struct error *open_wakeups(struct off_cpu *off_cpu, size_t ring_size)
 				      "use -k monotonic");
 	if (!cause)
 		cause = wakeups__open(&off_cpu->wakeups, options->switches, &options->target,
-				      ring_size);
+				      ring_size, tristate_or(options->wakers, true));
 	if (!cause)
 		return NULL;
 	wakeups__close(&off_cpu->wakeups);
@@ -51,6 +51,9 @@ void off_cpu__init(struct off_cpu *off_cpu, const struct record_options *options
 	if (!options->off_cpu)
 		return;
 	error__warn(open_wakeups(off_cpu, ring_size));
+	if (wakeups->waker_event && python->bpf)
+		error__warn(
+			python_bpf__attach_to_wakers(python->bpf, &wakeups->in_targets.counters));
 	/* In a pid namespace, a thread's wake-ups are told apart only once it has switched out. */
 	off_cpu->polls = !wakeups->is_open || wakeups->needs_global_ids;
 	off_cpu->waits = waits__new(&(struct wait_sources){

@@ -37,7 +37,7 @@ struct libbpf {
 struct python_bpf {
 	struct libbpf library;
 	struct bpf_object *object;
-	int program, programs, outputs;
+	int program, waker_program, programs, outputs;
 	const struct evsel *sampled; /* any of the events, for its clock */
 
 	/* These are opened for the first Python process. */
@@ -82,6 +82,8 @@ static struct error *load(struct python_bpf *bpf)
 						     "it needs Linux 5.8 with BTF; -v says more");
 	bpf->program = library->bpf_program__fd(
 		library->bpf_object__find_program_by_name(bpf->object, "python_frames"));
+	bpf->waker_program = library->bpf_program__fd(
+		library->bpf_object__find_program_by_name(bpf->object, "python_waker_frames"));
 	bpf->programs = library->bpf_object__find_map_fd_by_name(bpf->object, "programs");
 	bpf->outputs = library->bpf_object__find_map_fd_by_name(bpf->object, "outputs");
 	return NULL;
@@ -116,7 +118,20 @@ struct error *python_bpf__attach(struct python_bpf *bpf, const struct counters *
 	return bpf->sampled ? NULL : error__new("the samples of tracepoints cannot have them");
 }
 
-/* They get only what our program writes, which runs only for the targets' samples. */
+/* The kernel keeps one list of programs for a tracepoint, so one descriptor serves all. */
+struct error *python_bpf__attach_to_wakers(struct python_bpf *bpf, const struct counters *wakers)
+{
+	vec_for_each(fd, &wakers->fds) {
+		if (*fd < 0)
+			continue;
+		if (ioctl(*fd, PERF_EVENT_IOC_SET_BPF, bpf->waker_program))
+			return error__system(errno, "wakers have no Python frames");
+		break;
+	}
+	return NULL;
+}
+
+/* They get only what our programs write, which is only of the targets. */
 static struct error *open_outputs(struct python_bpf *bpf)
 {
 	const struct perf_event_attr attr = { .type = PERF_TYPE_SOFTWARE,

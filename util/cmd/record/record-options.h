@@ -83,7 +83,7 @@ struct record_options {
 	u32 nr_rivals;	  /* recorders of this user that start at the same time */
 	bool pins_events; /* so that other events take turns at the counters, and these do not */
 	bool no_samples, thread_counts, running_time, switch_events, off_cpu, latency;
-	enum tristate arguments;
+	enum tristate arguments, wakers;
 	u64 off_cpu_threshold_ns;
 	bool all_user, all_kernel, user_callchains, kernel_callchains;
 	bool no_inherit;

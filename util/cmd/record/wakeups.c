@@ -20,13 +20,8 @@
 #define IN_NO_INTERRUPT "!(common_flags & 24)"
 #define IN_NO_HARD_INTERRUPT "!(common_flags & 8)"
 
-/* The events that are everywhere, in their order. */
-enum {
-	WOKEN,
-	WAKING,
-	WAKING_IN_INTERRUPT,
-	LEAVING
-};
+/* The place of that tracepoint among the events that are everywhere. */
+#define WAKING 1
 
 static bool is_in_first_pid_namespace(void)
 {
@@ -35,9 +30,9 @@ static bool is_in_first_pid_namespace(void)
 	return stat("/proc/self/ns/pid", &status) || status.st_ino == FIRST_PID_NAMESPACE_INODE;
 }
 
-/* Notes the place of the thread id that is called @field. */
-static struct error *add_tracepoint(struct wakeups *wakeups, int clock, const char *name,
-				    const char *field, const char *filter)
+/* Its samples will become marks of the kind @mark, about the thread whose id is called @field. */
+static struct error *add_tracepoint(struct wakeups *wakeups, int clock, enum wait_mark mark,
+				    const char *name, const char *field, const char *filter)
 {
 	autofree char *path = xasprintf("events/sched/%s/format", name);
 	autofree char *label = xasprintf("pid_t %s;\toffset:", field);
@@ -54,8 +49,8 @@ static struct error *add_tracepoint(struct wakeups *wakeups, int clock, const ch
 					.use_clockid = 1,
 					.clockid = clock };
 
-	vec_push(&wakeups->id_offsets, number_after(format, label));
-	if (!attr.config || !vec_last(&wakeups->id_offsets))
+	vec_push(&wakeups->meanings, { mark, number_after(format, label) });
+	if (!attr.config || !vec_last(&wakeups->meanings).id_offset)
 		return error__new("the tracepoint sched:%s is out of reach", name);
 	evlist__add(&wakeups->everywhere.events, &attr, name)->filter =
 		filter ? xstrdup(filter) : NULL;
@@ -105,29 +100,40 @@ static struct error *open_stacks(struct wakeups *wakeups, const struct evsel *sw
 	return NULL;
 }
 
-struct error *wakeups__open(struct wakeups *wakeups, const struct evsel *switches,
-			    const struct target *target, size_t ring_size)
+/* sched_wakeup may fire on the woken thread's CPU. These fire in whoever wakes it. */
+static struct error *add_wakings(struct wakeups *wakeups, int clock)
 {
-	int clock = switches->attr.clockid;
 	struct perf_event_attr *attr;
 
-	TRY(add_tracepoint(wakeups, clock, "sched_wakeup", "pid", NULL));
-	/* That one may fire on the woken thread's CPU. These fire in whoever wakes it. */
-	TRY(add_tracepoint(wakeups, clock, "sched_waking", "pid", IN_NO_INTERRUPT));
-	TRY(add_tracepoint(wakeups, clock, "sched_waking", "pid", IN_ANY_INTERRUPT));
-	attr = &evlist__at(&wakeups->everywhere.events, WAKING_IN_INTERRUPT)->attr;
+	TRY(add_tracepoint(wakeups, clock, WAIT_MARK_WAKING, "sched_waking", "pid",
+			   IN_NO_INTERRUPT));
+	TRY(add_tracepoint(wakeups, clock, WAIT_MARK_INTERRUPT, "sched_waking", "pid",
+			   IN_ANY_INTERRUPT));
+	attr = &evlist__at(&wakeups->everywhere.events, WAKING + 1)->attr;
 	attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
 	attr->sample_max_stack = INTERRUPT_FRAMES;
 	attr->exclude_callchain_user = 1;
+	return NULL;
+}
+
+struct error *wakeups__open(struct wakeups *wakeups, const struct evsel *switches,
+			    const struct target *target, size_t ring_size, bool with_wakers)
+{
+	int clock = switches->attr.clockid;
+
+	TRY(add_tracepoint(wakeups, clock, WAIT_MARK_WOKEN, "sched_wakeup", "pid", NULL));
+	if (with_wakers)
+		TRY(add_wakings(wakeups, clock));
 	/* A sample of a switch has both ids of the thread that leaves: ours, and the global one. */
 	wakeups->needs_global_ids = !is_in_first_pid_namespace();
 	if (wakeups->needs_global_ids)
-		TRY(add_tracepoint(wakeups, clock, "sched_switch", "prev_pid", NULL));
+		TRY(add_tracepoint(wakeups, clock, WAIT_MARK_GLOBAL_ID, "sched_switch", "prev_pid",
+				   NULL));
 	wakeups->all_cpus.all_cpus = true;
 	TRY(target__resolve(&wakeups->all_cpus, 0));
 	TRY(open_source(&wakeups->everywhere, &wakeups->all_cpus, RING_SIZE));
 	wakeups->is_open = true;
-	if (switches->is_unwound_early)
+	if (with_wakers && switches->is_unwound_early)
 		error__warn(error__context(open_stacks(wakeups, switches, target, ring_size),
 					   "wakers have no stacks"));
 	return NULL;
@@ -144,14 +150,10 @@ struct error *wakeups__start(struct wakeups *wakeups)
 static struct mark_record mark_of(const struct wakeups *wakeups, u32 event,
 				  const struct sample *sample)
 {
-	static const enum wait_mark marks[] = { [WOKEN] = WAIT_MARK_WOKEN,
-						[WAKING] = WAIT_MARK_WAKING,
-						[WAKING_IN_INTERRUPT] = WAIT_MARK_INTERRUPT,
-						[LEAVING] = WAIT_MARK_GLOBAL_ID };
-	u64 offset = wakeups->id_offsets.items[event];
+	u64 offset = wakeups->meanings.items[event].id_offset;
 	const u8 *raw = sample->details->raw;
 
-	return (struct mark_record){ .mark = marks[event],
+	return (struct mark_record){ .mark = wakeups->meanings.items[event].mark,
 				     .time = sample->time,
 				     .value = sample->details->raw_size >= offset + sizeof(u32) ?
 						      load_u32(raw + offset) :
@@ -206,7 +208,8 @@ bool wakeups__drain(struct wakeups *wakeups, struct strbuf *marks)
 			wait_mark__add(marks, WAIT_MARK_WAKEUPS_LOST, loss.until);
 			is_whole = false;
 		} else if ((evsel = decode(&wakeups->everywhere, record, &sample, &details)) &&
-			   (evsel->index != LEAVING || sample.tid > 0)) {
+			   (wakeups->meanings.items[evsel->index].mark != WAIT_MARK_GLOBAL_ID ||
+			    sample.tid > 0)) {
 			wait_mark__add_record(marks, mark_of(wakeups, evsel->index, &sample),
 					      sample.callchain,
 					      sample.callchain_length * sizeof(u64));
@@ -220,7 +223,7 @@ void wakeups__close(struct wakeups *wakeups)
 	close_source(&wakeups->in_targets);
 	close_source(&wakeups->everywhere);
 	target__free(&wakeups->all_cpus);
-	vec_free(&wakeups->id_offsets);
+	vec_free(&wakeups->meanings);
 	strbuf__free(&wakeups->drained);
 	*wakeups = (struct wakeups){ 0 };
 }

@@ -151,8 +151,7 @@ WALKER u64 find_thread(struct python_walk *walk, u64 descriptor)
 	return 0;
 }
 
-SEC("perf_event")
-int python_frames(void *context)
+WALKER int send_frames(void *context, u64 sample_time)
 {
 	/* NOLINTNEXTLINE(performance-no-int-to-ptr): the helper returns it as a number */
 	struct task_struct *task = (void *)bpf_get_current_task();
@@ -166,7 +165,7 @@ int python_frames(void *context)
 	if (!process || !walk)
 		return KEEP_THE_SAMPLE;
 	walk->process = *process;
-	walk->sample_time = time_of_sample(context);
+	walk->sample_time = sample_time;
 	python_walk__begin(walk, NULL, find_thread(walk, descriptor_of(task)));
 	for (u32 i = 0; i < MOST_PYTHON_STEPS && step(); i++)
 		continue;
@@ -175,6 +174,19 @@ int python_frames(void *context)
 	if (size <= sizeof(*walk))
 		bpf_perf_event_output(context, &outputs, BPF_F_CURRENT_CPU, walk, size);
 	return KEEP_THE_SAMPLE;
+}
+
+SEC("perf_event")
+int python_frames(void *context)
+{
+	return send_frames(context, time_of_sample(context));
+}
+
+/* A tracepoint's program runs before any of its samples is taken. */
+SEC("tracepoint")
+int python_waker_frames(void *context)
+{
+	return send_frames(context, 0);
 }
 
 char licence[] SEC("license") = "GPL";
