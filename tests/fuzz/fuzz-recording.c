@@ -17,6 +17,9 @@ static const char *const command_lines[] = {
 	"data repair -o /dev/null",
 	"sched latency",
 	"sched timehist --symfs empty -SwMVn --state",
+	"waits --symfs empty",
+	"waits --symfs empty --json --idle",
+	"report --symfs empty --wall -s waker,lock",
 };
 
 int LLVMFuzzerTestOneInput(const u8 *bytes, size_t size)

@@ -1,4 +1,5 @@
 """Synthetic recordings that several tests, and the fuzzer, start from."""
+import struct
 from pathlib import Path
 
 from support import perfdata as p
@@ -109,6 +110,29 @@ def hardware_trace(**layout):
         data.sample(APP_START)
         data.raw_record("AUXTRACE", data.pack("QQQ4I", 1000, 0, 0, 0, p.PID, 0, 0),
                         payload=(data.records[-1] * 20)[:1000])
+    return data
+
+
+def wait_cause(waker=0, chain=(), futex=None, goes_on=False, summed=0):
+    """The raw data of a wait that the thread `waker` of the process PID ends."""
+    return (struct.pack(f"<4B4I{len(chain)}Q", bool(waker), futex is not None, goes_on, 0,
+                        waker and p.PID, waker, summed, len(chain), *chain)
+            + (b"\0" if futex is None else f"futex\0{futex}".encode()) + b"\0\0")
+
+
+def waits_with_causes():
+    """Two threads wait for each other: in pieces, whole, and summed."""
+    shared = p.BASIC | p.IDENTIFIER | p.CALLCHAIN
+    data = started(shared)
+    waits = data.event("offcpu-time", type=p.SOFTWARE, config=3, sample_type=shared | p.RAW)
+    chain, other = [p.CONTEXT_USER, APP_START + 16, APP_START + 0x800], p.PID + 1
+    data.fork(p.PID, p.PID, tid=other)
+    data.sample(APP_START, callchain=chain)
+    for tid, cause in [(p.PID, wait_cause(futex="lock", goes_on=True)),
+                       (p.PID, wait_cause(other, chain, "lock")),
+                       (other, wait_cause(p.PID, chain, "0x1004")),
+                       (other, wait_cause(p.PID, chain, "lock", summed=3))]:
+        data.sample(APP_START + 16, callchain=chain, raw=cause, event=waits, tid=tid)
     return data
 
 

@@ -1,19 +1,15 @@
 """Recordings in which it is given what each thread does when."""
 import random
-import struct
 
 from support import perfdata as pd
 from support.exact_profiles import FUNCTION_SIZE, MILLISECOND, TEXT, Binary
+from support.examples import wait_cause
 
 START = 5000 * 10**9
 CONTEXT_SWITCHES, MISC_RUNNABLE = 3, 1 << 14
 NAMES = ["main", "serve", "parse", "copy", "lock", "poll", "sweep", "rare"]
 # Causes of waits, as Documentation/file-format.md lays them out.
 GOES_ON, BY_TIMER = bytes([0, 0, 1, 0]), bytes([2, 0, 0, 0])
-
-
-def woken_by(tid, pid=pd.PID):
-    return struct.pack("<4B4I3x", 1, 0, 0, 0, pid, tid, 0, 0)
 
 
 class Timeline:
@@ -70,7 +66,7 @@ def server():
     timeline.wait("main;poll", 2000, 4000)
     timeline.run("main;serve;parse", 0, 1000, tid=101)
     timeline.wait("main;serve;lock", 1000, 1500, tid=101, raw=GOES_ON)
-    timeline.wait("main;serve;lock", 1500, 2000, tid=101, raw=woken_by(pd.PID))
+    timeline.wait("main;serve;lock", 1500, 2000, tid=101, raw=wait_cause(pd.PID))
     timeline.wait("main;serve;lock", 2000, 3000, runnable=True, tid=101)
     timeline.run("main;serve;parse;copy", 3000, 4000, tid=101)
     timeline.wait("main;poll", 0, 4000, tid=102)

@@ -2,6 +2,7 @@
 
 #include "arch/isa.h"
 #include "format/abi/vm-state.h"
+#include "format/abi/wait-cause.h"
 #include "format/data/tracepoint-text.h"
 #include "output/text/record-text.h"
 
@@ -102,6 +103,29 @@ static void add_memory(struct json *json, u64 type, const struct sample *sample)
 		json__u64(json, "code_page_size", details->code_page_size);
 }
 
+static void add_cause(struct json *json, const struct sample *sample)
+{
+	const struct wait_cause cause = wait_cause__decode(sample);
+
+	if (*cause.call)
+		json__string(json, "call", cause.call);
+	if (*cause.object_name)
+		json__string(json, "object", cause.object_name);
+	if (cause.summed)
+		json__u64(json, "summed", cause.summed);
+	if (cause.waker == WAKER_UNKNOWN)
+		return;
+	json__open(json, "waker", '{');
+	json__string(json, "kind", waker_kind__name(cause.waker));
+	if (cause.tid > 0) {
+		json__s64(json, "pid", cause.pid);
+		json__s64(json, "tid", cause.tid);
+	}
+	if (*cause.waker_name)
+		json__string(json, "comm", cause.waker_name);
+	json__close(json, '}');
+}
+
 void script_json__sample(struct script_printer *printer, const struct event_plan *plan,
 			 const struct session_event *event)
 {
@@ -125,6 +149,8 @@ void script_json__sample(struct script_printer *printer, const struct event_plan
 	json__u64(&json, "period", sample->period);
 	if (event->state != STATE_RUNNING)
 		json__string(&json, "state", run_state__name(event->state));
+	if (event->evsel->is_off_cpu)
+		add_cause(&json, sample);
 	if (session__has_vm_states(printer->session))
 		json__string(&json, "vmstate", vm_state__name(sample__vm_state(sample)));
 	if (type & PERF_SAMPLE_CGROUP)
