@@ -162,6 +162,31 @@ def test_an_ordinary_users_python_waits_have_frames(perf):
     assert (first["cause"], first["waiters"][0]["stack"][0]) == ("timer", "split.py:nap")
 
 
+def test_a_python_lock_and_who_held_it(perf, culprits):
+    perf("record", "-o", "perf.data", "--off-cpu", "/usr/bin/python3",
+         ROOT / "tests/programs/python/holder.py")
+    first = summary(perf)["locks"][0]
+    assert (first["cause"], first["waiters"][0]["stack"]) == ("mutex", ["holder.py:look_up"])
+    assert ["holder.py:hold"] in [waker.get("stack") for waker in first["wakers"]]
+
+
+def test_a_wait_that_is_written_after_later_samples_has_its_names(perf):
+    perf("record", "-o", "perf.data", "--off-cpu", "/usr/bin/python3",
+         ROOT / "tests/programs/python/holder.py", prefix=without_privileges())
+    stacks = [waiter["stack"] for group in summary(perf, "--idle")["causes"]
+              for waiter in group["waiters"]]
+    assert ["holder.py:hold"] in stacks and not any("[python]" in stack for stack in stacks)
+
+
+def test_without_wakers_locks_and_states_remain(perf, culprits):
+    waited = record(perf, "--no-wakers", culprits, "mutex")
+    found = summary(perf)
+    first = found["locks"][0]
+    assert first["object"] == "cache_lock" and first["total_ns"] == pytest.approx(waited, rel=0.1)
+    assert [waker["kind"] for waker in first["wakers"]] == ["unknown"]
+    assert not found["critical_path"]
+
+
 def test_lost_records_never_name_the_wrong_holder(perf, program, culprits):
     """Two threads take turns, so each can only be woken by the other."""
     done = perf("record", "-o", "perf.data", "--off-cpu", "-m", "1M",

@@ -31,7 +31,7 @@ static u32 meet(struct wait_history *history, const struct thread_snapshot *seen
 	return index;
 }
 
-static enum wait_kind kind_of(const struct wait_cause *cause)
+static enum wait_kind kind_of(const struct wait_cause *cause, struct wait_idiom idiom)
 {
 	static const enum wait_kind by_object[NR_WAITED_OBJECTS] = {
 		[OBJECT_FUTEX] = WAIT_LOCK,	   [OBJECT_FILE] = WAIT_FILE,
@@ -42,6 +42,14 @@ static enum wait_kind kind_of(const struct wait_cause *cause)
 		[WAKER_TIMER] = WAIT_TIMER, [WAKER_DISK] = WAIT_DISK, [WAKER_NETWORK] = WAIT_NETWORK
 	};
 
+	if (cause->object == OBJECT_FUTEX && idiom.joins_thread)
+		return WAIT_THREAD_END;
+	if (cause->object == OBJECT_FUTEX && idiom.sleeps)
+		return WAIT_TIMER;
+	/* The JVM, for one, wakes now and then to try its lock again. */
+	if (cause->object == OBJECT_FUTEX &&
+	    (idiom.lock_kind == LOCK_MUTEX || idiom.lock_kind == LOCK_READ_WRITE))
+		return WAIT_LOCK;
 	if (by_waker[cause->waker] || by_object[cause->object])
 		return by_waker[cause->waker] ?: by_object[cause->object];
 	if (str_ends_with(cause->call, "nanosleep"))
@@ -49,15 +57,34 @@ static enum wait_kind kind_of(const struct wait_cause *cause)
 	return *cause->call || cause->waker ? WAIT_CALL : WAIT_UNKNOWN;
 }
 
+/* The C library's conditions and rwlocks each wait on two futexes, which share eight bytes. */
+static u32 add_lock(struct code_places *places, const char *name, struct wait_idiom idiom)
+{
+	const char *plus = strrchr(name, '+'), *number = plus ? plus + 1 : name;
+	autofree char *first = NULL;
+
+	if (idiom.parks || idiom.joins_thread)
+		return code_places__add_text(places, "");
+	if ((idiom.lock_kind == LOCK_CONDITION || idiom.lock_kind == LOCK_READ_WRITE) &&
+	    str_starts_with(number, "0x"))
+		first = xasprintf("%.*s%#llx", (int)(number - name), name,
+				  strtoull(number, NULL, 16) & ~7ULL);
+	return code_places__add_text(places, first ?: name);
+}
+
 static u32 reason_of(struct wait_history *history, const struct session_event *event,
 		     const struct wait_cause *cause)
 {
 	struct code_places *places = &history->places;
+	u32 place = code_places__of_sample(places, event);
+	struct wait_idiom idiom = wait_history__place(history, place)->idiom;
 	const struct wait_reason reason = {
-		.kind = event->state == STATE_RUNNABLE ? WAIT_CPU : kind_of(cause),
-		.place = code_places__of_sample(places, event),
+		.kind = event->state == STATE_RUNNABLE ? WAIT_CPU : kind_of(cause, idiom),
+		.place = place,
 		.call = code_places__add_text(places, cause->call),
-		.object = code_places__add_text(places, cause->object_name),
+		.object = cause->object == OBJECT_FUTEX ?
+				  add_lock(places, cause->object_name, idiom) :
+				  code_places__add_text(places, cause->object_name),
 		.waker_kind = cause->waker,
 		.waker_place = code_places__of_waker(places, event, cause),
 		.stranger = code_places__add_text(places, cause->waker_name),

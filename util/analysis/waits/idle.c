@@ -13,23 +13,31 @@ static bool may_be_for_work(const struct wait_history *history, const struct wai
 {
 	const struct code_place *place = wait_history__place(history, reason->place);
 
-	if (reason->kind == WAIT_LOCK && place->lock_kind != LOCK_OF_UNKNOWN_KIND)
-		return place->lock_kind == LOCK_CONDITION || place->lock_kind == LOCK_SEMAPHORE;
+	if (reason->kind == WAIT_LOCK && place->idiom.lock_kind != LOCK_OF_UNKNOWN_KIND)
+		return place->idiom.lock_kind == LOCK_CONDITION ||
+		       place->idiom.lock_kind == LOCK_SEMAPHORE;
 	return reason->kind != WAIT_DISK && reason->kind != WAIT_FILE && reason->kind != WAIT_CPU &&
 	       reason->kind != WAIT_UNKNOWN && !place->mentions_lock;
 }
 
+bool wait_reason__is_runtimes_rest(const struct wait_history *history,
+				   const struct wait_reason *reason)
+{
+	return wait_history__place(history, reason->place)->idiom.is_runtimes_own &&
+	       may_be_for_work(history, reason);
+}
+
 struct usual_wait {
 	u32 site; /* or NO_ID */
-	bool is_woken_by_threads;
+	bool is_woken_by_threads, is_runtimes_rest;
 };
 
 /* The site where it spends nearly all of its life waiting for work, if there is one. */
 static struct usual_wait find_usual_wait(const struct wait_history *history,
 					 const struct thread_history *thread, u64_vec *by_site)
 {
-	struct usual_wait usual = { NO_ID, false };
-	u64 life = thread->last - thread->first;
+	struct usual_wait usual = { .site = NO_ID };
+	u64 life = thread->last - thread->first, rest = 0;
 
 	if (thread->time[STATE_RUNNING] > life / 100 * MOST_RUNNING_PERCENT)
 		return usual;
@@ -39,6 +47,8 @@ static struct usual_wait find_usual_wait(const struct wait_history *history,
 
 		if (!may_be_for_work(history, reason))
 			continue;
+		rest += wait_reason__is_runtimes_rest(history, reason) ? wait_span__length(span) :
+									 0;
 		by_site->items[site] += wait_span__length(span);
 		if (by_site->items[site] >= life / 100 * LEAST_WAITING_PERCENT)
 			usual.site = site;
@@ -49,6 +59,7 @@ static struct usual_wait find_usual_wait(const struct wait_history *history,
 		by_site->items[wait_history__place(history,
 						   wait_history__reason(history, span)->place)
 				       ->site] = 0;
+	usual.is_runtimes_rest = rest && rest >= life / 100 * LEAST_WAITING_PERCENT;
 	return usual;
 }
 
@@ -88,6 +99,7 @@ bool *wait_history__find_idle(const struct wait_history *history)
 			usual[i].site != NO_ID &&
 			(pool_sizes[usual[i].site] >= SMALLEST_POOL ||
 			 (!usual[i].is_woken_by_threads && !is_waker[i] && history->has_wakers));
+		is_idle[i] |= usual[i].is_runtimes_rest;
 		nr_idle += is_idle[i];
 	}
 	/* Then waiting is all that the program does. */

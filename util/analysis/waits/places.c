@@ -15,23 +15,6 @@ u32 code_places__add_text(struct code_places *places, const char *text)
 	return intern__add(&places->texts, printable.data, printable.len);
 }
 
-static enum lock_kind kind_of_function(const char *name)
-{
-	static const struct {
-		const char *part;
-		enum lock_kind kind;
-	} parts[] = { { "cond", LOCK_CONDITION },	   { "rwlock", LOCK_READ_WRITE },
-		      { "shared_mutex", LOCK_READ_WRITE }, { "mutex", LOCK_MUTEX },
-		      { "lll_lock", LOCK_MUTEX },	   { "sem_", LOCK_SEMAPHORE },
-		      { "barrier", LOCK_BARRIER } };
-
-	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
-		if (strcasestr(name, parts[i].part))
-			return parts[i].kind;
-	}
-	return LOCK_OF_UNKNOWN_KIND;
-}
-
 static bool mentions_lock(const char *name)
 {
 	for (const char *at = name; (at = strcasestr(at, "lock")); at++) {
@@ -41,17 +24,30 @@ static bool mentions_lock(const char *name)
 	return false;
 }
 
+/* The C library calls main(), and the JVM a thread's first method. */
+static bool enters_program(const char *name)
+{
+	return str_starts_with(name, "__libc_start") || str_equal(name, "call_stub");
+}
+
 /* Every thread's stack ends in the same few functions, which say nothing. */
 static bool is_start_up(const char *name)
 {
 	return str_starts_with(name, "__libc_start") || str_starts_with(name, "[libc") ||
-	       str_is_among(name, "_start start_thread clone __clone clone3 __clone3 __GI___clone3 "
-				  "execute_native_thread_routine");
+	       str_starts_with(name, "threading.Thread.") ||
+	       str_starts_with(name, "runtime.goexit") ||
+	       str_is_among(name,
+			    "_start start_thread clone __clone clone3 __clone3 __GI___clone3 "
+			    "execute_native_thread_routine runtime.main java.lang.Thread.run");
 }
 
+/* A stripped binary's frames all have one name, which is worth saying once. */
 static void add_name(struct code_places *places, struct code_place *place, const char *name)
 {
-	vec_push(&place->names, intern__add_str(&places->texts, name));
+	u32 text = intern__add_str(&places->texts, name);
+
+	if (*name != '[' || !place->names.len || vec_last(&place->names) != text)
+		vec_push(&place->names, text);
 	place->mentions_lock |= mentions_lock(name);
 }
 
@@ -70,7 +66,7 @@ static struct code_place describe(struct code_places *places, const struct resol
 {
 	struct application_code own = stack__find_application(resolver, frames);
 	bool has_own = own.index < frames->len;
-	struct code_place place = { 0 };
+	struct code_place place = { .idiom = wait_idiom__of(resolver, frames, own.index) };
 
 	if (own.jumped)
 		add_name(places, &place, own.jumped->name);
@@ -83,10 +79,10 @@ static struct code_place describe(struct code_places *places, const struct resol
 		if (frame->cpumode != PERF_RECORD_MISC_USER || frame->kind == FRAME_MARKER)
 			continue;
 		name = frame__describe(frame);
-		/* The innermost counts: a condition takes its mutex again. */
-		if (i < own.index && !place.lock_kind)
-			place.lock_kind = kind_of_function(name);
-		if (i >= own.index || !has_own)
+		/* Beyond it is only the entry point, which a stripped program does not name. */
+		if (enters_program(name) && place.names.len)
+			break;
+		if ((i >= own.index || !has_own) && (frame->map || frames->len > 1))
 			add_name(places, &place, name);
 	}
 	while (place.names.len > 1 &&

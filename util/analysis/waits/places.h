@@ -1,23 +1,15 @@
 /* The stacks of a recording's waits, by the part that is the program's own. */
 #pragma once
 
+#include "analysis/waits/idioms.h"
 #include "base/intern.h"
 #include "model/session/event.h"
-
-enum lock_kind {
-	LOCK_OF_UNKNOWN_KIND,
-	LOCK_MUTEX,
-	LOCK_READ_WRITE,
-	LOCK_CONDITION,
-	LOCK_SEMAPHORE,
-	LOCK_BARRIER,
-};
 
 struct code_place {
 	u32_vec names;	    /* from the program's innermost function outwards; may be empty */
 	struct frame frame; /* of that, unless it has jumped away; else without a map */
 	u32 site;	    /* the same for stacks that begin alike, in any process */
-	enum lock_kind lock_kind;
+	struct wait_idiom idiom;
 	bool mentions_lock;
 };
 

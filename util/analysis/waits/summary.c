@@ -100,14 +100,20 @@ static void add_wait(struct summing *summing, u32 thread, const struct wait_span
 	const struct wait_share share = { wait_span__length(span), thread, span };
 	bool is_lock = reason->kind == WAIT_LOCK;
 
-	if (wait_reason__is_for_others(reason) && !summing->request.with_idle)
+	if ((wait_reason__is_for_others(reason) ||
+	     wait_reason__is_runtimes_rest(history, reason)) &&
+	    !summing->request.with_idle)
 		return;
 	/* A thread is preempted anywhere, so that has no site. */
 	add_to_group(&summing->causes, history,
 		     pack_ids(reason->kind == WAIT_CPU ? 0 : site_of(history, reason->place),
 			      reason->kind == WAIT_CALL ? reason->call : 0),
 		     reason->kind, share, count);
-	if (is_lock)
+	/* Locks without a name are told apart by who waits. */
+	if (is_lock && !*code_places__text(&history->places, reason->object))
+		add_to_group(&summing->locks, history, site_of(history, reason->place), 1, share,
+			     count);
+	else if (is_lock)
 		add_to_group(&summing->locks, history, reason->object, 0, share, count);
 	if (reason->kind != WAIT_CPU && reason->waker_kind == WAKER_UNKNOWN &&
 	    !reason->never_ended) {

@@ -13,10 +13,10 @@ static bool starts_with_any(const char *text, const char *const *prefixes)
 
 static bool is_system_library(const struct dso *dso)
 {
-	static const char *const names[] = { "libc.so",	   "libc-",   "libpthread", "ld-",
-					     "libstdc++",  "libc++",  "libgcc_s",   "libgomp",
-					     "libomp",	   "libjvm",  "libjava",    "libnio",
-					     "memfd:perf", "libstd-", NULL };
+	static const char *const names[] = { "libc.so",	   "libc-",   "libpthread",  "ld-",
+					     "libstdc++",  "libc++",  "libgcc_s",    "libgomp",
+					     "libomp",	   "libjvm",  "libjava",     "libnio",
+					     "memfd:perf", "libstd-", "libjemalloc", NULL };
 
 	return dso->kind == DSO_VDSO || starts_with_any(dso->short_name, names);
 }
@@ -29,7 +29,8 @@ static bool is_system_function(const char *name)
 		"__libc_", "__lll_", "__futex", "__pthread_", "___pthread_", "pthread_", "__gthread", "__GI_",
 		"std::", "<std::", "core::", "parking_lot", "runtime.", "runtime/", "sync.", "syscall.",
 		"internal/", "java.util.concurrent.", "java.lang.Object.wait", "java.lang.Thread.",
-		"jdk.internal.", "sun.nio.", "threading.", "selectors.", "queue.", NULL
+		"jdk.internal.", "sun.nio.", "threading.", "selectors.", "queue.",
+		"java.lang.ref.", "concurrent.futures.", NULL
 	};
 	// clang-format on
 

@@ -25,7 +25,7 @@ const char *wait_reason__name(const struct wait_history *history, const struct w
 	const char *call = code_places__text(&history->places, reason->call);
 
 	if (reason->kind == WAIT_LOCK)
-		return locks[wait_history__place(history, reason->place)->lock_kind];
+		return locks[wait_history__place(history, reason->place)->idiom.lock_kind];
 	if (reason->kind == WAIT_CALL)
 		return *call ? call : "kernel";
 	return kinds[reason->kind];
@@ -174,7 +174,10 @@ static void add_wakers(struct strbuf *out, const struct wait_history *history,
 		if (i && percent_of(share->time, group->time) < LEAST_PERCENT_OF_A_ROW)
 			break;
 		strbuf__addf(out, INDENT "  %3u%% %s by ", percent_of(share->time, group->time),
-			     verb);
+			     wait_history__reason(history, share->span)->waker_kind ==
+					     WAKER_THREAD ?
+				     verb :
+				     "ended");
 		add_waker(out, history, share->span, NAMES_OF_A_SITE);
 		strbuf__add_char(out, '\n');
 	}
@@ -290,10 +293,11 @@ static void print_path(struct strbuf *out, const struct wait_summary *summary, s
 	const struct critical_path *path = &summary->path;
 
 	if (!path->time) {
-		strbuf__addf(out, "\nThe critical path needs %s.\n",
-			     summary->history->has_sums ?
-				     "every wait; record without --off-cpu-thresh" :
-				     "to know who ended each wait; record as root");
+		strbuf__addf(
+			out, "\nThe critical path needs %s.\n",
+			summary->history->has_sums ?
+				"every wait; record without --off-cpu-thresh" :
+				"to know who ended each wait; record as root, without --no-wakers");
 		return;
 	}
 	strbuf__add_str(out, "\n      time     share  Critical path\n");

@@ -1,0 +1,68 @@
+"""How perf waits reads the ways in which libraries and runtimes wait."""
+import json
+
+from support import perfdata as pd
+from support.examples import wait_cause, waits_with_causes
+from support.timelines import MILLISECOND, Timeline
+
+HOLDER = pd.PID
+PARKED = "java.util.concurrent.locks.LockSupport.park;pthread_cond_wait"
+
+
+def summary_of(perf, waits, *options):
+    """Each wait is a stack and a futex, and fills 100 ms of a thread of its own."""
+    names = sorted({"work", *(name for stack, _ in waits for name in stack.split(";"))})
+    timeline = Timeline(names)
+    timeline.process("app")
+    timeline.run("work", 0, 101)
+    for tid, (stack, futex) in enumerate(waits, HOLDER + 1):
+        timeline.at(0, timeline.data.fork, HOLDER, HOLDER, tid=tid)
+        timeline.wait(stack, 0, 100, tid=tid, raw=wait_cause(HOLDER, futex=futex))
+    timeline.write()
+    return json.loads(perf("waits", "--json", *options).stdout)
+
+
+def locks_of(found):
+    return [(lock["cause"], lock.get("object") or None, lock["total_ns"] // MILLISECOND)
+            for lock in found["locks"]]
+
+
+def test_threads_that_wait_for_a_java_lock_are_no_idle_pool(perf):
+    stack = f"lookup;java.util.concurrent.locks.ReentrantLock.lock;{PARKED}"
+    found = summary_of(perf, [(stack, "0x1000"), (stack, "0x2000"), (stack, "0x3000"),
+                              ("store;pthread_mutex_lock", "")])
+    assert locks_of(found) == [("mutex", None, 300), ("mutex", None, 100)]
+    assert not any(thread["idle"] for thread in found["threads"])
+
+
+def test_a_runtimes_own_threads_are_idle(perf):
+    waits = [("java.lang.ref.ReferenceQueue.remove;pthread_cond_wait", "0x1000"),
+             ("runtime.stopm;runtime.futex", "0x2000"), ("consume;pthread_cond_wait", "has_item")]
+    found = summary_of(perf, waits)
+    assert locks_of(found) == [("condition", "has_item", 100)]
+    assert sum(thread["idle"] for thread in found["threads"]) == 2
+    assert len(summary_of(perf, waits, "--idle")["locks"]) == 3
+
+
+def test_both_futexes_of_a_condition_are_one_lock(perf):
+    found = summary_of(perf, [("a;pthread_cond_wait", "0x1028"), ("b;pthread_cond_wait", "0x102c"),
+                              ("c;pthread_mutex_lock", "pair+0x44")])
+    assert locks_of(found) == [("condition", "0x1028", 200), ("mutex", "pair+0x44", 100)]
+
+
+def test_a_stack_ends_at_main(perf):
+    found = summary_of(perf, [("entry;__libc_start_main;main;take;pthread_mutex_lock", "lock")])
+    assert found["locks"][0]["waiters"][0]["stack"] == ["take", "main"]
+
+
+def test_joining_and_sleeping_are_no_locks(perf):
+    found = summary_of(perf, [(f"main;java.lang.Thread.{method};pthread_cond_wait", "0x10")
+                              for method in ("join", "sleep")], "--idle")
+    assert {group["cause"] for group in found["causes"]} == {"thread's end", "timer"}
+
+
+def test_script_shows_the_cause(perf):
+    waits_with_causes().write("perf.data")
+    last = json.loads(perf("script", "--json").stdout.splitlines()[-1])
+    assert (last["call"], last["object"], last["summed"]) == ("futex", "lock", 3)
+    assert last["waker"] == {"kind": "thread", "pid": pd.PID, "tid": pd.PID}
