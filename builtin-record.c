@@ -169,6 +169,10 @@ static bool parse_record_options(struct record_options *record, int argc, char *
 			     option_off_cpu_threshold),
 		OPT_TRISTATE(0, "wakers", &record->wakers,
 			     "with --off-cpu, find out who ends each wait (the default)"),
+		OPT_CALLBACK(
+			0, "heap", &record->heap_interval, "[bytes]",
+			"also sample allocations, one in so many bytes (default: 512K; 1 for all)",
+			option_heap),
 		OPT_FLAG(0, "latency", &record->latency,
 			 "also record how many threads run at once, for report --latency"),
 		OPT_TRISTATE(0, "arguments", &record->arguments,

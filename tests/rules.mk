@@ -12,7 +12,7 @@ test-page: export TEST_PACKAGES := page
 test-newest:
 	[ -x build/newest/perf ] || scripts/newest-perf build/newest
 	NEWEST_PERF=$(CURDIR)/build/newest/perf scripts/test $(PYTEST_ARGUMENTS) -k perf_7 \
-		tests/report/test_latency.py tests/record/test_arguments.py
+		tests/report/test_latency.py tests/record/test_arguments.py tests/heap/test_amounts.py
 
 # The versions that Debian lacks, with the tests that depend most on the version.
 RUNTIMES := $(CURDIR)/build/runtimes

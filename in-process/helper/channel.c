@@ -1,5 +1,6 @@
 #include "in-process/helper/channel.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -9,10 +10,18 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "in-process/helper/pages.h"
+
+/* A recorder that drains nothing for this long is stopped, and the program goes on without it. */
+#define PATIENCE_NS (2 * NSEC_PER_SEC)
+#define NAP_NS (200 * NSEC_PER_USEC)
 
 struct helper_channel *channel;
-static pid_t own_pid;
-static PER_THREAD pid_t own_tid;
+static const char *own_path = "";
+/* A fork finds it zeroed, even before its handlers have run. */
+static atomic_int *known_pid;
+static PER_THREAD pid_t own_tid, pid_of_own_tid;
+static atomic_uint given_up_at = UINT_MAX;
 static PER_THREAD unsigned int last_block;
 
 static int open_beside(const char *helper_path)
@@ -35,27 +44,41 @@ static int open_beside(const char *helper_path)
 	return open(path, O_RDWR | O_CLOEXEC);
 }
 
-bool channel__open(const char *helper_path)
+bool channel__connect(void)
 {
-	int fd = open_beside(helper_path);
-	void *memory;
+	static bool has_tried;
+	long memory = -1;
+	Dl_info self;
+	int fd;
 
+	if (has_tried)
+		return channel != NULL;
+	has_tried = true;
+	own_path = dladdr(channel__connect, &self) ? self.dli_fname : "";
+	known_pid = pages__new(sizeof(*known_pid));
+	fd = known_pid ? open_beside(own_path) : -1;
 	if (fd < 0)
 		return false;
-	memory = mmap(NULL, sizeof(*channel), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	memory = syscall(SYS_mmap, NULL, sizeof(*channel), (long)(PROT_READ | PROT_WRITE),
+			 (long)MAP_SHARED, (long)fd, 0L);
 	close(fd);
-	if (memory == MAP_FAILED)
+	if (memory == -1)
 		return false;
-	madvise(memory, sizeof(*channel), MADV_DONTDUMP);
-	own_pid = getpid();
-	channel = memory;
-	return !channel->is_closed;
+	channel = (void *)memory; // NOLINT(performance-no-int-to-ptr): what the call returns
+	madvise(channel, sizeof(*channel), MADV_DONTDUMP);
+	return true;
 }
 
-void channel__note_fork(void)
+const char *channel__helper_path(void)
 {
-	own_pid = getpid();
-	own_tid = 0;
+	return own_path;
+}
+
+s32 channel__own_pid(void)
+{
+	if (!*known_pid)
+		*known_pid = getpid();
+	return *known_pid;
 }
 
 u64 channel__now(void)
@@ -70,7 +93,7 @@ static bool try_block(unsigned int index, size_t most)
 
 	/* Pairs with the release in channel__send(), and with the recorder's as it empties it. */
 	if (atomic_load_explicit(&block->used, memory_order_relaxed) + most > HELPER_BLOCK_SIZE ||
-	    !atomic_compare_exchange_strong_explicit(&block->locked_by, &nobody, own_pid,
+	    !atomic_compare_exchange_strong_explicit(&block->locked_by, &nobody, channel__own_pid(),
 						     memory_order_acquire, memory_order_relaxed))
 		return false;
 	if (atomic_load_explicit(&block->used, memory_order_relaxed) + most <= HELPER_BLOCK_SIZE)
@@ -103,19 +126,43 @@ struct helper_message *channel__begin(enum helper_message_kind kind, size_t most
 	if (channel->is_closed || !lock_block(sizeof(*message) + most, &index))
 		return NULL;
 	last_block = index;
-	if (!own_tid)
+	if (pid_of_own_tid != channel__own_pid()) {
 		own_tid = (pid_t)syscall(SYS_gettid);
+		pid_of_own_tid = channel__own_pid();
+	}
 	message = (void *)(channel->data[index] + channel->blocks[index].used);
 	*message =
-		(struct helper_message){ sizeof(*message), kind, own_pid, own_tid, channel__now() };
+		(struct helper_message){ sizeof(*message), kind, pid_of_own_tid, .tid = own_tid };
 	return message;
 }
 
-void channel__send(const struct helper_message *message)
+/* The raw call is no point at which the thread could be cancelled. */
+struct helper_message *channel__await(enum helper_message_kind kind, size_t most)
+{
+	struct helper_message *message;
+	unsigned int drains = 0;
+	u64 deadline = 0;
+
+	while (!(message = channel__begin(kind, most)) && !channel->is_closed &&
+	       channel->drains != given_up_at) {
+		if (!deadline || drains != channel->drains) {
+			drains = channel->drains;
+			deadline = monotonic_ns() + PATIENCE_NS;
+		} else if (monotonic_ns() > deadline) {
+			given_up_at = drains;
+		}
+		syscall(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &(struct timespec){ 0, NAP_NS },
+			NULL);
+	}
+	return message;
+}
+
+void channel__send(struct helper_message *message)
 {
 	size_t place = (size_t)((const u8 *)message - channel->data[0]);
 	struct helper_block *block = &channel->blocks[place / HELPER_BLOCK_SIZE];
 
+	message->time = channel__now();
 	/* Pairs with the recorder's acquiring read: the bytes up to there are whole. */
 	atomic_store_explicit(&block->used, (u32)(place % HELPER_BLOCK_SIZE) + message->size,
 			      memory_order_release);

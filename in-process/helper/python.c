@@ -97,7 +97,7 @@ void python__note_fork(void)
 		memset(told, 0, sizeof(told));
 }
 
-size_t python__walk(struct python_walk *walk, u64 time)
+size_t python__walk(struct python_walk *walk)
 {
 	u64 thread = python__is_found() ? (uintptr_t)state_of_this_thread() : 0;
 	struct python_reader reader = { 0 };
@@ -105,7 +105,7 @@ size_t python__walk(struct python_walk *walk, u64 time)
 	if (!thread)
 		return 0;
 	walk->process = process;
-	walk->sample_time = time;
+	walk->sample_time = 0;
 	python_walk__begin(walk, &reader, thread);
 	while (python_walk__step(walk, &reader))
 		continue;

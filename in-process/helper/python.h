@@ -8,4 +8,4 @@ bool python__find(void);
 bool python__is_found(void);
 void python__note_fork(void);
 /* Safe in a signal handler. Returns how much of @walk it has filled in, which may be nothing. */
-size_t python__walk(struct python_walk *walk, u64 time);
+size_t python__walk(struct python_walk *walk);

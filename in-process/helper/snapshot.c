@@ -74,6 +74,6 @@ void snapshot__add(struct helper_message *message, const ucontext_t *context)
 	snapshot->is_stack_cut = copied == most;
 	snapshot->stack_size = (u32)(copied / sizeof(u64) * sizeof(u64));
 	message->size += (u32)sizeof(*snapshot) + snapshot->stack_size;
-	snapshot->python_size = (u32)python__walk(message__end(message), message->time);
+	snapshot->python_size = (u32)python__walk(message__end(message));
 	message->size += snapshot->python_size;
 }

@@ -59,32 +59,39 @@ static void in_child(void)
 {
 	int saved_errno = errno;
 
-	channel__note_fork();
 	python__note_fork();
 	ticks__note_fork();
-	follows_threads &= getppid() != 0;
-	if (follows_threads)
+	if (getppid())
 		ticks__start();
+	else
+		follows_threads = false;
 	errno = saved_errno;
 }
 
-static __attribute__((constructor)) void start_process(void)
+static void follow_process(void)
+{
+	const struct helper_settings *settings = &channel->settings;
+	bool is_python = settings->reads_python && python__find();
+
+	children__choose(channel__helper_path(),
+			 is_python && !settings->heap_interval ? HEIRS_PYTHONS : HEIRS_ALL);
+	if (!is_python && !settings->heap_interval)
+		return;
+	snapshot__note_main_thread();
+	follows_threads =
+		(is_python && settings->tick_ns && ticks__prepare()) || settings->heap_interval;
+	if (is_python)
+		pthread_atfork(NULL, NULL, in_child);
+	ticks__start();
+}
+
+static __attribute__((constructor(HELPER_START_ORDER))) void start_process(void)
 {
 	int saved_errno = errno;
-	Dl_info self;
 
-	if (!dladdr(start_process, &self))
-		return;
-	if (!channel__open(self.dli_fname)) {
-		children__choose(self.dli_fname, HEIRS_NONE);
-	} else if (!python__find()) {
-		children__choose(self.dli_fname, HEIRS_ALL);
-	} else {
-		children__choose(self.dli_fname, HEIRS_PYTHONS);
-		snapshot__note_main_thread();
-		follows_threads = ticks__prepare();
-		pthread_atfork(NULL, NULL, in_child);
-		ticks__start();
-	}
+	if (channel__connect() && !channel->is_closed)
+		follow_process();
+	else
+		children__choose(channel__helper_path(), HEIRS_NONE);
 	errno = saved_errno;
 }

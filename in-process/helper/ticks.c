@@ -63,7 +63,7 @@ static void drop_waiting_ticks(siginfo_t *info, void *context)
 static void take_sample(siginfo_t *info, void *context)
 {
 	struct helper_message *message = channel__begin(HELPER_TICK, snapshot__largest());
-	u64 start = message ? message->time : 0;
+	u64 start = channel__now();
 
 	if (message) {
 		snapshot__add(message, context);

@@ -173,3 +173,19 @@ u64 number_after(const char *text, const char *label)
 
 	return found ? strtoull(found + strlen(label), NULL, 10) : 0;
 }
+
+struct readable_bytes readable_bytes(u64 bytes)
+{
+	struct readable_bytes readable;
+	const char *unit = "KMGTPE";
+	double size = (double)bytes / 1024;
+
+	for (; size >= 1023.5; unit++)
+		size /= 1024;
+	if (bytes < 1024)
+		snprintf(readable.text, sizeof(readable.text), "%u B", (unsigned int)bytes);
+	else
+		snprintf(readable.text, sizeof(readable.text), "%.*f %ciB", size < 99.95, size,
+			 *unit);
+	return readable;
+}

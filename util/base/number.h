@@ -15,6 +15,13 @@ bool parse_percent(const char *text, double *percent);
 /* Seconds with up to nine decimals. */
 bool parse_seconds(const char *text, u64 *nanoseconds);
 
+struct readable_bytes {
+	char text[16];
+};
+
+/* Such as "512 B" or "12.3 MiB". */
+struct readable_bytes readable_bytes(u64 bytes);
+
 /* Reads hexadecimal digits of either case, after an optional 0x. Returns their end, or NULL. */
 const char *scan_hex(const char *text, u64 *value);
 

@@ -21,15 +21,19 @@ struct helper_block {
 struct helper_settings {
 	s32 recorder_pid;
 	s32 clock;
-	u64 clock_offset; /* added to the clock, it gives the events' time */
-	u64 tick_ns;	  /* of CPU time between two samples of a Python thread; or 0 */
+	u64 clock_offset;  /* added to the clock, it gives the events' time */
+	u64 tick_ns;	   /* of CPU time between two samples of a Python thread; or 0 */
+	u64 heap_interval; /* the mean of the bytes between two samples; or 0 */
 	u32 stack_size;
+	bool reads_python;
 };
 
 struct helper_channel {
 	struct helper_settings settings;
 	atomic_bool is_paused, is_closed;
-	atomic_ullong lost_ticks;
+	atomic_uint drains; /* it shows that the recorder is at work */
+	atomic_ullong lost_ticks, lost_allocations, lost_frees;
+	atomic_uint helped_programs, programs_with_own_allocator;
 	atomic_uint unticked_threads;
 	atomic_uint ticked_programs; /* forks are not counted */
 	struct helper_block blocks[HELPER_BLOCKS];
@@ -39,6 +43,15 @@ struct helper_channel {
 enum helper_message_kind {
 	HELPER_TICKS_BEGIN, /* the thread samples itself from now on */
 	HELPER_TICK,
+	/* A struct helper_range follows the header of these. The first two then have a snapshot. */
+	HELPER_ALLOCATE,
+	HELPER_MAP,
+	HELPER_FREE,
+	HELPER_UNMAP,
+};
+
+struct helper_range {
+	u64 address, size;
 };
 
 struct helper_message {
@@ -48,7 +61,7 @@ struct helper_message {
 	u64 time;
 };
 
-/* It follows a message's header. Then come the stack, and in Python a struct python_walk. */
+/* After it come the stack, and in Python a struct python_walk. */
 struct helper_snapshot {
 	u64 registers[ISA_MOST_REGISTERS];
 	s32 cpu;

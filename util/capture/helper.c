@@ -8,23 +8,30 @@
 
 #include "base/embed.h"
 #include "base/file.h"
+#include "base/text.h"
 
 #define VARIABLE "LD_PRELOAD"
 /* From Linux 6.3, where a sysctl can make it the only way to map such a file as code. */
 #define MEMFD_EXECUTABLE 0x10U
 
-#ifdef HELPER_FILE
-EMBED_FILE(helper_image, HELPER_FILE);
-#define IMAGE helper_image
-#define IMAGE_SIZE ((size_t)(helper_image_end - helper_image))
+#ifdef HELPER_FOLDER
+EMBED_FILE(python_helper, HELPER_FOLDER "/helper.so");
+EMBED_FILE(heap_helper, HELPER_FOLDER "/heap-helper.so");
+#define IMAGE(name) name, name##_end
 #else
-#define IMAGE ""
-#define IMAGE_SIZE ((size_t)0)
+#define IMAGE(name) NULL, NULL
 #endif
+
+/* The second also stands in for malloc(), which the first must leave alone. */
+static const struct image {
+	const char *name;
+	const u8 *start, *end;
+} images[] = { { "perf-helper", IMAGE(python_helper) },
+	       { "perf-heap-helper", IMAGE(heap_helper) } };
 
 static struct error *check_circumstances(void)
 {
-	if (!IMAGE_SIZE)
+	if (!images[0].start)
 		return error__new("perf has no helper for this processor");
 	if (strstr(getenv(VARIABLE) ?: "", "libasan.so"))
 		return error__new("AddressSanitizer allows no library to be preloaded before it");
@@ -50,18 +57,47 @@ static struct error *create_channel(struct helper *helper)
 }
 
 /* Files in memory leave nothing behind, and need no folder that allows code. */
-static struct error *create_image(struct helper *helper)
+static int create_file(const struct image *image)
+{
+	autoclose int fd = memfd_create(image->name, MFD_CLOEXEC | MEMFD_EXECUTABLE);
+
+	if (fd < 0)
+		fd = memfd_create(image->name, MFD_CLOEXEC);
+	if (fd < 0 || (errno = write_all(fd, image->start, (size_t)(image->end - image->start))))
+		return -1;
+	return steal_fd(&fd);
+}
+
+static struct error *create_image(struct helper *helper, const struct image *image)
 {
 	const struct helper_trailer trailer = { helper->channel_fd };
 	int code;
 
-	helper->image_fd = memfd_create("perf-helper", MFD_CLOEXEC | MEMFD_EXECUTABLE);
-	if (helper->image_fd < 0)
-		helper->image_fd = memfd_create("perf-helper", MFD_CLOEXEC);
-	code = helper->image_fd < 0			      ? errno :
-	       write_all(helper->image_fd, IMAGE, IMAGE_SIZE) ?:
+	helper->image_fd = create_file(image);
+	code = helper->image_fd < 0 ? errno :
 				      write_all(helper->image_fd, &trailer, sizeof(trailer));
 	return code ? error__system(code, "cannot make the helper's file") : NULL;
+}
+
+static const struct image *image_mapped_as(const char *path)
+{
+	const char *name = str_after(path, "/memfd:");
+
+	for (size_t i = 0; name && i < ARRAY_SIZE(images); i++) {
+		if (str_starts_with(name, images[i].name))
+			return &images[i];
+	}
+	return NULL;
+}
+
+bool path_is_helper(const char *path)
+{
+	return image_mapped_as(path) != NULL;
+}
+
+int helper__open_copy(const char *path)
+{
+	return path_is_helper(path) ? create_file(image_mapped_as(path)) : -1;
 }
 
 static struct error *name_image(struct helper *helper)
@@ -82,7 +118,9 @@ struct error *helper__open(struct helper *helper, struct helper_settings setting
 
 	TRY(check_circumstances());
 	helper->image_fd = -1;
-	error = create_channel(helper) ?: create_image(helper) ?: name_image(helper);
+	error = create_channel(helper)						   ?:
+			create_image(helper, &images[settings.heap_interval != 0]) ?:
+			name_image(helper);
 	if (error) {
 		if (!helper->channel)
 			close_descriptor(&helper->channel_fd);
@@ -110,6 +148,7 @@ void helper__drain(struct helper *helper, struct strbuf *messages)
 	struct helper_channel *channel = helper->channel;
 	int own_pid = getpid();
 
+	channel->drains++;
 	for (size_t i = 0; i < HELPER_BLOCKS; i++) {
 		struct helper_block *block = &channel->blocks[i];
 		/* Pairs with the release in the helper's channel__send(). */
@@ -138,9 +177,15 @@ bool helper_report__next(struct helper_report *report, struct cursor *messages)
 		return false;
 	*report = (struct helper_report){ .header = *header };
 	rest = cursor__take(messages, header->size - sizeof(*header));
-	if (!rest || header->kind != HELPER_TICK)
+	if (!rest || header->kind == HELPER_TICKS_BEGIN || header->kind > HELPER_UNMAP)
 		return rest != NULL;
 	body = cursor__over(rest, header->size - sizeof(*header), false);
+	if (header->kind != HELPER_TICK) {
+		report->range.address = cursor__u64(&body);
+		report->range.size = cursor__u64(&body);
+	}
+	if (header->kind >= HELPER_FREE)
+		return !body.failed;
 	report->snapshot = cursor__take(&body, sizeof(*report->snapshot));
 	if (!report->snapshot || report->snapshot->stack_size % sizeof(u64))
 		return false;

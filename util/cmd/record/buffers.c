@@ -45,7 +45,7 @@ static u64 bytes_a_second(const struct record_options *options)
 				    !int_vec__contains(&evsel->cpus, first->cpus.items[0]);
 
 		if (!evsel__is_dummy(evsel) && evsel->attr.sample_period && !is_elsewhere &&
-		    evsel != options->switches)
+		    evsel != options->switches && !evsel->heap_event)
 			bytes += sample_size(evsel) *
 				 (evsel->attr.freq ? evsel->attr.sample_freq : ASSUMED_FREQUENCY);
 	}

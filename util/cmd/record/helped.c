@@ -58,18 +58,26 @@ static struct error *choose_ticks(struct helped *helped, struct helper_settings 
 	return NULL;
 }
 
-struct error *helped__open(struct helped *helped, const struct record_options *options)
+struct error *helped__open(struct helped *helped, const struct record_options *options,
+			   struct error **no_ticks)
 {
 	int clock = options->clock.id;
 	struct helper_settings settings = { .clock = clock,
 					    .clock_offset = event_clock_offset(clock),
-					    .stack_size = options->call_graph.stack_size };
+					    .heap_interval = options->heap_interval,
+					    .stack_size = options->call_graph.stack_size,
+					    .reads_python = runtime_choice__has(options->runtimes,
+										RUNTIME_PYTHON) };
+	struct error *error;
 
 	helped->options = options;
-	if (!options->ticks_python)
+	*no_ticks = options->ticks_python ? choose_ticks(helped, &settings) : NULL;
+	if (!settings.tick_ns && !settings.heap_interval)
 		return NULL;
-	TRY(choose_ticks(helped, &settings));
-	TRY(helper__open(&helped->helper, settings));
+	error = helper__open(&helped->helper, settings);
+	if (error && settings.heap_interval)
+		return error__context(error, "--heap");
+	*no_ticks = error__first(*no_ticks, error);
 	helped__pause(helped, options->delay.starts_disabled);
 	return NULL;
 }
@@ -98,7 +106,8 @@ static void announce(struct helped *helped)
 static void add_sample(const struct evsel *evsel, const struct helper_report *report,
 		       struct sample sample, struct strbuf *batch)
 {
-	const struct helper_snapshot *snapshot = report->snapshot;
+	static const struct helper_snapshot none = { .cpu = 0 };
+	const struct helper_snapshot *snapshot = report->snapshot ?: &none;
 	const struct user_state state = { arch_isa(), snapshot->registers, report->stack,
 					  snapshot->stack_size, snapshot->is_stack_cut };
 
@@ -119,39 +128,66 @@ static void add_sample(const struct evsel *evsel, const struct helper_report *re
 	stack_sample__add(evsel, &sample, &state, batch);
 }
 
+static void add_heap_sample(struct helped *helped, const struct helper_report *report,
+			    struct strbuf *batch)
+{
+	struct heap_range range;
+	struct sample_details details = { .raw = &range, .raw_size = sizeof(range) };
+	struct sample sample = { .details = &details };
+	const struct evsel *evsel =
+		heap_capture__weigh(&helped->heap, helped->options, report, &sample, &range);
+
+	add_sample(evsel, report, sample, batch);
+}
+
 static void take_report(struct helped *helped, const struct helper_report *report,
 			struct strbuf *batch)
 {
 	const struct helper_message *header = &report->header;
 
-	if (header->kind == HELPER_TICKS_BEGIN) {
+	if (header->kind == HELPER_TICKS_BEGIN && helped->ticked) {
 		announce(helped);
 		ticked_threads__add_mark(batch, helped->ticked, header->tid, header->time);
-	} else if (header->kind == HELPER_TICK) {
+	} else if (header->kind == HELPER_TICK && helped->ticked) {
 		add_sample(helped->ticked, report,
 			   (struct sample){ .period = helped->helper.channel->settings.tick_ns,
 					    .misc = MISC_FROM_HELPER },
 			   batch);
+	} else if (header->kind >= HELPER_ALLOCATE && header->kind <= HELPER_UNMAP &&
+		   helped->options->heap_interval) {
+		add_heap_sample(helped, report, batch);
 	}
 }
 
-void helped__drain(struct helped *helped, struct losses *losses, struct strbuf *batch)
+void helped__drain(struct helped *helped, struct losses *losses, struct strbuf *batch, size_t start)
 {
+	const struct helper_channel *channel = helped->helper.channel;
 	struct helper_report report;
 	struct cursor messages;
 	u64 lost;
 
-	if (!helped->helper.channel)
+	if (!channel)
 		return;
+	heap_capture__note_records(&helped->heap, batch, start);
+	/* Before the messages, so that no free is known to be lost only after later ones are
+	 * stored. */
+	if (helped->options->heap_interval)
+		heap_capture__add_losses(&helped->heap, helped->options, channel, losses, batch);
 	strbuf__clear(&helped->messages);
 	helper__drain(&helped->helper, &helped->messages);
 	messages = cursor__over(helped->messages.data, helped->messages.len, false);
 	while (helper_report__next(&report, &messages))
 		take_report(helped, &report, batch);
-	lost = helped->helper.channel->lost_ticks - helped->lost_ticks;
+	lost = channel->lost_ticks - helped->lost_ticks;
 	helped->lost_ticks += lost;
-	if (lost)
+	if (lost && helped->ticked)
 		losses__add_foreign(losses, helped->ticked, lost, batch);
+}
+
+void helped__warn(const struct helped *helped)
+{
+	if (helped->options->heap_interval)
+		heap_capture__warn(&helped->heap, helped->options, helped->helper.channel);
 }
 
 void helped__close(struct helped *helped)

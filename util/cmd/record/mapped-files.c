@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "binary/symbol/elf-file.h"
 #include "binary/symbol/loaded-image.h"
+#include "capture/helper.h"
 #include "model/machine/mappings.h"
 #include "model/machine/moved-text.h"
 
@@ -102,8 +103,10 @@ int open_mapped_file(const struct mmap_record *mmap, struct stat *status)
 			  mmap->start + mmap->length),
 		xasprintf("/proc/%d/exe", mmap->pid),
 	};
-	int fd = -1;
+	int fd = helper__open_copy(mmap->path);
 
+	if (fd >= 0)
+		fstat(fd, status);
 	for (size_t i = 0; i < ARRAY_SIZE(candidates); i++) {
 		fd = fd < 0 ? open_if_mapped(candidates[i], mmap, status) : fd;
 		free(candidates[i]);

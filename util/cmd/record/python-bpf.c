@@ -102,7 +102,7 @@ struct error *python_bpf__load(struct python_bpf **bpf)
 struct error *python_bpf__attach(struct python_bpf *bpf, const struct counters *counters)
 {
 	evlist__for_each(evsel, counters->evlist) {
-		if (!evsel->is_unwound_early)
+		if (!evsel->is_unwound_early || evsel->heap_event)
 			continue;
 		if (evsel->attr.type == PERF_TYPE_TRACEPOINT)
 			continue;

@@ -284,7 +284,8 @@ void python_capture__read_sleeper(struct python_capture *python, const struct sa
 
 void python_capture__warn(const struct python_capture *python, const struct helper_channel *channel)
 {
-	if (channel && python->programs_met > channel->ticked_programs) {
+	if (channel && channel->settings.tick_ns &&
+	    python->programs_met > channel->ticked_programs) {
 		log_warning(
 			"%u of %u Python programs have only native frames: the helper did not "
 			"reach them, as when Python starts them through a shell; run perf as root",

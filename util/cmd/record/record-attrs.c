@@ -315,3 +315,11 @@ void record_attrs__configure_wait_stacks(const struct record_options *options,
 		add_walk_for_go(options, switches);
 	switches->is_unwound_early = true;
 }
+
+void record_attrs__configure_heap_stacks(const struct record_options *options, struct evsel *evsel)
+{
+	evsel->attr.sample_type |= PERF_SAMPLE_CALLCHAIN;
+	evsel->attr.exclude_callchain_user = 1;
+	copy_stack(&evsel->attr, options->call_graph.stack_size);
+	evsel->is_unwound_early = true;
+}

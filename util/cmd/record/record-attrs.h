@@ -11,3 +11,4 @@ void record_attrs__configure_wait_stacks(const struct record_options *options,
 					 struct evsel *switches);
 /* Lowers them to the kernel's limit, with a warning; an error with --strict-freq. */
 struct error *record_attrs__limit_frequencies(const struct record_options *options) __must_check;
+void record_attrs__configure_heap_stacks(const struct record_options *options, struct evsel *evsel);

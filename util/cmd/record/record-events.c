@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "capture/fallback.h"
 #include "cmd/record/buffers.h"
+#include "cmd/record/heap-capture.h"
 #include "cmd/record/multiplexing.h"
 #include "cmd/record/record-attrs.h"
 #include "format/event/kinds.h"
@@ -243,8 +244,10 @@ struct error *record_options__configure_events(struct record_options *options)
 	TRY(record_options__check(options));
 	if (options->off_cpu)
 		TRY(check_off_cpu(options));
-	options->sample.identifier |= options->off_cpu;
-	if (options->off_cpu || options->ticks_python)
+	if (options->heap_interval)
+		TRY(heap_capture__check(options));
+	options->sample.identifier |= options->off_cpu || options->heap_interval;
+	if (options->off_cpu || options->ticks_python || options->heap_interval)
 		TRY(measure_time(options));
 	fall_back_to_frame_pointers(&options->call_graph);
 	if (!evlist__count(evlist))
@@ -260,6 +263,8 @@ struct error *record_options__configure_events(struct record_options *options)
 	TRY(record_attrs__limit_frequencies(options));
 	if (options->off_cpu)
 		add_switch_event(options);
+	if (options->heap_interval)
+		heap_capture__add_events(options);
 	configure_tracker(options);
 	configure_timekeeper(options);
 	add_event_ids(evlist);

@@ -228,6 +228,9 @@ void record_options__free(struct record_options *options)
 	str_vec__free(&options->idle_settings);
 }
 
+#define USUAL_HEAP_INTERVAL (512ULL << 10)
+#define LARGEST_HEAP_INTERVAL (1ULL << 30)
+
 struct error *option_off_cpu_threshold(void *target, const char *argument)
 {
 	struct record_options *options = target;
@@ -240,14 +243,24 @@ struct error *option_off_cpu_threshold(void *target, const char *argument)
 	return NULL;
 }
 
+struct error *option_heap(void *interval, const char *argument)
+{
+	u64 bytes = USUAL_HEAP_INTERVAL;
+
+	if (argument && (!parse_size(argument, &bytes) || !bytes || bytes > LARGEST_HEAP_INTERVAL))
+		return error__new("'%s' is not a number of bytes from 1 to 1G", argument);
+	*(u64 *)interval = bytes;
+	return NULL;
+}
+
 void record_options__imply(struct record_options *options)
 {
 	struct call_graph_request *request = &options->call_graph;
 
-	if (!options->off_cpu || request->mode != CALL_GRAPH_NONE)
+	if (!(options->off_cpu || options->heap_interval) || request->mode != CALL_GRAPH_NONE)
 		return;
 	/* auto stores no registers. */
-	if (!request->default_mode && !options->sample.user_registers)
+	if (options->heap_interval || (!request->default_mode && !options->sample.user_registers))
 		error__free(option_call_graph_mode(request, "auto"));
 	else
 		error__free(option_call_graph_on(request, NULL));

@@ -85,6 +85,7 @@ struct record_options {
 	bool no_samples, thread_counts, running_time, switch_events, off_cpu, latency;
 	enum tristate arguments, wakers;
 	u64 off_cpu_threshold_ns;
+	u64 heap_interval; /* with --heap, the mean of the bytes between two samples; else 0 */
 	bool all_user, all_kernel, user_callchains, kernel_callchains;
 	bool no_inherit;
 	bool inherit; /* asked for, which matters where -t would turn it off */
@@ -110,6 +111,7 @@ struct record_options {
 	/* A dummy that runs whenever the samplers should, if they may be multiplexed; or NULL. */
 	struct evsel *timekeeper;
 	struct evsel *switches; /* with --off-cpu */
+	struct evsel *heap_events[NR_HEAP_EVENTS];
 
 	/* Set as the events are opened, unless a clock is given: theirs beside CLOCK_REALTIME. */
 	struct clock_pair first_clock_reading;
@@ -134,6 +136,7 @@ u64 highest_sampling_frequency(void);
 struct error *option_frequency(void *frequency, const char *argument);	     /* u64 */
 struct error *option_period(void *period, const char *argument);	     /* u64 */
 struct error *option_off_cpu_threshold(void *options, const char *argument); /* record_options */
+struct error *option_heap(void *interval, const char *argument);	     /* u64 */
 struct error *option_ring_size(void *size, const char *argument);	     /* size_t */
 struct error *option_max_size(void *size, const char *argument);	     /* u64 */
 struct error *option_compression_level(void *level, const char *argument);   /* int */

@@ -27,6 +27,7 @@
 #define LOOK_INTERVAL_NS (8 * NSEC_PER_MSEC)
 #define LOOK_INTERVAL_FOR_A_DESCRIPTOR_NS (20 * NSEC_PER_USEC)
 #define LONGEST_LOOK_INTERVAL_NS (250 * NSEC_PER_MSEC)
+#define LARGEST_IDLE_BATCH (8UL << 20)
 
 enum watched_slot {
 	WATCHED_SIGNALS,
@@ -101,14 +102,16 @@ static struct error *enable_events(struct recorder *recorder, bool enable)
 static struct error *prepare(struct recorder *recorder)
 {
 	struct record_options *options = recorder->options;
+	struct error *error, *no_ticks;
 
 	record_options__imply(options);
 	python_capture__init(&recorder->python, options);
 	TRY(record_options__configure_events(options));
 	probe_callers__configure(options);
 	node_maps__init(&recorder->nodes, options);
-	python_capture__note_obstacle(&recorder->python, helped__open(&recorder->helped, options));
-	return NULL;
+	error = helped__open(&recorder->helped, options, &no_ticks);
+	python_capture__note_obstacle(&recorder->python, no_ticks);
+	return error;
 }
 
 static struct error *start(struct recorder *recorder)
@@ -166,11 +169,13 @@ static void hold(struct recorder *recorder)
 	preamble__note_offspring(&recorder->batch, recorder->bytes_held, &recorder->offspring);
 	python_capture__follow(&recorder->python, &recorder->batch, recorder->bytes_held);
 	off_cpu__follow(&recorder->off_cpu, &recorder->batch, recorder->bytes_held);
-	helped__drain(&recorder->helped, &recorder->collector.losses, &recorder->batch);
+	helped__drain(&recorder->helped, &recorder->collector.losses, &recorder->batch,
+		      recorder->bytes_held);
 	recorder->bytes_held = recorder->batch.len;
 }
 
-/* A new binary ends the round, so that the unwinder meets a new program's stack early. */
+/* A new binary ends the round, so that the unwinder meets its stack early. So does much from the
+ * helper. */
 static bool finds_new_binary(struct recorder *recorder)
 {
 	const struct recorded_binaries *binaries = &recorder->files.current->binaries;
@@ -178,7 +183,7 @@ static bool finds_new_binary(struct recorder *recorder)
 
 	collector__take_mappings(&recorder->collector, &recorder->batch);
 	hold(recorder);
-	return binaries->seen.len > known;
+	return binaries->seen.len > known || recorder->batch.len > LARGEST_IDLE_BATCH;
 }
 
 /* If a file follows the one that ends, @next_preamble gets what it must know of this round. */
@@ -372,6 +377,7 @@ static void print_summary(const struct recorder *recorder)
 	collector__warn(&recorder->collector, recorder->result->samples,
 			recorder->result->lost_samples);
 	off_cpu__warn_of_doubts(&recorder->off_cpu);
+	helped__warn(&recorder->helped);
 	python_capture__warn(&recorder->python, recorder->helped.helper.channel);
 	if (totals->throttles)
 		log_warning("the kernel paused sampling %llu times, so the profile undercounts; "

@@ -39,9 +39,13 @@ void stack_sample__add(const struct evsel *evsel, const struct sample *sample,
 	size_t start = records->len;
 
 	sample__encode(&evsel->layout, sample, records);
-	if (!evsel__samples(evsel, PERF_SAMPLE_STACK_USER))
-		return;
-	add_registers(evsel, state, records);
-	add_stack(state, records);
+	if (evsel__samples(evsel, PERF_SAMPLE_RAW)) {
+		strbuf__add_u32(records, sample->details->raw_size);
+		strbuf__add(records, sample->details->raw, sample->details->raw_size);
+	}
+	if (evsel__samples(evsel, PERF_SAMPLE_STACK_USER)) {
+		add_registers(evsel, state, records);
+		add_stack(state, records);
+	}
 	record__end(records, start);
 }

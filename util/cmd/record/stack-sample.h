@@ -11,6 +11,7 @@ struct user_state {
 	bool is_stack_cut; /* there was more to copy */
 };
 
-/* Appends the sample, and of @state what its event has. That event has no other optional fields. */
+/* Appends the sample, and of @state what its event has. Its only other optional field is raw data.
+ */
 void stack_sample__add(const struct evsel *evsel, const struct sample *sample,
 		       const struct user_state *state, struct strbuf *records);

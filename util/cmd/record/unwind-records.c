@@ -5,7 +5,10 @@
 
 #include "base/file.h"
 #include "base/process.h"
+#include "base/text.h"
 #include "binary/symbol/buildid-cache.h"
+#include "binary/symbol/dso-lookup.h"
+#include "capture/helper.h"
 #include "cmd/record/probe-callers.h"
 #include "model/machine/changes.h"
 #include "model/machine/jit.h"
@@ -190,6 +193,34 @@ static void add_runtime_frames(struct record_unwinder *unwinder, const struct ad
 		live_runtimes__add_frames(unwinder->runtimes, space, sample, &native);
 }
 
+/* The helper's own functions, C++'s new, and the shims around Rust's allocator. */
+static bool only_allocates(const struct address_space *space, u64 address)
+{
+	static const char *const prefixes[] = { "operator new", "__rdl_", "__rust_",
+						"__rustc::__r" };
+	const struct span *span = space__find(space, address);
+	const struct symbol *symbol;
+
+	if (!span || path_is_helper(span->map->dso->path))
+		return span != NULL;
+	symbol = dso__find_symbol(span->map->dso, map__dso_address(span->map, address));
+	for (size_t i = 0; symbol && i < ARRAY_SIZE(prefixes); i++) {
+		if (str_starts_with(symbol->name, prefixes[i]))
+			return true;
+	}
+	return false;
+}
+
+static void start_at_allocating_call(u64_vec *chain, const struct address_space *space)
+{
+	size_t first = 1;
+
+	while (first + 1 < chain->len && only_allocates(space, chain->items[first]))
+		first++;
+	memmove(chain->items + 1, chain->items + first, (chain->len - first) * sizeof(u64));
+	chain->len -= first - 1;
+}
+
 static void unwind_sample(struct record_unwinder *unwinder, const struct evsel *evsel,
 			  const struct sample *sample)
 {
@@ -227,21 +258,25 @@ static void unwind_sample(struct record_unwinder *unwinder, const struct evsel *
 		*last = CUT_STACK_MARKER + STACK_REDUCED_COPY_ENDED;
 	if (unwinder->unwinder.stack_pointers)
 		add_runtime_frames(unwinder, thread->process->space, sample);
+	if (evsel->heap_event)
+		start_at_allocating_call(&unwinder->chain, thread->process->space);
 }
 
-/* A sample that was taken in a runtime's code gets that frame as its own address too. */
+/* An allocation, and a sample in a runtime's code, get the chain's start as their own address too.
+ */
 static void name_sampled_address(struct record_unwinder *unwinder,
 				 const struct record_header *record, const struct sample *sample,
 				 const unaligned_u64 *chain, size_t length)
 {
-	u8 offset;
+	const struct evsel *evsel;
 
-	if (sample->cpumode != PERF_RECORD_MISC_USER || length < 2 ||
-	    runtime_of_address(chain[1]) >= MOST_RUNTIMES || !unwinder->unwinder.lookup.foreign)
+	if (sample->cpumode != PERF_RECORD_MISC_USER || length < 2)
 		return;
-	offset = evlist__event_of(unwinder->events, record)->layout.sample.ip;
-	if (offset)
-		memcpy(unwinder->out.data + offset, &chain[1], sizeof(u64));
+	evsel = evlist__event_of(unwinder->events, record);
+	if (evsel->layout.sample.ip &&
+	    (evsel->heap_event ||
+	     (unwinder->unwinder.lookup.foreign && runtime_of_address(chain[1]) < MOST_RUNTIMES)))
+		memcpy(unwinder->out.data + evsel->layout.sample.ip, &chain[1], sizeof(u64));
 }
 
 static void rewrite_sample(struct record_unwinder *unwinder, const struct record_header *record,

@@ -38,6 +38,7 @@ void evsel__set_name(struct evsel *evsel, const char *name)
 	free(evsel->name);
 	evsel->name = printable;
 	evsel->is_off_cpu = str_equal(evsel->name, OFF_CPU_EVENT);
+	evsel->heap_event = heap_event__named(evsel->name);
 }
 
 int probe_event(const struct perf_event_attr *attr)

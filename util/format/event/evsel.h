@@ -3,7 +3,7 @@
 
 #include "base/vec.h"
 #include "cli/options.h"
-#include "format/abi/sample.h"
+#include "format/abi/heap-events.h"
 #include "format/event/names.h"
 
 /* Its samples are waits: the time is a wait's end, and the period its nanoseconds. */
@@ -65,6 +65,7 @@ struct evsel {
 	bool is_unwound_early; /* the recorder turns its copies of the stack into call chains */
 	bool has_spare_walk;   /* the kernel walks frame pointers too, only for Go's other stacks */
 	bool is_off_cpu;       /* its name is OFF_CPU_EVENT */
+	enum heap_event heap_event; /* by its name too */
 };
 
 void evsel__free(struct evsel *evsel);
@@ -105,6 +106,11 @@ static inline bool evsel__is_clock(const struct evsel *evsel)
 static inline bool evsel__is_time(const struct evsel *evsel)
 {
 	return evsel__is_clock(evsel) || evsel->is_off_cpu;
+}
+
+static inline bool evsel__is_bytes(const struct evsel *evsel)
+{
+	return evsel->heap_event && evsel->heap_event != HEAP_COUNT;
 }
 
 static inline bool evsel__is_leader(const struct evsel *evsel)

@@ -237,6 +237,8 @@ bool evsel__pairs_with(struct evsel *a, struct evsel *b)
 
 	if (evsel__is_added_to_another(a) || evsel__is_added_to_another(b))
 		return false;
+	if (a->heap_event || b->heap_event)
+		return a->heap_event == b->heap_event;
 	/* A tracepoint's number differs from one boot to the next. */
 	if (a->attr.type == PERF_TYPE_TRACEPOINT && b->attr.type == PERF_TYPE_TRACEPOINT)
 		return str_equal(evsel__name(a), evsel__name(b));

@@ -112,6 +112,12 @@ static inline bool depends_on_other_records(const struct sample_layout *layout,
 	       load_u64(chain + (length - 1) * sizeof(u64)) == PERF_CONTEXT_USER_DEFERRED;
 }
 
+static inline bool is_followed_allocation(const struct dispatcher *dispatcher,
+					  const struct evsel *evsel)
+{
+	return evsel->heap_event && heap_ledger__is_open(&dispatcher->heap);
+}
+
 static void settle(struct dispatcher *dispatcher, struct pending_sample pending)
 {
 	struct sample_details details;
@@ -122,7 +128,9 @@ static void settle(struct dispatcher *dispatcher, struct pending_sample pending)
 		return;
 	}
 	dispatcher->totals->good_samples++;
-	if (pending.evsel == dispatcher->joined_waits)
+	if (is_followed_allocation(dispatcher, pending.evsel))
+		heap_ledger__add(&dispatcher->heap, pending, &sample);
+	else if (pending.evsel == dispatcher->joined_waits)
 		wait_pieces__add(&dispatcher->pieces, dispatcher->workers, dispatcher->machine,
 				 pending, &sample);
 	else if (sample__is_deferred(&sample))
@@ -139,6 +147,7 @@ void dispatcher__add(struct dispatcher *dispatcher, const struct record_header *
 	if (unlikely(!pending.evsel || record->size < pending.evsel->layout.sample.size))
 		sample_totals__count_malformed(dispatcher->totals, offset);
 	else if (unlikely(pending.evsel == dispatcher->joined_waits ||
+			  is_followed_allocation(dispatcher, pending.evsel) ||
 			  depends_on_other_records(&pending.evsel->layout, record)))
 		settle(dispatcher, pending);
 	else
@@ -179,6 +188,7 @@ void dispatcher__free(struct dispatcher *dispatcher)
 	vec_for_each(waiting, &dispatcher->deferred)
 		free(waiting->record);
 	vec_free(&dispatcher->deferred);
+	heap_ledger__free(&dispatcher->heap);
 	wait_pieces__free(&dispatcher->pieces);
 	hashmap__free(&dispatcher->previous_count_by_id);
 	vec_free(&dispatcher->previous_counts);

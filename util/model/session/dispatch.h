@@ -1,10 +1,11 @@
 /*
- * Sends each sample to the workers with its thread. Three kinds depend on earlier or later records,
- * and are settled here first: those with a group's counts, those whose call chain comes later, and
- * waits.
+ * Sends each sample to the workers with its thread. Four kinds depend on earlier or later records,
+ * and are settled here first: those with a group's counts, those whose call chain comes later,
+ * waits, and allocations.
  */
 #pragma once
 
+#include "model/session/heap-ledger.h"
 #include "model/session/wait-pieces.h"
 
 /* A copy of a sample that waits for the user half of its call chain. */
@@ -22,6 +23,7 @@ struct dispatcher {
 	struct workers *workers;
 	struct sample_totals *totals;
 	const struct evsel *joined_waits; /* their event, if the tool wants wakers; else NULL */
+	struct heap_ledger heap;	  /* the owner may open it */
 
 	/* Private. */
 	struct hashmap previous_count_by_id;

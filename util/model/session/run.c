@@ -83,6 +83,8 @@ static void deliver_other(struct session *session, const struct record_header *r
 		    !sample__decode(&event.evsel->layout, record, &event.sample, &details))
 			event.evsel = evlist__at(session->evlist, 0);
 	}
+	if (heap_ledger__is_open(&session->dispatcher.heap))
+		heap_ledger__note(&session->dispatcher.heap, &event);
 	if (!apply(session, &event))
 		sample_totals__count_malformed(&session->totals.samples, offset);
 	else if (tool->record)
@@ -298,6 +300,8 @@ static void warn_of_losses(const struct session *session, const struct tool *too
 		log_warning("%s: %llu samples were skipped under load, and those just before them "
 			    "stand for them; totals hold, but shares are less precise",
 			    name, totals->skipped_samples);
+	if (session->dispatcher.heap.totals.has_lost_frees)
+		log_warning("%s: frees were lost, so it has no heap-peak or heap-live", name);
 	if (totals->samples.malformed)
 		log_warning("%s: skipped %llu damaged records, the first at offset %llu", name,
 			    totals->samples.malformed, totals->samples.first_malformed_offset);
@@ -341,6 +345,10 @@ struct error *session__run(struct session *session, struct tool *tool)
 	session->selection.surveys_names = tool->frames.with_symbols && !session->runtime &&
 					   !tool->no_stack_warnings && !filter->dsos.len &&
 					   !filter__looks_at_symbols(filter);
+	if (!tool->file_order)
+		heap_ledger__init(&session->dispatcher.heap, session->evlist, session->features,
+				  &session->workers, &session->machine,
+				  &session->selection.time_ranges);
 	if (!tool->hide_progress && !tool->show_progress)
 		progress__start(&session->progress, "Reading", session->reader.bytes_total);
 	dso_store__hold_warnings(session->machine.store, tool->is_parallel);
@@ -349,6 +357,8 @@ struct error *session__run(struct session *session, struct tool *tool)
 	deliver_released(session, order__drain(&session->queue));
 	if (!session->stop)
 		dispatcher__give_up(&session->dispatcher, NULL);
+	if (!session->stop && heap_ledger__is_open(&session->dispatcher.heap))
+		heap_ledger__finish(&session->dispatcher.heap);
 	workers__drain(&session->workers);
 	order__free(&session->queue);
 	progress__finish(&session->progress);

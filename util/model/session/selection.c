@@ -111,11 +111,12 @@ static void make_whole(struct session_event *event)
 		event->evsel = evsel->first_kind;
 }
 
-static bool is_in_ranges(const struct selection *selection, const struct sample *sample)
+static bool is_in_ranges(const struct selection *selection, const struct session_event *event)
 {
+	const struct sample *sample = &event->sample;
 	const struct session_options *options = selection->options;
 
-	if (options->time && sample->time &&
+	if (options->time && sample->time && !heap_event__is_state(event->evsel->heap_event) &&
 	    !time_ranges__contain(&selection->time_ranges, sample->time))
 		return false;
 	return !options->cpus.len || sample->cpu < 0 ||
@@ -156,7 +157,7 @@ bool selection__take(const struct selection *selection, struct session_event *ev
 		worker->totals.other_side++;
 		return false;
 	}
-	if (!is_in_ranges(selection, &event->sample))
+	if (!is_in_ranges(selection, event))
 		return false;
 	totals->selected_samples++;
 	totals->selected_period += event->sample.period;

@@ -144,14 +144,20 @@ static void close_batch(struct workers *workers)
 		workers->output_failed = true;
 }
 
+static const struct thread_snapshot *hold_for_batch(struct batch *batch,
+						    struct thread_snapshot thread)
+{
+	struct thread_snapshot *snapshot = arena__copy(&batch->storage, &thread, sizeof(thread));
+
+	thread_snapshot__hold(snapshot);
+	vec_push(&batch->threads, snapshot);
+	return snapshot;
+}
+
 static void take_snapshot(struct workers *workers, struct thread *thread)
 {
-	struct thread_snapshot *snapshot = arena__alloc(&workers->open->storage, sizeof(*snapshot));
-
-	*snapshot = machine__snapshot(workers->machine, thread);
-	thread_snapshot__hold(snapshot);
-	vec_push(&workers->open->threads, snapshot);
-	thread->snapshot = snapshot;
+	thread->snapshot =
+		hold_for_batch(workers->open, machine__snapshot(workers->machine, thread));
 	thread->snapshot_stamp = workers->stamp;
 }
 
@@ -175,7 +181,8 @@ static void keep_copies(struct workers *workers, struct pending_sample *sample)
 static void deliver_at_once(struct workers *workers, struct pending_sample sample,
 			    const struct thread *thread)
 {
-	struct thread_snapshot snapshot = machine__snapshot(workers->machine, thread);
+	struct thread_snapshot snapshot =
+		thread ? machine__snapshot(workers->machine, thread) : *sample.patch->as_it_was;
 	struct thread_snapshot waker;
 	struct sample_patch patch;
 
@@ -198,7 +205,7 @@ void workers__add_slowly(struct workers *workers, struct pending_sample sample,
 	struct batch *batch = workers->open;
 
 	/* A thread that ran when the recording began has no record of its switch in. */
-	if (unlikely(thread->presence == PRESENCE_UNKNOWN && !sample.evsel->is_off_cpu)) {
+	if (unlikely(thread && thread->presence == PRESENCE_UNKNOWN && !sample.evsel->is_off_cpu)) {
 		threads__set_on_cpu(&workers->machine->threads, thread, true);
 		workers__expect_change(workers);
 	}
@@ -208,11 +215,12 @@ void workers__add_slowly(struct workers *workers, struct pending_sample sample,
 	}
 	if (unlikely(!batch))
 		batch = open_batch(workers);
-	if (unlikely(thread->snapshot_stamp != workers->stamp))
+	if (thread && thread->snapshot_stamp != workers->stamp)
 		take_snapshot(workers, thread);
 	if (unlikely(workers->copies_records || sample.patch))
 		keep_copies(workers, &sample);
-	batch__push(batch, sample.record, sample.offset, sample.evsel, thread->snapshot,
+	batch__push(batch, sample.record, sample.offset, sample.evsel,
+		    thread ? thread->snapshot : hold_for_batch(batch, *sample.patch->as_it_was),
 		    sample.patch);
 	if (unlikely(batch->samples.len == workers->batch_length ||
 		     batch->bytes >= workers->batch_bytes))

@@ -14,6 +14,8 @@ struct sample_patch {
 	u64 id, period;
 	const u64 *chain; /* or NULL */
 	size_t chain_length;
+	const struct thread_snapshot
+		*as_it_was;		     /* in place of its thread as that is now; or NULL */
 	struct thread *waking_thread;	     /* or NULL */
 	const struct thread_snapshot *waker; /* private */
 };
@@ -68,6 +70,7 @@ struct workers {
 void workers__start(struct workers *workers, struct session *session, struct machine *machine,
 		    const struct selection *selection, struct tool *tool,
 		    const struct worker *model);
+/* @thread is NULL if the patch has it as it was. */
 void workers__add_slowly(struct workers *workers, struct pending_sample sample,
 			 struct thread *thread);
 /* Returns once the tool has had every sample. No worker refers to the machine then. */

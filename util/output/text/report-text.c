@@ -1,5 +1,6 @@
 #include "output/text/report-text.h"
 
+#include "analysis/heap/summary.h"
 #include "base/conveyor.h"
 #include "base/text.h"
 #include "output/text/hierarchy-text.h"
@@ -194,6 +195,7 @@ static const char *choose_tip(const struct hists *hists)
 void report_text__print(struct output *out, struct hists *hists, const struct report_style *style)
 {
 	if (!style->quiet) {
+		heap_summary__add(&out->text, hists->session, "# ");
 		table__print_hidden_columns(out, &hists->layout, &hists->session->options->filter);
 		strbuf__addf(&out->text, "#\n# Total Lost Samples: %llu\n#\n",
 			     hists->session->totals.lost_samples);

@@ -1,0 +1,369 @@
+#include "model/session/heap-ledger.h"
+
+struct allocation {
+	struct thread_snapshot
+		thread; /* held, so that its stack resolves after the process is gone */
+	u64 offset, number;
+	u64 bytes; /* of a mapping, what is left of it */
+	u32 site;
+	struct evsel *evsel;
+	struct record_header record[];
+};
+
+struct mapped_piece {
+	u64 start, end;
+	struct allocation *mapping;
+};
+
+struct heap_process {
+	s32 pid;
+	u32 nr_threads;
+	allocation_list live;
+	u64_vec addresses; /* in step */
+	struct hashmap live_by_address;
+	VEC(struct mapped_piece) pieces; /* by address */
+};
+
+void heap_ledger__init(struct heap_ledger *ledger, const struct evlist *events,
+		       const struct feature_set *features, struct workers *workers,
+		       struct machine *machine, const time_ranges *ranges)
+{
+	struct heap_ledger made = { .workers = workers, .machine = machine, .ranges = ranges };
+	struct time_range span = time_basis__of(features).span;
+
+	evlist__for_each(evsel, events)
+		made.events[evsel->heap_event] = evsel;
+	for (enum heap_event event = HEAP_ALLOCATED; event < NR_HEAP_EVENTS; event++) {
+		if (!made.events[event])
+			return;
+	}
+	made.last_time = ranges->len ? 0 : ~0ULL;
+	vec_for_each(range, ranges)
+		made.last_time = MAX(made.last_time, range->last);
+	heap_trends__init(&made.trends, MAX(span.first, ranges->len ? ranges->items[0].first : 0),
+			  MIN(span.last, made.last_time));
+	*ledger = made;
+}
+
+static bool is_chosen(const struct heap_ledger *ledger, u64 time)
+{
+	return !ledger->ranges->len || time_ranges__contain(ledger->ranges, time);
+}
+
+static struct heap_process *process_of(struct heap_ledger *ledger, s32 pid)
+{
+	u32 index = hashmap__add(&ledger->process_by_pid, (u32)pid, 0, ledger->processes.len);
+
+	if (index == ledger->processes.len) {
+		vec_push(&ledger->processes, xcalloc(1, sizeof(struct heap_process)));
+		*vec_last(&ledger->processes) = (struct heap_process){ pid, .nr_threads = 1 };
+	}
+	return ledger->processes.items[index];
+}
+
+static struct allocation *keep(struct heap_ledger *ledger, struct pending_sample pending,
+			       const struct sample *sample)
+{
+	struct allocation *allocation = xmalloc(sizeof(*allocation) + pending.record->size);
+
+	*allocation = (struct allocation){
+		machine__snapshot(ledger->machine, threads__get(&ledger->machine->threads,
+								sample->pid, sample->tid)),
+		pending.offset, ledger->nr_allocations++, sample->period, .evsel = pending.evsel
+	};
+	thread_snapshot__hold(&allocation->thread);
+	memcpy(allocation->record, pending.record, pending.record->size);
+	return allocation;
+}
+
+static void discard(struct allocation *allocation)
+{
+	thread_snapshot__release(&allocation->thread);
+	free(allocation);
+}
+
+static void send_as(struct heap_ledger *ledger, const struct allocation *allocation,
+		    enum heap_event event)
+{
+	const struct sample_patch patch = { ledger->events[event], .period = allocation->bytes,
+					    .as_it_was = &allocation->thread };
+
+	if (ledger->totals.has_lost_frees)
+		return;
+	ledger->totals.of[event] += event == HEAP_PEAK ? 0 : allocation->bytes;
+	workers__add_slowly(ledger->workers,
+			    (struct pending_sample){ allocation->record, allocation->offset,
+						     allocation->evsel, .patch = &patch },
+			    NULL);
+}
+
+static void discard_all(allocation_list *list)
+{
+	vec_for_each(allocation, list)
+		discard(*allocation);
+	list->len = 0;
+}
+
+static void note_level(struct heap_ledger *ledger, u64 time)
+{
+	if (!is_chosen(ledger, time))
+		return;
+	heap_trends__note_level(&ledger->trends, time, ledger->live_bytes);
+	if (ledger->live_bytes <= ledger->totals.of[HEAP_PEAK])
+		return;
+	ledger->totals.of[HEAP_PEAK] = ledger->live_bytes;
+	ledger->totals.peak_time = time;
+	ledger->nr_at_peak = ledger->nr_allocations;
+	discard_all(&ledger->gone_since_peak);
+}
+
+static void retire(struct heap_ledger *ledger, struct allocation *allocation, u64 time)
+{
+	ledger->live_bytes -= allocation->bytes;
+	heap_trends__change(&ledger->trends, allocation->site, time, -allocation->bytes);
+	if (allocation->number < ledger->nr_at_peak)
+		vec_push(&ledger->gone_since_peak, allocation);
+	else
+		discard(allocation);
+}
+
+static void release(struct heap_ledger *ledger, struct heap_process *process, u64 address, u64 time)
+{
+	u32 index = hashmap__get(&process->live_by_address, address, 0);
+
+	if (index == NO_ID)
+		return;
+	/* The chosen time may begin at its highest. */
+	note_level(ledger, time);
+	retire(ledger, process->live.items[index], time);
+	process->live.items[index] = process->live.items[--process->live.len];
+	process->addresses.items[index] = process->addresses.items[--process->addresses.len];
+	hashmap__put(&process->live_by_address, process->addresses.items[index], 0, index);
+	hashmap__remove(&process->live_by_address, address, 0);
+	note_level(ledger, time);
+}
+
+static void allocate(struct heap_ledger *ledger, struct pending_sample pending,
+		     const struct sample *sample, u64 address)
+{
+	struct heap_process *process = process_of(ledger, sample->pid);
+	struct allocation *allocation;
+
+	/* It was freed in a way that the helper does not see. */
+	release(ledger, process, address, sample->time);
+	allocation = keep(ledger, pending, sample);
+	allocation->site = heap_trends__site_of(&ledger->trends, sample, &allocation->thread);
+	heap_trends__change(&ledger->trends, allocation->site, sample->time, allocation->bytes);
+	hashmap__put(&process->live_by_address, address, 0, (u32)process->live.len);
+	vec_push(&process->live, allocation);
+	vec_push(&process->addresses, address);
+	ledger->live_bytes += allocation->bytes;
+	note_level(ledger, sample->time);
+}
+
+static size_t first_piece_after(const struct heap_process *process, u64 address)
+{
+	size_t low = 0, high = process->pieces.len;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (process->pieces.items[middle].end <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+static void insert_piece(struct heap_process *process, size_t index, struct mapped_piece piece)
+{
+	vec_push(&process->pieces, { 0 });
+	memmove(process->pieces.items + index + 1, process->pieces.items + index,
+		(process->pieces.len - index - 1) * sizeof(piece));
+	process->pieces.items[index] = piece;
+}
+
+/* Returns the index at which a piece in that range belongs. */
+static size_t unmap(struct heap_process *process, u64 start, u64 end)
+{
+	size_t index = first_piece_after(process, start);
+
+	while (index < process->pieces.len && process->pieces.items[index].start < end) {
+		struct mapped_piece *place = &process->pieces.items[index], piece = *place;
+
+		memmove(place, place + 1, (--process->pieces.len - index) * sizeof(piece));
+		piece.mapping->bytes -= MIN(piece.end, end) - MAX(piece.start, start);
+		if (piece.start < start)
+			insert_piece(process, index++,
+				     (struct mapped_piece){ piece.start, start, piece.mapping });
+		if (piece.end > end)
+			insert_piece(process, index,
+				     (struct mapped_piece){ end, piece.end, piece.mapping });
+		if (!piece.mapping->bytes)
+			discard(piece.mapping);
+	}
+	return index;
+}
+
+static void follow(struct heap_ledger *ledger, struct pending_sample pending,
+		   const struct sample *sample, struct heap_range range)
+{
+	enum heap_event event = pending.evsel->heap_event;
+	u64 end = range.address + MIN(range.size, ~range.address);
+	struct heap_process *process;
+	size_t index;
+
+	if (event == HEAP_ALLOCATED) {
+		allocate(ledger, pending, sample, range.address);
+		return;
+	}
+	process = process_of(ledger, sample->pid);
+	if (end == range.address) {
+		if (event == HEAP_FREED)
+			release(ledger, process, range.address, sample->time);
+		return;
+	}
+	index = unmap(process, range.address, end);
+	if (event != HEAP_MAPPED)
+		return;
+	insert_piece(process, index,
+		     (struct mapped_piece){ range.address, end, keep(ledger, pending, sample) });
+	process->pieces.items[index].mapping->bytes = end - range.address;
+}
+
+static void send_now(struct heap_ledger *ledger, struct pending_sample pending,
+		     const struct sample *sample, enum heap_event event, u64 period)
+{
+	const struct sample_patch patch = { ledger->events[event], sample->id, .period = period };
+
+	ledger->totals.of[event] += is_chosen(ledger, sample->time) ? period : 0;
+	workers__add(ledger->workers, pending.record, pending.offset, pending.evsel, &patch,
+		     threads__get(&ledger->machine->threads, sample->pid, sample->tid));
+}
+
+void heap_ledger__add(struct heap_ledger *ledger, struct pending_sample pending,
+		      const struct sample *sample)
+{
+	const struct heap_range *range = sample__heap_range(sample);
+	enum heap_event event = pending.evsel->heap_event;
+
+	if (!range || (event != HEAP_ALLOCATED && event != HEAP_MAPPED && event != HEAP_FREED))
+		return;
+	if (event != HEAP_FREED)
+		send_now(ledger, pending, sample, event, sample->period);
+	if (event == HEAP_ALLOCATED)
+		send_now(ledger, pending, sample, HEAP_COUNT, range->count);
+	if (sample->time <= ledger->last_time)
+		follow(ledger, pending, sample, *range);
+}
+
+static int compare_numbers(const void *a, const void *b)
+{
+	return COMPARE((*(struct allocation *const *)a)->number,
+		       (*(struct allocation *const *)b)->number);
+}
+
+/* It is claimed only at the end, when it is known that no free was lost. */
+static void keep_as_leak(struct heap_ledger *ledger, const struct allocation *allocation)
+{
+	size_t size = sizeof(*allocation) + allocation->record->size;
+
+	vec_push(&ledger->leaks, memcpy(xmalloc(size), allocation, size));
+	thread_snapshot__hold(&vec_last(&ledger->leaks)->thread);
+}
+
+/* With @is_leaked, what it still has is live at the end. It may go on as another program. */
+static void empty_process(struct heap_ledger *ledger, struct heap_process *process, u64 time,
+			  bool is_leaked)
+{
+	vec_sort(&process->live, compare_numbers);
+	vec_for_each(allocation, &process->live) {
+		if (is_leaked)
+			keep_as_leak(ledger, *allocation);
+		retire(ledger, *allocation, time);
+	}
+	vec_for_each(piece, &process->pieces) {
+		struct allocation *mapping = piece->mapping;
+
+		/* A mapping in several pieces is sent once. */
+		if (is_leaked && mapping->site != NO_ID)
+			keep_as_leak(ledger, mapping);
+		mapping->site = NO_ID;
+		mapping->bytes -= piece->end - piece->start;
+		if (!mapping->bytes)
+			discard(mapping);
+	}
+	vec_free(&process->live);
+	vec_free(&process->addresses);
+	vec_free(&process->pieces);
+	hashmap__free(&process->live_by_address);
+}
+
+static void end_process(struct heap_ledger *ledger, struct heap_process *process, u64 time,
+			bool is_leaked)
+{
+	u32 index = hashmap__get(&ledger->process_by_pid, (u32)process->pid, 0);
+
+	empty_process(ledger, process, time, is_leaked);
+	ledger->processes.items[index] = ledger->processes.items[--ledger->processes.len];
+	hashmap__put(&ledger->process_by_pid, (u32)ledger->processes.items[index]->pid, 0, index);
+	hashmap__remove(&ledger->process_by_pid, (u32)process->pid, 0);
+	free(process);
+}
+
+void heap_ledger__note(struct heap_ledger *ledger, const struct session_event *event)
+{
+	const struct record_header *record = event->record;
+	u64 time = event->sample.time;
+	struct heap_process *process;
+	struct comm_record comm;
+	struct task_record task;
+
+	if (record->type == PERF_RECORD_LOST_SAMPLES && event->evsel == ledger->events[HEAP_FREED])
+		ledger->totals.has_lost_frees = true;
+	if (!time || time > ledger->last_time)
+		return;
+	if (record->type == PERF_RECORD_COMM && record__decode_comm(record, &comm) &&
+	    comm.is_exec) {
+		process = process_of(ledger, comm.pid);
+		empty_process(ledger, process, time, false);
+		process->nr_threads = 1;
+	} else if (record->type == PERF_RECORD_FORK && record__decode_task(record, &task)) {
+		process_of(ledger, task.pid)->nr_threads += task.pid != task.tid;
+	} else if (record->type == PERF_RECORD_EXIT && record__decode_task(record, &task)) {
+		process = process_of(ledger, task.pid);
+		if (--process->nr_threads)
+			return;
+		note_level(ledger, time);
+		end_process(ledger, process, time, is_chosen(ledger, time));
+		note_level(ledger, time);
+	}
+}
+
+void heap_ledger__finish(struct heap_ledger *ledger)
+{
+	note_level(ledger, MIN(ledger->last_time, ledger->machine->now));
+	heap_trends__finish(&ledger->trends);
+	while (ledger->processes.len)
+		end_process(ledger, vec_last(&ledger->processes), ~0ULL, true);
+	vec_sort(&ledger->gone_since_peak, compare_numbers);
+	vec_for_each(allocation, &ledger->gone_since_peak)
+		send_as(ledger, *allocation, HEAP_PEAK);
+	vec_for_each(leak, &ledger->leaks)
+		send_as(ledger, *leak,
+			(*leak)->evsel->heap_event == HEAP_MAPPED ? HEAP_STILL_MAPPED : HEAP_LIVE);
+}
+
+void heap_ledger__free(struct heap_ledger *ledger)
+{
+	while (ledger->processes.len)
+		end_process(ledger, vec_last(&ledger->processes), ~0ULL, false);
+	discard_all(&ledger->gone_since_peak);
+	discard_all(&ledger->leaks);
+	vec_free(&ledger->leaks);
+	vec_free(&ledger->processes);
+	vec_free(&ledger->gone_since_peak);
+	hashmap__free(&ledger->process_by_pid);
+	heap_trends__free(&ledger->trends);
+}
