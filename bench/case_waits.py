@@ -18,7 +18,7 @@ def wakers_are_cheap(bench: Bench) -> bool:
     commands = [workload, [*record, "--no-wakers", *workload], [*record, *workload]]
     rounds = [[life_of(bench.run(command).stdout) for command in commands]
               for _ in range(2 * bench.runs + 1)]
-    alone, *recorded = (sorted(lives)[bench.runs] for lives in zip(*rounds))
+    alone, *recorded = (int(sorted(lives)[bench.runs]) for lives in zip(*rounds))
     without, whole = ((life - alone) / SWITCHES / 1000 for life in recorded)
     met = whole <= (1 + MOST_ADDED) * without
     print(f"  a switch costs {without:.2f} us with --no-wakers and {whole:.2f} us with them, "

@@ -50,6 +50,13 @@ def test_both_futexes_of_a_condition_are_one_lock(perf):
     assert locks_of(found) == [("condition", "0x1028", 200), ("mutex", "pair+0x44", 100)]
 
 
+def test_a_cause_with_several_locks_is_not_put_down_to_one(perf):
+    found = summary_of(perf, [("a;pthread_mutex_lock", "0x10"), ("a;pthread_mutex_lock", "0x20"),
+                              ("b;pthread_mutex_lock", "0x10")])
+    assert [group.get("other_objects") for group in found["causes"]] == [True, None]
+    assert "mutex 0x10 and others in a" in perf("waits").stdout
+
+
 def test_a_stack_ends_at_main(perf):
     found = summary_of(perf, [("entry;__libc_start_main;main;take;pthread_mutex_lock", "lock")])
     assert found["locks"][0]["waiters"][0]["stack"] == ["take", "main"]

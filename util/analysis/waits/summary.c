@@ -61,6 +61,10 @@ static void add_to_group(struct grouping *grouping, const struct wait_history *h
 
 	vec_extend_to(grouping->groups, index + 1UL, 0);
 	group = &grouping->groups->items[index];
+	group->has_other_objects |=
+		group->waiters.len &&
+		wait_history__reason(history, group->waiters.items[0].span)->object !=
+			wait_history__reason(history, share.span)->object;
 	group->time += share.time;
 	group->count += MAX(count, 1);
 	group->longest = MAX(group->longest, count ? 0 : share.time);

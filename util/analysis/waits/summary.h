@@ -14,6 +14,7 @@ typedef VEC(struct wait_share) wait_shares;
 
 struct wait_group {
 	u64 time, longest, count;
+	bool has_other_objects;	     /* than that of its first waiter's longest wait */
 	wait_shares waiters, wakers; /* the largest first */
 };
 

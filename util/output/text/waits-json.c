@@ -77,6 +77,8 @@ static void add_group(struct json *json, const struct wait_history *history,
 
 	json__open(json, NULL, '{');
 	add_cause(json, history, reason);
+	if (group->has_other_objects)
+		json__bool(json, "other_objects", true);
 	json__u64(json, "total_ns", group->time);
 	json__u64(json, "longest_ns", group->longest);
 	json__u64(json, "count", group->count);

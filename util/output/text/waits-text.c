@@ -196,6 +196,9 @@ static void print_causes(struct strbuf *out, const struct wait_summary *summary,
 
 		add_totals(out, group);
 		add_object(out, history, reason);
+		if (group->has_other_objects && reason->kind != WAIT_TIMER &&
+		    *code_places__text(&history->places, reason->object))
+			strbuf__add_str(out, " and others");
 		if (reason->kind != WAIT_CPU)
 			add_place(out, history, reason->place, NAMES_OF_A_SITE);
 		strbuf__add_char(out, '\n');
