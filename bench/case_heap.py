@@ -1,13 +1,20 @@
 """What record --heap costs: beside heaptrack, beside plain record, and in the program's memory."""
 import re
 import statistics
+from collections.abc import Callable
 
 from case_runtimes import Contest, python, recorder, run_contest, unprivileged
 from harness import ROOT, Bench, Command, compile_once, verdict
 
 ALLOCATIONS = 5 * 10**6
 MOST_POINTS = 5
-PLAIN, HEAP = unprivileged(recorder()), unprivileged(recorder("--heap"))
+
+
+def at_its_own_rate(*options: str) -> Callable[[Bench, str], Command]:
+    return unprivileged(lambda bench, output: [bench.perf, "record", "-q", "-o", output, *options])
+
+
+PLAIN, HEAP = at_its_own_rate(), at_its_own_rate("--heap")
 
 
 def figure(bench: Bench, start: Command, count: int, name: str) -> int:
@@ -39,7 +46,9 @@ def measure_memory(bench: Bench) -> bool:
 def run(bench: Bench) -> bool:
     bench.run(["gcc", "-O2", str(ROOT / "bench/workloads/allocate.c"), "-o", "allocate"])
     results = [race_heaptrack(bench), measure_memory(bench)]
-    print("A program's CPU time at 1 kHz under record --heap, against that under plain record:")
-    return all([*results, *(
-        run_contest(bench, Contest(name, workload, PLAIN, HEAP, MOST_POINTS))
-        for name, workload in [("g++", lambda _: compile_once()), ("Python", python)])])
+    print("A program's CPU time under record --heap, against that under plain record:")
+    for name, workload in ("g++", lambda _: compile_once()), ("Python", python):
+        results.append(run_contest(bench, Contest(name, workload, PLAIN, HEAP, MOST_POINTS)))
+        run_contest(bench, Contest(f"{name}, both at 1 kHz", workload, unprivileged(recorder()),
+                                   HEAP, MOST_POINTS))
+    return all(results)

@@ -19,7 +19,8 @@ int main(int argc, char **argv)
 		live[i % LIVE] = malloc(16 + i * 7919 % 241);
 	}
 	clock_gettime(CLOCK_MONOTONIC, &end);
-	printf("took %ld\n", (end.tv_sec - start.tv_sec) * 1000000000 + end.tv_nsec - start.tv_nsec);
+	printf("took %ld\n",
+	       (end.tv_sec - start.tv_sec) * 1000000000 + end.tv_nsec - start.tv_nsec);
 	/* The channel is shared memory of a fixed size, and not among this. */
 	for (status = fopen("/proc/self/status", "r"); fgets(line, sizeof(line), status);)
 		fputs(line, stdout);

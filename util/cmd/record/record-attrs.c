@@ -33,7 +33,8 @@ static void configure_rate(const struct record_options *options, struct evsel *e
 		attr->sample_period = MAX(evsel->terms.usual_period, 1);
 	} else {
 		attr->freq = 1;
-		attr->sample_freq = DEFAULT_FREQUENCY;
+		attr->sample_freq =
+			options->heap_interval ? FREQUENCY_BESIDE_HEAP : DEFAULT_FREQUENCY;
 	}
 	/* Asked for the period of a tracepoint, the kernel samples every hit, whatever -c says. */
 	if (tristate_or(options->sample.period, attr->freq || (attr->type == PERF_TYPE_TRACEPOINT &&

@@ -17,6 +17,8 @@ enum call_graph_mode {
 };
 
 #define DEFAULT_FREQUENCY 4000
+/* A heap profile is of a long run, and its CPU samples would cost more than it does. */
+#define FREQUENCY_BESIDE_HEAP 1000
 
 struct call_graph_request {
 	enum call_graph_mode mode;
