@@ -24,10 +24,11 @@ def figure(bench: Bench, start: Command, count: int, name: str) -> int:
 
 def race_heaptrack(bench: Bench) -> bool:
     """By the loop's own wall clock, which leaves out each tool's start and end."""
-    starts = [[], HEAP(bench, "heap.data"), ["heaptrack", "-o", "heaptrack"]]
+    starts: list[Command] = [[], HEAP(bench, "heap.data"), ["heaptrack", "-o", "heaptrack"]]
     rounds = [[figure(bench, start, ALLOCATIONS, "took") / ALLOCATIONS for start in starts]
               for _ in range(bench.runs)]
-    alone, ours, theirs = map(statistics.median, zip(*rounds))
+    medians: list[float] = [statistics.median(times) for times in zip(*rounds)]
+    alone, ours, theirs = medians
     met = ours - alone <= (theirs - alone) / 10
     print(f"\nA small allocation and its free take {alone:.1f} ns. We add {ours - alone:.1f} ns, "
           f"and heaptrack {theirs - alone:.0f} ns  {verdict(met, 'a tenth')}")

@@ -90,10 +90,11 @@ def run_contest(bench: Bench, contest: Contest) -> bool:
 def race_py_spy(bench: Bench) -> bool:
     """It stops the program for each sample, so this goes by the program's own wall clock."""
     subprocess.run([ROOT / "scripts/install-runtimes", "py-spy"], check=True)
-    sides = {"alone": [], "root" if not os.geteuid() else "user": Contest.judged(bench, "spy.data"),
-             "helper": unprivileged(Contest.judged)(bench, "spy.data"),
-             "py-spy --native": [str(ROOT / "build/runtimes/py-spy/bin/py-spy"), "record", "-r",
-                                 "1000", "--native", "-o", "spied.svg"]}
+    sides: dict[str, Command] = {
+        "alone": [], "root" if not os.geteuid() else "user": Contest.judged(bench, "spy.data"),
+        "helper": unprivileged(Contest.judged)(bench, "spy.data"),
+        "py-spy --native": [str(ROOT / "build/runtimes/py-spy/bin/py-spy"), "record", "-r", "1000",
+                            "--native", "-o", "spied.svg"]}
 
     def seconds(start: Command) -> float:
         # py-spy's status is at times that of a failed wait for the program.
@@ -102,7 +103,8 @@ def race_py_spy(bench: Bench) -> bool:
         return float(done.stdout.partition("took ")[2].split()[0])
 
     rounds = [[seconds(start) for start in sides.values()] for _ in range(bench.runs)]
-    alone, *ours, spied = map(statistics.median, zip(*rounds))
+    medians: list[float] = [statistics.median(times) for times in zip(*rounds)]
+    alone, *ours, spied = medians
     print("  Python's wall time: " + ", ".join(
         f"{name} {100 * (took / alone - 1):+.0f}%" for name, took in zip(
             list(sides)[1:], [*ours, spied])) + f"  {verdict(max(ours) < spied, 'below py-spy')}")

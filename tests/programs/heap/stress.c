@@ -19,6 +19,7 @@
 
 static size_t *_Atomic slots[SLOTS];
 static void *volatile kept;
+static pthread_t threads[THREADS];
 static long rounds;
 
 static SITE void exchange(unsigned int *seed)
@@ -74,7 +75,7 @@ static void cancel_thread(void)
 
 static void *work(void *argument)
 {
-	unsigned int role = (unsigned int)(size_t)argument, seed = role;
+	unsigned int role = (unsigned int)((pthread_t *)argument - threads), seed = role;
 
 	for (long i = 0; i < rounds; i++) {
 		exchange(&seed);
@@ -103,13 +104,14 @@ static void map_in_handler(int signal)
 int main(int argc, char **argv)
 {
 	struct itimerval often = { { 0, 2000 }, { 0, 2000 } };
-	pthread_t threads[THREADS];
 
 	rounds = atol(argv[1]);
-	signal(SIGPROF, map_in_handler);
+	sigaction(SIGPROF,
+		  &(struct sigaction){ .sa_handler = map_in_handler, .sa_flags = SA_RESTART },
+		  NULL);
 	setitimer(ITIMER_PROF, &often, NULL);
 	for (size_t i = 0; i < THREADS; i++)
-		CHECK(!pthread_create(&threads[i], NULL, work, (void *)i));
+		CHECK(!pthread_create(&threads[i], NULL, work, &threads[i]));
 	for (size_t i = 0; i < THREADS; i++)
 		pthread_join(threads[i], NULL);
 	for (size_t i = 0; i < SLOTS; i++)
