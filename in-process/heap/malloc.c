@@ -119,7 +119,8 @@ INTERPOSED void *realloc(void *ptr, size_t size)
 {
 	if (unlikely(is_early(ptr)) || !IS_READY())
 		return move_early(ptr, size);
-	sampler__release(ptr);
+	if (unlikely(sampled__may_have((uintptr_t)ptr)) && ptr)
+		return SAMPLED(sampler__move(next.realloc, ptr, size), size);
 	return SAMPLED(next.realloc(ptr, size), size);
 }
 
@@ -181,7 +182,8 @@ static __attribute__((constructor(HELPER_START_ORDER + 1))) void check_malloc_an
 	void *(*programs)(size_t size) = dlsym(RTLD_DEFAULT, "malloc");
 	void (*programs_free)(void *memory) = dlsym(RTLD_DEFAULT, "free");
 
-	if (allocator__find() && channel__connect() && programs && programs_free) {
+	if (allocator__find() && channel__connect() && channel__is_open() && programs &&
+	    programs_free) {
 		bytes_until_sample = UINT64_MAX;
 		programs_free(programs(1));
 		channel->programs_with_own_allocator += bytes_until_sample == UINT64_MAX;

@@ -65,6 +65,7 @@ static void *find_next(const char *name)
 		/* A failure allocates its message. */
 		bytes_until_sample = UINT64_MAX;
 		is_visible = dlsym(RTLD_NEXT, "_Znwm") ? 1 : -1;
+		dlerror();
 		bytes_until_sample = distance;
 	}
 	return is_visible > 0 ? dlsym(RTLD_NEXT, name) : NULL;
@@ -96,30 +97,38 @@ static inline void *count_once(new_operator *real, size_t size, uintptr_t second
 		       memory;
 }
 
+/* A later search would end the program's dlerror(), and wait for another thread's dlopen(). */
+#define RESOLVE_AT_START(name)                                                           \
+	static struct next_operator next##name;                                          \
+	static __attribute__((constructor(HELPER_START_ORDER))) void resolve##name(void) \
+	{                                                                                \
+		resolve(&next##name, #name);                                             \
+	}
+
 #define NEW(name)                                                                            \
+	RESOLVE_AT_START(name)                                                               \
 	INTERPOSED new_operator name;                                                        \
 	void *name(size_t size, uintptr_t second, uintptr_t third)                           \
 	{                                                                                    \
-		static struct next_operator next;                                            \
-		new_operator *real = resolve(&next, #name);                                  \
+		new_operator *real = resolve(&next##name, #name);                            \
                                                                                              \
 		if (unlikely(!real))                                                         \
 			return allocate_for_plugin(#name, __builtin_return_address(0), size, \
 						   second, third);                           \
-		return next.is_allocators ? count_once(real, size, second, third) :          \
-					    real(size, second, third);                       \
+		return next##name.is_allocators ? count_once(real, size, second, third) :    \
+						  real(size, second, third);                 \
 	}
 
-#define DELETE(name)                                               \
-	INTERPOSED delete_operator name;                           \
-	void name(void *memory, uintptr_t second, uintptr_t third) \
-	{                                                          \
-		static struct next_operator next;                  \
-		delete_operator *real = resolve(&next, #name);     \
-                                                                   \
-		if (next.is_allocators)                            \
-			sampler__release(memory);                  \
-		(real ?: free_for_plugin)(memory, second, third);  \
+#define DELETE(name)                                                 \
+	RESOLVE_AT_START(name)                                       \
+	INTERPOSED delete_operator name;                             \
+	void name(void *memory, uintptr_t second, uintptr_t third)   \
+	{                                                            \
+		delete_operator *real = resolve(&next##name, #name); \
+                                                                     \
+		if (next##name.is_allocators)                        \
+			sampler__release(memory);                    \
+		(real ?: free_for_plugin)(memory, second, third);    \
 	}
 
 /* For objects and for arrays. */

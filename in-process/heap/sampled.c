@@ -101,7 +101,7 @@ static void close_hole(struct state *state, size_t hole)
 	state->slots[hole] = 0;
 }
 
-bool sampled__remove(uintptr_t address)
+bool sampled__remove_after(uintptr_t address, void (*first)(uintptr_t address))
 {
 	struct state *state = get_state();
 	uintptr_t *slot;
@@ -113,6 +113,8 @@ bool sampled__remove(uintptr_t address)
 	slot = state->capacity ? find_slot(state, address) : NULL;
 	was_there = slot && *slot;
 	if (was_there) {
+		if (first)
+			first(address);
 		close_hole(state, (size_t)(slot - state->slots));
 		--*counter_of(state, address);
 		if (--state->count * 8 < state->capacity && state->capacity > LEAST_SLOTS)
@@ -120,4 +122,9 @@ bool sampled__remove(uintptr_t address)
 	}
 	pthread_mutex_unlock(&state->lock);
 	return was_there;
+}
+
+bool sampled__remove(uintptr_t address)
+{
+	return sampled__remove_after(address, NULL);
 }

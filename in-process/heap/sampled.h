@@ -28,3 +28,5 @@ static inline bool sampled__may_have(uintptr_t address)
 bool sampled__add(uintptr_t address);
 /* Returns whether it was there. */
 bool sampled__remove(uintptr_t address);
+/* Likewise. If it is there, @first is called while no other thread can add or remove any. */
+bool sampled__remove_after(uintptr_t address, void (*first)(uintptr_t address));

@@ -2,12 +2,14 @@
 
 #include <errno.h>
 #include <math.h>
+#include <pthread.h>
 #include <unistd.h>
 
 #include "in-process/helper/snapshot.h"
 
-/* No allocation has an odd address. */
+/* No allocation's address has these bits. */
 #define MAPPING_TAG 1
+#define MOVING_TAG 2
 
 PER_THREAD u64 bytes_until_sample, sampler_random_state;
 static PER_THREAD pid_t seeded_in;
@@ -39,7 +41,7 @@ static bool enter(void)
 	if (is_busy || !environ)
 		return false;
 	is_busy = true;
-	if (channel__connect() && !channel->is_closed)
+	if (channel__connect() && channel__is_open())
 		return true;
 	bytes_until_sample = UINT64_MAX;
 	is_busy = false;
@@ -65,6 +67,18 @@ static bool is_chosen(size_t size)
 	return true;
 }
 
+/* Or all children of a server would take their first sample at the same byte. */
+static void forget_distance(void)
+{
+	bytes_until_sample = 0;
+	seeded_in = 0;
+}
+
+static __attribute__((constructor(HELPER_START_ORDER))) void follow_forks(void)
+{
+	pthread_atfork(NULL, NULL, forget_distance);
+}
+
 static struct helper_message *begin(enum helper_message_kind kind, void *memory, size_t size,
 				    size_t further)
 {
@@ -77,6 +91,31 @@ static struct helper_message *begin(enum helper_message_kind kind, void *memory,
 		(struct helper_range){ (uintptr_t)memory, size };
 	message->size += sizeof(struct helper_range);
 	return message;
+}
+
+static void send_release(enum helper_message_kind kind, void *memory, size_t size)
+{
+	struct helper_message *message = begin(kind, memory, size, 0);
+
+	if (message)
+		channel__send(message);
+	else
+		channel->lost_frees++;
+}
+
+static void send_move(uintptr_t key)
+{
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr): it was one */
+	send_release(HELPER_FREE, (void *)(key - MOVING_TAG), 0);
+}
+
+/* By the thread that moved it, or by one that got the old address before that thread could tell. */
+static void finish_move(const void *memory)
+{
+	uintptr_t key = (uintptr_t)memory | MOVING_TAG;
+
+	if (sampled__may_have(key))
+		sampled__remove_after(key, send_move);
 }
 
 static __attribute__((noinline)) void send_with_stack(enum helper_message_kind kind, void *memory,
@@ -97,23 +136,15 @@ static __attribute__((noinline)) void send_with_stack(enum helper_message_kind k
 	channel__send(message);
 }
 
-static void send_release(enum helper_message_kind kind, void *memory, size_t size)
-{
-	struct helper_message *message = begin(kind, memory, size, 0);
-
-	if (message)
-		channel__send(message);
-	else
-		channel->lost_frees++;
-}
-
 void *sampler__take(void *memory, size_t size)
 {
 	int saved_errno = errno;
 
 	if (memory && enter()) {
-		if (is_chosen(size) && !channel->is_paused)
+		if (is_chosen(size) && !channel->is_paused) {
+			finish_move(memory);
 			send_with_stack(HELPER_ALLOCATE, memory, size);
+		}
 		is_busy = false;
 	}
 	errno = saved_errno;
@@ -151,12 +182,50 @@ void sampler__release_slowly(void *memory)
 	errno = saved_errno;
 }
 
+/* Returns false if @from was not there. */
+static bool change_key(uintptr_t from, uintptr_t to)
+{
+	int saved_errno = errno;
+	bool was_there;
+
+	is_busy = true;
+	was_there = sampled__remove(from);
+	if (was_there && !sampled__add(to))
+		channel->lost_frees++;
+	is_busy = false;
+	errno = saved_errno;
+	return was_there;
+}
+
+void *sampler__move(__typeof__(realloc) *reallocate, void *memory, size_t size)
+{
+	uintptr_t key = (uintptr_t)memory;
+	int saved_errno;
+	void *moved;
+
+	if (is_busy)
+		channel->lost_frees++;
+	if (is_busy || !change_key(key, key | MOVING_TAG))
+		return reallocate(memory, size);
+	moved = reallocate(memory, size);
+	if (!moved && size) {
+		change_key(key | MOVING_TAG, key);
+		return NULL;
+	}
+	saved_errno = errno;
+	is_busy = true;
+	finish_move(memory);
+	is_busy = false;
+	errno = saved_errno;
+	return moved;
+}
+
 bool sampler__release_mapping(void *memory, size_t size)
 {
 	int saved_errno = errno;
 	bool was_taken;
 
-	if (!has_mappings || is_busy)
+	if (!has_mappings || is_busy || channel__is_stranger())
 		return false;
 	is_busy = true;
 	was_taken = sampled__remove((uintptr_t)memory | MAPPING_TAG);

@@ -39,5 +39,8 @@ static inline void sampler__release(void *memory)
 		sampler__release_slowly(memory);
 }
 
-/* Likewise. Returns whether a mapping that was taken begins there. */
+/* Calls @reallocate, and takes it for a free of @memory unless it fails. */
+void *sampler__move(__typeof__(realloc) *reallocate, void *memory, size_t size);
+
+/* Before it is unmapped. Returns whether a mapping that was taken begins there. */
 bool sampler__release_mapping(void *memory, size_t size);

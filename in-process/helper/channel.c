@@ -15,6 +15,7 @@
 /* A recorder that drains nothing for this long is stopped, and the program goes on without it. */
 #define PATIENCE_NS (2 * NSEC_PER_SEC)
 #define NAP_NS (200 * NSEC_PER_USEC)
+#define STRANGER (-1)
 
 struct helper_channel *channel;
 static const char *own_path = "";
@@ -74,11 +75,38 @@ const char *channel__helper_path(void)
 	return own_path;
 }
 
+static bool sees_recorder(void)
+{
+	int saved_errno = errno;
+	bool sees = kill(channel->settings.recorder_pid, 0) == 0 || errno != ESRCH;
+
+	errno = saved_errno;
+	return sees;
+}
+
 s32 channel__own_pid(void)
 {
 	if (!*known_pid)
-		*known_pid = getpid();
+		*known_pid = getppid() && sees_recorder() ? getpid() : STRANGER;
 	return *known_pid;
+}
+
+bool channel__is_stranger(void)
+{
+	return channel__own_pid() == STRANGER;
+}
+
+bool channel__is_open(void)
+{
+	return !channel->is_closed && !channel__is_stranger();
+}
+
+void channel__note_ids(void)
+{
+	if (pid_of_own_tid == channel__own_pid())
+		return;
+	own_tid = (pid_t)syscall(SYS_gettid);
+	pid_of_own_tid = channel__own_pid();
 }
 
 u64 channel__now(void)
@@ -113,7 +141,7 @@ static bool lock_block(size_t most, unsigned int *index)
 			return true;
 	}
 	/* A recorder that was killed could not say so. */
-	if (kill(channel->settings.recorder_pid, 0) && errno == ESRCH)
+	if (!sees_recorder())
 		channel->is_closed = true;
 	return false;
 }
@@ -123,13 +151,10 @@ struct helper_message *channel__begin(enum helper_message_kind kind, size_t most
 	struct helper_message *message;
 	unsigned int index;
 
-	if (channel->is_closed || !lock_block(sizeof(*message) + most, &index))
+	if (!channel__is_open() || !lock_block(sizeof(*message) + most, &index))
 		return NULL;
 	last_block = index;
-	if (pid_of_own_tid != channel__own_pid()) {
-		own_tid = (pid_t)syscall(SYS_gettid);
-		pid_of_own_tid = channel__own_pid();
-	}
+	channel__note_ids();
 	message = (void *)(channel->data[index] + channel->blocks[index].used);
 	*message =
 		(struct helper_message){ sizeof(*message), kind, pid_of_own_tid, .tid = own_tid };
@@ -143,7 +168,7 @@ struct helper_message *channel__await(enum helper_message_kind kind, size_t most
 	unsigned int drains = 0;
 	u64 deadline = 0;
 
-	while (!(message = channel__begin(kind, most)) && !channel->is_closed &&
+	while (!(message = channel__begin(kind, most)) && channel__is_open() &&
 	       channel->drains != given_up_at) {
 		if (!deadline || drains != channel->drains) {
 			drains = channel->drains;

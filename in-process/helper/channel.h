@@ -18,6 +18,12 @@ bool channel__connect(void);
 /* That of this library, or "". */
 const char *channel__helper_path(void);
 s32 channel__own_pid(void);
+/* In another pid namespace, a process's ids would mean nothing to the recorder. */
+bool channel__is_stranger(void);
+/* Whether this process can send. */
+bool channel__is_open(void);
+/* As a thread or process starts. Later, the child of a vfork could ask first, and leave its own. */
+void channel__note_ids(void);
 /* On the events' clock. */
 u64 channel__now(void);
 

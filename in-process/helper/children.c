@@ -90,7 +90,7 @@ static bool is_python(const char *path)
 /* The loader would complain of a helper that has gone with the recorder. */
 static bool can_be_inherited(void)
 {
-	return heirs != HEIRS_NONE && !channel->is_closed && eaccess(own_path, R_OK) == 0;
+	return heirs != HEIRS_NONE && channel__is_open() && eaccess(own_path, R_OK) == 0;
 }
 
 static bool is_heir(const char *path)

@@ -10,6 +10,7 @@
 #include "in-process/helper/ticks.h"
 
 static bool follows_threads;
+static __typeof__(pthread_create) *next_pthread_create;
 
 struct thread_start {
 	void *(*function)(void *argument);
@@ -22,6 +23,7 @@ static __attribute__((noinline)) struct thread_start enter_thread(struct thread_
 	int saved_errno = errno;
 
 	free(start);
+	channel__note_ids();
 	snapshot__note_thread();
 	ticks__start();
 	errno = saved_errno;
@@ -36,32 +38,37 @@ static void *run_thread(void *argument)
 	return start.function(start.argument);
 }
 
+/* As early as can be, since a search ends the program's dlerror() and waits for its dlopen(). */
+static void find_pthread_create(void)
+{
+	if (!next_pthread_create)
+		next_pthread_create = dlsym(RTLD_NEXT, "pthread_create");
+}
+
 INTERPOSED int pthread_create(pthread_t *newthread, const pthread_attr_t *attr,
 			      void *(*start_routine)(void *), void *arg)
 {
-	static __typeof__(pthread_create) *next;
 	struct thread_start *start = follows_threads ? malloc(sizeof(*start)) : NULL;
 	int code;
 
-	if (!next)
-		next = dlsym(RTLD_NEXT, "pthread_create");
+	find_pthread_create();
 	if (!start)
-		return next(newthread, attr, start_routine, arg);
+		return next_pthread_create(newthread, attr, start_routine, arg);
 	*start = (struct thread_start){ start_routine, arg };
-	code = next(newthread, attr, run_thread, start);
+	code = next_pthread_create(newthread, attr, run_thread, start);
 	if (code)
 		free(start);
 	return code;
 }
 
-/* In a new pid namespace, the child's ids would mean nothing to the recorder. */
 static void in_child(void)
 {
 	int saved_errno = errno;
 
+	channel__note_ids();
 	python__note_fork();
 	ticks__note_fork();
-	if (getppid())
+	if (channel__is_open())
 		ticks__start();
 	else
 		follows_threads = false;
@@ -80,8 +87,8 @@ static void follow_process(void)
 	snapshot__note_main_thread();
 	follows_threads =
 		(is_python && settings->tick_ns && ticks__prepare()) || settings->heap_interval;
-	if (is_python)
-		pthread_atfork(NULL, NULL, in_child);
+	channel__note_ids();
+	pthread_atfork(NULL, NULL, in_child);
 	ticks__start();
 }
 
@@ -89,7 +96,8 @@ static __attribute__((constructor(HELPER_START_ORDER))) void start_process(void)
 {
 	int saved_errno = errno;
 
-	if (channel__connect() && !channel->is_closed)
+	find_pthread_create();
+	if (channel__connect() && channel__is_open())
 		follow_process();
 	else
 		children__choose(channel__helper_path(), HEIRS_NONE);

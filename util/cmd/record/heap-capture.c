@@ -173,7 +173,7 @@ void heap_capture__warn(const struct heap_capture *heap, const struct record_opt
 {
 	if (heap->programs > channel->helped_programs)
 		log_warning("%u of %u programs have no heap profile: they are static, set-id or "
-			    "32-bit, or ran as another user",
+			    "32-bit, or ran as another user or in a container",
 			    heap->programs - channel->helped_programs, heap->programs);
 	if (channel->programs_with_own_allocator)
 		log_warning("%u of %u programs have an allocator linked into them, of which --heap "

@@ -17,6 +17,7 @@ struct mapped_piece {
 
 struct heap_process {
 	s32 pid;
+	struct hashmap threads; /* by id, since not every thread's start is in the recording */
 	u32 nr_threads;
 	allocation_list live;
 	u64_vec addresses; /* in step */
@@ -50,13 +51,29 @@ static bool is_chosen(const struct heap_ledger *ledger, u64 time)
 	return !ledger->ranges->len || time_ranges__contain(ledger->ranges, time);
 }
 
+static void add_thread(struct heap_process *process, s32 tid)
+{
+	process->nr_threads += hashmap__get(&process->threads, (u32)tid, 0) == NO_ID;
+	hashmap__put(&process->threads, (u32)tid, 0, 0);
+}
+
+/* Returns whether it was the last. */
+static bool remove_thread(struct heap_process *process, s32 tid)
+{
+	if (hashmap__get(&process->threads, (u32)tid, 0) == NO_ID)
+		return false;
+	hashmap__remove(&process->threads, (u32)tid, 0);
+	return --process->nr_threads == 0;
+}
+
 static struct heap_process *process_of(struct heap_ledger *ledger, s32 pid)
 {
 	u32 index = hashmap__add(&ledger->process_by_pid, (u32)pid, 0, ledger->processes.len);
 
 	if (index == ledger->processes.len) {
 		vec_push(&ledger->processes, xcalloc(1, sizeof(struct heap_process)));
-		*vec_last(&ledger->processes) = (struct heap_process){ pid, .nr_threads = 1 };
+		vec_last(&ledger->processes)->pid = pid;
+		add_thread(vec_last(&ledger->processes), pid);
 	}
 	return ledger->processes.items[index];
 }
@@ -273,7 +290,7 @@ static void keep_as_leak(struct heap_ledger *ledger, const struct allocation *al
 	thread_snapshot__hold(&vec_last(&ledger->leaks)->thread);
 }
 
-/* With @is_leaked, what it still has is live at the end. It may go on as another program. */
+/* With @is_leaked, what it still has is live at the end. */
 static void empty_process(struct heap_ledger *ledger, struct heap_process *process, u64 time,
 			  bool is_leaked)
 {
@@ -309,6 +326,7 @@ static void end_process(struct heap_ledger *ledger, struct heap_process *process
 	ledger->processes.items[index] = ledger->processes.items[--ledger->processes.len];
 	hashmap__put(&ledger->process_by_pid, (u32)ledger->processes.items[index]->pid, 0, index);
 	hashmap__remove(&ledger->process_by_pid, (u32)process->pid, 0);
+	hashmap__free(&process->threads);
 	free(process);
 }
 
@@ -322,18 +340,18 @@ void heap_ledger__note(struct heap_ledger *ledger, const struct session_event *e
 
 	if (record->type == PERF_RECORD_LOST_SAMPLES && event->evsel == ledger->events[HEAP_FREED])
 		ledger->totals.has_lost_frees = true;
+	if (record->type == PERF_RECORD_FORK && record__decode_task(record, &task))
+		add_thread(process_of(ledger, task.pid), task.tid);
 	if (!time || time > ledger->last_time)
 		return;
 	if (record->type == PERF_RECORD_COMM && record__decode_comm(record, &comm) &&
 	    comm.is_exec) {
-		process = process_of(ledger, comm.pid);
-		empty_process(ledger, process, time, false);
-		process->nr_threads = 1;
-	} else if (record->type == PERF_RECORD_FORK && record__decode_task(record, &task)) {
-		process_of(ledger, task.pid)->nr_threads += task.pid != task.tid;
+		note_level(ledger, time);
+		end_process(ledger, process_of(ledger, comm.pid), time, false);
+		note_level(ledger, time);
 	} else if (record->type == PERF_RECORD_EXIT && record__decode_task(record, &task)) {
 		process = process_of(ledger, task.pid);
-		if (--process->nr_threads)
+		if (!remove_thread(process, task.tid))
 			return;
 		note_level(ledger, time);
 		end_process(ledger, process, time, is_chosen(ledger, time));
