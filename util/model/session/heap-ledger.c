@@ -6,6 +6,7 @@ struct allocation {
 	u64 offset, number;
 	u64 bytes; /* of a mapping, what is left of it */
 	u32 site;
+	bool is_kept_as_leak;
 	struct evsel *evsel;
 	struct record_header record[];
 };
@@ -26,11 +27,9 @@ struct heap_process {
 };
 
 void heap_ledger__init(struct heap_ledger *ledger, const struct evlist *events,
-		       const struct feature_set *features, struct workers *workers,
-		       struct machine *machine, const time_ranges *ranges)
+		       struct workers *workers, struct machine *machine, const time_ranges *ranges)
 {
 	struct heap_ledger made = { .workers = workers, .machine = machine, .ranges = ranges };
-	struct time_range span = time_basis__of(features).span;
 
 	evlist__for_each(evsel, events)
 		made.events[evsel->heap_event] = evsel;
@@ -41,8 +40,7 @@ void heap_ledger__init(struct heap_ledger *ledger, const struct evlist *events,
 	made.last_time = ranges->len ? 0 : ~0ULL;
 	vec_for_each(range, ranges)
 		made.last_time = MAX(made.last_time, range->last);
-	heap_trends__init(&made.trends, MAX(span.first, ranges->len ? ranges->items[0].first : 0),
-			  MIN(span.last, made.last_time));
+	heap_trends__init(&made.trends, ranges->len ? ranges->items[0].first : 0);
 	*ledger = made;
 }
 
@@ -79,17 +77,19 @@ static struct heap_process *process_of(struct heap_ledger *ledger, s32 pid)
 }
 
 static struct allocation *keep(struct heap_ledger *ledger, struct pending_sample pending,
-			       const struct sample *sample)
+			       const struct sample *sample, u64 bytes)
 {
 	struct allocation *allocation = xmalloc(sizeof(*allocation) + pending.record->size);
 
 	*allocation = (struct allocation){
 		machine__snapshot(ledger->machine, threads__get(&ledger->machine->threads,
 								sample->pid, sample->tid)),
-		pending.offset, ledger->nr_allocations++, sample->period, .evsel = pending.evsel
+		pending.offset, ledger->nr_allocations++, bytes, .evsel = pending.evsel
 	};
 	thread_snapshot__hold(&allocation->thread);
 	memcpy(allocation->record, pending.record, pending.record->size);
+	allocation->site = heap_trends__site_of(&ledger->trends, sample, &allocation->thread);
+	heap_trends__change(&ledger->trends, allocation->site, sample->time, bytes);
 	return allocation;
 }
 
@@ -168,9 +168,7 @@ static void allocate(struct heap_ledger *ledger, struct pending_sample pending,
 
 	/* It was freed in a way that the helper does not see. */
 	release(ledger, process, address, sample->time);
-	allocation = keep(ledger, pending, sample);
-	allocation->site = heap_trends__site_of(&ledger->trends, sample, &allocation->thread);
-	heap_trends__change(&ledger->trends, allocation->site, sample->time, allocation->bytes);
+	allocation = keep(ledger, pending, sample, sample->period);
 	hashmap__put(&process->live_by_address, address, 0, (u32)process->live.len);
 	vec_push(&process->live, allocation);
 	vec_push(&process->addresses, address);
@@ -201,8 +199,18 @@ static void insert_piece(struct heap_process *process, size_t index, struct mapp
 	process->pieces.items[index] = piece;
 }
 
+static void shrink_mapping(struct heap_ledger *ledger, struct allocation *mapping, u64 bytes,
+			   u64 time)
+{
+	heap_trends__change(&ledger->trends, mapping->site, time, -bytes);
+	mapping->bytes -= bytes;
+	if (!mapping->bytes)
+		discard(mapping);
+}
+
 /* Returns the index at which a piece in that range belongs. */
-static size_t unmap(struct heap_process *process, u64 start, u64 end)
+static size_t unmap(struct heap_ledger *ledger, struct heap_process *process, u64 start, u64 end,
+		    u64 time)
 {
 	size_t index = first_piece_after(process, start);
 
@@ -210,15 +218,14 @@ static size_t unmap(struct heap_process *process, u64 start, u64 end)
 		struct mapped_piece *place = &process->pieces.items[index], piece = *place;
 
 		memmove(place, place + 1, (--process->pieces.len - index) * sizeof(piece));
-		piece.mapping->bytes -= MIN(piece.end, end) - MAX(piece.start, start);
 		if (piece.start < start)
 			insert_piece(process, index++,
 				     (struct mapped_piece){ piece.start, start, piece.mapping });
 		if (piece.end > end)
 			insert_piece(process, index,
 				     (struct mapped_piece){ end, piece.end, piece.mapping });
-		if (!piece.mapping->bytes)
-			discard(piece.mapping);
+		shrink_mapping(ledger, piece.mapping, MIN(piece.end, end) - MAX(piece.start, start),
+			       time);
 	}
 	return index;
 }
@@ -241,12 +248,12 @@ static void follow(struct heap_ledger *ledger, struct pending_sample pending,
 			release(ledger, process, range.address, sample->time);
 		return;
 	}
-	index = unmap(process, range.address, end);
+	index = unmap(ledger, process, range.address, end, sample->time);
 	if (event != HEAP_MAPPED)
 		return;
 	insert_piece(process, index,
-		     (struct mapped_piece){ range.address, end, keep(ledger, pending, sample) });
-	process->pieces.items[index].mapping->bytes = end - range.address;
+		     (struct mapped_piece){ range.address, end,
+					    keep(ledger, pending, sample, end - range.address) });
 }
 
 static void send_now(struct heap_ledger *ledger, struct pending_sample pending,
@@ -304,12 +311,10 @@ static void empty_process(struct heap_ledger *ledger, struct heap_process *proce
 		struct allocation *mapping = piece->mapping;
 
 		/* A mapping in several pieces is sent once. */
-		if (is_leaked && mapping->site != NO_ID)
+		if (is_leaked && !mapping->is_kept_as_leak)
 			keep_as_leak(ledger, mapping);
-		mapping->site = NO_ID;
-		mapping->bytes -= piece->end - piece->start;
-		if (!mapping->bytes)
-			discard(mapping);
+		mapping->is_kept_as_leak = true;
+		shrink_mapping(ledger, mapping, piece->end - piece->start, time);
 	}
 	vec_free(&process->live);
 	vec_free(&process->addresses);
@@ -361,10 +366,12 @@ void heap_ledger__note(struct heap_ledger *ledger, const struct session_event *e
 
 void heap_ledger__finish(struct heap_ledger *ledger)
 {
-	note_level(ledger, MIN(ledger->last_time, ledger->machine->now));
-	heap_trends__finish(&ledger->trends);
+	u64 last = MIN(ledger->last_time, ledger->machine->now);
+
+	note_level(ledger, last);
+	heap_trends__finish(&ledger->trends, last);
 	while (ledger->processes.len)
-		end_process(ledger, vec_last(&ledger->processes), ~0ULL, true);
+		end_process(ledger, vec_last(&ledger->processes), last, true);
 	vec_sort(&ledger->gone_since_peak, compare_numbers);
 	vec_for_each(allocation, &ledger->gone_since_peak)
 		send_as(ledger, *allocation, HEAP_PEAK);
@@ -376,7 +383,7 @@ void heap_ledger__finish(struct heap_ledger *ledger)
 void heap_ledger__free(struct heap_ledger *ledger)
 {
 	while (ledger->processes.len)
-		end_process(ledger, vec_last(&ledger->processes), ~0ULL, false);
+		end_process(ledger, vec_last(&ledger->processes), 0, false);
 	discard_all(&ledger->gone_since_peak);
 	discard_all(&ledger->leaks);
 	vec_free(&ledger->leaks);

@@ -35,8 +35,7 @@ struct heap_ledger {
 
 /* It stays all zeroes unless the session has every event of the heap. */
 void heap_ledger__init(struct heap_ledger *ledger, const struct evlist *events,
-		       const struct feature_set *features, struct workers *workers,
-		       struct machine *machine, const time_ranges *ranges);
+		       struct workers *workers, struct machine *machine, const time_ranges *ranges);
 
 static inline bool heap_ledger__is_open(const struct heap_ledger *ledger)
 {

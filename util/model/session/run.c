@@ -346,9 +346,8 @@ struct error *session__run(struct session *session, struct tool *tool)
 					   !tool->no_stack_warnings && !filter->dsos.len &&
 					   !filter__looks_at_symbols(filter);
 	if (!tool->file_order)
-		heap_ledger__init(&session->dispatcher.heap, session->evlist, session->features,
-				  &session->workers, &session->machine,
-				  &session->selection.time_ranges);
+		heap_ledger__init(&session->dispatcher.heap, session->evlist, &session->workers,
+				  &session->machine, &session->selection.time_ranges);
 	if (!tool->hide_progress && !tool->show_progress)
 		progress__start(&session->progress, "Reading", session->reader.bytes_total);
 	dso_store__hold_warnings(session->machine.store, tool->is_parallel);
