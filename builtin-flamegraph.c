@@ -75,6 +75,23 @@ static struct error *check_page_options(const struct drawing *drawing)
 	return NULL;
 }
 
+/* An event of the heap says what to draw, since those are all recorded together. */
+static struct error *settle_events(struct drawing *drawing)
+{
+	struct record_options *record = &drawing->record;
+	struct flame_request *request = &drawing->request;
+
+	if (request->event && !heap_event__named(request->event))
+		TRY(evlist__parse(&record->evlist, steal(request->event)));
+	if (request->event && !record->heap_interval)
+		TRY(option_heap(&record->heap_interval, NULL));
+	if (!record->heap_interval)
+		return NULL;
+	request->first_event = heap_event__name(HEAP_ALLOCATED);
+	return drawing->session.wall ? error__new("--wall draws only time, and not the heap") :
+				       NULL;
+}
+
 static struct error *settle_recording(struct drawing *drawing, char **command)
 {
 	static const int output_to_stderr[] = { -1, STDERR_FILENO, -1 };
@@ -85,6 +102,10 @@ static struct error *settle_recording(struct drawing *drawing, char **command)
 		return error__new("-F, --call-graph and --keep need a command to record");
 	if (!*command && record->runtimes.left_out)
 		return error__new("--runtimes needs a command to record");
+	if (!*command && record->heap_interval)
+		return error__remedy(
+			error__new("--heap needs a command to record"),
+			"to draw a recording's heap, choose its event, such as -e heap-peak");
 	if (!*command)
 		return NULL;
 	if (drawing->inputs.len)
@@ -101,8 +122,7 @@ static struct error *settle_recording(struct drawing *drawing, char **command)
 	record->quiet = true; /* drawing warns of incomplete stacks itself */
 	if (str_equal(drawing->output, "-"))
 		record->command_stdio = output_to_stderr;
-	if (drawing->request.event)
-		TRY(evlist__parse(&record->evlist, steal(drawing->request.event)));
+	TRY(settle_events(drawing));
 	return record_options__check(record);
 }
 
@@ -137,6 +157,10 @@ static bool parse_flamegraph_options(struct drawing *drawing, int argc, char **a
 			     "with a command: samples a second (default: 4000)", option_frequency),
 		OPT_CALLBACK(0, "call-graph", drawing, "mode[,size]",
 			     "with a command: auto (the default), fp, dwarf or lbr", option_stacks),
+		OPT_CALLBACK(0, "heap", &drawing->record.heap_interval, "[bytes]",
+			     "with a command: draw its allocations, one in so many bytes (default: "
+			     "512K)",
+			     option_heap),
 		OPTION_RUNTIMES(&drawing->record.runtimes),
 		OPT_STRING(0, "keep", &drawing->kept_recording, "file",
 			   "with a command: keep the recording there"),

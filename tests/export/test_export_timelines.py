@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from support import perfdata as pd
 from support import places
 from support.exports import export, exported_stacks, firefox_frames, firefox_name, message
-from support.timelines import START, server
+from support.timelines import START, heap_of_four_seconds, server, with_summed_waits
 
 SECOND = 10**9
 
@@ -50,12 +50,35 @@ def test_firefox_has_waits_processes_and_losses_as_markers(perf):
     assert sum(exported_stacks(perf, "firefox").values()) == 3.5 * SECOND
 
 
+def test_firefox_marks_summed_waits_as_instants(perf):
+    with_summed_waits().write()
+    document = json.loads(perf("export", "--format", "firefox").stdout)
+    markers = list(markers_of(document["threads"][0]))[1:]
+    assert [marker[1:3] for marker in markers if marker[2]] == [
+        (199.999, 799.999), (999.999, 1899.999)]
+    sums = [(name, round(time), data["count"], data["total"], data["function"])
+            for name, time, end, data in markers if end is None]
+    assert len(sums) == 6 and ("runnable", 1000, 40, 200, "serve") in sums
+    schema, = (each for each in document["meta"]["markerSchema"] if each["name"] == "Sum")
+    assert {field["key"] for field in schema["data"]} == set(markers[-1][3]) - {"type", "cause"}
+
+
+def test_firefox_and_speedscope_weigh_the_heap_in_bytes(perf):
+    heap_of_four_seconds().write()
+    for event, kind, total in ("heap-peak", "bytes", 8 << 20), ("heap-count", "samples", 1505):
+        thread, = json.loads(perf("export", "--format", "firefox", "-e", event).stdout)["threads"]
+        assert (thread["samples"]["weightType"], sum(thread["samples"]["weight"])) == (kind, total)
+    profiles = json.loads(perf("export", "--format", "speedscope").stdout)["profiles"]
+    assert [each["unit"] for each in profiles] == ["nanoseconds", "bytes", "none", "bytes", "bytes"]
+
+
 class Trace:
     """Reads by the rules of Perfetto's importer: an id must have been given before it is used."""
 
     def __init__(self, data):
         self.tables, self.tracks = defaultdict(dict), {}
         self.samples, self.slices, self.instants, self.open = [], [], [], {}
+        self.sums = []
         packets = [message(packet) for packet in message(data)[1]]
         assert [packet[13] for packet in packets] == [[1]] + [[2]] * (len(packets) - 1)
         assert all(packet[10] == [1] for packet in packets)
@@ -104,6 +127,9 @@ class Trace:
             self.open[track] = (event[23][0].decode(), self.names(event[56][0]), time)
         elif kind == 2:
             self.slices.append((track, *self.open.pop(track), time))
+        elif event[4]:
+            figures = {each[10][0].decode(): each[3][0] for each in map(message, event[4])}
+            self.sums.append((event[23][0].decode(), self.names(event[56][0]), time, figures))
         else:
             self.instants.append((track, event[23][0].decode(), time))
 
@@ -125,6 +151,15 @@ def test_perfetto_has_samples_waits_and_notes(perf):
     assert sum(end - start for *_, start, end in trace.slices) == 9 * SECOND
     assert ("Notes", "77 samples lost", START + 3 * SECOND) in trace.instants
     assert any("were lost while recording" in text for _, text, _ in trace.instants)
+
+
+def test_perfetto_has_summed_waits_as_instants(perf):
+    with_summed_waits().write()
+    trace = Trace(export(perf, "perfetto"))
+    assert [stack for _, _, stack, *_ in trace.slices] == [
+        "main;poll;[blocked]", "main;sweep;[blocked]"]
+    assert len(trace.sums) == 6 and ("runnable, summed", "main;serve;[runnable]", START + SECOND,
+                                     {"waits": 40, "total_ns": SECOND // 5}) in trace.sums
 
 
 def test_perfetto_has_binaries_lines_and_inlined_calls(perf, program, workdir):

@@ -4,11 +4,11 @@ import random
 import pytest
 
 from support import perfdata as pd
-from support.pages import (ESCAPE, colour, colours, exact_figures, point, reported_figures, rows,
-                           show)
-from support.timelines import Timeline, irregular, server
+from support.pages import (AXIS, ESCAPE, colour, column, drag, exact_figures, point,
+                           reported_figures, rows, show, spot)
+from support.timelines import Timeline, irregular, server, with_summed_waits
 
-AXIS, OVERVIEW, TRACK, LABELS, HEAT_SCALE = 18, 30, 16, 170, 56
+OVERVIEW, TRACK, HEAT_SCALE = 30, 16, 56
 RUNNING, RUNNABLE, BLOCKED = [0xe8, 0x77, 0x1a], [0xe7, 0x7f, 0xb9], [0xcd, 0xd5, 0xf6]
 WAIT_BAR, LOSS, WHITE = [0x4a, 0x5f, 0xd0], [0xd6, 0x2c, 0x20], [255] * 3
 # The rows of server(), below the one for all.
@@ -17,23 +17,6 @@ PROCESS, MAIN, WORKER, IDLER, OTHER_PROCESS = range(5)
 
 def middle_of(row):
     return AXIS + OVERVIEW + TRACK * row + TRACK // 2
-
-
-def spot(page, share, y, left=LABELS):
-    """At a share of the time in sight."""
-    page.settle()
-    box = page.box("#tracks canvas")
-    return box["x"] + left + share * (box["width"] - left), box["y"] + y
-
-
-def column(page, share, left=LABELS):
-    width = page.box("#tracks canvas")["width"]
-    return colours(page, "#tracks", (left + share * (width - left)) / width)
-
-
-def drag(page, start, end):
-    page.drag(spot(page, start, AXIS + 5), spot(page, end, AXIS + 5))
-    return page.text("#time-option").split()
 
 
 def test_tracks_show_each_state_and_choose_a_thread(perf, page):
@@ -87,6 +70,13 @@ def test_a_range_has_the_figures_of_report(perf, page, options):
     expected = reported_figures(perf, *options, *drag(page, 0.1, 0.9), "--tid", 101)
     assert [exact_figures(page)[part] for part in ("self", "total")] == [
         expected["self"], expected["total"]]
+
+
+def test_a_narrow_window_shows_all_of_a_ranges_option(perf, page):
+    server().write()
+    page.resize(800)
+    show(perf, page, "--wall", view="#time=5001.25,5001.499999999")
+    assert page.box("#time-option")["right"] <= page.box("#timeline .caption")["right"]
 
 
 def test_both_ends_of_a_range_count_as_in_report(perf, page):
@@ -154,6 +144,24 @@ def test_a_wait_leads_to_its_waker(perf, page):
     page.click("#details button")
     assert page.text("#details header").startswith("node 100 running at 2.000000 s")
     assert [row[0] for row in rows(page, "#stack")] == ["sweep", "main"]
+
+
+def test_summed_waits_fill_the_time_between_long_ones_and_are_no_spans(perf, page):
+    with_summed_waits().write()
+    show(perf, page, "--wall")
+    row = slice(AXIS, AXIS + OVERVIEW - 2)
+    for second in 0.1, 0.9:
+        assert column(page, second / 2)[row] == [BLOCKED] * 14 + [RUNNABLE] * 14
+        page.point(*spot(page, second / 2, AXIS + 5), click=True)
+        assert page.text("#tooltip").endswith("Short waits runnable for about 50% of the time "
+                                              "Short waits blocked for about 50% of the time")
+        assert page.text("#details") == ""
+    assert column(page, 0.5 / 2)[row] == [BLOCKED] * 28
+    page.point(*spot(page, 1.85 / 2, AXIS + 5))
+    assert page.text("#tooltip").endswith("State blocked for 900 ms In sweep ← main")
+    selected = drag(page, 0.3, 0.45)
+    assert page.text("#range").endswith(", estimated")
+    assert exact_figures(page) == reported_figures(perf, "--wall", *selected)
 
 
 def test_each_frame_shows_how_much_of_it_is_waiting(perf, page):

@@ -6,6 +6,8 @@ from collections import Counter
 BACKSPACE, TAB, ENTER, ESCAPE, LEFT, UP, RIGHT, DOWN = (
     "\ue003\ue004\ue007\ue00c\ue012\ue013\ue014\ue015")
 ROW_HEIGHT = 20
+# Of the timeline: the height of its ruler, and the width of its names.
+AXIS, LABELS = 18, 170
 # Of the light theme.
 MATCH, ACCENT = [0xd7, 0xa9, 0xff], [0x8a, 0x35, 0xd6]
 
@@ -43,6 +45,23 @@ def colour(page, fraction, row, below_top=2):
     return colours(page, "#graph", fraction)[row * ROW_HEIGHT + below_top]
 
 
+def spot(page, share, y, left=LABELS):
+    """At a share of the time in sight."""
+    page.settle()
+    box = page.box("#tracks canvas")
+    return box["x"] + left + share * (box["width"] - left), box["y"] + y
+
+
+def column(page, share, left=LABELS):
+    width = page.box("#tracks canvas")["width"]
+    return colours(page, "#tracks", (left + share * (width - left)) / width)
+
+
+def drag(page, start, end):
+    page.drag(spot(page, start, AXIS + 5), spot(page, end, AXIS + 5))
+    return page.text("#time-option").split()
+
+
 def rows(page, table="#rows"):
     """The cells that are in sight."""
     return [line.split("\t") for line in page.texts(f"{table} tbody tr")]
@@ -58,9 +77,10 @@ def exact_figures(page):
             "total": Counter({name: total for name, _, total in listed})}
 
 
-def reported_figures(perf, *options):
-    table = json.loads(perf("report", "--json", "--children", "-g", "none", "-s", "sym",
-                            *options).stdout)["tables"][0]
+def reported_figures(perf, *options, event=None):
+    tables = json.loads(perf("report", "--json", "--children", "-g", "none", "-s", "sym",
+                             *options).stdout)["tables"]
+    table = next(each for each in tables if event in (None, each["events"][0]["name"]))
     costs = {row["symbol"]: row["counts"][0] for row in table["rows"]}
     return {"period": table["events"][0]["period"], "samples": table["events"][0]["samples"],
             "self": Counter({name: cost["period"] for name, cost in costs.items()}),

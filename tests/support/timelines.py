@@ -1,12 +1,14 @@
 """Recordings in which it is given what each thread does when."""
 import random
+import struct
 
 from support import perfdata as pd
 from support.exact_profiles import FUNCTION_SIZE, MILLISECOND, TEXT, Binary
 from support.examples import wait_cause
 
 START = 5000 * 10**9
-CONTEXT_SWITCHES, MISC_RUNNABLE = 3, 1 << 14
+CONTEXT_SWITCHES, EMULATION_FAULTS, MISC_RUNNABLE = 3, 8, 1 << 14
+HEAP_EVENTS = "heap-alloc heap-count heap-peak heap-live mmap-alloc mmap-live heap-free".split()
 NAMES = ["main", "serve", "parse", "copy", "lock", "poll", "sweep", "rare"]
 # Causes of waits, as Documentation/file-format.md lays them out.
 GOES_ON, BY_TIMER = bytes([0, 0, 1, 0]), bytes([2, 0, 0, 0])
@@ -71,6 +73,54 @@ def server():
     timeline.run("main;serve;parse;copy", 3000, 4000, tid=101)
     timeline.wait("main;poll", 0, 4000, tid=102)
     timeline.run("main;serve;copy", 2000, 2500, pid=200)
+    return timeline
+
+
+def with_summed_waits():
+    """Two seconds of a thread. It is in one long wait from 0.2 to 0.8 s, and in the rest of that
+    second in short ones, of which the sums come at its end."""
+    timeline = Timeline()
+    timeline.process("app")
+    timeline.sample("main", 0.001, 0.001)
+    timeline.wait("main;poll", 200, 800)
+    timeline.wait("main;serve;lock", 850, 1000, raw=wait_cause(summed=30))
+    timeline.wait("main;copy", 950, 1000, raw=wait_cause(summed=7))
+    timeline.wait("main;serve", 800, 1000, runnable=True, raw=wait_cause(summed=40))
+    timeline.wait("main;sweep", 1000, 1900)
+    # These lie within the wait before them, if they are taken for spans.
+    for start, name in enumerate(["lock", "copy", "parse"]):
+        timeline.wait(f"main;{name}", 1800 + start, 2000, raw=wait_cause(summed=5))
+    return timeline
+
+
+class HeapTimeline(Timeline):
+    """Its recording is also of the heap."""
+
+    def __init__(self):
+        super().__init__()
+        self.heap = {name: self.data.event(name, config=EMULATION_FAULTS, type=pd.SOFTWARE,
+                                           sample_type=pd.BASIC | pd.CALLCHAIN | pd.RAW)
+                     for name in HEAP_EVENTS}
+        self.address = 0
+
+    def allocate(self, stack, size, start, end=None, count=1):
+        self.address += 1 << 32
+        for name, time in ("heap-alloc", start), ("heap-free", end):
+            if time is not None:
+                raw = struct.pack("<IQQ", count, self.address, size * (name == "heap-alloc"))
+                self.sample(stack, time, size / MILLISECOND, event=self.heap[name], raw=raw)
+
+
+def heap_of_four_seconds():
+    """Live in its seconds are 2, 8, 4 and 1 MiB. It runs in the first and the last."""
+    timeline = HeapTimeline()
+    timeline.process("app")
+    timeline.run("main;serve", 0, 1000)
+    timeline.run("main;sweep", 3000, 4000)
+    timeline.allocate("main;rare", 1 << 20, 1)
+    timeline.allocate("main;parse", 1 << 20, 2, 3000, count=1500)
+    timeline.allocate("main;serve;copy", 2 << 20, 1000, 3000, count=3)
+    timeline.allocate("main;serve;lock", 4 << 20, 1001, 2000)
     return timeline
 
 

@@ -73,7 +73,8 @@ def test_flame_graphs(perf, app):
     assert re.search(r"slow[^<]*75", Path("graph.svg").read_text())
     assert "sum of cpu_core + cpu_atom" in Path("graph.svg").read_text()
     perf("flamegraph", "-o", "graph.html")
-    assert '"events":[{"name":"cycles","isTime":false}]' in Path("graph.html").read_text()
+    events = re.search(r'"events":(\[.*?\])', Path("graph.html").read_text())[1]
+    assert [event["name"] for event in json.loads(events)] == ["cycles"]
     assert "sum of cpu_core + cpu_atom" in Path("graph.html").read_text()
     perf("flamegraph", "--diff", "plain.data", "-i", "perf.data", "-o", "change.svg")
 

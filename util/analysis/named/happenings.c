@@ -68,6 +68,20 @@ void happenings__add_to(const struct happenings *happenings, struct named_profil
 	}
 }
 
+void happenings__add_heap(const struct heap_ledger *heap, u64 end, struct named_profile *profile)
+{
+	u32 recording = (u32)profile->recordings.len;
+
+	if (heap->totals.has_lost_frees || !heap->totals.of[HEAP_PEAK])
+		return;
+	vec_for_each(level, &heap->trends.levels) {
+		vec_push(&profile->heap_levels,
+			 { level->time, level->highest, level->last, recording });
+		end = MAX(end, level->time);
+	}
+	vec_push(&profile->heap_levels, { .time = end + 1, .recording = recording });
+}
+
 void happenings__free(struct happenings *happenings)
 {
 	vec_free(&happenings->in_rings.losses);

@@ -1,7 +1,8 @@
-/* What a timeline shows besides samples: losses, and the births and deaths of threads. */
+/* What a timeline shows besides samples: losses, births and deaths, and the live heap. */
 #pragma once
 
 #include "analysis/named/named-profile.h"
+#include "model/session/heap-ledger.h"
 
 struct thread_life {
 	u64 forked_at, exited_at;
@@ -23,4 +24,6 @@ struct happenings {
 void happenings__take(struct happenings *happenings, const struct session_event *event);
 /* After the recording's threads were added, and before the recording itself is. */
 void happenings__add_to(const struct happenings *happenings, struct named_profile *profile);
+/* Likewise. The recording ends at @end. */
+void happenings__add_heap(const struct heap_ledger *heap, u64 end, struct named_profile *profile);
 void happenings__free(struct happenings *happenings);

@@ -211,6 +211,7 @@ void named_profile__free(struct named_profile *profile)
 	vec_free(&profile->samples);
 	vec_free(&profile->moments);
 	vec_free(&profile->losses);
+	vec_free(&profile->heap_levels);
 	vec_free(&profile->moment_wakers);
 	intern__free(&profile->wakers);
 	notes__free(&profile->notes);

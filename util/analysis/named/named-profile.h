@@ -78,6 +78,12 @@ struct named_loss {
 	u32 recording;
 };
 
+/* The bytes that a recording's processes had allocated: the most at this time, and from then on. */
+struct named_heap_level {
+	u64 time, highest, last;
+	u32 recording;
+};
+
 /* What ended a wait: a recorded thread, or else what @name says, such as "timer". */
 struct named_waker {
 	const char *name; /* "" for a recorded thread */
@@ -112,8 +118,9 @@ struct named_profile {
 	VEC(struct named_sample) samples;
 	VEC(struct profile_moment) moments; /* with_times: by recording, and in it as delivered */
 	VEC(struct named_loss) losses;	    /* with_times: those that say when they were */
-	u32_vec moment_wakers;		    /* with_wakers: in step with the moments; or NO_ID */
-	struct intern_table wakers;	    /* of struct named_waker */
+	VEC(struct named_heap_level) heap_levels; /* with_times: each recording's end at 0 */
+	u32_vec moment_wakers;	    /* with_wakers: in step with the moments; or NO_ID */
+	struct intern_table wakers; /* of struct named_waker */
 	struct notes notes;
 
 	/* Private. */

@@ -160,6 +160,14 @@ static u32 add_thread(struct naming *naming, u32 label_set)
 	return (u32)earlier + index;
 }
 
+/* What is live in the chosen time can have been allocated long before, and is put at its start. */
+static u64 not_before_chosen_time(const struct naming *naming, u64 time)
+{
+	const time_ranges *ranges = &naming->session.selection.time_ranges;
+
+	return time && ranges->len ? MAX(time, ranges->items[0].first) : time;
+}
+
 /* Marks the samples that the filters let through, and adds their events in the recording's order.
  */
 static void choose_samples(struct naming *naming)
@@ -185,8 +193,8 @@ static void choose_samples(struct naming *naming)
 			naming->events.items[evsel->index] =
 				named_profile__add_event(naming->named, evsel);
 	}
-	naming->recording.first_time = span.first;
-	naming->recording.last_time = span.last;
+	naming->recording.first_time = not_before_chosen_time(naming, span.first);
+	naming->recording.last_time = not_before_chosen_time(naming, span.last);
 }
 
 /* A recorded thread's tid above NO_ID, or else a name. Unlike label__waker, it joins no pieces. */
@@ -244,7 +252,8 @@ static void add_samples(struct naming *naming)
 
 		if (sample == NO_ID)
 			continue;
-		vec_push(&naming->named->moments, { moment->time, moment->period, sample });
+		vec_push(&naming->named->moments, { not_before_chosen_time(naming, moment->time),
+						    moment->period, sample, moment->summed });
 		if (naming->request->with_wakers)
 			vec_push(&naming->named->moment_wakers, add_waker(naming, moment));
 	}
@@ -334,6 +343,8 @@ static struct error *read_recording(struct naming *naming, const char *path)
 	choose_samples(naming);
 	add_samples(naming);
 	happenings__add_to(&naming->happenings, named);
+	if (naming->request->with_times)
+		happenings__add_heap(&session->dispatcher.heap, recording->last_time, named);
 	notes__add_session(&named->notes, session, &warnings);
 	recording->name = named_profile__string(named, session->reader.name);
 	recording->host =

@@ -81,7 +81,8 @@ static void count(struct profile *profile, const struct session_event *event,
 	if (profile->plan->with_squares)
 		profile__add_squares(profile, index, square_of(sample->period));
 	if (profile->plan->with_moments)
-		vec_push(&profile->moments, { start_of(event), sample->period, index });
+		vec_push(&profile->moments, { start_of(event), sample->period, index,
+					      session_event__summed_waits(event) });
 }
 
 static void count_branches(struct profile_part *part, struct labelled *item, bool only_named)

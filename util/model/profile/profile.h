@@ -47,6 +47,7 @@ struct profile_moment {
 	u64 time;
 	u64 period;
 	u32 sample;
+	u32 summed; /* how many short waits it stands for, all of which were before its end; or 0 */
 };
 
 /* In nanoseconds; 0 if no sample has a time. */

@@ -68,6 +68,12 @@ struct session_event {
 	enum run_state state; /* unless it is running, the sample is a wait */
 };
 
+/* How many short waits a sample stands for; 0 for one real wait, and for what is no wait. */
+static inline u32 session_event__summed_waits(const struct session_event *event)
+{
+	return event->state ? wait_cause__decode(&event->sample).summed : 0;
+}
+
 /* Frames are those of the event's worker. */
 static inline frame_id session_event__leaf(const struct session_event *event)
 {

@@ -129,7 +129,7 @@ static void describe_recording(const struct session *session, str_vec *lines)
 					  "profile undercounts",
 					  session->reader.name, throttles));
 	evlist__for_each(evsel, session->evlist) {
-		if (session->runtime || evsel == session->selection.waits ||
+		if (session->runtime || evsel->heap_event || evsel == session->selection.waits ||
 		    evsel == session->selection.wall_event ||
 		    !session__event_totals(session, evsel).samples)
 			continue;

@@ -14,6 +14,12 @@ struct marker {
 	const struct named_loss *loss;
 };
 
+/* Short waits that were summed have no times, so they are marked when the sum was written. */
+static bool is_instant(const struct marker *marker)
+{
+	return marker->loss || (marker->wait && marker->wait->summed);
+}
+
 void firefox_write_marker_schema(struct json *json)
 {
 	static const char schema[] =
@@ -22,6 +28,11 @@ void firefox_write_marker_schema(struct json *json)
 		"\","
 		"\"data\":[{\"key\":\"function\",\"label\":\"In\",\"format\":\"string\","
 		"\"searchable\":true}]},"
+		"{\"name\":\"Sum\",\"display\":[\"marker-chart\",\"marker-table\"],"
+		"\"tableLabel\":\"{marker.data.total} in {marker.data.function}\",\"data\":["
+		"{\"key\":\"function\",\"label\":\"In\",\"format\":\"string\",\"searchable\":true},"
+		"{\"key\":\"count\",\"label\":\"Short waits\",\"format\":\"integer\"},"
+		"{\"key\":\"total\",\"label\":\"Total\",\"format\":\"duration\"}]},"
 		"{\"name\":\"Process\",\"display\":[\"marker-chart\",\"marker-table\"],"
 		"\"chartLabel\":\"{marker.data.command}\",\"tableLabel\":\"{marker.data.command}\","
 		"\"data\":[{\"key\":\"command\",\"label\":\"Command\",\"format\":\"string\","
@@ -42,7 +53,11 @@ static void write_wait(struct firefox_tables *tables, struct json *json,
 	size_t depth;
 	const u32 *frames = named_profile__stack(profile, stack, &depth);
 
-	json__string(json, "type", "Wait");
+	json__string(json, "type", marker->wait->summed ? "Sum" : "Wait");
+	if (marker->wait->summed) {
+		json__u64(json, "count", marker->wait->summed);
+		firefox_write_milliseconds(json, "total", marker->wait->period);
+	}
 	json__string(json, "function",
 		     named_profile__function_of(profile, frames[MAX(depth, 2) - 2])->name);
 	json__open(json, "cause", '{');
@@ -80,10 +95,10 @@ static void write_cell(struct firefox_tables *tables, struct json *json,
 	else if (column == MARKER_CATEGORY)
 		json__u64(json, NULL, marker->category);
 	else if (column == MARKER_PHASE)
-		json__u64(json, NULL, marker->loss ? PHASE_INSTANT : PHASE_INTERVAL);
+		json__u64(json, NULL, is_instant(marker) ? PHASE_INSTANT : PHASE_INTERVAL);
 	else if (column == MARKER_DATA)
 		write_data(tables, json, thread, marker);
-	else if (column == MARKER_END && marker->loss)
+	else if (column == MARKER_END && is_instant(marker))
 		json__string(json, NULL, NULL);
 	else
 		firefox_write_milliseconds(json, NULL,
@@ -115,10 +130,11 @@ void firefox_write_markers(struct firefox_tables *tables, struct json *json,
 	for (size_t i = 0; waits && i < waits->moments.len; i++) {
 		const struct profile_moment *wait = waits->moments.items[i];
 		enum code_kind kind = named_profile__leaf_of(profile, wait->sample)->kind;
+		u64 end = time_in(recording, wait->time + wait->period);
 
-		vec_push(&markers,
-			 { code_kind__state_name(kind), kind, time_in(recording, wait->time),
-			   time_in(recording, wait->time + wait->period), .wait = wait });
+		vec_push(&markers, { code_kind__state_name(kind), kind,
+				     wait->summed ? end : time_in(recording, wait->time), end,
+				     .wait = wait });
 	}
 	vec_for_each(loss, &profile->losses) {
 		if (with_losses && loss->recording == owner->recording)

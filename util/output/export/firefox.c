@@ -175,7 +175,10 @@ static void write_contents(struct firefox *writer, const struct track *track,
 	firefox_tables__free(&tables);
 	json__open(json, "samples", '{');
 	json__u64(json, "length", track->moments.len);
-	json__string(json, "weightType", writer->event->is_time ? "tracing-ms" : "samples");
+	json__string(json, "weightType",
+		     writer->event->is_time		   ? "tracing-ms" :
+		     evsel__is_bytes(writer->event->evsel) ? "bytes" :
+							     "samples");
 	write_sample_column(writer, track, "stack", SAMPLE_STACK);
 	write_sample_column(writer, track, "time", SAMPLE_TIME);
 	write_sample_column(writer, track, "weight", SAMPLE_WEIGHT);

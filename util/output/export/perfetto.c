@@ -19,7 +19,8 @@ enum { MAPPING_BUILD_ID = 2, MAPPING_PATH = 7 };
 enum { FRAME_NAME = 2, FRAME_MAPPING = 3, FRAME_ADDRESS = 4, FRAME_SOURCE = 5, FRAME_LINE = 6 };
 enum { TRACK_UUID = 1, TRACK_NAME = 2, TRACK_PROCESS = 3, TRACK_THREAD = 4 };
 enum { TASK_PID = 1, THREAD_TID = 2, THREAD_NAME = 5, PROCESS_NAME = 6 };
-enum { EVENT_TYPE = 9, EVENT_TRACK = 11, EVENT_NAME = 23, EVENT_STACK = 56 };
+enum { ANNOTATION_NUMBER = 3, ANNOTATION_NAME = 10 };
+enum { EVENT_ANNOTATION = 4, EVENT_TYPE = 9, EVENT_TRACK = 11, EVENT_NAME = 23, EVENT_STACK = 56 };
 enum { SLICE_BEGIN = 1, SLICE_END = 2, INSTANT = 3 };
 enum { SAMPLE_PID = 2, SAMPLE_TID = 3, SAMPLE_STACK = 4, SAMPLE_MODE = 5, SAMPLE_COUNT = 6 };
 enum { MODE_KERNEL = 1, MODE_USER = 2 };
@@ -196,15 +197,30 @@ static void send_notes(struct perfetto *writer, u64 start)
 	}
 }
 
+static void annotate(struct perfetto *writer, const char *name, u64 value)
+{
+	add_text(&writer->part, ANNOTATION_NAME, name);
+	protobuf__number(&writer->part, ANNOTATION_NUMBER, value);
+	protobuf__nest(&writer->message, EVENT_ANNOTATION, &writer->part);
+}
+
+/* Short waits that were summed have no times, so they are one instant, when the sum was written. */
 static bool send_wait(struct perfetto *writer, const struct profile_moment *wait)
 {
 	const struct named_sample *sample = &writer->profile->samples.items[wait->sample];
 	u32 track = writer->track_of_thread.items[sample->thread];
+	const char *state =
+		code_kind__state_name(named_profile__leaf_of(writer->profile, wait->sample)->kind);
 
 	protobuf__number(&writer->message, EVENT_STACK, sample->stack + 1ULL);
-	send_event(
-		writer, track, SLICE_BEGIN, wait->time,
-		code_kind__state_name(named_profile__leaf_of(writer->profile, wait->sample)->kind));
+	if (wait->summed) {
+		autofree char *name = xasprintf("%s, summed", state);
+
+		annotate(writer, "waits", wait->summed);
+		annotate(writer, "total_ns", wait->period);
+		return send_event(writer, track, INSTANT, wait->time + wait->period, name);
+	}
+	send_event(writer, track, SLICE_BEGIN, wait->time, state);
 	return send_event(writer, track, SLICE_END, wait->time + wait->period, NULL);
 }
 

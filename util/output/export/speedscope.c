@@ -89,7 +89,10 @@ static void write_track(struct speedscope *writer, const struct track *track)
 	json__open(json, NULL, '{');
 	json__string(json, "type", "sampled");
 	json__string(json, "name", name.data);
-	json__string(json, "unit", event->is_time ? "nanoseconds" : "none");
+	json__string(json, "unit",
+		     event->is_time		   ? "nanoseconds" :
+		     evsel__is_bytes(event->evsel) ? "bytes" :
+						     "none");
 	json__u64(json, "startValue", 0);
 	json__u64(json, "endValue", track->weight);
 	write_samples(writer, track);

@@ -5,16 +5,17 @@
 /* A wait keeps its own time if it lasts one such part for each sample that a bundle may hold. */
 #define PARTS_OF_A_TIMELINE 100000
 
-static int compare_tracks(const struct flame_cost *a, const struct flame_cost *b)
+int flame_costs__compare_tracks(const struct flame_cost *a, const struct flame_cost *b)
 {
-	return COMPARE(a->side, b->side)	   ?:
-		       COMPARE(a->event, b->event) ?:
-						     COMPARE(a->thread, b->thread);
+	return COMPARE(a->side, b->side)	     ?:
+		       COMPARE(a->event, b->event)   ?:
+		       COMPARE(a->thread, b->thread) ?:
+						       COMPARE(a->is_summed, b->is_summed);
 }
 
 static int compare_kinds(const struct flame_cost *a, const struct flame_cost *b)
 {
-	return compare_tracks(a, b) ?: COMPARE(a->stack, b->stack);
+	return flame_costs__compare_tracks(a, b) ?: COMPARE(a->stack, b->stack);
 }
 
 static int compare_by_kind(const void *left, const void *right)
@@ -28,7 +29,9 @@ static int compare_by_time(const void *left, const void *right)
 {
 	const struct flame_cost *a = left, *b = right;
 
-	return compare_tracks(a, b) ?: COMPARE(a->time, b->time) ?: compare_by_kind(a, b);
+	return flame_costs__compare_tracks(a, b) ?:
+		       COMPARE(a->time, b->time) ?:
+						   compare_by_kind(a, b);
 }
 
 size_t flame_costs__count_kinds(const struct flame_graph *graph)

@@ -3,6 +3,7 @@
 #include <endian.h>
 
 #include "base/file.h"
+#include "output/flamegraph/costs.h"
 
 /* Its length, its width, and then each byte of all values in turn, which compresses best. */
 static void add_planes(struct strbuf *out, const u64_vec *values)
@@ -94,6 +95,15 @@ static void add_timeline(const struct flame_timeline *timeline, struct json *jso
 		json__close(json, '}');
 	}
 	json__close(json, ']');
+	json__open(json, "heap", '[');
+	vec_for_each(level, &timeline->heap_levels) {
+		json__open(json, NULL, '{');
+		json__u64(json, "time", level->time);
+		json__u64(json, "highest", level->highest);
+		json__u64(json, "last", level->last);
+		json__close(json, '}');
+	}
+	json__close(json, ']');
 	json__open(json, "losses", '[');
 	vec_for_each(loss, &timeline->losses) {
 		json__open(json, NULL, '{');
@@ -127,8 +137,7 @@ static void add_stacks(const struct flame_page *page, struct strbuf *out)
 
 static bool starts_track(const struct flame_cost *costs, size_t i)
 {
-	return !i || costs[i].side != costs[i - 1].side || costs[i].event != costs[i - 1].event ||
-	       costs[i].thread != costs[i - 1].thread;
+	return !i || flame_costs__compare_tracks(&costs[i - 1], &costs[i]);
 }
 
 static void add_costs(const struct flame_page *page, struct strbuf *out)
@@ -148,6 +157,7 @@ static void add_costs(const struct flame_page *page, struct strbuf *out)
 	add_column(out, starts.len, costs[starts.items[i]].side);
 	add_column(out, starts.len, costs[starts.items[i]].event);
 	add_column(out, starts.len, costs[starts.items[i]].thread);
+	add_column(out, starts.len, costs[starts.items[i]].is_summed);
 	add_column(out, count, costs[i].time - (starts_track(costs, i) ? 0 : costs[i - 1].time));
 	add_column(out, count, costs[i].period);
 	add_column(out, count, costs[i].is_span ? 0 : costs[i].samples);

@@ -62,14 +62,16 @@ static struct error *choose_events(struct graph_builder *builder)
 	bool takes_one = request->event || request->format == FLAME_SVG;
 	u32 chosen, old_first = 0;
 
-	TRY(named_profile__find_event(new->profile, request->event, &chosen));
+	TRY(named_profile__find_event(new->profile, request->event ?: request->first_event,
+				      &chosen));
 	vec_extend_to(&new->events, new->profile->events.len, 0xff);
 	if (old->profile) {
 		TRY(error__context(named_profile__find_event(old->profile, NULL, &old_first),
 				   "the old side"));
 		vec_extend_to(&old->events, old->profile->events.len, 0xff);
 	}
-	for (u32 i = chosen; i < (takes_one ? chosen + 1 : new->events.len); i++) {
+	for (size_t taken = 0; taken < (takes_one ? 1 : new->events.len); taken++) {
+		size_t i = (chosen + taken) % new->events.len;
 		const struct sampled_event *event = &new->profile->events.items[i];
 		u32 *counterpart = find_counterpart(old, event);
 
@@ -237,6 +239,32 @@ static void add_places(struct flame_graph *graph, struct side_ids *source)
 	}
 }
 
+static int compare_levels(const void *left, const void *right)
+{
+	const struct named_heap_level *a = left, *b = right;
+
+	return COMPARE(a->time, b->time) ?: COMPARE(a->recording, b->recording);
+}
+
+/* Recordings that were made at the same time add up. */
+static void add_heap_levels(struct flame_timeline *timeline, const struct named_profile *profile)
+{
+	autofree u64 *live = xcalloc(profile->recordings.len, sizeof(u64));
+	u64 total = 0;
+
+	vec_for_each(level, &profile->heap_levels)
+		vec_append(&timeline->heap_levels, level, 1);
+	vec_sort(&timeline->heap_levels, compare_levels);
+	vec_for_each(level, &timeline->heap_levels) {
+		u64 others = total - live[level->recording];
+
+		live[level->recording] = level->last;
+		level->time -= MIN(level->time, timeline->origin);
+		level->highest += others;
+		total = level->last += others;
+	}
+}
+
 static void plan_timeline(struct flame_timeline *timeline, const struct named_profile *profile)
 {
 	struct time_span span = { 0 };
@@ -250,6 +278,7 @@ static void plan_timeline(struct flame_timeline *timeline, const struct named_pr
 	timeline->wakers = &profile->wakers;
 	timeline->origin = span.first - span.first % NSEC_PER_MSEC;
 	timeline->length = span.last + 1 - timeline->origin;
+	add_heap_levels(timeline, profile);
 	vec_for_each(loss, &profile->losses) {
 		if (loss->time >= timeline->origin)
 			vec_push(&timeline->losses,
@@ -306,6 +335,7 @@ static void add_costs(struct flame_graph *graph, struct side_ids *source, enum f
 		cost.time = moment->time - graph->timeline.origin;
 		cost.period = moment->period;
 		cost.samples = 1;
+		cost.is_summed = moment->summed;
 		cost.waker = profile->moment_wakers.items[i] + 1;
 		if (cost.event != NO_ID)
 			vec_push(&graph->costs, cost);
@@ -379,6 +409,7 @@ void flame_graph__free(struct flame_graph *graph)
 	vec_free(&graph->files);
 	vec_free(&graph->places);
 	vec_free(&graph->timeline.losses);
+	vec_free(&graph->timeline.heap_levels);
 	intern__free(&graph->stacks);
 	vec_free(&graph->costs);
 	str_vec__free(&graph->notes);

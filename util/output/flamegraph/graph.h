@@ -56,14 +56,16 @@ struct flame_cost {
 	u32 event;
 	u32 waker; /* of a span: its index among the timeline's and one; or 0 */
 	u8 side;
-	bool is_span; /* one wait, which starts at @time and lasts for @period */
+	bool is_span;	/* one wait, which starts at @time and lasts for @period */
+	bool is_summed; /* short waits, which only a range counts as that span, as report does */
 };
 
 struct flame_timeline {
 	u64 origin, length; /* in nanoseconds; the length is 0 if there is none */
 	u64 bundle; /* the most samples that were given one time, or 0 if all have their own */
-	const struct intern_table *wakers; /* the profile's; NULL without a timeline */
-	VEC(struct named_loss) losses;	   /* their times are since the origin */
+	const struct intern_table *wakers;	  /* the profile's; NULL without a timeline */
+	VEC(struct named_loss) losses;		  /* their times are since the origin */
+	VEC(struct named_heap_level) heap_levels; /* likewise; in order, and of all recordings */
 };
 
 /* It borrows strings from the profiles. Set @request, and leave the rest zero. */

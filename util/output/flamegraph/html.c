@@ -2,28 +2,25 @@
 
 #include <libdeflate.h>
 
+#include "base/embed.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "output/flamegraph/label.h"
 
 #define COMPRESSION_LEVEL 6
 
-#define PART(file) ".incbin \"util/output/flamegraph/page/" file "\"\n"
-#define EMBED(name, parts)                                                                      \
-	__asm__(".pushsection .rodata\n.globl " #name "\n.hidden " #name "\n" #name ":\n" parts \
-		".byte 0\n.popsection");                                                        \
-	extern const char name[] __attribute__((visibility("hidden")))
+#define PART(file) EMBEDDED_PART("util/output/flamegraph/page/" file)
 
-EMBED(flame_template, PART("page.html"));
-EMBED(flame_style, PART("page.css"));
+EMBED_TEXT(flame_template, PART("page.html"));
+EMBED_TEXT(flame_style, PART("page.css"));
 // clang-format off
-EMBED(flame_script,
+EMBED_TEXT(flame_script,
 	PART("text.js") PART("unpack.js") PART("calls.js") PART("profile.js")
 	PART("ledger.js") PART("slice.js") PART("tree.js") PART("palette.js")
 	PART("canvas.js") PART("graph.js") PART("captions.js") PART("table.js")
 	PART("moments.js") PART("details.js") PART("address.js") PART("activity.js")
-	PART("time-axis.js") PART("tracks.js") PART("heat-map.js") PART("timeline.js")
-	PART("controls.js") PART("keys.js") PART("page.js") PART("main.js"));
+	PART("time-axis.js") PART("heap-track.js") PART("tracks.js") PART("heat-map.js")
+	PART("timeline.js") PART("controls.js") PART("keys.js") PART("page.js") PART("main.js"));
 // clang-format on
 
 static void add_settings(const struct flame_graph *graph, struct json *json)
@@ -41,9 +38,16 @@ static void add_settings(const struct flame_graph *graph, struct json *json)
 	json__close(json, ']');
 	json__open(json, "events", '[');
 	vec_for_each(event, &graph->events) {
+		const struct evsel *evsel = (*event)->evsel;
+
 		json__open(json, NULL, '{');
 		json__string(json, "name", (*event)->name);
-		json__bool(json, "isTime", (*event)->is_time);
+		json__string(json, "unit",
+			     (*event)->is_time	    ? "time" :
+			     evsel__is_bytes(evsel) ? "bytes" :
+						      "count");
+		json__bool(json, "isOfHeap", evsel->heap_event);
+		json__bool(json, "isOfOneMoment", heap_event__is_state(evsel->heap_event));
 		json__close(json, '}');
 	}
 	json__close(json, ']');

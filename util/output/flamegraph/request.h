@@ -16,7 +16,8 @@ struct flame_request {
 	const char *recordings_name;   /* for messages, where their paths mean nothing; or NULL */
 
 	enum flame_format format;
-	const char *event; /* NULL for all, or in SVG for the first */
+	const char *event;	 /* NULL for all, or in SVG for the first */
+	const char *first_event; /* or else the one to start with; or NULL */
 	const char *title;
 	const char *verdict;		    /* text to show above a page's graph, or NULL */
 	const struct warning_log *warnings; /* of making the recordings, or NULL */

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "base/number.h"
 #include "base/text.h"
 #include "output/flamegraph/label.h"
 #include "output/flamegraph/paths.h"
@@ -114,6 +115,10 @@ static void add_cost(const struct picture *picture, double value)
 	const char *const *units = picture->graph->events.items[0]->is_time ? times : counts;
 	size_t unit = 0;
 
+	if (value && evsel__is_bytes(picture->graph->events.items[0]->evsel)) {
+		strbuf__add_str(picture->text, readable_bytes((u64)fmin(value + 0.5, 0x1p63)).text);
+		return;
+	}
 	for (; value >= 999.5 && units[unit + 1]; unit++)
 		value /= 1000;
 	strbuf__addf(picture->text, "%.*f%s",

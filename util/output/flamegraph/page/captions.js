@@ -15,11 +15,11 @@ const KIND_NAMES = {
  * @returns {string}
  */
 function summaryOf({ event, total, profile }) {
-	const [before, after] = [total.before, total.after].map(cost => formatCost(cost, event.isTime));
+	const [before, after] = [total.before, total.after].map(cost => formatCost(cost, event.unit));
 	const { runs } = profile.settings;
 	if (!profile.isComparison)
 		return `${after} of ${event.name} in ${counted(total.samples, "sample")}`;
-	return `${event.name}: ${before} before, ${after} after, ${formatChange(total, event.isTime, true)}` +
+	return `${event.name}: ${before} before, ${after} after, ${formatChange(total, event.unit, true)}` +
 		(runs[0] + runs[1] > 2 ? `; means of ${runs[0]} and ${counted(runs[1], "run")}` : "");
 }
 
@@ -30,8 +30,8 @@ function summaryOf({ event, total, profile }) {
  */
 function shortCost({ event, total, profile }, cost) {
 	return profile.isComparison ?
-		`${formatShare(cost.after, total.after)} of the new total, change ${formatChange(cost, event.isTime, true)}` :
-		`${formatShare(cost.after, total.after)}, ${formatCost(cost.after, event.isTime)}`;
+		`${formatShare(cost.after, total.after)} of the new total, change ${formatChange(cost, event.unit, true)}` :
+		`${formatShare(cost.after, total.after)}, ${formatCost(cost.after, event.unit)}`;
 }
 
 /**
@@ -87,7 +87,7 @@ function legendOf({ palette, changeScale, tree }) {
 	}
 	if (!profile.isComparison)
 		return keys;
-	const limit = formatCost(changeScale, event.isTime);
+	const limit = formatCost(changeScale, event.unit);
 	const colours = [-1, -0.5, 0, 0.5, 1].map(change => palette.ofChange(change));
 	return [`−${limit}`, swatch("scale", `linear-gradient(to right, ${colours})`), `+${limit}`, ...keys];
 }
@@ -105,10 +105,10 @@ function figuresOf({ tree, zoomed }, frame) {
 	const add = (...entry) => entries.push(entry);
 	/** @type {(name: string, cost: Cost) => void} */
 	const addCost = (name, cost) => {
-		const amount = formatCost(cost.after, event.isTime);
+		const amount = formatCost(cost.after, event.unit);
 		if (profile.isComparison)
-			add(name, `${formatCost(cost.before, event.isTime)} → ${amount}, `,
-				element("b", changeClass(cost), formatChange(cost, event.isTime, true)));
+			add(name, `${formatCost(cost.before, event.unit)} → ${amount}, `,
+				element("b", changeClass(cost), formatChange(cost, event.unit, true)));
 		else
 			add(name, element("b", "", amount), ` (${formatShare(cost.after, total.after)})`);
 	};
@@ -119,7 +119,7 @@ function figuresOf({ tree, zoomed }, frame) {
 	if (waiting) {
 		const whole = profile.isComparison ? "the frame, after" : "the frame";
 		for (const [name, cost] of Object.entries({ "Waiting": waiting, "of it runnable": runnable }))
-			add(name, `${formatCost(cost, true)} (${formatShare(cost, after)} of ${whole})`);
+			add(name, `${formatCost(cost, "time")} (${formatShare(cost, after)} of ${whole})`);
 	}
 	if (zoomed.parent && frame.depth > zoomed.depth)
 		add("Of the zoom", formatShare(frame.width, zoomed.width));

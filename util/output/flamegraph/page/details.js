@@ -87,7 +87,7 @@ class Details {
 		const size = ({ before, after }) => Math.abs(after - before);
 		const rows = relatives.sort((a, b) => size(b.total) - size(a.total) || a.id - b.id).slice(0, MOST_RELATIVES)
 			.map(({ id, total: cost }) => this.link(profile.functions[id], id, profile.isComparison ?
-				element("td", `figure ${changeClass(cost)}`, formatChange(cost, event.isTime)) :
+				element("td", `figure ${changeClass(cost)}`, formatChange(cost, event.unit)) :
 				shareCell(cost.after, total.after)));
 		const made = this.column(title.toLowerCase(),
 			[element("th", "figure", profile.isComparison ? "Change" : "Total"), element("th", "", title)], rows,
@@ -190,7 +190,7 @@ class Details {
 		const { thread, entry, state, wait } = moment;
 		const start = formatTime(wait ? wait.from : profile.entries.time[entry], 1000);
 		const waker = wakerOf(profile, moment), ending = waker ? `, woken by ${waker.label}` : "";
-		const length = wait ? ` for ${formatCost(wait.to - wait.from, true)}` : "";
+		const length = wait ? ` for ${formatCost(wait.to - wait.from, "time")}` : "";
 		this.fill([element("h2", "", thread.label),
 			element("span", "faint", `${stateName(state)}${length} at ${start}${ending}`),
 			...waker && waker.moment ? [this.button("Go to its waker", { moment: waker.moment })] : [],

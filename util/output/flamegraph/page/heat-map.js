@@ -95,7 +95,7 @@ class HeatMap {
 		context.globalAlpha = 1;
 		paintAxis(timeline, span, this.plot, this.columnTime);
 		context.fillText("+0", 0, AXIS_HEIGHT + 6);
-		context.fillText(`+${formatCost(this.columnTime / 2, true)}`, 0, (height + AXIS_HEIGHT) / 2 + 6);
+		context.fillText(`+${formatCost(this.columnTime / 2, "time")}`, 0, (height + AXIS_HEIGHT) / 2 + 6);
 		for (const { time } of timeline.lossesIn(span)) {
 			const [x, y, width] = boxOf(Math.floor((time - span.from) / cellTime));
 			paintLoss(timeline, x + width / 2, y + 1);
@@ -113,8 +113,9 @@ class HeatMap {
 			return null;
 		const name = `${formatTime(cell.from, this.cellTime)} to ${formatTime(cell.to, this.cellTime)}`;
 		return [element("div", "name", name), listOf([
-			activity.isOfWaits || activity.isTime ? [`Threads ${activity.isOfWaits ? "waiting" : "running"}`, value.toFixed(2)] :
-				["Count", `about ${formatCost(Math.round(value * this.cellTime / activity.timePerUnit), false)}`],
+			activity.isOfWaits || activity.unit === "time" ?
+				[`Threads ${activity.isOfWaits ? "waiting" : "running"}`, value.toFixed(2)] :
+				["Count", `about ${formatCost(Math.round(value * this.cellTime / activity.timePerUnit), activity.unit)}`],
 			...this.timeline.describeLosses(cell)])];
 	}
 

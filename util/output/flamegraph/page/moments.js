@@ -45,7 +45,7 @@ function momentAt(profile, thread, at, reach) {
 	const { time, period, count, stack } = profile.entries;
 	/** @type {Moment | null} */
 	let nearest = null;
-	for (const track of thread.tracks) {
+	for (const track of thread.tracks.filter(each => !each.isSummed)) {
 		const next = profile.entryFrom(track, Math.floor(at) + 1);
 		const end = Math.min(track.end, next + 1), start = Math.max(track.first, next - 2);
 		// A sample can lie just inside the wait that follows it, so two earlier entries are looked at.
@@ -77,7 +77,7 @@ function wakerOf(profile, { entry, wait }) {
 	const thread = !waker.name && profile.subjects.get(`tid${waker.tid}`);
 	if (!thread)
 		return { label: waker.name || `thread ${waker.tid}`, moment: null };
-	const next = Math.min(...thread.tracks.map(track =>
+	const next = Math.min(...thread.tracks.filter(track => !track.isSummed).map(track =>
 		profile.entries.time[Math.min(profile.entryFrom(track, wait.to), track.end - 1)]).filter(time => time >= wait.to));
 	return {
 		label: thread.label,

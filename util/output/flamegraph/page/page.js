@@ -12,7 +12,7 @@ class Page {
 		this.ledger = new Ledger(profile);
 		this.address = new Address(profile);
 		/** @type {View} */
-		this.view = this.address.read(location.hash);
+		this.view = this.allowed(this.address.read(location.hash));
 		this.slice = this.makeSlice();
 		this.graph = new Graph(part("#graph"), new Tree(this.slice, this.view), new Palette(prefersDark.matches));
 		this.table = new FunctionTable(part("#rows"), (chosen, byArrow) => this.go({ chosen, moment: null }, byArrow));
@@ -34,7 +34,7 @@ class Page {
 
 	listen() {
 		const { graph } = this;
-		addEventListener("hashchange", () => this.take(this.address.read(location.hash)));
+		addEventListener("hashchange", () => this.take(this.allowed(this.address.read(location.hash))));
 		graph.canvas.addEventListener("mousemove", event =>
 			this.point(graph.frameUnder(event), { x: event.clientX, y: event.clientY }));
 		graph.canvas.addEventListener("mouseleave", () => this.point(null));
@@ -53,11 +53,20 @@ class Page {
 	}
 
 	/**
+	 * What was live in a range cannot be told from the samples of what is live in the end.
+	 * @param {View} view
+	 * @returns {View}
+	 */
+	allowed(view) {
+		return this.profile.settings.events[view.event].isOfOneMoment ? { ...view, range: null } : view;
+	}
+
+	/**
 	 * @param {Partial<View>} change
 	 * @param {boolean} [amendsLastStep] Of the history.
 	 */
 	go(change, amendsLastStep) {
-		const view = { ...this.view, ...change };
+		const view = this.allowed({ ...this.view, ...change });
 		const hash = this.address.write(view), isNew = hash !== this.address.write(this.view);
 		this.take(view);
 		if (isNew)

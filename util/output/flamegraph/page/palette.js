@@ -14,6 +14,7 @@ class Palette {
 		this.faint = isDark ? "#9da1ad" : "#62656e";
 		this.loss = isDark ? "#ff6b5e" : "#d62c20";
 		this.waitBar = isDark ? "#7d93f0" : "#4a5fd0";
+		this.heap = isDark ? "#4fae86" : "#3d9970";
 		this.running = isDark ? "#f09a42" : "#e8771a";
 		/** @type {Record<string, string>} By the kind of the frame that ends a wait. */
 		this.ofState = isDark ? { runnable: "#b8508f", blocked: "#2f3963", waiting: "#4a3566" } :

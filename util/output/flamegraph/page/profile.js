@@ -17,7 +17,8 @@
  * @property {string[]} notes
  * @property {boolean} inverted
  * @property {[number, number]} runs Before and after; nothing is before unless this is a comparison.
- * @property {{name: string, isTime: boolean}[]} events
+ * @property {{name: string, unit: Unit, isOfHeap: boolean, isOfOneMoment: boolean}[]} events
+ *	One of one moment, such as heap-peak, has no figures for a range.
  */
 
 /**
@@ -26,6 +27,7 @@
  * @property {number} side
  * @property {number} event
  * @property {Subject} thread
+ * @property {boolean} isSummed Each entry is short waits from some time before its end.
  * @property {number} first
  * @property {number} end
  * @property {number} total
@@ -76,19 +78,20 @@ class Profile {
 		this.states = calls.leafOf.map(call => stateOf[calls.func[call]]);
 
 		const starts = columns.ids(), sides = columns.ids(), events = columns.ids(), threads = columns.ids();
+		const summed = columns.ids();
 		/** An entry is some samples with one stack. One with a count of 0 is a wait that lasts for its period. */
 		this.entries = { time: columns.amounts(), period: columns.amounts(), count: columns.amounts(), stack: columns.ids() };
 		/** By entry: what ended the wait, counted from 1 among the clock's wakers; or 0. */
 		this.wakers = columns.ids();
 		this.tracks = Array.from(starts, (first, i) => this.addTrack(
-			{ side: sides[i], event: events[i], thread: this.threads[threads[i]] },
+			{ side: sides[i], event: events[i], thread: this.threads[threads[i]], isSummed: summed[i] > 0 },
 			first, starts[i + 1] || this.entries.time.length));
 		this.processes = this.isComparison ? this.threads : this.groupThreads(names.threads);
 		this.subjects = new Map([...this.threads, ...this.processes].map(subject => [subject.key, subject]));
 	}
 
 	/**
-	 * @param {{side: number, event: number, thread: Subject}} owner
+	 * @param {{side: number, event: number, thread: Subject, isSummed: boolean}} owner
 	 * @param {number} first
 	 * @param {number} end
 	 * @returns {Track}

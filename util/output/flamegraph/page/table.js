@@ -37,14 +37,14 @@ function costColumns({ event, total, profile }, measure, heading) {
 		heading: name,
 		className: "figure minor",
 		key: row => row[measure][side],
-		cell: row => element("td", "figure minor", formatCost(row[measure][side], event.isTime)),
+		cell: row => element("td", "figure minor", formatCost(row[measure][side], event.unit)),
 	});
 	/** @type {Column} */
 	const change = {
 		heading: `${heading} change`,
 		className: "figure",
 		key: row => row[measure].after - row[measure].before,
-		cell: row => element("td", `figure ${changeClass(row[measure])}`, formatChange(row[measure], event.isTime)),
+		cell: row => element("td", `figure ${changeClass(row[measure])}`, formatChange(row[measure], event.unit)),
 	};
 	/** @type {Column} */
 	const share = {

@@ -31,13 +31,29 @@ function listOf(entries) {
 	return element("dl", "", ...entries.flatMap(([name, ...rest]) => [element("dt", "", name), element("dd", "", ...rest)]));
 }
 
+/** @typedef {"time" | "bytes" | "count"} Unit Time is in nanoseconds. */
+
 /**
  * @param {number} value
- * @param {boolean} isTime In nanoseconds, or else a count.
+ * @returns {string} As readable_bytes() has it.
+ */
+function formatBytes(value) {
+	const units = [" B", " KiB", " MiB", " GiB", " TiB", " PiB", " EiB"];
+	let unit = 0;
+	for (; value >= 1023.5 && unit < units.length - 1; unit++)
+		value /= 1024;
+	return value.toFixed(unit && value < 99.95 ? 1 : 0) + (value ? units[unit] : "");
+}
+
+/**
+ * @param {number} value
+ * @param {Unit} kind
  * @returns {string}
  */
-function formatCost(value, isTime) {
-	const units = isTime ? [" ns", " µs", " ms", " s"] : ["", " k", " M", " G", " T"];
+function formatCost(value, kind) {
+	if (kind === "bytes")
+		return formatBytes(value);
+	const units = kind === "time" ? [" ns", " µs", " ms", " s"] : ["", " k", " M", " G", " T"];
 	let unit = 0;
 	for (; value >= 999.5 && unit < units.length - 1; unit++)
 		value /= 1000;
@@ -66,16 +82,16 @@ function changeClass({ before, after }) {
 
 /**
  * @param {Cost} cost
- * @param {boolean} isTime
+ * @param {Unit} unit
  * @param {boolean} [withRatio]
  * @returns {string}
  */
-function formatChange(cost, isTime, withRatio) {
+function formatChange(cost, unit, withRatio) {
 	if (!changeClass(cost))
 		return withRatio ? "no change" : "0";
 	const sign = cost.after > cost.before ? "+" : "−", size = Math.abs(cost.after - cost.before);
 	const ratio = !cost.before ? "new" : !cost.after ? "gone" : sign + formatShare(size, cost.before);
-	return sign + formatCost(size, isTime) + (withRatio ? ` (${ratio})` : "");
+	return sign + formatCost(size, unit) + (withRatio ? ` (${ratio})` : "");
 }
 
 /**

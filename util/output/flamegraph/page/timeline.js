@@ -80,7 +80,8 @@ class Timeline extends Surface {
 			showTooltip(content, inWindow);
 		else
 			part("#tooltip").hidden = true;
-		if (drag && (drag.range || Math.hypot(point.x - drag.start.x, point.y - drag.start.y) >= LEAST_DRAG)) {
+		const offersRange = !this.profile.settings.events[this.view.event].isOfOneMoment;
+		if (drag && offersRange && (drag.range || Math.hypot(point.x - drag.start.x, point.y - drag.start.y) >= LEAST_DRAG)) {
 			drag.range = chart.rangeBetween(drag.start, point);
 			this.paint();
 		}
@@ -125,14 +126,18 @@ class Timeline extends Surface {
 	/** @param {Span | null} range */
 	caption(range) {
 		const { profile } = this, length = range ? range.to - range.from : 0;
+		const { name, isOfOneMoment } = profile.settings.events[this.view.event];
+		const hint = isOfOneMoment ? `${name} is of one moment, so it has no ranges.` : "Drag to select a range.";
 		const words = range ?
-			`${formatTime(range.from, length / 100)} to ${formatTime(range.to, length / 100)} (${formatCost(length, true)})` :
-			`${formatCost(profile.clock.length, true)}. Drag to select a range.`;
+			`${formatTime(range.from, length / 100)} to ${formatTime(range.to, length / 100)} (${formatCost(length, "time")})` :
+			`${formatCost(profile.clock.length, "time")}. ${hint}`;
 		const option = range ? `--time ${this.page.address.textOf(range)}` : "";
 		// Rewriting the same text would undo the user's selection of it.
 		if (part("#time-option").textContent !== option)
 			part("#time-option").textContent = option;
-		part("#range").textContent = range && profile.clock.bundle ? `${words}, estimated` : words;
+		const isEstimate = profile.clock.bundle ||
+			profile.tracks.some(track => track.isSummed && track.event === this.view.event);
+		part("#range").textContent = range && isEstimate ? `${words}, estimated` : words;
 	}
 
 	showLegend() {

@@ -1,6 +1,6 @@
 // The timeline as a row for each process and thread.
 /* global RUNNING, RUNNABLE, STATE_KINDS, AXIS_HEIGHT, element, listOf, counted, formatCost */
-/* global roundStep, formatTime, paintAxis, paintLoss, momentAt, briefStack, stateName */
+/* global HeapTrack, roundStep, formatTime, paintAxis, paintLoss, momentAt, briefStack, stateName */
 /* exported TrackChart */
 "use strict";
 
@@ -30,6 +30,9 @@ class TrackChart {
 		/** @type {Row[]} The first stays in sight. */
 		this.rows = [];
 		this.plot = { left: 0, width: 1 };
+		this.heap = new HeapTrack(timeline);
+		/** Of the first row. */
+		this.top = AXIS_HEIGHT + this.heap.height;
 	}
 
 	/**
@@ -67,6 +70,7 @@ class TrackChart {
 		};
 		const left = Math.min(170, Math.round(extent.clientWidth / 5));
 		this.plot = { left, width: Math.max(1, extent.clientWidth - left) };
+		this.heap.layOut(span, this.plot.width);
 		this.rows = [{ subject: this.all, isInProcess: false }];
 		for (const process of this.processes.filter(isAlive)) {
 			if (process !== this.all)
@@ -74,7 +78,7 @@ class TrackChart {
 			for (const thread of this.opened.has(process) ? process.threads.filter(isAlive) : [])
 				this.rows.push({ subject: thread, isInProcess: true });
 		}
-		return AXIS_HEIGHT + OVERVIEW_HEIGHT + (this.rows.length - 1) * TRACK_HEIGHT;
+		return this.top + OVERVIEW_HEIGHT + (this.rows.length - 1) * TRACK_HEIGHT;
 	}
 
 	/**
@@ -117,7 +121,15 @@ class TrackChart {
 	 */
 	topOf(index) {
 		const scrolled = Math.round(this.timeline.scroller.scrollTop);
-		return AXIS_HEIGHT + (index && OVERVIEW_HEIGHT + (index - 1) * TRACK_HEIGHT - scrolled);
+		return this.top + (index && OVERVIEW_HEIGHT + (index - 1) * TRACK_HEIGHT - scrolled);
+	}
+
+	/**
+	 * @param {number} y
+	 * @returns {boolean}
+	 */
+	isOnHeap(y) {
+		return y >= AXIS_HEIGHT && y < this.top;
 	}
 
 	/**
@@ -125,7 +137,9 @@ class TrackChart {
 	 * @returns {Row | undefined}
 	 */
 	rowAt(y) {
-		return y < AXIS_HEIGHT + OVERVIEW_HEIGHT ? this.rows[0] : this.rows[1 + Math.floor((y - this.topOf(1)) / TRACK_HEIGHT)];
+		if (this.isOnHeap(y))
+			return undefined;
+		return y < this.top + OVERVIEW_HEIGHT ? this.rows[0] : this.rows[1 + Math.floor((y - this.topOf(1)) / TRACK_HEIGHT)];
 	}
 
 	/**
@@ -139,8 +153,8 @@ class TrackChart {
 			this.timeline.layOut();
 		}
 		const index = this.rows.findIndex(row => row.subject === subject), top = this.topOf(index);
-		if (index > 0 && (top < AXIS_HEIGHT + OVERVIEW_HEIGHT || top + TRACK_HEIGHT > scroller.clientHeight))
-			scroller.scrollTop += top - (AXIS_HEIGHT + OVERVIEW_HEIGHT + scroller.clientHeight - TRACK_HEIGHT) / 2;
+		if (index > 0 && (top < this.top + OVERVIEW_HEIGHT || top + TRACK_HEIGHT > scroller.clientHeight))
+			scroller.scrollTop += top - (this.top + OVERVIEW_HEIGHT + scroller.clientHeight - TRACK_HEIGHT) / 2;
 	}
 
 	/**
@@ -202,10 +216,12 @@ class TrackChart {
 		for (let index = first; index < this.rows.length && this.topOf(index) < height; index++)
 			this.paintRow(index);
 		this.paintRow(0);
+		if (this.heap.height)
+			this.heap.paint(this.plot, ARROW_WIDTH);
 		paintAxis(timeline, span, this.plot, 1);
 		for (const { time } of timeline.lossesIn(span)) {
 			paintLoss(timeline, this.xOf(time), AXIS_HEIGHT);
-			context.fillRect(this.xOf(time) - 0.5, AXIS_HEIGHT, 1, OVERVIEW_HEIGHT - 2);
+			context.fillRect(this.xOf(time) - 0.5, AXIS_HEIGHT, 1, this.heap.height + OVERVIEW_HEIGHT - 2);
 		}
 		if (!range)
 			return;
@@ -237,10 +253,12 @@ class TrackChart {
 	 * @returns {HTMLElement[] | null}
 	 */
 	describe(point) {
-		const { timeline } = this, row = this.rowAt(point.y);
+		const { timeline } = this, row = this.rowAt(point.y), bin = Math.floor(point.x - this.plot.left);
+		if (this.isOnHeap(point.y))
+			return this.heap.describe(bin, this.timeAt(point.x), this.timePerPixel());
 		if (!row)
 			return null;
-		const { label, threads } = row.subject, name = element("div", "name", label), bin = Math.floor(point.x - this.plot.left);
+		const { label, threads } = row.subject, name = element("div", "name", label);
 		if (bin < 0)
 			return [name, element("div", "faint", threads.length ? counted(threads.length, "thread") : "")];
 		const at = this.timeAt(point.x), reach = POINTER_REACH * this.timePerPixel(), moment = this.momentUnder(point);
@@ -248,11 +266,16 @@ class TrackChart {
 			...timeline.describeLosses({ from: at - reach, to: at + reach })];
 		if (moment) {
 			const { state, wait, entry } = moment;
-			facts.push(["State", stateName(state) + (wait ? ` for ${formatCost(wait.to - wait.from, true)}` : "")],
+			facts.push(["State", stateName(state) + (wait ? ` for ${formatCost(wait.to - wait.from, "time")}` : "")],
 				["In", briefStack(timeline.profile, entry)]);
 		}
+		const hasSums = !threads.length && !(moment && moment.wait) && row.subject.tracks.some(track => track.isSummed);
+		(hasSums && row.bins || []).forEach((bins, state) => {
+			if (bins[bin] && state !== RUNNING)
+				facts.push(["Short waits", `${stateName(state)} for about ${Math.round(100 * bins[bin])}% of the time`]);
+		});
 		(threads.length && row.bins || []).forEach((bins, state) => {
-			if (bins[bin] && (state !== RUNNING || timeline.activity.isTime))
+			if (bins[bin] && (state !== RUNNING || timeline.activity.unit === "time"))
 				facts.push([`Threads ${stateName(state)}`, bins[bin].toFixed(2)]);
 		});
 		return [name, listOf(facts)];

@@ -19,6 +19,7 @@
  * @property {number} bundle The most samples that were given one time, or 0 if all have their own.
  * @property {{name: string, tid: number}[]} wakers Each has a name, or is a recorded thread.
  * @property {{time: number, count: number}[]} losses
+ * @property {{time: number, highest: number, last: number}[]} heap The most bytes live at that time, and from then on.
  */
 
 class Columns {
