@@ -163,7 +163,7 @@ static int run(const struct launch *launch, char *const *environment)
 		}
 	}
 	others = after_own_entry(list);
-	inherits = *own_path && !(list && strstr(list, JEALOUS_LIBRARY)) &&
+	inherits = *own_path && !(list && bytes_name_sanitizer(list, strlen(list))) &&
 		   (launch->searches ? is_heir_on_path : is_heir)(launch->program);
 	errno = saved_errno;
 	if (inherits == (others != NULL) || count > MOST_VARIABLES)

@@ -60,6 +60,7 @@ def test_what_cannot_be_followed_is_refused(perf, program, known):
     for arguments, cause in [([program("split.c", "-static")], "linked statically"),
                              (["./set-id", "family"], "set-user-id"),
                              ([program("heap/own-malloc.c")], "allocator linked into it"),
+                             (["--overwrite", known, "family"], "cannot be used with --overwrite"),
                              (["-p", os.getpid()], "runs already")]:
         done = perf("record", "--heap", *arguments, status=None)
         assert done.returncode and cause in done.stderr
@@ -71,6 +72,15 @@ def test_such_children_are_counted(perf, program):
     stderr = record_heap(perf, "sh", "-c", f"{static} family; {own}; true").stderr
     assert "1 of 3 programs have no heap profile" in stderr
     assert "1 of 3 programs have an allocator linked into them" in stderr
+
+
+@pytest.mark.parametrize("sanitizer", ["address", "leak", "thread"])
+def test_a_sanitized_program_runs_without_the_helper(perf, program, sanitizer):
+    command = program("heap/known.c", "-D_GNU_SOURCE", f"-fsanitize={sanitizer}")
+    refused = perf("record", "--heap", command, "nothing", status=None)
+    assert refused.returncode and "a sanitizer's allocator" in refused.stderr
+    assert "1 of 2 programs have no heap profile" in record_heap(
+        perf, "sh", "-c", f"{command} nothing; true").stderr
 
 
 @pytest.mark.parametrize("size", ["0", "-1", "many", "1.5.2M", ""])

@@ -9,6 +9,7 @@
 #include "base/embed.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "capture/preloading.h"
 
 #define VARIABLE "LD_PRELOAD"
 /* From Linux 6.3, where a sysctl can make it the only way to map such a file as code. */
@@ -31,10 +32,12 @@ static const struct image {
 
 static struct error *check_circumstances(void)
 {
+	const char *preloaded = getenv(VARIABLE) ?: "";
+
 	if (!images[0].start)
 		return error__new("perf has no helper for this processor");
-	if (strstr(getenv(VARIABLE) ?: "", "libasan.so"))
-		return error__new("AddressSanitizer allows no library to be preloaded before it");
+	if (bytes_name_sanitizer(preloaded, strlen(preloaded)))
+		return error__new("a sanitizer allows no library to be preloaded before it");
 	if (prctl(PR_GET_DUMPABLE) != 1)
 		return error__remedy(error__new("a command cannot load the helper from a perf that "
 						"has capabilities of its own"),

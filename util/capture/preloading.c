@@ -12,6 +12,17 @@
 /* The kernel follows no more. */
 #define MOST_INTERPRETERS 5
 
+static const char sanitizers[][sizeof("libasan.so")] = { "libasan.so", "liblsan.so", "libtsan.so" };
+
+bool bytes_name_sanitizer(const char *bytes, size_t size)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(sanitizers); i++) {
+		if (memmem(bytes, size, sanitizers[i], strlen(sanitizers[i])))
+			return true;
+	}
+	return false;
+}
+
 bool program__find(const char *name, char path[PATH_MAX])
 {
 	const char *folders = getenv("PATH") ?: "/bin:/usr/bin";
@@ -99,15 +110,15 @@ static bool is_own_loader(const struct stat *loader)
 	return own.st_dev == loader->st_dev && own.st_ino == loader->st_ino;
 }
 
-static bool needs_jealous_library(int fd)
+static bool needs_sanitizer(int fd)
 {
 	char bytes[1024];
-	const size_t step = sizeof(bytes) - strlen(JEALOUS_LIBRARY);
+	const size_t step = sizeof(bytes) - sizeof(sanitizers[0]);
 	ssize_t size;
 
 	for (off_t at = 0; at < SEARCHED_BYTES && (size = pread(fd, bytes, sizeof(bytes), at)) > 0;
 	     at += (off_t)step) {
-		if (memmem(bytes, (size_t)size, JEALOUS_LIBRARY, strlen(JEALOUS_LIBRARY)))
+		if (bytes_name_sanitizer(bytes, (size_t)size))
 			return true;
 	}
 	return false;
@@ -129,7 +140,7 @@ bool program__bears_helper(const char *path)
 	if (fd < 0)
 		return false;
 	linking = find_loader(fd, &loader);
-	bears = linking == WITH_LOADER ? is_own_loader(&loader) && !needs_jealous_library(fd) :
+	bears = linking == WITH_LOADER ? is_own_loader(&loader) && !needs_sanitizer(fd) :
 					 linking == WITHOUT_LOADER;
 	close(fd);
 	return bears;

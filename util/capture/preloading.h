@@ -6,12 +6,13 @@
 
 #include <limits.h>
 #include <stdbool.h>
+#include <stddef.h>
 
-/* That library ends a program unless it is the first. */
-#define JEALOUS_LIBRARY "libasan.so"
 /* The kernel reads no more of a script. */
 #define FIRST_LINE_SIZE 256
 
+/* Whether they name a sanitizer's library that fails, or misses leaks, unless it is the first. */
+bool bytes_name_sanitizer(const char *bytes, size_t size);
 /* Finds what execvp() would run. */
 bool program__find(const char *name, char path[PATH_MAX]);
 /* Gives what follows the #! of a script, from the interpreter to the end of the line. */

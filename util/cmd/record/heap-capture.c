@@ -53,7 +53,7 @@ static struct error *check_program(const char *path)
 				     "record a copy without those bits");
 	if (!program__bears_helper(path))
 		return error__new("%s is not a 64-bit program for this C library, or has "
-				  "AddressSanitizer's allocator",
+				  "a sanitizer's allocator",
 				  path);
 	if (file && find_definition(file, file->dynsym, "malloc"))
 		return error__remedy(error__new("%s has an allocator linked into it", path),
@@ -75,6 +75,10 @@ struct error *heap_capture__check(const struct record_options *options)
 			error__new("--heap cannot be used on a process that runs already, "
 				   "or on whole CPUs"),
 			"give it the command to launch");
+	if (options->overwrite)
+		return error__remedy(
+			error__new("--heap cannot be used with --overwrite"),
+			"--switch-output with --switch-max-files keeps only the latest");
 	if (options->call_graph.mode != CALL_GRAPH_AUTO)
 		return error__remedy(error__new("--heap unwinds its stacks while it records"),
 				     "leave out -g and --call-graph, or use auto");
@@ -172,9 +176,11 @@ void heap_capture__warn(const struct heap_capture *heap, const struct record_opt
 			const struct helper_channel *channel)
 {
 	if (heap->programs > channel->helped_programs)
-		log_warning("%u of %u programs have no heap profile: they are static, set-id or "
-			    "32-bit, or ran as another user or in a container",
-			    heap->programs - channel->helped_programs, heap->programs);
+		log_warning(
+			"%u of %u programs have no heap profile: they are static, set-id, 32-bit "
+			"or sanitized, or ran as another user, in a container or without "
+			"LD_PRELOAD",
+			heap->programs - channel->helped_programs, heap->programs);
 	if (channel->programs_with_own_allocator)
 		log_warning("%u of %u programs have an allocator linked into them, of which --heap "
 			    "sees only what it maps",

@@ -60,7 +60,7 @@ static struct error *check_helper_host(const char *command)
 	if (!program__find(command, path) || program__bears_helper(path))
 		return NULL;
 	return error__remedy(error__new("%s cannot load the helper: it has another C library than "
-					"perf, or AddressSanitizer",
+					"perf, or a sanitizer",
 					command),
 			     "run perf as root");
 }
