@@ -33,13 +33,20 @@ static bool is_programs(const void *caller)
 	return next.mremap && !allocator__has(caller);
 }
 
+/* It is told before the call, so a range that the kernel will refuse is left out here. */
+static bool release(void *start, size_t size)
+{
+	return size && (uintptr_t)start % (uintptr_t)getpagesize() == 0 &&
+	       sampler__release_mapping(start, size);
+}
+
 INTERPOSED void *mmap(void *addr, size_t len, int prot, int flags, int fd, off_t offset)
 {
 	bool counts = is_programs(__builtin_return_address(0));
 	void *memory;
 
 	if (counts && flags & MAP_FIXED)
-		sampler__release_mapping(addr, len);
+		release(addr, len);
 	memory = next.mmap ? next.mmap(addr, len, prot, flags, fd, offset) :
 			     as_pointer(syscall(SYS_mmap, addr, len, (long)prot, (long)flags,
 						(long)fd, offset));
@@ -54,14 +61,13 @@ INTERPOSED __typeof__(mmap64) mmap64 __attribute__((alias("mmap"), nothrow, leaf
 INTERPOSED int munmap(void *addr, size_t len)
 {
 	if (is_programs(__builtin_return_address(0)))
-		sampler__release_mapping(addr, len);
+		release(addr, len);
 	return next.munmap ? next.munmap(addr, len) : (int)syscall(SYS_munmap, addr, len);
 }
 
 INTERPOSED void *mremap(void *addr, size_t old_len, size_t new_len, int flags, ...)
 {
-	bool was_taken =
-		is_programs(__builtin_return_address(0)) && sampler__release_mapping(addr, old_len);
+	bool was_taken = is_programs(__builtin_return_address(0)) && release(addr, old_len);
 	void *wanted, *memory;
 	va_list rest;
 

@@ -140,7 +140,7 @@ void *sampler__take(void *memory, size_t size)
 {
 	int saved_errno = errno;
 
-	if (memory && enter()) {
+	if (memory && !allocates_for_helper && enter()) {
 		if (is_chosen(size) && !channel->is_paused) {
 			finish_move(memory);
 			send_with_stack(HELPER_ALLOCATE, memory, size);

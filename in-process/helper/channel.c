@@ -14,10 +14,13 @@
 
 /* A recorder that drains nothing for this long is stopped, and the program goes on without it. */
 #define PATIENCE_NS (2 * NSEC_PER_SEC)
-#define NAP_NS (200 * NSEC_PER_USEC)
+#define FIRST_NAP_NS (200 * NSEC_PER_USEC)
+/* Hundreds of threads that woke more often would leave the recorder no time to make room. */
+#define LONGEST_NAP_NS (50 * NSEC_PER_MSEC)
 #define STRANGER (-1)
 
 struct helper_channel *channel;
+PER_THREAD volatile bool allocates_for_helper;
 static const char *own_path = "";
 /* A fork finds it zeroed, even before its handlers have run. */
 static atomic_int *known_pid;
@@ -166,6 +169,7 @@ struct helper_message *channel__await(enum helper_message_kind kind, size_t most
 {
 	struct helper_message *message;
 	unsigned int drains = 0;
+	struct timespec nap = { 0, FIRST_NAP_NS };
 	u64 deadline = 0;
 
 	while (!(message = channel__begin(kind, most)) && channel__is_open() &&
@@ -176,8 +180,8 @@ struct helper_message *channel__await(enum helper_message_kind kind, size_t most
 		} else if (monotonic_ns() > deadline) {
 			given_up_at = drains;
 		}
-		syscall(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &(struct timespec){ 0, NAP_NS },
-			NULL);
+		syscall(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &nap, NULL);
+		nap.tv_nsec = MIN(nap.tv_nsec * 2, (long)LONGEST_NAP_NS);
 	}
 	return message;
 }

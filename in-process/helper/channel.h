@@ -12,6 +12,8 @@
 
 /* NULL unless channel__connect() has succeeded. */
 extern struct helper_channel *channel;
+/* While it is set, what this thread allocates is not the program's. */
+extern PER_THREAD volatile bool allocates_for_helper;
 
 /* Returns whether there is a channel. It tries once, which is before there is a second thread. */
 bool channel__connect(void);

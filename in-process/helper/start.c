@@ -24,7 +24,9 @@ static __attribute__((noinline)) struct thread_start enter_thread(struct thread_
 
 	free(start);
 	channel__note_ids();
+	allocates_for_helper = true;
 	snapshot__note_thread();
+	allocates_for_helper = false;
 	ticks__start();
 	errno = saved_errno;
 	return copy;
@@ -48,10 +50,13 @@ static void find_pthread_create(void)
 INTERPOSED int pthread_create(pthread_t *newthread, const pthread_attr_t *attr,
 			      void *(*start_routine)(void *), void *arg)
 {
-	struct thread_start *start = follows_threads ? malloc(sizeof(*start)) : NULL;
+	struct thread_start *start;
 	int code;
 
 	find_pthread_create();
+	allocates_for_helper = true;
+	start = follows_threads ? malloc(sizeof(*start)) : NULL;
+	allocates_for_helper = false;
 	if (!start)
 		return next_pthread_create(newthread, attr, start_routine, arg);
 	*start = (struct thread_start){ start_routine, arg };

@@ -34,6 +34,13 @@ def test_threads_get_the_addresses_that_realloc_leaves(perf, habits):
     assert found["heap-alloc"]["move_about"] == 4 * 2000 * 11000
     assert found["heap-peak"]["move_about"] <= 4 * 9000
     assert found["heap-live"]["move_about"] == 0
+    # The C library allocates once for each thread. What the helper does for it is not counted.
+    assert found["heap-count"][None] == 4 * 2000 * 2 + 4
+
+
+def test_a_failed_munmap_leaves_the_mapping(perf, habits):
+    record_heap(perf, habits, "failed-munmap")
+    assert weights_under(perf)["mmap-live"]["main"] == 1 << 20
 
 
 def test_forked_children_sample_independently(perf, habits):

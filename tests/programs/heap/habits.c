@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <ucontext.h>
 #include <unistd.h>
@@ -127,6 +128,10 @@ int main(int argc, char **argv)
 			pthread_create(&threads[i], NULL, move_about, NULL);
 		for (int i = 0; i < THREADS; i++)
 			pthread_join(threads[i], NULL);
+	} else if (!strcmp(part, "failed-munmap")) {
+		char *pages = mmap(NULL, 1 << 20, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+		return !munmap(pages + 1, BLOCK) || !munmap(pages, 0);
 	} else if (!strcmp(part, "prefork")) {
 		free(borrow());
 		for (int i = 0; i < 400; i++)
