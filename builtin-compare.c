@@ -127,6 +127,8 @@ static struct error *find_conflict(const struct compare *compare)
 		return error__new("--runs and --max-time cannot both be given");
 	if (compare->page_path && str_equal(compare->page_path, "-"))
 		return error__new("--html needs a file, since the verdict is on standard output");
+	if (plan->sampling.heap_interval && (plan->sampling.events || !plan->chooses_stacks))
+		return error__new("--heap cannot be used with --event or --call-graph");
 	if (compare->title && !compare->page_path)
 		return error__new("--title needs --html");
 	if ((plan->duet.given.cpus_per_pair || plan->duet.given.pairs) && !compare->duet)
@@ -180,6 +182,9 @@ static bool parse_compare_options(struct compare *compare, int argc, char **argv
 			     "how to get stacks: auto (the default, if its buffers fit), fp, dwarf "
 			     "or no",
 			     option_stacks),
+		OPT_CALLBACK(0, "heap", &sampling->heap_interval, "[bytes]",
+			     "judge the bytes allocated, with a sample for so many (default: 512K)",
+			     option_heap),
 		OPTION_RUNTIMES(&sampling->runtimes),
 		OPT_STRING('o', "output", &plan->folder, "folder",
 			   "keep the runs in its subfolders old and new"),

@@ -89,7 +89,7 @@ static bool parse_diff_options(struct diff *diff, int *argc, char **argv, int *s
 			 "say whether the new side is slower, and exit with 1 if it is"),
 		OPTIONS_CHECK(&diff->check_options),
 		OPT_STRING('e', "event", &diff->check_options.event, "event",
-			   "the event to check (default: the first)"),
+			   "the event to check (default: heap-alloc, or else the first)"),
 		OPT_STRING('c', "compute", &diff->compute, "method",
 			   "delta-abs (the default), delta, ratio or wdiff:W1,W2"),
 		OPT_STRING('o', "order", &diff->order, "n",

@@ -58,6 +58,7 @@ static struct error *read_inputs(const struct export_options *options,
 	const struct named_request request = { .session = &session,
 					       .with_lines = options->format->with_lines,
 					       .with_inlines = options->format->with_lines,
+					       .counts_objects = options->format->counts_objects,
 					       .with_times = options->format->with_times };
 	__cleanup(str_vec__free) str_vec paths = { 0 };
 	struct error *error;
@@ -121,6 +122,8 @@ static struct error *write_export(const struct export_options *options, struct o
 			"record with -T, export each machine's recordings apart, or choose pprof");
 	if (!options->event && options->format->has_several_events)
 		event = EVERY_EVENT;
+	else if (!options->event && !options->format->with_times)
+		event = named_profile__main_event(&profile);
 	warn_of_what_is_left_out(options, &profile, event);
 	TRY(export_stream__open(&stream, output, gzip));
 	options->format->write(&profile, event, &stream);

@@ -7,11 +7,12 @@ struct address_lister {
 	struct hashmap last_sample;   /* by symbol */
 };
 
-/* A wait ends in the kernel, and the line that waits is in a caller. */
+/* A wait ends in the kernel, and an allocation often in a library. The line is in a caller. */
 bool hists__counts_calls(const struct hists *hists, const struct evsel *evsel)
 {
 	return tristate_or(hists->options->counts_calls,
-			   evsel->is_off_cpu || evsel == hists->session->selection.wall_event);
+			   evsel->is_off_cpu || evsel->heap_event ||
+				   evsel == hists->session->selection.wall_event);
 }
 
 /* It has no symbol if it is to be left out. */
@@ -67,9 +68,11 @@ static void count_sample(struct address_lister *lister, u32 index, const struct 
 	const frame_id *frames;
 	u32 depth;
 
+	/* An allocation's own address lies inside its call too. */
 	if (filter__takes_frame(&hists->session->options->filter, leaf))
-		vec_push(lister->counts, { frame__find_symbol(leaf), frame__address(leaf),
-					   scope->member, false, sample->period, sample->count });
+		vec_push(lister->counts,
+			 { frame__find_symbol(leaf), frame__address(leaf), scope->member,
+			   evsel->heap_event != NOT_OF_THE_HEAP, sample->period, sample->count });
 	if (!hists__counts_calls(hists, evsel))
 		return;
 	hashmap__put(&lister->last_sample, (uintptr_t)frame__find_symbol(leaf), 0, index);

@@ -127,6 +127,8 @@ long double comparison__result(const struct comparison *comparison,
 	long double baseline = compared_row__period(row, 0),
 		    period = compared_row__period(row, side);
 
+	if (comparison__is_of_amounts(comparison, computation) && comparison->sides[side].table)
+		return period - baseline;
 	if (!row->rows[side])
 		return NAN;
 	if (computation->method < COMPUTE_RATIO)
@@ -159,7 +161,7 @@ static long double sort_value(const struct row_order *order, const struct compar
 {
 	long double result;
 
-	if (!row->rows[side])
+	if (!row->rows[side] && !comparison__is_of_amounts(order->comparison, order->computation))
 		return -INFINITY;
 	if (side == 0)
 		return compared_row__period(row, 0);

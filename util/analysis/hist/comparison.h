@@ -50,10 +50,19 @@ void comparison__order(struct comparison *comparison, const struct computation *
 		       size_t side);
 void comparison__free(struct comparison *comparison);
 
+/* A function's share of the heap can stay the same while its bytes double, so those are compared.
+ */
+static inline bool comparison__is_of_amounts(const struct comparison *comparison,
+					     const struct computation *computation)
+{
+	return comparison->sides[0].table->leader->heap_event &&
+	       computation->method < COMPUTE_RATIO;
+}
+
 /* The row's share of the side's total, in percent. */
 double comparison__share(const struct comparison *comparison, const struct compared_row *row,
 			 size_t side);
-/* A change of share in points, a ratio or a weighted difference. NAN where it is not defined. */
+/* A change of share in points or of amount, a ratio or a weighted difference; or else NAN. */
 long double comparison__result(const struct comparison *comparison,
 			       const struct computation *computation,
 			       const struct compared_row *row, size_t side);

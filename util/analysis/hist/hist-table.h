@@ -85,7 +85,7 @@ struct step {
 
 /* What it makes of a sample's labels. */
 struct scope {
-	u32 table;
+	u32 table;	 /* NO_ID if its event has none */
 	u32 member;	 /* of the table's group */
 	u32 cells;	 /* a tuple that starts with the table; NO_ID if the filter hides it */
 	u32 parallelism; /* 0 unless latency is shown */

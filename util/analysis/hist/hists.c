@@ -147,25 +147,54 @@ const struct sort_key *hists__missing_key(const struct hists *hists,
 	return NULL;
 }
 
+u32 hists__count_events(const struct evlist *evlist)
+{
+	u32 last = evlist__count(evlist) - 1;
+
+	while (last && evsel__is_dummy(evlist__at(evlist, last)))
+		last--;
+	return last && evlist__at(evlist, last)->heap_event == HEAP_FREED ? last :
+									    evlist__count(evlist);
+}
+
+/* Allocations take no part of the elapsed time. The first event always gets a table. */
+static bool gets_table(const struct hists *hists, const struct evsel *leader)
+{
+	return !leader->index || !leader->heap_event ||
+	       (leader->heap_event != HEAP_FREED && !hists->layout.has_latency);
+}
+
+/* Whoever recorded the heap wants to see that first. */
+static int compare_tables(const void *left, const void *right)
+{
+	const struct hist_table *a = left, *b = right;
+
+	return COMPARE(!a->leader->heap_event, !b->leader->heap_event) ?:
+		       COMPARE(a->leader->index, b->leader->index);
+}
+
 static void add_tables(struct hists *hists)
 {
 	const struct hist_options *options = hists->options;
 	const struct evlist *evlist = hists->session->evlist;
+	u32 count = hists__count_events(evlist);
 
-	for (u32 index = 0; index < evlist__count(evlist);
-	     index += vec_last(&hists->tables).nr_events) {
+	for (u32 index = 0; index < count;) {
 		struct evsel *leader = evlist__at(evlist, index);
 		struct hist_table table = { .leader = leader,
 					    .nr_events = 1,
 					    .has_stacks = has_stacks(leader) };
 
 		if (options->by_group)
-			table.nr_events =
-				options->one_group ? evlist__count(evlist) : leader->nr_members;
+			table.nr_events = options->one_group ? count : leader->nr_members;
+		index += table.nr_events;
+		if (!gets_table(hists, leader))
+			continue;
 		table.totals =
 			arena__zalloc(&hists->storage, table.nr_events * sizeof(*table.totals));
 		vec_push(&hists->tables, table);
 	}
+	vec_sort(&hists->tables, compare_tables);
 }
 
 void hists__view(struct hists *hists, const struct profile *profile)

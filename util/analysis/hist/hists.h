@@ -17,6 +17,8 @@ void hists__view(struct hists *hists, const struct profile *profile);
 struct error *hists__collect(struct hists *hists) __must_check;
 void hists__free(struct hists *hists);
 
+/* Those that can be in a table: frees, and the dummy events after them, are not. */
+u32 hists__count_events(const struct evlist *evlist);
 /* Over all events of the table. */
 struct table_total hist_table__sum(const struct hist_table *table);
 void hist_table__add_event_names(struct strbuf *text, const struct hists *hists,

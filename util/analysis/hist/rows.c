@@ -137,13 +137,14 @@ static u32 count_in_totals(struct hists *hists, const struct profile_sample *sam
 {
 	u32 id = hists__scope(hists, sample);
 	struct scope scope = hists->scopes.items[id];
-	struct table_total *total = &hists->tables.items[scope.table].totals[scope.member];
+	struct table_total *total;
 	bool is_shown =
 		scope.cells != NO_ID && hists__sampled_site(hists, sample->leaf) != HIDDEN_SITE;
 
-	if (hists->session->options->filter.hide_unresolved &&
-	    !frame__find_symbol(hists__frame(hists, sample->leaf)))
+	if (scope.table == NO_ID || (hists->session->options->filter.hide_unresolved &&
+				     !frame__find_symbol(hists__frame(hists, sample->leaf))))
 		return NO_ID;
+	total = &hists->tables.items[scope.table].totals[scope.member];
 	if (is_shown || !hists->options->relative) {
 		total->period += sample->period;
 		total->latency += scope.parallelism ? latency_of(sample, &scope) : 0;

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analysis/hist/hists.h"
 #include "base/number.h"
 #include "base/text.h"
 
@@ -133,7 +134,7 @@ struct error *hist_options__adapt(struct hist_options *options, const struct ses
 		largest_group = MAX(largest_group, evsel->nr_members);
 	options->one_group &= largest_group == 1;
 	if (options->one_group)
-		largest_group = evlist__count(evlist);
+		largest_group = hists__count_events(evlist);
 	if (options->sort_event && options->sort_event >= (options->by_group ? largest_group : 1))
 		return error__remedy(error__new("--group-sort-idx: no table has an event number %u",
 						options->sort_event),

@@ -90,6 +90,16 @@ static bool is_scope_shown(const struct hists *hists, u32 label_set, frame_id pa
 	       (!zoom->comm || str_equal(zoom->comm, profile__comm(hists->profile, label_set)));
 }
 
+static u32 table_of_event(const struct hists *hists, u32 event)
+{
+	vec_for_each(table, &hists->tables) {
+		if (event >= table->leader->index &&
+		    event - table->leader->index < table->nr_events)
+			return (u32)(table - hists->tables.items);
+	}
+	return NO_ID;
+}
+
 static struct scope make_scope(struct hists *hists, u32 label_set, frame_id parent)
 {
 	struct scope scope = { .member = profile__event(hists->profile, label_set),
@@ -100,8 +110,10 @@ static struct scope make_scope(struct hists *hists, u32 label_set, frame_id pare
 	if (hists->layout.has_latency)
 		scope.parallelism =
 			(u32)profile__label(hists->profile, label_set, label__parallelism);
-	while (scope.member >= hists->tables.items[scope.table].nr_events)
-		scope.member -= hists->tables.items[scope.table++].nr_events;
+	scope.table = table_of_event(hists, scope.member);
+	if (scope.table == NO_ID)
+		return scope;
+	scope.member -= hists->tables.items[scope.table].leader->index;
 	if (!is_scope_shown(hists, label_set, parent))
 		return scope;
 	hists->draft.first_time = hists->profile->spans.items[label_set].first;

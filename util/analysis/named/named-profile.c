@@ -183,6 +183,13 @@ struct error *named_profile__find_event(const struct named_profile *profile, con
 			     "choose from %s", choices.data);
 }
 
+u32 named_profile__main_event(const struct named_profile *profile)
+{
+	u32 allocated = event_named(profile, heap_event__name(HEAP_ALLOCATED));
+
+	return allocated == NO_ID ? 0 : allocated;
+}
+
 bool named_profile__has_one_clock(const struct named_profile *profile)
 {
 	vec_for_each(recording, &profile->recordings) {

@@ -150,6 +150,9 @@ void named_profile__free(struct named_profile *profile);
 struct error *named_profile__find_event(const struct named_profile *profile, const char *name,
 					u32 *event) __must_check;
 
+/* The bytes allocated if it has those, and otherwise the first. */
+u32 named_profile__main_event(const struct named_profile *profile);
+
 static inline bool sampled_event__is(const struct sampled_event *event, struct evsel *evsel)
 {
 	return str_equal(event->name, evsel__name(evsel)) ||

@@ -168,6 +168,17 @@ static u64 not_before_chosen_time(const struct naming *naming, u64 time)
 	return time && ranges->len ? MAX(time, ranges->items[0].first) : time;
 }
 
+/* That nothing is live is a result too, and readers of objects expect its columns. */
+static void expect_live_objects(struct naming *naming)
+{
+	const struct heap_ledger *heap = &naming->session.dispatcher.heap;
+	u32 *events = naming->events.items;
+
+	if (heap_ledger__is_open(heap) && !heap->totals.has_lost_frees &&
+	    events[heap->events[HEAP_ALLOCATED]->index] != NO_ID)
+		events[heap->events[HEAP_LIVE]->index] = 0;
+}
+
 /* Marks the samples that the filters let through, and adds their events in the recording's order.
  */
 static void choose_samples(struct naming *naming)
@@ -188,6 +199,8 @@ static void choose_samples(struct naming *naming)
 			naming->events.items[profile__event(profile, sample->labels)] = 0;
 		vec_push(&naming->samples, is_chosen ? 0 : NO_ID);
 	}
+	if (naming->request->counts_objects)
+		expect_live_objects(naming);
 	evlist__for_each(evsel, naming->session.evlist) {
 		if (naming->events.items[evsel->index] != NO_ID)
 			naming->events.items[evsel->index] =
@@ -308,6 +321,7 @@ static void make_plan(struct naming *naming)
 		.inlines = naming->request->with_inlines || has_stack_copies ? TRISTATE_YES :
 									       TRISTATE_NO,
 		.with_stacks = true,
+		.counts_objects = naming->request->counts_objects,
 		.with_moments = naming->request->with_times,
 	};
 }

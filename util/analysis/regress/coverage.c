@@ -1,5 +1,7 @@
 #include "analysis/regress/coverage.h"
 
+#include <sys/mman.h>
+
 #include "base/text.h"
 #include "format/event/kinds.h"
 
@@ -44,6 +46,7 @@ static void set_state(struct coverage *coverage, const struct session_event *eve
 void coverage__take_record(struct coverage *coverage, const struct session_event *event)
 {
 	const struct record_header *record = event->record;
+	struct mmap_record mmap;
 	struct task_record task;
 
 	switch (record->type) {
@@ -52,7 +55,14 @@ void coverage__take_record(struct coverage *coverage, const struct session_event
 		if (is_part_of(event->evsel, coverage->event))
 			take_pause(coverage, record);
 		break;
+	case PERF_RECORD_MMAP:
+	case PERF_RECORD_MMAP2:
+		coverage->heap_helpers +=
+			coverage->event->heap_event && record__decode_mmap(record, &mmap) &&
+			mmap.protection & PROT_EXEC && str_starts_with(mmap.path, HEAP_HELPER_PATH);
+		break;
 	case PERF_RECORD_COMM:
+		coverage->programs += !!(record->misc & PERF_RECORD_MISC_COMM_EXEC);
 		if (coverage->workload || !(record->misc & PERF_RECORD_MISC_COMM_EXEC) ||
 		    !event->evsel->attr.enable_on_exec || !event->sample.time)
 			break;
@@ -122,7 +132,9 @@ void coverage__conclude(struct coverage *coverage, const struct session *session
 
 	run->rate = samples_per_second(coverage->event);
 	run->lost = MAX(totals->lost_in_rings, totals->lost_samples) + totals->samples.malformed;
-	run->skipped = totals->skipped_samples;
+	run->skipped = coverage->event->heap_event ? 0 : totals->skipped_samples;
+	run->has_unseen_heap =
+		coverage->event->heap_event && coverage->heap_helpers < coverage->programs;
 	run->throttles = coverage->paused_ns ? totals->records[PERF_RECORD_THROTTLE] : 0;
 	run->selected_share = taken ? (double)of_event.selected_samples / (double)taken : 1;
 	/* The exits may be among what was lost. */
@@ -142,6 +154,8 @@ void coverage__conclude(struct coverage *coverage, const struct session *session
 	/* Nothing counts the samples that --overwrite wrote over. */
 	run->misses_unknown_cost =
 		(run->lost && !taken) || (run->throttles && !run->rate) || attr->write_backward;
+	run->misses_unknown_cost |= heap_event__is_state(coverage->event->heap_event) &&
+				    session->dispatcher.heap.totals.has_lost_frees;
 	note_multiplexing(coverage, session, run);
 	if (!taken)
 		return;
@@ -188,6 +202,11 @@ static struct side_coverage review_side(struct runs *runs, enum side side)
 		means.crowded += run->wants_more_cpus / count;
 		means.partial += run->is_partial / count;
 		means.selected += run->selected_share / count;
+		if (run->has_unseen_heap)
+			runs__doubt(runs, side,
+				    "the %s side ran a program whose heap cannot be followed, such "
+				    "as a static one",
+				    name);
 		if (run->misses_unknown_cost)
 			runs__doubt(runs, side, "the %s side misses an unknown part of its samples",
 				    name);

@@ -112,7 +112,7 @@ static void bound_by_clock(struct verdict *verdict)
 static void judge_counters(struct verdict *verdict)
 {
 	const struct runs *runs = verdict->runs;
-	const struct counted *wall = runs->is_filtered ? NULL : runs__counter(runs, WALL_TIME);
+	const struct counted *wall = runs__deciding_wall_time(runs);
 	const struct counted *memory =
 		verdict->criteria.memory_threshold ? runs__counter(runs, PEAK_MEMORY) : NULL;
 

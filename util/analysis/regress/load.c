@@ -6,6 +6,7 @@
 #include "format/event/kinds.h"
 #include "model/profile/builder.h"
 #include "model/session/pieces.h"
+#include "model/stacks/application.h"
 
 /* For a recording that does not say how long it is. */
 #define SHORTEST_SLICE_NS (100 * NSEC_PER_USEC)
@@ -70,14 +71,25 @@ static u32 function_of_frame(struct scan *scan, frame_id id)
 	return *function;
 }
 
+/* Bytes count for the program's function that wanted them, not for strdup() or std::vector. */
+static u32 find_allocating_frame(const struct scan *scan, const frame_id *frames, u32 depth)
+{
+	for (u32 i = 0; scan->event->heap_event && i < depth; i++) {
+		if (frame__is_application(profile__frame(&scan->profile, frames[i])))
+			return i;
+	}
+	return 0;
+}
+
 static u32 path_of(struct scan *scan, const struct profile_sample *sample, u32_vec *path)
 {
 	u32 depth;
 	const frame_id *frames = profile__stack(&scan->profile, sample->stack, &depth);
+	u32 first = find_allocating_frame(scan, frames, depth);
 
 	path->len = 0;
-	vec_push(path, function_of_frame(scan, sample->leaf));
-	for (u32 i = 0; i < depth; i++) {
+	vec_push(path, function_of_frame(scan, first ? frames[first] : sample->leaf));
+	for (u32 i = first; i < depth; i++) {
 		u32 function = function_of_frame(scan, frames[i]);
 
 		/* Recursion is one step. Markers, and what unwinders leave at the root, are none.
@@ -151,12 +163,24 @@ static void add_costs(struct scan *scan)
 	hashmap__free(&cost_index);
 }
 
-static bool is_wanted(const struct loader *loader, struct evsel *evsel)
+static bool is_about_the_heap(const struct session *session)
 {
+	evlist__for_each(evsel, session->evlist) {
+		if (evsel->heap_event == HEAP_ALLOCATED)
+			return !session->selection.wall_event;
+	}
+	return false;
+}
+
+static bool is_wanted(const struct scan *scan, struct evsel *evsel)
+{
+	const struct loader *loader = scan->loader;
+
 	if (loader->event)
 		return evsel__counts_the_same(loader->event, evsel);
 	if (!loader->request->event)
-		return !evsel__is_dummy(evsel);
+		return is_about_the_heap(scan->session) ? evsel->heap_event == HEAP_ALLOCATED :
+							  !evsel__is_dummy(evsel);
 	return evsel__is_called(evsel, loader->request->event);
 }
 
@@ -170,9 +194,9 @@ static struct error *choose_event(struct scan *scan)
 		if (scan->session->selection.wall_event &&
 		    evsel != scan->session->selection.wall_event)
 			continue;
-		if (evsel__is_added_to_another(evsel))
+		if (evsel__is_added_to_another(evsel) || evsel->heap_event == HEAP_FREED)
 			continue;
-		if (is_wanted(loader, evsel)) {
+		if (is_wanted(scan, evsel)) {
 			scan->event = scan->coverage.event = evsel;
 			return NULL;
 		}
@@ -250,6 +274,8 @@ static void take_as_first(struct scan *scan)
 	scan->loader->first = scan->session;
 	runs->event = xstrdup(evsel__name(scan->event));
 	runs->costs_are_nanoseconds = evsel__is_time(scan->event);
+	runs->costs_are_bytes = evsel__is_bytes(scan->event);
+	runs->heap_event = scan->event->heap_event;
 	runs->has_stacks = stack_fields(scan->event) != 0;
 	runs->depends_on_speed = depends_on_speed(scan->event);
 	runs->misses_kernel = runs->depends_on_speed && scan->event->attr.exclude_kernel;
@@ -384,7 +410,8 @@ static struct error *load_side(struct loader *loader, enum side side)
 			error__new("the %s side (%s%s) has no samples of '%s' to compare", name,
 				   paths->items[0], paths->len > 1 ? " and the rest" : "",
 				   runs->event),
-			"measure a longer run, sample more often, or widen any filter");
+			"measure a longer run, sample more often%s, or widen any filter",
+			runs->heap_event ? " as with --heap=4K" : "");
 	warn_of_unnamed_cost(runs, side);
 	return NULL;
 }

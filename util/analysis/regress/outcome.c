@@ -72,10 +72,10 @@ static bool has_unsampled_growth(const struct verdict *verdict)
 static bool has_much_longer_single_run(const struct verdict *verdict)
 {
 	const struct runs *runs = verdict->runs;
-	const struct counted *wall = runs__counter(runs, WALL_TIME);
+	const struct counted *wall = runs__deciding_wall_time(runs);
 	double means[NR_SIDES] = { 0 };
 
-	if (!wall || runs->is_filtered || !verdict__is_from_single_run(verdict))
+	if (!wall || !verdict__is_from_single_run(verdict))
 		return false;
 	for (enum side side = OLD; side < NR_SIDES; side++) {
 		for (size_t i = 0; i < runs->sides[side].len; i++)

@@ -228,3 +228,8 @@ void runs__free(struct runs *runs)
 	free(steal(runs->event));
 	str_vec__free(&runs->warnings);
 }
+
+const struct counted *runs__deciding_wall_time(const struct runs *runs)
+{
+	return runs->is_filtered || runs->heap_event ? NULL : runs__counter(runs, WALL_TIME);
+}

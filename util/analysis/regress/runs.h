@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/intern.h"
+#include "format/abi/heap-events.h"
 
 enum side {
 	OLD,
@@ -25,7 +26,7 @@ struct path_cost {
 	u32 path;
 	u32 block; /* 0, unless the run is alone on its side */
 	u64 period, samples;
-	double squares; /* the sum of the squared periods, which need not be equal */
+	double squares; /* the sum of the squared periods; of the heap, the sampling variance */
 };
 
 struct run {
@@ -42,8 +43,9 @@ struct run {
 	double sampled_share;  /* of the time, if the sampler was multiplexed; else 0 */
 	double selected_share; /* of the samples, by --time and --cpu */
 	bool misses_unknown_cost;
-	bool is_unfinished; /* some of its processes outlived the recording */
-	bool is_partial;    /* it was recorded without children, or from a later start */
+	bool has_unseen_heap; /* it ran a program without the heap's helper */
+	bool is_unfinished;   /* some of its processes outlived the recording */
+	bool is_partial;      /* it was recorded without children, or from a later start */
 	bool copies_stacks;
 	bool wants_more_cpus;
 };
@@ -73,7 +75,8 @@ struct runs {
 	VEC(struct counted) counters;
 	struct arena storage;	/* of the counters */
 	char *doubts[NR_SIDES]; /* why a side's costs may be too low by any amount; or NULL */
-	bool costs_are_nanoseconds;
+	enum heap_event heap_event;
+	bool costs_are_nanoseconds, costs_are_bytes;
 	bool depends_on_speed; /* the event does, as time and cycles do and instructions do not */
 	bool misses_kernel;
 	bool is_filtered; /* the costs are of only a part of each run */
@@ -101,6 +104,8 @@ struct counted *runs__add_counter(struct runs *runs, const char *name, const cha
 void runs__add_counters(struct runs *runs, const str_vec *const recordings[NR_SIDES]);
 /* Or NULL. */
 const struct counted *runs__counter(const struct runs *runs, const char *name);
+/* What decides beside the costs; or NULL. A verdict on a part or on the heap is not about time. */
+const struct counted *runs__deciding_wall_time(const struct runs *runs);
 void runs__free(struct runs *runs);
 
 static inline const struct function_key *runs__function(const struct runs *runs, u32 id)

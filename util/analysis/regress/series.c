@@ -7,7 +7,7 @@
 
 struct design design_of_runs(const struct runs *runs)
 {
-	struct design design = { 0 };
+	struct design design = { .knows_variance = runs->heap_event };
 
 	for (enum side side = OLD; side < NR_SIDES; side++) {
 		design.in_blocks[side] = runs->sides[side].len == 1;
@@ -50,9 +50,15 @@ struct series series__new(const struct design *design, struct arena *storage)
 void series__add_cost(struct series *series, const struct design *design, enum side side,
 		      size_t replicate, const struct path_cost *cost)
 {
+	series->squares[side] += cost->squares;
+	/* Allocations come in bursts, which are no noise. */
+	if (design->knows_variance && design->in_blocks[side]) {
+		for (size_t block = 0; block < TIME_BLOCKS; block++)
+			series->values[side][block] += (double)cost->period;
+		return;
+	}
 	series->values[side][replicate] +=
 		(double)cost->period * (design->in_blocks[side] ? TIME_BLOCKS : 1);
-	series->squares[side] += cost->squares;
 }
 
 /* Where periods differ the long ones make the noise, so their mean is weighted by period. */
@@ -71,6 +77,7 @@ void series__add(struct series *series, const struct design *design, const struc
 	for (enum side side = OLD; side < NR_SIDES; side++) {
 		for (size_t i = 0; i < design->count[side]; i++)
 			series->values[side][i] += addition->values[side][i];
+		series->squares[side] += addition->squares[side];
 		series->resolution[side] =
 			MAX(series->resolution[side], addition->resolution[side]);
 	}
@@ -82,6 +89,10 @@ static double least_variance(const struct series *series, const struct design *d
 {
 	double sample = series->resolution[side], sum = 0;
 
+	if (design->knows_variance)
+		return design->in_blocks[side] ?
+			       series->squares[side] * TIME_BLOCKS :
+			       series->squares[side] / (double)design->count[side];
 	/* A run's cost is cut to whole samples at its start and at its end. */
 	if (!design->in_blocks[side])
 		return sample * sample / 6;

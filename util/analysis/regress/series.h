@@ -13,7 +13,8 @@ struct design {
 	size_t count[NR_SIDES];
 	bool in_blocks[NR_SIDES];
 	bool paired;
-	bool together; /* each pair at the same time */
+	bool together;	     /* each pair at the same time */
+	bool knows_variance; /* the costs' squares are their sampling variance, as of the heap */
 };
 
 struct series {

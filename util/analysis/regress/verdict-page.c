@@ -10,6 +10,21 @@ struct number_text {
 	char text[80];
 };
 
+struct wording {
+	const char *worse, *better, *same, *worse_functions, *better_functions;
+};
+
+static const struct wording *wording_of(const struct verdict *verdict)
+{
+	static const struct wording of_time = { "Slower", "Faster", "No slowdown",
+						"Slower functions", "Faster functions" };
+	static const struct wording of_heap = { "Larger", "Smaller", "No growth",
+						"Functions that allocate more",
+						"Functions that allocate less" };
+
+	return verdict->runs->heap_event ? &of_heap : &of_time;
+}
+
 /* How all the figures of one row are printed. */
 struct notation {
 	double factor;
@@ -35,6 +50,7 @@ static struct notation notation_for(const struct change *change)
 		const char *unit;
 		double factor;
 	} times[] = { { "seconds", 1 }, { "msec", 1e-3 }, { "ns", 1e-9 } };
+	static const char *const sizes[] = { "B", "KiB", "MiB", "GiB", "TiB" };
 	const char *unit = change->unit;
 	double largest = fmax(change->before, change->after);
 	struct notation notation = { 1, largest >= 1000 ? 0 : 1, unit };
@@ -44,6 +60,10 @@ static struct notation notation_for(const struct change *change)
 			notation = largest * times[i].factor >= 1 ?
 					   (struct notation){ times[i].factor, 3, "s" } :
 					   (struct notation){ times[i].factor * 1000, 2, "ms" };
+	}
+	for (size_t i = 0; str_equal(unit, "bytes") && i < ARRAY_SIZE(sizes); i++) {
+		if (largest >= pow(1024, (double)i))
+			notation = (struct notation){ pow(1024, -(double)i), i > 0, sizes[i] };
 	}
 	/* Another unit is a file's own text, which does not belong in a column of figures. */
 	if (unit[strspn(unit, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ")])
@@ -95,14 +115,15 @@ static void write_headline(struct page *page, const struct verdict *verdict)
 {
 	const struct change *total = &verdict->total, *wall = verdict->wall;
 	const struct function_change *worst = verdict__culprit(verdict);
+	const struct wording *words = wording_of(verdict);
 	struct strbuf *out = page->out;
 
 	strbuf__add_str(out, page->markdown ? "### " : "");
 	if (total->finding == FINDING_SLOWER) {
-		strbuf__addf(out, "Slower: %s in total",
+		strbuf__addf(out, "%s: %s in total", words->worse,
 			     format_change(total, total->estimate).text);
 	} else if (worst) {
-		strbuf__addf(out, "Slower: %s in ",
+		strbuf__addf(out, "%s: %s in ", words->worse,
 			     format_change(&worst->change, worst->change.estimate).text);
 		page__add_name(page, runs__name(verdict->runs, worst->function));
 	} else if (verdict->memory && verdict->memory->finding == FINDING_SLOWER) {
@@ -121,10 +142,10 @@ static void write_headline(struct page *page, const struct verdict *verdict)
 		strbuf__addf(out, "Cannot tell: the total may have grown by as much as %s",
 			     format_change(total, total->high).text + strlen("+"));
 	} else if (total->finding == FINDING_FASTER) {
-		strbuf__addf(out, "Faster: %s in total",
+		strbuf__addf(out, "%s: %s in total", words->better,
 			     format_change(total, total->estimate).text);
 	} else {
-		strbuf__add_str(out, "No slowdown");
+		strbuf__add_str(out, words->same);
 	}
 	strbuf__add_str(out,
 			verdict__is_from_single_run(verdict) ? " (sampling noise only)\n" : "\n");
@@ -283,9 +304,9 @@ void verdict__write_page(const struct verdict *verdict, bool markdown, bool in_f
 	write_headline(&page, verdict);
 	write_total(&page, verdict);
 	write_advice(&page, verdict);
-	write_functions(&page, verdict, FINDING_SLOWER, "Slower functions");
+	write_functions(&page, verdict, FINDING_SLOWER, wording_of(verdict)->worse_functions);
 	write_paths(&page, verdict);
-	write_functions(&page, verdict, FINDING_FASTER, "Faster functions");
+	write_functions(&page, verdict, FINDING_FASTER, wording_of(verdict)->better_functions);
 	write_functions(&page, verdict, FINDING_MOVED, "Cost that only moved, as by inlining");
 	if (!is_brief)
 		write_functions(&page, verdict, FINDING_UNDECIDED, "Undecided functions");

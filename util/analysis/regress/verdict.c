@@ -37,7 +37,9 @@ struct change verdict__judge(const struct verdict *verdict, const struct series 
 	struct difference difference = series__difference(series, &verdict->design);
 	double margin = difference__margin(&difference, risk);
 	/* No cost falls below nothing. Negating a zero would print as -0. */
-	struct change change = { .unit = verdict->runs->costs_are_nanoseconds ? "ns" : "",
+	struct change change = { .unit = verdict->runs->costs_are_nanoseconds ? "ns" :
+					 verdict->runs->costs_are_bytes	      ? "bytes" :
+										"",
 				 .before = difference.before,
 				 .after = difference.after,
 				 .estimate = difference.change,

@@ -61,8 +61,9 @@ static struct round_plan plan_round(const struct experiment_plan *plan,
 	suits_auto = buffers__suit_auto(round.sampling.frequency, round.seating.cpus_per_pair,
 					round.sampling.nr_rivals);
 	if (plan->chooses_stacks)
-		error__free(option_call_graph_mode(&round.sampling.call_graph,
-						   suits_auto ? "auto" : "fp"));
+		error__free(option_call_graph_mode(
+			&round.sampling.call_graph,
+			suits_auto || round.sampling.heap_interval ? "auto" : "fp"));
 	return round;
 }
 

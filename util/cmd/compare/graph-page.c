@@ -34,6 +34,8 @@ struct error *experiment__write_graph_page(const struct experiment *experiment,
 
 	verdict__write_page(&experiment->check.verdict, false, session->verbose, &verdict);
 	request.verdict = verdict.data;
+	if (experiment->check.runs.heap_event)
+		request.event = experiment->check.runs.event;
 	/* The verdict has warned of these runs already. */
 	log_set_verbosity(!session->verbose, session->verbose);
 	error = flamegraph__write(&request, out);

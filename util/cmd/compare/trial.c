@@ -82,6 +82,7 @@ static struct error *measure(struct measurement *measurement, const int *stdio)
 		.before_start = get_ready,
 		.context = measurement,
 		.frequency = sampling->frequency,
+		.heap_interval = sampling->heap_interval,
 		.call_graph = sampling->call_graph,
 		.runtimes = sampling->runtimes,
 		.nr_rivals = sampling->nr_rivals,

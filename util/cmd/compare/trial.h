@@ -9,6 +9,7 @@
 struct sampling {
 	const char *events; /* as for -e, or NULL */
 	u64 frequency;	    /* 0 for the default */
+	u64 heap_interval;  /* 0 without --heap */
 	struct call_graph_request call_graph;
 	struct runtime_choice runtimes;
 	u32 nr_rivals; /* other trials that run at the same time */

@@ -3,6 +3,10 @@
 
 #include "format/abi/sample.h"
 
+/* The preloaded library is a file in memory. The kernel adds " (deleted)" to its path. */
+#define HEAP_HELPER_NAME "perf-heap-helper"
+#define HEAP_HELPER_PATH "/memfd:" HEAP_HELPER_NAME
+
 enum heap_event {
 	NOT_OF_THE_HEAP,
 	/* A reader makes the samples of the three after it. */

@@ -22,7 +22,8 @@ static inline bool evsel__is_added_to_another(const struct evsel *evsel)
 
 static inline bool evsel__is_shown(const struct evsel *evsel)
 {
-	return !evsel__is_dummy(evsel) && !evsel__is_added_to_another(evsel);
+	return !evsel__is_dummy(evsel) && !evsel__is_added_to_another(evsel) &&
+	       evsel->heap_event != HEAP_FREED;
 }
 
 /* Whether it stands for the work on only one of the machine's kinds of core. */

@@ -11,6 +11,7 @@
 #include "binary/symbol/jitdump.h"
 #include "binary/symbol/symbol-lists.h"
 #include "binary/symbol/vdso.h"
+#include "format/abi/heap-events.h"
 #include "model/machine/jit.h"
 #include "model/machine/moved-text.h"
 
@@ -301,6 +302,8 @@ static struct dso_identity file_identity(const struct machine *machine,
 					 .inode = mmap->inode,
 					 .inode_generation = mmap->inode_generation };
 
+	if (str_starts_with(mmap->path, HEAP_HELPER_PATH))
+		identity.short_name = HEAP_HELPER_NAME;
 	if (machine->lists_file_ids && !mmap->build_id.size && mmap->inode) {
 		autofree char *name =
 			file_id__listed_name(mmap->path, mmap->inode, mmap->inode_generation);

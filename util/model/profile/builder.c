@@ -50,9 +50,18 @@ static inline u32 find_label_set(struct profile_part *part, const struct labelle
 	return *recent;
 }
 
-static struct wide_sum square_of(u64 period)
+static const struct heap_range *allocation_of(const struct session_event *event)
 {
-	double root = (double)MIN(period, 1ULL << 63), square = root * root;
+	return event->evsel->heap_event ? sample__heap_range(&event->sample) : NULL;
+}
+
+/* What an allocation weighs itself is certain, so only the rest of its period adds variance. */
+static struct wide_sum square_of(u64 period, const struct session_event *event)
+{
+	const struct heap_range *range = allocation_of(event);
+	u64 certain = !range ? 0 : evsel__is_bytes(event->evsel) ? range->size : 1;
+	double square = (double)MIN(period, 1ULL << 63) *
+			(double)MIN(period - MIN(certain, period), 1ULL << 63);
 
 	return (struct wide_sum){ (u64)(square / 0x1p64), (u64)fmod(square, 0x1p64) };
 }
@@ -79,7 +88,7 @@ static void count(struct profile *profile, const struct session_event *event,
 	u32 index = profile__add_sample(profile, sample);
 
 	if (profile->plan->with_squares)
-		profile__add_squares(profile, index, square_of(sample->period));
+		profile__add_squares(profile, index, square_of(sample->period, event));
 	if (profile->plan->with_moments)
 		vec_push(&profile->moments, { start_of(event), sample->period, index,
 					      session_event__summed_waits(event) });
@@ -152,7 +161,9 @@ void profile_builder__add(struct profile_builder *builder, const struct session 
 		      event->sample.tid,
 		      plan->weighs_latency ? MAX(event->sample.details->weight, 1) :
 					     event->sample.period,
-		      1 });
+		      unlikely(plan->counts_objects) && allocation_of(event) ?
+			      allocation_of(event)->count :
+			      1 });
 }
 
 static void take_sample(struct tool *tool, struct session *session,

@@ -24,6 +24,7 @@ struct profile_plan {
 	bool in_any_order; /* the view does not depend on that of the samples, or on their tids */
 	bool with_squares;
 	bool with_moments;
+	bool counts_objects; /* a sample of the heap counts as the allocations that it stands for */
 	bool counts_branches; /* each as a sample at its target, with a period of 1 */
 	bool weighs_latency;  /* in place of the period */
 };

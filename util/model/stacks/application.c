@@ -3,6 +3,7 @@
 #include "arch/instruction.h"
 #include "base/text.h"
 #include "binary/unwind/cfi.h"
+#include "format/abi/heap-events.h"
 
 static bool starts_with_any(const char *text, const char *const *prefixes)
 {
@@ -13,10 +14,12 @@ static bool starts_with_any(const char *text, const char *const *prefixes)
 
 static bool is_system_library(const struct dso *dso)
 {
-	static const char *const names[] = { "libc.so",	   "libc-",   "libpthread",  "ld-",
-					     "libstdc++",  "libc++",  "libgcc_s",    "libgomp",
-					     "libomp",	   "libjvm",  "libjava",     "libnio",
-					     "memfd:perf", "libstd-", "libjemalloc", NULL };
+	static const char *const names[] = {
+		"libc.so",	  "libc-",    "libpthread", "ld-",     "libstdc++",
+		"libc++",	  "libgcc_s", "libgomp",    "libomp",  "libjvm",
+		"libjava",	  "libnio",   "memfd:perf", "libstd-", "libjemalloc",
+		HEAP_HELPER_NAME, NULL
+	};
 
 	return dso->kind == DSO_VDSO || starts_with_any(dso->short_name, names);
 }
@@ -37,7 +40,7 @@ static bool is_system_function(const char *name)
 	return starts_with_any(name, names);
 }
 
-static bool is_application(const struct frame *frame)
+bool frame__is_application(const struct frame *frame)
 {
 	const struct symbol *symbol = frame__find_symbol(frame);
 
@@ -76,7 +79,7 @@ struct application_code stack__find_application(const struct resolver *resolver,
 		const struct frame *frame = resolver__at(resolver, frames->items[i]);
 		bool is_script = frame->map && frame->map->dso->kind == DSO_SCRIPT;
 
-		if ((is_script || found.index == frames->len) && is_application(frame)) {
+		if ((is_script || found.index == frames->len) && frame__is_application(frame)) {
 			found.index = i;
 			if (is_script)
 				return found;

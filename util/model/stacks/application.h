@@ -9,6 +9,7 @@ struct application_code {
 	const struct symbol *jumped;
 };
 
+bool frame__is_application(const struct frame *frame);
 /* @frames are without inlined ones, each of one address, and leaf first. */
 struct application_code stack__find_application(const struct resolver *resolver,
 						const u32_vec *frames);

@@ -1,9 +1,11 @@
 #include "output/browser/browser-state.h"
 
+#include "analysis/heap/summary.h"
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "output/browser/tty.h"
+#include "output/text/heap-amount.h"
 
 bool browser__offers_table(const struct browser *browser, size_t table)
 {
@@ -18,6 +20,21 @@ void browser__list_rows(struct browser *browser)
 	outline_text__fit(&browser->text, terminal__columns());
 }
 
+/* They leave most of the screen to the rows. */
+static int count_heap_lines(const struct browser *browser)
+{
+	return MIN((int)browser->heap_lines.len, terminal__rows() / 4);
+}
+
+static void list_heap_totals(struct browser *browser)
+{
+	STRBUF(text);
+
+	heap_summary__add(&text, browser->hists->session, "");
+	str_vec__free(&browser->heap_lines);
+	browser->heap_lines = text_pieces(strbuf__str(&text), "\n");
+}
+
 void browser__show_loaded(struct browser *browser)
 {
 	if (browser->table >= browser->hists->tables.len)
@@ -29,6 +46,7 @@ void browser__show_loaded(struct browser *browser)
 			browser->table = i;
 	}
 	browser__list_rows(browser);
+	list_heap_totals(browser);
 	browser->next_refresh_ns = monotonic_ns() + browser->source->refresh_ms * NSEC_PER_MSEC;
 }
 
@@ -64,6 +82,10 @@ static void add_title(const struct browser *browser, struct strbuf *title)
 	strbuf__addf(title, "Samples: %llu of event%s '", sum.samples,
 		     table->nr_events > 1 ? "s" : "");
 	hist_table__add_event_names(title, browser->hists, table);
+	if (hist_table__is_of_heap(table)) {
+		strbuf__addf(title, "', Total: %s", heap_amount(table, sum.period).text);
+		return;
+	}
 	strbuf__addf(title, "', %s: %llu",
 		     browser->hists->options->columns.mode == HIST_MEMORY ? "Total weight" :
 									    "Event count (approx.)",
@@ -119,7 +141,8 @@ static const char *unseen_messages(const struct browser *browser)
 
 static int first_list_row(const struct browser *browser)
 {
-	return 1 + (browser->source->status != NULL) + !browser->hides_headings;
+	return count_heap_lines(browser) + 1 + (browser->source->status != NULL) +
+	       !browser->hides_headings;
 }
 
 int browser__page_height(const struct browser *browser)
@@ -174,15 +197,18 @@ static void draw_list(struct browser *browser)
 
 void browser__draw(struct browser *browser)
 {
+	int top = count_heap_lines(browser);
 	STRBUF(line);
 
 	terminal__clear();
+	for (int row = 0; row < top; row++)
+		terminal__line(row, STYLE_HEADING, browser->heap_lines.items[row]);
 	add_title(browser, &line);
-	terminal__line(0, STYLE_BAR, line.data);
+	terminal__line(top, STYLE_BAR, line.data);
 	if (browser->source->status) {
 		strbuf__clear(&line);
 		browser->source->status(browser->source->owner, &line);
-		terminal__line(1, STYLE_BAR, text_skip_space(line.data));
+		terminal__line(top + 1, STYLE_BAR, text_skip_space(line.data));
 	}
 	draw_list(browser);
 	draw_messages(browser);

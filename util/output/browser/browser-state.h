@@ -20,6 +20,7 @@ struct browser {
 	int fitted_columns;
 	bool hides_headings;
 	size_t messages_seen; /* bytes */
+	str_vec heap_lines;   /* the totals of a heap profile */
 	struct strbuf note;   /* shown until the next key */
 	bool frozen, ended, done;
 	u64 next_refresh_ns;

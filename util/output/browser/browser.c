@@ -1,6 +1,7 @@
 #include "output/browser/browser.h"
 
 #include "base/clock.h"
+#include "base/text.h"
 #include "output/browser/browser-state.h"
 
 #define IDLE_REDRAW_MS 250
@@ -87,5 +88,6 @@ struct error *browser__run(struct browser_source *source)
 	vec_free(&browser.outer_zooms);
 	arena__free(&browser.texts);
 	strbuf__free(&browser.note);
+	str_vec__free(&browser.heap_lines);
 	return browser.failure;
 }

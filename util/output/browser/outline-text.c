@@ -55,6 +55,8 @@ static int natural_width(const struct outline_text *text, const struct column *c
 	if (column->metric) {
 		u32 each = MAX(column->chosen_width, column->metric->width);
 
+		if (report_text__adds_amount(outline->hists, outline->table, column->metric))
+			each += HEAP_AMOUNT_WIDTH;
 		return MAX(width, (int)(each * outline->table->nr_events));
 	}
 	if (column->chosen_width)
@@ -160,7 +162,8 @@ static void put_metric(const struct outline_text *text, const struct shown_colum
 {
 	const struct hist_table *table = text->outline->table;
 	const struct metric *metric = shown->column->metric;
-	int width = shown->width / (int)table->nr_events;
+	bool adds_amount = report_text__adds_amount(text->outline->hists, table, metric);
+	int width = shown->width / (int)table->nr_events - (adds_amount ? HEAP_AMOUNT_WIDTH : 0);
 
 	put_spaces(text, shown->width % (int)table->nr_events);
 	for (u32 i = 0; i < table->nr_events; i++) {
@@ -173,6 +176,12 @@ static void put_metric(const struct outline_text *text, const struct shown_colum
 						xasprintf(" %*llu", width - 1, value);
 
 		put(text, terminal__percent_style(percent), number);
+		if (adds_amount) {
+			autofree char *amount = xasprintf(" %*s", HEAP_AMOUNT_WIDTH - 1,
+							  heap_amount(table, value).text);
+
+			put(text, STYLE_PLAIN, amount);
+		}
 	}
 	put_spaces(text, GAP);
 }
@@ -206,6 +215,9 @@ static void put_call(const struct outline_text *text, const struct outline_line 
 	else
 		strbuf__addf(&number, "%llu ",
 			     value == GRAPH_PERIOD ? branch->total : branch->total_samples);
+	if (value == GRAPH_PERCENT && hist_table__is_of_heap(text->outline->table))
+		strbuf__addf(&number, "(%s) ",
+			     heap_amount(text->outline->table, branch->total).text);
 	if (!line->step)
 		put(text, terminal__percent_style(percent), number.data);
 	add_name(text, call_branch__node(hists, branch, line->step)->label, &name);

@@ -10,6 +10,7 @@
 struct export_format {
 	const char *name;
 	bool with_lines, with_times; /* what its profile must be read with */
+	bool counts_objects;	     /* likewise */
 	bool has_several_events;     /* it can be given EVERY_EVENT */
 	bool marks_waits;	     /* it shows them beside the samples of any event */
 	bool needs_one_clock;

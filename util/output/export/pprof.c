@@ -47,12 +47,12 @@ static void add_string(struct pprof *pprof, struct strbuf *message, u32 field, c
 	protobuf__number(message, field, string_index(pprof, text ? text : ""));
 }
 
-static void write_value_type(struct pprof *pprof, u32 field, const char *type, bool is_time)
+static void write_value_type(struct pprof *pprof, u32 field, const char *type, const char *unit)
 {
 	STRBUF(message);
 
 	add_string(pprof, &message, VALUE_TYPE, type);
-	add_string(pprof, &message, VALUE_UNIT, is_time ? "nanoseconds" : "count");
+	add_string(pprof, &message, VALUE_UNIT, unit);
 	protobuf__nest(pprof->out, field, &message);
 }
 
@@ -66,6 +66,35 @@ static char *type_name(const struct sampled_event *event, bool is_alone)
 	return name;
 }
 
+/* Beside the other events, alloc_objects stands for heap-count. */
+static bool has_columns(const struct pprof *pprof, u32 event)
+{
+	return event == pprof->event ||
+	       (pprof->event == EVERY_EVENT &&
+		pprof->profile->events.items[event].evsel->heap_event != HEAP_COUNT);
+}
+
+/* The first two pairs are those of Go's heap profiles. */
+static void write_heap_types(struct pprof *pprof, const struct evsel *evsel, bool is_main)
+{
+	static const char *const types[NR_HEAP_EVENTS][2] = {
+		[HEAP_ALLOCATED] = { "alloc_objects", "alloc_space" },
+		[HEAP_LIVE] = { "inuse_objects", "inuse_space" },
+		[HEAP_PEAK] = { "peak_objects", "peak_space" },
+		[HEAP_MAPPED] = { "mmap_objects", "mmap_space" },
+		[HEAP_STILL_MAPPED] = { "mmap_inuse_objects", "mmap_inuse_space" },
+		[HEAP_FREED] = { "free_objects", "free_space" },
+	};
+	const char *const *pair = types[evsel->heap_event];
+
+	write_value_type(pprof, PROFILE_SAMPLE_TYPE, pair[0], "count");
+	write_value_type(pprof, PROFILE_SAMPLE_TYPE, pair[1], "bytes");
+	if (!is_main)
+		return;
+	write_value_type(pprof, PROFILE_PERIOD_TYPE, "space", "bytes");
+	add_string(pprof, pprof->out, PROFILE_DEFAULT_SAMPLE_TYPE, pair[1]);
+}
+
 static void write_types(struct pprof *pprof)
 {
 	const struct named_profile *profile = pprof->profile;
@@ -75,14 +104,21 @@ static void write_types(struct pprof *pprof)
 		const struct sampled_event *event = &profile->events.items[i];
 		autofree char *type = type_name(event, is_alone);
 		autofree char *counted = xasprintf("%s_samples", type);
+		const char *unit = event->is_time ? "nanoseconds" : "count";
+		bool is_main = is_alone || i == named_profile__main_event(profile);
 
-		if (!event_is_chosen(i, pprof->event))
+		if (!has_columns(pprof, i))
 			continue;
-		write_value_type(pprof, PROFILE_SAMPLE_TYPE, is_alone ? "samples" : counted, false);
-		write_value_type(pprof, PROFILE_SAMPLE_TYPE, type, event->is_time);
-		if (!is_alone && i)
+		if (evsel__is_bytes(event->evsel)) {
+			write_heap_types(pprof, event->evsel, is_main);
 			continue;
-		write_value_type(pprof, PROFILE_PERIOD_TYPE, type, event->is_time);
+		}
+		write_value_type(pprof, PROFILE_SAMPLE_TYPE, is_alone ? "samples" : counted,
+				 "count");
+		write_value_type(pprof, PROFILE_SAMPLE_TYPE, type, unit);
+		if (!is_main)
+			continue;
+		write_value_type(pprof, PROFILE_PERIOD_TYPE, type, unit);
 		protobuf__number(pprof->out, PROFILE_PERIOD, event->weight / event->count);
 		add_string(pprof, pprof->out, PROFILE_DEFAULT_SAMPLE_TYPE, type);
 	}
@@ -255,7 +291,7 @@ static void write_sample(struct pprof *pprof, const struct named_sample *sample)
 	pack_locations(pprof, sample->stack);
 	protobuf__nest(&pprof->sample, SAMPLE_LOCATIONS, &pprof->packed);
 	for (u32 event = 0; event < pprof->profile->events.len; event++) {
-		if (!event_is_chosen(event, pprof->event))
+		if (!has_columns(pprof, event))
 			continue;
 		protobuf__varint(&pprof->packed, event == sample->event ? sample->count : 0);
 		protobuf__varint(&pprof->packed, event == sample->event ? sample->weight : 0);
@@ -282,7 +318,7 @@ static void write_pprof(const struct named_profile *profile, u32 event,
 	vec_for_each(thread, &profile->threads)
 		vec_push(&pprof.labels, make_labels(&pprof, thread));
 	for (size_t i = 0; i < profile->samples.len && export_stream__relieve(stream); i++) {
-		if (event_is_chosen(profile->samples.items[i].event, event))
+		if (has_columns(&pprof, profile->samples.items[i].event))
 			write_sample(&pprof, &profile->samples.items[i]);
 	}
 	intern__free(&pprof.strings);
@@ -297,6 +333,7 @@ static void write_pprof(const struct named_profile *profile, u32 event,
 
 const struct export_format format_pprof = { .name = "pprof",
 					    .with_lines = true,
+					    .counts_objects = true,
 					    .has_several_events = true,
 					    .is_gzipped = true,
 					    .write = write_pprof };

@@ -110,6 +110,15 @@ static void write_name(struct speedscope *writer, const struct named_thread *bus
 	json__string(&writer->json, "name", strbuf__str(&name));
 }
 
+static size_t first_to_show(const struct named_profile *profile, const track_list *tracks)
+{
+	for (size_t i = 0; i < tracks->len; i++) {
+		if (profile->events.items[tracks->items[i].event].evsel->heap_event)
+			return i;
+	}
+	return 0;
+}
+
 static void write_speedscope(const struct named_profile *profile, u32 event,
 			     struct export_stream *stream)
 {
@@ -124,7 +133,7 @@ static void write_speedscope(const struct named_profile *profile, u32 event,
 	json__string(json, "$schema", SCHEMA);
 	json__string(json, "exporter", "perf@" PERF_VERSION);
 	write_name(&writer, &profile->threads.items[tracks.items->thread]);
-	json__u64(json, "activeProfileIndex", 0);
+	json__u64(json, "activeProfileIndex", first_to_show(profile, &tracks));
 	json__open(json, "shared", '{');
 	write_frames(&writer);
 	json__close(json, '}');

@@ -1,9 +1,11 @@
 #include "output/text/annotation-text.h"
 
 #include "analysis/annotate/jump-arrows.h"
+#include "output/text/heap-amount.h"
 #include "output/text/table.h"
 
 #define TAB_WIDTH 8
+#define PERCENT_WIDTH 8
 #define BYTES_WIDTH 24
 #define RULE_OVERHANG 4
 #define RED "\033[31m"
@@ -20,15 +22,26 @@ struct printer {
 	struct jump_arrows arrows;
 };
 
+static bool adds_amounts(const struct annotation *annotation)
+{
+	return hist_table__is_of_heap(annotation->table) &&
+	       annotate_options__unit(annotation->options) == UNIT_PERCENT;
+}
+
 u32 annotation__column_width(const struct annotation *annotation)
 {
-	return annotate_options__unit(annotation->options) == UNIT_PERIOD ? 12 : 8;
+	if (adds_amounts(annotation))
+		return PERCENT_WIDTH + HEAP_AMOUNT_WIDTH;
+	return annotate_options__unit(annotation->options) == UNIT_PERIOD ? 12 : PERCENT_WIDTH;
 }
 
 const char *annotation__column_heading(const struct annotation *annotation)
 {
 	static const char *const headings[] = { "Percent", "Samples", "Period" };
 
+	if (adds_amounts(annotation))
+		return evsel__is_bytes(annotation->table->leader) ? "Percent      Bytes" :
+								    "Percent      Calls";
 	return headings[annotate_options__unit(annotation->options)];
 }
 
@@ -38,6 +51,11 @@ char *annotation__count_text(const struct annotation *annotation, const struct t
 	enum annotate_unit unit = annotate_options__unit(annotation->options);
 	int width = (int)annotation__column_width(annotation) - 1;
 
+	if (adds_amounts(annotation))
+		return xasprintf(
+			" %*.2f %*s", PERCENT_WIDTH - 1,
+			annotation__percent(annotation, counts, event), HEAP_AMOUNT_WIDTH - 1,
+			counts->period ? heap_amount(annotation->table, counts->period).text : "");
 	if (unit == UNIT_PERCENT)
 		return xasprintf(" %*.2f", width, annotation__percent(annotation, counts, event));
 	return xasprintf(" %*llu", width,

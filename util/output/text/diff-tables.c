@@ -129,6 +129,21 @@ static bool find_sides(const struct diff *diff, const struct hist_table *table,
 	return found;
 }
 
+/* A side that lost frees has nothing live, which would pass for a gain. */
+static bool has_nothing_to_tell(const struct diff *diff, const struct compared_side *sides)
+{
+	enum heap_event event = sides[0].table->leader->heap_event;
+	bool any_samples = false;
+
+	for (size_t i = 0; event && i < diff->count; i++) {
+		if (heap_event__is_state(event) &&
+		    diff->files[i].session.dispatcher.heap.totals.has_lost_frees)
+			return true;
+		any_samples |= sides[i].table && has_samples(&diff->files[i], sides[i].table);
+	}
+	return event && !any_samples;
+}
+
 static void print_table(struct diff *diff, const struct compared_side *sides)
 {
 	const struct diff_request *request = diff->request;
@@ -151,7 +166,7 @@ static struct error *print_tables(struct diff *diff)
 	size_t printed = 0;
 
 	vec_for_each(table, &baseline->tables) {
-		if (!find_sides(diff, table, sides))
+		if (!find_sides(diff, table, sides) || has_nothing_to_tell(diff, sides))
 			continue;
 		if (printed++ && !diff->request->style.quiet)
 			strbuf__add_char(&diff->screen.out.text, '\n');

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "format/event/kinds.h"
+#include "output/text/heap-amount.h"
 #include "output/text/table.h"
 
 #define COUNT_WIDTH 14
@@ -29,6 +30,7 @@ struct diff_table {
 	struct output *out;
 	const struct comparison *comparison;
 	const struct diff_style *style;
+	bool has_amounts; /* bytes or calls in place of shares */
 	VEC(struct field) fields;
 	heading_list headings; /* the fields', then the keys' */
 	struct strbuf cell;
@@ -55,12 +57,13 @@ static void choose_fields(struct diff_table *table)
 	};
 	const struct diff_style *style = table->style;
 	const struct heading *result = &results[style->computation.method];
+	u32 least_width = table->has_amounts ? HEAP_AMOUNT_WIDTH : 0;
 
-	add_field(table, FIELD_BASELINE, 0, "Baseline", 0);
+	add_field(table, FIELD_BASELINE, 0, "Baseline", least_width);
 	if (style->show_periods)
 		add_field(table, FIELD_PERIOD, 0, "Base period", COUNT_WIDTH);
 	for (size_t side = 1; side < table->comparison->nr_sides; side++) {
-		add_field(table, FIELD_RESULT, side, result->text, result->width);
+		add_field(table, FIELD_RESULT, side, result->text, MAX(result->width, least_width));
 		if (style->show_displacement)
 			add_field(table, FIELD_DISPLACEMENT, side, "Displ", 0);
 		if (style->show_formula)
@@ -87,6 +90,18 @@ static void choose_headings(struct diff_table *table)
 	}
 }
 
+/* Returns it in percent of the baseline's total. */
+static double format_amount(struct diff_table *table, const char *sign, u64 amount)
+{
+	const struct hist_table *baseline = table->comparison->sides[0].table;
+
+	if (table->style->separator)
+		strbuf__addf(&table->cell, "%s%llu", sign, amount);
+	else
+		strbuf__addf(&table->cell, "%s%s", sign, heap_amount(baseline, amount).text);
+	return percent_of(amount, baseline->totals[0].period);
+}
+
 /* Returns the number that decides the colour. */
 static double format_result(struct diff_table *table, const struct compared_row *row, size_t side)
 {
@@ -97,6 +112,8 @@ static double format_result(struct diff_table *table, const struct compared_row 
 		strbuf__add_str(&table->cell, "N/A");
 		return 0;
 	}
+	if (table->has_amounts)
+		return format_amount(table, result < 0 ? "-" : "+", (u64)fabsl(result));
 	/* Between separators, upstream leaves a weighted difference of zero blank. */
 	if (computation->method == COMPUTE_WEIGHTED && table->style->separator && result == 0)
 		return 0;
@@ -115,7 +132,9 @@ static void format_formula(struct diff_table *table, const struct compared_row *
 	const struct compared_side *sides = table->comparison->sides;
 	u64 period = compared_row__period(row, side), baseline = compared_row__period(row, 0);
 
-	if (computation->method == COMPUTE_RATIO)
+	if (table->has_amounts)
+		strbuf__addf(&table->cell, "%llu - %llu", period, baseline);
+	else if (computation->method == COMPUTE_RATIO)
 		strbuf__addf(&table->cell, "%llu / %llu", period, baseline);
 	else if (computation->method == COMPUTE_WEIGHTED)
 		strbuf__addf(&table->cell, "(%llu * %lld) - (%llu * %lld)", period,
@@ -134,6 +153,10 @@ static double format_field(struct diff_table *table, const struct field *field,
 	double share;
 
 	strbuf__clear(&table->cell);
+	if (table->has_amounts && field->kind == FIELD_BASELINE)
+		return format_amount(table, "", compared_row__period(row, 0));
+	if (table->has_amounts && field->kind == FIELD_RESULT)
+		return format_result(table, row, side);
 	if (!row->rows[side] && (side || field->kind != FIELD_PERIOD))
 		return 0;
 	switch (field->kind) {
@@ -212,16 +235,30 @@ static void print_files(struct strbuf *text, const struct comparison *comparison
 	strbuf__add_str(text, "#\n");
 }
 
+static void print_heap_totals(struct strbuf *text, const struct comparison *comparison)
+{
+	for (size_t side = 0; side < comparison->nr_sides; side++) {
+		const struct hist_table *table = comparison->sides[side].table;
+
+		strbuf__addf(text, "%s%s", side ? ", then " : "# Total: ",
+			     table ? heap_amount(table, table->totals[0].period).text : "unknown");
+	}
+	strbuf__add_str(text, "\n#\n");
+}
+
 void diff_text__print(struct output *out, const struct comparison *comparison,
 		      const struct diff_style *style)
 {
 	struct diff_table table = { .out = out, .comparison = comparison, .style = style };
 
+	table.has_amounts = comparison__is_of_amounts(comparison, &style->computation);
 	choose_fields(&table);
 	choose_headings(&table);
 	if (!style->quiet) {
 		strbuf__addf(&out->text, "# Event '%s'\n#\n",
 			     evsel__title(comparison->sides[0].table->leader));
+		if (hist_table__is_of_heap(comparison->sides[0].table))
+			print_heap_totals(&out->text, comparison);
 		if (style->list_files || comparison->nr_sides > 2)
 			print_files(&out->text, comparison);
 		table__print_headings(out, &table.headings, style->separator);

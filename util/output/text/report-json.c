@@ -118,6 +118,18 @@ static void add_table(struct json *json, struct output *out, struct hists *hists
 	json__close(json, '}');
 }
 
+static void add_heap(struct json *json, const struct heap_totals *totals)
+{
+	json__open(json, "heap", '{');
+	for (enum heap_event event = HEAP_ALLOCATED; event < HEAP_FREED; event++) {
+		if (totals->has_lost_frees && heap_event__is_state(event))
+			json__raw(json, heap_event__name(event), "null", strlen("null"));
+		else
+			json__u64(json, heap_event__name(event), totals->of[event]);
+	}
+	json__close(json, '}');
+}
+
 void report_json__print(struct output *out, struct hists *hists, const struct report_style *style,
 			const struct notes *notes)
 {
@@ -131,6 +143,8 @@ void report_json__print(struct output *out, struct hists *hists, const struct re
 	vec_for_each(note, &notes->list)
 		json__string(&json, NULL, note->text);
 	json__close(&json, ']');
+	if (heap_ledger__is_open(&hists->session->dispatcher.heap))
+		add_heap(&json, &hists->session->dispatcher.heap.totals);
 	if (hists->with_graphs)
 		json__string(&json, "call_graph_order",
 			     hists__is_caller_first(hists) ? "caller" : "callee");

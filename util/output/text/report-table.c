@@ -13,6 +13,22 @@ const char *report_text__heading(const struct hists *hists, const struct column 
 									    column->metric->heading;
 }
 
+bool report_text__adds_amount(const struct hists *hists, const struct hist_table *table,
+			      const struct metric *metric)
+{
+	const struct column_request *columns = &hists->options->columns;
+
+	return hist_table__is_of_heap(table) && !columns->widths &&
+	       (!columns->fields || columns->fields[0] == '+') &&
+	       (metric == &metrics[METRIC_SELF] || metric == &metrics[METRIC_CHILDREN]);
+}
+
+bool table_printer__adds_amount(const struct table_printer *printer, const struct metric *metric)
+{
+	return !printer->style->separator &&
+	       report_text__adds_amount(printer->hists, printer->table, metric);
+}
+
 static void print_metric(const struct table_printer *printer, const struct column *column,
 			 const struct hist_row *row, u32 padded_width)
 {
@@ -33,6 +49,9 @@ static void print_metric(const struct table_printer *printer, const struct colum
 			strbuf__add_char(&out->text, ' ');
 			strbuf__add_decimal(&out->text, value, width, ' ');
 		}
+		if (table_printer__adds_amount(printer, metric))
+			strbuf__addf(&out->text, " %*s", HEAP_AMOUNT_WIDTH - 1,
+				     heap_amount(printer->table, value).text);
 	}
 	strbuf__pad(&out->text, start, padded_width);
 }

@@ -3,6 +3,7 @@
 
 #include "analysis/hist/hists.h"
 #include "output/text/graph-text.h"
+#include "output/text/heap-amount.h"
 
 struct report_style {
 	const char *separator; /* NULL for aligned columns */
@@ -24,3 +25,8 @@ const char *report_text__heading(const struct hists *hists, const struct column 
 /* Prints the row's value in the shown column at @index. Some columns are unpadded if @is_last. */
 void table_printer__print_value(const struct table_printer *printer, size_t index,
 				const struct hist_row *row, bool is_last);
+/* Whether bytes or calls follow the share. They do not where the user lays out the columns. */
+bool report_text__adds_amount(const struct hists *hists, const struct hist_table *table,
+			      const struct metric *metric);
+/* Likewise, but never between separators. */
+bool table_printer__adds_amount(const struct table_printer *printer, const struct metric *metric);

@@ -30,6 +30,10 @@ static void print_title(const struct table_printer *printer)
 		strbuf__addf(text, "\n# Total weight : %llu\n# Sort order   : %s%s\n#\n",
 			     sum.period, columns->sort ? columns->sort : columns->default_sort,
 			     column_request__has_ipc(columns) ? ",ipc_null" : "");
+	else if (evsel__is_bytes(printer->table->leader) &&
+		 table_printer__adds_amount(printer, &metrics[METRIC_SELF]))
+		strbuf__addf(text, "\n# Event count (approx.): %llu (%s)\n#\n", sum.period,
+			     readable_bytes(sum.period).text);
 	else
 		strbuf__addf(text, "\n# Event count (approx.): %llu\n#\n", sum.period);
 }
@@ -67,6 +71,8 @@ static u32 column_width(const struct table_printer *printer, const struct column
 	width = column->chosen_width ? column->chosen_width : metric->width;
 	if (printer->table->nr_events > 1)
 		width = MAX(width, printer->table->nr_events * metric->width);
+	if (table_printer__adds_amount(printer, metric))
+		width += HEAP_AMOUNT_WIDTH;
 	return MAX(width, (u32)strlen(report_text__heading(printer->hists, column)));
 }
 
