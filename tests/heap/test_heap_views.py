@@ -11,6 +11,7 @@ import pytest
 
 from support.exports import Pprof, export, exported_stacks
 from support.heaps import INTERVAL, record_heap, weights_under
+from support.perfdata import Recording
 from support.terminal import in_terminal
 
 # "known known 1000" churns 1000 blocks of 500 bytes, fills 4000 of 100000 and leaks 2000.
@@ -69,10 +70,13 @@ def test_browser_leads_with_the_totals(perf, exact):
         terminal.wait_for(TOTALS, "'heap-count', Total: 7000")
 
 
-def test_helper_has_a_plain_name(perf, known):
-    record_heap(perf, "-e", "page-faults:u", "-c", "1", known, "held", interval=1)
+def test_helper_has_a_plain_name(perf):
+    data = Recording()
+    data.mmap("/memfd:perf-heap-helper (deleted)", 0x10000, 4096, build_id="12" * 20)
+    data.sample(0x10010)
+    data.write()
     text = perf("report", "--stdio", "-g", "none", "-s", "dso").stdout
-    assert re.search(r"% +perf-heap-helper\s", text)
+    assert re.search(r"% +perf-heap-helper *\n", text)
 
 
 def test_annotate_gives_a_call_its_bytes(perf, copies):
@@ -127,6 +131,20 @@ def test_sampling_error_is_no_growth(perf, copies):
     error = (2 * total["before"] * (weight - 100_000) / 4) ** 0.5
     # The copies ran at one time, so they are 4 pairs. Student's t for 97.5% then has this value.
     assert total["interval"][1] == pytest.approx(3.182 * error, rel=0.02)
+
+
+@pytest.mark.parametrize(("kind", "after"), [("LOST", 100_000), ("LOST_SAMPLES", 150_000)])
+def test_only_lost_allocations_are_made_up_for(perf, kind, after):
+    for side in ("old", "new"):
+        data = Recording()
+        event = data.event("heap-alloc", type=1)
+        for number in range(100):
+            data.sample(0x1000, time=number + 1)
+        if side == "new":
+            data.record(kind, data.words([event.ids[0], 50] if kind == "LOST" else [50]), time=200)
+        data.write(f"{side}.data")
+    done = perf("diff", "--check", "--json", "old.data", "new.data", status=3)
+    assert json.loads(done.stdout)["total"]["after"] == after
 
 
 def test_unseen_heap_is_no_gain(perf, copies, program):

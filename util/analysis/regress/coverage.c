@@ -46,6 +46,7 @@ static void set_state(struct coverage *coverage, const struct session_event *eve
 void coverage__take_record(struct coverage *coverage, const struct session_event *event)
 {
 	const struct record_header *record = event->record;
+	struct cursor body = record__body(record);
 	struct mmap_record mmap;
 	struct task_record task;
 
@@ -54,6 +55,10 @@ void coverage__take_record(struct coverage *coverage, const struct session_event
 	case PERF_RECORD_UNTHROTTLE:
 		if (is_part_of(event->evsel, coverage->event))
 			take_pause(coverage, record);
+		break;
+	case PERF_RECORD_LOST_SAMPLES:
+		if (event->evsel && event->evsel->heap_event == HEAP_ALLOCATED)
+			coverage->lost_allocations += cursor__u64(&body);
 		break;
 	case PERF_RECORD_MMAP:
 	case PERF_RECORD_MMAP2:
@@ -132,14 +137,19 @@ void coverage__conclude(struct coverage *coverage, const struct session *session
 
 	run->rate = samples_per_second(coverage->event);
 	run->lost = MAX(totals->lost_in_rings, totals->lost_samples) + totals->samples.malformed;
-	run->skipped = coverage->event->heap_event ? 0 : totals->skipped_samples;
+	run->skipped = totals->skipped_samples;
+	/* The heap's samples do not pass through the kernel's rings. */
+	if (coverage->event->heap_event) {
+		run->lost = coverage->lost_allocations + totals->samples.malformed;
+		run->skipped = 0;
+	}
 	run->has_unseen_heap =
 		coverage->event->heap_event && coverage->heap_helpers < coverage->programs;
 	run->throttles = coverage->paused_ns ? totals->records[PERF_RECORD_THROTTLE] : 0;
 	run->selected_share = taken ? (double)of_event.selected_samples / (double)taken : 1;
 	/* The exits may be among what was lost. */
 	run->is_unfinished = coverage->workload && coverage->living_tasks > 0 && !run->lost &&
-			     !totals->records[PERF_RECORD_LOST_SAMPLES];
+			     !totals->lost_in_rings && !totals->records[PERF_RECORD_LOST_SAMPLES];
 	run->start_ns = coverage->start_ns;
 	run->wall_ns = coverage->end_ns > coverage->start_ns && coverage->workload ?
 			       coverage->end_ns - coverage->start_ns :

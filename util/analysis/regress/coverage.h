@@ -11,6 +11,7 @@ struct coverage {
 	struct hashmap pause_by_stream;
 	u64_vec pause_starts;	    /* 0 for a stream that is not paused */
 	u64 programs, heap_helpers; /* that were started, and that were loaded */
+	u64 lost_allocations;
 	u64 paused_ns;
 	s32 workload;	      /* the process that was started, or 0 */
 	u64 start_ns, end_ns; /* of that process */
