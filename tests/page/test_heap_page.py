@@ -75,5 +75,5 @@ def test_the_timeline_is_of_the_chosen_time_though_older_allocations_are_live(pe
     assert page.text("#range").startswith("1.00 s.")
     page.point(*spot(page, 0.75, AXIS + 10))
     assert page.text("#tooltip").endswith("Live 1.0 MiB")
-    page.point(*spot(page, 0.25, AXIS + 10))
-    assert "Live 0" not in page.text("#tooltip")
+    page.point(*spot(page, 0.02, AXIS + 10))
+    assert page.text("#tooltip").endswith(" MiB")

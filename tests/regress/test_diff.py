@@ -136,7 +136,8 @@ def test_program_rebuilt_in_place(perf, program):
 
 def test_stripped_rebuilds_pair_as_one_row(perf, upstream, program):
     for level in "12":
-        shutil.copy(program("split.c", f"-O{level}", "-s"), "stripped")
+        # An entry of the PLT has a name even so, and a sample there would be a second row.
+        shutil.copy(program("split.c", f"-O{level}", "-s", "-fno-plt"), "stripped")
         perf("record", "-o", f"{level}.data", "-e", "cpu-clock:u", "./stripped", 40)
     ours, theirs = (rows(tool("diff", "-d", "stripped", "1.data", "2.data").stdout)
                     for tool in (perf, upstream))

@@ -119,7 +119,7 @@ int main(int argc, char **argv)
 		for (int i = 0; i < 400; i++) {
 			serve();
 			leak(5);
-			usleep(1000);
+			usleep(8000);
 		}
 	} else if (!strcmp(part, "family-tree")) {
 		void *inherited = kept = malloc(MIB);

@@ -134,6 +134,14 @@ static void note_level(struct heap_ledger *ledger, u64 time)
 	discard_all(&ledger->gone_since_peak);
 }
 
+/* The chosen time begins with what was live before it. Call this before each change. */
+static void note_first_level(struct heap_ledger *ledger, u64 time)
+{
+	if (ledger->ranges->len && !ledger->trends.levels.len && ledger->live_bytes &&
+	    time >= ledger->ranges->items[0].first)
+		note_level(ledger, ledger->ranges->items[0].first);
+}
+
 static void retire(struct heap_ledger *ledger, struct allocation *allocation, u64 time)
 {
 	ledger->live_bytes -= allocation->bytes;
@@ -278,6 +286,7 @@ void heap_ledger__add(struct heap_ledger *ledger, struct pending_sample pending,
 		send_now(ledger, pending, sample, event, sample->period);
 	if (event == HEAP_ALLOCATED)
 		send_now(ledger, pending, sample, HEAP_COUNT, range->count);
+	note_first_level(ledger, sample->time);
 	if (sample->time <= ledger->last_time)
 		follow(ledger, pending, sample, *range);
 }
@@ -347,6 +356,7 @@ void heap_ledger__note(struct heap_ledger *ledger, const struct session_event *e
 		ledger->totals.has_lost_frees = true;
 	if (record->type == PERF_RECORD_FORK && record__decode_task(record, &task))
 		add_thread(process_of(ledger, task.pid), task.tid);
+	note_first_level(ledger, time);
 	if (!time || time > ledger->last_time)
 		return;
 	if (record->type == PERF_RECORD_COMM && record__decode_comm(record, &comm) &&
