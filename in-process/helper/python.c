@@ -54,6 +54,10 @@ static inline bool python_reader__copy(struct python_reader *reader, u64 address
 	return true;
 }
 
+static inline void python_reader__expect(struct python_reader *reader, u64 address, u64 size)
+{
+}
+
 static inline bool python_reader__is_news(struct python_reader *reader, u64 key)
 {
 	atomic_ullong *slot = &told[key >> (64 - TOLD_BITS)];

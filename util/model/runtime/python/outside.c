@@ -36,6 +36,10 @@ static inline bool python_reader__copy(struct python_reader *reader, u64 address
 	return reader->starts[slot] == start;
 }
 
+static inline void python_reader__expect(struct python_reader *reader, u64 address, u64 size)
+{
+}
+
 /* A blocked thread's code stays, so it is read once its name is wanted. */
 static inline bool python_reader__is_news(struct python_reader *reader, u64 key)
 {

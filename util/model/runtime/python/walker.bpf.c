@@ -11,6 +11,7 @@
 #define MOST_THREADS 2048
 #define TOLD_BITS 16
 #define SAMPLE_HAS_TIME 4
+#define MOST_READ_AHEAD 256
 
 /* libbpf finds these members in the running kernel. */
 #pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
@@ -72,11 +73,49 @@ struct {
 	__type(value, u32);
 } outputs SEC(".maps");
 
-static inline bool python_reader__copy(struct python_reader *reader, u64 address, void *to,
-				       u64 size)
+/* A read of the process costs the same for a whole object as for one member. */
+struct python_reader {
+	u64 address, size;
+	u8 ahead[MOST_READ_AHEAD + sizeof(u64)];
+};
+
+struct {
+	__uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
+	__uint(max_entries, 1);
+	__type(key, u32);
+	__type(value, struct python_reader);
+} readers SEC(".maps");
+
+WALKER bool read_process(u64 address, void *to, u64 size)
 {
 	/* NOLINTNEXTLINE(performance-no-int-to-ptr): an address in the sampled process */
 	return bpf_probe_read_user(to, (u32)size, (const void *)address) == 0;
+}
+
+WALKER void python_reader__expect(struct python_reader *reader, u64 address, u64 size)
+{
+	if (!reader)
+		return;
+	KEEP_IN_REGISTER(size);
+	reader->address = address;
+	reader->size =
+		size <= MOST_READ_AHEAD && read_process(address, reader->ahead, size) ? size : 0;
+}
+
+WALKER bool python_reader__copy(struct python_reader *reader, u64 address, void *to, u64 size)
+{
+	u64 offset, word;
+
+	if (!reader || !__builtin_constant_p(size) || size > sizeof(word))
+		return read_process(address, to, size);
+	offset = address - reader->address;
+	KEEP_IN_REGISTER(offset);
+	if (offset >= MOST_READ_AHEAD || offset + size > reader->size)
+		return read_process(address, to, size);
+	/* The walker reads all its numbers into words. */
+	word = *(u64 *)(reader->ahead + offset);
+	*(u64 *)to = word & ~0ULL >> (64 - 8 * size);
+	return true;
 }
 
 static inline bool python_reader__is_news(struct python_reader *reader, u64 key)
@@ -109,8 +148,13 @@ __attribute__((noinline)) int search(u64 descriptor)
 __attribute__((noinline)) int step(void)
 {
 	struct python_walk *walk = scratch_walk();
+	u32 only = 0;
+	struct python_reader *reader = bpf_map_lookup_elem(&readers, &only);
 
-	return walk && python_walk__step(walk, NULL);
+	if (!walk || !reader)
+		return false;
+	reader->size = 0;
+	return python_walk__step(walk, reader);
 }
 
 /* glibc tells the kernel of a list that lies in each thread's descriptor. musl seldom does. */

@@ -1,7 +1,7 @@
 /*
  * The one walk of a thread's Python frames. It is compiled for BPF, into the helper's signal
  * handler and into the recorder, so it has no loops, calls nothing, and trusts no pointer. The
- * thread may have been stopped at any instruction. Whoever includes it defines the two functions
+ * thread may have been stopped at any instruction. Whoever includes it defines the three functions
  * below.
  */
 #pragma once
@@ -12,6 +12,8 @@ struct python_reader;
 
 static inline bool python_reader__copy(struct python_reader *reader, u64 address, void *to,
 				       u64 size);
+/* A hint that the next copies are from here. */
+static inline void python_reader__expect(struct python_reader *reader, u64 address, u64 size);
 /* Whether the recorder is yet to be told of the code object with this key. Notes that it was. */
 static inline bool python_reader__is_news(struct python_reader *reader, u64 key);
 
@@ -59,6 +61,7 @@ WALKER u32 python_code__fingerprint(const struct python_process *process,
 	const struct python_layout *layout = &process->layout;
 	u64 hash, name;
 
+	python_reader__expect(reader, code, layout->code_line_table + sizeof(u64));
 	if (python_word(reader, code + layout->object_type) != process->code_type)
 		return 0;
 	name = python_word(reader, code + layout->code_name);
@@ -282,6 +285,8 @@ WALKER bool python_walk__step(struct python_walk *walk, struct python_reader *re
 		return python_walk__fail(walk, reader);
 	if (!(walk->steps & (walk->steps - 1)))
 		walk->landmark = frame;
+	python_reader__expect(reader, frame,
+			      MAX(layout->frame_instruction, layout->frame_kind) + sizeof(u64));
 	if (!python_reader__copy(reader, frame + layout->frame_previous, &walk->frame, sizeof(u64)))
 		return python_walk__fail(walk, reader);
 	if (layout->frame_kind)
@@ -289,8 +294,8 @@ WALKER bool python_walk__step(struct python_walk *walk, struct python_reader *re
 	if (layout->minor_version >= 12 && kind >= FIRST_OWNER_IN_C)
 		return python_walk__end_call(walk, reader, frame);
 	code = python_word(reader, frame + layout->frame_code) & ~STACK_REFERENCE_TAGS;
-	fingerprint = python_code__fingerprint(&walk->process, reader, code);
 	instruction = python_frame__instruction(layout, reader, frame, code);
+	fingerprint = python_code__fingerprint(&walk->process, reader, code);
 	if (!fingerprint || instruction < 0)
 		return python_walk__fail(walk, reader);
 	python_walk__describe(walk, reader, code, fingerprint);
