@@ -12,13 +12,9 @@ MIB = 1 << 20
 ALLOCATORS = ["", "libjemalloc.so.2", "libtcmalloc_minimal.so.4"]
 
 
-def over(allocator):
-    return {"LD_PRELOAD": allocator} if allocator else {}
-
-
 @pytest.mark.parametrize("allocator", ALLOCATORS)
 def test_every_allocation_gives_exact_churn_peak_and_leak(perf, known, allocator):
-    done = record_heap(perf, known, "known", 20000, interval=1, env=over(allocator))
+    done = record_heap(perf, known, "known", 20000, interval=1, allocator=allocator)
     assert not re.search("lost|preloaded|programs have", done.stderr)
     found = weights_under(perf)
     sites = ["churn", "fill", "leak"]
@@ -52,7 +48,7 @@ def test_stacks_begin_at_the_caller_and_are_whole_without_frame_pointers(perf, k
 
 @pytest.mark.parametrize("allocator", ALLOCATORS)
 def test_the_whole_family_of_malloc(perf, known, allocator):
-    record_heap(perf, known, "family", interval=1, env=over(allocator))
+    record_heap(perf, known, "family", interval=1, allocator=allocator)
     found = weights_under(perf)
     live = {name[3:]: size for name, size in found["heap-live"].items() if name and "by_" in name}
     assert live == dict(calloc=1010, realloc=1020, reallocarray=1030, posix_memalign=1040,
@@ -123,7 +119,7 @@ def test_each_form_of_new(perf, program, allocator, as_plugin):
         command = ["/usr/bin/python3", "-S", "-c", "import ctypes, sys; "
                    "sys.exit(ctypes.CDLL(sys.argv[1]).run())",
                    program("heap/objects.cc", "-O2", "-shared", "-fPIC")]
-    record_heap(perf, *command, interval=1, env=over(allocator))
+    record_heap(perf, *command, interval=1, allocator=allocator)
     found = weights_under(perf)
     sites = ["one", "array", "aligned", "without_throwing", "freed"]
     assert [found["heap-alloc"][site] for site in sites] == [1000, 3000, 2048, 4000, 22048]

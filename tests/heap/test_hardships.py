@@ -16,7 +16,7 @@ BLOCK = 100000
 @pytest.mark.parametrize("interval, rounds", [(1, 2000), (None, 100000)])
 def test_threads_forks_signals_and_dlopen(perf, program, allocator, interval, rounds):
     done = record_heap(perf, program("heap/stress.c", "-O2"), rounds, interval=interval,
-                       env={"LD_PRELOAD": allocator} if allocator else {})
+                       allocator=allocator)
     assert done.stdout == "clean\n"
     found = weights_under(perf)
     assert found["heap-live"]["exchange"] == found["heap-live"]["fork_child"] == 0

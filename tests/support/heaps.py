@@ -10,7 +10,10 @@ INTERVAL = 512 << 10
 HEAD = re.compile(r" *(\d+) +(\d+) +(\S+):")
 
 
-def record_heap(perf, *arguments, interval=None, path="perf.data", **options):
+def record_heap(perf, *arguments, interval=None, path="perf.data", allocator="", **options):
+    if allocator:
+        # Into the command alone, since a sanitized perf cannot run over it.
+        arguments = ("sh", "-c", 'LD_PRELOAD="$LD_PRELOAD $0" exec "$@"', allocator, *arguments)
     return perf("record", "-o", path, f"--heap={interval}" if interval else "--heap", *arguments,
                 prefix=without_privileges(), **options)
 
