@@ -30,7 +30,7 @@ LIBRARY := $(BUILD)/libperfutil.a
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test-*.c))
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 
-.PHONY: all clean test coverage unit-tests bench check-syntax print-flags FORCE
+.PHONY: all clean test coverage unit-tests bench manual-tables check-syntax print-flags FORCE
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -93,6 +93,11 @@ $(BUILD)/bench/%: $(BUILD)/bench/%.o
 
 bench: $(PERF) $(patsubst %.c,$(BUILD)/%,$(wildcard bench/*.c))
 	python3 bench/run.py --perf ./$(PERF) --build $(BUILD) $(CASES)
+
+# The manual's last table is the one that the refusals come from.
+manual-tables: $(PERF)
+	sed -i '/^| Of | Kind | Lacking /,$$d' Documentation/compatibility.md
+	./$(PERF) help --lacking >>Documentation/compatibility.md
 
 # Quicker than a build, to try another compiler or other headers.
 check-syntax: $(addprefix syntax-of/,perf.c $(BUILTINS) $(LIBRARY_SOURCES))

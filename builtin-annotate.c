@@ -244,7 +244,6 @@ static bool parse_annotate_options(struct annotate *annotate, int argc, char **a
 		.name = "annotate",
 		.usage = "annotate [<options>] [<function>]",
 		.options = options,
-		.unsupported = "D,dump-raw-trace gtk stdio2",
 	};
 
 	options_supply_default(argv, "--stdio-color", "--stdio-color=always");

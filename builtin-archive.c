@@ -48,7 +48,6 @@ static int run_archive(int argc, char **argv)
 		.name = "archive",
 		.usage = "archive [<options>] [<recording>]\narchive --unpack [<archive>]",
 		.options = options,
-		.unsupported = "",
 	};
 	int status;
 

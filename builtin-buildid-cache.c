@@ -151,10 +151,11 @@ static int run_buildid_cache(int argc, char **argv)
 			  "list what is added or removed"),
 		OPT_END,
 	};
-	const struct command_line line = { .name = "buildid-cache",
-					   .usage = "buildid-cache <options>",
-					   .options = options,
-					   .unsupported = "k,kcore debuginfod target-ns" };
+	const struct command_line line = {
+		.name = "buildid-cache",
+		.usage = "buildid-cache <options>",
+		.options = options,
+	};
 	int status;
 
 	if (options_parse(&line, &argc, argv, &status)) {

@@ -205,7 +205,6 @@ static bool parse_compare_options(struct compare *compare, int argc, char **argv
 			 "compare [<options>] --git <revision> [--build '<command>'] '<command>'\n"
 			 "compare [<options>] --suite <file>",
 		.options = options,
-		.unsupported = "",
 	};
 	struct error *error;
 

@@ -47,7 +47,6 @@ static int run_data(int argc, char **argv)
 		.name = "data",
 		.usage = "data repair [-i <file>] -o <file>",
 		.options = options,
-		.unsupported = "v,verbose to-json to-ctf tod all",
 	};
 	/* Before the options, which are another subcommand's if it is not ours. */
 	struct error *mistake = argc > 1 && argv[1][0] != '-' ? check_subcommand(argv[1]) : NULL;

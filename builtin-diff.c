@@ -126,7 +126,6 @@ static bool parse_diff_options(struct diff *diff, int *argc, char **argv, int *s
 		.usage = "diff [<options>] [[<old file>] <new file> [<more files>]]\n"
 			 "diff --check [<options>] [[<old file or folder>] <new file or folder>]",
 		.options = options,
-		.unsupported = "cycles-hist stream",
 	};
 	struct error *error;
 

@@ -179,7 +179,6 @@ static bool parse_flamegraph_options(struct drawing *drawing, int argc, char **a
 		.usage = "flamegraph [<options>]\n"
 			 "flamegraph [<options>] -- <command> [<arguments>]",
 		.options = options,
-		.unsupported = "",
 		.stop_at_operand = true,
 	};
 	struct error *error;

@@ -23,8 +23,6 @@ static int run_inject(int argc, char **argv)
 		.name = "inject",
 		.usage = "inject [<options>]",
 		.options = options,
-		.unsupported = "k,vmlinux s,sched-stat guest-data guestmount ignore-vmlinux itrace "
-			       "kallsyms known-build-ids strip vm-time-correlation",
 	};
 	__cleanup(session__close) struct session session = { 0 };
 	int status;

@@ -11,8 +11,7 @@ struct kvm_options {
 	int verbose;
 };
 
-static const struct subcommand_names names = { "kvm", "record report diff buildid-list",
-					       "top stat" };
+static const struct subcommand_names names = { "kvm", "record report diff buildid-list" };
 
 /* In the order of their names. */
 static const struct subcommand {
@@ -68,7 +67,6 @@ static int run_kvm(int argc, char **argv)
 		.name = "kvm",
 		.usage = "kvm [<options>] {record|report|diff|buildid-list} [<its options>]",
 		.options = options,
-		.unsupported = "guest-code guestmodules guestmount",
 		.stop_at_operand = true,
 	};
 	struct error *error;

@@ -165,7 +165,6 @@ static int run_list(int argc, char **argv)
 		.usage = "list [<options>] "
 			 "[hw|sw|cache|tracepoint|pmu|sdt|metric|metricgroup|<glob>]...",
 		.options = options,
-		.unsupported = "debug",
 	};
 	struct screen screen;
 	struct error *error;

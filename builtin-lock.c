@@ -164,7 +164,7 @@ static int lock_report(struct lock_request *request, int argc, char **argv)
 		OPT_END,
 	};
 	const struct command_line line = { "lock report", "lock report [<options>]", options,
-					   "D,dump-raw-trace", false };
+					   false };
 
 	request->style.is_report = true;
 	return run_table(request, &line, argc, argv);
@@ -192,8 +192,6 @@ static int lock_contention(struct lock_request *request, int argc, char **argv)
 		.name = "lock contention",
 		.usage = "lock contention [<options>]",
 		.options = options,
-		.unsupported = "a,all-cpus b,use-bpf C,cpu D,dump-raw-trace G,cgroup-filter "
-			       "J,inject-delay M,map-nr-entries o,lock-owner p,pid lock-cgroup tid",
 	};
 
 	return run_table(request, &line, argc, argv);
@@ -211,8 +209,7 @@ static void free_request(struct lock_request *request)
 
 static int run_lock(int argc, char **argv)
 {
-	static const struct subcommand_names names = { "lock", "record report contention script",
-						       "info" };
+	static const struct subcommand_names names = { "lock", "record report contention script" };
 	static int (*const subcommands[])(struct lock_request *, int,
 					  char **) = { lock_record, lock_report, lock_contention,
 						       lock_script };
@@ -222,7 +219,7 @@ static int run_lock(int argc, char **argv)
 	const struct option options[] = { OPTIONS_COMMON(&request), OPT_END };
 	const struct command_line line = {
 		"lock", "lock [<options>] {record|report|contention|script} [<its options>]",
-		options, "D,dump-raw-trace", true
+		options, true
 	};
 	struct error *error;
 	size_t chosen = 0;

@@ -148,7 +148,7 @@ static int mem_record(struct mem *mem, char **argv)
 	};
 	const struct command_line line = {
 		"mem record", "mem record [<options>] [<options of record>] [--] <command>",
-		options, NULL, true
+		options, true
 	};
 	const char *first;
 	u64 number;
@@ -181,7 +181,7 @@ static struct error *dump_samples(struct mem *mem)
 static int start_dump(struct mem *mem, const str_vec *rest, char *name)
 {
 	const struct option options[] = { OPTIONS_SYMBOLS(&mem->reading), OPT_END };
-	const struct command_line line = { "mem report", "mem report -D [<options>]", options, NULL,
+	const struct command_line line = { "mem report", "mem report -D [<options>]", options,
 					   false };
 	autovec str_vec argv = { 0 };
 	int argc = (int)rest->len, status;
@@ -225,7 +225,7 @@ static int mem_report(struct mem *mem, char **argv)
 	const struct option options[] = { OPTIONS_REPORT(mem), OPTIONS_BOTH(mem), OPT_END };
 	const struct command_line line = { "mem report",
 					   "mem report [<options>] [<options of report>]", options,
-					   NULL, false };
+					   false };
 	int status;
 
 	if (!options_parse_own(&line, &command_report, argv, &rest, &status))
@@ -235,11 +235,11 @@ static int mem_report(struct mem *mem, char **argv)
 
 static int run_mem(int argc, char **argv)
 {
-	static const struct subcommand_names names = { "mem", "record report", "" };
+	static const struct subcommand_names names = { "mem", "record report" };
 	struct mem mem = { 0 };
 	const struct option options[] = { OPTIONS_BOTH(&mem), OPTIONS_REPORT(&mem), OPT_END };
 	const struct command_line line = { "mem", "mem [<options>] {record|report} [<its options>]",
-					   options, NULL, true };
+					   options, true };
 	size_t chosen = 0;
 	int status;
 

@@ -194,7 +194,6 @@ static int run_probe(int argc, char **argv)
 			 "probe [<options>] -a PROBE | -d EVENT | -l | -F | -L RANGE | -V PLACE | "
 			 "-D PROBE",
 		.options = options,
-		.unsupported = "range bootconfig symfs target-ns",
 	};
 	struct error *error;
 	int status;

@@ -11,11 +11,6 @@
 static const char usage[] = "record [<options>] [--] <command> [<arguments>]\n"
 			    "record [<options>] -p <pid> | -t <tid> | -u <user> | -a | -C <cpus> "
 			    "[<command that sets the duration>]";
-static const char unsupported[] =
-	"S,snapshot affinity all-cgroups aux-sample clang-opt clang-path debuginfod kcore "
-	"mmap-flush namespaces num-thread-synthesize per-thread proc-map-timeout "
-	"switch-output-event synth tail-synthesize threads vmlinux";
-
 /* For upstream's flags that ask for what happens anyway. */
 static struct error *option_without_effect(void *unused, const char *argument)
 {
@@ -229,7 +224,7 @@ static bool parse_record_options(struct record_options *record, int argc, char *
 		OPT_COUNT('v', "verbose", &record->verbose, "print diagnostics"),
 		OPT_END,
 	};
-	const struct command_line line = { "record", usage, options, unsupported, true };
+	const struct command_line line = { "record", usage, options, true };
 	struct error *error;
 
 	if (!options_parse(&line, &argc, argv, status))

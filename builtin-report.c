@@ -311,11 +311,6 @@ static bool parse_report_options(struct report *report, int *argc, char **argv, 
 		.name = "report",
 		.usage = "report [<options>] [<part of a symbol's name>]",
 		.options = options,
-		.unsupported = "M,disassembler-style T,threads asm-raw "
-			       "branch-history disable-order ignore-callees mmaps objdump "
-			       "percent-type prefix prefix-strip pretty samples "
-			       "show-on-off-events show-ref-call-graph socket-filter source "
-			       "stitch-lbr switch-off switch-on tasks total-cycles gtk",
 	};
 
 	options_supply_default(argv, "-g", USUAL_CALL_GRAPH);

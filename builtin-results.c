@@ -145,7 +145,6 @@ static int run_results(int argc, char **argv)
 		.name = "results",
 		.usage = "results [<options>] <folder>",
 		.options = options,
-		.unsupported = "",
 	};
 	int status;
 

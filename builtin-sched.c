@@ -99,7 +99,7 @@ static int sched_latency(struct session_options *common, int argc, char **argv)
 		OPT_END,
 	};
 	const struct command_line line = { "sched latency", "sched latency [<options>]", options,
-					   "D,dump-raw-trace", false };
+					   false };
 	int status;
 
 	if (parse_view_options(&line, common, argc, argv, &status))
@@ -159,7 +159,7 @@ static int sched_timehist(struct session_options *common, int argc, char **argv)
 		OPT_END,
 	};
 	const struct command_line line = { "sched timehist", "sched timehist [<options>]", options,
-					   "D,dump-raw-trace I,idle-hist", false };
+					   false };
 	int status;
 
 	if (parse_view_options(&line, common, argc, argv, &status))
@@ -170,8 +170,7 @@ static int sched_timehist(struct session_options *common, int argc, char **argv)
 
 static int run_sched(int argc, char **argv)
 {
-	static const struct subcommand_names names = { "sched", "record latency timehist script",
-						       "map replay" };
+	static const struct subcommand_names names = { "sched", "record latency timehist script" };
 	static int (*const subcommands[])(struct session_options *, int,
 					  char **) = { sched_record, sched_latency, sched_timehist,
 						       sched_script };
@@ -179,7 +178,7 @@ static int run_sched(int argc, char **argv)
 	const struct option options[] = { OPTIONS_COMMON(&common), OPT_END };
 	const struct command_line line = {
 		"sched", "sched [<options>] {record|latency|timehist|script} [<its options>]",
-		options, "D,dump-raw-trace", true
+		options, true
 	};
 	struct error *error;
 	size_t chosen = 0;

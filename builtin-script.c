@@ -153,11 +153,6 @@ static bool parse_script_options(struct script *script, int argc, char **argv, i
 		.name = "script",
 		.usage = "script [<options>]",
 		.options = options,
-		.unsupported =
-			"a,all-cpus d,debug-mode g,gen-script L,Latency l,list s,script "
-			"addr-range call-ret-trace call-trace dlarg dlfilter graph-function "
-			"guest-code guestmodules guestmount insn-trace list-dlfilters max-blocks "
-			"per-event-dump show-on-off-events stitch-lbr switch-off switch-on xed",
 	};
 	struct error *error;
 

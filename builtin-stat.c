@@ -126,8 +126,6 @@ static bool parse_stat_options(struct stat_options *stat, struct stat_flags *fla
 		.usage = "stat [<options>] [--] <command> [<arguments>]\n"
 			 "stat [<options>] -p <pid> | -a [<command that sets the duration>]",
 		.options = options,
-		.unsupported = "T,transaction cputype for-each-cgroup hybrid-merge iostat "
-			       "percore-show-thread smi-cost td-level topdown",
 		.stop_at_operand = true,
 	};
 	const char *after_dashes = NULL;

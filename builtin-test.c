@@ -95,10 +95,11 @@ static int run_test(int argc, char **argv)
 		OPT_COUNT('v', "verbose", &verbose, "say more about opening the events"),
 		OPT_END,
 	};
-	const struct command_line line = { .name = "test",
-					   .usage = "test [<options>] [list] [<number>|<name>...]",
-					   .options = options,
-					   .unsupported = "w,workload" };
+	const struct command_line line = {
+		.name = "test",
+		.usage = "test [<options>] [list] [<number>|<name>...]",
+		.options = options,
+	};
 
 	if (!options_parse(&line, &argc, argv, &status))
 		return status;

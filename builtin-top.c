@@ -11,11 +11,6 @@
 
 #define DEFAULT_DELAY_NS (2 * NSEC_PER_SEC)
 
-static const char unsupported[] =
-	"b,branch-any D,dump-symtab j,branch-filter M,disassembler-style all-cgroups asm-raw force "
-	"ignore-callees namespaces num-thread-synthesize objdump overwrite prefix prefix-strip "
-	"proc-map-timeout show-on-off-events source stitch-lbr switch-off switch-on sym-annotate";
-
 struct top {
 	struct top_options options;
 	bool stdio, tui;
@@ -209,7 +204,6 @@ static bool parse_top_options(struct top *top, int argc, char **argv, int *statu
 		.name = "top",
 		.usage = "top [<options>] [-p <pid> | -t <tid> | -u <user> | -a | -C <cpus>]",
 		.options = options,
-		.unsupported = unsupported,
 	};
 	struct error *error;
 

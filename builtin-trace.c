@@ -34,11 +34,6 @@ static struct error *option_syscalls(void *target, const char *argument)
 	return count ? NULL : error__new("the list of system calls is empty");
 }
 
-static const char unsupported[] =
-	"D,delay F,pf G,cgroup i,input call-graph filter kernel-syscall-graph libtraceevent_print "
-	"map-dump max-stack min-stack print-sample proc-map-timeout sched show-on-off-events "
-	"switch-off switch-on tool_stats";
-
 static struct error *option_duration(void *nanoseconds, const char *argument)
 {
 	double milliseconds;
@@ -127,7 +122,6 @@ static bool parse_trace_options(struct trace_options *trace, int argc, char **ar
 			 "trace [<options>] -p <pid> | -t <tid> | -a [<command that sets the "
 			 "duration>]",
 		.options = options,
-		.unsupported = unsupported,
 		.stop_at_operand = true,
 	};
 	bool asks_to_record = argc > 1 && str_equal(argv[1], "record");

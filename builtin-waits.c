@@ -112,7 +112,6 @@ static int run_waits(int argc, char **argv)
 		.name = "waits",
 		.usage = "waits [<options>]\nwaits [<options>] -- <command> [<arguments>]",
 		.options = options,
-		.unsupported = "",
 		.stop_at_operand = true,
 	};
 	int status;

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/config.h"
+#include "cli/lacking.h"
 #include "cli/manual.h"
 #include "cli/options.h"
 #include "cmd/complete/complete.h"
@@ -20,9 +21,6 @@ static const struct command *const commands[] = {
 #undef COMMAND
 	NULL
 };
-
-/* Upstream's commands that we lack, to be refused by name. */
-#define UPSTREAM_COMMANDS "bench c2c daemon ftrace iostat kallsyms kmem kwork timechart"
 
 static int print_commands(bool names_only)
 {
@@ -46,21 +44,27 @@ static int print_commands(bool names_only)
 	return error__report(output__finish(&out), EXIT_FAILED);
 }
 
+static int print_lacking(void)
+{
+	struct output out = { .fd = STDOUT_FILENO };
+
+	lacking__format_table(&out.text);
+	return error__report(output__finish(&out), EXIT_FAILED);
+}
+
 static int run_command(int argc, char **argv)
 {
 	const struct command *command = command_find(commands, argv[0]);
 	struct suggestion nearest = { .typed = argv[0] };
+	struct error *refusal;
 
 	if (command)
 		return command->run(argc, argv);
 	for (size_t i = 0; commands[i]; i++)
 		suggestion__offer(&nearest, commands[i]->name);
-	if (str_is_among(argv[0], UPSTREAM_COMMANDS))
-		return error__report(
-			error__remedy(
-				error__new("upstream's command '%s' is not supported", argv[0]),
-				"see 'perf help'"),
-			1);
+	refusal = lacking__refuse("", LACKS_COMMAND, argv[0]);
+	if (refusal)
+		return error__report(refusal, 1);
 	suggestion__offer(&nearest, "help");
 	return error__report(suggestion__error(&nearest, "command", "see 'perf help'"), 1);
 }
@@ -83,18 +87,21 @@ static int run_help(char *topic)
 
 static int command_help(int argc, char **argv)
 {
-	bool lists = false, uses_man = true;
+	bool lists = false, lists_lacking = false, uses_man = true;
 	const struct option options[] = {
 		OPT_FLAG('a', "all", &lists, "list the commands"),
+		OPT_FLAG(0, "lacking", &lists_lacking, "list what upstream has and this lacks"),
 		OPT_FLAG('m', "man", &uses_man, "show the manual page, as is the default"),
 		OPT_END,
 	};
 	const struct command_line line = { "help", "help [<options>] [<command or topic>]", options,
-					   "i,info w,web", false };
+					   false };
 	int status;
 
 	if (!options_parse(&line, &argc, argv, &status))
 		return status;
+	if (lists_lacking)
+		return print_lacking();
 	if (lists || !argc)
 		return print_commands(false);
 	/* Pages refer to each other as perf-NAME. */
@@ -108,7 +115,7 @@ static bool asks_for_manual(int argc, char **argv)
 }
 
 /* Settings that every command shares travel in the environment, as upstream's do. */
-static struct error *apply_global_config(void)
+static struct error *apply_global_config(const char *command)
 {
 	struct config config = { 0 };
 	struct error *error = config__load(&config);
@@ -119,6 +126,7 @@ static struct error *apply_global_config(void)
 		setenv("PERF_BUILDID_DIR", cache, 0);
 	if (pager)
 		setenv("PERF_PAGER", pager, 0);
+	lacking__warn_of_settings(command, &config);
 	config__free(&config);
 	return error;
 }
@@ -150,8 +158,7 @@ int main(int argc, char **argv)
 		OPT_FLAG(0, "list-cmds", &wants_list, "list the commands' names"),
 		OPT_END,
 	};
-	const struct command_line line = { "help", "COMMAND", options,
-					   "exec-path html-path debugfs-dir debug", true };
+	const struct command_line line = { "", "COMMAND", options, true };
 	int status;
 
 	survive_size_limit();
@@ -179,7 +186,7 @@ int main(int argc, char **argv)
 		return command_help(argc, argv);
 	/* "perf config" must work while the file is broken, to mend it. */
 	if (!str_equal(argv[0], "config")) {
-		status = error__report(apply_global_config(), EXIT_FAILED);
+		status = error__report(apply_global_config(argv[0]), EXIT_FAILED);
 		if (status)
 			return status;
 	}

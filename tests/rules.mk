@@ -1,7 +1,7 @@
 # These run many real programs, and would take scripts/test past five minutes.
-.PHONY: test-gate test-page test-languages test-waits test-heap test-runtimes
+.PHONY: test-gate test-page test-languages test-waits test-heap test-agent test-runtimes
 
-test-gate test-page test-languages test-waits test-heap: test-%:
+test-gate test-page test-languages test-waits test-heap test-agent: test-%:
 	scripts/test $(PYTEST_ARGUMENTS) tests/$*
 
 test-page: export TEST_PACKAGES := page
@@ -13,6 +13,7 @@ test-newest:
 	[ -x build/newest/perf ] || scripts/newest-perf build/newest
 	NEWEST_PERF=$(CURDIR)/build/newest/perf scripts/test $(PYTEST_ARGUMENTS) -k perf_7 \
 		tests/report/test_latency.py tests/record/test_arguments.py tests/heap/test_amounts.py
+	NEWEST_PERF=$(CURDIR)/build/newest/perf scripts/test $(PYTEST_ARGUMENTS) tests/newest
 
 # The versions that Debian lacks, with the tests that depend most on the version.
 RUNTIMES := $(CURDIR)/build/runtimes

@@ -65,20 +65,6 @@ def test_no_call_graph_undoes_an_earlier_g(perf):
         assert ("CALLCHAIN" in perf("evlist", "-v").stdout) == has_stacks
 
 
-def test_the_manual_lists_each_option_of_upstream_that_is_lacking(perf, upstream):
-    def options(text):
-        return {name.replace("--no-", "--") for name in re.findall(r"--[\w-]+", text)}
-
-    page = (ROOT / "Documentation/compatibility.md").read_text().partition("| Lacking options |")[2]
-    listed = {command: options(row)
-              for command, row in re.findall(r"^\| `([\w-]+)` \|(.*)", page, re.M)}
-    lacking = {command: options(upstream(command, "--list-opts", status=None).stdout) -
-               options(perf(command, "--list-opts").stdout)
-               for command in set(COMMANDS) & set(upstream("--list-cmds").stdout.split())
-               if command not in ("archive", "data")}
-    assert listed == {command: names for command, names in lacking.items() if names}
-
-
 def test_make_names_a_missing_package(workdir):
     shutil.copytree(ROOT / "scripts", "scripts")
     shutil.copy(ROOT / "Makefile", ".")

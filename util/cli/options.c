@@ -7,12 +7,13 @@
 #include "base/suggest.h"
 #include "base/text-file.h"
 #include "base/text.h"
+#include "cli/lacking.h"
 
 struct parser {
 	const struct command_line *line;
-	/* The command's options, then the unsupported ones, which have no help. */
+	/* The command's options, then the lacking ones, which have their name as a target. */
 	VEC(struct option) known;
-	char *unsupported_names;
+	str_vec lacking;
 	char **rest;		     /* the arguments not yet read */
 	options_formatter *question; /* what was asked for in place of a run, or NULL */
 };
@@ -52,15 +53,13 @@ static void collect_options(struct parser *parser)
 {
 	for (const struct option *option = parser->line->options; option->help; option++)
 		vec_push(&parser->known, *option);
-	parser->unsupported_names =
-		xstrdup(parser->line->unsupported ? parser->line->unsupported : "");
-	for (char *rest = parser->unsupported_names; rest && *rest;) {
-		const char *name = strsep(&rest, " ");
-		struct option option = { .long_name = name };
+	lacking__list(parser->line->name, LACKS_OPTION, &parser->lacking);
+	vec_for_each(name, &parser->lacking) {
+		struct option option = { .long_name = *name, .target = *name };
 
-		if (name[0] && name[1] == ',') {
-			option.short_name = name[0];
-			option.long_name = name[2] ? name + 2 : NULL;
+		if ((*name)[1] == ',') {
+			option.short_name = **name;
+			option.long_name = *name + 2;
 		}
 		vec_push(&parser->known, option);
 	}
@@ -149,7 +148,7 @@ static struct error *apply(struct parser *parser, const struct option *option, c
 	const char *argument = attached;
 
 	if (!is_supported(option))
-		return error__new("upstream's option %s is not supported", name);
+		return lacking__refuse(parser->line->name, LACKS_OPTION, option->target);
 	if (attached && (negated || !option->argument_name))
 		return error__new("option %s takes no value", name);
 	if (!attached && !negated && needs_argument(option)) {
@@ -294,7 +293,7 @@ bool options_parse(const struct command_line *line, int *argc, char **argv, int 
 	collect_options(&parser);
 	error = parse_words(&parser, argc, argv);
 	vec_free(&parser.known);
-	free(parser.unsupported_names);
+	str_vec__free(&parser.lacking);
 	if (error) {
 		*status = options_usage_error(line, error);
 		return false;
@@ -322,7 +321,7 @@ struct options_listener options_listen(struct options_listener next)
 int options_usage_error(const struct command_line *line, struct error *error)
 {
 	if (!error->remedy)
-		error = error__remedy(error, "see 'perf %s -h'", line->name);
+		error = error__remedy(error, "see 'perf %s -h'", *line->name ? line->name : "help");
 	return error__report(error, EXIT_USAGE);
 }
 

@@ -72,12 +72,10 @@ static inline bool option__has_optional_argument(const struct option *option)
 // clang-format on
 
 struct command_line {
-	const char *name;	      /* "record" */
+	const char *name;	      /* "record"; cli/lacking.h knows by it what to refuse */
 	const char *usage;	      /* a line for each form, without the leading "perf " */
 	const struct option *options; /* ends with OPT_END */
-	/* Upstream's flags that we lack, to be refused by name: "a,all-cpus affinity g," */
-	const char *unsupported;
-	bool stop_at_operand; /* what follows is a command with options of its own */
+	bool stop_at_operand;	      /* what follows is a command with options of its own */
 };
 
 /*

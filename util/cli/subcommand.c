@@ -2,6 +2,7 @@
 
 #include "base/suggest.h"
 #include "base/text.h"
+#include "cli/lacking.h"
 #include "cli/options.h"
 
 #define SHORTEST_ABBREVIATION 3
@@ -14,12 +15,12 @@ static bool abbreviates(const char *typed, const char *name)
 struct error *subcommand__find(const struct subcommand_names *names, const char *typed,
 			       size_t *index)
 {
-	__cleanup(str_vec__free) str_vec unsupported = { 0 };
+	__cleanup(str_vec__free) str_vec lacking = { 0 };
 	struct suggestion nearest = { .typed = typed };
 	STRBUF(choice);
 	__cleanup(str_vec__free) str_vec known = text_pieces(names->known, " ");
 
-	text_split(names->unsupported, " ", &unsupported);
+	lacking__list(names->command, LACKS_SUBCOMMAND, &lacking);
 	for (size_t i = 0; i < known.len; i++)
 		strbuf__addf(&choice, "%s%s",
 			     !i		       ? "give " :
@@ -34,10 +35,9 @@ struct error *subcommand__find(const struct subcommand_names *names, const char 
 			return NULL;
 		suggestion__offer(&nearest, known.items[*index]);
 	}
-	vec_for_each(name, &unsupported) {
+	vec_for_each(name, &lacking) {
 		if (abbreviates(typed, *name))
-			return error__new("upstream's 'perf %s %s' is not supported",
-					  names->command, *name);
+			return lacking__refuse(names->command, LACKS_SUBCOMMAND, *name);
 	}
 	return suggestion__error(&nearest, "subcommand", strbuf__str(&choice));
 }

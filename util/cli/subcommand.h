@@ -6,9 +6,8 @@
 #include "cli/command.h"
 
 struct subcommand_names {
-	const char *command;	 /* "kvm" */
-	const char *known;	 /* "record report"; three letters of one are enough */
-	const char *unsupported; /* upstream's others, to be refused by name */
+	const char *command; /* "kvm" */
+	const char *known;   /* "record report"; three letters of one are enough */
 };
 
 /* Sets @index to the place of @typed, which may be NULL, among the known names. */

@@ -4,6 +4,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "cli/lacking.h"
 
 #define WIDEST_COLUMN 65535
 
@@ -36,18 +37,9 @@ static void add_metric(column_list *list, enum metric_id metric)
 
 static struct error *unknown_key(const char *name)
 {
-	static const char *const upstream_only[] = {
-		"cgroup_id",
-		"ipc_lbr",
-		"srcline_from",
-		"srcline_to",
-	};
 	struct suggestion nearest = { .typed = name };
 
-	for (size_t i = 0; i < ARRAY_SIZE(upstream_only); i++) {
-		if (strcasecmp(upstream_only[i], name) == 0)
-			return error__new("upstream's sort key '%s' is not supported", name);
-	}
+	TRY(lacking__refuse("report", LACKS_SORT_KEY, name));
 	sort_key__suggest(&nearest);
 	for (size_t i = 0; i < NR_METRICS; i++)
 		suggestion__offer(&nearest, metrics[i].name);

@@ -6,6 +6,7 @@
 #include "base/number.h"
 #include "base/suggest.h"
 #include "base/text.h"
+#include "cli/lacking.h"
 #include "format/event/kinds.h"
 
 struct row_order {
@@ -38,7 +39,7 @@ struct error *option_computation(void *target, const char *argument)
 	struct suggestion nearest = { .typed = text_trim(strsep(&weights, ":")) };
 
 	if (str_equal(nearest.typed, "cycles"))
-		return error__new("the method 'cycles' is not supported");
+		return lacking__refuse("diff", LACKS_VALUE, "-c=cycles");
 	for (size_t method = 0; method < ARRAY_SIZE(names); method++) {
 		suggestion__offer(&nearest, names[method]);
 		if (!str_equal(nearest.typed, names[method]))

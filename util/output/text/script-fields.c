@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "base/suggest.h"
 #include "base/text.h"
+#include "cli/lacking.h"
 
 #define ALL_KINDS ((1U << EVENT_KINDS) - 1)
 #define FIELDS_OF_HEADING (FIELD_COMM | FIELD_TID | FIELD_CPU | FIELD_TIME | FIELD_EVENT)
@@ -12,7 +13,7 @@
 
 static const struct known_field {
 	const char *name;
-	u32 field;	       /* 0 for one of upstream's that we lack */
+	u32 field;
 	u64 sample_type;       /* it needs one of these bits, if any */
 	const char *attribute; /* upstream's name for them */
 } known_fields[] = {
@@ -44,19 +45,6 @@ static const struct known_field {
 	{ "brstack", FIELD_BRSTACK, 0, NULL },
 	{ "brstacksym", FIELD_BRSTACKSYM, 0, NULL },
 	{ "brstackoff", FIELD_BRSTACKOFF, 0, NULL },
-	{ .name = "bpf-output" },
-	{ .name = "brstackinsn" },
-	{ .name = "brstackinsnlen" },
-	{ .name = "callindent" },
-	{ .name = "flags" },
-	{ .name = "insn" },
-	{ .name = "insnlen" },
-	{ .name = "ipc" },
-	{ .name = "machine_pid" },
-	{ .name = "metric" },
-	{ .name = "srccode" },
-	{ .name = "synth" },
-	{ .name = "vcpu" },
 };
 
 #define for_each_known(known)                                \
@@ -67,8 +55,7 @@ void script_fields_list(str_vec *names)
 {
 	for_each_known(known)
 	{
-		if (known->field)
-			vec_push(names, xstrdup(known->name));
+		vec_push(names, xstrdup(known->name));
 	}
 }
 
@@ -96,18 +83,23 @@ static struct error *parse_kind(const char *name, u32 *kinds)
 static struct error *parse_field(const char *name, bool is_removed, u32 *field)
 {
 	struct suggestion nearest = { .typed = name };
+	struct error *refusal;
 
 	for_each_known(known)
 	{
-		if (known->field)
-			suggestion__offer(&nearest, known->name);
-		if (!str_equal(name, known->name))
-			continue;
-		if (!known->field && !is_removed)
-			return error__new("upstream's field '%s' is not supported", name);
-		*field = known->field;
+		suggestion__offer(&nearest, known->name);
+		if (str_equal(name, known->name)) {
+			*field = known->field;
+			return NULL;
+		}
+	}
+	refusal = lacking__refuse("script", LACKS_FIELD, name);
+	if (refusal && is_removed) {
+		error__free(refusal);
+		*field = 0;
 		return NULL;
 	}
+	TRY(refusal);
 	return suggestion__error(&nearest, "field", "'perf script -h' lists them");
 }
 
