@@ -16,6 +16,7 @@ static int run_inject(int argc, char **argv)
 		OPT_FLAG(0, "buildid-all", &inject.build_ids, "the same"),
 		OPT_FLAG('j', "jit", &inject.jit, "turn jitdump files into ELF files and mappings"),
 		OPTION_FORCE(&input),
+		OPTION_UNWIND_STYLE,
 		OPT_COUNT('v', "verbose", &input.verbose, "list what is added"),
 		OPT_END,
 	};

@@ -144,6 +144,7 @@ static bool parse_script_options(struct script *script, int argc, char **argv, i
 		OPT_FLAG(0, "dump-unsorted-raw-trace", &chosen->dump_unsorted,
 			 "the same, in the file's order"),
 		OPTION_ITRACE(session),
+		OPTION_UNWIND_STYLE,
 		OPTIONS_SYMBOLS(session),
 		OPTION_LUA_NAMES(session),
 		OPT_COUNT('v', "verbose", &session->verbose, "show diagnostics"),

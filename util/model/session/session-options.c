@@ -70,3 +70,15 @@ struct error *option_sample_side(void *target, const char *argument)
 	}
 	return error__new("'%s' is not host, guest or both", argument);
 }
+
+struct error *option_unwind_style(void *unused, const char *argument)
+{
+	__cleanup(str_vec__free) str_vec styles = text_pieces(argument, ",");
+
+	(void)unused;
+	vec_for_each(style, &styles) {
+		if (!str_equal(*style, "libdw") && !str_equal(*style, "libunwind"))
+			return error__new("'%s' is not libdw or libunwind", *style);
+	}
+	return NULL;
+}

@@ -59,6 +59,8 @@ void session_options__free(struct session_options *options);
 #define OPTION_WALL(o) OPT_FLAG(0, "wall", &(o)->wall, "count time on and off the CPU together (see record --off-cpu)")
 #define OPTION_LUA_NAMES(o) OPT_FLAG(0, "lua-names", &(o)->lua_names, "put a Lua function's name before its file and line")
 #define OPTION_MODULES OPT_FLAG('m', "modules", &(bool){ true }, "load kernel modules' symbols, as is always done")
+#define OPTION_UNWIND_STYLE \
+	OPT_CALLBACK(0, "unwind-style", NULL, "libdw|libunwind", "accepted; one unwinder serves both", option_unwind_style)
 #define OPTION_ITRACE(o) \
 	OPT_STRING(0, "itrace", &(o)->itrace, "[options]", "accepted for a recording without a hardware trace, as is --no-itrace")
 
@@ -90,3 +92,4 @@ void session_options__free(struct session_options *options);
 
 struct error *option_max_stack(void *options, const char *argument);
 struct error *option_sample_side(void *options, const char *argument);
+struct error *option_unwind_style(void *unused, const char *argument);
