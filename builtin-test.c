@@ -3,10 +3,12 @@
 
 #include "base/log.h"
 #include "base/number.h"
+#include "base/output.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/options.h"
 #include "cmd/selftest/selftest.h"
+#include "cmd/selftest/workloads.h"
 
 #define NAME_WIDTH 64
 
@@ -84,26 +86,42 @@ static bool run_in_child(size_t index)
 	return status == 0;
 }
 
+static int list_workloads(void)
+{
+	struct output out = { .fd = STDOUT_FILENO };
+
+	workload_list_builtins(&out.text);
+	return error__report(output__finish(&out), EXIT_FAILED);
+}
+
 static int run_test(int argc, char **argv)
 {
 	bool chosen[ARRAY_SIZE(tests)] = { 0 }, skipped[ARRAY_SIZE(tests)] = { 0 };
-	bool dont_fork = false, passed = true, only_list;
+	bool dont_fork = false, passed = true, only_list, lists_workloads = false;
+	const char *workload = NULL;
 	int verbose = 0, status;
 	const struct option options[] = {
 		OPT_CALLBACK('s', "skip", skipped, "tests", "skip these tests", option_skip),
 		OPT_FLAG('F', "dont-fork", &dont_fork, "run the tests in this process"),
 		OPT_COUNT('v', "verbose", &verbose, "say more about opening the events"),
+		OPT_STRING('w', "workload", &workload, "name", "run a small program to profile"),
+		OPT_FLAG(0, "list-workloads", &lists_workloads, "list those programs"),
 		OPT_END,
 	};
 	const struct command_line line = {
 		.name = "test",
-		.usage = "test [<options>] [list] [<number>|<name>...]",
+		.usage = "test [<options>] [list] [<number>|<name>...]\ntest -w <workload> "
+			 "[<argument>...]",
 		.options = options,
 	};
 
 	if (!options_parse(&line, &argc, argv, &status))
 		return status;
 	log_set_verbosity(false, verbose);
+	if (lists_workloads)
+		return list_workloads();
+	if (workload)
+		return error__report(workload_run_builtin(workload, argv), EXIT_FAILED);
 	only_list = argc && str_equal(argv[0], "list");
 	for (int i = only_list; i < argc; i++) {
 		struct error *error = choose(argv[i], chosen);

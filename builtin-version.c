@@ -1,19 +1,8 @@
 #include "base/output.h"
 #include "base/version.h"
 #include "cli/command.h"
+#include "cli/features.h"
 #include "cli/options.h"
-
-/* Programs that call perf look for these lines before they use a feature. */
-static const struct {
-	const char *name;
-	bool present;
-} build_options[] = {
-	{ "dwarf", true },	{ "libelf", true },   { "libtraceevent", true },
-	{ "zlib", true },	{ "lzma", true },     { "zstd", true },
-	{ "aio", true },	{ "libslang", true }, { "libperl", false },
-	{ "libpython", false }, { "bpf", false },     { "debuginfod", true },
-	{ "libpfm4", true },
-};
 
 static int run_version(int argc, char **argv)
 {
@@ -33,9 +22,8 @@ static int run_version(int argc, char **argv)
 	if (argc)
 		return options_usage_error(&line, error__new("unexpected argument '%s'", argv[0]));
 	strbuf__add_str(&out.text, "perf version " FULL_VERSION "\n");
-	for (size_t i = 0; with_options && i < ARRAY_SIZE(build_options); i++)
-		strbuf__addf(&out.text, "%22s: [ %-3s ]\n", build_options[i].name,
-			     build_options[i].present ? "on" : "OFF");
+	for (size_t i = 0; with_options && build_features[i].name; i++)
+		build_feature__format(&build_features[i], &out.text);
 	return error__report(output__finish(&out), EXIT_FAILED);
 }
 

@@ -137,6 +137,10 @@ const struct lack all_lacks[] = {
 	{ "stat", LACKS_VALUE, "-e=EVENT:R -e=EVENT:X -e=EVENT:b", NULL },
 
 	{ "test", LACKS_OPTION, "dso failure-snippet-lines objdump record-ctl", NULL },
+	{ "test", LACKS_VALUE,
+	  "-w=callchain -w=context_switch_loop -w=deterministic -w=inlineloop -w=jitdump "
+	  "-w=named_threads -w=traploop",
+	  NULL },
 
 	{ "top", LACKS_OPTION, "b,branch-any j,branch-filter branch-history stitch-lbr",
 	  "use 'perf record -b' and 'perf report'" },
