@@ -102,9 +102,11 @@ static void list_kernel_maps(struct strbuf *out)
 	STRBUF(records);
 
 	sample_layout__init(&no_sample_id, &(struct perf_event_attr){ 0 });
-	synthesize_kernel(
-		&(struct synthesizer){ &records, &no_sample_id, false, print_kernel_map, out },
-		text.symbol, text.address);
+	synthesize_kernel(&(struct synthesizer){ .out = &records,
+						 .layout = &no_sample_id,
+						 .identify = print_kernel_map,
+						 .context = out },
+			  text.symbol, text.address);
 }
 
 static int run_buildid_list(int argc, char **argv)

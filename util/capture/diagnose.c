@@ -138,6 +138,9 @@ static struct error *diagnose_denial(const struct evsel *evsel, const struct tar
 		return diagnose_total_refusal(&privileges, least_code);
 	if (code == ENOSYS)
 		return error__new("the kernel cannot sample that on this architecture");
+	if (evsel->attr.namespaces && !privileges.perfmon)
+		return error__remedy(error__new("recording namespaces needs CAP_PERFMON"),
+				     "run perf with sudo, or leave out --namespaces");
 	if (!privileges.perfmon)
 		TRY(check_owners(target));
 	if (evsel->attr.type == PERF_TYPE_TRACEPOINT && evsel__samples(evsel, PERF_SAMPLE_RAW) &&
@@ -189,10 +192,12 @@ static struct error *diagnose_precision(const struct evsel *evsel, int code)
 			     "write :P for the highest that is");
 }
 
-static bool lacks_page_sizes(void)
+/* Whether the event asks for some of these sample fields, and the kernel knows none. */
+static bool lacks_fields(const struct evsel *evsel, u64 fields)
 {
-	return probe_event(&(struct perf_event_attr){ .type = PERF_TYPE_SOFTWARE,
-						      .sample_type = PERF_SAMPLE_DATA_PAGE_SIZE,
+	return evsel__samples(evsel, fields) &&
+	       probe_event(&(struct perf_event_attr){ .type = PERF_TYPE_SOFTWARE,
+						      .sample_type = fields,
 						      .exclude_kernel = 1 }) == EINVAL;
 }
 
@@ -217,9 +222,11 @@ static struct error *diagnose_unsupported(const struct evsel *evsel, const struc
 	if (attr->precise_ip)
 		TRY(diagnose_precision(evsel, code));
 	if (code == EINVAL &&
-	    evsel__samples(evsel, PERF_SAMPLE_DATA_PAGE_SIZE | PERF_SAMPLE_CODE_PAGE_SIZE) &&
-	    lacks_page_sizes())
+	    lacks_fields(evsel, PERF_SAMPLE_DATA_PAGE_SIZE | PERF_SAMPLE_CODE_PAGE_SIZE))
 		return error__new("sampling the sizes of pages needs Linux 5.11");
+	if (code == EINVAL && lacks_fields(evsel, PERF_SAMPLE_CGROUP))
+		return error__new(
+			"sampling cgroups needs Linux 5.7, built with CONFIG_CGROUP_PERF");
 	if (code == EINVAL && evsel->cpus.len && !needs_core_pmu(evsel) &&
 	    !target__is_cpu_wide(target))
 		return error__remedy(error__new("its PMU counts whole CPUs, not tasks"), "add -a");

@@ -1,12 +1,15 @@
 #include "capture/synthesize.h"
 
+#include <fts.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 
 #include "base/file.h"
 #include "base/number.h"
 #include "base/process.h"
 #include "base/text.h"
 #include "capture/process-maps.h"
+#include "format/event/cgroup.h"
 #include "format/event/target.h"
 
 /* Where /proc/iomem hides the kernel's size. Readers take the true end from its symbols. */
@@ -36,6 +39,51 @@ void synthesize_comm(const struct synthesizer *synthesizer, int pid, int tid, co
 						   &(struct comm_record){ pid, tid, name, false }));
 }
 
+void synthesize_namespaces(const struct synthesizer *synthesizer, int pid, int tid)
+{
+	/* In the order of the kernel's record. */
+	static const char *const kinds[] = { "net", "uts", "ipc", "pid", "user", "mnt", "cgroup" };
+	struct strbuf *out = synthesizer->out;
+	size_t start = record__begin(out, PERF_RECORD_NAMESPACES, 0);
+
+	strbuf__add_u32(out, (u32)pid);
+	strbuf__add_u32(out, (u32)tid);
+	strbuf__add_u64(out, ARRAY_SIZE(kinds));
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
+		autofree char *path = xasprintf("/proc/%d/task/%d/ns/%s", pid, tid, kinds[i]);
+		struct stat status;
+		bool exists = stat(path, &status) == 0;
+
+		strbuf__add_u64(out, exists ? status.st_dev : 0);
+		strbuf__add_u64(out, exists ? status.st_ino : 0);
+	}
+	end_record(synthesizer, start);
+}
+
+/* A cgroup's id is the inode number of its folder, in every kernel that can sample it. */
+void synthesize_cgroups(const struct synthesizer *synthesizer)
+{
+	autofree char *root = cgroup_mount_point();
+	const int how = FTS_PHYSICAL | FTS_NOCHDIR | FTS_NOSTAT | FTS_XDEV;
+	FTS *tree = root ? fts_open((char *[]){ root, NULL }, how, NULL) : NULL;
+	const FTSENT *entry;
+
+	while (tree && (entry = fts_read(tree))) {
+		size_t start;
+
+		if (entry->fts_info != FTS_D)
+			continue;
+		start = record__begin(synthesizer->out, PERF_RECORD_CGROUP, 0);
+		strbuf__add_u64(synthesizer->out, entry->fts_ino);
+		record__add_string(synthesizer->out,
+				   entry->fts_level ? entry->fts_path + strlen(root) : "/",
+				   sizeof(u64));
+		end_record(synthesizer, start);
+	}
+	if (tree)
+		fts_close(tree);
+}
+
 /* Returns false if there are none, as for a main thread that has exited before the others. */
 static bool add_maps(const struct synthesizer *synthesizer, int pid, int tid)
 {
@@ -61,6 +109,8 @@ static void add_thread(const struct synthesizer *synthesizer, int pid, int tid)
 	end_record(synthesizer, record__begin_task(synthesizer->out, PERF_RECORD_FORK,
 						   PERF_RECORD_MISC_FORK_EXEC, &task));
 	synthesize_comm(synthesizer, pid, tid, name);
+	if (synthesizer->with_namespaces)
+		synthesize_namespaces(synthesizer, pid, tid);
 }
 
 void synthesize_exit(const struct synthesizer *synthesizer, int pid, int tid)

@@ -34,6 +34,7 @@ void preamble__synthesize_processes(const struct record_options *options,
 	autovec int_vec pids = { 0 };
 
 	synthesizer.with_data_maps = options->tracker->attr.mmap_data;
+	synthesizer.with_namespaces = options->tracker->attr.namespaces;
 	preamble__list_processes(&options->target, offspring, &pids);
 	vec_for_each(pid, &pids)
 		synthesize_process(&synthesizer, *pid);
@@ -51,10 +52,14 @@ void preamble__synthesize(const struct record_options *options, struct synthesiz
 
 		synthesize_kernel(&synthesizer, text.symbol, text.address);
 	}
+	if (options->tracker->attr.cgroup)
+		synthesize_cgroups(&synthesizer);
 	if (target__is_workload(&options->target) && !offspring) {
 		int pid = options->target.threads.items[0].pid;
 
 		synthesize_comm(&synthesizer, pid, pid, "perf-exec");
+		if (options->tracker->attr.namespaces)
+			synthesize_namespaces(&synthesizer, pid, pid);
 		return;
 	}
 	preamble__synthesize_processes(options, synthesizer, offspring ?: &(int_vec){ 0 });
@@ -86,7 +91,8 @@ void preamble__carry_over(const struct strbuf *records, struct strbuf *out)
 {
 	records__for_each(record, records, 0) {
 		if (record->type == PERF_RECORD_MMAP || record->type == PERF_RECORD_MMAP2 ||
-		    record->type == PERF_RECORD_COMM || record->type == PERF_RECORD_FORK)
+		    record->type == PERF_RECORD_COMM || record->type == PERF_RECORD_FORK ||
+		    record->type == PERF_RECORD_CGROUP || record->type == PERF_RECORD_NAMESPACES)
 			strbuf__add(out, record, record->size);
 	}
 }

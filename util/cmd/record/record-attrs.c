@@ -196,6 +196,8 @@ static void configure_sample_fields(const struct sample_request *request,
 	attr->sample_type |= bits_if(request->raw || attr->type == PERF_TYPE_TRACEPOINT,
 				     PERF_SAMPLE_RAW | PERF_SAMPLE_CPU) |
 			     bits_if(request->address, PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC) |
+			     bits_if(request->data_source, PERF_SAMPLE_DATA_SRC) |
+			     bits_if(request->cgroup, PERF_SAMPLE_CGROUP) |
 			     bits_if(request->physical_address, PERF_SAMPLE_PHYS_ADDR) |
 			     bits_if(request->data_page_size, PERF_SAMPLE_DATA_PAGE_SIZE) |
 			     bits_if(request->code_page_size, PERF_SAMPLE_CODE_PAGE_SIZE) |

@@ -117,7 +117,10 @@ static void configure_tracker(struct record_options *options)
 	attr = &options->tracker->attr;
 	attr->mmap = attr->mmap2 = attr->comm = attr->comm_exec = attr->task = attr->ksymbol = 1;
 	attr->build_id = !options->no_buildid;
-	attr->mmap_data = (evlist__sample_type(&options->evlist) & PERF_SAMPLE_ADDR) != 0;
+	attr->mmap_data = tristate_or(options->data_maps,
+				      evlist__sample_type(&options->evlist) & PERF_SAMPLE_ADDR);
+	attr->cgroup = options->sample.cgroup;
+	attr->namespaces = options->namespaces;
 	attr->enable_on_exec = target__is_workload(&options->target);
 	attr->disabled = !target__is_cpu_wide(&options->target);
 	/* With -C the tracker watches CPUs whose switches were not asked for. Its rings are small.

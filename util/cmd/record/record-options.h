@@ -22,17 +22,19 @@ enum call_graph_mode {
 
 struct call_graph_request {
 	enum call_graph_mode mode;
-	u32 stack_size; /* the bytes copied with each sample, to be unwound */
-	u16 max_frames; /* for the kernel's own walk; 0 for its limit */
+	bool is_deferred; /* the kernel walks user frames on its way back to them */
+	u32 stack_size;	  /* the bytes copied with each sample, to be unwound */
+	u16 max_frames;	  /* for the kernel's own walk; 0 for its limit */
 	/* From perfconfig: what -g turns on, and dwarf's size. They are 0 if it says nothing. */
 	enum call_graph_mode default_mode;
+	bool default_is_deferred;
 	u32 default_stack_size;
 };
 
 /* What each sample holds beyond the usual. */
 struct sample_request {
-	bool cpu, identifier, raw, weight, transaction;
-	bool address, physical_address, data_page_size, code_page_size;
+	bool cpu, identifier, raw, weight, transaction, cgroup;
+	bool address, data_source, physical_address, data_page_size, code_page_size;
 	enum tristate time, period;
 	u64 user_registers, interrupt_registers; /* masks */
 	u64 branches;				 /* PERF_SAMPLE_BRANCH_* */
@@ -85,7 +87,8 @@ struct record_options {
 	u32 nr_rivals;	  /* recorders of this user that start at the same time */
 	bool pins_events; /* so that other events take turns at the counters, and these do not */
 	bool no_samples, thread_counts, running_time, switch_events, off_cpu, latency;
-	enum tristate arguments, wakers;
+	bool namespaces;
+	enum tristate arguments, wakers, data_maps;
 	u64 off_cpu_threshold_ns;
 	u64 heap_interval; /* with --heap, the mean of the bytes between two samples; else 0 */
 	bool all_user, all_kernel, user_callchains, kernel_callchains;
@@ -103,6 +106,7 @@ struct record_options {
 	struct rotation_request rotation;
 	bool timestamp_filename;
 	bool no_buildid, no_buildid_cache;
+	enum tristate buildid_mmap;
 	bool quiet;
 	int verbose;
 

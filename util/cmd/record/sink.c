@@ -39,8 +39,11 @@ struct synthesizer sink__synthesizer(struct sink *sink, struct strbuf *out)
 {
 	const struct evsel *first = evlist__at(&sink->options->evlist, 0);
 
-	return (struct synthesizer){ out, &first->layout, first->attr.mmap_data,
-				     note_synthesized_mapping, sink };
+	return (struct synthesizer){ .out = out,
+				     .layout = &first->layout,
+				     .with_data_maps = first->attr.mmap_data,
+				     .identify = note_synthesized_mapping,
+				     .context = sink };
 }
 
 static void store_sample_times(struct sink *sink)

@@ -106,7 +106,8 @@ struct perf_event_attr {
 	u64 text_poke : 1;					/* 5.9 */
 	u64 build_id : 1;					/* 5.12 */
 	u64 inherit_thread : 1, remove_on_exec : 1, sigtrap : 1;	/* 5.13 */
-	u64 later_flags : 26;
+	u64 defer_callchain : 1, defer_output : 1;		/* 6.19 */
+	u64 later_flags : 24;
 	union { u32 wakeup_events, wakeup_watermark; };
 	u32 bp_type;
 	union { u64 config1, bp_addr, kprobe_func, uprobe_path; };

@@ -35,6 +35,7 @@ static const bool is_left_out[FEATURE_FIRST_AFTER_6_1] = {
 void portable_header__adapt_events(struct evlist *evlist)
 {
 	evlist__for_each(evsel, evlist) {
+		evsel->attr.defer_callchain = evsel->attr.defer_output = 0;
 		evsel->attr.later_flags = 0;
 		evsel->attr.aux_action = 0;
 	}

@@ -20,6 +20,7 @@ struct target {
 	const char *user;    /* -u: a name or a number */
 	bool all_cpus;	     /* -a */
 	int_vec chosen_cpus; /* -C */
+	bool per_thread;     /* sampled events follow their threads, each with a buffer */
 	int_vec pinned_cpus; /* the command is kept on these, so no others are watched */
 	enum tristate
 		children; /* --children-too; unset, children that are left out get a warning */
