@@ -1,4 +1,5 @@
 #include "analysis/sched/latency.h"
+#include "analysis/sched/map.h"
 #include "analysis/sched/timehist.h"
 #include "cli/pager.h"
 #include "cli/subcommand.h"
@@ -69,19 +70,51 @@ static bool parse_view_options(const struct command_line *line, struct session_o
 	return *status == 0;
 }
 
-/* One of @latency and @timehist is given. */
+/* One of the three views is given. */
 static struct error *show(const struct session_options *common, struct latency_options *latency,
-			  struct timehist_options *timehist)
+			  struct timehist_options *timehist, struct map_options *map)
 {
 	__cleanup(session__close) struct session session = { 0 };
 	struct screen screen;
 	struct error *error;
 
 	TRY(session__open(&session, common, common->input));
-	screen__open(&screen, TRISTATE_NO);
-	error = latency ? latency__print(&session, latency, &screen.out) :
-			  timehist__print(&session, timehist, &screen.out);
+	screen__open(&screen, map ? TRISTATE_UNSET : TRISTATE_NO);
+	if (map)
+		error = sched_map__print(&session, map, &screen.out);
+	else if (latency)
+		error = latency__print(&session, latency, &screen.out);
+	else
+		error = timehist__print(&session, timehist, &screen.out);
 	return error__first(error, screen__close(&screen));
+}
+
+static int sched_map(struct session_options *common, int argc, char **argv)
+{
+	__cleanup(map_options__free) struct map_options chosen = { 0 };
+	const struct option options[] = {
+		OPT_FLAG(0, "compact", &chosen.compact,
+			 "give a CPU its column at its first switch"),
+		OPT_CALLBACK(0, "cpus", &chosen.cpus, "list", "show only these CPUs",
+			     option_id_list),
+		OPT_CALLBACK(0, "color-cpus", &chosen.colored_cpus, "list", "highlight these CPUs",
+			     option_id_list),
+		OPT_CALLBACK(0, "color-pids", &chosen.colored_tids, "tid,...",
+			     "highlight these threads", option_id_list),
+		OPT_CALLBACK(0, "task-name", &chosen.task_names, "name,...",
+			     "show only the switches of tasks with these names", option_name_list),
+		OPT_FLAG(0, "fuzzy-name", &chosen.fuzzy_names, "a part of a name is enough"),
+		OPTIONS_COMMON(common),
+		OPT_END,
+	};
+	const struct command_line line = { "sched map", "sched map [<options>]", options, false };
+	int status;
+
+	if (!parse_view_options(&line, common, argc, argv, &status))
+		return status;
+	if (chosen.fuzzy_names && !chosen.task_names.len)
+		return options_usage_error(&line, error__new("--fuzzy-name needs --task-name"));
+	return error__report(show(common, NULL, NULL, &chosen), EXIT_FAILED);
 }
 
 static int sched_latency(struct session_options *common, int argc, char **argv)
@@ -95,6 +128,14 @@ static int sched_latency(struct session_options *common, int argc, char **argv)
 			     option_id_list),
 		OPT_FLAG('p', "pids", &chosen.by_thread,
 			 "a row for each thread, not for each name"),
+		OPT_STRING(
+			0, "time", &chosen.time, "span",
+			"count only START,STOP (seconds or times of day) or a slice such as 10%/2"),
+		OPT_FLAG('H', "histogram", &chosen.histogram,
+			 "also show how the delays are spread"),
+		OPT_CALLBACK(0, "hist-mode", &chosen, "log|linear",
+			     "that histogram's steps: doubling (the default), or 100 us each",
+			     option_histogram_mode),
 		OPTIONS_COMMON(common),
 		OPT_END,
 	};
@@ -103,7 +144,7 @@ static int sched_latency(struct session_options *common, int argc, char **argv)
 	int status;
 
 	if (parse_view_options(&line, common, argc, argv, &status))
-		status = error__report(show(common, &chosen, NULL), EXIT_FAILED);
+		status = error__report(show(common, &chosen, NULL, NULL), EXIT_FAILED);
 	vec_free(&chosen.sort_keys);
 	vec_free(&chosen.cpus);
 	return status;
@@ -120,7 +161,7 @@ static int show_timehist(const struct command_line *line, struct session_options
 							 "-S shows the events and the summary"));
 	common->max_stack = MIN(depth, UINT32_MAX - SCHEDULER_FRAMES) + SCHEDULER_FRAMES;
 	common->max_stack_given = true;
-	return error__report(show(common, NULL, chosen), EXIT_FAILED);
+	return error__report(show(common, NULL, chosen, NULL), EXIT_FAILED);
 }
 
 static int sched_timehist(struct session_options *common, int argc, char **argv)
@@ -170,14 +211,15 @@ static int sched_timehist(struct session_options *common, int argc, char **argv)
 
 static int run_sched(int argc, char **argv)
 {
-	static const struct subcommand_names names = { "sched", "record latency timehist script" };
+	static const struct subcommand_names names = { "sched",
+						       "record latency map timehist script" };
 	static int (*const subcommands[])(struct session_options *, int,
-					  char **) = { sched_record, sched_latency, sched_timehist,
-						       sched_script };
+					  char **) = { sched_record, sched_latency, sched_map,
+						       sched_timehist, sched_script };
 	__cleanup(session_options__free) struct session_options common = { 0 };
 	const struct option options[] = { OPTIONS_COMMON(&common), OPT_END };
 	const struct command_line line = {
-		"sched", "sched [<options>] {record|latency|timehist|script} [<its options>]",
+		"sched", "sched [<options>] {record|latency|map|timehist|script} [<its options>]",
 		options, true
 	};
 	struct error *error;

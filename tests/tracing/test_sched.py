@@ -331,8 +331,7 @@ def test_a_pipe_on_standard_input(perf):
 
 
 @pytest.mark.parametrize("arguments, status, message", [
-    ("", 129, "give record, latency, timehist or script"),
-    ("map", 129, "'perf sched map' is not supported"),
+    ("", 129, "give record, latency, map, timehist or script"),
     ("rep", 129, "'perf sched replay' is not supported"),
     ("latncy", 129, "did you mean 'latency'"),
     ("-D latency", 129, "--dump-raw-trace is not supported"),

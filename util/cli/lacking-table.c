@@ -107,8 +107,7 @@ const struct lack all_lacks[] = {
 	{ "sched", LACKS_SUBCOMMAND, "stats", "use 'perf sched timehist -s'" },
 	{ "sched", LACKS_OPTION, "D,dump-raw-trace", use_report_dump },
 	{ "sched latency", LACKS_OPTION, "D,dump-raw-trace", use_report_dump },
-	{ "sched latency", LACKS_OPTION, "H,histogram hist-mode",
-	  "'perf sched timehist' lists each delay" },
+	{ "sched map", LACKS_OPTION, "D,dump-raw-trace", use_report_dump },
 	{ "sched timehist", LACKS_OPTION, "D,dump-raw-trace", use_report_dump },
 	{ "sched timehist", LACKS_OPTION, "I,idle-hist P,pre-migrations prio show-prio", NULL },
 

@@ -1,5 +1,6 @@
 #include "analysis/sched/latency.h"
 
+#include "analysis/sched/delay-histogram.h"
 #include "analysis/sched/timeline.h"
 #include "analysis/sched/times.h"
 #include "base/suggest.h"
@@ -37,7 +38,9 @@ typedef VEC(struct latency_row) latency_rows;
 struct latency {
 	struct timeline timeline;
 	const struct latency_options *options;
+	struct time_range window;
 	latency_rows by_task;
+	struct delay_histogram histogram;
 };
 
 struct error *option_latency_sort(void *target, const char *argument)
@@ -58,6 +61,17 @@ struct error *option_latency_sort(void *target, const char *argument)
 						 "give avg, max, switch, runtime or pid");
 		vec_push(keys, key);
 	}
+	return NULL;
+}
+
+struct error *option_histogram_mode(void *target, const char *argument)
+{
+	struct latency_options *options = target;
+
+	if (!str_is_among(argument, "log linear"))
+		return error__new("'%s' is neither log nor linear", argument);
+	options->histogram = true;
+	options->linear_histogram = str_equal(argument, "linear");
 	return NULL;
 }
 
@@ -94,8 +108,12 @@ static void visit(struct timeline *timeline, const struct sched_event *event,
 {
 	struct latency *latency = container_of(timeline, struct latency, timeline);
 	const int_vec *cpus = &latency->options->cpus;
+	bool is_in_window =
+		event->time >= latency->window.first && event->time <= latency->window.last;
+	const struct stay *begun = &handover->begun;
 	struct latency_row *rows;
 	u16 cpu = event->cpu;
+	u64 run;
 
 	if (event->kind != SCHED_SWITCH && event->kind != SCHED_RUNTIME)
 		return;
@@ -107,14 +125,27 @@ static void visit(struct timeline *timeline, const struct sched_event *event,
 		return;
 	vec_extend_to(&latency->by_task, timeline->tasks.all.len, 0);
 	rows = latency->by_task.items;
-	rows[event->subject].nr_tasks = 1;
 	if (event->kind == SCHED_RUNTIME) {
-		rows[event->subject].runtime += event->runtime;
+		/* It accounts for the time just before it. */
+		run = event->runtime;
+		if (latency->options->time)
+			run = time_within(&latency->window,
+					  MAX(event->time - MIN(event->time, run), 1), event->time);
+		rows[event->subject].nr_tasks |= is_in_window || run;
+		rows[event->subject].runtime += run;
 		return;
 	}
-	rows[event->current].nr_tasks = 1;
-	rows[event->current].time_on_cpu += elapsed(handover->ended.arrived_at, event->time);
-	count_arrival(&rows[event->subject], &handover->begun);
+	run = time_within(&latency->window, handover->ended.arrived_at, event->time);
+	rows[event->current].nr_tasks |= is_in_window || run;
+	rows[event->current].time_on_cpu += run;
+	if (!is_in_window)
+		return;
+	rows[event->subject].nr_tasks = 1;
+	count_arrival(&rows[event->subject], begun);
+	if (latency->options->histogram && begun->ready_at != TIME_UNKNOWN &&
+	    !task__is_idle(tasks__at(&timeline->tasks, event->subject)))
+		delay_histogram__add(&latency->histogram,
+				     elapsed(begun->ready_at, begun->arrived_at));
 }
 
 static void merge_row(struct latency_row *sum, const struct latency_row *row)
@@ -248,14 +279,20 @@ static void print_table(const struct latency *latency, struct output *out)
 	add_rule(text, 51);
 	add_losses(text, &latency->timeline.session->totals);
 	strbuf__add_char(text, '\n');
+	if (latency->options->histogram)
+		delay_histogram__print(&latency->histogram, text);
 }
 
 struct error *latency__print(struct session *session, const struct latency_options *options,
 			     struct output *out)
 {
-	struct latency latency = { .timeline.visit = visit, .options = options };
-	struct error *error = timeline__open(&latency.timeline, session, &options->cpus) ?:
-				      timeline__run(&latency.timeline);
+	struct latency latency = { .timeline.visit = visit,
+				   .options = options,
+				   .histogram.is_linear = options->linear_histogram };
+	struct error *error =
+		timeline__open(&latency.timeline, session, &options->cpus) ?:
+			timeline__choose_window(&latency.timeline, options->time, &latency.window) ?:
+			timeline__run(&latency.timeline);
 
 	if (!error)
 		print_table(&latency, out);

@@ -49,9 +49,3 @@ void summary__print_tasks(const struct sched_summary *summary, const struct time
 void summary__print_machine(const struct sched_summary *summary, const struct timeline *timeline,
 			    const int_vec *cpus, struct strbuf *out);
 void summary__free(struct sched_summary *summary);
-
-/* How much of the interval lies in the window. */
-static inline u64 time_within(const struct time_range *window, u64 from, u64 to)
-{
-	return from == TIME_UNKNOWN ? 0 : elapsed(MAX(from, window->first), MIN(to, window->last));
-}

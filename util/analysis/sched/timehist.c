@@ -221,29 +221,13 @@ static void visit(struct timeline *timeline, const struct sched_event *event,
 	}
 }
 
-static struct error *choose_window(const struct session *session, const char *text,
-				   struct time_range *window)
-{
-	autovec time_ranges ranges = { 0 };
-	struct time_basis basis = time_basis__of(session->features);
-
-	*window = (struct time_range){ 0, UINT64_MAX };
-	if (!text)
-		return NULL;
-	TRY(time_ranges__parse(&ranges, text, &basis));
-	if (ranges.len != 1)
-		return error__new("'%s' is more than one span", text);
-	*window = ranges.items[0];
-	return NULL;
-}
-
 static struct error *run(struct timehist *hist, struct session *session)
 {
 	const struct timehist_options *options = hist->options;
 	struct timeline *timeline = &hist->timeline;
 
 	TRY(timeline__open(timeline, session, &options->cpus));
-	TRY(error__context(choose_window(session, options->time, &hist->summary.window), "--time"));
+	TRY(timeline__choose_window(timeline, options->time, &hist->summary.window));
 	hist->visual_width = timeline->nr_cpus + 1;
 	if (!options->only_summary)
 		add_heading(hist);
@@ -261,6 +245,7 @@ struct error *timehist__print(struct session *session, const struct timehist_opt
 {
 	struct timehist hist = {
 		.timeline = { .visit = visit,
+			      .names_next_as_kernel = true,
 			      .wants_stacks = options->stacks && !options->only_summary,
 			      .prints_as_it_goes = !options->only_summary },
 		.options = options,

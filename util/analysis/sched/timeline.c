@@ -42,7 +42,8 @@ static void describe_switch(struct timeline *timeline, const struct session_even
 		timeline->wants_stacks && outgoing->tid ? session_event__stack(sample) : NULL;
 
 	event->current = tasks__mention(tasks, outgoing->tid, outgoing->name, event->cpu);
-	event->subject_label = tasks__at(tasks, event->subject)->kernel_label;
+	if (timeline->names_next_as_kernel)
+		event->subject_label = tasks__at(tasks, event->subject)->kernel_label;
 	event->state = payload->state;
 	event->stack = frames ? intern__add(&timeline->stacks, frames->items,
 					    frames->len * sizeof(frame_id)) :
@@ -189,6 +190,22 @@ struct error *timeline__open(struct timeline *timeline, struct session *session,
 					.hide_progress = timeline->prints_as_it_goes };
 	return error__context(sched_tracepoints__init(&timeline->tracepoints, session->evlist),
 			      "%s", session->reader.name);
+}
+
+struct error *timeline__choose_window(const struct timeline *timeline, const char *text,
+				      struct time_range *window)
+{
+	autovec time_ranges ranges = { 0 };
+	struct time_basis basis = time_basis__of(timeline->session->features);
+
+	*window = (struct time_range){ 0, UINT64_MAX };
+	if (!text)
+		return NULL;
+	TRY(error__context(time_ranges__parse(&ranges, text, &basis), "--time"));
+	if (ranges.len != 1)
+		return error__new("--time: '%s' is more than one span", text);
+	*window = ranges.items[0];
+	return NULL;
 }
 
 static bool has_losses(const struct timeline *timeline)
