@@ -11,6 +11,7 @@
 #include "output/text/record-counts.h"
 #include "output/text/report-json.h"
 #include "output/text/table.h"
+#include "output/text/task-text.h"
 
 #define USUAL_CALL_GRAPH "--call-graph=graph,0.5,caller,function,percent"
 
@@ -21,7 +22,7 @@ struct report {
 	enum tristate color, group, branch_stack;
 	bool header, header_only, full_header;
 	bool inverted, skip_empty;
-	bool memory, json, stats, dump;
+	bool memory, json, stats, dump, tasks, mappings;
 	bool stdio, tui, tui_by_default;
 	struct config config;
 
@@ -70,11 +71,16 @@ static struct error *print_json(struct report *report, const struct warning_log 
 	return output__finish(&out);
 }
 
+static bool lists_tasks(const struct report *report)
+{
+	return report->tasks || report->mappings;
+}
+
 static void print_preamble(struct report *report, struct output *out)
 {
 	if (report->header || report->header_only)
 		header_text__print(&out->text, &report->session.reader, report->full_header);
-	else if (!report->style.quiet && !report->stats)
+	else if (!report->style.quiet && !report->stats && !lists_tasks(report))
 		strbuf__add_str(&out->text, "# To display the perf.data header info, please "
 					    "use --header/--header-only options.\n#\n");
 }
@@ -94,6 +100,18 @@ static struct error *print_records(struct report *report)
 	if (!error)
 		record_counts__print(&screen.out, &report->session, report->skip_empty);
 	return error__first(error, screen__close(&screen));
+}
+
+static struct error *print_tasks(struct report *report)
+{
+	__cleanup(task_tree__free) struct task_tree tree = { 0 };
+	struct screen screen;
+
+	TRY(task_tree__collect(&tree, &report->session, report->mappings));
+	screen__open(&screen, report->color);
+	print_preamble(report, &screen.out);
+	task_tree__print(&screen.out, &tree, &report->session);
+	return screen__close(&screen);
 }
 
 static struct error *print_report(struct report *report)
@@ -119,6 +137,8 @@ static const char *find_text_option(const struct report *report)
 		{ "--json", report->json },
 		{ "--stats", report->stats },
 		{ "-D", report->dump },
+		{ "--tasks", report->tasks },
+		{ "--mmaps", report->mappings },
 		{ "--header", report->header },
 		{ "--header-only", report->header_only },
 		{ "--hierarchy", report->hist_options.columns.hierarchy },
@@ -160,6 +180,8 @@ static struct error *make_report(struct report *report)
 		return print_report(report);
 	if (report->stats || report->dump)
 		return print_records(report);
+	if (lists_tasks(report))
+		return print_tasks(report);
 	TRY(hist_options__adapt(&report->hist_options, session, report->branch_stack));
 	TRY(hists__init(&report->hists, session, &report->hist_options));
 	TRY(hists__collect(&report->hists));
@@ -205,6 +227,8 @@ static struct error *find_conflict(const struct report *report)
 		return error__new("--tui and %s cannot be used together", find_text_option(report));
 	if (report->memory && report->branch_stack == TRISTATE_YES)
 		return error__new("-b and --mem-mode cannot be used together");
+	if (lists_tasks(report) && (report->stats || report->dump || report->json))
+		return error__new("--tasks and --mmaps cannot be used with --stats, -D or --json");
 	if (columns->hierarchy && columns->fields)
 		return error__new("--hierarchy and -F cannot be used together");
 	if (report->json && (columns->hierarchy || report->stats || report->dump ||
@@ -266,7 +290,7 @@ static bool parse_report_options(struct report *report, int *argc, char **argv, 
 			     "show the events of a group, or all events, side by side"),
 		OPT_UINT(0, "group-sort-idx", &hist->sort_event, "n",
 			 "order a group's rows by its event n, from 0"),
-		OPT_FLAG(0, "hierarchy", &columns->hierarchy,
+		OPT_FLAG('H', "hierarchy", &columns->hierarchy,
 			 "nest the rows, one level for each sort key"),
 		OPT_FLAG(0, "mem-mode", &report->memory,
 			 "show the data that samples touched, weighted by latency"),
@@ -298,6 +322,8 @@ static bool parse_report_options(struct report *report, int *argc, char **argv, 
 		OPT_FLAG('I', "show-info", &report->full_header,
 			 "include CPU, cache and memory topology in that"),
 		OPT_FLAG(0, "stats", &report->stats, "count the records of each type, and stop"),
+		OPT_FLAG(0, "tasks", &report->tasks, "list the threads as a tree, and stop"),
+		OPT_FLAG(0, "mmaps", &report->mappings, "likewise, each with its mappings"),
 		OPT_FLAG('D', "dump-raw-trace", &report->dump, "print every record, and stop"),
 		OPTION_ITRACE(session),
 		OPTION_UNWIND_STYLE,
