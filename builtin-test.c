@@ -1,16 +1,14 @@
-#include <errno.h>
-#include <sys/wait.h>
-
 #include "base/log.h"
 #include "base/number.h"
-#include "base/output.h"
+#include "base/output-file.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/options.h"
-#include "cmd/selftest/selftest.h"
+#include "cmd/selftest/outcome.h"
 #include "cmd/selftest/workloads.h"
 
 #define NAME_WIDTH 64
+#define MOST_RUNS 100000
 
 /* People choose tests by number, so new ones go at the end. */
 static const struct selftest tests[] = {
@@ -46,44 +44,87 @@ static struct error *option_skip(void *skipped, const char *argument)
 	return NULL;
 }
 
-static void print_result(size_t index, const char *result, const char *reason)
+struct test_plan {
+	bool chosen[ARRAY_SIZE(tests)], skipped[ARRAY_SIZE(tests)];
+	bool dont_fork;
+	u32 runs;
+};
+
+static struct error *choose_all(char **words, struct test_plan *plan)
 {
-	if (reason)
-		log_status("%3zu: %-*s: %s (%s)", index + 1, NAME_WIDTH, tests[index].name, result,
-			   reason);
-	else
-		log_status("%3zu: %-*s: %s", index + 1, NAME_WIDTH, tests[index].name, result);
+	memset(plan->chosen, !*words, sizeof(plan->chosen));
+	for (; *words; words++)
+		TRY(choose(*words, plan->chosen));
+	return NULL;
 }
 
-/* These two return false if the test fails. */
-static bool run_here(size_t index)
+static void print_outcome(size_t index, const struct test_outcome *outcome)
 {
-	bool skipped = false;
-	struct error *error = tests[index].run(&skipped);
-	bool failed = error && !skipped;
-	autofree char *reason = NULL;
+	static const char *const words[] = {
+		[TEST_FAILED] = "FAILED!", [TEST_SKIPPED] = "Skip", [TEST_PASSED] = "Ok"
+	};
+
+	if (*outcome->reason)
+		log_status("%3zu: %-*s: %s (%s)", index + 1, NAME_WIDTH, outcome->name,
+			   words[outcome->result], outcome->reason);
+	else
+		log_status("%3zu: %-*s: %s", index + 1, NAME_WIDTH, outcome->name,
+			   words[outcome->result]);
+}
+
+/* Returns whether none failed. */
+static bool run_chosen(const struct test_plan *plan, test_outcomes *outcomes)
+{
+	bool passed = true;
+
+	for (size_t i = 0; i < ARRAY_SIZE(tests); i++) {
+		const struct test_outcome overridden = { tests[i].name, TEST_SKIPPED, 0,
+							 "user override" };
+		u32 runs = plan->skipped[i] ? 1 : plan->runs;
+
+		for (u32 run = 0; plan->chosen[i] && run < runs; run++) {
+			vec_push(outcomes, plan->skipped[i] ?
+						   overridden :
+						   selftest__run(&tests[i], !plan->dont_fork));
+			print_outcome(i, &vec_last(outcomes));
+			passed &= vec_last(outcomes).result != TEST_FAILED;
+		}
+	}
+	return passed;
+}
+
+static int list_chosen(const struct test_plan *plan)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(tests); i++) {
+		if (plan->chosen[i])
+			log_status("%3zu: %s", i + 1, tests[i].name);
+	}
+	return 0;
+}
+
+/* A word that matches no test is a failure in the report too, since CI may read only that. */
+static int run_and_report(const struct command_line *line, char **words, struct test_plan *plan,
+			  const char *report_path)
+{
+	autovec test_outcomes outcomes = { 0 };
+	struct output_file report;
+	struct error *error = report_path ? output_file__open(&report, report_path) : NULL;
+	int status;
 
 	if (error)
-		reason = error->remedy ? xasprintf("%s; %s", error->message, error->remedy) :
-					 xstrdup(error->message);
-	print_result(index, failed ? "FAILED!" : skipped ? "Skip" : "Ok", reason);
-	error__free(error);
-	return !failed;
-}
+		return error__report(error, EXIT_FAILED);
+	error = choose_all(words, plan);
+	if (error) {
+		struct test_outcome mistake = { .name = "Choose the tests", .result = TEST_FAILED };
 
-static bool run_in_child(size_t index)
-{
-	int status, pid = fork();
-
-	if (pid == 0)
-		exit(run_here(index) ? 0 : 1);
-	if (pid < 0 || waitpid(pid, &status, 0) < 0) {
-		print_result(index, "FAILED!", strerror(errno));
-		return false;
+		snprintf(mistake.reason, sizeof(mistake.reason), "%s", error->message);
+		vec_push(&outcomes, mistake);
 	}
-	if (WIFSIGNALED(status))
-		print_result(index, "FAILED!", strsignal(WTERMSIG(status)));
-	return status == 0;
+	status = error ? options_usage_error(line, error) : !run_chosen(plan, &outcomes);
+	if (!report_path)
+		return status;
+	test_outcomes__format_junit(&outcomes, &report.output.text);
+	return error__report(output_file__close(&report, NULL), EXIT_FAILED) ?: status;
 }
 
 static int list_workloads(void)
@@ -96,13 +137,18 @@ static int list_workloads(void)
 
 static int run_test(int argc, char **argv)
 {
-	bool chosen[ARRAY_SIZE(tests)] = { 0 }, skipped[ARRAY_SIZE(tests)] = { 0 };
-	bool dont_fork = false, passed = true, only_list, lists_workloads = false;
-	const char *workload = NULL;
+	struct test_plan plan = { .runs = 1 };
+	const char *workload = NULL, *report = NULL;
+	bool lists_workloads = false;
 	int verbose = 0, status;
 	const struct option options[] = {
-		OPT_CALLBACK('s', "skip", skipped, "tests", "skip these tests", option_skip),
-		OPT_FLAG('F', "dont-fork", &dont_fork, "run the tests in this process"),
+		OPT_CALLBACK('s', "skip", plan.skipped, "tests", "skip these tests", option_skip),
+		OPT_FLAG('F', "dont-fork", &plan.dont_fork, "run the tests in this process"),
+		OPT_UINT('r', "runs-per-test", &plan.runs, "n", "run each test so many times"),
+		OPT_FLAG('S', "sequential", &(bool){ true },
+			 "run one test at a time, as is always done"),
+		OPT_STRING('j', "junit", &report, "[file]",
+			   "write a JUnit report too (default: test.xml)"),
 		OPT_COUNT('v', "verbose", &verbose, "say more about opening the events"),
 		OPT_STRING('w', "workload", &workload, "name", "run a small program to profile"),
 		OPT_FLAG(0, "list-workloads", &lists_workloads, "list those programs"),
@@ -110,36 +156,25 @@ static int run_test(int argc, char **argv)
 	};
 	const struct command_line line = {
 		.name = "test",
-		.usage = "test [<options>] [list] [<number>|<name>...]\ntest -w <workload> "
-			 "[<argument>...]",
+		.usage = "test [<options>] [list] [<number>|<name>...]\n"
+			 "test -w <workload> [<argument>...]",
 		.options = options,
 	};
+	struct error *mistake;
 
 	if (!options_parse(&line, &argc, argv, &status))
 		return status;
 	log_set_verbosity(false, verbose);
+	if (!plan.runs || plan.runs > MOST_RUNS)
+		return options_usage_error(&line, error__new("-r takes 1 to %d runs", MOST_RUNS));
 	if (lists_workloads)
 		return list_workloads();
 	if (workload)
 		return error__report(workload_run_builtin(workload, argv), EXIT_FAILED);
-	only_list = argc && str_equal(argv[0], "list");
-	for (int i = only_list; i < argc; i++) {
-		struct error *error = choose(argv[i], chosen);
-
-		if (error)
-			return options_usage_error(&line, error);
-	}
-	for (size_t i = 0; i < ARRAY_SIZE(tests); i++) {
-		if (argc > only_list && !chosen[i])
-			continue;
-		if (only_list)
-			log_status("%3zu: %s", i + 1, tests[i].name);
-		else if (skipped[i])
-			print_result(i, "Skip", "user override");
-		else
-			passed &= dont_fork ? run_here(i) : run_in_child(i);
-	}
-	return passed ? 0 : 1;
+	if (!argc || !str_equal(argv[0], "list"))
+		return run_and_report(&line, argv, &plan, report && !*report ? "test.xml" : report);
+	mistake = choose_all(argv + 1, &plan);
+	return mistake ? options_usage_error(&line, mistake) : list_chosen(&plan);
 }
 
 const struct command command_test = { "test", "Test this perf against the running kernel",

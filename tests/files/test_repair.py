@@ -124,7 +124,7 @@ def test_a_failure_changes_no_file(perf, workdir, source, target, cause, prefix)
 
 
 @pytest.mark.parametrize("arguments, message", [
-    ("convert --to-json x", "'data convert' is not supported"), ("", "a subcommand is needed"),
+    ("convert -o x", "with --to-json"), ("", "a subcommand is needed"),
     ("repiar", "'repair'"), ("repair", "with -o"), ("repair in out", "unexpected argument 'in'")])
 def test_usage_mistakes(perf, arguments, message):
     assert message in perf("data", *arguments.split(), status=129).stderr

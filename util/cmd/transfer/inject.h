@@ -1,4 +1,4 @@
-/* Copies a recording in file order, and adds what tools need that cannot find it themselves. */
+/* Copies a recording, and adds what tools need that cannot find it themselves. */
 #pragma once
 
 #include "model/session/session.h"
@@ -6,6 +6,9 @@
 struct inject_options {
 	const char *output; /* "-" for a pipe */
 	bool build_ids;
+	bool ids_in_mappings;
+	bool only_used_mappings; /* of those that get an id */
+	bool converts_chains;
 	bool jit;
 };
 
