@@ -18,6 +18,7 @@ static const struct selftest tests[] = {
 	{ "Use a dummy software event to keep tracking", selftest_dummy_tracking },
 	{ "Count writes exactly with hardware breakpoints", selftest_breakpoint_counts },
 	{ "Count branches with hardware counters", selftest_branch_counts },
+	{ "Symbols", selftest_symbols },
 };
 
 /* Sets @chosen for the tests that a word names: a number, or a part of a name. */
@@ -48,6 +49,7 @@ struct test_plan {
 	bool chosen[ARRAY_SIZE(tests)], skipped[ARRAY_SIZE(tests)];
 	bool dont_fork;
 	u32 runs;
+	int verbose;
 };
 
 static struct error *choose_all(char **words, struct test_plan *plan)
@@ -83,9 +85,10 @@ static bool run_chosen(const struct test_plan *plan, test_outcomes *outcomes)
 		u32 runs = plan->skipped[i] ? 1 : plan->runs;
 
 		for (u32 run = 0; plan->chosen[i] && run < runs; run++) {
-			vec_push(outcomes, plan->skipped[i] ?
-						   overridden :
-						   selftest__run(&tests[i], !plan->dont_fork));
+			vec_push(outcomes,
+				 plan->skipped[i] ?
+					 overridden :
+					 selftest__run(&tests[i], !plan->dont_fork, plan->verbose));
 			print_outcome(i, &vec_last(outcomes));
 			passed &= vec_last(outcomes).result != TEST_FAILED;
 		}
@@ -140,7 +143,7 @@ static int run_test(int argc, char **argv)
 	struct test_plan plan = { .runs = 1 };
 	const char *workload = NULL, *report = NULL;
 	bool lists_workloads = false;
-	int verbose = 0, status;
+	int status;
 	const struct option options[] = {
 		OPT_CALLBACK('s', "skip", plan.skipped, "tests", "skip these tests", option_skip),
 		OPT_FLAG('F', "dont-fork", &plan.dont_fork, "run the tests in this process"),
@@ -149,7 +152,7 @@ static int run_test(int argc, char **argv)
 			 "run one test at a time, as is always done"),
 		OPT_STRING('j', "junit", &report, "[file]",
 			   "write a JUnit report too (default: test.xml)"),
-		OPT_COUNT('v', "verbose", &verbose, "say more about opening the events"),
+		OPT_COUNT('v', "verbose", &plan.verbose, "say more; twice lists the symbols too"),
 		OPT_STRING('w', "workload", &workload, "name", "run a small program to profile"),
 		OPT_FLAG(0, "list-workloads", &lists_workloads, "list those programs"),
 		OPT_END,
@@ -164,7 +167,7 @@ static int run_test(int argc, char **argv)
 
 	if (!options_parse(&line, &argc, argv, &status))
 		return status;
-	log_set_verbosity(false, verbose);
+	log_set_verbosity(false, plan.verbose);
 	if (!plan.runs || plan.runs > MOST_RUNS)
 		return options_usage_error(&line, error__new("-r takes 1 to %d runs", MOST_RUNS));
 	if (lists_workloads)

@@ -45,12 +45,13 @@ static struct error *expect_count(struct self_watch *watch, void (*work)(struct 
 			  least);
 }
 
-static struct error *open_or_skip(struct self_watch *watch, const char *event, bool *skipped)
+static struct error *open_or_skip(struct self_watch *watch, const char *event,
+				  struct test_context *context)
 {
 	TRY(evlist__parse(&watch->evlist, event));
 	TRY(self_watch__open(watch, COUNTERS_COUNT));
-	*skipped = !counters__is_open(&watch->counters, evlist__at(&watch->evlist, 0));
-	return *skipped ? error__new("this machine lacks them") : NULL;
+	context->skipped = !counters__is_open(&watch->counters, evlist__at(&watch->evlist, 0));
+	return context->skipped ? error__new("this machine lacks them") : NULL;
 }
 
 static void fault_pages(struct self_watch *watch)
@@ -59,7 +60,7 @@ static void fault_pages(struct self_watch *watch)
 		self_watch__fault(watch, page);
 }
 
-struct error *selftest_fault_counts(bool *skipped)
+struct error *selftest_fault_counts(struct test_context *context)
 {
 	SELF_WATCH(watch);
 
@@ -75,12 +76,12 @@ static void write_word(struct self_watch *watch)
 		watched_word = i;
 }
 
-struct error *selftest_breakpoint_counts(bool *skipped)
+struct error *selftest_breakpoint_counts(struct test_context *context)
 {
 	autofree char *event = xasprintf("mem:%p/8:w:u", (const volatile void *)&watched_word);
 	SELF_WATCH(watch);
 
-	TRY(open_or_skip(&watch, event, skipped));
+	TRY(open_or_skip(&watch, event, context));
 	return expect_count(&watch, write_word, REPEATS, REPEATS);
 }
 
@@ -92,10 +93,10 @@ static void run_loop(struct self_watch *watch)
 }
 
 /* Each turn of the loop takes one branch, or two where the compiler does not optimize. */
-struct error *selftest_branch_counts(bool *skipped)
+struct error *selftest_branch_counts(struct test_context *context)
 {
 	SELF_WATCH(watch);
 
-	TRY(open_or_skip(&watch, "branches:u", skipped));
+	TRY(open_or_skip(&watch, "branches:u", context));
 	return expect_count(&watch, run_loop, LOOP_LENGTH, LOOP_LENGTH * 21 / 10);
 }

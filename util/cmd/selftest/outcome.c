@@ -8,26 +8,26 @@
 #include "base/clock.h"
 #include "output/flamegraph/label.h"
 
-static void run_here(const struct selftest *test, struct test_outcome *outcome)
+static void run_here(const struct selftest *test, int verbose, struct test_outcome *outcome)
 {
-	bool skipped = false;
-	struct error *error = test->run(&skipped);
+	struct test_context context = { .verbose = verbose };
+	struct error *error = test->run(&context);
 
-	outcome->result = skipped ? TEST_SKIPPED : error ? TEST_FAILED : TEST_PASSED;
+	outcome->result = context.skipped ? TEST_SKIPPED : error ? TEST_FAILED : TEST_PASSED;
 	if (error)
 		snprintf(outcome->reason, sizeof(outcome->reason), "%s%s%s", error->message,
 			 error->remedy ? "; " : "", error->remedy ?: "");
 	error__free(error);
 }
 
-static void run_in_child(const struct selftest *test, struct test_outcome *outcome)
+static void run_in_child(const struct selftest *test, int verbose, struct test_outcome *outcome)
 {
 	struct test_outcome *shared = mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE,
 					   MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	int status, pid = shared == MAP_FAILED ? -1 : fork();
 
 	if (pid == 0) {
-		run_here(test, shared);
+		run_here(test, verbose, shared);
 		exit(0);
 	}
 	if (pid < 0 || waitpid(pid, &status, 0) < 0)
@@ -41,15 +41,15 @@ static void run_in_child(const struct selftest *test, struct test_outcome *outco
 		munmap(shared, sizeof(*shared));
 }
 
-struct test_outcome selftest__run(const struct selftest *test, bool in_child)
+struct test_outcome selftest__run(const struct selftest *test, bool in_child, int verbose)
 {
 	struct test_outcome outcome = { .result = TEST_FAILED };
 	u64 start = monotonic_ns();
 
 	if (in_child)
-		run_in_child(test, &outcome);
+		run_in_child(test, verbose, &outcome);
 	else
-		run_here(test, &outcome);
+		run_here(test, verbose, &outcome);
 	outcome.name = test->name;
 	outcome.nanoseconds = monotonic_ns() - start;
 	return outcome;

@@ -21,5 +21,5 @@ struct test_outcome {
 typedef VEC(struct test_outcome) test_outcomes;
 
 /* In a child of its own, a crash is only that test's failure. */
-struct test_outcome selftest__run(const struct selftest *test, bool in_child);
+struct test_outcome selftest__run(const struct selftest *test, bool in_child, int verbose);
 void test_outcomes__format_junit(const test_outcomes *outcomes, struct strbuf *out);

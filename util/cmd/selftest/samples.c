@@ -50,7 +50,7 @@ static struct error *sample_fault(struct self_watch *watch, size_t page, struct 
 	return NULL;
 }
 
-struct error *selftest_ring_wraps(bool *skipped)
+struct error *selftest_ring_wraps(struct test_context *context)
 {
 	/* No page size is a multiple of this, so samples come to lie across a ring's end. */
 	const size_t sample_size = sizeof(struct record_header) + 4 * sizeof(u64);
@@ -89,7 +89,7 @@ static struct error *check_variable_fields(const struct evsel *evsel, const stru
 	return NULL;
 }
 
-struct error *selftest_sample_fields(bool *skipped)
+struct error *selftest_sample_fields(struct test_context *context)
 {
 	struct sample_details details;
 	struct sample sample = { 0 };

@@ -3,15 +3,21 @@
 
 #include "base/error.h"
 
+struct test_context {
+	int verbose;
+	bool skipped;
+};
+
 struct selftest {
 	const char *name;
 	/* NULL for a pass. A test that this machine cannot run sets @skipped, and returns why. */
-	struct error *(*run)(bool *skipped);
+	struct error *(*run)(struct test_context *context);
 };
 
-struct error *selftest_ring_wraps(bool *skipped);
-struct error *selftest_sample_fields(bool *skipped);
-struct error *selftest_fault_counts(bool *skipped);
-struct error *selftest_breakpoint_counts(bool *skipped);
-struct error *selftest_branch_counts(bool *skipped);
-struct error *selftest_dummy_tracking(bool *skipped);
+struct error *selftest_ring_wraps(struct test_context *context);
+struct error *selftest_sample_fields(struct test_context *context);
+struct error *selftest_fault_counts(struct test_context *context);
+struct error *selftest_breakpoint_counts(struct test_context *context);
+struct error *selftest_branch_counts(struct test_context *context);
+struct error *selftest_dummy_tracking(struct test_context *context);
+struct error *selftest_symbols(struct test_context *context);

@@ -42,7 +42,7 @@ static struct error *rename_twice(struct self_watch *watch)
 	return expect_one_renaming(watch, "Test COMM 2");
 }
 
-struct error *selftest_dummy_tracking(bool *skipped)
+struct error *selftest_dummy_tracking(struct test_context *context)
 {
 	char own_name[THREAD_NAME_SIZE] = "";
 	struct error *error;
