@@ -1,5 +1,7 @@
 #include "base/intern.h"
 #include "base/log.h"
+#include "base/output-file.h"
+#include "base/suggest.h"
 #include "base/text.h"
 #include "binary/symbol/sdt-notes.h"
 #include "cli/command.h"
@@ -15,6 +17,7 @@ static const struct {
 } kind_words[] = {
 	{ "hw", "hardware", KIND(EVENT_HARDWARE) },
 	{ "sw", "software", KIND(EVENT_SOFTWARE) | KIND(EVENT_TOOL) },
+	{ "tool", "tool", KIND(EVENT_TOOL) | KIND(EVENT_FACT) },
 	{ "cache", "hwcache", KIND(EVENT_CACHE) },
 	{ "pmu", "pmu", KIND(EVENT_PMU) },
 	{ "tracepoint", "tracepoints", KIND(EVENT_TRACEPOINT) },
@@ -35,7 +38,7 @@ static struct error *list_kinds(struct event_list *list, struct catalog *catalog
 			return error;
 	}
 	event_list__add_events(list, catalog);
-	if (kinds == ALL_KINDS)
+	if (kinds == ALL_KINDS && catalog__covers_cores(catalog))
 		event_list__add_metrics(list, METRICS_IN_GROUPS, pattern);
 	return NULL;
 }
@@ -92,8 +95,9 @@ static struct error *list_word(struct event_list *list, struct catalog *catalog,
 			return list_kinds(list, catalog, kind_words[i].kinds, NULL);
 	}
 	if (is_groups || str_equal(word, "metric") || str_equal(word, "metrics")) {
-		event_list__add_metrics(list, is_groups ? METRIC_GROUPS_ALONE : METRICS_ALONE,
-					NULL);
+		if (catalog__covers_cores(catalog))
+			event_list__add_metrics(
+				list, is_groups ? METRIC_GROUPS_ALONE : METRICS_ALONE, NULL);
 		return NULL;
 	}
 	if (str_equal(word, "sdt"))
@@ -119,26 +123,45 @@ static struct error *list_words(struct event_list *list, struct catalog *catalog
 	return NULL;
 }
 
-/* A kind goes by its PMU's name, or by the end of that: "atom" or "a55". */
-static struct error *option_core_kind(void *target, const char *argument)
+static struct error *option_listed_kind(void *target, const char *argument)
 {
 	struct catalog *catalog = target;
-	autofree char *ending = xasprintf("_%s", argument);
-	autofree char *kinds = pmus__name_kinds(&catalog->pmus);
-	struct error *error;
+	const struct pmu *kind;
 
-	vec_for_each(each, pmus__all(&catalog->pmus)) {
-		const struct pmu *pmu = *each;
+	TRY(pmus__find_kind(&catalog->pmus, argument, &kind));
+	catalog->core_pmu = kind->name;
+	return NULL;
+}
 
-		if (pmu->is_core &&
-		    (str_equal(pmu->name, argument) || str_ends_with(pmu->name, ending))) {
-			catalog->core_pmu = pmu->name;
+static struct error *option_unit(void *target, const char *argument)
+{
+	struct catalog *catalog = target;
+	struct suggestion nearest = { .typed = argument };
+
+	catalog->unit = argument;
+	vec_for_each(pmu, pmus__all(&catalog->pmus)) {
+		if (pmu_name_matches(argument, (*pmu)->name))
 			return NULL;
-		}
+		suggestion__offer(&nearest, (*pmu)->name);
 	}
-	error = error__new("this machine has no cores of the kind '%s'", argument);
-	return kinds ? error__remedy(error, "its kinds are %s", kinds) :
-		       error__remedy(error, "its cores are all alike");
+	return str_equal(argument, "tool") ?
+		       NULL :
+		       suggestion__error(&nearest, "PMU", "see /sys/bus/event_source/devices");
+}
+
+static struct error *show(const struct strbuf *text, const char *path)
+{
+	struct output_file file;
+	struct screen screen;
+
+	if (path) {
+		TRY(output_file__open(&file, path));
+		output__add(&file.output, text);
+		return output_file__close(&file, NULL);
+	}
+	screen__open(&screen, TRISTATE_NO);
+	strbuf__add(&screen.out.text, text->data, text->len);
+	return screen__close(&screen);
 }
 
 static int run_list(int argc, char **argv)
@@ -146,6 +169,7 @@ static int run_list(int argc, char **argv)
 	__cleanup(catalog__free) struct catalog catalog = { 0 };
 	struct event_list list = { .with_descriptions = true };
 	bool as_json = false, names_only = false, long_descriptions = false;
+	const char *path = NULL;
 	int status;
 	const struct option options[] = {
 		OPT_FLAG('d', "desc", &list.with_descriptions,
@@ -155,7 +179,10 @@ static int run_list(int argc, char **argv)
 			 "show encodings and metrics' formulas"),
 		OPT_FLAG(0, "deprecated", &catalog.with_deprecated, "include deprecated events"),
 		OPT_CALLBACK(0, "cputype", &catalog, "kind",
-			     "on a hybrid CPU, list one kind of core", option_core_kind),
+			     "on a hybrid CPU, list one kind of core", option_listed_kind),
+		OPT_CALLBACK(0, "unit", &catalog, "pmu", "list only what this PMU counts",
+			     option_unit),
+		OPT_STRING('o', "output", &path, "file", "write here, not to standard output"),
 		OPT_FLAG('j', "json", &as_json, "print a JSON array"),
 		OPT_FLAG(0, "raw-dump", &names_only, "print names alone, on one line"),
 		OPT_END,
@@ -163,11 +190,9 @@ static int run_list(int argc, char **argv)
 	const struct command_line line = {
 		.name = "list",
 		.usage = "list [<options>] "
-			 "[hw|sw|cache|tracepoint|pmu|sdt|metric|metricgroup|<glob>]...",
+			 "[hw|sw|tool|cache|tracepoint|pmu|sdt|metric|metricgroup|<glob>]...",
 		.options = options,
 	};
-	struct screen screen;
-	struct error *error;
 	STRBUF(text);
 
 	if (!options_parse(&line, &argc, argv, &status))
@@ -177,14 +202,10 @@ static int run_list(int argc, char **argv)
 					   error__new("choose one of --json and --raw-dump"));
 	list.format = as_json ? LIST_JSON : names_only ? LIST_NAMES : LIST_TEXT;
 	list.with_descriptions |= long_descriptions;
+	list.unit = catalog.unit;
 	list.out = &text;
 	/* Before the pager starts, which would hide the warnings. */
-	error = list_words(&list, &catalog, argv);
-	if (error)
-		return error__report(error, EXIT_FAILED);
-	screen__open(&screen, TRISTATE_NO);
-	strbuf__add(&screen.out.text, text.data, text.len);
-	return error__report(screen__close(&screen), EXIT_FAILED);
+	return error__report(list_words(&list, &catalog, argv) ?: show(&text, path), EXIT_FAILED);
 }
 
 const struct command command_list = { "list", "List the events that can be measured", run_list };

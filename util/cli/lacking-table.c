@@ -134,6 +134,7 @@ const struct lack all_lacks[] = {
 	  "tpebs-mode",
 	  NULL },
 	{ "stat", LACKS_VALUE, "-e=EVENT:R -e=EVENT:X -e=EVENT:b", NULL },
+	{ "stat", LACKS_VALUE, "-e=system_tsc_freq", "count msr/tsc/" },
 
 	{ "test", LACKS_OPTION, "dso failure-snippet-lines objdump record-ctl", NULL },
 	{ "test", LACKS_VALUE,

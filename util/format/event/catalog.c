@@ -27,6 +27,8 @@ static const char *keep_with_pmu(struct catalog *catalog, const struct pmu *pmu,
 
 static bool wants_pmu(const struct catalog *catalog, const struct pmu *pmu)
 {
+	if (catalog->unit && !pmu_name_matches(catalog->unit, pmu->name))
+		return false;
 	return !catalog->core_pmu || !pmu->is_hybrid || str_equal(pmu->name, catalog->core_pmu);
 }
 
@@ -124,7 +126,7 @@ static struct error *add_tracepoints(struct catalog *catalog)
 
 static void add_fixed(struct catalog *catalog, enum event_kind kind, const char *name)
 {
-	if (kind == EVENT_TOOL ? matches(catalog, name) : !catalog->pattern)
+	if (kind == EVENT_TOOL || kind == EVENT_FACT ? matches(catalog, name) : !catalog->pattern)
 		vec_push(&catalog->entries, { .kind = kind, .name = name });
 }
 
@@ -142,10 +144,39 @@ static int compare_entries(const void *a, const void *b)
 	return order || !left->pmu ? order : strcmp(left->pmu->name, right->pmu->name);
 }
 
+bool catalog__covers_cores(struct catalog *catalog)
+{
+	if (!catalog->unit)
+		return true;
+	vec_for_each(pmu, pmus__all(&catalog->pmus)) {
+		if ((*pmu)->is_core && wants_pmu(catalog, *pmu))
+			return true;
+	}
+	return false;
+}
+
+static bool wants_kind(struct catalog *catalog, enum event_kind kind)
+{
+	static const char *const units[NR_EVENT_KINDS] = {
+		[EVENT_SOFTWARE] = "software",
+		[EVENT_TOOL] = "tool",
+		[EVENT_FACT] = "tool",
+		[EVENT_BREAKPOINT] = "breakpoint",
+		[EVENT_TRACEPOINT] = "tracepoint",
+	};
+
+	if (!catalog->unit || kind == EVENT_PMU)
+		return true;
+	return units[kind] ? pmu_name_matches(catalog->unit, units[kind]) :
+			     catalog__covers_cores(catalog);
+}
+
 struct error *catalog__add(struct catalog *catalog, enum event_kind kind, const char *pattern)
 {
 	size_t first = catalog->entries.len;
 
+	if (!wants_kind(catalog, kind))
+		return NULL;
 	catalog->pattern = pattern;
 	switch (kind) {
 	case EVENT_HARDWARE:
@@ -155,8 +186,11 @@ struct error *catalog__add(struct catalog *catalog, enum event_kind kind, const 
 		add_named(catalog, kind, PERF_TYPE_SOFTWARE);
 		break;
 	case EVENT_TOOL:
-		for (size_t tool = TOOL_NONE + 1; tool < ARRAY_SIZE(tool_event_names); tool++)
-			add_fixed(catalog, kind, tool_event_names[tool]);
+	case EVENT_FACT:
+		for (enum tool_event tool = TOOL_NONE + 1; tool < NR_TOOL_EVENTS; tool++) {
+			if (tool_event__is_fact(tool) == (kind == EVENT_FACT))
+				add_fixed(catalog, kind, tool_event_names[tool]);
+		}
 		return NULL;
 	case EVENT_CACHE:
 		add_cache_events(catalog);

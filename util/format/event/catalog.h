@@ -7,6 +7,7 @@ enum event_kind {
 	EVENT_HARDWARE,
 	EVENT_SOFTWARE,
 	EVENT_TOOL,
+	EVENT_FACT, /* the tool events that describe the machine */
 	EVENT_CACHE,
 	EVENT_PMU,
 	EVENT_RAW, /* these two are forms to fill in */
@@ -29,6 +30,7 @@ struct catalog {
 	/* Set these first. */
 	bool with_deprecated;
 	const char *core_pmu; /* on a hybrid CPU, the only kind of core to list; or NULL */
+	const char *unit;     /* the only PMUs to list, as for pmu_name_matches(); or NULL */
 
 	VEC(struct catalog_entry) entries;
 	const char *pattern;
@@ -39,4 +41,6 @@ struct catalog {
 /* Appends the events of a kind whose name, alias or topic matches a glob, or all for NULL. */
 struct error *catalog__add(struct catalog *catalog, enum event_kind kind, const char *pattern)
 	__must_check;
+/* Whether the unit, if there is one, is the PMU of some cores. */
+bool catalog__covers_cores(struct catalog *catalog);
 void catalog__free(struct catalog *catalog);

@@ -42,6 +42,31 @@ bool evlist__group(struct evlist *evlist, u32 first, u32 count, const char *name
 	return true;
 }
 
+static void add_copy(struct evlist *evlist, const struct evsel *original, u32 shift)
+{
+	struct evsel *copy = evlist__add(evlist, &original->attr, NULL);
+	char **strings[] = { &copy->name,     &copy->group_name,       &copy->tracepoint,
+			     &copy->filter,   &copy->cgroup,	       &copy->merged_name,
+			     &copy->pmu_name, &copy->added_kinds,      &copy->title,
+			     &copy->unit,     &copy->terms.call_graph, &copy->terms.branch_type };
+
+	*copy = *original;
+	copy->index += shift;
+	copy->leader = evlist__at(evlist, original->leader->index + shift);
+	for (size_t i = 0; i < ARRAY_SIZE(strings); i++)
+		*strings[i] = *strings[i] ? xstrdup(*strings[i]) : NULL;
+	copy->cpus = (int_vec){ 0 };
+	vec_append(&copy->cpus, original->cpus.items, original->cpus.len);
+}
+
+void evlist__repeat(struct evlist *evlist, u32 count)
+{
+	u32 shift = evlist__count(evlist);
+
+	for (u32 i = 0; i < count; i++)
+		add_copy(evlist, evlist__at(evlist, i), shift);
+}
+
 void evlist__truncate(struct evlist *evlist, u32 count)
 {
 	while (evlist->events.len > count)
@@ -52,6 +77,7 @@ void evlist__free(struct evlist *evlist)
 {
 	evlist__truncate(evlist, 0);
 	vec_free(&evlist->events);
+	free(steal(evlist->pmu_filter));
 	hashmap__free(&evlist->index_by_id);
 }
 

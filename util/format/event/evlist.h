@@ -8,6 +8,9 @@ struct evlist {
 	VEC(struct evsel *) events;
 	struct hashmap index_by_id;
 	u32 last_parsed; /* the index of the first event of the latest -e */
+	/* Limits the cores' PMUs, or else the others, that a name is spread over; or NULL. */
+	char *pmu_filter;
+	bool filters_cores;
 };
 
 #define evlist__for_each(evsel_, evlist)                           \
@@ -30,6 +33,8 @@ struct evsel *evlist__add(struct evlist *evlist, const struct perf_event_attr *a
 void evlist__add_id(struct evlist *evlist, struct evsel *evsel, u64 id);
 /* Makes one group of @count events. Returns false if some are missing or already in a group. */
 bool evlist__group(struct evlist *evlist, u32 first, u32 count, const char *name);
+/* Appends copies of the first @count events, with their groups. They must have no ids yet. */
+void evlist__repeat(struct evlist *evlist, u32 count);
 /* Drops all but the first @count events. They must have no ids yet. */
 void evlist__truncate(struct evlist *evlist, u32 count);
 void evlist__free(struct evlist *evlist);

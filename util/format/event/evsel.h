@@ -19,6 +19,7 @@ struct event_terms {
 	char *branch_type;	   /* as for -j, or NULL */
 	u32 stack_size, max_stack; /* 0 if not given */
 	enum tristate time, inherit, overwrite;
+	bool chooses_cpus; /* cpu= has set the event's CPUs */
 };
 
 struct generic_event {
@@ -43,7 +44,7 @@ struct evsel {
 	char *cgroup;	   /* from -G, or NULL */
 	char *merged_name; /* as typed, if that matched several PMUs of one kind; or NULL */
 	char *pmu_name;	   /* of an event that names its PMU, or NULL */
-	int_vec cpus;	   /* the only CPUs on which its PMU counts; empty for all */
+	int_vec cpus;	   /* the only CPUs on which it counts; empty for all */
 	char *unit;	   /* or NULL */
 	double scale;	   /* from a count to the unit */
 	struct generic_event stands_for; /* if the attr holds a PMU's own number for one */

@@ -1,11 +1,12 @@
 #include "format/event/lookup.h"
 
-#include <fnmatch.h>
-
+#include "base/number.h"
 #include "base/text.h"
+#include "cli/lacking.h"
 #include "format/event/aim.h"
 #include "format/event/modifiers.h"
 #include "format/event/names.h"
+#include "format/event/target.h"
 #include "format/event/vendor-events.h"
 
 static struct evsel *add_evsel(struct event_lookup *lookup, const struct perf_event_attr *attr,
@@ -37,7 +38,7 @@ static struct error *apply_pmu_event(const struct pmu *pmu, const struct pmu_eve
 				return error__new("it needs a value for '%s'", term->name);
 		} else if (str_equal(term->name, "period")) {
 			TRY(term__number(term, INT64_MAX, &evsel->terms.usual_period));
-		} else if (term__is_common(term)) {
+		} else if (term__is_common(term) && !str_equal(term->name, "cpu")) {
 			TRY(term__apply_common(term, evsel));
 		} else {
 			TRY(pmu__encode(pmu, term, &evsel->attr));
@@ -67,16 +68,49 @@ static struct error *unknown_term(const struct pmu *pmu, const char *name)
 	return suggestion__error(&nearest, "term", strbuf__str(&choices));
 }
 
+/* cpu= takes a CPU, a range or a PMU that lists some. Repeating it adds to them. */
+static struct error *add_cpus(struct pmus *pmus, const struct term *term, int_vec *cpus)
+{
+	const struct pmu *pmu = term->value ? pmus__find(pmus, term->value) : NULL;
+
+	if (!term->value)
+		return error__new("'cpu' needs a value");
+	if (!pmu)
+		return error__context(parse_int_list(term->value, MOST_CPUS - 1, cpus), "cpu=");
+	if (!pmu->cpus.len)
+		return cpus_online(cpus);
+	vec_append(cpus, pmu->cpus.items, pmu->cpus.len);
+	return NULL;
+}
+
+/* The chosen CPUs replace those through which a PMU outside the cores is usually read. */
+static void limit_to_cpus(struct evsel *evsel, int_vec *chosen)
+{
+	autovec int_vec of_its_kind = evsel->cpus;
+
+	int_vec__normalize(chosen);
+	evsel->cpus = (int_vec){ 0 };
+	evsel->terms.chooses_cpus = true;
+	vec_for_each(cpu, chosen) {
+		if (!evsel->is_hybrid || int_vec__contains(&of_its_kind, *cpu))
+			vec_push(&evsel->cpus, *cpu);
+	}
+}
+
 /* Applies the terms, but for @naming, and the modifiers. Without @pmu only common terms exist. */
 static struct error *finish_evsel(struct event_lookup *lookup, const struct written_event *event,
 				  const struct term *naming, const struct pmu *pmu,
 				  struct evsel *evsel)
 {
+	autovec int_vec cpus = { 0 };
+
 	vec_for_each(term, &event->terms) {
 		lookup->fault_at = term->at;
 		if (term == naming)
 			continue;
-		if (term__is_common(term))
+		if (str_equal(term->name, "cpu") && !(pmu && pmu__has_format(pmu, "cpu")))
+			TRY(add_cpus(&lookup->pmus, term, &cpus));
+		else if (term__is_common(term) && !str_equal(term->name, "cpu"))
 			TRY(term__apply_common(term, evsel));
 		else if (pmu && pmu__has_format(pmu, term->name))
 			TRY(pmu__encode(pmu, term, &evsel->attr));
@@ -86,13 +120,37 @@ static struct error *finish_evsel(struct event_lookup *lookup, const struct writ
 			return unknown_term(pmu, term->name);
 	}
 	lookup->fault_at = NULL;
-	return modifiers_apply(event->modifiers, evsel);
+	TRY(modifiers_apply(event->modifiers, evsel));
+	if (cpus.len)
+		limit_to_cpus(evsel, &cpus);
+	/* None of the chosen CPUs is of its kind. */
+	if (cpus.len && !evsel->cpus.len)
+		evlist__truncate(lookup->evlist, evsel->index);
+	return NULL;
 }
 
 struct error *event_lookup__add_attr(struct event_lookup *lookup, const struct written_event *event,
 				     const struct perf_event_attr *attr)
 {
 	return finish_evsel(lookup, event, NULL, NULL, add_evsel(lookup, attr, event, NULL));
+}
+
+/* For --cputype and --pmu-filter. */
+static struct error *filter_pmus(const struct evlist *evlist, const struct written_event *event,
+				 pmu_list *pmus)
+{
+	size_t kept = 0;
+
+	if (!evlist->pmu_filter || !pmus->len)
+		return NULL;
+	vec_for_each(pmu, pmus) {
+		if ((*pmu)->is_core != evlist->filters_cores ||
+		    pmu_name_matches(evlist->pmu_filter, (*pmu)->name))
+			pmus->items[kept++] = *pmu;
+	}
+	pmus->len = kept;
+	return kept ? NULL :
+		      error__new("'%s' is no event of '%s'", event->name, evlist->pmu_filter);
 }
 
 /* Narrows the PMUs that offer an event to the one that its group is being built for. */
@@ -147,6 +205,7 @@ static struct error *add_generic(struct event_lookup *lookup, const struct writt
 		pmus__hybrid(&lookup->pmus, &cores);
 	if (!cores.len)
 		return event_lookup__add_attr(lookup, event, attr);
+	TRY(filter_pmus(lookup->evlist, event, &cores));
 	choose_pmus(lookup, &cores);
 	vec_for_each(pmu, &cores) {
 		struct evsel *evsel = add_evsel(lookup, attr, event, *pmu);
@@ -159,14 +218,26 @@ static struct error *add_generic(struct event_lookup *lookup, const struct writt
 }
 
 static struct error *add_tool_event(struct event_lookup *lookup, const struct written_event *event,
-				    enum tool_event tool)
+				    const struct term *naming)
 {
 	struct perf_event_attr attr = { .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY };
 	struct evsel *evsel = add_evsel(lookup, &attr, event, NULL);
 
-	evsel->tool = tool;
-	evsel->unit = xstrdup("ns");
-	return finish_evsel(lookup, event, NULL, NULL, evsel);
+	evsel->tool = tool_event_parse(naming ? naming->name : event->name);
+	evsel->unit = tool_event__is_fact(evsel->tool) ? NULL : xstrdup("ns");
+	return finish_evsel(lookup, event, naming, NULL, evsel);
+}
+
+/* As in tool/duration_time/. The kernel has no such PMU. */
+static struct error *add_for_tool_pmu(struct event_lookup *lookup,
+				      const struct written_event *event)
+{
+	vec_for_each(term, &event->terms) {
+		if (!term->value && tool_event_parse(term->name))
+			return add_tool_event(lookup, event, term);
+	}
+	return error__remedy(error__new("'%s' names no tool event", event->text),
+			     "see 'perf list tool'");
 }
 
 /* Sets @is_event if a bare term names an event, as in cpu/mem-loads/ or cpu/r1a8/, and takes it. */
@@ -174,12 +245,17 @@ static struct error *apply_naming_term(struct pmu *pmu, const struct written_eve
 				       const char *name, struct evsel *evsel, bool *is_event)
 {
 	struct perf_event_attr generic = { 0 };
-	bool is_generic = generic_event_parse(name, &generic) && generic.type != PERF_TYPE_SOFTWARE;
+	bool is_known = generic_event_parse(name, &generic);
+	bool is_generic = is_known && generic.type != PERF_TYPE_SOFTWARE;
 	const struct pmu_event *named;
 
+	*is_event = true;
+	if (is_known && !is_generic && pmu->type == PERF_TYPE_SOFTWARE) {
+		evsel->attr.config = generic.config;
+		return NULL;
+	}
 	TRY(pmu__load_events(pmu));
 	named = pmu__find_event(pmu, name);
-	*is_event = true;
 	if (named && !(is_generic && pmu->is_hybrid))
 		return error__context(apply_pmu_event(pmu, named, &event->terms, evsel), "%s/%s/",
 				      pmu->name, named->name);
@@ -220,17 +296,6 @@ static struct error *add_for_pmu(struct event_lookup *lookup, const struct writt
 	return finish_evsel(lookup, event, naming, pmu, evsel);
 }
 
-/* "imc" stands for uncore_imc_0, uncore_imc_1 and so on, and a glob for what it matches. */
-static bool pmu_name_matches(const char *pattern, const char *name)
-{
-	const char *bare = str_after(name, "uncore_");
-	const char *suffix = str_after(name, pattern);
-
-	if (suffix && *suffix == '_' && suffix[1] && !suffix[1 + strspn(suffix + 1, "0123456789")])
-		return true;
-	return fnmatch(pattern, name, 0) == 0 || (bare && pmu_name_matches(pattern, bare));
-}
-
 static struct error *add_by_pmu_name(struct event_lookup *lookup, const struct written_event *event,
 				     bool *found)
 {
@@ -246,6 +311,7 @@ static struct error *add_by_pmu_name(struct event_lookup *lookup, const struct w
 	}
 	*found = matches.len;
 	several = matches.len > 1;
+	TRY(filter_pmus(lookup->evlist, event, &matches));
 	choose_pmus(lookup, &matches);
 	vec_for_each(pmu, &matches)
 		TRY(add_for_pmu(lookup, event, *pmu, several));
@@ -283,6 +349,7 @@ static struct error *add_by_event_name(struct event_lookup *lookup,
 	TRY(find_offering(lookup, event->name, &matches));
 	*found = matches.len;
 	several = matches.len > 1;
+	TRY(filter_pmus(lookup->evlist, event, &matches));
 	choose_pmus(lookup, &matches);
 	vec_for_each(pmu, &matches) {
 		struct perf_event_attr attr = { .type = (*pmu)->type };
@@ -300,23 +367,37 @@ static struct error *add_by_event_name(struct event_lookup *lookup,
 	return NULL;
 }
 
-struct error *event_lookup__add(struct event_lookup *lookup, const struct written_event *event,
-				bool *found)
+static struct error *add_by_name(struct event_lookup *lookup, const struct written_event *event,
+				 bool *found)
 {
-	enum tool_event tool = tool_event_parse(event->name);
+	autofree char *form = xasprintf("-e=%s", event->name);
 	struct perf_event_attr attr = { 0 };
 
 	*found = true;
 	if (generic_event_parse(event->name, &attr))
 		return add_generic(lookup, event, &attr);
-	if (tool != TOOL_NONE)
-		return add_tool_event(lookup, event, tool);
+	if (tool_event_parse(event->name))
+		return add_tool_event(lookup, event, NULL);
+	if (event->has_slashes && str_equal(event->name, "tool"))
+		return add_for_tool_pmu(lookup, event);
+	TRY(lacking__refuse("stat", LACKS_VALUE, form));
 	if (event->has_slashes) {
 		TRY(add_by_pmu_name(lookup, event, found));
 		if (*found)
 			return NULL;
 	}
 	return add_by_event_name(lookup, event, found);
+}
+
+struct error *event_lookup__add(struct event_lookup *lookup, const struct written_event *event,
+				bool *found)
+{
+	u32 before = evlist__count(lookup->evlist);
+
+	TRY(add_by_name(lookup, event, found));
+	if (*found && evlist__count(lookup->evlist) == before)
+		return error__new("the CPUs of '%s' are of another kind of core", event->text);
+	return NULL;
 }
 
 void event_lookup__suggest(struct event_lookup *lookup, bool with_pmus, struct suggestion *nearest)

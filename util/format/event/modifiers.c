@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "base/log.h"
+#include "cli/lacking.h"
 
 #define LETTERS "ukhIGHpPSDWe"
 #define HIGHEST_PRECISION 3
@@ -11,9 +12,9 @@ struct error *modifiers_scan(const char **text)
 {
 	for (const char *start = *text; isalnum((u8) * *text); ++*text) {
 		char letter = **text;
+		autofree char *form = xasprintf("-e=EVENT:%c", letter);
 
-		if (letter == 'b')
-			return error__new("the modifier 'b' (BPF counters) is not supported");
+		TRY(lacking__refuse("stat", LACKS_VALUE, form));
 		if (!strchr(LETTERS, letter))
 			return error__remedy(error__new("unknown modifier '%c'", letter),
 					     "the modifiers are " LETTERS);

@@ -38,6 +38,15 @@ const char *const tool_event_names[] = {
 	[TOOL_DURATION_TIME] = "duration_time",
 	[TOOL_USER_TIME] = "user_time",
 	[TOOL_SYSTEM_TIME] = "system_time",
+	[TOOL_CORE_WIDE] = "core_wide",
+	[TOOL_HAS_PMEM] = "has_pmem",
+	[TOOL_NUM_CORES] = "num_cores",
+	[TOOL_NUM_CPUS] = "num_cpus",
+	[TOOL_NUM_CPUS_ONLINE] = "num_cpus_online",
+	[TOOL_NUM_DIES] = "num_dies",
+	[TOOL_NUM_PACKAGES] = "num_packages",
+	[TOOL_SMT_ON] = "smt_on",
+	[TOOL_TARGET_CPU] = "target_cpu",
 };
 
 /* The ways to spell each part of a cache event, by its number. The usual one is first. */
@@ -126,7 +135,7 @@ bool generic_event_parse(const char *name, struct perf_event_attr *attr)
 
 enum tool_event tool_event_parse(const char *name)
 {
-	enum tool_event tool = TOOL_SYSTEM_TIME;
+	enum tool_event tool = NR_TOOL_EVENTS - 1;
 
 	while (tool != TOOL_NONE && strcasecmp(name, tool_event_names[tool]) != 0)
 		tool--;

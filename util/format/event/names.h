@@ -9,8 +9,27 @@ enum tool_event {
 	TOOL_NONE,
 	TOOL_DURATION_TIME,
 	TOOL_USER_TIME,
-	TOOL_SYSTEM_TIME
+	TOOL_SYSTEM_TIME,
+	/* The rest are facts of the machine and the target, which do not grow with time. */
+	TOOL_CORE_WIDE,
+	TOOL_HAS_PMEM,
+	TOOL_NUM_CORES,
+	TOOL_NUM_CPUS,
+	TOOL_NUM_CPUS_ONLINE,
+	TOOL_NUM_DIES,
+	TOOL_NUM_PACKAGES,
+	TOOL_SMT_ON,
+	TOOL_TARGET_CPU,
+	NR_TOOL_EVENTS
 };
+
+static inline bool tool_event__is_fact(enum tool_event tool)
+{
+	return tool > TOOL_SYSTEM_TIME;
+}
+
+/* The type that perf 7 stores for a tool event, whose id is then 0. */
+#define UPSTREAM_TOOL_TYPE 0xfffffffe
 
 struct named_event {
 	const char *name;
@@ -23,7 +42,7 @@ struct named_event {
 extern const struct named_event named_events[];
 
 /* By enum tool_event. */
-extern const char *const tool_event_names[TOOL_SYSTEM_TIME + 1];
+extern const char *const tool_event_names[NR_TOOL_EVENTS];
 
 /* Sets the type and config of a hardware, software, cache or raw event. Ignores case. */
 bool generic_event_parse(const char *name, struct perf_event_attr *attr);

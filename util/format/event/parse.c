@@ -359,3 +359,34 @@ struct error *option_event_filter(void *target, const char *argument)
 	}
 	return NULL;
 }
+
+static struct error *set_pmu_filter(struct evlist *evlist, const char *pattern, bool of_cores)
+{
+	if (evlist->pmu_filter)
+		return error__new("give one --cputype or --pmu-filter");
+	if (evlist__count(evlist))
+		return error__new("it must precede the events that it applies to");
+	evlist->pmu_filter = xstrdup(pattern);
+	evlist->filters_cores = of_cores;
+	return NULL;
+}
+
+struct error *option_core_kind(void *evlist, const char *argument)
+{
+	__cleanup(pmus__free) struct pmus pmus = { 0 };
+	const struct pmu *kind;
+
+	TRY(pmus__find_kind(&pmus, argument, &kind));
+	return set_pmu_filter(evlist, kind->name, true);
+}
+
+struct error *option_pmu_filter(void *evlist, const char *argument)
+{
+	__cleanup(pmus__free) struct pmus pmus = { 0 };
+
+	vec_for_each(pmu, pmus__all(&pmus)) {
+		if (pmu_name_matches(argument, (*pmu)->name))
+			return set_pmu_filter(evlist, argument, (*pmu)->is_core);
+	}
+	return error__new("this machine has no PMU '%s'", argument);
+}

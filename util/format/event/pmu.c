@@ -1,6 +1,7 @@
 #include "format/event/pmu.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 
 #include "base/file.h"
 #include "base/hash.h"
@@ -115,6 +116,33 @@ char *pmus__name_kinds(struct pmus *pmus)
 	vec_for_each(kind, &kinds)
 		strbuf__addf(&names, "%s%s", names.len ? ", " : "", (*kind)->name);
 	return kinds.len ? strbuf__detach(&names) : NULL;
+}
+
+struct error *pmus__find_kind(struct pmus *pmus, const char *name, const struct pmu **kind)
+{
+	autofree char *ending = xasprintf("_%s", name);
+	autofree char *kinds = pmus__name_kinds(pmus);
+	struct error *error;
+
+	vec_for_each(pmu, pmus__all(pmus)) {
+		*kind = *pmu;
+		if ((*pmu)->is_core &&
+		    (str_equal((*pmu)->name, name) || str_ends_with((*pmu)->name, ending)))
+			return NULL;
+	}
+	error = error__new("this machine has no cores of the kind '%s'", name);
+	return kinds ? error__remedy(error, "its kinds are %s", kinds) :
+		       error__remedy(error, "its cores are all alike");
+}
+
+bool pmu_name_matches(const char *pattern, const char *name)
+{
+	const char *bare = str_after(name, "uncore_");
+	const char *suffix = str_after(name, pattern);
+
+	if (suffix && *suffix == '_' && suffix[1] && !suffix[1 + strspn(suffix + 1, "0123456789")])
+		return true;
+	return fnmatch(pattern, name, 0) == 0 || (bare && pmu_name_matches(pattern, bare));
 }
 
 void pmus__free(struct pmus *pmus)

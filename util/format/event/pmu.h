@@ -46,7 +46,13 @@ const pmu_list *pmus__all(struct pmus *pmus);
 void pmus__hybrid(struct pmus *pmus, pmu_list *found);
 /* Their names as a list for a message, to be freed; or NULL if there are none. */
 char *pmus__name_kinds(struct pmus *pmus);
+/* A kind of core by its PMU's name, or by the end of that: "atom" or "a55". */
+struct error *pmus__find_kind(struct pmus *pmus, const char *name, const struct pmu **kind)
+	__must_check;
 void pmus__free(struct pmus *pmus);
+
+/* "imc" stands for uncore_imc_0, uncore_imc_1 and so on, and a glob for what it matches. */
+bool pmu_name_matches(const char *pattern, const char *name);
 
 /* Adds the events that sysfs names. */
 struct error *pmu__load_kernel_events(struct pmu *pmu) __must_check;

@@ -25,6 +25,7 @@ struct error *term__number(const struct term *term, u64 largest, u64 *value) __m
 /* The terms that any event takes, whatever its PMU. */
 #define COMMON_TERMS                                                                      \
 	"config config1 config2 name period freq branch_type time call-graph stack-size " \
-	"max-stack inherit no-inherit overwrite no-overwrite"
+	"max-stack inherit no-inherit overwrite no-overwrite cpu"
 bool term__is_common(const struct term *term);
+/* All but cpu=, which needs to know the PMUs. */
 struct error *term__apply_common(const struct term *term, struct evsel *evsel) __must_check;

@@ -20,3 +20,14 @@ void vendor_metrics_load(struct metric_list *list)
 			arch_add_core_metrics(list, &core);
 	}
 }
+
+void vendor_metrics_keep_kind(struct metric_list *list, const char *pattern)
+{
+	size_t kept = 0;
+
+	vec_for_each(metric, &list->all) {
+		if (!metric->core_kind || pmu_name_matches(pattern, metric->core_kind))
+			list->all.items[kept++] = *metric;
+	}
+	list->all.len = kept;
+}

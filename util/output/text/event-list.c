@@ -13,6 +13,7 @@ static const char *const kind_names[NR_EVENT_KINDS] = {
 	[EVENT_HARDWARE] = "Hardware event",
 	[EVENT_SOFTWARE] = "Software event",
 	[EVENT_TOOL] = "Tool event",
+	[EVENT_FACT] = "Tool event",
 	[EVENT_CACHE] = "Hardware cache event",
 	[EVENT_PMU] = "Kernel PMU event",
 	[EVENT_RAW] = "Raw hardware event descriptor",
@@ -180,6 +181,8 @@ void event_list__add_metrics(struct event_list *list, enum metric_view view, con
 	const char *group = "";
 
 	vendor_metrics_load(&metrics);
+	if (list->unit)
+		vendor_metrics_keep_kind(&metrics, list->unit);
 	vec_sort(&metrics.all,
 		 view == METRICS_ALONE ? compare_metric_names : compare_metric_groups);
 	if (!pattern && list->format == LIST_TEXT)

@@ -22,6 +22,7 @@ struct event_list {
 	enum list_format format;
 	bool with_descriptions;
 	bool with_encodings;
+	const char *unit; /* leaves out the metrics of other kinds of core; or NULL */
 	struct json json; /* private */
 };
 
