@@ -3,6 +3,7 @@
 
 #include "analysis/named/read.h"
 #include "analysis/regress/folders.h"
+#include "base/file.h"
 #include "base/log.h"
 #include "base/output-file.h"
 #include "base/suggest.h"
@@ -10,6 +11,7 @@
 #include "cli/command.h"
 #include "model/session/pieces.h"
 #include "output/export/formats.h"
+#include "output/push/push.h"
 
 #define FORMAT_CHOICES "choose folded, pprof, speedscope, firefox or perfetto"
 
@@ -19,6 +21,8 @@ struct export_options {
 	const char *event;
 	const char *output;
 	str_vec inputs;
+	struct push_options push;
+	struct pusher *pusher; /* or NULL */
 };
 
 static struct error *option_format(void *target, const char *argument)
@@ -50,6 +54,14 @@ static struct error *option_event(void *target, const char *argument)
 	return NULL;
 }
 
+static struct error *find_inputs(const struct export_options *options, str_vec *paths)
+{
+	struct error *error = find_all_recordings(&options->inputs, paths);
+
+	return error && error->remedy ? error__remedy(error, "to merge them, name each with -i") :
+					error;
+}
+
 static struct error *read_inputs(const struct export_options *options,
 				 struct named_profile *profile)
 {
@@ -61,14 +73,10 @@ static struct error *read_inputs(const struct export_options *options,
 					       .counts_objects = options->format->counts_objects,
 					       .with_times = options->format->with_times };
 	__cleanup(str_vec__free) str_vec paths = { 0 };
-	struct error *error;
 
 	if (!options->inputs.len)
 		return named_profile__read(profile, &request, NULL);
-	error = find_all_recordings(&options->inputs, &paths);
-	if (error)
-		return error->remedy ? error__remedy(error, "to merge them, name each with -i") :
-				       error;
+	TRY(find_inputs(options, &paths));
 	piece_spans__measure(&pieces, &paths, session.time);
 	session.pieces = &pieces;
 	vec_for_each(path, &paths)
@@ -139,6 +147,67 @@ static struct error *export_to_file(const struct export_options *options)
 	return output_file__close(&file, write_export(options, &file.output));
 }
 
+static bool is_named_again(struct intern_table *files, const char *path)
+{
+	size_t known = intern__count(files);
+	struct stat status;
+
+	if (!path || stat(path, &status) ||
+	    intern__add(files, (u64[]){ status.st_dev, status.st_ino }, 2 * sizeof(u64)) == known)
+		return false;
+	log_warning("%s is named twice, and counts once", path);
+	return true;
+}
+
+/* Each recording goes by itself, so that the store has it at its own time. */
+static struct error *push_inputs(const struct export_options *options)
+{
+	__cleanup(piece_spans__free) struct piece_spans pieces = { 0 };
+	__cleanup(intern__free) struct intern_table files = { 0 };
+	__cleanup(str_vec__free) str_vec paths = { 0 };
+	struct session_options session = options->session;
+	size_t counts[PUSH_REFUSED + 1] = { 0 };
+
+	if (options->inputs.len) {
+		TRY(find_inputs(options, &paths));
+		piece_spans__measure(&pieces, &paths, session.time);
+		session.pieces = &pieces;
+	} else {
+		vec_push(&paths, NULL);
+	}
+	for (size_t i = 0; i < paths.len && !counts[PUSH_LATER]; i++) {
+		const char *path = paths.items[i];
+		struct push_result result;
+
+		if (is_named_again(&files, path))
+			continue;
+		result = pusher__deliver(options->pusher, &session, path);
+		counts[result.outcome]++;
+		if (result.outcome == PUSH_SENT || result.outcome == PUSH_EMPTY)
+			continue;
+		if (paths.len == 1)
+			return error__new("cannot push %s: %s", path ?: "the recording",
+					  result.reason);
+		log_message(LOG_ERROR, "cannot push %s: %s", path, result.reason);
+	}
+	if (counts[PUSH_LATER] || counts[PUSH_REFUSED])
+		return error__new("only %zu of the %zu recordings were pushed", counts[PUSH_SENT],
+				  paths.len);
+	return counts[PUSH_SENT] ? NULL : error__new("there are no samples to push");
+}
+
+static struct error *check_destination(struct export_options *options)
+{
+	if (options->push.url && (options->format || options->output))
+		return error__remedy(error__new("--push writes no file, so it takes no %s",
+						options->format ? "--format" : "--output"),
+				     "choose its protocol with --push-format");
+	TRY(pusher__open(&options->pusher, &options->push));
+	if (!options->format && !options->pusher)
+		return error__remedy(error__new("--format is missing"), FORMAT_CHOICES);
+	return NULL;
+}
+
 static int parse_and_export(struct export_options *options, int argc, char **argv)
 {
 	struct session_options *session = &options->session;
@@ -152,6 +221,7 @@ static int parse_and_export(struct export_options *options, int argc, char **arg
 		OPT_STRING('o', "output", &options->output, "file",
 			   "write here, gzipped if it ends in .gz (default: standard output)"),
 		OPT_CALLBACK('e', "event", options, "name", "export only this event", option_event),
+		OPTIONS_PUSH(&options->push),
 		OPTION_FORCE(session),
 		OPTION_VERBOSE(session),
 		OPTION_QUIET(session),
@@ -164,16 +234,18 @@ static int parse_and_export(struct export_options *options, int argc, char **arg
 	};
 	const struct command_line line = {
 		.name = "export",
-		.usage = "export --format <name> [<options>] [<more recordings>]",
+		.usage = "export --format <name> [<options>] [<more recordings>]\n"
+			 "export --push <url> [<options>] [<more recordings>]",
 		.options = table
 	};
+	struct error *error;
 	int status;
 
 	if (!options_parse(&line, &argc, argv, &status))
 		return status;
-	if (!options->format)
-		return options_usage_error(
-			&line, error__remedy(error__new("--format is missing"), FORMAT_CHOICES));
+	error = check_destination(options);
+	if (error)
+		return options_usage_error(&line, error);
 	for (int i = 0; i < argc; i++)
 		vec_push(&options->inputs, xstrdup(argv[i]));
 	session->takes_runtimes = session->adds_up_kinds = true;
@@ -181,7 +253,10 @@ static int parse_and_export(struct export_options *options, int argc, char **arg
 	/* Viewers open the source files. */
 	session->symbols.full_source_paths = true;
 	status = session_options__apply(session);
-	return status ? status : error__report(export_to_file(options), EXIT_FAILED);
+	if (status)
+		return status;
+	return error__report(options->pusher ? push_inputs(options) : export_to_file(options),
+			     EXIT_FAILED);
 }
 
 static int run_export(int argc, char **argv)
@@ -189,6 +264,8 @@ static int run_export(int argc, char **argv)
 	struct export_options options = { 0 };
 	int status = parse_and_export(&options, argc, argv);
 
+	pusher__close(options.pusher);
+	push_options__free(&options.push);
 	str_vec__free(&options.inputs);
 	session_options__free(&options.session);
 	return status;

@@ -61,10 +61,11 @@ struct named_recording {
 	struct evlist evlist;
 };
 
-/* A thread that is renamed, as by exec, is a new one. */
+/* A thread that is renamed, as by exec, or moves to another cgroup, is a new one. */
 struct named_thread {
 	const char *comm;
 	const char *process; /* the comm of its main thread */
+	const char *cgroup;  /* with_cgroups: its path; otherwise, or if it is not known, "" */
 	s32 pid, tid;
 	u32 recording;
 	/* with_times: of its tid, under all of its names; 0 where that was not recorded. */
@@ -187,6 +188,17 @@ static inline const struct named_function *
 named_profile__function_of(const struct named_profile *profile, u32 frame)
 {
 	return &profile->functions.items[profile->frames.items[frame].function];
+}
+
+/* The frame before @end is inlined into the one that this finds, unless it is that one. */
+static inline size_t named_profile__start_of_call(const struct named_profile *profile,
+						  const u32 *frames, size_t end)
+{
+	size_t start = end - 1;
+
+	while (start && named_profile__function_of(profile, frames[start])->inlined)
+		start--;
+	return start;
 }
 
 /* The innermost function of a sample, which for a wait is its state. */

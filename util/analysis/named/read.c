@@ -138,6 +138,16 @@ static u32 add_stack(struct naming *naming, const struct profile_sample *sample)
 	return intern__add(&naming->named->stacks, path->items, path->len * sizeof(u32));
 }
 
+CAPTURE_DETAIL(capture_cgroup, cgroup)
+
+static const char *find_cgroup(const struct naming *naming, u32 label_set)
+{
+	if (!naming->request->with_cgroups)
+		return "";
+	return machine__cgroup_name(&naming->session.machine, profile__label(&naming->profile, label_set, capture_cgroup)) ?:
+		       "";
+}
+
 static u32 add_thread(struct naming *naming, u32 label_set)
 {
 	const u64 *labels = profile__labels(&naming->profile, label_set);
@@ -146,11 +156,12 @@ static u32 add_thread(struct naming *naming, u32 label_set)
 		.comm = named_profile__string(named, profile__comm(&naming->profile, label_set)),
 		.process = named_profile__string(
 			named, comms__name(naming->profile.comms, (comm_id)labels[PROCESS_LABEL])),
+		.cgroup = named_profile__string(named, find_cgroup(naming, label_set)),
 		.pid = (s32)(labels[TASK_LABEL] >> 32),
 		.tid = (s32)labels[TASK_LABEL],
 		.recording = (u32)named->recordings.len,
 	};
-	u64 key[] = { (uintptr_t)thread.comm, labels[TASK_LABEL] };
+	u64 key[] = { (uintptr_t)thread.comm, labels[TASK_LABEL], (uintptr_t)thread.cgroup };
 	size_t known = intern__count(&naming->thread_keys);
 	size_t earlier = named->threads.len - known;
 	u32 index = intern__add(&naming->thread_keys, key, sizeof(key));
@@ -324,6 +335,8 @@ static void make_plan(struct naming *naming)
 		.counts_objects = naming->request->counts_objects,
 		.with_moments = naming->request->with_times,
 	};
+	if (naming->request->with_cgroups)
+		profile_plan__add_label(&naming->plan, (struct label){ .capture = capture_cgroup });
 }
 
 static void take_record(struct tool *tool, struct session *session,

@@ -6,9 +6,10 @@
 struct named_request {
 	const struct session_options *session; /* its filters apply; its input does not */
 	bool with_lines;		       /* tell frames apart by address, with source lines */
-	bool with_inlines;   /* by default also in stacks that were not unwound while reading */
-	bool with_times;     /* keep the time of each sample, loss, fork and exit */
-	bool with_wakers;    /* and what ended each wait */
+	bool with_inlines; /* by default also in stacks that were not unwound while reading */
+	bool with_times;   /* keep the time of each sample, loss, fork and exit */
+	bool with_wakers;  /* and what ended each wait */
+	bool with_cgroups;
 	bool counts_objects; /* of the heap, in place of its samples */
 	const char *name;    /* for messages, in place of the path; or NULL */
 };

@@ -1,11 +1,15 @@
-/* The two wire types of Protocol Buffers that pprof and Perfetto use. */
+/* Writes Protocol Buffers. */
 #pragma once
+
+#include <endian.h>
 
 #include "base/strbuf.h"
 
 enum protobuf_wire_type {
 	PROTOBUF_VARINT = 0,
-	PROTOBUF_BYTES = 2
+	PROTOBUF_FIXED64 = 1,
+	PROTOBUF_BYTES = 2,
+	PROTOBUF_FIXED32 = 5
 };
 
 static inline void protobuf__varint(struct strbuf *out, u64 value)
@@ -33,6 +37,17 @@ static inline void protobuf__bytes(struct strbuf *out, u32 field, const void *by
 	protobuf__varint(out, field << 3 | PROTOBUF_BYTES);
 	protobuf__varint(out, size);
 	strbuf__add(out, bytes, size);
+}
+
+static inline void protobuf__string(struct strbuf *out, u32 field, const char *text)
+{
+	protobuf__bytes(out, field, text, strlen(text));
+}
+
+static inline void protobuf__fixed64(struct strbuf *out, u32 field, u64 value)
+{
+	protobuf__varint(out, field << 3 | PROTOBUF_FIXED64);
+	strbuf__add_u64(out, htole64(value));
 }
 
 /* Adds a message or a packed array, and empties @inner for the next one. */

@@ -3,12 +3,16 @@
 #define WITH_GZIP_WRAPPER 16
 #define USUAL_MEMORY_LEVEL 8
 
+bool gzip__start(z_stream *gzip, int level)
+{
+	return deflateInit2(gzip, level, Z_DEFLATED, MAX_WBITS + WITH_GZIP_WRAPPER,
+			    USUAL_MEMORY_LEVEL, Z_DEFAULT_STRATEGY) == Z_OK;
+}
+
 struct error *export_stream__open(struct export_stream *stream, struct output *output, bool gzip)
 {
 	*stream = (struct export_stream){ .output = output, .is_gzipped = gzip };
-	if (gzip &&
-	    deflateInit2(&stream->gzip, Z_BEST_SPEED, Z_DEFLATED, MAX_WBITS + WITH_GZIP_WRAPPER,
-			 USUAL_MEMORY_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
+	if (gzip && !gzip__start(&stream->gzip, Z_BEST_SPEED))
 		return error__new("cannot start zlib's compressor");
 	return NULL;
 }

@@ -18,3 +18,6 @@ struct error *export_stream__open(struct export_stream *stream, struct output *o
 bool export_stream__relieve(struct export_stream *stream);
 /* A failure to write is left in the output. */
 void export_stream__close(struct export_stream *stream);
+
+/* Starts zlib's compressor, for a gzip file. */
+bool gzip__start(z_stream *gzip, int level);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/session/session-options.h"
+#include "output/push/result.h"
 
 /* All zeroes is the default, which sends nothing. */
 struct push_options {
@@ -26,20 +27,6 @@ struct push_options {
 
 void push_options__free(struct push_options *options);
 
-enum push_outcome {
-	PUSH_SENT,
-	PUSH_EMPTY,   /* there are no samples */
-	PUSH_LATER,   /* the store is away or busy, or a setting such as the token must be mended */
-	PUSH_REFUSED, /* all or a part of it will never be taken, or it cannot be read */
-};
-
-struct push_result {
-	enum push_outcome outcome;
-	u64 retry_after_ns; /* PUSH_LATER: the least wait that the store asked for, or 0 */
-	bool needs_mending; /* PUSH_LATER: only a person can help, as with a token or a certificate */
-	char reason[512];   /* of the last two outcomes: one printable line without secrets */
-};
-
 /* One thread at a time may use it. It keeps its connection, and the symbols that it has loaded. */
 struct pusher;
 
@@ -58,10 +45,13 @@ void pusher__close(struct pusher *pusher);
  * Reads one recording on the calling thread and makes one attempt to send it, which waits for the
  * store at most twice the timeout. @session may be all zeroes but for where binaries are found.
  *
- * A recording can take several requests. @progress is 0 at first, and counts those that are settled.
+ * A recording can take several requests. @progress is 0 at first, and marks those that are settled.
  * After PUSH_LATER, keep it with the recording and pass it again, so that nothing is sent twice.
  */
 struct push_result pusher__push(struct pusher *pusher, const struct session_options *session,
 				const char *path, u32 *progress);
+/* For a command that someone waits for: reads on all cores, and tries a few times. */
+struct push_result pusher__deliver(struct pusher *pusher, const struct session_options *session,
+				   const char *path);
 /* From any thread: this push and all later ones end in PUSH_LATER within a second. */
 void pusher__interrupt(struct pusher *pusher);
