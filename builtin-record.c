@@ -51,10 +51,13 @@ static struct error *settle_options(struct record_options *record, enum tristate
 	if (record->no_inherit && !record->target.children)
 		record->target.children = TRISTATE_NO;
 	target__settle(&record->target);
+	record->no_inherit |= record->target.per_thread;
 	if (dry_run)
 		return record_options__configure_events(record);
 	TRY(record_options__check(record));
 	if (!record->command && target__is_workload(&record->target)) {
+		if (record->target.per_thread)
+			return error__new("--per-thread needs a command, -p, -t or -u");
 		log_status("[ perf record: no command or target, so recording all CPUs until "
 			   "interrupted ]");
 		record->target.all_cpus = true;
@@ -111,6 +114,11 @@ static bool parse_record_options(struct record_options *record, int argc, char *
 			     option_cgroups),
 		OPT_TRISTATE('i', "no-inherit", &no_inherit,
 			     "leave out child processes and new threads"),
+		OPT_FLAG(0, "per-thread", &target->per_thread,
+			 "have a buffer for each thread instead of each CPU; implies -i"),
+		OPT_CALLBACK(0, "synth", &record->unlisted, "all|no|task,mmap,cgroup",
+			     "what to record of that which exists already (default: all)",
+			     option_synthesis),
 
 		OPT_CALLBACK(
 			'g', NULL, &record->call_graph, NULL,
@@ -118,7 +126,8 @@ static bool parse_record_options(struct record_options *record, int argc, char *
 			option_call_graph_on),
 		OPT_CALLBACK(0, "call-graph", &record->call_graph, "mode[,size]",
 			     "how to get stacks: fp follows frame pointers; dwarf stores size "
-			     "bytes of stack; auto unwinds while recording; lbr asks the CPU",
+			     "bytes of stack; auto unwinds while recording; lbr asks the CPU; "
+			     "fp,defer walks once for each stay in the kernel",
 			     option_call_graph_mode),
 		OPT_CALLBACK(0, "no-call-graph", &record->call_graph, NULL,
 			     "record no stacks, whatever came before", option_call_graph_off),
@@ -208,6 +217,11 @@ static bool parse_record_options(struct record_options *record, int argc, char *
 			 "keep only the last n of those files"),
 		OPT_CALLBACK('m', "mmap-pages", &record->ring_size, "pages|size",
 			     "the buffer for each CPU, such as 256 or 4M", option_ring_size),
+		OPT_CALLBACK(
+			0, "threads", &record->threads, "[layout|cpus/affinity:...]",
+			"use larger buffers, and keep perf on the CPUs of affinity; one thread "
+			"still writes one file",
+			option_threads),
 		OPT_FLAG(0, "no-buffering", &record->no_buffering, "write each sample at once"),
 		OPT_FLAG(0, "overwrite", &record->overwrite,
 			 "keep only the latest samples, in memory until the file ends"),
@@ -217,8 +231,8 @@ static bool parse_record_options(struct record_options *record, int argc, char *
 			 "do not copy binaries into the build-id cache"),
 		OPT_FLAG('B', "no-buildid", &record->no_buildid,
 			 "store no build ids, and cache no binaries"),
-		OPT_FLAG(0, "buildid-mmap", &record->no_buildid_cache,
-			 "as -N: mapping records carry build ids anyway"),
+		OPT_TRISTATE(0, "buildid-mmap", &record->buildid_mmap,
+			     "put build ids in the records of mappings (the default without -B)"),
 		WITHOUT_EFFECT("buildid-all", NULL, "all mapped binaries' build ids are stored"),
 		WITHOUT_EFFECT("timestamp-boundary", NULL,
 			       "the first and last samples' times are stored"),

@@ -33,10 +33,12 @@ static int is_too_new(const struct perf_event_attr *attr)
 {
 	__u64 flags = (&attr->read_format)[1];
 
-	return (attr->read_format >> 4 && is_older_than(6, 0)) ||
+	return (flags >> 38 && is_older_than(6, 19)) ||
+	       (attr->read_format >> 4 && is_older_than(6, 0)) ||
 	       ((flags >> 34 || attr->sample_type >> 24) && is_older_than(5, 12)) ||
 	       (attr->sample_type >> 22 && is_older_than(5, 11)) ||
-	       (attr->branch_sample_type >> 17 && is_older_than(5, 7)) ||
+	       ((attr->branch_sample_type >> 17 || attr->sample_type >> 21 || flags >> 32) &&
+		is_older_than(5, 7)) ||
 	       (flags >> 29 && is_older_than(5, 1));
 }
 

@@ -223,7 +223,16 @@ def test_build_ids_and_their_cache(perf, program, options, config, listed, cache
     (["--control", "pipe:3", "true"], 255, "neither fd:CTL[,ACK] nor fifo:CTL[,ACK]"),
     (["--control", "fd:99", "true"], 255, "cannot use descriptor 99"),
     (["--control", "fifo:perf.data", "true"], 255, "not a FIFO"),
-    (["--threads", "true"], 129, "--threads is not supported"),
+    (["--affinity=cpu", "true"], 129, "--affinity is not supported"),
+    (["-j", "any,counter", "true"], 129, "'-j counter' is not supported"),
+    (["--threads=cores", "true"], 129, "did you mean 'core'?"),
+    (["--threads=0-1", "true"], 129, "not CPUS/AFFINITY"),
+    (["--threads=0/9999", "true"], 255, "cannot pin perf to CPU 9999"),
+    (["--synth=maps", "true"], 129, "did you mean 'mmap'?"),
+    (["--call-graph", "dwarf,defer", "true"], 129, "only the mode fp can be deferred"),
+    (["--call-graph", "fp,deffer", "true"], 129, "or defer"),
+    (["--per-thread"], 129, "needs a command, -p, -t or -u"),
+    (["--per-thread", "--inherit", "true"], 255, "cannot follow new threads"),
 ])
 def test_a_mistake_gets_one_line_and_costs_no_recording(perf, program, options, status, message):
     Path("perf.data").write_text("previous")

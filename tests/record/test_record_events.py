@@ -26,6 +26,7 @@ def attrs(tool, path="perf.data"):
     "-g --user-callchains --user-regs=ax,SP -I --no-timestamp",
     "--call-graph fp,9 --kernel-callchains",
     "-D 1",
+    "--per-thread -T --namespaces --all-cgroups",
     "--call-graph lbr",
     "-j any_call,u,save_type --sample-identifier -e cycles,branches",
     "-e cycles,branches/branch_type=cond/",

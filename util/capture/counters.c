@@ -157,12 +157,12 @@ static struct error *open_events(struct counters *counters, struct evlist *evlis
 	s64 paranoid_level = file_read_number(2, "/proc/sys/kernel/perf_event_paranoid");
 	size_t nr_open = 0;
 
-	*counters =
-		(struct counters){ .evlist = evlist,
-				   .target = target,
-				   .use = use,
-				   .per_cpu = use == COUNTERS_SAMPLE || target__is_cpu_wide(target),
-				   .paranoid_level = (int)paranoid_level };
+	*counters = (struct counters){ .evlist = evlist,
+				       .target = target,
+				       .use = use,
+				       .per_cpu = target__is_cpu_wide(target) ||
+						  (use == COUNTERS_SAMPLE && !target->per_thread),
+				       .paranoid_level = (int)paranoid_level };
 	limits__raise(&counters->limits);
 	counters->nr_cpus = counters->per_cpu ? target->cpus.len : 1;
 	vec_extend_to(&counters->fds, evlist__count(evlist) * counters__per_event(counters), 0xff);

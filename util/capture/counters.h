@@ -15,7 +15,7 @@ struct counters {
 	const struct target *target;
 	enum counter_use use;
 	size_t nr_cpus; /* 1 when the events follow their threads to any CPU */
-	bool per_cpu;	/* when sampling, or when the target is CPU-wide */
+	bool per_cpu;	/* when the target is CPU-wide, or is sampled and not per thread */
 	/* -1 for a thread that was gone, a CPU outside evsel->cpus, a tool or unsupported event. */
 	int_vec fds;
 	bool kernel_was_denied; /* an event was limited to user space */
@@ -59,6 +59,17 @@ static inline size_t counters__per_event(const struct counters *counters)
 static inline int *counters__of(const struct counters *counters, const struct evsel *evsel)
 {
 	return counters->fds.items + evsel->index * counters__per_event(counters);
+}
+
+/* A run of so many slots writes to one ring: all those of a CPU, or that of one thread. */
+static inline size_t counters__slots_per_ring(const struct counters *counters)
+{
+	return counters->per_cpu ? counters->target->threads.len : 1;
+}
+
+static inline size_t counters__nr_runs(const struct counters *counters)
+{
+	return counters->per_cpu ? counters->nr_cpus : counters->target->threads.len;
 }
 
 /* -1 for any. */

@@ -13,6 +13,7 @@
 #define HIGHEST_PRECISION 3
 
 enum concession {
+	NO_DEFERRAL,
 	NO_LOST_COUNT,
 	NO_BUILD_IDS,
 	NO_WEIGHT_PARTS,
@@ -27,6 +28,7 @@ static const struct {
 	int code; /* the refusal that it may cure */
 	const char *text;
 } concessions[] = {
+	[NO_DEFERRAL] = { EINVAL, "without deferred call chains (Linux 6.19)" },
 	[NO_LOST_COUNT] = { EINVAL, "without a count of lost samples (Linux 6.0)" },
 	[NO_BUILD_IDS] = { EINVAL, "without build ids in mappings (Linux 5.12)" },
 	[NO_WEIGHT_PARTS] = { EINVAL, "with one weight for a sample (Linux 5.12 has three)" },
@@ -58,6 +60,9 @@ bool cgroup_is_at_fault(const struct evsel *evsel, int code)
 static void concede(const struct evsel *evsel, enum concession which, struct perf_event_attr *attr)
 {
 	switch (which) {
+	case NO_DEFERRAL:
+		attr->defer_callchain = attr->defer_output = 0;
+		break;
 	case NO_LOST_COUNT:
 		attr->read_format &= ~(u64)PERF_FORMAT_LOST;
 		break;

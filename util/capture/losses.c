@@ -47,10 +47,10 @@ static u64 read_lost(const struct evsel *evsel, int fd)
 	return words[(size_t)size / sizeof(u64) - 1 - later_counts * WORDS_IN_A_COUNT];
 }
 
-u64 counters__lost_on_cpu(const struct counters *counters, const struct evsel *evsel, size_t cpu)
+u64 counters__lost_in_run(const struct counters *counters, const struct evsel *evsel, size_t run)
 {
-	size_t nr_threads = counters->target->threads.len;
-	const int *fds = counters__of(counters, evsel) + cpu * nr_threads;
+	size_t nr_threads = counters__slots_per_ring(counters);
+	const int *fds = counters__of(counters, evsel) + run * nr_threads;
 	u64 lost = 0;
 
 	for (size_t thread = 0; thread < nr_threads; thread++) {
@@ -82,8 +82,8 @@ void losses__add_records(struct losses *losses, const struct counters *counters,
 	evlist__for_each(evsel, counters->evlist) {
 		u64 lost = 0, known = *written_of(losses, evsel);
 
-		for (size_t cpu = 0; cpu < counters->nr_cpus; cpu++)
-			lost += counters__lost_on_cpu(counters, evsel, cpu);
+		for (size_t run = 0; run < counters__nr_runs(counters); run++)
+			lost += counters__lost_in_run(counters, evsel, run);
 		if (lost < known + fewest)
 			continue;
 		add_record(evsel, 0, lost - known, out);

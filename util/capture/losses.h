@@ -18,8 +18,8 @@ void loss__add_record(const struct loss *loss, const struct evsel *evsel, struct
 /* Returns false for a record of another type. */
 bool loss__decode(const struct record_header *record, struct loss *loss);
 
-/* Since it was opened. @cpu is an index. Always 0 before Linux 6.0. */
-u64 counters__lost_on_cpu(const struct counters *counters, const struct evsel *evsel, size_t cpu);
+/* Since it was opened. @run is as in a ring. Always 0 before Linux 6.0. */
+u64 counters__lost_in_run(const struct counters *counters, const struct evsel *evsel, size_t run);
 
 struct losses {
 	u64_vec by_event; /* that have been written as records */

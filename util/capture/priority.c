@@ -6,6 +6,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "format/event/target.h"
+
 #define HIGHEST_NICE (-20)
 /* From Linux 6.12 anyone may ask for a short slice, with which a thread runs soon after waking. */
 #define SHORTEST_SLICE_NS (100 * NSEC_PER_USEC)
@@ -44,6 +46,18 @@ struct error *priority__raise(struct schedule *before, int realtime)
 		set_schedule(&wanted);
 	}
 	return NULL;
+}
+
+struct error *thread_keep_on_cpus(int tid, const int_vec *cpus)
+{
+	cpu_set_t set[MOST_CPUS / CPU_SETSIZE] = { 0 };
+
+	vec_for_each(cpu, cpus)
+		CPU_SET_S(*cpu, sizeof(set), set);
+	return sched_setaffinity(tid, sizeof(set), set) ?
+		       error__system(errno, "cannot pin %s to CPU %d", tid ? "the command" : "perf",
+				     cpus->items[0]) :
+		       NULL;
 }
 
 void priority__restore(struct schedule *before)

@@ -192,15 +192,15 @@ static void expect_records(struct ring *ring, const struct evsel *evsel)
 /* Returns 0 or an errno value. The first descriptor owns the ring, and the others write to it. */
 static int map_kind(ring_list *rings, const struct counters *counters, struct ring kind)
 {
-	size_t nr_threads = counters->target->threads.len;
+	size_t nr_slots = counters__slots_per_ring(counters);
 	int owner = -1;
 
 	evlist__for_each(evsel, counters->evlist) {
 		if (evsel->attr.write_backward != kind.overwrites ||
 		    counters__keep_apart(counters, evsel) != kind.is_apart)
 			continue;
-		for (size_t thread = 0; thread < nr_threads; thread++) {
-			int fd = counters__of(counters, evsel)[kind.cpu * nr_threads + thread];
+		for (size_t slot = 0; slot < nr_slots; slot++) {
+			int fd = counters__of(counters, evsel)[kind.run * nr_slots + slot];
 			int code;
 
 			if (fd < 0)
@@ -232,7 +232,7 @@ static int map_all(ring_list *rings, const struct counters *counters, size_t siz
 		struct ring kind = kinds[i];
 
 		kind.events = counters->evlist;
-		for (; kind.cpu < counters->nr_cpus && !code; kind.cpu++)
+		for (; kind.run < counters__nr_runs(counters) && !code; kind.run++)
 			code = map_kind(rings, counters, kind);
 	}
 	return code;
@@ -253,7 +253,8 @@ struct error *rings__map(ring_list *rings, const struct counters *counters, size
 		    size <= (size_t)getpagesize())
 			break;
 	}
-	error = error__system(code, "cannot map a %zu KiB buffer for each CPU", size >> 10);
+	error = error__system(code, "cannot map a %zu KiB buffer for each %s", size >> 10,
+			      counters->per_cpu ? "CPU" : "thread");
 	if (code == EPERM || code == ENOMEM)
 		return error__remedy(
 			error,

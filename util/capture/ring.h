@@ -1,6 +1,7 @@
 /*
  * The buffers that the kernel writes records into. Each CPU has one that the events share, one for
- * those with write_backward, and one for the events that are kept apart.
+ * those with write_backward, and one for the events that are kept apart. Where the target is
+ * per thread, each thread has those instead.
  */
 #pragma once
 
@@ -14,7 +15,7 @@ struct ring {
 	size_t size;	 /* a power of two */
 	bool overwrites; /* the kernel never waits for us, and replaces the oldest records */
 	u64 copied_head; /* of a ring that overwrites, at the last copy */
-	size_t cpu;	 /* as an index of the counters' */
+	size_t run;	 /* which run of the counters' slots writes to it */
 	bool has_mappings, is_apart;
 	size_t largest_record; /* that is expected or has come; with less room, one may be lost */
 	u64 latest_time;       /* of the records that have been looked at */

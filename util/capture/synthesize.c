@@ -28,6 +28,8 @@ static void add_mmap(const struct synthesizer *synthesizer, u32 type, u8 cpumode
 
 	if (synthesizer->identify && is_code)
 		synthesizer->identify(synthesizer->context, cpumode, mmap);
+	if (synthesizer->with_inodes)
+		mmap->build_id = (struct build_id){ 0 };
 	end_record(synthesizer,
 		   record__begin_mmap(synthesizer->out, type,
 				      cpumode | (is_code ? 0 : PERF_RECORD_MISC_MMAP_DATA), mmap));
@@ -123,7 +125,7 @@ void synthesize_exit(const struct synthesizer *synthesizer, int pid, int tid)
 void synthesize_process(const struct synthesizer *synthesizer, int pid)
 {
 	autovec int_vec tids = { 0 };
-	bool has_maps = false;
+	bool has_maps = synthesizer->without_maps;
 
 	process_threads(pid, &tids);
 	add_thread(synthesizer, pid, pid);

@@ -7,6 +7,8 @@ struct synthesizer {
 	struct strbuf *out;
 	const struct sample_layout *layout; /* of the first event */
 	bool with_data_maps, with_namespaces;
+	bool without_maps;
+	bool with_inodes; /* in place of the build ids of user code */
 	/* May fill in the build id of a file that is mapped. Optional. */
 	void (*identify)(void *context, u8 cpumode, struct mmap_record *mmap);
 	void *context;

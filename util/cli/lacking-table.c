@@ -78,8 +78,7 @@ const struct lack all_lacks[] = {
 	  "use --switch-output with a signal, a size or a time" },
 	{ "record", LACKS_OPTION, "vmlinux", "give it to the command that reads the recording" },
 	{ "record", LACKS_OPTION,
-	  "affinity mmap-flush num-thread-synthesize proc-map-timeout synth tail-synthesize",
-	  NULL },
+	  "affinity mmap-flush num-thread-synthesize proc-map-timeout tail-synthesize", NULL },
 	{ "record", LACKS_VALUE, "-j=counter", NULL },
 	{ "record", LACKS_SETTING, "record.aio record.debuginfod", NULL },
 

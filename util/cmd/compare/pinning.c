@@ -1,11 +1,11 @@
 #include "cmd/compare/pinning.h"
 
 #include <errno.h>
-#include <sched.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "capture/priority.h"
 #include "format/abi/perf-event.h"
 #include "format/event/target.h"
 
@@ -34,18 +34,12 @@ static struct error *add_clock(struct pinning *pinning, int pid, int cpu)
 
 struct error *pinning__start(struct pinning *pinning, int pid, const int_vec *cpus)
 {
-	cpu_set_t set[MOST_CPUS / CPU_SETSIZE] = { 0 };
-
 	if (!cpus->len)
 		return NULL;
 	TRY(add_clock(pinning, pid, -1));
-	vec_for_each(cpu, cpus) {
-		CPU_SET_S(*cpu, sizeof(set), set);
+	vec_for_each(cpu, cpus)
 		TRY(add_clock(pinning, pid, *cpu));
-	}
-	return sched_setaffinity(pid, sizeof(set), set) ?
-		       error__system(errno, "cannot pin the command to CPU %d", cpus->items[0]) :
-		       NULL;
+	return thread_keep_on_cpus(pid, cpus);
 }
 
 static double running_ns(int clock)

@@ -13,6 +13,8 @@
 #define WANTED_SWITCHES 2048
 #define ALL_OFF_CPU_RINGS (1ULL << 30)
 #define MEMORY_TO_OFF_CPU_RINGS 16
+/* --threads is given against losses. Room does here what more threads do upstream. */
+#define THREADS_FACTOR 8
 /* For an event with a fixed period, whose rate nobody knows. */
 #define ASSUMED_FREQUENCY 4000
 #define USUAL_SAMPLE 64
@@ -61,29 +63,31 @@ static u64 largest_sample(const struct record_options *options)
 	return size;
 }
 
-static size_t grow_for_switches(const struct evsel *switches, size_t size, size_t nr_cpus)
+static size_t grow_for_switches(const struct evsel *switches, size_t size, size_t nr_rings)
 {
 	u64 memory = (u64)sysconf(_SC_PHYS_PAGES) * (u64)getpagesize();
 	u64 most = MIN(memory / MEMORY_TO_OFF_CPU_RINGS, ALL_OFF_CPU_RINGS);
 
 	while (!switches->attr.exclude_kernel && size < sample_size(switches) * WANTED_SWITCHES &&
-	       size * 2 * nr_cpus <= most)
+	       size * 2 * nr_rings <= most)
 		size *= 2;
 	return size;
 }
 
-static size_t wanted_size(const struct record_options *options, size_t nr_cpus)
+static size_t wanted_size(const struct record_options *options, size_t nr_rings)
 {
 	u64 wanted = MAX(bytes_a_second(options) * WANTED_MILLISECONDS / 1000,
 			 largest_sample(options) * WANTED_SAMPLES);
 	size_t size = USUAL_RING;
 
+	if (options->threads.given)
+		wanted = MAX(wanted, USUAL_RING) * THREADS_FACTOR;
 	if (options->off_cpu)
 		wanted = MAX(wanted, MAX(OFF_CPU_RING, sample_size(options->switches) * 512));
 	while (size < wanted && size < LARGEST_DEFAULT_RING &&
-	       size * 2 * nr_cpus <= ALL_DEFAULT_RINGS)
+	       size * 2 * nr_rings <= ALL_DEFAULT_RINGS)
 		size *= 2;
-	return options->off_cpu ? grow_for_switches(options->switches, size, nr_cpus) : size;
+	return options->off_cpu ? grow_for_switches(options->switches, size, nr_rings) : size;
 }
 
 static u64 locked_by_a_cpu(const struct record_options *options, size_t size)
@@ -128,7 +132,8 @@ static bool halve_copies(struct record_options *options)
 static void add_reason(const struct record_options *options, const struct buffer_plan *plan,
 		       struct strbuf *text)
 {
-	strbuf__addf(text, "each CPU's buffer is only %zu KiB: ", plan->ring_size >> 10);
+	strbuf__addf(text, "each %s's buffer is only %zu KiB: ",
+		     options->target.per_thread ? "thread" : "CPU", plan->ring_size >> 10);
 	if (plan->is_limited)
 		lockable_bytes__explain(text);
 	else if (options->ring_size)
@@ -158,16 +163,20 @@ static bool fit_samples(struct record_options *options, struct buffer_plan *plan
 struct error *buffers__plan(struct record_options *options, struct buffer_plan *plan)
 {
 	autovec int_vec online = { 0 };
-	size_t nr_cpus;
+	size_t nr_rings;
 	u64 lockable;
 
 	TRY(cpus_online(&online));
 	lockable = lockable_bytes(online.len, options->nr_rivals);
-	nr_cpus = options->target.chosen_cpus.len ?: options->target.pinned_cpus.len ?: online.len;
-	*plan = (struct buffer_plan){ .ring_size =
-					      options->ring_size ?: wanted_size(options, nr_cpus) };
+	nr_rings = options->target.chosen_cpus.len ?: options->target.pinned_cpus.len ?: online.len;
+	if (options->target.per_thread) {
+		TRY(target__resolve(&options->target, 0));
+		nr_rings = options->target.threads.len;
+	}
+	*plan = (struct buffer_plan){ .ring_size = options->ring_size ?:
+							   wanted_size(options, nr_rings) };
 	while (plan->ring_size > (size_t)getpagesize() &&
-	       locked_by_a_cpu(options, plan->ring_size) * nr_cpus > lockable) {
+	       locked_by_a_cpu(options, plan->ring_size) * nr_rings > lockable) {
 		plan->ring_size /= 2;
 		plan->is_limited = true;
 	}

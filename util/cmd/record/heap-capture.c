@@ -83,7 +83,8 @@ struct error *heap_capture__check(const struct record_options *options)
 		return error__remedy(error__new("--heap unwinds its stacks while it records"),
 				     "leave out -g and --call-graph, or use auto");
 	if (options->no_inherit || options->sample.time == TRISTATE_NO)
-		return error__new("--heap cannot be used with --no-inherit or --no-timestamp");
+		return error__new(
+			"--heap cannot be used with --no-inherit, --per-thread or --no-timestamp");
 	path = workload_find_program(options->command[0]);
 	return path ? error__context(check_program(path), "--heap") : NULL;
 }

@@ -33,6 +33,10 @@ void preamble__synthesize_processes(const struct record_options *options,
 {
 	autovec int_vec pids = { 0 };
 
+	if (options->unlisted & SYNTHESIS_TASKS)
+		return;
+	synthesizer.without_maps = options->unlisted & SYNTHESIS_MAPPINGS;
+	synthesizer.with_inodes = options->buildid_mmap == TRISTATE_NO;
 	synthesizer.with_data_maps = options->tracker->attr.mmap_data;
 	synthesizer.with_namespaces = options->tracker->attr.namespaces;
 	preamble__list_processes(&options->target, offspring, &pids);
@@ -52,7 +56,7 @@ void preamble__synthesize(const struct record_options *options, struct synthesiz
 
 		synthesize_kernel(&synthesizer, text.symbol, text.address);
 	}
-	if (options->tracker->attr.cgroup)
+	if (options->tracker->attr.cgroup && !(options->unlisted & SYNTHESIS_CGROUPS))
 		synthesize_cgroups(&synthesizer);
 	if (target__is_workload(&options->target) && !offspring) {
 		int pid = options->target.threads.items[0].pid;

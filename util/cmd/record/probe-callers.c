@@ -39,6 +39,7 @@ void probe_callers__configure(struct record_options *options)
 		attr->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
 		attr->sample_regs_user = arch_unwind_register_mask();
 		attr->sample_stack_user = PROBE_STACK_SIZE;
+		attr->defer_callchain = 0;
 		evsel->is_unwound_early = true;
 	}
 }

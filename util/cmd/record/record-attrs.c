@@ -142,6 +142,8 @@ static struct error *configure_call_graph(const struct record_options *options, 
 		return NULL;
 	if (request.mode == CALL_GRAPH_FP) {
 		sample_link_register(attr);
+		/* The halves of a chain are separate records, and one could outlast the other. */
+		attr->defer_callchain = request.is_deferred && !attr->write_backward;
 		return NULL;
 	}
 	if (request.mode == CALL_GRAPH_LBR)
@@ -280,6 +282,9 @@ struct error *record_attrs__configure(const struct record_options *options, stru
 		return error__remedy(error__new("it is not an event that can be sampled"),
 				     "use it with perf stat");
 	record_attrs__configure_basics(options, evsel);
+	/* The kernel maps no buffer for an inherited event that is not bound to a CPU. */
+	if (options->target.per_thread && (attr->inherit || options->inherit))
+		return error__new("--per-thread cannot follow new threads, as inherit asks");
 	configure_rate(options, evsel);
 	configure_counts(options, evsel);
 	configure_exclusions(options, evsel);

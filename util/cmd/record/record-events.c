@@ -64,7 +64,8 @@ static void add_switch_event(struct record_options *options)
 	/* Also while the others are off, so that a wait that spans their start has its stack. */
 	switches->stays_on = true;
 	record_attrs__configure_basics(options, switches);
-	switches->attr.sample_type |= PERF_SAMPLE_PERIOD;
+	switches->attr.sample_type |=
+		PERF_SAMPLE_PERIOD | (options->sample.cgroup ? PERF_SAMPLE_CGROUP : 0);
 	switches->attr.enable_on_exec = target__is_workload(&options->target);
 	record_attrs__configure_wait_stacks(options, switches);
 }
@@ -116,9 +117,11 @@ static void configure_tracker(struct record_options *options)
 	options->tracker = needs_own_tracker(options) ? add_dummy(options, true) : first;
 	attr = &options->tracker->attr;
 	attr->mmap = attr->mmap2 = attr->comm = attr->comm_exec = attr->task = attr->ksymbol = 1;
-	attr->build_id = !options->no_buildid;
+	attr->build_id = tristate_or(options->buildid_mmap, !options->no_buildid);
 	attr->mmap_data = tristate_or(options->data_maps,
 				      evlist__sample_type(&options->evlist) & PERF_SAMPLE_ADDR);
+	evlist__for_each(evsel, &options->evlist)
+		attr->defer_output |= evsel->attr.defer_callchain;
 	attr->cgroup = options->sample.cgroup;
 	attr->namespaces = options->namespaces;
 	attr->enable_on_exec = target__is_workload(&options->target);

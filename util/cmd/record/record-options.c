@@ -138,10 +138,14 @@ static struct error *configure_build_ids(void *target, const char *value)
 	struct record_options *options = target;
 
 	options->no_buildid = str_equal(value, "skip");
-	options->no_buildid_cache = str_equal(value, "no-cache") || str_equal(value, "mmap");
-	if (options->no_buildid || options->no_buildid_cache || str_equal(value, "cache"))
+	options->no_buildid_cache = str_equal(value, "no-cache");
+	options->buildid_mmap = str_equal(value, "mmap")    ? TRISTATE_YES :
+				str_equal(value, "no-mmap") ? TRISTATE_NO :
+							      TRISTATE_UNSET;
+	if (options->no_buildid || options->no_buildid_cache ||
+	    options->buildid_mmap != TRISTATE_UNSET || str_equal(value, "cache"))
 		return NULL;
-	return error__new("'%s' is not cache, no-cache, skip or mmap", value);
+	return error__new("'%s' is not cache, no-cache, skip, mmap or no-mmap", value);
 }
 
 static void note_idle_setting(struct record_options *options, const struct config *config,
@@ -162,6 +166,7 @@ struct error *option_default_call_graph(void *target, const char *value)
 
 	TRY(option_call_graph_mode(&parsed, value));
 	request->default_mode = parsed.mode;
+	request->default_is_deferred = parsed.is_deferred;
 	if (parsed.mode == CALL_GRAPH_DWARF)
 		request->default_stack_size = parsed.stack_size;
 	return NULL;
@@ -225,6 +230,7 @@ void record_options__free(struct record_options *options)
 	target__free(&options->target);
 	evlist__free(&options->evlist);
 	vec_free(&options->delay.switch_ms);
+	vec_free(&options->threads.affinity);
 	str_vec__free(&options->idle_settings);
 }
 

@@ -64,6 +64,19 @@ struct rotation_request {
 	u32 most_files;
 };
 
+struct threads_request {
+	bool given;
+	int_vec affinity; /* the CPUs that perf may run on; none for all */
+};
+
+/* What --synth chooses from. */
+enum {
+	SYNTHESIS_TASKS = 1,
+	SYNTHESIS_MAPPINGS = 2,
+	SYNTHESIS_CGROUPS = 4,
+	SYNTHESIS_ALL = 7
+};
+
 struct record_options {
 	const char *output;
 	bool output_is_scratch;	  /* so the summary leaves out its path */
@@ -88,6 +101,7 @@ struct record_options {
 	bool pins_events; /* so that other events take turns at the counters, and these do not */
 	bool no_samples, thread_counts, running_time, switch_events, off_cpu, latency;
 	bool namespaces;
+	u32 unlisted; /* SYNTHESIS_*: what gets no records if it exists already */
 	enum tristate arguments, wakers, data_maps;
 	u64 off_cpu_threshold_ns;
 	u64 heap_interval; /* with --heap, the mean of the bytes between two samples; else 0 */
@@ -99,6 +113,7 @@ struct record_options {
 	const char *control; /* as for --control, or NULL */
 	size_t ring_size;    /* in bytes; 0 if not given */
 	bool no_buffering, overwrite;
+	struct threads_request threads;
 	int realtime_priority;
 
 	int compression_level;
@@ -151,6 +166,8 @@ struct error *option_switch_output(void *request, const char *argument);     /* 
 struct error *option_clock(void *request, const char *argument);	     /* clock_request */
 struct error *option_samples_of(void *machine, const char *argument);	     /* enum samples_of */
 struct error *option_registers(void *mask, const char *argument);	     /* u64 */
+struct error *option_threads(void *request, const char *argument);	     /* threads_request */
+struct error *option_synthesis(void *unlisted, const char *argument);	     /* u32 */
 /* For -j, and without an argument for -b. */
 struct error *option_branches(void *branches, const char *argument);	   /* u64 */
 struct error *option_call_graph_mode(void *request, const char *argument); /* call_graph_request */

@@ -1,4 +1,6 @@
-/* The options that say what a sample holds: its call graph, branches, registers and clock. */
+/* The options whose values are chosen by name, such as a sample's call graph, branches and clock.
+ */
+#include <ctype.h>
 #include <limits.h>
 #include <strings.h>
 #include <time.h>
@@ -9,6 +11,7 @@
 #include "base/process.h"
 #include "base/suggest.h"
 #include "base/text.h"
+#include "cli/lacking.h"
 #include "cmd/record/record-options.h"
 
 #define DEFAULT_STACK_SIZE 8192
@@ -68,6 +71,16 @@ static const struct choice machines[] = {
 	{ NULL, 0 },
 };
 
+static const struct choice syntheses[] = {
+	{ "all", SYNTHESIS_ALL },	 { "no", 0 },
+	{ "task", SYNTHESIS_TASKS },	 { "mmap", SYNTHESIS_TASKS | SYNTHESIS_MAPPINGS },
+	{ "cgroup", SYNTHESIS_CGROUPS }, { NULL, 0 },
+};
+
+static const struct choice thread_layouts[] = {
+	{ "cpu", 0 }, { "core", 0 }, { "package", 0 }, { "numa", 0 }, { NULL, 0 },
+};
+
 /* In either case. @kind names what is chosen, for the error. */
 static struct error *choose(const struct choice *choices, const char *kind, const char *typed,
 			    u64 *value)
@@ -100,10 +113,29 @@ static void set_call_graph_mode(struct call_graph_request *request, enum call_gr
 {
 	request->mode = mode;
 	request->max_frames = 0;
+	request->is_deferred = false;
 	if (mode == CALL_GRAPH_AUTO)
 		request->stack_size = LARGEST_STACK_SIZE;
 	else
 		request->stack_size = request->default_stack_size ?: DEFAULT_STACK_SIZE;
+}
+
+/* What follows "fp,": a number of frames, "defer", or both. */
+static struct error *parse_walk_settings(struct call_graph_request *request, char *settings)
+{
+	while (settings) {
+		const char *word = text_trim(strsep(&settings, ","));
+		u64 frames = 0;
+
+		if (strcasecmp(word, "defer") == 0)
+			request->is_deferred = true;
+		else if (parse_u64(word, &frames) && frames && frames <= UINT16_MAX)
+			request->max_frames = (u16)frames;
+		else
+			return error__new("'%s' is not a number of frames from 1 to %d, or defer",
+					  word, UINT16_MAX);
+	}
+	return NULL;
 }
 
 struct error *option_call_graph_mode(void *target, const char *argument)
@@ -111,28 +143,29 @@ struct error *option_call_graph_mode(void *target, const char *argument)
 	struct call_graph_request *request = target;
 	autofree char *copy = xstrdup(argument);
 	char *size = copy;
-	u64 mode = 0, frames = 0;
+	u64 mode = 0;
 
 	TRY(choose(call_graph_modes, "call graph mode", text_trim(strsep(&size, ",")), &mode));
 	set_call_graph_mode(request, (enum call_graph_mode)mode);
 	if (!size)
 		return NULL;
+	if (mode == CALL_GRAPH_FP)
+		return parse_walk_settings(request, size);
+	if (strcasestr(size, "defer"))
+		return error__new("only the mode fp can be deferred");
 	if (mode >= CALL_GRAPH_DWARF)
 		return option_stack_size(&request->stack_size, size);
-	if (mode != CALL_GRAPH_FP)
-		return error__new("the mode '%s' takes no size", text_trim(copy));
-	if (!parse_u64(size, &frames) || !frames || frames > UINT16_MAX)
-		return error__new("'%s' is not a number of frames from 1 to %d", size, UINT16_MAX);
-	request->max_frames = (u16)frames;
-	return NULL;
+	return error__new("the mode '%s' takes no size", text_trim(copy));
 }
 
 struct error *option_call_graph_on(void *target, const char *argument)
 {
 	struct call_graph_request *request = target;
 
-	if (request->mode == CALL_GRAPH_NONE)
-		set_call_graph_mode(request, request->default_mode ?: CALL_GRAPH_FP);
+	if (request->mode != CALL_GRAPH_NONE)
+		return NULL;
+	set_call_graph_mode(request, request->default_mode ?: CALL_GRAPH_FP);
+	request->is_deferred = request->default_is_deferred;
 	return NULL;
 }
 
@@ -150,8 +183,10 @@ struct error *option_branches(void *target, const char *argument)
 	if (!names.len)
 		return error__new("the list of branch filters is empty");
 	vec_for_each(name, &names) {
+		autofree char *as_typed = xasprintf("-j=%s", *name);
 		u64 bit = 0;
 
+		TRY(lacking__refuse("record", LACKS_VALUE, as_typed));
 		TRY(choose(branch_filters, "branch filter", *name, &bit));
 		*branches |= bit;
 	}
@@ -212,6 +247,47 @@ struct error *option_registers(void *mask, const char *argument)
 
 		TRY(choose(registers, "register", *name, &bit));
 		*(u64 *)mask |= bit;
+	}
+	return NULL;
+}
+
+struct error *option_synthesis(void *unlisted, const char *argument)
+{
+	__cleanup(str_vec__free) str_vec names = text_pieces(argument, ",");
+	u64 listed = 0;
+
+	if (!names.len)
+		return error__new("the list is empty; 'no' asks for nothing");
+	vec_for_each(name, &names) {
+		u64 bits = 0;
+
+		TRY(choose(syntheses, "kind of record", *name, &bits));
+		listed |= bits;
+	}
+	*(u32 *)unlisted = SYNTHESIS_ALL & ~(u32)listed;
+	return NULL;
+}
+
+struct error *option_threads(void *target, const char *argument)
+{
+	__cleanup(str_vec__free) str_vec pairs = text_pieces(argument ?: "", ":");
+	struct threads_request *request = target;
+	u64 unused;
+
+	request->given = true;
+	request->affinity.len = 0;
+	if (pairs.len == 1 && isalpha((unsigned char)*pairs.items[0]))
+		return choose(thread_layouts, "layout", pairs.items[0], &unused);
+	vec_for_each(pair, &pairs) {
+		autovec int_vec watched = { 0 }, allowed = { 0 };
+		char *affinity = *pair;
+		const char *cpus = strsep(&affinity, "/");
+
+		if (!affinity)
+			return error__new("'%s' is not CPUS/AFFINITY, such as 0-3/4", *pair);
+		TRY(option_cpu_list(&watched, cpus));
+		TRY(option_cpu_list(&allowed, affinity));
+		vec_append(&request->affinity, allowed.items, allowed.len);
 	}
 	return NULL;
 }

@@ -1,6 +1,7 @@
 #include "cmd/record/sampling.h"
 
 #include "base/log.h"
+#include "capture/priority.h"
 #include "cmd/record/unwind-records.h"
 
 /* The kernel does not say how much of the user's allowance is left, so only mapping tells. */
@@ -34,6 +35,9 @@ static struct error *open_to_fit(struct record_options *options, int workload_pi
 struct error *sampling__open(struct record_options *options, int workload_pid,
 			     struct counters *counters, ring_list *rings, struct buffer_plan *plan)
 {
+	/* The command has been forked, and keeps the CPUs that it had. */
+	if (options->threads.affinity.len)
+		TRY(thread_keep_on_cpus(0, &options->threads.affinity));
 	/* Before the rings take all the memory that this user may lock. */
 	if (!options->clock.given)
 		event_clock__compare(CLOCK_REALTIME, &options->first_clock_reading);

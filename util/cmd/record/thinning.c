@@ -27,15 +27,15 @@ static void spread(u64 skipped, const offset_list *periods, struct strbuf *batch
 
 /* Returns how many samples of the event it has made up for. */
 static u64 make_up_for(struct thinning *thinning, const struct counters *counters,
-		       const struct evsel *evsel, size_t cpu, struct strbuf *batch, size_t start)
+		       const struct evsel *evsel, size_t run, struct strbuf *batch, size_t start)
 {
-	u64 *known = &thinning->lost.items[cpu * evlist__count(counters->evlist) + evsel->index];
+	u64 *known = &thinning->lost.items[run * evlist__count(counters->evlist) + evsel->index];
 	autovec offset_list periods = { 0 };
 	u64 lost, skipped;
 
 	if (!evsel->attr.freq || !evsel->layout.sample.period)
 		return 0;
-	lost = counters__lost_on_cpu(counters, evsel, cpu);
+	lost = counters__lost_in_run(counters, evsel, run);
 	skipped = lost - MIN(lost, *known);
 	*known = lost;
 	if (!skipped || skipped > evsel->attr.sample_freq)
@@ -76,12 +76,13 @@ void thinning__make_up(struct thinning *thinning, const struct counters *counter
 {
 	u64 *unannounced;
 
-	vec_extend_to(&thinning->lost, counters->nr_cpus * evlist__count(counters->evlist), 0);
-	vec_extend_to(&thinning->unannounced, counters->nr_cpus, 0);
-	unannounced = &thinning->unannounced.items[ring->cpu];
+	vec_extend_to(&thinning->lost,
+		      counters__nr_runs(counters) * evlist__count(counters->evlist), 0);
+	vec_extend_to(&thinning->unannounced, counters__nr_runs(counters), 0);
+	unannounced = &thinning->unannounced.items[ring->run];
 	evlist__for_each(evsel, counters->evlist) {
 		u64 skipped =
-			was_full ? make_up_for(thinning, counters, evsel, ring->cpu, batch, start) :
+			was_full ? make_up_for(thinning, counters, evsel, ring->run, batch, start) :
 				   0;
 
 		if (skipped)

@@ -11,6 +11,7 @@
 /* Blocked from @start, in an unknown state from @asleep_until, runnable from @runnable_from. */
 struct wait {
 	s32 pid, tid, cpu;
+	u64 cgroup; /* or 0 */
 	u64 start, asleep_until, runnable_from, end;
 	bool counts;   /* the events were enabled */
 	bool is_piece; /* of a longer one */

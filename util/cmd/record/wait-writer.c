@@ -36,6 +36,8 @@ static void encode(const struct wait_writer *writer, const struct sample *sample
 		strbuf__add(out, cause->data, cause->len);
 	else if (writer->layout->sample_type & PERF_SAMPLE_RAW)
 		wait_cause__encode(&NO_WAIT_CAUSE, out);
+	if (writer->layout->sample_type & PERF_SAMPLE_CGROUP)
+		strbuf__add_u64(out, sample->details->cgroup);
 	record__end(out, start);
 }
 
@@ -60,7 +62,9 @@ static void write_part(struct wait_writer *writer, const struct wait *wait, u64 
 					   CUT_STACK_MARKER + STACK_NOT_SAMPLED };
 	static const struct strbuf no_cause;
 	const struct strbuf *cause = state == MISC_WAIT_RUNNABLE ? &no_cause : &wait->cause;
-	struct sample sample = { .pid = wait->pid,
+	struct sample_details details = { .cgroup = wait->cgroup };
+	struct sample sample = { .details = &details,
+				 .pid = wait->pid,
 				 .tid = wait->tid,
 				 .cpu = wait->cpu,
 				 .time = end,

@@ -1,5 +1,7 @@
 #include "cmd/record/waits.h"
 
+#include "format/event/cgroup.h"
+
 /* A longer wait is written in pieces, so that a recording that is killed has most of it. */
 #define LONGEST_PIECE_NS NSEC_PER_SEC
 #define SWEEP_INTERVAL_NS (LONGEST_PIECE_NS / 4)
@@ -22,7 +24,7 @@ enum thread_state {
 struct watched_thread {
 	s32 pid, tid, cpu;
 	enum thread_state state;
-	u64 since;
+	u64 since, cgroup;
 	/* While it is BLOCKED: whether it may be woken unseen, and if so what /proc has shown. */
 	bool is_in_doubt;
 	u64 asleep_until;
@@ -39,6 +41,7 @@ struct waits {
 	struct wait_writer writer;
 	struct wait_causes causes;
 	struct strbuf cause;
+	char *cgroup_root; /* if waits have cgroups */
 	VEC(struct watched_thread) threads;
 	struct hashmap thread_by_tid, other_id;
 	struct wait_ledger ledger;
@@ -56,6 +59,8 @@ struct waits *waits__new(const struct wait_sources *sources)
 	waits->writer.switches = waits->causes.objects.clock = sources->switches;
 	waits->writer.threshold_ns = sources->threshold_ns;
 	waits->causes.waker_event = sources->waker_event;
+	if (evsel__samples(sources->switches, PERF_SAMPLE_CGROUP))
+		waits->cgroup_root = cgroup_mount_point();
 	if (!sources->switches->attr.exclude_callchain_kernel)
 		kernel_roles__load(&waits->causes.roles);
 	waits->ledger =
@@ -79,6 +84,7 @@ void waits__free(struct waits *waits)
 	wait_writer__free(&waits->writer);
 	wait_causes__free(&waits->causes);
 	strbuf__free(&waits->cause);
+	free(waits->cgroup_root);
 	vec_free(&waits->threads);
 	hashmap__free(&waits->thread_by_tid);
 	hashmap__free(&waits->other_id);
@@ -104,6 +110,10 @@ static struct watched_thread *get_thread(struct waits *waits, s32 pid, s32 tid)
 	if (tid > 0 && hashmap__get(&waits->thread_by_tid, (u32)tid, 0) == NO_ID) {
 		hashmap__put(&waits->thread_by_tid, (u32)tid, 0, (u32)waits->threads.len);
 		vec_push(&waits->threads, { .pid = pid, .tid = tid });
+		/* It may wait before any of its switches is sampled. */
+		if (waits->cgroup_root)
+			vec_last(&waits->threads).cgroup =
+				cgroup_of_thread(waits->cgroup_root, tid);
 	}
 	return find_thread(waits, tid);
 }
@@ -161,6 +171,7 @@ static void write_until(struct waits *waits, struct watched_thread *thread, u64 
 	struct wait wait = { .pid = thread->pid,
 			     .tid = thread->tid,
 			     .cpu = thread->cpu,
+			     .cgroup = thread->cgroup,
 			     .start = thread->since,
 			     .asleep_until = blocked_until,
 			     .runnable_from = blocked_until,
@@ -248,6 +259,7 @@ static void take_stack(struct waits *waits, const struct sample *sample,
 		return;
 	thread->evidence.call =
 		kernel_roles__read_wait(&waits->causes.roles, sample, &thread->chain);
+	thread->cgroup = sample->details->cgroup ?: thread->cgroup;
 	thread->state = RUNNING;
 	if (was_found_asleep)
 		switch_out(waits, sample, BLOCKED);
@@ -373,6 +385,10 @@ static void take_task_record(struct waits *waits, const struct record_header *re
 			hashmap__put(&waits->thread_by_tid, (u32)task.tid, 0, EXITED);
 	} else if (!waits->open_gaps && waits->sources.switches->attr.inherit &&
 		   (thread = get_thread(waits, task.pid, task.tid))) {
+		const struct watched_thread *parent = find_thread(waits, task.parent_tid);
+
+		if (parent && !thread->cgroup)
+			thread->cgroup = parent->cgroup;
 		thread->state = NEWBORN;
 		thread->since = task.time;
 		if (waits->is_polled)

@@ -3,7 +3,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <mntent.h>
+#include <sys/stat.h>
 
+#include "base/file.h"
 #include "base/text.h"
 #include "format/event/evlist.h"
 
@@ -28,6 +30,24 @@ char *cgroup_mount_point(void)
 	if (mounts)
 		endmntent(mounts);
 	return found;
+}
+
+/* Lines are "NUMBER:CONTROLLERS:PATH". The unified hierarchy's has no controllers. */
+u64 cgroup_of_thread(const char *root, int tid)
+{
+	autofree char *text = file_read_value("/proc/%d/cgroup", tid);
+	autofree char *folder = NULL;
+	const char *found = NULL;
+	struct stat status;
+
+	for (char *rest = text, *line; (line = text_next_line(&rest));) {
+		const char *controllers = strsep(&line, ":") ? strsep(&line, ":") : NULL;
+
+		if (line && (strstr(controllers, "perf_event") || (!*controllers && !found)))
+			found = line;
+	}
+	folder = found ? xasprintf("%s%s", root, found) : NULL;
+	return folder && stat(folder, &status) == 0 ? status.st_ino : 0;
 }
 
 struct error *cgroup_open(const char *name, int *fd)

@@ -7,6 +7,8 @@
 struct error *cgroup_open(const char *name, int *fd) __must_check;
 /* Where that hierarchy is mounted, to be freed; or NULL. */
 char *cgroup_mount_point(void);
+/* The id that its samples would have, or 0 if it is gone. @root is that mount point. */
+u64 cgroup_of_thread(const char *root, int tid);
 
 /*
  * The callback for -G, whose target is an evlist. The names go in order to the events that precede

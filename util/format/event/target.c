@@ -189,6 +189,10 @@ void target__settle(struct target *target)
 		target->all_cpus = false;
 		target->chosen_cpus.len = 0;
 	}
+	if (target->per_thread && target__is_cpu_wide(target)) {
+		log_warning("%s overrides --per-thread", target->all_cpus ? "-a" : "-C");
+		target->per_thread = false;
+	}
 	if (target->children == TRISTATE_YES && !target->pids.len)
 		log_warning("--children-too has no effect without -p");
 	if (target->children == TRISTATE_UNSET && target->pids.len)
