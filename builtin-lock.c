@@ -68,7 +68,7 @@ static int lock_script(struct lock_request *request, int argc, char **argv)
 	const struct session_options *session = &request->session;
 	__cleanup(str_vec__free) str_vec words = { 0 };
 
-	words__add_option(&words, "input", session->input);
+	session_options__pass_inputs(session, &words);
 	words__add_option(&words, "vmlinux", session->symbols.host.vmlinux);
 	words__add_option(&words, "kallsyms", session->symbols.host.kallsyms);
 	words__add_flag(&words, "force", session->force);

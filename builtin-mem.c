@@ -211,7 +211,7 @@ static int start_report(const struct mem *mem, char **rest)
 	words__add_flag(&words, "mem-mode", 1);
 	words__add_flag(&words, "show-nr-samples", 1);
 	words__add_option(&words, "sort", is_usual ? NULL : sort);
-	words__add_option(&words, "input", mem->reading.input);
+	session_options__pass_inputs(&mem->reading, &words);
 	words__add_flag(&words, "force", mem->reading.force);
 	words__add_option(&words, "cpu", mem->cpus);
 	words__add_option(&words, "field-separator", style->separator);

@@ -51,7 +51,7 @@ static int sched_script(struct session_options *common, int argc, char **argv)
 {
 	__cleanup(str_vec__free) str_vec words = { 0 };
 
-	words__add_option(&words, "input", common->input);
+	session_options__pass_inputs(common, &words);
 	words__add_flag(&words, "force", common->force);
 	words__add_flag(&words, "verbose", common->verbose);
 	return command__run_with(&command_script, &words, argv + 1);

@@ -134,10 +134,8 @@ static struct error *check_single_choice(const struct option *option, const char
 	if (!str_equal(option->long_name, "input"))
 		return error__new("it is given as both '%s' and '%s', and takes one value", earlier,
 				  argument);
-	return error__remedy(error__new("this command reads one recording, not both %s and %s",
-					earlier, argument),
-			     "'perf flamegraph' and 'perf export' merge several, and 'perf diff' "
-			     "compares them");
+	return error__new("this command reads one recording, not both %s and %s", earlier,
+			  argument);
 }
 
 /* @attached is the argument that came in the same word, if any. */

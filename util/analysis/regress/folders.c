@@ -3,8 +3,8 @@
 #include <ctype.h>
 
 #include "base/file.h"
-#include "base/recording-magic.h"
 #include "base/text.h"
+#include "format/data/piece-folder.h"
 
 #define DEEPEST 32
 
@@ -54,27 +54,10 @@ static struct error *find_below(const char *folder, file_test *is_wanted, int de
 	return NULL;
 }
 
-/* As "perf record --threads" writes it. */
-static bool is_recording_folder(const char *path)
+static bool is_one_recording(const char *path)
 {
-	autofree char *header = path_below(path, "data");
-
-	return file_is_recording(header);
-}
-
-/* The name alone is enough, so that a damaged run is an error and not a run less. */
-static bool is_recording(const char *path)
-{
-	if (str_ends_with(path, ".old")) {
-		autofree char *newer = xstrndup(path, strlen(path) - strlen(".old"));
-
-		if (access(newer, F_OK) == 0)
-			return false;
-	}
-	if (is_subfolder(path))
-		return is_recording_folder(path);
-	return str_ends_with(path, ".data") || str_ends_with(path, "sysprof.bin") ||
-	       file_is_recording(path);
+	return folder_entry_is_recording(path) ||
+	       (is_subfolder(path) && path_is_agent_folder(path));
 }
 
 static bool has_below(const char *folder, const char *side, const str_vec *files)
@@ -92,11 +75,12 @@ struct error *find_recordings(const char *path, str_vec *recordings)
 {
 	struct stat status;
 
-	if (stat(path, &status) || !S_ISDIR(status.st_mode) || is_recording_folder(path)) {
+	if (stat(path, &status) || !S_ISDIR(status.st_mode) || path_is_threads_folder(path) ||
+	    path_is_agent_folder(path)) {
 		vec_push(recordings, xstrdup(path));
 		return NULL;
 	}
-	TRY(find_below(path, is_recording, 0, recordings));
+	TRY(find_below(path, is_one_recording, 0, recordings));
 	if (has_below(path, "old/", recordings) && has_below(path, "new/", recordings))
 		return error__remedy(error__new("%s holds both an old and a new side", path),
 				     "name its subfolders old and new as the two sides");

@@ -7,7 +7,8 @@
 #define RECORDING_NAME "perf.data"
 #define COUNTERS_NAME "perf.out"
 
-/* @path itself if it is a recording; or else every recording below it, at least one. */
+/* @path itself if it is a recording, as the agent's folder is; or else every recording below it, at
+ * least one. */
 struct error *find_recordings(const char *path, str_vec *recordings) __must_check;
 struct error *find_all_recordings(const str_vec *paths, str_vec *recordings) __must_check;
 

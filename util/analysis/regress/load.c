@@ -338,7 +338,7 @@ static struct error *scan_recording(struct scan *scan, const char *path, bool in
 	scan->builder.tool.no_stack_warnings = session != scan->loader->first;
 	TRY(profile_builder__run(&scan->builder, session, &scan->profile));
 	/* Part of a run would pass for a faster run. */
-	if (session->reader.damage || session->reader.recording.unfinished)
+	if (!session__is_whole(session))
 		return error__remedy(
 			error__new("%s is not whole, so its costs are too low to judge",
 				   session->reader.name),

@@ -71,6 +71,8 @@ struct symbol_options *dso_store__keep_options(struct dso_store *store,
 
 	if (options->cache_root)
 		kept->cache_root = arena__strdup(&store->storage, options->cache_root);
+	if (options->own_cache)
+		kept->own_cache = arena__strdup(&store->storage, options->own_cache);
 	kept->os_release = arena__strdup(&store->storage, options->os_release);
 	return kept;
 }

@@ -29,6 +29,7 @@ struct kernel_symbol_files {
 struct symbol_options {
 	const char *symfs;	 /* NULL for the real root */
 	const char *cache_root;	 /* the build-id cache, or NULL */
+	const char *own_cache;	 /* one that came with the recording and is tried first, or NULL */
 	struct held_files *held; /* while recording; else NULL */
 	struct kernel_symbol_files host, guest;
 	bool ignore_vmlinux;

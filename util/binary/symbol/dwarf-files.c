@@ -94,15 +94,14 @@ bool dwarf_files__open(struct dwarf_files *files, struct dso *dso)
 static void find_packages(struct dwarf_files *files)
 {
 	struct dso *dso = files->dso;
-	const char *root = dso->options->cache_root, *debug = dso->debug ? dso->debug->path : NULL;
+	const char *debug = dso->debug ? dso->debug->path : NULL;
 	const struct build_id *id = dso->file_id.size ? &dso->file_id : &dso->build_id;
 	autofree char *own = xasprintf("%s.dwp", dso->path);
 	autofree char *installed = xasprintf("/usr/lib/debug%s", own);
 	__cleanup(str_vec__free) str_vec paths = { 0 };
 
 	files->has_looked_for_packages = true;
-	if (root && id->size)
-		vec_push(&paths, buildid_cache__path(root, id, CACHE_DWARF_PACKAGE));
+	vec_push(&paths, dso__cached_path(dso, id, CACHE_DWARF_PACKAGE));
 	vec_push(&paths, dso__rooted_path(dso, own));
 	vec_push(&paths, dso__rooted_path(dso, installed));
 	if (debug)

@@ -18,13 +18,22 @@ char *dso__rooted_path(const struct dso *dso, const char *path)
 	return xasprintf("%s%s%s", symfs ? symfs : "", symfs && path[0] != '/' ? "/" : "", path);
 }
 
+char *dso__cached_path(const struct dso *dso, const struct build_id *id, const char *kind)
+{
+	const char *own = dso->options->own_cache, *usual = dso->options->cache_root;
+	autofree char *path = own && id->size ? buildid_cache__path(own, id, kind) : NULL;
+
+	if (path && access(path, R_OK) == 0)
+		return steal(path);
+	return usual && id->size ? buildid_cache__path(usual, id, kind) : xstrdup("");
+}
+
 struct elf_file *dso__open_cached(const struct dso *dso, const struct build_id *id,
 				  const char *kind)
 {
-	const char *root = dso->options->cache_root;
-	autofree char *path = root && id->size ? buildid_cache__path(root, id, kind) : NULL;
+	autofree char *path = dso__cached_path(dso, id, kind);
 
-	return path ? elf_file__keep_if_id(elf_file__open(path), id) : NULL;
+	return elf_file__keep_if_id(elf_file__open(path), id);
 }
 
 struct elf_file *dso__fetch(const struct dso *dso, const struct build_id *id,

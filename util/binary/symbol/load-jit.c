@@ -16,11 +16,9 @@
 
 static int open_cached(const struct dso *dso, const char *kind)
 {
-	const char *root = dso->options->cache_root;
-	autofree char *path =
-		root && dso->file_id.size ? buildid_cache__path(root, &dso->file_id, kind) : NULL;
+	autofree char *path = dso__cached_path(dso, &dso->file_id, kind);
 
-	return path ? file_open_regular(path, NULL) : -1;
+	return file_open_regular(path, NULL);
 }
 
 /* Another machine's process ids say nothing about the files here. */

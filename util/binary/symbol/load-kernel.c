@@ -110,16 +110,13 @@ static bool search_vmlinux(struct dso *dso)
 		"/boot/vmlinux%.0s",
 		"/usr/lib/debug/boot/vmlinux%.0s",
 	};
+	autofree char *cached = NULL;
 
 	if (!dso->build_id.size || dso->options->ignore_vmlinux)
 		return false;
-	if (dso->options->cache_root) {
-		autofree char *cached =
-			buildid_cache__path(dso->options->cache_root, &dso->build_id, CACHE_ELF);
-
-		if (read_vmlinux(dso, cached, false))
-			return true;
-	}
+	cached = dso__cached_path(dso, &dso->build_id, CACHE_ELF);
+	if (read_vmlinux(dso, cached, false))
+		return true;
 	for (size_t i = 0; i < ARRAY_SIZE(places); i++) {
 		autofree char *place = xasprintf(places[i], dso->options->os_release);
 		autofree char *path = dso__rooted_path(dso, place);
@@ -148,9 +145,8 @@ bool dso__is_running_kernel(const struct dso *dso)
 static bool search_kallsyms(struct dso *dso)
 {
 	/* The copy is the same list, and reads ten times faster. */
-	if (dso->build_id.size && dso->options->cache_root && dso->load_address) {
-		autofree char *cached = buildid_cache__path(dso->options->cache_root,
-							    &dso->build_id, CACHE_KALLSYMS);
+	if (dso->load_address) {
+		autofree char *cached = dso__cached_path(dso, &dso->build_id, CACHE_KALLSYMS);
 
 		if (read_kallsyms(dso, cached, false))
 			return true;

@@ -26,6 +26,8 @@ char *dso__rooted_path(const struct dso *dso, const char *path);
 
 /* Sets dso->debug to the richest file with the binary's symbols, if that adds to the binary. */
 void dso__find_debug_file(struct dso *dso);
+/* Where a cache has a file of this kind, or would have; to be freed. Empty if there is none. */
+char *dso__cached_path(const struct dso *dso, const struct build_id *id, const char *kind);
 /* The cache's copy of this kind, if it has this id. */
 struct elf_file *dso__open_cached(const struct dso *dso, const struct build_id *id,
 				  const char *kind);

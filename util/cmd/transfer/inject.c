@@ -386,6 +386,11 @@ struct error *inject__run(struct session *session, const struct inject_options *
 				     .features = &session->reader.recording.features };
 	struct error *error;
 
+	if (session->sequence.pieces.len)
+		return error__remedy(
+			error__new("%s is a folder of pieces, and inject rewrites one file",
+				   session->reader.name),
+			"name each piece with -i");
 	/* So that it tells of a jitdump that it cannot read. No address is resolved here. */
 	session->machine.wants_symbols = true;
 	error = inject(&injector);

@@ -8,16 +8,14 @@
 #include "base/log.h"
 #include "base/output-file.h"
 #include "base/text.h"
+#include "format/data/piece-folder.h"
 #include "format/data/reader.h"
 
 #define FILE_MODE 0600
 
 static struct error *refuse_if_in_use(const char *path)
 {
-	struct stat status;
-	autoclose int fd = file_open_regular(path, &status);
-
-	if (fd < 0 || !flock(fd, LOCK_SH | LOCK_NB) || errno != EWOULDBLOCK)
+	if (!piece__is_being_written(path))
 		return NULL;
 	return error__remedy(error__new("another perf is still writing %s", path),
 			     "choose another file with -o, or let that one finish");

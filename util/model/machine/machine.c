@@ -14,6 +14,23 @@ void machine__init(struct machine *machine, struct dso_store *store,
 				     .guest.space = space__new() };
 }
 
+void machine__begin_piece(struct machine *machine, const struct symbol_options *options,
+			  bool continues)
+{
+	machine->options = options;
+	machine->piece++;
+	machine->nr_earlier_maps = machine->maps.len;
+	machine->listed_ids.len = machine->jit_streams.len = 0;
+	intern__free(&machine->listed_paths);
+	hashmap__free(&machine->jitdump_pids);
+	if (continues)
+		return;
+	threads__forget_all(&machine->threads);
+	space__map(&machine->host.space, 0, ~0ULL, NULL, &machine->latest_version);
+	machine->host.image = NULL;
+	memset(machine->runtime_dsos, 0, sizeof(machine->runtime_dsos));
+}
+
 void machine__free(struct machine *machine)
 {
 	threads__free(&machine->threads);

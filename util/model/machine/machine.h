@@ -50,6 +50,8 @@ struct machine {
 	struct intern_table listed_paths; /* of the recording's build-id table */
 	VEC(struct build_id) listed_ids;  /* in step with listed_paths */
 	bool lists_file_ids;
+	size_t nr_earlier_maps; /* from the pieces before this one */
+	u32 piece;		/* of a sequence, from 1 */
 	VEC(struct map *) maps;
 	struct intern_table map_keys; /* in step with maps */
 	VEC(struct map *) spare_maps; /* left by machine__sweep() */
@@ -73,6 +75,12 @@ struct thread_snapshot {
 /* @store must outlive the machine. @architecture is what uname says. */
 void machine__init(struct machine *machine, struct dso_store *store,
 		   const struct symbol_options *options, const char *architecture);
+/*
+ * Before each piece of a sequence, while no snapshot is in use. Unless it @continues the last,
+ * nothing that ran or was named there carries over. @options live as long as the store.
+ */
+void machine__begin_piece(struct machine *machine, const struct symbol_options *options,
+			  bool continues);
 /* Safe on one that is all zeroes. */
 void machine__free(struct machine *machine);
 

@@ -58,8 +58,8 @@ void machine__add_build_id(struct machine *machine, const struct build_id_record
 	index = intern__add_str(&machine->listed_paths, path);
 	vec_extend_to(&machine->listed_ids, index + 1, 0);
 	/* In a stream a later entry is about later mappings. In the header the first one counts. */
-	if (machine->maps.len || !machine->listed_ids.items[index].size ||
-	    file_id__is_lost(&entry->build_id))
+	if (machine->maps.len > machine->nr_earlier_maps ||
+	    !machine->listed_ids.items[index].size || file_id__is_lost(&entry->build_id))
 		machine->listed_ids.items[index] = entry->build_id;
 }
 
@@ -84,6 +84,8 @@ static struct dso *find_or_add_dso(struct machine *machine, struct dso_identity 
 	strbuf__add_u32(key,
 			identity->kind * 4 + identity->has_recorded_names * 2 + identity->is_guest);
 	strbuf__add(key, identity->build_id.bytes, sizeof(identity->build_id.bytes));
+	if (machine->piece)
+		strbuf__add(key, identity->file_id.bytes, sizeof(identity->file_id.bytes));
 	strbuf__add_u64(key, identity->inode);
 	strbuf__add_u64(key, identity->inode_generation);
 	strbuf__add_u64(key, is_placed ? identity->load_address : identity->other_code_offset);
@@ -351,6 +353,8 @@ static void follow_jitdump(struct machine *machine, const struct thread *thread,
 	struct dso *dso;
 
 	identity.short_name = NULL;
+	/* Each piece follows it anew, since its threads are new. */
+	identity.other_code_offset = machine->piece;
 	dso = add_jit_dso(machine, pid, identity);
 	if (dso->id < known)
 		return;

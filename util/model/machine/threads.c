@@ -123,6 +123,12 @@ static void forget_thread(struct thread_table *table, s32 tid)
 	free(thread);
 }
 
+void threads__forget_all(struct thread_table *table)
+{
+	while (table->slots.len)
+		forget_thread(table, vec_last(&table->slots)->tid);
+}
+
 /* A thread is still sampled in the kernel after its EXIT record, so it is retired later. */
 void threads__exit(struct thread_table *table, s32 tid)
 {

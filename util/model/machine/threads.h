@@ -67,6 +67,7 @@ void threads__fork(struct thread_table *table, const struct task_record *task, b
 void threads__exec(struct thread_table *table, struct thread *thread);
 void threads__set_on_cpu(struct thread_table *table, struct thread *thread, bool is_on_cpu);
 void threads__exit(struct thread_table *table, s32 tid);
+void threads__forget_all(struct thread_table *table);
 /* Keeps only the names that threads have now, under new ids. Returns the old table, to be freed. */
 struct comm_table threads__renew_comms(struct thread_table *table);
 void threads__free(struct thread_table *table);

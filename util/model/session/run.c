@@ -135,9 +135,9 @@ static inline void deliver(struct session *session, const struct record_header *
 /* No record before @offset waits to be put in order. */
 static void report_progress(struct session *session, u64 offset)
 {
-	reader__release_before(&session->reader,
+	reader__release_before(session->current,
 			       MIN(offset, workers__least_offset(&session->workers)));
-	progress__update(&session->progress, offset);
+	progress__update(&session->progress, session->sequence.bytes_done + offset);
 	if (session->tool->show_progress)
 		session->tool->show_progress(session->tool, session);
 }
@@ -148,14 +148,15 @@ static void deliver_released(struct session *session, size_t count)
 
 	for (size_t i = 0; i < count && !session->stop; i++) {
 		prefetch(records[MIN(i + RECORDS_AHEAD, count - 1)].header);
-		session->machine.now = records[i].time;
-		if (unlikely(records[i].time >= session->machine.next_change)) {
+		session->machine.now = records[i].time - session->time_shift;
+		if (unlikely(session->machine.now >= session->machine.next_change)) {
 			workers__expect_change(&session->workers);
 			machine__advance(&session->machine);
 		}
 		deliver(session, records[i].header, records[i].offset);
 		if (unlikely(i % RECORDS_BETWEEN_REPORTS == RECORDS_BETWEEN_REPORTS - 1)) {
-			progress__update(&session->progress, records[i].offset);
+			progress__update(&session->progress,
+					 session->sequence.bytes_done + records[i].offset);
 			if (session->tool->show_progress)
 				session->tool->show_progress(session->tool, session);
 		}
@@ -177,7 +178,7 @@ static void take_user_record(struct session *session, const struct record *recor
 	if (type == RECORD_ATTR || type == RECORD_TRACING_DATA || type == RECORD_FEATURE)
 		session->events_changed = true;
 	deliver(session, record->header, record->offset);
-	if (type == RECORD_FINISHED_ROUND && reader__has_rounds(&session->reader))
+	if (type == RECORD_FINISHED_ROUND && reader__has_rounds(session->current))
 		end_round(session, record->offset);
 }
 
@@ -319,7 +320,8 @@ static struct error *conclude(struct session *session, const struct tool *tool)
 {
 	const struct session_totals *totals = &session->totals;
 
-	TRY(reader__conclude(&session->reader));
+	if (!session->sequence.pieces.len)
+		TRY(reader__conclude(&session->reader));
 	if (session->runtime)
 		TRY(session->runtime->conclude(session->runtime));
 	if (totals->records[PERF_RECORD_SAMPLE] && !totals->samples.good_samples)
@@ -337,9 +339,38 @@ static struct error *conclude(struct session *session, const struct tool *tool)
 	return NULL;
 }
 
+static void read_all(struct session *session, struct record_source *source)
+{
+	read_records(session, source);
+	deliver_released(session, order__drain(&session->queue));
+}
+
+static struct error *read_sequence(struct session *session)
+{
+	const struct sequence_piece *piece, *last = NULL;
+
+	while (!session->stop && (piece = sequence__next(&session->sequence, session->evlist))) {
+		session__begin_piece(session, last && last->origin == piece->origin);
+		session->time_shift = piece->shift;
+		session->round_start = session->queue.released_time = 0;
+		session->queue.newest_time = session->queue.previous_round_time = 0;
+		read_all(session, sequence__source(&session->sequence));
+		last = piece;
+		if (piece == &vec_last(&session->sequence.pieces) ||
+		    piece[1].origin != piece->origin)
+			dispatcher__give_up(&session->dispatcher, NULL);
+		workers__drain(&session->workers);
+		workers__expect_change(&session->workers);
+		if (!session->stop)
+			TRY(sequence__end_piece(&session->sequence));
+	}
+	return NULL;
+}
+
 struct error *session__run(struct session *session, struct tool *tool)
 {
 	const struct sample_filter *filter = &session->options->filter;
+	struct error *error = NULL;
 
 	start_workers(session, tool);
 	session->selection.surveys_names = tool->frames.with_symbols && !session->runtime &&
@@ -349,11 +380,14 @@ struct error *session__run(struct session *session, struct tool *tool)
 		heap_ledger__init(&session->dispatcher.heap, session->evlist, &session->workers,
 				  &session->machine, &session->selection.time_ranges);
 	if (!tool->hide_progress && !tool->show_progress)
-		progress__start(&session->progress, "Reading", session->reader.bytes_total);
+		progress__start(&session->progress, "Reading",
+				session->sequence.bytes_total ?: session->reader.bytes_total);
 	dso_store__hold_warnings(session->machine.store, tool->is_parallel);
-	read_records(session,
-		     session->runtime ? session->runtime->source : &session->reader.source);
-	deliver_released(session, order__drain(&session->queue));
+	if (session->sequence.pieces.len)
+		error = read_sequence(session);
+	else
+		read_all(session,
+			 session->runtime ? session->runtime->source : &session->reader.source);
 	if (!session->stop)
 		dispatcher__give_up(&session->dispatcher, NULL);
 	if (!session->stop && heap_ledger__is_open(&session->dispatcher.heap))
@@ -362,6 +396,7 @@ struct error *session__run(struct session *session, struct tool *tool)
 	order__free(&session->queue);
 	progress__finish(&session->progress);
 	await_workers(session);
-	return session->stop || (tool->out && tool->out->error_code) ? NULL :
-								       conclude(session, tool);
+	if (error || session->stop || (tool->out && tool->out->error_code))
+		return error;
+	return conclude(session, tool);
 }

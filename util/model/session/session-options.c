@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "cli/subcommand.h"
 
 static bool is_readable(const char *path)
 {
@@ -40,6 +41,25 @@ void session_options__free(struct session_options *options)
 {
 	filter__free(&options->filter);
 	vec_free(&options->cpus);
+	vec_free(&options->more_inputs);
+}
+
+void session_options__pass_inputs(const struct session_options *options, str_vec *words)
+{
+	words__add_option(words, "input", options->input);
+	vec_for_each(input, &options->more_inputs)
+		words__add_option(words, "input", *input);
+}
+
+struct error *option_input(void *target, const char *argument)
+{
+	struct session_options *options = target;
+
+	if (!options->input)
+		options->input = argument;
+	else if (!str_equal(argument, options->input))
+		vec_push(&options->more_inputs, argument);
+	return NULL;
 }
 
 struct error *option_max_stack(void *target, const char *argument)

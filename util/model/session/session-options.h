@@ -15,7 +15,8 @@ struct dso_store;
 struct piece_spans;
 
 struct session_options {
-	const char *input; /* NULL for perf.data, or for a pipe on standard input */
+	const char *input;	       /* NULL for perf.data, or for a pipe on standard input */
+	VEC(const char *) more_inputs; /* of further -i, to be read with it as one */
 	bool force;
 	bool takes_runtimes; /* the command can use what a runtime's own profiler wrote */
 	bool lua_names;
@@ -50,7 +51,7 @@ void session_options__free(struct session_options *options);
 
 // clang-format off
 #define OPTIONS_INPUT(o) \
-	OPT_STRING('i', "input", &(o)->input, "file", "the recording to read, or - (default: perf.data)"), \
+	OPT_CALLBACK('i', "input", o, "file|folder", "the recording, a folder of its pieces, or -; repeat it for more (default: perf.data)", option_input), \
 	OPTION_FORCE(o)
 #define OPTION_FORCE(o) OPT_FLAG('f', "force", &(o)->force, "read a file that belongs to another user")
 #define OPTION_VERBOSE(o) OPT_COUNT('v', "verbose", &(o)->verbose, "show full paths, addresses and diagnostics")
@@ -87,9 +88,13 @@ void session_options__free(struct session_options *options);
 	OPT_CALLBACK(0, "pid", &(o)->filter.pids, "pid,...", "show only these processes", option_id_list), \
 	OPT_CALLBACK(0, "tid", &(o)->filter.tids, "tid,...", "show only these threads", option_id_list), \
 	OPT_CALLBACK(cpu_flag, "cpu", &(o)->cpus, "list", "use only samples from these CPUs", option_id_list), \
-	OPT_STRING(0, "time", &(o)->time, "span", "use only samples in START,STOP (seconds or times of day) or a slice such as 10%/2")
+	OPT_STRING(0, "time", &(o)->time, "span", "use only samples in START,STOP (seconds or times of day), in 'last 5m', or in a slice such as 10%/2")
 // clang-format on
 
+/* Appends an --input for each, for another command. */
+void session_options__pass_inputs(const struct session_options *options, str_vec *words);
+
+struct error *option_input(void *options, const char *argument);
 struct error *option_max_stack(void *options, const char *argument);
 struct error *option_sample_side(void *options, const char *argument);
 struct error *option_unwind_style(void *unused, const char *argument);

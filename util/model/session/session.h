@@ -7,6 +7,7 @@
 #include "cli/progress.h"
 #include "format/data/order.h"
 #include "model/session/dispatch.h"
+#include "model/session/sequence.h"
 
 struct session_totals {
 	u64 records[RECORD_TYPE_LIMIT];
@@ -18,7 +19,8 @@ struct session_totals {
 
 struct session {
 	const struct session_options *options;
-	struct reader reader;
+	struct reader reader; /* of a sequence, it only describes the whole */
+	struct sequence sequence;
 	struct evlist *evlist;
 	const struct feature_set *features;
 	struct machine machine;
@@ -31,6 +33,8 @@ struct session {
 
 	/* Private. */
 	struct tool *tool;
+	struct reader *current; /* whose records are being read */
+	u64 time_shift;		/* that they have been given */
 	struct dso_store own_store;
 	struct dispatcher dispatcher;
 	struct progress progress;
@@ -39,12 +43,17 @@ struct session {
 	bool events_changed;
 };
 
-/* @options must outlive the session, which must not move. Close it even if this fails. */
+/*
+ * @options must outlive the session, which must not move. @path may be a folder of pieces, and if
+ * it is options->input, any further -i are read too. Close the session even if this fails.
+ */
 struct error *session__open(struct session *session, const struct session_options *options,
 			    const char *path) __must_check;
 /* Feeds the whole recording to the tool, and then warns of anything lost or damaged. */
 struct error *session__run(struct session *session, struct tool *tool) __must_check;
 void session__close(struct session *session);
+/* Private: has the machine take up the piece that the sequence has just opened. */
+void session__begin_piece(struct session *session, bool continues_last);
 
 /*
  * For records straight from this machine's rings. The open events must outlive the session, which
@@ -66,6 +75,14 @@ static inline struct resolver *session__resolver(const struct session *session)
 static inline struct pool *session__pool(const struct session *session)
 {
 	return session->machine.store->commons.pool;
+}
+
+/* After a run: whether nothing was damaged or left unfinished. */
+static inline bool session__is_whole(const struct session *session)
+{
+	return session->sequence.pieces.len ?
+		       session->sequence.is_whole :
+		       !session->reader.damage && !session->reader.recording.unfinished;
 }
 
 static inline bool session__has_vm_states(const struct session *session)

@@ -2,7 +2,9 @@
 
 #include <ctype.h>
 #include <math.h>
+#include <strings.h>
 
+#include "base/amount.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "model/session/time-of-day.h"
@@ -77,14 +79,34 @@ static struct error *parse_time_of_day(const char *text, const struct time_basis
 	return NULL;
 }
 
+static struct error *parse_before_end(const char *length, const struct time_basis *basis, u64 *time)
+{
+	u64 ns = 0;
+
+	TRY(option_duration(&ns, length));
+	if (!basis->has_span)
+		return error__remedy(error__new("the recording does not say when its samples end"),
+				     "give START,STOP in seconds");
+	*time = basis->span.last - MIN(ns, basis->span.last);
+	return NULL;
+}
+
+static bool is_before_end(const char *end)
+{
+	return *end == '-' && isalpha((u8)end[strlen(end) - 1]);
+}
+
 static struct error *parse_end(const char *end, const char *span, const struct time_basis *basis,
 			       u64 *time)
 {
+	if (is_before_end(end))
+		return parse_before_end(end + 1, basis, time);
 	if (strchr(end, ':'))
 		return parse_time_of_day(end, basis, time);
 	if (*end && !parse_seconds(end, time))
 		return error__new("'%s' is not START,STOP in seconds or times of day, such as "
-				  "12.5,13 or 14:03:10,14:03:12.5; a date is written 2026-12-31",
+				  "12.5,13 or 14:03:10,14:03:12.5, or 'last 5m'; a date is written "
+				  "2026-12-31",
 				  span);
 	return NULL;
 }
@@ -163,10 +185,39 @@ struct time_basis time_basis__of(const struct feature_set *features)
 	return basis;
 }
 
+/* Writes "the last five minutes" as "-5minutes", and leaves any other text. To be freed. */
+static char *with_last_as_minus(const char *text)
+{
+	static const char *const numbers[] = {
+		"one",	 "two",	  "three", "four", "five",   "six",
+		"seven", "eight", "nine",  "ten",  "eleven", "twelve"
+	};
+	__cleanup(str_vec__free) str_vec words = text_pieces(text, " \t");
+	size_t at = words.len && strcasecmp(words.items[0], "the") == 0;
+	struct strbuf span = { 0 };
+
+	if (at + 1 >= words.len || strcasecmp(words.items[at++], "last") != 0)
+		return xstrdup(text);
+	strbuf__add_str(&span, at + 1 == words.len && isalpha((u8)*words.items[at]) ? "-1" : "-");
+	for (; at < words.len; at++) {
+		size_t number = 0;
+
+		while (number < ARRAY_SIZE(numbers) &&
+		       strcasecmp(words.items[at], numbers[number]) != 0)
+			number++;
+		if (number < ARRAY_SIZE(numbers))
+			strbuf__addf(&span, "%zu", number + 1);
+		else
+			strbuf__add_str(&span, words.items[at]);
+	}
+	return strbuf__detach(&span);
+}
+
 struct error *time_ranges__parse(time_ranges *ranges, const char *text,
 				 const struct time_basis *basis)
 {
-	autofree char *joined = with_times_joined(text);
+	autofree char *plain = with_last_as_minus(text);
+	autofree char *joined = with_times_joined(plain);
 	autofree char *tight = without_blanks_at_commas(joined);
 	bool in_percent = strchr(text, '%');
 	__cleanup(str_vec__free) str_vec pieces = text_pieces(tight, in_percent ? "," : " \t");

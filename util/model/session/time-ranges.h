@@ -1,4 +1,5 @@
-/* The argument of --time: "START,STOP" in seconds or times of day, or slices in percent. */
+/* The argument of --time: "START,STOP" in seconds, in times of day or as lengths before the end;
+ * "last LENGTH"; or slices in percent. */
 #pragma once
 
 #include "format/data/wall-clock.h"
