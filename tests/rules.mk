@@ -4,6 +4,11 @@
 test-gate test-page test-languages test-waits test-heap test-agent: test-%:
 	scripts/test $(PYTEST_ARGUMENTS) tests/$*
 
+test-agent: otlp-decoder
+.PHONY: otlp-decoder
+otlp-decoder:
+	scripts/install-runtimes otlp
+
 test-page: export TEST_PACKAGES := page
 
 # The tests that hold ours against perf 7.

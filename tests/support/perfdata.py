@@ -176,6 +176,9 @@ class Recording:
     def exit(self, pid=PID, parent=1, **who):
         self.fork(pid, parent, kind="EXIT", **who)
 
+    def cgroup(self, number, path, **who):
+        self.record("CGROUP", self.words([number]) + padded(path), **who)
+
     def lost(self, count, **who):
         self.record("LOST", self.words([self.events[0].ids[0], count]), **who)
 
@@ -213,7 +216,8 @@ class Recording:
         return self.words(words)
 
     def sample(self, ip, period=1000, cpumode=USER, callchain=(), addr=0, counts=(), raw=b"",
-               branches=(), registers=(), stack=b"", weight=0, data_source=0, **who):
+               branches=(), registers=(), stack=b"", weight=0, data_source=0, cgroup=0,
+               **who):
         """counts holds (event, value); branches holds (from, to[, {"cycles": 3, ...}])."""
         event, fields = self.identity(**who)
         wanted = event.get("sample_type")
@@ -230,7 +234,7 @@ class Recording:
             (REGS_USER, sampled_registers),
             (STACK_USER, stack and self.words([len(stack)]) + stack), (STACK_USER, len(stack)),
             (WEIGHT | WEIGHT_STRUCT, weight), (DATA_SRC, data_source), (TRANSACTION, 0),
-            (REGS_INTR, sampled_registers), (PHYS_ADDR, addr), (CGROUP, 0),
+            (REGS_INTR, sampled_registers), (PHYS_ADDR, addr), (CGROUP, cgroup),
             (DATA_PAGE_SIZE, 4096), (CODE_PAGE_SIZE, 4096)]
         self.raw_record("SAMPLE", b"".join(
             value if isinstance(value, bytes) else self.pack("Q", value)

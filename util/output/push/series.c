@@ -69,6 +69,24 @@ static const char *process_label(struct named_profile *profile, const char *comm
 	return named_profile__string(profile, is_unknown ? "unknown" : name);
 }
 
+/* An event such as an allocation may lack a cgroup, which the process's other samples then give. */
+static void fill_in_cgroups(struct named_profile *profile)
+{
+	struct hashmap witnesses = { 0 };
+
+	for (size_t i = 0; i < profile->threads.len; i++) {
+		if (*profile->threads.items[i].cgroup)
+			hashmap__add(&witnesses, (u32)profile->threads.items[i].pid, 0, i);
+	}
+	vec_for_each(thread, &profile->threads) {
+		u32 witness = hashmap__get(&witnesses, (u32)thread->pid, 0);
+
+		if (!*thread->cgroup && witness != NO_ID)
+			thread->cgroup = profile->threads.items[witness].cgroup;
+	}
+	hashmap__free(&witnesses);
+}
+
 static void find_labels(struct series_set *set, const struct named_thread *thread,
 			const char **labels)
 {
@@ -148,6 +166,7 @@ void series_set__make(struct series_set *set, const struct given_labels *given, 
 
 		vec_push(&set->types, is_sent ? find_types(set, each) : (struct value_types){ 0 });
 	}
+	fill_in_cgroups(&set->profile);
 	add_rows(set);
 	vec_sort(&set->list, compare_series);
 }
