@@ -168,8 +168,8 @@ def test_given_labels_are_added_and_replace_ours(push, store, form):
     assert len(store.requests) == 1
 
 
-@both_formats
-@pytest.mark.parametrize("name_length, count", [(1, 16001), (900, 2500)])
+@pytest.mark.parametrize("form, name_length, count", [
+    ("pprof", 1, 16001), ("otlp", 1, 16001), ("pprof", 4000, 600), ("otlp", 4000, 600)])
 def test_a_large_profile_is_split(push, store, form, name_length, count):
     data = profiles.begin()
     names = [f"f{number:0{name_length}}" for number in range(count)]
@@ -210,8 +210,8 @@ def test_nothing_is_sent_without_samples(push, store):
 @both_formats
 def test_lines_only_on_request_and_never_arguments_or_stack_bytes(perf, push, store, program, form):
     perf("record", "-e", "cpu-clock", "--call-graph", "dwarf", "-F", 500, "--",
-         "env", "KEY=hunter2", "sh", "-c", '"$0" 30000000; true', program("inlined.c", "-O2"),
-         "--password=hunter2")
+         "sh", "-c", '"$0"; true', program("inlined.cc", "-O2"), "--password=hunter2",
+         env={"KEY": "hunter2"})
     assert b"hunter2" in Path("perf.data").read_bytes()
     total = sum(sum(table.values()) for table in reported(perf).values())
     for options in [], ["--push-lines"]:
@@ -219,5 +219,5 @@ def test_lines_only_on_request_and_never_arguments_or_stack_bytes(perf, push, st
         push(form, *options)
         sent = b"".join(request.plain for request in store.requests)
         assert b"hunter2" not in sent and store.total("cpu") == total
-        assert (b"inlined.c" in sent) == bool(options)
+        assert (b"inlined.cc" in sent) == bool(options)
         assert any("innermost" in stack for stack in store.stacks("cpu")) == bool(options)

@@ -364,6 +364,7 @@ static struct error *read_recording(struct naming *naming, const char *path)
 	}
 	make_plan(naming);
 	profile_builder__init(&naming->builder, &naming->plan);
+	naming->builder.tool.no_stack_warnings = naming->request->without_advice;
 	if (naming->request->with_times)
 		naming->builder.tool.record = take_record;
 	TRY(profile_builder__run(&naming->builder, session, &naming->profile));

@@ -10,6 +10,8 @@ struct named_request {
 	bool with_times;   /* keep the time of each sample, loss, fork and exit */
 	bool with_wakers;  /* and what ended each wait */
 	bool with_cgroups;
+	bool without_advice; /* on cut stacks and missing names, which takes unwind tables to find
+			      */
 	bool counts_objects; /* of the heap, in place of its samples */
 	const char *name;    /* for messages, in place of the path; or NULL */
 };

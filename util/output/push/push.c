@@ -14,7 +14,7 @@
 
 /* Of pusher__deliver(). */
 #define MOST_TRIES 4
-#define FIRST_PAUSE (250 * NSEC_PER_MSEC)
+#define FIRST_PAUSE (200 * NSEC_PER_MSEC)
 #define LONGEST_PAUSE (60 * NSEC_PER_SEC)
 
 /*
@@ -119,18 +119,20 @@ void pusher__interrupt(struct pusher *pusher)
 }
 
 static struct error *read_series(struct pusher *pusher, const struct session_options *given,
-				 const char *path, unsigned int workers, struct series_set *set)
+				 const char *path, bool is_in_background, struct series_set *set)
 {
 	struct session_options session = *given;
 	const struct named_request request = { .session = &session,
 					       .with_lines = pusher->options->with_lines,
 					       .with_inlines = pusher->options->with_lines,
 					       .with_cgroups = true,
+					       .without_advice = is_in_background,
 					       .counts_objects = true };
 	u32 event = EVERY_EVENT;
 	struct error *error;
 
-	session.store = kept_symbols__store(&pusher->symbols, workers);
+	session.store = kept_symbols__store(&pusher->symbols,
+					    is_in_background ? 0 : pool__default_workers());
 	session.takes_runtimes = session.adds_up_kinds = true;
 	session.symbols.full_source_paths = true;
 	if (!request.with_lines && session.inline_frames == TRISTATE_UNSET)
@@ -308,7 +310,7 @@ struct push_result pusher__push(struct pusher *pusher, const struct session_opti
 
 	if (error)
 		return result_of_error(PUSH_LATER, error);
-	error = read_series(pusher, session, path, 0, &set);
+	error = read_series(pusher, session, path, true, &set);
 	return error ? result_of_error(PUSH_REFUSED, error) : send_set(pusher, &set, progress);
 }
 
@@ -327,7 +329,7 @@ struct push_result pusher__deliver(struct pusher *pusher, const struct session_o
 				   const char *path)
 {
 	__cleanup(series_set__free) struct series_set set = { 0 };
-	struct error *error = read_series(pusher, session, path, pool__default_workers(), &set);
+	struct error *error = read_series(pusher, session, path, false, &set);
 	u32 progress = 0, tries = 0;
 
 	if (error)
