@@ -5,6 +5,7 @@
 #include "capture/signals.h"
 #include "cli/command.h"
 #include "cmd/record/recorder.h"
+#include "format/data/default-path.h"
 #include "format/event/cgroup.h"
 #include "format/event/parse.h"
 
@@ -29,14 +30,6 @@ static struct error *option_exclude_perf(void *evlist, const char *argument)
 	autofree char *filter = xasprintf("common_pid != %d", getpid());
 
 	return option_event_filter(evlist, filter);
-}
-
-/* As in "perf record COMMAND | perf report". */
-static const char *default_output(void)
-{
-	struct stat status;
-
-	return fstat(STDOUT_FILENO, &status) == 0 && S_ISFIFO(status.st_mode) ? "-" : "perf.data";
 }
 
 static struct error *settle_options(struct record_options *record, enum tristate no_inherit,

@@ -1,19 +1,57 @@
 #include "base/log.h"
+#include "base/number.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/config.h"
+#include "cmd/stat/replay.h"
 #include "cmd/stat/series.h"
+#include "format/data/default-path.h"
 #include "format/event/cgroup.h"
 #include "format/event/parse.h"
 
 /* Options that are settled after parsing. */
 struct stat_flags {
 	bool per[AGGREGATE_THREAD + 1];
-	enum tristate big_num;
-	bool big_num_by_default, scale;
+	u32 cache_level;
+	enum tristate big_num, metric_only;
+	bool big_num_by_default, scale, top_down;
+	bool reports; /* the subcommand is report */
 };
 
-static struct error *settle(struct stat_options *stat, const struct stat_flags *flags)
+static struct error *option_per_cache(void *target, const char *argument)
+{
+	const u64 highest_level = 9;
+	struct stat_flags *flags = target;
+	u64 level = 0;
+
+	if (argument && (!parse_u64(argument + (*argument == 'L' || *argument == 'l'), &level) ||
+			 !level || level > highest_level))
+		return error__new("expected a level such as L2, not '%s'", argument);
+	flags->per[AGGREGATE_CACHE] = true;
+	flags->cache_level = (u32)level;
+	return NULL;
+}
+
+// clang-format off
+#define OPTIONS_LAYOUT(stat, flags) \
+	OPT_FLAG('A', "no-aggr", &(flags)->per[AGGREGATE_CPU], "a row for each CPU"), \
+	OPT_FLAG(0, "per-core", &(flags)->per[AGGREGATE_CORE], "a row for each core"), \
+	OPT_FLAG(0, "per-cluster", &(flags)->per[AGGREGATE_CLUSTER], "a row for each cluster of cores"), \
+	OPT_CALLBACK(0, "per-cache", flags, "[level]", "a row for each cache of the last level, or of one such as L2", option_per_cache), \
+	OPT_FLAG(0, "per-die", &(flags)->per[AGGREGATE_DIE], "a row for each die"), \
+	OPT_FLAG(0, "per-socket", &(flags)->per[AGGREGATE_SOCKET], "a row for each socket"), \
+	OPT_FLAG(0, "per-node", &(flags)->per[AGGREGATE_NODE], "a row for each NUMA node"), \
+	OPT_FLAG(0, "per-thread", &(flags)->per[AGGREGATE_THREAD], "a row for each thread"), \
+	OPT_FLAG(0, "scale", &(flags)->scale, "estimate for the time a counter was switched out (--no-scale: do not)"), \
+	OPT_STRING('x', "field-separator", &(stat)->separator, "separator", "print CSV"), \
+	OPT_FLAG('j', "json-output", &(stat)->json, "print a JSON object for each row"), \
+	OPT_TRISTATE(0, "metric-only", &(flags)->metric_only, "print the metrics without the counts"), \
+	OPT_FLAG(0, "hide-zero-events", &(stat)->hide_zeroes, "leave out the rows whose count is 0"), \
+	OPT_TRISTATE('B', "big-num", &(flags)->big_num, "group digits as the locale does (--no-big-num: do not)"), \
+	OPT_INT(0, "log-fd", &(stat)->output_fd, "fd", "print to this descriptor")
+// clang-format on
+
+static struct error *settle_layout(struct stat_options *stat, const struct stat_flags *flags)
 {
 	for (size_t kind = 0; kind < ARRAY_SIZE(flags->per); kind++) {
 		if (flags->per[kind] && stat->aggregation)
@@ -29,6 +67,16 @@ static struct error *settle(struct stat_options *stat, const struct stat_flags *
 		stat->separator = "\t";
 	stat->no_big_num = !tristate_or(flags->big_num, flags->big_num_by_default);
 	stat->no_scale = !flags->scale;
+	stat->cache_level = flags->cache_level;
+	stat->metric_only = tristate_or(flags->metric_only, flags->top_down);
+	return stat_options__check_layout(stat);
+}
+
+static struct error *settle(struct stat_options *stat, const struct stat_flags *flags)
+{
+	TRY(settle_layout(stat, flags));
+	if (flags->top_down && !stat->top_down_level)
+		stat->top_down_level = 1;
 	stat->forever = stat->repeat == 0;
 	if (stat->cpu_list)
 		TRY(error__context(option_cpu_list(&stat->target.chosen_cpus, stat->cpu_list),
@@ -41,7 +89,8 @@ static struct error *settle(struct stat_options *stat, const struct stat_flags *
 	return stat_options__check(stat);
 }
 
-static bool parse_stat_options(struct stat_options *stat, struct stat_flags *flags, int argc,
+/* Leaves the command, or the subcommand and what follows it, at the front of @argv. */
+static bool parse_stat_options(struct stat_options *stat, struct stat_flags *flags, int *argc,
 			       char **argv, int *status)
 {
 	const struct option options[] = {
@@ -54,6 +103,15 @@ static bool parse_stat_options(struct stat_options *stat, struct stat_flags *fla
 			     option_event_filter),
 		OPT_CALLBACK('M', "metrics", &stat->metric_names, "metric,...",
 			     "compute these metrics, or groups of them", option_name_list),
+		OPT_FLAG(0, "topdown", &flags->top_down,
+			 "print only where the cores' issue slots went"),
+		OPT_UINT(0, "td-level", &stat->top_down_level, "n",
+			 "compute the top-down metrics of this level"),
+		OPT_CALLBACK(0, "cputype", &stat->evlist, "kind",
+			     "count the events that follow on one kind of core", option_core_kind),
+		OPT_CALLBACK(0, "pmu-filter", &stat->evlist, "pmu",
+			     "count the events that follow on this one of their PMUs",
+			     option_pmu_filter),
 		OPT_FLAG(0, "metric-no-group", &stat->metric_no_group,
 			 "do not put a metric's events in a group"),
 		OPT_FLAG(0, "metric-no-merge", &stat->metric_no_merge,
@@ -64,8 +122,6 @@ static bool parse_stat_options(struct stat_options *stat, struct stat_flags *fla
 		OPT_FLAG('g', "group", &stat->one_group, "count all events as one group"),
 		OPT_FLAG(0, "all-user", &stat->all_user, "count in user space only"),
 		OPT_FLAG(0, "all-kernel", &stat->all_kernel, "count in the kernel only"),
-		OPT_FLAG(0, "scale", &flags->scale,
-			 "estimate for the time a counter was switched out (--no-scale: do not)"),
 		OPT_CALLBACK('p', "pid", &stat->target.pids, "pid,...",
 			     "count these running processes", option_id_list),
 		OPTION_CHILDREN_TOO(&stat->target),
@@ -77,14 +133,13 @@ static bool parse_stat_options(struct stat_options *stat, struct stat_flags *fla
 		OPT_CALLBACK('G', "cgroup", &stat->evlist, "name,...",
 			     "count the preceding events in these control groups only",
 			     option_cgroups),
+		OPT_CALLBACK(0, "for-each-cgroup", &stat->each_cgroup, "name,...",
+			     "count all events in each of these control groups; a name may be a "
+			     "regular expression",
+			     option_each_cgroup),
 		OPT_FLAG('i', "no-inherit", &stat->no_inherit,
 			 "leave out child processes and new threads"),
-		OPT_FLAG('A', "no-aggr", &flags->per[AGGREGATE_CPU], "a row for each CPU"),
-		OPT_FLAG(0, "per-core", &flags->per[AGGREGATE_CORE], "a row for each core"),
-		OPT_FLAG(0, "per-die", &flags->per[AGGREGATE_DIE], "a row for each die"),
-		OPT_FLAG(0, "per-socket", &flags->per[AGGREGATE_SOCKET], "a row for each socket"),
-		OPT_FLAG(0, "per-node", &flags->per[AGGREGATE_NODE], "a row for each NUMA node"),
-		OPT_FLAG(0, "per-thread", &flags->per[AGGREGATE_THREAD], "a row for each thread"),
+		OPTIONS_LAYOUT(stat, flags),
 		OPT_FLAG(0, "no-merge", &stat->no_merge,
 			 "a row for each PMU that an event's name matches"),
 		OPT_UINT('r', "repeat", &stat->repeat, "n",
@@ -106,16 +161,9 @@ static bool parse_stat_options(struct stat_options *stat, struct stat_flags *fla
 		OPT_FLAG(0, "summary", &stat->summary, "print the totals after the intervals"),
 		OPT_FLAG(0, "no-csv-summary", &stat->no_csv_summary,
 			 "do not mark the totals with 'summary' in CSV"),
-		OPT_STRING('x', "field-separator", &stat->separator, "separator", "print CSV"),
-		OPT_FLAG('j', "json-output", &stat->json, "print a JSON object for each row"),
-		OPT_FLAG(0, "metric-only", &stat->metric_only,
-			 "print the metrics without the counts"),
-		OPT_TRISTATE('B', "big-num", &flags->big_num,
-			     "group digits as the locale does (--no-big-num: do not)"),
 		OPT_STRING('o', "output", &stat->output, "file",
-			   "print here, not to standard error"),
+			   "print here, not to standard error; after record, the recording"),
 		OPT_FLAG(0, "append", &stat->append, "add to the file of -o"),
-		OPT_INT(0, "log-fd", &stat->output_fd, "fd", "print to this descriptor"),
 		OPT_FLAG(0, "quiet", &stat->quiet, "print nothing but errors"),
 		OPT_COUNT('v', "verbose", &stat->verbose,
 			  "print raw counts; twice, also what is asked of the kernel"),
@@ -124,25 +172,30 @@ static bool parse_stat_options(struct stat_options *stat, struct stat_flags *fla
 	const struct command_line line = {
 		.name = "stat",
 		.usage = "stat [<options>] [--] <command> [<arguments>]\n"
-			 "stat [<options>] -p <pid> | -a [<command that sets the duration>]",
+			 "stat [<options>] -p <pid> | -a [<command that sets the duration>]\n"
+			 "stat record [<options>] [--] [<command> [<arguments>]]\n"
+			 "stat report [<options>]",
 		.options = options,
 		.stop_at_operand = true,
 	};
 	const char *after_dashes = NULL;
 	struct error *error;
 
-	for (int i = 1; i < argc && !after_dashes; i++)
+	for (int i = 1; i < *argc && !after_dashes; i++)
 		after_dashes = str_equal(argv[i], "--") ? argv[i + 1] : NULL;
-	if (!options_parse(&line, &argc, argv, status))
+	if (!options_parse(&line, argc, argv, status))
 		return false;
-	stat->command = argc ? argv : NULL;
+	flags->reports = *argc && argv[0] != after_dashes && str_equal(argv[0], "report");
+	if (flags->reports)
+		return true;
+	if (*argc && argv[0] != after_dashes && str_equal(argv[0], "record")) {
+		if (!options_parse(&line, argc, argv, status))
+			return false;
+		stat->recording = steal(stat->output) ?: default_output();
+	}
+	stat->command = *argc ? argv : NULL;
 	log_set_verbosity(stat->quiet, stat->verbose);
-	if (argc && argv[0] != after_dashes &&
-	    (str_equal(argv[0], "record") || str_equal(argv[0], "report")))
-		error = error__remedy(error__new("upstream's 'stat %s' is not supported", argv[0]),
-				      "save the counts with -o and -x or -j");
-	else
-		error = settle(stat, flags);
+	error = settle(stat, flags);
 	if (error)
 		*status = options_usage_error(&line, error);
 	return !error;
@@ -157,15 +210,59 @@ static struct error *read_config(struct stat_options *stat, struct stat_flags *f
 	return config__get_bool(&config, "stat.no-csv-summary", &stat->no_csv_summary);
 }
 
+static const struct stat_options initial_options = { .repeat = 1, .output_fd = STDERR_FILENO };
+
+/* @words has the options from both sides of "report", so that those for counting are refused. */
+static int run_report(str_vec *words, bool big_num_by_default)
+{
+	struct stat_options stat = initial_options;
+	struct stat_flags flags = { .big_num_by_default = big_num_by_default, .scale = true };
+	const char *input = NULL;
+	bool force = false;
+	const struct option options[] = {
+		OPT_STRING('i', "input", &input, "file",
+			   "the recording to read; - is standard input"),
+		OPT_FLAG('f', "force", &force, "read a file that belongs to another user"),
+		OPTIONS_LAYOUT(&stat, &flags),
+		OPT_STRING('o', "output", &stat.output, "file",
+			   "print here, not to standard error"),
+		OPT_END,
+	};
+	const struct command_line line = { .name = "stat report",
+					   .usage = "stat report [<options>]",
+					   .options = options };
+	int argc = (int)words->len, status;
+	struct error *error;
+
+	vec_push(words, NULL);
+	if (!options_parse(&line, &argc, words->items, &status))
+		return status;
+	error = argc ? error__new("unexpected argument '%s'; a recording is named with -i",
+				  words->items[0]) :
+		       settle_layout(&stat, &flags);
+	if (error)
+		return options_usage_error(&line, error);
+	return error__report(replay__run(&stat, input ?: default_input(), force), EXIT_FAILED);
+}
+
 static int run_stat(int argc, char **argv)
 {
-	struct stat_options options = { .repeat = 1, .output_fd = STDERR_FILENO };
+	struct stat_options options = initial_options;
 	struct stat_flags flags = { .big_num_by_default = true, .scale = true };
 	struct run_outcome outcome = { 0 };
 	int status = error__report(read_config(&options, &flags), EXIT_FAILED);
+	autovec str_vec words = { 0 };
 
-	if (!status && parse_stat_options(&options, &flags, argc, argv, &status))
-		status = error__report(series__run(&options, &outcome), EXIT_FAILED);
+	vec_append(&words, argv, (size_t)argc);
+	if (!status && parse_stat_options(&options, &flags, &argc, argv, &status)) {
+		if (flags.reports) {
+			words.len -= (size_t)argc;
+			vec_append(&words, argv + 1, (size_t)argc - 1);
+			status = run_report(&words, flags.big_num_by_default);
+		} else {
+			status = error__report(series__run(&options, &outcome), EXIT_FAILED);
+		}
+	}
 	stat_options__free(&options);
 	if (!status && outcome.stop_signal)
 		die_of_signal(outcome.stop_signal);

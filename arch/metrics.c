@@ -28,6 +28,34 @@ static const struct metric generic[] = {
 	  "Share of loads that missed the data TLB", .is_percentage = true },
 	{ "itlb_MPKI", "TLB", "1000 * [iTLB-load-misses] / [instructions]",
 	  "Instruction TLB misses in 1000 instructions", .is_percentage = false },
+	/* These have the names that perf 7 gives to the figures of its default table. */
+	{ "cs_per_second", "Rates", "[context-switches] * 1e3 / [task-clock]",
+	  "Context switches in a second of CPU time", .is_percentage = false },
+	{ "migrations_per_second", "Rates", "[cpu-migrations] * 1e3 / [task-clock]",
+	  "Moves to another CPU in a second of CPU time", .is_percentage = false },
+	{ "page_faults_per_second", "Rates", "[page-faults] * 1e3 / [task-clock]",
+	  "Page faults in a second of CPU time", .is_percentage = false },
+	{ "cycles_frequency", "Rates", "[cycles] / 1e6 / [task-clock]",
+	  "The clock rate while running, in GHz", .is_percentage = false },
+	{ "branch_frequency", "Rates", "[branches] / 1e3 / [task-clock]",
+	  "Millions of branches in a second of CPU time", .is_percentage = false },
+	{ "insn_per_cycle", "Pipeline", "[instructions] / [cycles]", "The same as IPC",
+	  .is_percentage = false },
+	{ "frontend_cycles_idle", "Pipeline", "[stalled-cycles-frontend] / [cycles]",
+	  "Part of the cycles in which the front end stalled, from 0 to 1",
+	  .is_percentage = false },
+	{ "backend_cycles_idle", "Pipeline", "[stalled-cycles-backend] / [cycles]",
+	  "Part of the cycles in which the back end stalled, from 0 to 1", .is_percentage = false },
+	{ "stalled_cycles_per_instruction", "Pipeline",
+	  "max([stalled-cycles-frontend], [stalled-cycles-backend]) / [instructions]",
+	  "Stalls of the end that has more, for each instruction", .is_percentage = false },
+	{ "l1i_miss_rate", "Fetch", "100 * [L1-icache-load-misses] / [L1-icache-loads]",
+	  "Share of fetches that missed the instruction cache", .is_percentage = true },
+	{ "itlb_miss_rate", "Fetch", "100 * [iTLB-load-misses] / [iTLB-loads]",
+	  "Share of fetches that missed the instruction TLB", .is_percentage = true },
+	{ "l1_prefetch_miss_rate", "Fetch",
+	  "100 * [L1-dcache-prefetch-misses] / [L1-dcache-prefetches]",
+	  "Share of prefetches that missed the level 1 data cache", .is_percentage = true },
 };
 
 void metric_list__add_generic(struct metric_list *list)
@@ -35,8 +63,9 @@ void metric_list__add_generic(struct metric_list *list)
 	vec_append(&list->all, generic, ARRAY_SIZE(generic));
 }
 
-static void add_share(struct metric_list *list, const struct core_pmu *pmu, const char *name,
-		      const char *part, const char *slots, const char *description)
+static void add_share(struct metric_list *list, const struct core_pmu *pmu, const char *group,
+		      const char *name, const char *part, const char *slots,
+		      const char *description)
 {
 	autofree char *formula = xasprintf("100 * max(0, %s) / (%s)", part, slots);
 	char *rest = formula;
@@ -47,22 +76,51 @@ static void add_share(struct metric_list *list, const struct core_pmu *pmu, cons
 		strbuf__add_str(&expression, rest ? pmu->name : "");
 	}
 	vec_push(&list->all,
-		 { name, "TopdownL1", arena__strdup(&list->strings, expression.data), description,
-		   true,
+		 { name, group, arena__strdup(&list->strings, expression.data), description, true,
 		   pmu->is_one_of_several ? arena__strdup(&list->strings, pmu->name) : NULL });
 }
 
 void metric_list__add_top_down(struct metric_list *list, const struct core_pmu *pmu,
 			       const struct top_down *slots)
 {
-	add_share(list, pmu, "tma_frontend_bound", slots->frontend, slots->all,
+	add_share(list, pmu, "TopdownL1", "tma_frontend_bound", slots->frontend, slots->all,
 		  "Share of issue slots that the front end left empty");
-	add_share(list, pmu, "tma_bad_speculation", slots->speculation, slots->all,
+	add_share(list, pmu, "TopdownL1", "tma_bad_speculation", slots->speculation, slots->all,
 		  "Share of issue slots lost to work that was thrown away");
-	add_share(list, pmu, "tma_retiring", slots->retiring, slots->all,
+	add_share(list, pmu, "TopdownL1", "tma_retiring", slots->retiring, slots->all,
 		  "Share of issue slots that did useful work");
-	add_share(list, pmu, "tma_backend_bound", slots->backend, slots->all,
+	add_share(list, pmu, "TopdownL1", "tma_backend_bound", slots->backend, slots->all,
 		  "Share of issue slots that the back end could not accept");
+}
+
+void metric_list__add_top_down_parts(struct metric_list *list, const struct core_pmu *pmu,
+				     const struct top_down *slots, const struct top_down *parts)
+{
+	const struct {
+		const char *whole, *part, *name, *description, *rest_name, *rest_description;
+	} splits[] = {
+		{ slots->frontend, parts->frontend, "tma_fetch_latency",
+		  "Share of issue slots lost while nothing was fetched", "tma_fetch_bandwidth",
+		  "Share of issue slots lost while too little was fetched" },
+		{ slots->speculation, parts->speculation, "tma_branch_mispredicts",
+		  "Share of issue slots lost to mispredicted branches", "tma_machine_clears",
+		  "Share of issue slots lost to other flushes of the pipeline" },
+		{ slots->retiring, parts->retiring, "tma_heavy_operations",
+		  "Share of issue slots for instructions of several micro-ops",
+		  "tma_light_operations", "Share of issue slots for instructions of one micro-op" },
+		{ slots->backend, parts->backend, "tma_memory_bound",
+		  "Share of issue slots lost waiting for memory", "tma_core_bound",
+		  "Share of issue slots lost waiting for execution units" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(splits); i++) {
+		autofree char *rest = xasprintf("%s - (%s)", splits[i].whole, splits[i].part);
+
+		add_share(list, pmu, "TopdownL2", splits[i].name, splits[i].part, parts->all,
+			  splits[i].description);
+		add_share(list, pmu, "TopdownL2", splits[i].rest_name, rest, parts->all,
+			  splits[i].rest_description);
+	}
 }
 
 bool metric_list__is_first_of_name(const struct metric_list *list, const struct metric *metric)

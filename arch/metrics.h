@@ -36,6 +36,10 @@ struct top_down {
 void metric_list__add_generic(struct metric_list *list);
 void metric_list__add_top_down(struct metric_list *list, const struct core_pmu *pmu,
 			       const struct top_down *slots);
+/* The second level. @parts has the slots of fetch latency, mispredicts, heavy operations and
+ * memory. */
+void metric_list__add_top_down_parts(struct metric_list *list, const struct core_pmu *pmu,
+				     const struct top_down *slots, const struct top_down *parts);
 bool metric_list__is_first_of_name(const struct metric_list *list, const struct metric *metric);
 void metric_list__free(struct metric_list *list);
 

@@ -12,14 +12,29 @@
 #define BACKEND "[@/topdown-be-bound/]"
 #define SORTED_SLOTS FRONTEND " + " SPECULATION " + " RETIRING " + " BACKEND
 
+/* From Golden Cove on, it also tells a part of each. */
+#define PART_EVENTS \
+	"slots topdown-fetch-lat topdown-br-mispredict topdown-heavy-ops topdown-mem-bound"
+#define FETCH_LATENCY "[@/topdown-fetch-lat/]"
+#define MISPREDICTS "[@/topdown-br-mispredict/]"
+#define HEAVY "[@/topdown-heavy-ops/]"
+#define MEMORY "[@/topdown-mem-bound/]"
+
+/* Each metric names all the events, so that they share the one group that "slots" can lead. */
+static const struct top_down sorted_parts = { "0 * ([@/slots/] + " FETCH_LATENCY " + " MISPREDICTS
+					      " + " HEAVY " + " MEMORY ") + " SORTED_SLOTS,
+					      FETCH_LATENCY, MISPREDICTS, HEAVY, MEMORY };
+
 static void add_sorted(struct metric_list *list, const struct core_pmu *pmu)
 {
 	/* A core that has "slots" sorts them only while that is counted too. */
 	const char *all =
 		core_pmu__lists(pmu, "slots") ? "0 * [@/slots/] + " SORTED_SLOTS : SORTED_SLOTS;
+	const struct top_down slots = { all, FRONTEND, SPECULATION, RETIRING, BACKEND };
 
-	metric_list__add_top_down(
-		list, pmu, &(struct top_down){ all, FRONTEND, SPECULATION, RETIRING, BACKEND });
+	metric_list__add_top_down(list, pmu, &slots);
+	if (core_pmu__lists(pmu, PART_EVENTS))
+		metric_list__add_top_down_parts(list, pmu, &slots, &sorted_parts);
 }
 
 /*

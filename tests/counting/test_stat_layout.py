@@ -11,11 +11,6 @@ RATIOS = STALLS + ",branches,branch-misses,cache-references,cache-misses,bus-cyc
 LAYOUTS = {"table": [], "csv": ["-x,"], "json": ["-j"]}
 
 
-@pytest.fixture
-def scripted(program):
-    return {"LD_PRELOAD": str(program("scripted-counters.c", "-shared", "-fPIC"))}
-
-
 @pytest.fixture(scope="session")
 def german(once):
     def build(path):

@@ -16,11 +16,6 @@ E_CORE = dict(zip(SORTED, ["event=0x71,umask=0x0", "event=0x73,umask=0x0", "even
 ANY_THREAD = 1 << 21
 
 
-@pytest.fixture
-def scripted(program):
-    return {"LD_PRELOAD": str(program("scripted-counters.c", "-shared", "-fPIC"))}
-
-
 def write(path, text):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(f"{text}\n")
@@ -180,3 +175,27 @@ def test_arm64_describes_only_the_events_that_the_kernel_lists(arm, workdir):
         ("cache", "l1d_cache", "armv8_pmuv3_0/event=0x0004/"),
         ("pipeline", "cpu_cycles", "armv8_pmuv3_0/event=0x0011/")]
     assert listed[0]["BriefDescription"] == "Accesses to the L1 data cache"
+
+
+@x86_only
+def test_the_options_choose_a_level(perf, scripted, workdir):
+    splits = {"topdown-fetch-lat": ("tma_fetch_latency", "tma_fetch_bandwidth"),
+              "topdown-br-mispredict": ("tma_branch_mispredicts", "tma_machine_clears"),
+              "topdown-heavy-ops": ("tma_heavy_operations", "tma_light_operations"),
+              "topdown-mem-bound": ("tma_memory_bound", "tma_core_bound")}
+    parts = {name: f"event=0x00,umask={mask}" for name, mask in zip(splits, [134, 133, 132, 135])}
+    env = {**scripted, **add_pmu(workdir, "cpu", 4, events={**P_CORE, **parts})}
+
+    def rows(*options):
+        return [*map(json.loads, perf("stat", "-j", *options, "true", env=env).stderr.splitlines())]
+
+    assert rows("--topdown") == [top_down(perf, env)[1]]
+    counted = [row for row in rows("--topdown", "--td-level=2", "--no-metric-only")
+               if "event" in row]
+    assert (len(counted), counted[0]["event"]) == (9, "cpu/slots/")
+    counts = {row["event"][4:-1]: float(row["counter-value"]) for row in counted}
+    slots = sum(counts[name] for name in SORTED)
+    assert rows("--topdown", "--td-level=2") == [{
+        name: f"{100 * max(0, value) / slots:.1f}" for whole, part in zip(SORTED, splits)
+        for name, value in zip(splits[part], [counts[part], counts[whole] - counts[part]])}]
+    assert "of level 3" in perf("stat", "--td-level=3", "true", env=env, status=255).stderr

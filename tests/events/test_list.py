@@ -86,3 +86,19 @@ def test_unreadable_tracepoints_stop_only_their_own_list(perf):
     everything = perf("list", env=env)
     assert "task-clock" in everything.stdout and "absent/events" in everything.stderr
     assert "absent/events" in perf("list", "tracepoint", env=env, status=255).stderr
+
+
+def test_one_unit(perf, machine):
+    def listed(unit):
+        return perf("list", "--raw-dump", "--unit", unit, env=machine).stdout.split()
+
+    assert listed("power") == ["power/energy/"]
+    assert {"duration_time", "num_cpus"} < set(listed("tool"))
+    assert {"cpu/mem-loads/", "IPC", "power/energy/", "task-clock"} & set(listed("cpu")) == {
+        "cpu/mem-loads/", "IPC"}
+    assert "'power'" in perf("list", "--unit", "powr", env=machine, status=129).stderr
+
+
+def test_into_a_file(perf, workdir):
+    assert perf("list", "-j", "-o", "events.json", "sw").stdout == ""
+    assert (workdir / "events.json").read_text() == perf("list", "-j", "sw").stdout

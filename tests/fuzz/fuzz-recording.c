@@ -12,6 +12,8 @@ static const char *const command_lines[] = {
 	"script --symfs empty --json",
 	"script --symfs empty -F +brstack,+addr,+uregs,+data_src,+weight",
 	"export --symfs empty --format folded -o /dev/null",
+	"stat report -o /dev/null",
+	"stat report -o /dev/null -j --per-cache",
 	"evlist -v",
 	"buildid-list",
 	"data repair -o /dev/null",

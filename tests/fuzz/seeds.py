@@ -5,10 +5,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-from support import examples, go, jitdumps, schedules, sysprof_writer
+from support import counts, examples, go, jitdumps, schedules, sysprof_writer
 from support.perfdata import FEATURES
 
-NR_COMMAND_LINES = 18
+NR_COMMAND_LINES = 20
 NR_SYSPROF_COMMAND_LINES = 8
 # In the order of the parsers in fuzz-text.c.
 TEXTS = [
@@ -52,6 +52,8 @@ def recordings():
     data.jit_names("7f0000001000 40 JS:*f /a.js:1:1\n7f0000001020 10 g\n")
     data.sample(0x7F0000001024)
     yield data.file_bytes()
+    yield counts.two_sockets().file_bytes()
+    yield counts.two_sockets(interval=10).pipe_bytes()
     yield examples.waits_with_causes().file_bytes()
     yield schedules.random_schedule(1, steps=20, stacks=True).data.file_bytes()
 

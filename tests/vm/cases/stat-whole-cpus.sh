@@ -31,6 +31,9 @@ perf stat -x, -a --per-socket -e cpu-clock true 2>sockets
 perf stat -x, -a -A -e faults taskset 2 dd if=/dev/zero of=/dev/null bs=8000k count=1 2>by-cpu
 grep '^CPU1,' by-cpu >busy
 at_least 400 2 busy
+perf stat -x, -a -A -e cpu-clock/cpu=1/ true 2>chosen
+expect '^CPU1,' chosen
+expect_no '^CPU0,' chosen
 
 mkdir /sys/fs/cgroup/stat-busy /sys/fs/cgroup/stat-empty
 # Until some controller is passed down, this kernel keeps perf_event from the groups too.
@@ -41,6 +44,12 @@ perf stat -x, -a -e faults,faults -G stat-busy,stat-empty \
 	sh -c 'echo $$ >/sys/fs/cgroup/stat-busy/cgroup.procs; /bin/true' 2>groups
 expect '^[1-9][0-9]*,,faults,stat-busy,' groups
 expect '^(0|<not counted>),,faults,stat-empty,' groups
+perf stat record -o counts.data -x, -a -e faults,cs --for-each-cgroup '^stat-' \
+	sh -c 'echo $$ >/sys/fs/cgroup/stat-busy/cgroup.procs; /bin/true' 2>each
+expect '^[1-9][0-9]*,,faults,stat-busy,' each
+expect '^(0|<not counted>),,faults,stat-empty,' each
+perf stat report -i counts.data -x, 2>reported
+[ "$(cat each)" = "$(cat reported)" ] || fail "the report differs: $(cat each reported)"
 rmdir /sys/fs/cgroup/stat-busy /sys/fs/cgroup/stat-empty
 
 perf stat -x, -e syscalls:sys_enter_write --filter 'count == 7' \

@@ -55,8 +55,8 @@ static const char *member_number(struct stat_parser *parser, const json_t *objec
 
 static struct error *take_object(struct stat_parser *parser, const json_t *object)
 {
-	static const char *const scopes[] = { "cpu",  "core",	"die",	 "socket",
-					      "node", "thread", "cgroup" };
+	static const char *const scopes[] = { "cpu",   "core", "die",	 "socket", "cluster",
+					      "cache", "node", "thread", "cgroup" };
 	struct saved_counter counter = {
 		.name = member_text(parser, object, "event"),
 		.unit = member_text(parser, object, "unit"),
@@ -109,7 +109,8 @@ struct error *stat_parser__json(struct stat_parser *parser, const char *text)
 		for (; text < key; text++) {
 			parser->line += *text == '\n';
 			parser->report += parser->stat->counters.len &&
-					  str_starts_with(text, "# started on ");
+					  (str_starts_with(text, "# started on ") ||
+					   str_starts_with(text, "{\"started-on\""));
 		}
 		TRY(parse_object(parser, start, strchr(key, '}')));
 		text++;

@@ -49,7 +49,10 @@ static struct error *take_snapshot(struct counted_run *run)
 static void add_to_tally(const struct counting *counting, struct mean_counts *means,
 			 const struct snapshot *since, const struct snapshot *now)
 {
-	const struct count_source source = { &counting->counters, &counting->scopes,
+	const struct count_source source = { &counting->options->evlist,
+					     &counting->options->target,
+					     &counting->slots,
+					     &counting->scopes,
 					     counting->row_of_event.items,
 					     counting->options->no_scale };
 
@@ -66,15 +69,23 @@ static void note_usage(struct run_times *times, const struct workload *workload)
 static void close_counters(struct counting *counting)
 {
 	counters__close(&counting->counters);
+	counter_slots__free(&counting->slots);
 	scopes__free(&counting->scopes);
 }
 
 struct error *counting__attach(struct counting *counting, const struct workload *workload)
 {
+	__cleanup(cpu_topology__free) struct cpu_topology topology = { 0 };
+	const struct stat_options *options = counting->options;
+
 	close_counters(counting);
 	TRY(event_set__open(counting->options, workload->pid, &counting->counters));
 	counting->kernel_was_denied |= counting->counters.kernel_was_denied;
-	return scopes__find(&counting->scopes, &counting->counters, counting->options->aggregation);
+	counter_slots__take(&counting->slots, &counting->counters,
+			    options->recording || options->aggregation == AGGREGATE_THREAD);
+	if (aggregation__joins_cpus(options->aggregation))
+		cpu_topology__read_host(&topology, &counting->slots.cpus, options->cache_level);
+	return scopes__find(&counting->scopes, &counting->slots, options->aggregation, &topology);
 }
 
 struct error *counting__collect(struct counting *counting, const struct workload *workload)
@@ -91,7 +102,14 @@ struct error *counting__collect(struct counting *counting, const struct workload
 	return error;
 }
 
-static void print_interval(struct counted_run *run)
+static struct error *hand_on_readings(struct counted_run *run)
+{
+	struct counting *counting = run->counting;
+
+	return counting->after_reading ? counting->after_reading(counting, &run->now) : NULL;
+}
+
+static struct error *end_interval(struct counted_run *run)
 {
 	struct output *out = run->counting->intervals;
 	struct snapshot *last = &run->at_last_interval;
@@ -109,6 +127,7 @@ static void print_interval(struct counted_run *run)
 	last->times = run->now.times;
 	last->readings.len = 0;
 	vec_append(&last->readings, run->now.readings.items, run->now.readings.len);
+	return hand_on_readings(run);
 }
 
 static struct error *meet_deadlines(struct counted_run *run)
@@ -129,7 +148,7 @@ static struct error *meet_deadlines(struct counted_run *run)
 	if (run->reached_limit)
 		return NULL;
 	TRY(take_snapshot(run));
-	print_interval(run);
+	TRY(end_interval(run));
 	/* Intervals stay on their grid, so that a late one does not shift the rest. */
 	while (run->interval_end_ns <= now_ns)
 		run->interval_end_ns = after_ms(run->interval_end_ns, options->interval_ms);
@@ -259,8 +278,9 @@ static struct error *start(struct counted_run *run)
 {
 	const struct stat_options *options = run->options;
 	const struct workload_setup setup = { .argv = options->command,
-					      .signal_mask =
-						      &run->counting->signals->original_mask };
+					      .signal_mask = &run->counting->signals->original_mask,
+					      .stdout_to_stderr =
+						      stat_options__record_to_stdout(options) };
 
 	if (options->command)
 		TRY(workload__prepare(&run->workload, &setup));
@@ -309,10 +329,12 @@ struct error *counting__run(struct counting *counting)
 	end_workload(&run);
 	if (!error) {
 		if (run.options->interval_ms)
-			print_interval(&run);
+			error = end_interval(&run);
 		if (counted_whole_command(&run))
 			snapshot__supply_switches(&run.now, run.counters, &run.workload.usage);
 		add_to_tally(counting, &counting->means, &(struct snapshot){ 0 }, &run.now);
+		if (!run.options->interval_ms)
+			error = hand_on_readings(&run);
 	}
 	workload__free(&run.workload);
 	close_counters(counting);
@@ -321,10 +343,27 @@ struct error *counting__run(struct counting *counting)
 	return error;
 }
 
+static void spread_over_cgroups(struct counting *counting)
+{
+	const str_vec *cgroups = &counting->options->each_cgroup;
+	struct evlist *evlist = &counting->options->evlist;
+	size_t nr_metrics = counting->metrics.len;
+	u32 nr_events = evlist__count(evlist);
+
+	for (size_t i = 1; i < cgroups->len; i++) {
+		metrics__repeat(&counting->metrics, nr_metrics, evlist__count(evlist));
+		evlist__repeat(evlist, nr_events);
+	}
+	evlist__for_each(evsel, evlist)
+		evsel->cgroup = xstrdup(cgroups->items[evsel->index / nr_events]);
+}
+
 struct error *counting__prepare(struct counting *counting)
 {
 	TRY(metrics__bind(&counting->metrics, counting->options));
 	TRY(event_set__complete(counting->options));
+	if (counting->options->each_cgroup.len)
+		spread_over_cgroups(counting);
 	evlist__link_kinds(&counting->options->evlist, NULL);
 	event_set__assign_rows(counting->options, &counting->row_of_event);
 	return NULL;

@@ -31,6 +31,8 @@ struct counting {
 	struct control *control;  /* or NULL */
 	/* Called when nothing is left that could keep a run from starting. Optional. */
 	struct error *(*before_start)(struct counting *counting);
+	/* Called with the readings of each interval, or else of the whole run. Optional. */
+	struct error *(*after_reading)(struct counting *counting, const struct snapshot *now);
 
 	bound_metrics metrics;
 	u32_vec row_of_event;	    /* see event_set__assign_rows() */
@@ -38,6 +40,7 @@ struct counting {
 	struct mean_counts means;   /* all runs so far */
 	struct run_outcome outcome; /* of the latest */
 	struct counters counters;   /* of the run in progress */
+	struct counter_slots slots; /* likewise */
 	scope_list scopes;	    /* likewise */
 };
 

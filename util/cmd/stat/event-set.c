@@ -62,7 +62,7 @@ static bool only_whole_cpus_count(const struct evlist *evlist)
 			continue;
 		pmu = evsel->cpus.len && evsel->pmu_name ? pmus__find(&pmus, evsel->pmu_name) :
 							   NULL;
-		if (!pmu || pmu->is_core)
+		if (!pmu || pmu->is_core || !pmu->cpus.len)
 			return false;
 		any = true;
 	}
@@ -102,6 +102,12 @@ struct error *event_set__complete(struct stat_options *options)
 			return error__new("the term '%s' of '%s' is for sampling, and not usable "
 					  "in 'perf stat'",
 					  sampling_term(&evsel->terms), evsel__name(evsel));
+		/* A task's count on some CPUs would look multiplexed, and be scaled up to all. */
+		if (evsel->terms.chooses_cpus && !target__is_cpu_wide(&options->target))
+			return error__remedy(
+				error__new("the term 'cpu' of '%s' chooses among whole CPUs",
+					   evsel__name(evsel)),
+				"add -a or -C");
 		if (evsel->tool && evsel->nr_members > 1)
 			return error__remedy(
 				error__new("'%s' cannot lead a group", evsel__name(evsel)),
@@ -205,6 +211,20 @@ static struct error *check_cgroups(const struct counters *counters)
 	return NULL;
 }
 
+static struct error *check_chosen_cpus(const struct counters *counters)
+{
+	evlist__for_each(evsel, counters->evlist) {
+		bool is_counted = !evsel->terms.chooses_cpus;
+
+		vec_for_each(cpu, &evsel->cpus)
+			is_counted = is_counted || int_vec__contains(&counters->target->cpus, *cpu);
+		if (!is_counted)
+			return error__new("no CPU of '%s' is online and among those counted",
+					  evsel__name(evsel));
+	}
+	return NULL;
+}
+
 struct error *event_set__open(struct stat_options *options, int workload_pid,
 			      struct counters *counters)
 {
@@ -219,7 +239,7 @@ struct error *event_set__open(struct stat_options *options, int workload_pid,
 		error = counters__attach(counters, &options->evlist, &options->target, workload_pid,
 					 COUNTERS_COUNT);
 		if (!error)
-			return check_cgroups(counters);
+			return check_chosen_cpus(counters) ?: check_cgroups(counters);
 		if (!break_up_failed_weak_group(counters))
 			return error;
 		error__free(error);

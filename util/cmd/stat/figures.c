@@ -46,6 +46,12 @@ static bool same_scope(const struct evsel *a, const struct evsel *b)
 	       x->exclude_idle == y->exclude_idle;
 }
 
+/* In a recording, a tool event is known only by its name. */
+static enum tool_event tool_of(const struct evsel *evsel)
+{
+	return evsel->tool ?: tool_event_parse(evsel->name ?: "");
+}
+
 static double count_of(const struct figure_source *source, const struct evsel *evsel)
 {
 	const struct scope_counts *scope = source->scope;
@@ -54,7 +60,7 @@ static double count_of(const struct figure_source *source, const struct evsel *e
 	if (!evsel)
 		return NAN;
 	/* The times are the same everywhere, and are kept in the first scope. */
-	count = &(evsel->tool ? source->means->scopes.items : scope)->events[evsel->index];
+	count = &(tool_of(evsel) ? source->means->scopes.items : scope)->events[evsel->index];
 	return event_count__is_known(count) ? count->count.mean : NAN;
 }
 
@@ -114,6 +120,8 @@ static struct figure main_figure(const struct figure_source *source, const struc
 						(strchr(ratio->suffix, '%') ? 100 : 1),
 					ratio->unit, ratio->decimals, .suffix = ratio->suffix };
 	}
+	if (tool_event__is_fact(tool_of(evsel)))
+		return rate_figure(NAN);
 	if (evsel__is_clock(evsel))
 		return (struct figure){ divide(count, source->means->elapsed_ns.mean),
 					"CPUs utilized", 3, "", .is_rate = true };
@@ -142,11 +150,14 @@ static struct figure metric_figure(const struct figure_source *source,
 				   const struct bound_metric *bound)
 {
 	autofree double *values = xcalloc(bound->events.len, sizeof(*values));
+	const struct evsel *first = evlist__at(source->evlist, bound->events.items[0]);
 
 	for (size_t i = 0; i < bound->events.len; i++) {
 		const struct evsel *evsel = evlist__at(source->evlist, bound->events.items[i]);
+		bool is_time_of_kind = evsel__is_clock(evsel) && first->first_kind;
 
-		values[i] = count_of(source, evsel) * evsel->scale;
+		values[i] = (is_time_of_kind ? clock_ns(source, first) : count_of(source, evsel)) *
+			    evsel->scale;
 	}
 	return (struct figure){ expr__evaluate(&bound->expr, values), bound->label,
 				bound->is_percentage ? 1 : 2, bound->is_percentage ? " %" : "",

@@ -1,5 +1,7 @@
 #include "cmd/stat/mean-counts.h"
 
+#include "cmd/stat/tool-events.h"
+
 /* Returns the scope's index, after adding it if it is new. */
 static size_t find_scope(struct mean_counts *means, const struct count_scope *scope, u32 nr_events)
 {
@@ -24,18 +26,6 @@ static size_t find_scope(struct mean_counts *means, const struct count_scope *sc
 		(means->scopes.len - 1 - low) * sizeof(added));
 	means->scopes.items[low] = added;
 	return low;
-}
-
-static struct timed_count tool_reading(enum tool_event tool, const struct run_times *times)
-{
-	u64 value = tool == TOOL_DURATION_TIME ? times->elapsed_ns :
-		    tool == TOOL_USER_TIME     ? times->user_ns :
-						 times->system_ns;
-
-	if (tool != TOOL_DURATION_TIME && !times->has_usage)
-		return (struct timed_count){ 0 };
-	/* A time of zero is still a measurement. */
-	return (struct timed_count){ value, MAX(value, 1), MAX(value, 1) };
 }
 
 static void add_sum(struct event_count *count, const struct timed_count_sum *sum, bool no_scale)
@@ -66,7 +56,7 @@ static u64 enabled_on_its_kind(const struct count_source *source, const struct e
 	struct timed_count own = reading_at(before, now, evsel->index * nr_slots + slot);
 	u64 enabled = 0, running = 0;
 
-	evlist__for_each(kind, source->counters->evlist) {
+	evlist__for_each(kind, source->evlist) {
 		struct timed_count reading = reading_at(before, now, kind->index * nr_slots + slot);
 
 		if (kind->first_kind != evsel->first_kind)
@@ -83,40 +73,39 @@ static u64 enabled_on_its_kind(const struct count_source *source, const struct e
 	return (u64)((double)enabled * (double)own.running / (double)running);
 }
 
-/* Adds an event's counters to the sums of their scopes. */
-static void sum_counters(struct timed_count_sum *sums, struct mean_counts *means,
+/* Adds an event's counters to the sums of their scopes. Returns whether it has any. */
+static bool sum_counters(struct timed_count_sum *sums, struct mean_counts *means,
 			 const struct count_source *source, const struct evsel *evsel,
 			 const struct snapshot *before, const struct snapshot *now)
 {
-	const struct counters *counters = source->counters;
+	bool any = false;
 
 	for (size_t slot = 0; slot < source->scopes->len; slot++) {
 		size_t at = evsel->index * source->scopes->len + slot;
 		struct timed_count reading = reading_at(before, now, at);
 		struct timed_count_sum *sum;
 
-		if (counters->fds.items[at] < 0)
+		if (!source->slots->is_open.items[at])
 			continue;
-		if (evsel->first_kind && !counters->per_cpu)
+		any = true;
+		if (evsel->first_kind && !counter_slots__are_per_cpu(source->slots))
 			reading.enabled = enabled_on_its_kind(source, evsel, before, now, slot);
 		sum = &sums[find_scope(means, &source->scopes->items[slot],
-				       evlist__count(counters->evlist))];
+				       evlist__count(source->evlist))];
 		timed_count_sum__add(sum, reading);
 		/* The number stands for CPUs, and a merged event adds none. */
 		if (source->row_of_event[evsel->index] != evsel->index && sum->nr_counters > 1)
 			sum->nr_counters--;
 	}
+	return any;
 }
 
 void mean_counts__add(struct mean_counts *means, const struct count_source *source,
 		      const struct snapshot *before, const struct snapshot *now)
 {
-	const struct evlist *evlist = source->counters->evlist;
-	struct run_times times = now->times;
+	const struct evlist *evlist = source->evlist;
+	struct run_times times = run_times__since(now->times, before->times.elapsed_ns);
 
-	times.elapsed_ns -= before->times.elapsed_ns;
-	/* The usage is that of the whole run, so it does not belong to its last interval. */
-	times.has_usage &= !before->times.elapsed_ns;
 	vec_push(&means->runs, times);
 	running_mean__add(&means->elapsed_ns, (double)times.elapsed_ns);
 	vec_for_each(scope, source->scopes)
@@ -128,12 +117,12 @@ void mean_counts__add(struct mean_counts *means, const struct count_source *sour
 		bool supported = evsel->tool;
 
 		if (evsel->tool)
-			timed_count_sum__add(sums, tool_reading(evsel->tool, &times));
+			timed_count_sum__add(sums,
+					     tool_event__read(evsel->tool, &times, source->target));
 		evlist__for_each(part, evlist) {
 			if (source->row_of_event[part->index] != evsel->index)
 				continue;
-			sum_counters(sums, means, source, part, before, now);
-			supported |= counters__is_open(source->counters, part);
+			supported |= sum_counters(sums, means, source, part, before, now);
 		}
 		for (size_t i = 0; i < means->scopes.len; i++) {
 			struct event_count *count = &means->scopes.items[i].events[evsel->index];

@@ -27,7 +27,9 @@ struct mean_counts {
 
 /* The counters of one run. */
 struct count_source {
-	const struct counters *counters;
+	const struct evlist *evlist;
+	const struct target *target; /* for the tool events */
+	const struct counter_slots *slots;
 	const scope_list *scopes;
 	const u32 *row_of_event; /* the index of the event that each is added to */
 	bool no_scale;

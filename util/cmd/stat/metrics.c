@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "arch/quirks.h"
+#include "base/number.h"
 #include "base/suggest.h"
 #include "base/text.h"
 #include "format/event/parse.h"
@@ -37,6 +38,8 @@ static struct error *add_event(struct evlist *evlist, const char *name, u32 kind
 	__cleanup(evlist__free) struct evlist parsed = { 0 };
 	struct evsel *evsel;
 
+	parsed.pmu_filter = evlist->pmu_filter ? xstrdup(evlist->pmu_filter) : NULL;
+	parsed.filters_cores = evlist->filters_cores;
 	TRY(evlist__parse(&parsed, name));
 	*nr_kinds = MAX(*nr_kinds, evlist__count(&parsed));
 	kind = MIN(kind, evlist__count(&parsed) - 1);
@@ -75,8 +78,7 @@ static struct error *add_events(struct bound_metric *bound, struct stat_options 
 }
 
 /* Without the events beside it, a figure must itself say which kind of core it is for. */
-static char *label_of(const struct metric *metric, const struct bound_metric *bound,
-		      const struct stat_options *options)
+static char *label_of(const struct bound_metric *bound, const struct stat_options *options)
 {
 	const char *kind = NULL;
 
@@ -86,8 +88,8 @@ static char *label_of(const struct metric *metric, const struct bound_metric *bo
 		if (evsel->is_hybrid)
 			kind = evsel->pmu_name;
 	}
-	return kind && options->metric_only ? xasprintf("%s [%s]", metric->name, kind) :
-					      xstrdup(metric->name);
+	return kind && options->metric_only ? xasprintf("%s [%s]", bound->name, kind) :
+					      xstrdup(bound->name);
 }
 
 static struct error *bind_metric(bound_metrics *metrics, const struct metric *metric,
@@ -100,7 +102,8 @@ static struct error *bind_metric(bound_metrics *metrics, const struct metric *me
 		struct bound_metric *bound;
 		bool shared = false;
 
-		vec_push(metrics, { .is_percentage = metric->is_percentage });
+		vec_push(metrics,
+			 { .name = xstrdup(metric->name), .is_percentage = metric->is_percentage });
 		bound = &vec_last(metrics);
 		TRY(expr__parse(&bound->expr, metric->expression));
 		for (size_t i = 0; i < nr_earlier && !shared; i++) {
@@ -111,7 +114,7 @@ static struct error *bind_metric(bound_metrics *metrics, const struct metric *me
 		if (!shared)
 			TRY(add_events(bound, options, kind, &nr_kinds));
 		bound->is_repeated = nr_kinds > 1;
-		bound->label = label_of(metric, bound, options);
+		bound->label = label_of(bound, options);
 	}
 	return NULL;
 }
@@ -148,13 +151,38 @@ static struct error *unknown_metric(const struct metric_list *known, const char 
 	return vendor_events_advise(&pmus, suggestion__error(&nearest, "metric", remedy));
 }
 
+static struct error *ask_for_top_down(const struct metric_list *known, struct stat_options *options)
+{
+	autofree char *group = xasprintf("TopdownL%u", options->top_down_level);
+	bool has_first_level = false;
+
+	vec_for_each(metric, &known->all) {
+		has_first_level |= is_named(metric, "TopdownL1");
+		if (is_named(metric, group)) {
+			vec_push(&options->metric_names, steal(group));
+			return NULL;
+		}
+	}
+	if (has_first_level)
+		return error__remedy(error__new("this CPU has no top-down metrics of level %u",
+						options->top_down_level),
+				     "'perf list metricgroup' shows its levels");
+	return error__remedy(
+		error__new("this machine has no top-down metrics"),
+		"'perf help stat' lists the CPUs that have them; a virtual machine seldom does");
+}
+
 struct error *metrics__bind(bound_metrics *metrics, struct stat_options *options)
 {
 	__cleanup(metric_list__free) struct metric_list known = { 0 };
 	const str_vec *names = &options->metric_names;
 
-	if (names->len)
+	if (names->len || options->top_down_level)
 		vendor_metrics_load(&known);
+	if (options->evlist.filters_cores)
+		vendor_metrics_keep_kind(&known, options->evlist.pmu_filter);
+	if (options->top_down_level)
+		TRY(ask_for_top_down(&known, options));
 	for (size_t i = 0; i < names->len; i++) {
 		bool found = false;
 
@@ -172,9 +200,62 @@ struct error *metrics__bind(bound_metrics *metrics, struct stat_options *options
 	return NULL;
 }
 
+void metrics__repeat(bound_metrics *metrics, size_t count, u32 shift)
+{
+	for (size_t i = 0; i < count; i++) {
+		const struct bound_metric original = metrics->items[i];
+		struct bound_metric copy = { .name = xstrdup(original.name),
+					     .label = xstrdup(original.label),
+					     .is_percentage = original.is_percentage };
+
+		error__warn(expr__parse(&copy.expr, original.expr.text));
+		vec_for_each(index, &original.events)
+			vec_push(&copy.events, *index + shift);
+		vec_push(metrics, copy);
+	}
+}
+
+/* Between tabs: its name, "%" or "1", its expression, and the index of each event. */
+char *bound_metric__format(const struct bound_metric *bound)
+{
+	struct strbuf line = { 0 };
+
+	strbuf__addf(&line, "%s\t%s\t%s", bound->name, bound->is_percentage ? "%" : "1",
+		     bound->expr.text);
+	vec_for_each(index, &bound->events)
+		strbuf__addf(&line, "\t%u", *index);
+	return strbuf__detach(&line);
+}
+
+struct error *metrics__add_formatted(bound_metrics *metrics, const char *line,
+				     const struct stat_options *options)
+{
+	__cleanup(str_vec__free) str_vec fields = text_pieces(line, "\t");
+	const size_t first_event = 3;
+	struct bound_metric *bound;
+	u64 index;
+
+	if (fields.len <= first_event)
+		return error__new("it is cut off");
+	vec_push(metrics, { .name = text_printable(fields.items[0]),
+			    .is_percentage = str_equal(fields.items[1], "%") });
+	bound = &vec_last(metrics);
+	TRY(expr__parse(&bound->expr, fields.items[2]));
+	for (size_t i = first_event; i < fields.len; i++) {
+		if (!parse_u64(fields.items[i], &index) || !evlist__at(&options->evlist, index))
+			return error__new("it names an event that is not there");
+		vec_push(&bound->events, (u32)index);
+	}
+	if (bound->events.len != bound->expr.names.len)
+		return error__new("its events are not those of its formula");
+	bound->label = label_of(bound, options);
+	return NULL;
+}
+
 void metrics__free(bound_metrics *metrics)
 {
 	vec_for_each(bound, metrics) {
+		free(bound->name);
 		free(bound->label);
 		expr__free(&bound->expr);
 		vec_free(&bound->events);

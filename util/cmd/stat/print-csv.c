@@ -42,9 +42,9 @@ static void end_with_figure(const struct figure *figure, const char *separator, 
 static int empty_fields(const struct stat_view *view, const struct stat_row *row)
 {
 	static const int fields[] = {
-		[AGGREGATE_ALL] = 4,   [AGGREGATE_CPU] = 5,    [AGGREGATE_CORE] = 6,
-		[AGGREGATE_DIE] = 6,   [AGGREGATE_SOCKET] = 6, [AGGREGATE_NODE] = 5,
-		[AGGREGATE_THREAD] = 5
+		[AGGREGATE_ALL] = 4,	[AGGREGATE_CPU] = 5,	 [AGGREGATE_CORE] = 6,
+		[AGGREGATE_DIE] = 6,	[AGGREGATE_SOCKET] = 6,	 [AGGREGATE_NODE] = 5,
+		[AGGREGATE_THREAD] = 5, [AGGREGATE_CLUSTER] = 6, [AGGREGATE_CACHE] = 6
 	};
 
 	return fields[view->options->aggregation] + (row->evsel->cgroup != NULL);
@@ -93,6 +93,8 @@ static void print_figure_names(const struct stat_view *view, const struct stat_r
 		strbuf__addf(out, "%s%s", view__scope_kind(view), separator);
 	if (view__counts_cpus(view))
 		strbuf__addf(out, "cpus%s", separator);
+	if (row->cgroup)
+		strbuf__addf(out, "cgroup%s", separator);
 	vec_for_each(figure, &row->figures)
 		strbuf__addf(out, "%s%s", figure->unit, separator);
 	strbuf__add_char(out, '\n');
@@ -102,6 +104,10 @@ static void print_figure_row(const struct stat_view *view, const struct stat_row
 			     struct strbuf *out)
 {
 	start_line(view, row, out);
+	if (row->cgroup) {
+		text_add_printable(out, row->cgroup, strlen(row->cgroup));
+		strbuf__add_str(out, view->options->separator);
+	}
 	vec_for_each(figure, &row->figures) {
 		add_figure_value(figure, out);
 		strbuf__add_str(out, view->options->separator);

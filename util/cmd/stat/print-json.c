@@ -77,6 +77,8 @@ static void print_figure_row(const struct stat_view *view, const struct stat_row
 			     struct strbuf *out)
 {
 	start_object(view, row, out);
+	if (row->cgroup)
+		add_text(out, "cgroup", row->cgroup);
 	vec_for_each(figure, &row->figures) {
 		autofree char *value = xasprintf("%.*f", figure->decimals, figure->value);
 

@@ -22,6 +22,8 @@ static const struct {
 	[AGGREGATE_ALL] = { 0, "", "            " },
 	[AGGREGATE_CPU] = { 7, "CPU ", "                   " },
 	[AGGREGATE_CORE] = { 15, "core            cpus ", "            " },
+	[AGGREGATE_CLUSTER] = { 17, "cluster           cpus ", "            " },
+	[AGGREGATE_CACHE] = { 19, "cache               cpus ", "            " },
 	[AGGREGATE_DIE] = { 12, "die          cpus ", "            " },
 	[AGGREGATE_SOCKET] = { 6, "socket cpus ", "            " },
 	[AGGREGATE_NODE] = { 6, "node   cpus ", "            " },
@@ -191,6 +193,8 @@ static void print_figure_row(const struct stat_view *view, const struct stat_row
 			add_figure_value(figure, &value);
 		strbuf__addf(out, "%*s ", column_width(figure), strbuf__str(&value));
 	}
+	if (row->cgroup)
+		text_add_printable(out, row->cgroup, strlen(row->cgroup));
 	strbuf__add_char(out, '\n');
 }
 

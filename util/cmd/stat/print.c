@@ -2,6 +2,8 @@
 
 #include <locale.h>
 
+#include "base/text.h"
+
 #define INTERVALS_PER_HEADER 25
 #define CLEAR_SCREEN "\033[H\033[2J\n"
 
@@ -18,17 +20,6 @@ double row__percent_running(const struct stat_row *row)
 
 	return count->enabled_ns.mean > 0 ? 100 * count->running_ns.mean / count->enabled_ns.mean :
 					    100;
-}
-
-const char *view__scope_kind(const struct stat_view *view)
-{
-	static const char *const kinds[] = {
-		[AGGREGATE_CPU] = "cpu",   [AGGREGATE_CORE] = "core",
-		[AGGREGATE_DIE] = "die",   [AGGREGATE_SOCKET] = "socket",
-		[AGGREGATE_NODE] = "node", [AGGREGATE_THREAD] = "thread",
-	};
-
-	return kinds[view->options->aggregation];
 }
 
 void view__add_timestamp(const struct stat_view *view, struct strbuf *out)
@@ -53,6 +44,8 @@ static void print_event(const struct stat_view *view, const struct stat_layout *
 	struct stat_row row = { &scope->scope, count->nr_counters, evsel, .count = count };
 
 	if (count->merged || (count->supported && !count->nr_counters && !view__counts_cpus(view)))
+		return;
+	if (view->options->hide_zeroes && !row__absence(&row) && count->count.mean == 0)
 		return;
 	evsel__name(evsel);
 	add_figures(&row, view, scope, evsel);
@@ -92,27 +85,41 @@ static void print_events(const struct stat_view *view, const struct stat_layout 
 	}
 }
 
+static void gather_figures(struct stat_row *row, const struct stat_view *view,
+			   const struct scope_counts *scope)
+{
+	size_t kept = 0;
+
+	evlist__for_each(evsel, &view->options->evlist) {
+		if (row->cgroup && !str_equal(row->cgroup, evsel->cgroup ?: ""))
+			continue;
+		row->nr_counters = MAX(row->nr_counters, scope->events[evsel->index].nr_counters);
+		add_figures(row, view, scope, evsel);
+	}
+	vec_for_each(figure, &row->figures) {
+		if (view->metrics->len ? figure->is_requested : !figure->is_rate)
+			row->figures.items[kept++] = *figure;
+	}
+	row->figures.len = kept;
+}
+
 static void print_figures(const struct stat_view *view, const struct stat_layout *layout,
 			  bool with_names, struct strbuf *out)
 {
-	vec_for_each(scope, &view->means->scopes) {
-		struct stat_row row = { .scope = &scope->scope };
-		size_t kept = 0;
+	const str_vec *cgroups = &view->options->each_cgroup;
 
-		evlist__for_each(evsel, &view->options->evlist) {
-			row.nr_counters =
-				MAX(row.nr_counters, scope->events[evsel->index].nr_counters);
-			add_figures(&row, view, scope, evsel);
+	vec_for_each(scope, &view->means->scopes) {
+		for (size_t i = 0; i < MAX(cgroups->len, 1); i++) {
+			struct stat_row row = { .scope = &scope->scope,
+						.cgroup = cgroups->len ? cgroups->items[i] : NULL };
+
+			gather_figures(&row, view, scope);
+			if (with_names && layout->figure_names)
+				layout->figure_names(view, &row, out);
+			with_names = false;
+			layout->figure_row(view, &row, out);
+			vec_free(&row.figures);
 		}
-		vec_for_each(figure, &row.figures) {
-			if (view->metrics->len ? figure->is_requested : !figure->is_rate)
-				row.figures.items[kept++] = *figure;
-		}
-		row.figures.len = kept;
-		if (with_names && layout->figure_names && scope == view->means->scopes.items)
-			layout->figure_names(view, &row, out);
-		layout->figure_row(view, &row, out);
-		vec_free(&row.figures);
 	}
 }
 

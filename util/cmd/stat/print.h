@@ -18,6 +18,7 @@ struct stat_row {
 	const struct evsel *evsel;
 	const struct event_count *count;
 	figure_list figures;
+	const char *cgroup; /* of all those figures, with --for-each-cgroup; or NULL */
 };
 
 struct stat_layout {
@@ -40,8 +41,6 @@ void stat_view__print(const struct stat_view *view, struct strbuf *out);
 /* "<not supported>" or "<not counted>"; NULL if there is a count. */
 const char *row__absence(const struct stat_row *row);
 double row__percent_running(const struct stat_row *row);
-/* "cpu", "core", "die", "socket", "node" or "thread"; NULL if all is summed. */
-const char *view__scope_kind(const struct stat_view *view);
 /* The time since counting began, in upstream's 16 columns. */
 void view__add_timestamp(const struct stat_view *view, struct strbuf *out);
 
@@ -64,8 +63,13 @@ static inline const char *row__unit(const struct stat_row *row)
 /* Whether a scope is several CPUs, whose number is printed with it. */
 static inline bool view__counts_cpus(const struct stat_view *view)
 {
-	return view->options->aggregation >= AGGREGATE_CORE &&
-	       view->options->aggregation <= AGGREGATE_NODE;
+	return aggregation__joins_cpus(view->options->aggregation);
+}
+
+/* NULL if all is summed. */
+static inline const char *view__scope_kind(const struct stat_view *view)
+{
+	return aggregation__name(view->options->aggregation);
 }
 
 static inline bool view__is_repeated(const struct stat_view *view)

@@ -1,98 +1,112 @@
 #include "cmd/stat/scopes.h"
 
 #include "base/file.h"
-#include "base/number.h"
 #include "base/text.h"
 
-#define ID_BITS 20
+/* The parts of a scope's name. Together they have at most 64 bits. */
+struct name_part {
+	enum cpu_part part;
+	const char *prefix, *noun;
+	int bits;
+};
 
-static u64 node_of(int cpu)
-{
-	__cleanup(str_vec__free) str_vec names = { 0 };
-	autofree char *folder = xasprintf("%s/devices/system/cpu/cpu%d", sysfs_root(), cpu);
-	u64 node = 0; /* a kernel without NUMA lists none */
-
-	(void)directory_list(folder, &names);
-	vec_for_each(name, &names) {
-		if (str_starts_with(*name, "node"))
-			parse_u64(*name + strlen("node"), &node);
+#define SOCKET                                 \
+	{                                      \
+		PART_SOCKET, "S", "socket", 14 \
 	}
-	return node;
-}
+#define DIE                               \
+	{                                 \
+		PART_DIE, "-D", "die", 14 \
+	}
 
-static struct error *scope_in_topology(struct count_scope *scope, int cpu,
-				       enum aggregation aggregation)
+static const struct name_part name_parts[][5] = {
+	[AGGREGATE_CORE] = { SOCKET, DIE, { PART_CORE, "-C", "core", 32 } },
+	[AGGREGATE_CLUSTER] = { SOCKET, DIE, { PART_CLUSTER, "-CLS", "cluster", 32 } },
+	[AGGREGATE_CACHE] = { SOCKET,
+			      DIE,
+			      { PART_CACHE_LEVEL, "-L", "cache of that level", 4 },
+			      { PART_CACHE, "-ID", "cache", 32 } },
+	[AGGREGATE_DIE] = { SOCKET, DIE },
+	[AGGREGATE_SOCKET] = { SOCKET },
+	[AGGREGATE_NODE] = { { PART_NODE, "N", "node", 32 } },
+};
+
+static struct error *scope_in_topology(struct count_scope *scope, enum aggregation aggregation,
+				       struct cpu_topology *topology, int cpu)
 {
-	static const struct {
-		const char *prefix, *file;
-		enum aggregation aggregation;
-	} levels[] = {
-		{ "S", "physical_package_id", AGGREGATE_SOCKET },
-		{ "-D", "die_id", AGGREGATE_DIE },
-		{ "-C", "core_id", AGGREGATE_CORE },
-	};
+	const struct cpu_location *location = cpu_topology__at(topology, cpu);
 	STRBUF(name);
 
-	for (size_t i = 0; i < ARRAY_SIZE(levels); i++) {
-		/* Dies are unknown before Linux 5.3, and on most architectures. */
-		s64 id = file_read_number(levels[i].aggregation == AGGREGATE_DIE ? 0 : NO_NUMBER,
-					  "%s/devices/system/cpu/cpu%d/topology/%s", sysfs_root(),
-					  cpu, levels[i].file);
+	for (const struct name_part *part = name_parts[aggregation]; part->prefix; part++) {
+		s64 id = location->ids[part->part];
 
 		if (id == NO_NUMBER)
-			return error__new("cannot read the %s of CPU %d from %s", levels[i].file,
-					  cpu, sysfs_root());
+			return error__new("%s does not give CPU %d a %s", topology->origin, cpu,
+					  part->noun);
 		id = MAX(id, 0);
-		scope->key = scope->key << ID_BITS | (u64)id;
-		strbuf__addf(&name, "%s%lld", levels[i].prefix, id);
-		if (levels[i].aggregation == aggregation)
-			break;
+		scope->key = scope->key << part->bits ^ (u64)id;
+		strbuf__addf(&name, "%s%lld", part->prefix, id);
 	}
 	scope->name = strbuf__detach(&name);
 	return NULL;
 }
 
-static char *thread_name(int tid)
+static struct error *find_scope(struct count_scope *scope, enum aggregation aggregation,
+				struct cpu_topology *topology, int cpu,
+				const struct mapped_thread *thread)
 {
-	autofree char *comm = file_read_value("/proc/%d/comm", tid);
-	autofree char *name = text_printable(comm ?: "");
-
-	return xasprintf("%s-%d", name, tid);
-}
-
-static struct error *find_scope(struct count_scope *scope, int cpu, int tid,
-				enum aggregation aggregation)
-{
-	switch (aggregation) {
-	case AGGREGATE_ALL:
+	if (aggregation == AGGREGATE_ALL) {
 		scope->name = xstrdup("");
-		return NULL;
-	case AGGREGATE_THREAD:
-		*scope = (struct count_scope){ (u64)tid, thread_name(tid) };
-		return NULL;
-	case AGGREGATE_CPU:
+	} else if (aggregation == AGGREGATE_THREAD) {
+		autofree char *name = text_printable(thread->name);
+
+		*scope = (struct count_scope){ (u64)thread->tid,
+					       xasprintf("%s-%d", name, thread->tid) };
+	} else if (aggregation == AGGREGATE_CPU) {
 		*scope = (struct count_scope){ (u64)cpu, xasprintf("%d", cpu) };
-		return NULL;
-	case AGGREGATE_NODE:
-		scope->key = node_of(cpu);
-		scope->name = xasprintf("N%llu", scope->key);
-		return NULL;
-	default:
-		return scope_in_topology(scope, cpu, aggregation);
-	}
-}
-
-struct error *scopes__find(scope_list *scopes, const struct counters *counters,
-			   enum aggregation aggregation)
-{
-	for (size_t slot = 0; slot < counters__per_event(counters); slot++) {
-		struct count_scope scope = { 0 };
-
-		TRY(find_scope(&scope, counters__cpu(counters, slot),
-			       counters__thread(counters, slot)->tid, aggregation));
-		vec_push(scopes, scope);
+	} else {
+		return scope_in_topology(scope, aggregation, topology, cpu);
 	}
 	return NULL;
+}
+
+struct error *scopes__find(scope_list *scopes, const struct counter_slots *slots,
+			   enum aggregation aggregation, struct cpu_topology *topology)
+{
+	vec_for_each(cpu, &slots->cpus) {
+		vec_for_each(thread, &slots->threads) {
+			struct count_scope scope = { 0 };
+
+			TRY(find_scope(&scope, aggregation, topology, *cpu, thread));
+			vec_push(scopes, scope);
+		}
+	}
+	return NULL;
+}
+
+void counter_slots__take(struct counter_slots *slots, const struct counters *counters,
+			 bool with_names)
+{
+	const struct target *target = counters->target;
+
+	for (size_t cpu = 0; cpu < counters->nr_cpus; cpu++)
+		vec_push(&slots->cpus, counters__cpu(counters, cpu * target->threads.len));
+	vec_for_each(thread, &target->threads) {
+		autofree char *comm =
+			with_names ? file_read_value("/proc/%d/comm", thread->tid) : NULL;
+
+		vec_push(&slots->threads, { .tid = thread->tid });
+		snprintf(vec_last(&slots->threads).name, THREAD_NAME_SIZE, "%s", comm ?: "");
+	}
+	vec_for_each(fd, &counters->fds)
+		vec_push(&slots->is_open, *fd >= 0);
+}
+
+void counter_slots__free(struct counter_slots *slots)
+{
+	vec_free(&slots->cpus);
+	vec_free(&slots->threads);
+	vec_free(&slots->is_open);
 }
 
 void scopes__free(scope_list *scopes)

@@ -9,12 +9,14 @@
 #include "base/text.h"
 #include "capture/diagnose.h"
 #include "capture/offspring.h"
+#include "cmd/stat/recorder.h"
 
 struct run_series {
 	struct counting counting;
 	struct signal_watch signals;
 	struct control control;
 	struct output out;
+	struct count_recorder recorder;
 	struct run_outcome *outcome;
 	u64 nr_runs, nr_failed;
 	struct offspring_watch offspring; /* of the first run, which stands for all */
@@ -23,6 +25,12 @@ struct run_series {
 static bool names_file(const struct stat_options *options)
 {
 	return options->output && !str_equal(options->output, "-");
+}
+
+/* What reads a pipe prints the counts itself. */
+static bool prints_counts(const struct stat_options *options)
+{
+	return !options->quiet && !stat_options__record_to_stdout(options);
 }
 
 static struct error *open_output(struct output *out, const struct stat_options *options)
@@ -53,8 +61,12 @@ static struct error *start_file(struct output *out, const struct stat_options *o
 	/* EINVAL: it is a device or a pipe. */
 	if (!options->append && ftruncate(out->fd, 0) && errno != EINVAL)
 		return error__system(errno, "cannot write %s", options->output);
-	if (!options->quiet)
-		strbuf__addf(&out->text, "# started on %s\n", ctime_r(&now, date));
+	ctime_r(&now, date);
+	if (!options->quiet && !options->json)
+		strbuf__addf(&out->text, "# started on %s\n", date);
+	/* JSON has no comments, and nothing else would tell the runs in one file apart. */
+	else if (!options->quiet && options->append)
+		strbuf__addf(&out->text, "{\"started-on\" : \"%s\"}\n", text_trim(date));
 	return NULL;
 }
 
@@ -68,14 +80,25 @@ static struct error *before_first_run(struct counting *counting)
 	if (target__is_workload(target) && !options->no_inherit && evlist__count(&options->evlist))
 		offspring_watch__open(&series->offspring, target->threads.items[0].pid,
 				      target->cpus.items[0]);
+	if (options->recording)
+		TRY(count_recorder__start(&series->recorder, counting));
 	return names_file(options) ? start_file(&series->out, options) : NULL;
+}
+
+static struct error *record_readings(struct counting *counting, const struct snapshot *now)
+{
+	struct run_series *series = container_of(counting, struct run_series, counting);
+
+	return count_recorder__add(&series->recorder, counting, now);
 }
 
 static struct error *run_hook(struct run_series *series, const char *option, const char *script)
 {
 	char *argv[] = { "/bin/sh", "-c", (char *)script, NULL };
 	const struct workload_setup setup = { .argv = argv,
-					      .signal_mask = &series->signals.original_mask };
+					      .signal_mask = &series->signals.original_mask,
+					      .stdout_to_stderr = stat_options__record_to_stdout(
+						      series->counting.options) };
 	struct workload hook;
 
 	if (!script)
@@ -136,7 +159,7 @@ static void print_totals(struct run_series *series)
 		return;
 	if (options->verbose)
 		log_raw_counts(&series->counting);
-	if (!options->quiet && (!options->interval_ms || options->summary))
+	if (prints_counts(options) && (!options->interval_ms || options->summary))
 		counting__print(&series->counting, &series->out.text);
 	output__flush(&series->out);
 }
@@ -200,6 +223,7 @@ static struct error *run_into_output(struct run_series *series)
 	TRY(counting__prepare(&series->counting));
 	TRY(open_output(&series->out, options));
 	error = run_all(series);
+	error = error__first(error, count_recorder__finish(&series->recorder));
 	error = error__first(error, output__finish(&series->out));
 	if (names_file(options) && close(series->out.fd))
 		error = error__first(error,
@@ -210,14 +234,16 @@ static struct error *run_into_output(struct run_series *series)
 struct error *series__run(struct stat_options *options, struct run_outcome *outcome)
 {
 	struct run_series series = { .outcome = outcome };
-	autoclose int fifo = fifo_wait_for_reader(options->output);
+	autoclose int fifo = fifo_wait_for_reader(options->recording ?: options->output);
 	struct error *error;
 
-	series.counting = (struct counting){ .options = options,
-					     .signals = &series.signals,
-					     .control = &series.control,
-					     .before_start = before_first_run,
-					     .intervals = options->quiet ? NULL : &series.out };
+	series.counting =
+		(struct counting){ .options = options,
+				   .signals = &series.signals,
+				   .control = &series.control,
+				   .before_start = before_first_run,
+				   .after_reading = options->recording ? record_readings : NULL,
+				   .intervals = prints_counts(options) ? &series.out : NULL };
 	TRY(signal_watch__open(&series.signals));
 	error = run_into_output(&series);
 	offspring_watch__close(&series.offspring);

@@ -12,6 +12,14 @@ struct run_times {
 	bool has_usage; /* user and system time are known only of a command that has ended */
 };
 
+static inline struct run_times run_times__since(struct run_times now, u64 before_ns)
+{
+	now.elapsed_ns -= before_ns;
+	/* The usage is that of the whole run, so it does not belong to its last interval. */
+	now.has_usage &= !before_ns;
+	return now;
+}
+
 struct snapshot {
 	VEC(struct timed_count) readings; /* in the order of counters->fds */
 	struct run_times times;

@@ -81,7 +81,8 @@ static struct error *read_preamble(struct reader *reader)
 
 		strbuf__add_u64(&reader->preamble, record.offset);
 		strbuf__add(&reader->preamble, record.header, record.header->size);
-		if (type == PERF_RECORD_SAMPLE || type == RECORD_FINISHED_INIT)
+		if (type == PERF_RECORD_SAMPLE || type == RECORD_FINISHED_INIT ||
+		    type == RECORD_STAT)
 			break;
 	}
 	reader->replaying = true;

@@ -314,10 +314,24 @@ static void absorb_feature(struct recording *recording, struct cursor body)
 			    cursor__left(&body));
 }
 
+/* perf 7 names its tool events in their order, each with the id 0. */
+static struct evsel *event_to_name(const struct evlist *evlist, u64 id)
+{
+	bool has_tools = false;
+
+	for (struct evsel *evsel = id ? NULL : evlist__at(evlist, 0); evsel;
+	     evsel = evlist__at(evlist, evsel->index + 1)) {
+		if (evsel->attr.type == UPSTREAM_TOOL_TYPE && !evsel->name)
+			return evsel;
+		has_tools |= evsel->attr.type == UPSTREAM_TOOL_TYPE;
+	}
+	return has_tools ? NULL : evlist__event_of_id(evlist, id);
+}
+
 static void absorb_event_update(struct recording *recording, struct cursor body)
 {
 	u64 kind = cursor__u64(&body);
-	struct evsel *evsel = evlist__event_of_id(&recording->evlist, cursor__u64(&body));
+	struct evsel *evsel = event_to_name(&recording->evlist, cursor__u64(&body));
 	const char *name = cursor__cstring(&body);
 
 	if (evsel && kind == EVENT_UPDATE_NAME && *name)

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <mntent.h>
+#include <regex.h>
 #include <sys/stat.h>
 
 #include "base/file.h"
@@ -88,4 +89,61 @@ struct error *option_cgroups(void *target, const char *argument)
 		} while (++next < evlist__count(evlist) && is_lone);
 	}
 	return NULL;
+}
+
+static void add_once(str_vec *names, const char *name)
+{
+	if (!str_vec__contains(names, name))
+		vec_push(names, xstrdup(name));
+}
+
+/* Returns how many match, of the cgroup @name and those below it. The root's name is empty here. */
+static size_t add_matching(str_vec *names, const regex_t *pattern, const char *root,
+			   const char *name)
+{
+	__cleanup(str_vec__free) str_vec children = { 0 };
+	autofree char *path = xasprintf("%s/%s", root, name);
+	size_t count;
+
+	if (directory_list(path, &children))
+		return 0;
+	count = regexec(pattern, *name ? name : "/", 0, NULL, 0) == 0;
+	if (count)
+		add_once(names, *name ? name : "/");
+	vec_for_each(child, &children) {
+		autofree char *below = xasprintf("%s%s%s", name, *name ? "/" : "", *child);
+
+		count += add_matching(names, pattern, root, below);
+	}
+	return count;
+}
+
+static struct error *add_name_or_pattern(str_vec *names, const char *name)
+{
+	autofree char *root = cgroup_mount_point();
+	autoclose int fd = -1;
+	struct error *error = cgroup_open(name, &fd);
+	regex_t pattern;
+	size_t count;
+
+	if (!error)
+		add_once(names, name);
+	if (!error || !root || !strpbrk(name, "^$*+?|()[]{}"))
+		return error;
+	error__free(error);
+	if (regcomp(&pattern, name, REG_EXTENDED | REG_NOSUB))
+		return error__new("'%s' is neither a cgroup nor a regular expression", name);
+	count = add_matching(names, &pattern, root, "");
+	regfree(&pattern);
+	return count ? NULL : error__new("no cgroup in %s matches '%s'", root, name);
+}
+
+struct error *option_each_cgroup(void *names, const char *argument)
+{
+	__cleanup(str_vec__free) str_vec typed = { 0 };
+
+	TRY(option_name_list(&typed, argument));
+	vec_for_each(name, &typed)
+		TRY(add_name_or_pattern(names, *name));
+	return typed.len ? NULL : error__new("no cgroup is named");
 }

@@ -15,3 +15,8 @@ u64 cgroup_of_thread(const char *root, int tid);
  * it and that no earlier -G has covered. An empty name skips an event, and a lone name covers all.
  */
 struct error *option_cgroups(void *evlist, const char *argument);
+/*
+ * The callback for --for-each-cgroup, whose target is a str_vec. A name that is no cgroup's and has
+ * a character of regular expressions is one, and stands for the cgroups in whose names it is found.
+ */
+struct error *option_each_cgroup(void *names, const char *argument);

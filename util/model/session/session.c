@@ -1,29 +1,17 @@
 /* Opening and closing a session. */
 #include "model/session/session.h"
 
-#include <poll.h>
-
 #include "base/clock.h"
 #include "base/heap.h"
 #include "base/process.h"
 #include "base/text.h"
 #include "binary/symbol/buildid-cache.h"
+#include "format/data/default-path.h"
 #include "format/data/piece-folder.h"
 #include "format/data/tracing-data.h"
 #include "model/machine/mappings.h"
 #include "model/runtime/runtimes.h"
 #include "model/session/whole-events.h"
-
-/* A pipe on standard input is the recording, unless it is closed with nothing in it. */
-static const char *default_input(void)
-{
-	struct pollfd input = { .fd = STDIN_FILENO, .events = POLLIN };
-	struct stat status;
-
-	if (fstat(STDIN_FILENO, &status) || !S_ISFIFO(status.st_mode))
-		return "perf.data";
-	return poll(&input, 1, -1) == 1 && input.revents & POLLIN ? "-" : "perf.data";
-}
 
 /* Where the recording is from decides which files can name its samples. */
 static const struct symbol_options *keep_symbol_options(const struct session *session,

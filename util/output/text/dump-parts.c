@@ -2,22 +2,10 @@
 
 #include "arch/isa.h"
 #include "base/text.h"
+#include "format/data/count-records.h"
 #include "output/text/record-text.h"
 
 #define THREAD_NAME_SIZE 16
-
-enum cpu_map_form {
-	CPU_MAP_LIST,
-	CPU_MAP_MASK,
-	CPU_MAP_RANGE
-};
-
-enum event_update {
-	UPDATE_UNIT,
-	UPDATE_SCALE,
-	UPDATE_NAME,
-	UPDATE_CPUS
-};
 
 static void add_chain_entry(struct strbuf *out, u64 index, u64 address)
 {
@@ -204,38 +192,11 @@ static void add_thread_map(struct strbuf *out, struct cursor *body)
 	strbuf__add_char(out, '\n');
 }
 
-static void read_cpu_map(struct cursor *body, int_vec *cpus)
-{
-	u16 form = cursor__u16(body);
-	u16 count = cursor__u16(body);
-
-	if (form == CPU_MAP_LIST) {
-		for (; count && cursor__left(body); count--)
-			vec_push(cpus, (int16_t)cursor__u16(body));
-	} else if (form == CPU_MAP_MASK) {
-		int word_size = cursor__u16(body) == sizeof(u32) ? sizeof(u32) : sizeof(u64);
-
-		if (word_size == sizeof(u64))
-			cursor__u32(body);
-		for (int byte = 0; byte < count * word_size && cursor__left(body); byte++) {
-			for (u32 bits = cursor__u8(body); bits; bits &= bits - 1)
-				vec_push(cpus, 8 * byte + __builtin_ctz(bits));
-		}
-	} else if (form == CPU_MAP_RANGE) {
-		int cpu = cursor__u16(body);
-
-		if (count & 0xff)
-			vec_push(cpus, -1);
-		for (int last = cursor__u16(body); cpu <= last; cpu++)
-			vec_push(cpus, cpu);
-	}
-}
-
 static void add_cpu_map(struct strbuf *out, struct cursor *body)
 {
 	autovec int_vec cpus = { 0 };
 
-	read_cpu_map(body, &cpus);
+	cpu_map__read(body, &cpus);
 	cpu_list_text(out, &cpus);
 	strbuf__add_char(out, '\n');
 }
