@@ -5,10 +5,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-from support import counts, examples, go, jitdumps, schedules, sysprof_writer
+from support import counts, examples, go, jitdumps, schedules, sysprof_writer, system_calls
 from support.perfdata import FEATURES
 
-NR_COMMAND_LINES = 20
+NR_COMMAND_LINES = 22
 NR_SYSPROF_COMMAND_LINES = 8
 # In the order of the parsers in fuzz-text.c.
 TEXTS = [
@@ -56,6 +56,7 @@ def recordings():
     yield counts.two_sockets(interval=10).pipe_bytes()
     yield examples.waits_with_causes().file_bytes()
     yield schedules.random_schedule(1, steps=20, stacks=True).data.file_bytes()
+    yield system_calls.mixed().data.file_bytes()
 
 
 def programs_with_tables():

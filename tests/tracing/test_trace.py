@@ -415,10 +415,12 @@ def test_a_missing_privilege_is_explained(perf, tracefs):
     (["-e", "read,opnat"], "unknown system call 'opnat'; did you mean 'openat'?"),
     (["-e", "!zzz*"], "unknown system call 'zzz*'"),
     (["-e", "!"], "the list of system calls is empty"),
-    (["-e", "sched:sched_switch"], "is not a system call"),
+    (["-e", "!sched:sched_switch"], "leaves out system calls"),
     (["--duration", "-1"], "is not a number of milliseconds"),
-    (["--call-graph", "fp"], "--call-graph"),
-    (["--no-syscalls"], "'--no-syscalls' is not supported"),
-    (["record"], "'trace record' is not supported")])
+    (["-e", "read", "--filter", "fd==1"], "must follow an -e that names a tracepoint"),
+    (["--no-syscalls"], "leaves nothing to trace"),
+    (["-s", "-e", "sched:sched_switch"], "add --syscalls"),
+    (["--max-summary", "1"], "need -s or -S"),
+    (["-i", "perf.data"], "takes no command")])
 def test_refusals(perf, tracefs, arguments, message):
     assert message in perf("trace", *arguments, "true", prefix=tracefs, status=129).stderr

@@ -158,6 +158,7 @@ const struct lack all_lacks[] = {
 	  "D,delay G,cgroup bitmask-list libtraceevent_print map-dump min-stack print-sample "
 	  "proc-map-timeout tool_stats show-on-off-events switch-off switch-on",
 	  NULL },
+	{ "trace", LACKS_VALUE, "--summary-mode=cgroup", NULL },
 	{ "trace", LACKS_SETTING,
 	  "trace.add_events trace.args_alignment trace.no_inherit trace.show_prefix "
 	  "trace.show_timestamp trace.show_zeros trace.tracepoint_beautifiers",

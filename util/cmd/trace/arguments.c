@@ -143,15 +143,15 @@ static void add_pid(s32 pid, const struct tracees *tracees, struct strbuf *out)
 
 static void add_access_mode(u64 mode, struct strbuf *out)
 {
-	if (mode & ~(u64)(R_OK | W_OK | X_OK))
+	if (!mode || mode & ~(u64)(R_OK | W_OK | X_OK))
 		add_hex(mode, out);
 	else
 		strbuf__addf(out, "%s%s%s", mode & R_OK ? "R" : "", mode & W_OK ? "W" : "",
 			     mode & X_OK ? "X" : "");
 }
 
-static void add_value(const struct parameter *parameter, u64 value, const char *text,
-		      const struct tracees *tracees, struct strbuf *out)
+void parameter__add_value(const struct parameter *parameter, u64 value, const char *text,
+			  const struct tracees *tracees, struct strbuf *out)
 {
 	if (parameter->kind == VALUE_STRING && text)
 		add_quoted(text, out);
@@ -169,10 +169,10 @@ static void add_value(const struct parameter *parameter, u64 value, const char *
 		strbuf__add_decimal(out, value, 0, ' ');
 }
 
-void call__add_arguments(const struct call *call, const struct tracees *tracees, struct strbuf *out)
+void call__add_arguments(const struct call *call, struct argument_style style, struct strbuf *out)
 {
 	const struct signature *signature = call->syscall->signature;
-	unsigned int unused = unused_arguments(call);
+	unsigned int unused = unused_arguments(call) | FROM(signature->nr_parameters);
 	size_t start = out->len;
 
 	for (unsigned int i = 0; i < signature->nr_parameters; i++) {
@@ -181,18 +181,23 @@ void call__add_arguments(const struct call *call, const struct tracees *tracees,
 							      parameter->vocabulary :
 							      dependent_vocabulary(call, i);
 		u64 value = parameter->is_32_bits ? (u32)call->arguments[i] : call->arguments[i];
+		bool is_telling =
+			!(unused & ONLY(i)) && (value || parameter->kind == VALUE_DESCRIPTOR ||
+						(vocabulary && vocabulary->zero_is_shown));
 
-		if (unused & ONLY(i) || !(value || parameter->kind == VALUE_DESCRIPTOR ||
-					  (vocabulary && vocabulary->zero_is_shown)))
+		if (style.has_names ? !is_telling : (unused & FROM(i)) == FROM(i))
 			continue;
 		if (out->len > start)
 			strbuf__add(out, ", ", 2);
-		strbuf__add_str(out, parameter->name);
-		strbuf__add(out, ": ", 2);
+		if (style.has_names) {
+			strbuf__add_str(out, parameter->name);
+			strbuf__add(out, ": ", 2);
+		}
 		if (vocabulary)
 			vocabulary__add(vocabulary, value, out);
 		else
-			add_value(parameter, value, call__text(call, i), tracees, out);
+			parameter__add_value(parameter, value, call__text(call, i), style.tracees,
+					     out);
 	}
 }
 

@@ -3,8 +3,10 @@
 static struct thread_summary *thread_of(struct call_summary *summary, struct tracee *tracee)
 {
 	if (unlikely(tracee->summary_id == NO_ID)) {
-		tracee->summary_id = (u32)summary->threads.len;
-		vec_push(&summary->threads, { .tid = tracee->tid, .comm = xstrdup(tracee->comm) });
+		tracee->summary_id = summary->is_total ? 0 : (u32)summary->threads.len;
+		if (tracee->summary_id == summary->threads.len)
+			vec_push(&summary->threads,
+				 { .tid = tracee->tid, .comm = xstrdup(tracee->comm) });
 	}
 	return &summary->threads.items[tracee->summary_id];
 }
@@ -105,7 +107,8 @@ static void print_call(struct call_statistics *statistics, bool with_errnos, str
 	}
 }
 
-void call_summary__print(struct call_summary *summary, bool with_errnos, struct output *output)
+void call_summary__print(struct call_summary *summary, bool with_errnos, u32 most_rows,
+			 struct output *output)
 {
 	struct strbuf *out = &output->text;
 	u64 events = 0;
@@ -115,8 +118,12 @@ void call_summary__print(struct call_summary *summary, bool with_errnos, struct 
 	vec_sort(&summary->threads, busiest_first);
 	strbuf__add_str(out, "\n Summary of events:\n\n");
 	vec_for_each(thread, &summary->threads) {
-		strbuf__addf(out, " %s (%d), %llu events, %.1f%%\n\n", thread->comm, thread->tid,
-			     thread->events, 100.0 * (double)thread->events / (double)events);
+		if (summary->is_total)
+			strbuf__addf(out, " total, %llu events\n\n", events);
+		else
+			strbuf__addf(out, " %s (%d), %llu events, %.1f%%\n\n", thread->comm,
+				     thread->tid, thread->events,
+				     100.0 * (double)thread->events / (double)events);
 		strbuf__add_str(out, "   syscall            calls  errors  total       min       "
 				     "avg       max       stddev\n"
 				     "                                     (msec)    (msec)    "
@@ -124,8 +131,8 @@ void call_summary__print(struct call_summary *summary, bool with_errnos, struct 
 				     "   --------------- --------  ------ -------- --------- "
 				     "--------- ---------     ------\n");
 		vec_sort(&thread->calls, longest_first);
-		vec_for_each(statistics, &thread->calls)
-			print_call(statistics, with_errnos, out);
+		for (size_t i = 0; i < thread->calls.len && (!most_rows || i < most_rows); i++)
+			print_call(&thread->calls.items[i], with_errnos, out);
 		strbuf__add_str(out, "\n\n");
 		output__relieve(output);
 	}

@@ -28,6 +28,7 @@ struct thread_summary {
 };
 
 struct call_summary {
+	bool is_total; /* all threads count as one; set it before anything is counted */
 	VEC(struct thread_summary) threads;
 	struct hashmap
 		call_by_ids; /* (system call, thread) to the index among the thread's calls */
@@ -39,6 +40,7 @@ void call_summary__count_call(struct call_summary *summary, struct tracee *trace
 			      const struct syscall *syscall, u64 duration, s64 result);
 /* Takes the tracee's present name. */
 void call_summary__rename(struct call_summary *summary, const struct tracee *tracee);
-/* Nothing can be counted afterwards. */
-void call_summary__print(struct call_summary *summary, bool with_errnos, struct output *output);
+/* Nothing can be counted afterwards. @most_rows is for each thread, and 0 for no limit. */
+void call_summary__print(struct call_summary *summary, bool with_errnos, u32 most_rows,
+			 struct output *output);
 void call_summary__free(struct call_summary *summary);

@@ -4,24 +4,7 @@
 
 #include "base/log.h"
 #include "capture/losses.h"
-
-void follower__init(struct follower *follower, const struct trace_options *options,
-		    struct call_events *events, struct output *output)
-{
-	const struct target *target = &options->target;
-
-	*follower = (struct follower){
-		.options = options,
-		.events = events,
-		.lines = { .options = options,
-			   .tracees = &follower->tracees,
-			   .output = output,
-			   .show_threads = target->threads.len > 1 || target__is_cpu_wide(target) ||
-					   (target__is_workload(target) && !options->no_inherit) },
-		.own_pid = getpid(),
-		.awaits_exec = target__is_workload(target),
-	};
-}
+#include "cmd/trace/event-fields.h"
 
 /* Now, since by the time that a thread's first call is read it may have another name. */
 static void meet_everyone(struct follower *follower)
@@ -39,9 +22,9 @@ static void meet_everyone(struct follower *follower)
 
 void follower__meet_target(struct follower *follower)
 {
-	if (target__is_cpu_wide(&follower->options->target))
+	if (target__is_cpu_wide(&follower->options->record.target))
 		meet_everyone(follower);
-	vec_for_each(thread, &follower->options->target.threads) {
+	vec_for_each(thread, &follower->options->record.target.threads) {
 		struct traced_process *process;
 
 		if (thread->tid < 0 || tracees__find(&follower->tracees, thread->tid))
@@ -160,6 +143,7 @@ static void enter(struct follower *follower, struct tracee *tracee, const struct
 	tracee->state = CALL_HIDDEN;
 	call->syscall = syscall;
 	call->start = hit->time;
+	tracee->cpu = hit->cpu;
 	for (size_t i = 0; i < MOST_ARGUMENTS; i++)
 		call->arguments[i] =
 			hit->abi == SYSCALL_COMPAT ? (u32)hit->arguments[i] : hit->arguments[i];
@@ -171,6 +155,12 @@ static void enter(struct follower *follower, struct tracee *tracee, const struct
 		descriptors__enter(&tracee->process->descriptors, tracee->tid, call);
 }
 
+static void start_clock(struct follower *follower, u64 time)
+{
+	if (!follower->lines.origin && !follower->options->full_time)
+		follower->lines.origin = time;
+}
+
 static void show_entry(struct follower *follower, struct tracee *tracee, int cpu)
 {
 	const struct trace_options *options = follower->options;
@@ -178,8 +168,7 @@ static void show_entry(struct follower *follower, struct tracee *tracee, int cpu
 	if (!tracee->call.syscall->is_selected || !watches_cpu(options, cpu))
 		return;
 	tracee->state = CALL_ENTERED;
-	if (!follower->lines.origin && !options->full_time)
-		follower->lines.origin = tracee->call.start;
+	start_clock(follower, tracee->call.start);
 	if (summarizes(options))
 		call_summary__count_event(&follower->summary, tracee);
 	if (prints_every_call(options)) {
@@ -213,13 +202,14 @@ static bool returns_from(const struct syscall *syscall, s32 number)
 }
 
 static void leave_unknown_call(struct follower *follower, struct tracee *tracee,
-			       const struct call_hit *hit)
+			       const struct call_hit *hit, const struct session_event *event)
 {
 	struct syscall_table *syscalls = follower->events->syscalls;
 	struct syscall *syscall = syscall_table__get(syscalls, hit->abi, hit->number);
 	s64 result = (s64)hit->arguments[0];
 
 	abandon_call(follower, tracee);
+	tracee->cpu = hit->cpu;
 	if (!syscall->is_selected || hit->number < 0 || !watches_cpu(follower->options, hit->cpu))
 		return;
 	count_return(follower, tracee, syscall, NO_DURATION, result);
@@ -227,10 +217,13 @@ static void leave_unknown_call(struct follower *follower, struct tracee *tracee,
 		announce(follower);
 		syscall_table__signature(syscalls, syscall);
 		lines__add_lone_return(&follower->lines, tracee, syscall, result);
+		lines__add_stack(&follower->lines, event,
+				 follower->options->kernel_frames_of_calls);
 	}
 }
 
-static void leave(struct follower *follower, struct tracee *tracee, const struct call_hit *hit)
+static void leave(struct follower *follower, struct tracee *tracee, const struct call_hit *hit,
+		  const struct session_event *event)
 {
 	const struct call *call = &tracee->call;
 	u64 duration = hit->time - call->start;
@@ -239,9 +232,10 @@ static void leave(struct follower *follower, struct tracee *tracee, const struct
 	tracee->early_texts = NULL;
 	if (!tracee->state || !is_unbroken(follower, tracee) ||
 	    !returns_from(call->syscall, hit->number)) {
-		leave_unknown_call(follower, tracee, hit);
+		leave_unknown_call(follower, tracee, hit, event);
 		return;
 	}
+	tracee->cpu = hit->cpu;
 	if (names_descriptors(follower))
 		descriptors__leave(&tracee->process->descriptors, call, result);
 	if (tracee->state != CALL_HIDDEN) {
@@ -249,6 +243,8 @@ static void leave(struct follower *follower, struct tracee *tracee, const struct
 		if (prints(follower->options, duration, result)) {
 			announce_others(follower, tracee);
 			lines__add_return(&follower->lines, tracee, hit->time, result);
+			lines__add_stack(&follower->lines, event,
+					 follower->options->kernel_frames_of_calls);
 		}
 	}
 	end_call(follower, tracee);
@@ -262,10 +258,10 @@ static void take_texts(struct follower *follower, struct tracee *tracee, const s
 	if (hit->kind == HIT_EXEC_PATH) {
 		if (!is_in_call || !str_equal(tracee->call.syscall->name, "execve"))
 			return;
-	} else if (!is_in_call || tracee->call.syscall != hit->syscall) {
+	} else if (!is_in_call || tracee->call.syscall != hit->use->syscall) {
 		abandon_call(follower, tracee);
 		tracee->call.known_texts = 0;
-		tracee->early_texts = hit->syscall;
+		tracee->early_texts = hit->use->syscall;
 		tracee->epoch = follower->epoch;
 	}
 	call_events__copy_texts(follower->events, hit, &tracee->call);
@@ -278,40 +274,71 @@ static struct tracee *add_task(struct follower *follower, s32 pid, s32 tid,
 	return tracees__add(&follower->tracees, pid, tid, parent);
 }
 
-static bool is_ignored(struct follower *follower, const struct call_hit *hit)
+/* A recording may hold more than -p or -t names. */
+static bool is_outside_target(const struct trace_options *options, const struct call_hit *hit)
 {
+	const struct target *target = &options->record.target;
+
+	return !trace_options__are_live(options) && target__is_attached(target) &&
+	       !int_vec__contains(&target->pids, hit->pid) &&
+	       !int_vec__contains(&target->tids, hit->tid);
+}
+
+static bool is_ignored(struct follower *follower, const struct evsel *evsel,
+		       const struct call_hit *hit)
+{
+	/* Idle tasks hit tracepoints, and so does a thread that has lost its id by being reaped. */
+	bool needs_no_id = hit->kind == HIT_TRACEPOINT && evsel->format && hit->tid <= 0 &&
+			   (hit->tid || !event_fields__outer_tid(evsel, hit));
+
 	/* They all have the id 0, so their calls cannot be told apart. */
-	if (unlikely(hit->tid <= 0)) {
+	if (unlikely(hit->tid <= 0) && !needs_no_id) {
 		if (!follower->has_warned_of_outsiders)
 			log_warning("threads outside this PID namespace are left out");
 		follower->has_warned_of_outsiders = true;
 		return true;
 	}
-	return hit->pid == follower->own_pid ||
-	       int_vec__contains(&follower->options->ignored_pids, hit->tid);
+	return (follower->own_pid && hit->pid == follower->own_pid) ||
+	       int_vec__contains(&follower->options->ignored_pids, hit->tid) ||
+	       is_outside_target(follower->options, hit);
 }
 
-static void take_sample(struct follower *follower, const struct record_header *record)
+static void show_tracepoint(struct follower *follower, const struct session_event *event,
+			    const struct call_hit *hit)
 {
-	struct call_hit hit;
-	struct tracee *tracee;
+	const struct tracee *tracee = tracees__find(&follower->tracees, hit->tid);
 
-	if (!call_events__decode(follower->events, record, &hit) || is_ignored(follower, &hit))
+	if (follower->awaits_exec || !watches_cpu(follower->options, hit->cpu))
 		return;
-	follower->nr_samples++;
-	tracee = tracees__find(&follower->tracees, hit.tid);
+	start_clock(follower, hit->time);
+	announce(follower);
+	/* A thread goes on hitting them after its EXIT record, and the machine remembers it. */
+	lines__add_tracepoint(&follower->lines, event, hit,
+			      tracee   ? tracee->comm :
+			      hit->tid ? event->thread->name :
+					 "swapper");
+	lines__add_stack(&follower->lines, event, true);
+}
+
+static void take_call_hit(struct follower *follower, const struct session_event *event,
+			  struct call_hit *hit)
+{
+	struct tracee *tracee = tracees__find(&follower->tracees, hit->tid);
+
 	if (!tracee)
-		tracee = add_task(follower, hit.pid, hit.tid, NULL);
-	if (hit.kind == HIT_ENTRY) {
-		enter(follower, tracee, &hit);
+		tracee = add_task(follower, hit->pid, hit->tid, NULL);
+	if (!hit->is_abi_known && tracee->process->is_32_bit)
+		hit->abi = SYSCALL_COMPAT;
+	if (hit->kind == HIT_ENTRY) {
+		enter(follower, tracee, hit);
 		if (!follower->awaits_exec)
-			show_entry(follower, tracee, hit.cpu);
-	} else if (hit.kind != HIT_EXIT) {
-		take_texts(follower, tracee, &hit);
+			show_entry(follower, tracee, hit->cpu);
+	} else if (hit->kind != HIT_EXIT) {
+		take_texts(follower, tracee, hit);
 	} else if (follower->awaits_exec) {
 		end_call(follower, tracee);
 	} else {
-		leave(follower, tracee, &hit);
+		leave(follower, tracee, hit, event);
 	}
 }
 
@@ -368,13 +395,16 @@ static void take_task(struct follower *follower, u32 type, const struct task_rec
 		cut_call_short(follower, tracee, record->time);
 		tracees__remove(&follower->tracees, tracee);
 	}
-	if (type == PERF_RECORD_EXIT || !trace_options__inherit(follower->options))
+	if (type == PERF_RECORD_EXIT || (trace_options__are_live(follower->options) &&
+					 !trace_options__inherit(follower->options)))
 		return;
 	parent = tracees__find(&follower->tracees, record->parent_tid);
 	tracee = add_task(follower, record->pid, record->tid, parent);
-	if (parent && parent->process != tracee->process)
-		descriptors__copy(&tracee->process->descriptors, &parent->process->descriptors,
-				  record->time);
+	if (!parent || parent->process == tracee->process)
+		return;
+	tracee->process->is_32_bit = parent->process->is_32_bit;
+	descriptors__copy(&tracee->process->descriptors, &parent->process->descriptors,
+			  record->time);
 }
 
 static void open_gap(struct follower *follower, u64 end)
@@ -386,42 +416,134 @@ static void open_gap(struct follower *follower, u64 end)
 		descriptors__forget(&(*tracee)->process->descriptors);
 }
 
-static void take_loss(struct follower *follower, const struct loss *loss)
+static void take_loss(struct follower *follower, const struct loss *loss, u64 time)
 {
 	if (loss->until)
 		open_gap(follower, loss->until);
+	else if (!trace_options__are_live(follower->options) && !follower->known_gaps.len)
+		open_gap(follower, time);
 	*(loss->is_ours ? &follower->nr_dropped : &follower->nr_lost) += loss->count;
 	if (loss->count && !follower->options->summary_only)
 		lines__add_loss(&follower->lines, loss->count);
 }
 
-void follower__take(struct follower *follower, const struct record_header *record, u64 time)
+static void advance_to(struct follower *follower, u64 time)
 {
-	struct comm_record comm;
-	struct task_record tracee;
-	struct loss loss;
+	const gap_list *gaps = &follower->known_gaps;
 
+	follower->latest_time = MAX(follower->latest_time, time);
+	for (; follower->next_gap < gaps->len && gaps->items[follower->next_gap].since < time;
+	     follower->next_gap++)
+		open_gap(follower, gaps->items[follower->next_gap].until);
 	if (follower->gap_end && time > follower->gap_end) {
 		follower->gap_end = 0;
 		follower->epoch++;
 	}
+}
+
+static void take_sample(struct tool *tool, struct session *session,
+			const struct session_event *event)
+{
+	struct follower *follower = container_of(tool, struct follower, tool);
+	struct call_hit hit;
+
+	if (event->sample.time < follower->start || event->sample.time > follower->end)
+		return;
+	advance_to(follower, event->sample.time);
+	if (unlikely(!call_events__decode(follower->events, event, &hit))) {
+		follower->nr_damaged++;
+		open_gap(follower, hit.time);
+		return;
+	}
+	if (hit.kind == HIT_NONE || is_ignored(follower, event->evsel, &hit))
+		return;
+	follower->nr_samples++;
+	if (hit.kind == HIT_TRACEPOINT)
+		show_tracepoint(follower, event, &hit);
+	else
+		take_call_hit(follower, event, &hit);
+	session->stop |= follower__is_done(follower);
+}
+
+/* Every program has a vDSO, and only a 32-bit one has it so low. */
+static void take_mapping(struct follower *follower, const struct mmap_record *mmap)
+{
+	struct tracee *tracee = tracees__find(&follower->tracees, mmap->tid);
+
+	if (tracee && str_equal(mmap->path, "[vdso]"))
+		tracee->process->is_32_bit = mmap->start <= UINT32_MAX;
+}
+
+static void take_record(struct tool *tool, struct session *session,
+			const struct session_event *event)
+{
+	struct follower *follower = container_of(tool, struct follower, tool);
+	const struct record_header *record = event->record;
+	struct comm_record comm;
+	struct mmap_record mmap;
+	struct task_record task;
+	struct loss loss;
+
+	advance_to(follower, event->sample.time);
 	switch (record->type) {
-	case PERF_RECORD_SAMPLE:
-		take_sample(follower, record);
-		break;
 	case PERF_RECORD_COMM:
-		if (record__decode_comm(record, &comm))
+		/* One without a time is from /proc, which a live trace has read already. */
+		if ((event->sample.time || !trace_options__are_live(follower->options)) &&
+		    record__decode_comm(record, &comm))
 			take_comm(follower, &comm);
+		break;
+	case PERF_RECORD_MMAP:
+	case PERF_RECORD_MMAP2:
+		if (record__decode_mmap(record, &mmap))
+			take_mapping(follower, &mmap);
 		break;
 	case PERF_RECORD_FORK:
 	case PERF_RECORD_EXIT:
-		if (record__decode_task(record, &tracee))
-			take_task(follower, record->type, &tracee);
+		if (record__decode_task(record, &task))
+			take_task(follower, record->type, &task);
+		break;
+	case PERF_RECORD_LOST:
+		/* Only the live stream's own records have a span. */
+		loss = (struct loss){ .count = record__lost_count(record) };
+		if (trace_options__are_live(follower->options))
+			loss__decode(record, &loss);
+		take_loss(follower, &loss, event->sample.time);
 		break;
 	default:
-		if (loss__decode(record, &loss))
-			take_loss(follower, &loss);
+		break;
 	}
+	session->stop |= follower__is_done(follower);
+}
+
+void follower__init(struct follower *follower, const struct trace_options *options,
+		    struct call_events *events, struct output *output)
+{
+	const struct target *target = &options->record.target;
+	bool is_live = trace_options__are_live(options);
+
+	*follower = (struct follower){
+		.tool = { .sample = take_sample,
+			  .record = take_record,
+			  .frames.with_symbols = events->has_stacks,
+			  .stacks.marks_kernel_limit = true,
+			  .hide_progress = true,
+			  .no_stack_warnings = !events->has_stacks },
+		.end = UINT64_MAX,
+		.tracees.are_running = is_live,
+		.summary.is_total = options->total_summary,
+		.options = options,
+		.events = events,
+		.lines = { .options = options,
+			   .events = events,
+			   .tracees = &follower->tracees,
+			   .output = output,
+			   .show_threads =
+				   !is_live || target->threads.len > 1 ||
+				   target__is_cpu_wide(target) ||
+				   (target__is_workload(target) && !options->record.no_inherit) },
+		.own_pid = is_live ? getpid() : 0,
+		.awaits_exec = is_live && target__is_workload(target),
+	};
 }
 
 void follower__announce_before(struct follower *follower, u64 time)
@@ -445,5 +567,6 @@ void follower__finish(struct follower *follower, u64 time)
 void follower__free(struct follower *follower)
 {
 	tracees__free(&follower->tracees);
+	vec_free(&follower->known_gaps);
 	call_summary__free(&follower->summary);
 }

@@ -1,25 +1,34 @@
 /*
- * Turns records, in time order, into calls: it pairs each entry with its exit, and hands them to
- * the lines and the summary. A pair that a gap touches could be halves of two calls, so it is never
- * given a duration.
+ * A session's tool that turns samples into calls: it pairs each entry with its exit, and hands them
+ * to the lines and the summary. A pair that a gap touches could be halves of two calls, so it is
+ * never given a duration.
  */
 #pragma once
 
 #include "cmd/trace/call-events.h"
 #include "cmd/trace/call-summary.h"
 #include "cmd/trace/lines.h"
+#include "cmd/trace/recorded-gaps.h"
+#include "model/session/session.h"
 
 struct follower {
+	struct tool tool;
+	/* Samples outside these times are left out. */
+	u64 start, end;
+	gap_list known_gaps; /* those of a recording; the follower frees them */
+	u64 latest_time;
 	struct tracees tracees;
 	struct call_summary summary;
 	u64 nr_samples, nr_lost, nr_dropped; /* lost by the kernel, dropped by us */
-	u64 nr_untimed;			     /* calls that returned in or after a gap */
+	u64 nr_damaged;
+	u64 nr_untimed; /* calls that returned in or after a gap */
 
 	/* Private. */
 	const struct trace_options *options;
 	struct call_events *events;
 	struct lines lines;
-	s32 own_pid;
+	s32 own_pid; /* 0 for a recording */
+	size_t next_gap;
 	bool awaits_exec;	    /* until then the workload runs our code */
 	struct tracee *unannounced; /* the latest to enter a call, if that is yet to be printed */
 	u64 gap_end;		    /* 0 outside a gap */
@@ -32,7 +41,6 @@ void follower__init(struct follower *follower, const struct trace_options *optio
 		    struct call_events *events, struct output *output);
 /* Learns of the target's threads and descriptors. The events must be enabled already. */
 void follower__meet_target(struct follower *follower);
-void follower__take(struct follower *follower, const struct record_header *record, u64 time);
 /* Prints the entry of a call that began before @time and has not returned. */
 void follower__announce_before(struct follower *follower, u64 time);
 /* Prints the calls that are still going on as the trace ends. */

@@ -12,7 +12,7 @@ static void begin_condition(struct strbuf *filter)
 static void add_task_conditions(struct strbuf *filter, const struct trace_options *options)
 {
 	/* Or each line that we write would make another. */
-	if (target__is_cpu_wide(&options->target))
+	if (target__is_cpu_wide(&options->record.target))
 		strbuf__addf(filter, "common_pid != %d", getpid());
 	vec_for_each(pid, &options->ignored_pids) {
 		begin_condition(filter);
@@ -44,8 +44,9 @@ static bool matters_to_descriptors(const struct syscall *syscall)
 						syscall->role >= ROLE_DUP_ONTO;
 }
 
-static void list_passing(const struct selection *selection, const struct syscall_table *syscalls,
-			 bool follow_descriptors, int_vec *passing)
+static void list_passing(const struct trace_selection *selection,
+			 const struct syscall_table *syscalls, bool follow_descriptors,
+			 int_vec *passing)
 {
 	autovec int_vec excluded = { 0 };
 
@@ -53,7 +54,8 @@ static void list_passing(const struct selection *selection, const struct syscall
 	vec_for_each(entry, &syscalls->all) {
 		const struct syscall *syscall = *entry;
 
-		if (syscall->abi == SYSCALL_NATIVE && selection__excludes(selection, syscall->name))
+		if (syscall->abi == SYSCALL_NATIVE &&
+		    trace_selection__excludes(selection, syscall->name))
 			vec_push(&excluded, syscall->number);
 		/* An exec can end a process's tracing, or return under another exec's number. */
 		if ((follow_descriptors && matters_to_descriptors(syscall)) ||
@@ -92,7 +94,7 @@ char *kernel_filter__for_calls(const struct trace_options *options,
 	struct strbuf filter = { 0 };
 
 	add_task_conditions(&filter, options);
-	if (selection__is_everything(&options->selection))
+	if (trace_selection__is_everything(&options->selection))
 		return filter.data;
 	list_passing(&options->selection, syscalls, follow_descriptors, &passing);
 	strbuf__clear(hidden_compat);

@@ -2,16 +2,19 @@
 #pragma once
 
 #include "base/output.h"
+#include "cmd/trace/call-events.h"
 #include "cmd/trace/trace-options.h"
 #include "cmd/trace/tracees.h"
 
 struct lines {
 	const struct trace_options *options;
+	const struct call_events *events;
 	const struct tracees *tracees;
 	struct output *output;
 	u64 origin; /* the time that is shown as 0 */
 	bool show_threads;
 	u64 count;
+	bool has_dropped_line; /* since they are full */
 };
 
 /* "read(fd: 3) ...", for a call whose end comes on a later line, or is not seen. */
@@ -23,6 +26,11 @@ void lines__add_no_return(struct lines *lines, const struct tracee *tracee);
 /* A return whose entry is not known. */
 void lines__add_lone_return(struct lines *lines, const struct tracee *tracee,
 			    const struct syscall *syscall, s64 result);
+/* @comm is the name of the thread that hit it. */
+void lines__add_tracepoint(struct lines *lines, const struct session_event *event,
+			   const struct call_hit *hit, const char *comm);
+/* The sample's stack, if it has one, under the line just added. */
+void lines__add_stack(struct lines *lines, const struct session_event *event, bool with_kernel);
 void lines__add_loss(struct lines *lines, u64 events);
 
 /* Whether --max-events has been reached, or the output has failed. */

@@ -11,19 +11,24 @@ static bool any_matches(const str_vec *patterns, const char *name)
 	return false;
 }
 
-bool selection__excludes(const struct selection *selection, const char *name)
+bool trace_selection__excludes(const struct trace_selection *selection, const char *name)
 {
 	return any_matches(&selection->unwanted, name);
 }
 
-bool selection__contains(const struct selection *selection, const char *name)
+bool trace_selection__contains(const struct trace_selection *selection, const char *name)
 {
 	return (!selection->wanted.len || any_matches(&selection->wanted, name)) &&
-	       !selection__excludes(selection, name);
+	       !trace_selection__excludes(selection, name);
 }
 
-void selection__free(struct selection *selection)
+void trace_selection__free(struct trace_selection *selection)
 {
 	str_vec__free(&selection->wanted);
 	str_vec__free(&selection->unwanted);
+	vec_for_each(named, &selection->tracepoints) {
+		free(named->text);
+		free(named->filter);
+	}
+	vec_free(&selection->tracepoints);
 }

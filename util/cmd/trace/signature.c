@@ -1,8 +1,11 @@
 #include "cmd/trace/signature.h"
 
+#include <traceevent/event-parse.h>
+
 #include "base/file.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "format/event/tracefs.h"
 
 /* The first rule that fits counts. */
 static const struct rule {
@@ -17,6 +20,7 @@ static const struct rule {
 	  "fd dfd olddfd newdfd oldfd fildes epfd ufd in_fd out_fd fd_in fd_out fdin fdout "
 	  "pidfd group_fd from_dfd to_dfd fs_fd",
 	  VALUE_DESCRIPTOR, NULL },
+	{ "landlock_add_rule", "flags", VALUE_NUMBER, NULL },
 	{ "waitid", "upid", VALUE_NUMBER, NULL },
 	{ NULL, "pid upid tgid", VALUE_PID, NULL },
 	{ "access faccessat faccessat2", "mode", VALUE_ACCESS_MODE, NULL },
@@ -125,15 +129,21 @@ static void apply_rules(struct parameter *parameter, const char *call)
 	}
 }
 
-static void describe(struct parameter *parameter, const char *call, const char *type)
+static void describe(struct parameter *parameter, const char *call, const char *type,
+		     struct kernel_enums *enums)
 {
 	const char *last_word = strrchr(type, ' ') ? strrchr(type, ' ') + 1 : type;
 	bool is_pointer = strchr(type, '*') || str_starts_with(last_word, "cap_user_");
 
 	parameter->is_32_bits = !is_pointer && !str_is_among(last_word, WIDE_TYPES);
 	parameter->is_signed = str_is_among(last_word, SIGNED_TYPES) && !strstr(type, "unsigned");
-	if (is_pointer)
+	if (is_pointer) {
 		parameter->kind = str_ends_with(type, "char *") ? VALUE_STRING : VALUE_HEX;
+		return;
+	}
+	parameter->vocabulary = kernel_enums__find(enums, type);
+	if (parameter->vocabulary)
+		parameter->kind = VALUE_CONSTANTS;
 	else
 		apply_rules(parameter, call);
 }
@@ -153,60 +163,95 @@ static void note_text(struct signature *signature, const char *field, u64 offset
 	}
 }
 
-/* Reads lines such as "field:const char * filename;  offset:24;  size:8;  signed:0;". */
-static bool parse_format(struct signature *signature, char *format, const char *call,
-			 enum syscall_abi abi)
+/* A signature while it is read from the format of the call's own tracepoint. */
+struct signature_draft {
+	struct signature *signature;
+	const char *call;
+	enum syscall_abi abi;
+	struct kernel_enums *enums;
+	u64 tracepoint_id;
+};
+
+/* Returns false if the call's arguments cannot be shown by this format. */
+static bool take_field(const struct signature_draft *draft, const char *type, const char *name,
+		       u64 offset)
 {
-	u64 id = 0, offset;
+	struct signature *signature = draft->signature;
+	struct parameter *parameter = &signature->parameters[signature->nr_parameters];
+
+	if (str_starts_with(type, "__data_loc") && draft->abi == SYSCALL_NATIVE)
+		note_text(signature, name, offset, draft->tracepoint_id);
+	if (str_starts_with(name, "__") || str_starts_with(name, "common_") ||
+	    signature->nr_parameters == MOST_ARGUMENTS)
+		return true;
+	/* It would take two registers. */
+	if (draft->abi == SYSCALL_COMPAT && str_equal(type, "loff_t"))
+		return false;
+	snprintf(parameter->name, sizeof(parameter->name), "%s", name);
+	describe(parameter, draft->call, type, draft->enums);
+	parameter->is_32_bits |= draft->abi == SYSCALL_COMPAT;
+	signature->descriptors |= (parameter->kind == VALUE_DESCRIPTOR)
+				  << signature->nr_parameters++;
+	return text_is_printable(parameter->name, strlen(parameter->name));
+}
+
+static bool take_recorded(struct signature_draft *draft, const struct tep_event *format)
+{
+	draft->tracepoint_id = (u64)format->id;
+	for (const struct tep_format_field *field = format->format.fields; field;
+	     field = field->next) {
+		if (!take_field(draft, field->type, field->name, (u32)field->offset))
+			return false;
+	}
+	return true;
+}
+
+/* Reads lines such as "field:const char * filename;  offset:24;  size:8;  signed:0;". */
+static bool parse_format(struct signature_draft *draft, char *format)
+{
+	u64 offset;
 	char *line;
 
 	while ((line = text_next_line(&format))) {
 		char *declaration = strsep(&line, ";"), *name = strrchr(declaration, ' ');
 		const char *type = str_after(declaration, "field:");
 		const char *place = line ? strchr(strsep(&line, ";"), ':') : NULL;
-		struct parameter *parameter = &signature->parameters[signature->nr_parameters];
 
 		if (str_starts_with(declaration, "ID:"))
-			parse_u64(declaration + strlen("ID:"), &id);
+			parse_u64(declaration + strlen("ID:"), &draft->tracepoint_id);
 		if (!type || !name || !place || !parse_u64(place + 1, &offset))
 			continue;
 		*name++ = '\0';
-		if (str_starts_with(type, "__data_loc") && abi == SYSCALL_NATIVE)
-			note_text(signature, name, offset, id);
-		if (str_starts_with(name, "__") || str_starts_with(name, "common_") ||
-		    signature->nr_parameters == MOST_ARGUMENTS)
-			continue;
-		/* It would take two registers. */
-		if (abi == SYSCALL_COMPAT && str_equal(type, "loff_t"))
+		if (!take_field(draft, type, name, offset))
 			return false;
-		snprintf(parameter->name, sizeof(parameter->name), "%s", name);
-		describe(parameter, call, type);
-		parameter->is_32_bits |= abi == SYSCALL_COMPAT;
-		signature->descriptors |= (parameter->kind == VALUE_DESCRIPTOR)
-					  << signature->nr_parameters++;
 	}
 	return true;
 }
 
-static char *read_format(const char *tracefs, const char *call)
+static bool take_from_tracefs(struct signature_draft *draft, const char *tracefs)
 {
+	autofree char *path = NULL, *format = NULL;
+	const char *call = draft->call;
+
 	for (const char *const(*alias)[2] = arch_syscalls()->aliases; alias && **alias; alias++) {
 		if (str_equal((*alias)[0], call))
 			call = (*alias)[1];
 	}
-	return file_read_value("%s/events/syscalls/sys_enter_%s/format", tracefs, call);
+	path = xasprintf("events/syscalls/sys_enter_%s/format", call);
+	format = tracefs ? file_read_value("%s/%s", tracefs, path) : tracefs_peek(path);
+	return format && parse_format(draft, format);
 }
 
-void signature__load(struct signature *signature, const char *tracefs, const char *name,
+void signature__load(struct signature *signature, struct signature_source source, const char *name,
 		     enum syscall_abi abi)
 {
 	autofree char *call = described_name(name, abi);
-	autofree char *format = read_format(tracefs, call);
+	struct signature_draft draft = { signature, call, abi, source.enums, 0 };
 
 	*signature = (struct signature){ 0 };
-	if (!format ||
-	    (abi == SYSCALL_COMPAT && str_is_among(name, arch_syscalls()->different_in_32_bits)) ||
-	    !parse_format(signature, format, call, abi)) {
+	if ((abi == SYSCALL_COMPAT && str_is_among(name, arch_syscalls()->different_in_32_bits)) ||
+	    !(source.recorded ? take_recorded(&draft, source.recorded) :
+				take_from_tracefs(&draft, source.tracefs))) {
 		*signature = (struct signature){ .nr_parameters = MOST_ARGUMENTS };
 		for (unsigned int i = 0; i < MOST_ARGUMENTS; i++) {
 			struct parameter *parameter = &signature->parameters[i];

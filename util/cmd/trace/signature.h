@@ -5,7 +5,7 @@
 #pragma once
 
 #include "arch/syscalls.h"
-#include "cmd/trace/constants.h"
+#include "cmd/trace/kernel-enums.h"
 
 #define MOST_ARGUMENTS 6
 
@@ -36,6 +36,15 @@ struct signature {
 	u64 tracepoint_id; /* of the call's own tracepoint if that copies strings; or 0 */
 };
 
-/* A call that the kernel does not describe gets six nameless arguments. @tracefs is its folder. */
-void signature__load(struct signature *signature, const char *tracefs, const char *name,
+struct tep_event;
+
+/* Where a call is described. */
+struct signature_source {
+	const struct tep_event *recorded; /* its own tracepoint's format; or NULL for tracefs's */
+	const char *tracefs;		  /* its folder, or NULL if it has not been looked for */
+	struct kernel_enums *enums;
+};
+
+/* A call that the kernel does not describe gets six nameless arguments. */
+void signature__load(struct signature *signature, struct signature_source source, const char *name,
 		     enum syscall_abi abi);

@@ -1,6 +1,7 @@
 #include "cmd/trace/syscalls.h"
 
 #include <fnmatch.h>
+#include <traceevent/event-parse.h>
 
 #include "base/log.h"
 #include "base/process.h"
@@ -40,7 +41,8 @@ static struct syscall *add(struct syscall_table *table, enum syscall_abi abi, s3
 		.number = number,
 		.abi = abi,
 		.index = (u32)table->all.len,
-		.is_selected = !table->selection || selection__contains(table->selection, name),
+		.is_selected =
+			!table->selection || trace_selection__contains(table->selection, name),
 	};
 	for (size_t role = ROLE_NONE + 1; role < ARRAY_SIZE(roles); role++) {
 		if (str_is_among(name, roles[role]))
@@ -60,7 +62,8 @@ static struct error *numbers_are_unknown(void)
 		"names");
 }
 
-struct error *syscall_table__init(struct syscall_table *table, const struct selection *selection)
+struct error *syscall_table__init(struct syscall_table *table,
+				  const struct trace_selection *selection)
 {
 	*table = (struct syscall_table){ .host = arch_syscalls(), .selection = selection };
 	if (!table->host)
@@ -86,13 +89,37 @@ struct syscall *syscall_table__get(struct syscall_table *table, enum syscall_abi
 	return add(table, abi, number, name, strlen(name));
 }
 
+struct syscall *syscall_table__find_native(const struct syscall_table *table, const char *name)
+{
+	vec_for_each(syscall, &table->all) {
+		if ((*syscall)->abi == SYSCALL_NATIVE && str_equal((*syscall)->name, name))
+			return *syscall;
+	}
+	return NULL;
+}
+
+struct syscall *syscall_table__adopt_format(struct syscall_table *table,
+					    const struct tep_event *format)
+{
+	const char *name = format && str_equal(format->system, "syscalls") ?
+				   str_after(format->name, "sys_enter_") :
+				   NULL;
+	struct syscall *syscall = name ? syscall_table__find_native(table, name) : NULL;
+
+	if (syscall)
+		syscall->format = format;
+	return syscall;
+}
+
 const struct signature *syscall_table__signature(struct syscall_table *table,
 						 struct syscall *syscall)
 {
 	if (syscall->signature)
 		return syscall->signature;
 	syscall->signature = arena__alloc(&table->storage, sizeof(*syscall->signature));
-	signature__load(syscall->signature, table->tracefs, syscall->name, syscall->abi);
+	signature__load(syscall->signature,
+			(struct signature_source){ syscall->format, table->tracefs, &table->enums },
+			syscall->name, syscall->abi);
 	return syscall->signature;
 }
 
@@ -142,9 +169,6 @@ struct error *syscall_table__check_pattern(const struct syscall_table *table, co
 	struct suggestion nearest = { .typed = pattern };
 	const char *successor = successor_of(pattern);
 
-	if (strpbrk(pattern, ":/"))
-		return error__remedy(error__new("'%s' is not a system call", pattern),
-				     "to see other events, use 'perf record -e' and 'perf script'");
 	/* The native calls come first. */
 	vec_for_each(syscall, &table->all) {
 		if (fnmatch(pattern, (*syscall)->name, 0))
@@ -160,12 +184,15 @@ struct error *syscall_table__check_pattern(const struct syscall_table *table, co
 				     "programs call '%s' instead", successor);
 	vec_for_each(syscall, &table->all)
 		suggestion__offer(&nearest, (*syscall)->name);
-	return suggestion__error(&nearest, "system call", "'man 2 syscalls' lists them");
+	return suggestion__error(
+		&nearest, "system call",
+		"'man 2 syscalls' lists them, and a tracepoint is written SYSTEM:NAME");
 }
 
 void syscall_table__free(struct syscall_table *table)
 {
 	free(table->tracefs);
+	kernel_enums__free(&table->enums);
 	vec_free(&table->all);
 	hashmap__free(&table->by_number);
 	arena__free(&table->storage);

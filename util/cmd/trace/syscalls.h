@@ -39,24 +39,32 @@ struct syscall {
 	u32 index; /* in the table */
 	enum syscall_role role;
 	bool is_selected;
-	struct signature *signature; /* NULL until syscall_table__signature() */
+	const struct tep_event *format; /* of its own tracepoint in the session, or NULL */
+	struct signature *signature;	/* NULL until syscall_table__signature() */
 };
 
 struct syscall_table {
 	const struct host_syscalls *host;
 	VEC(struct syscall *) all;
-	char *tracefs; /* to be set before a signature is asked for; the table frees it */
+	char *tracefs; /* its folder, if that has been found; the table frees it */
+	struct kernel_enums enums;
 
 	/* Private. */
-	const struct selection *selection;
+	const struct trace_selection *selection;
 	struct hashmap by_number;
 	struct arena storage;
 };
 
 /* @selection must outlive the table, or be NULL for all calls. Free it even if this fails. */
-struct error *syscall_table__init(struct syscall_table *table, const struct selection *selection)
-	__must_check;
+struct error *syscall_table__init(struct syscall_table *table,
+				  const struct trace_selection *selection) __must_check;
 struct syscall *syscall_table__get(struct syscall_table *table, enum syscall_abi abi, s32 number);
+/* NULL if there is none. */
+struct syscall *syscall_table__find_native(const struct syscall_table *table, const char *name);
+/* If @format is of a call's own tracepoint, it describes that call from now on. Returns it, or
+ * NULL. */
+struct syscall *syscall_table__adopt_format(struct syscall_table *table,
+					    const struct tep_event *format);
 const struct signature *syscall_table__signature(struct syscall_table *table,
 						 struct syscall *syscall);
 /* Fails unless the glob matches some call. */

@@ -27,7 +27,8 @@ static struct traced_process *find_process(const struct tracees *tracees, s32 pi
 struct tracee *tracees__add(struct tracees *tracees, s32 pid, s32 tid, const struct tracee *parent)
 {
 	struct tracee *tracee = xmalloc(sizeof(*tracee));
-	autofree char *name = parent ? NULL : file_read_value("/proc/%d/comm", tid);
+	autofree char *name =
+		parent || !tracees->are_running ? NULL : file_read_value("/proc/%d/comm", tid);
 
 	*tracee = (struct tracee){ .pid = pid,
 				   .tid = tid,

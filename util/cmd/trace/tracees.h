@@ -5,6 +5,7 @@
 
 struct traced_process {
 	u32 nr_threads;
+	bool is_32_bit; /* by its mappings, for samples without registers */
 	struct descriptors descriptors;
 };
 
@@ -17,6 +18,7 @@ enum call_state {
 
 struct tracee {
 	s32 pid, tid;
+	s32 cpu;    /* of its latest entry or exit */
 	char *comm; /* safe to print */
 	struct traced_process *process;
 
@@ -30,6 +32,7 @@ struct tracee {
 struct tracees {
 	VEC(struct tracee *) all; /* in no order */
 	struct hashmap by_tid;
+	bool are_running; /* so /proc knows them */
 };
 
 static inline struct tracee *tracees__find(const struct tracees *tracees, s32 tid)
@@ -40,8 +43,8 @@ static inline struct tracee *tracees__find(const struct tracees *tracees, s32 ti
 }
 
 /*
- * Adds a thread whose id is not in use. It takes its name from its @parent, or if that is NULL from
- * /proc. A new process starts with no descriptors known.
+ * Adds a thread whose id is not in use. It takes its name from its @parent, or if that is NULL and
+ * it runs, from /proc. A new process starts with no descriptors known.
  */
 struct tracee *tracees__add(struct tracees *tracees, s32 pid, s32 tid, const struct tracee *parent);
 /* For a thread that takes over the unused id of its process by an exec. */

@@ -1,7 +1,6 @@
 #include "cmd/trace/tracer.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <sys/wait.h>
 
 #include "base/file.h"
@@ -12,121 +11,171 @@
 #include "capture/offspring.h"
 #include "capture/signals.h"
 #include "capture/workload.h"
-#include "cmd/trace/follower.h"
-#include "format/data/order.h"
+#include "cmd/record/host-features.h"
+#include "cmd/record/preamble.h"
+#include "cmd/top/unwinding.h"
+#include "cmd/trace/live-events.h"
+#include "cmd/trace/trace-run.h"
+#include "format/data/tracing-data.h"
+#include "model/machine/jit.h"
+#include "model/machine/sweep.h"
 
 /* A call takes 200 bytes, and a CPU can make a million in a second. */
 #define LARGEST_DEFAULT_RING (16UL << 20)
 #define SMALLEST_DEFAULT_RING (2UL << 20)
 #define ALL_DEFAULT_RINGS (128UL << 20)
+#define ROOM_FOR_STACK_COPIES 4
 #define ROUND_MS 20
 #define MOST_WAITING_BYTES (128UL << 20)
 /* On a terminal, a call that takes this long is shown while it waits. */
 #define PATIENCE_NS NSEC_PER_SEC
+/* The machine is cleaned when it has doubled in size, and grown by this much besides. */
+#define GROWTH_NOT_WORTH_CLEANING 2048
 
 struct tracer {
 	struct trace_options *options;
 	struct trace_result *result;
 	struct signal_watch signals;
 	struct workload workload;
-	struct syscall_table syscalls;
-	struct call_events events;
+	struct trace_run run;
 	struct live_stream stream;
-	struct order_queue queue;
-	struct follower follower;
-	struct output output;
-	/* Outside these times some tracepoints are on and others off. */
-	u64 start, end;
+	struct unwinding *unwinding; /* with --call-graph auto; else NULL */
+	struct python_capture no_python;
+	size_t size_after_sweep;
 };
 
 static struct error *map_rings(struct tracer *tracer)
 {
-	size_t asked = tracer->options->ring_size, size = LARGEST_DEFAULT_RING;
+	const struct record_options *record = &tracer->options->record;
+	size_t factor = evlist__sample_type(&record->evlist) & PERF_SAMPLE_STACK_USER ?
+				ROOM_FOR_STACK_COPIES :
+				1;
+	size_t asked = record->ring_size, size = factor * LARGEST_DEFAULT_RING;
 
 	while (size > SMALLEST_DEFAULT_RING &&
-	       size * tracer->stream.counters.nr_cpus > ALL_DEFAULT_RINGS)
+	       size * tracer->stream.counters.nr_cpus > factor * ALL_DEFAULT_RINGS)
 		size /= 2;
 	return rings__map(&tracer->stream.rings, &tracer->stream.counters, asked ? asked : size,
 			  !asked);
 }
 
-/* A file that is there already is kept, as NAME.old. */
-static struct error *open_output(const char *path, int *fd)
+static struct error *open_session(struct tracer *tracer)
 {
-	autofree char *old = NULL;
-	struct stat status;
+	struct record_options *record = &tracer->options->record;
+	__cleanup(features__free) struct feature_set features = { 0 };
+	struct evlist *evlist = &record->evlist;
+	struct trace_run *run = &tracer->run;
 
-	if (!path || str_equal(path, "-")) {
-		*fd = path ? STDOUT_FILENO : STDERR_FILENO;
-		return NULL;
+	if (run->events.has_stacks)
+		features__describe_host(&features);
+	if (tracer->options->selection.tracepoints.len)
+		TRY(tracing_data__collect(evlist,
+					  features__begin(&features, FEATURE_TRACING_DATA)));
+	if (run->events.has_stacks && record->call_graph.mode == CALL_GRAPH_AUTO) {
+		tracer->unwinding = unwinding__new(record, &tracer->no_python);
+		evlist = &tracer->unwinding->unwinder.rewritten_events;
+		vec_for_each(ring, &tracer->stream.rings)
+			ring->copy_record = add_without_unused_stack;
 	}
-	TRY(output_spares_recording(path));
-	old = xasprintf("%s.old", path);
-	if (lstat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size) {
-		TRY(output_spares_recording(old));
-		if (rename(path, old))
-			return error__system(errno, "cannot keep %s as %s", path, old);
+	session__open_live(&run->session, &tracer->options->session, evlist, &features);
+	evlist__for_each(evsel, evlist) {
+		struct event_use *use = &run->events.uses.items[evsel->index];
+
+		if (use->kind == HIT_TRACEPOINT)
+			use->syscall = syscall_table__adopt_format(&run->syscalls, evsel->format);
 	}
-	*fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-	return *fd < 0 ? error__system(errno, "cannot write %s", path) : NULL;
+	return NULL;
+}
+
+static void feed(struct tracer *tracer, const struct strbuf *records)
+{
+	struct buffer_source source = buffer_source__over(records);
+
+	session__feed(&tracer->run.session, &tracer->run.follower.tool, &source.source);
+}
+
+/* The events must be enabled already, so that nothing falls between /proc and their records. */
+static void read_proc(struct tracer *tracer)
+{
+	const struct record_options *record = &tracer->options->record;
+	struct follower *follower = &tracer->run.follower;
+	STRBUF(records);
+	struct synthesizer synthesizer = { &records, .layout = &record->tracker->layout };
+
+	follower__meet_target(follower);
+	if (tracer->run.events.has_stacks) {
+		preamble__synthesize(record, synthesizer, NULL);
+	} else {
+		vec_for_each(tracee, &follower->tracees.all)
+			synthesize_comm(&synthesizer, (*tracee)->pid, (*tracee)->tid,
+					(*tracee)->comm);
+	}
+	if (tracer->unwinding)
+		unwinding__take_proc(tracer->unwinding, &records);
+	feed(tracer, &records);
 }
 
 static struct error *start(struct tracer *tracer)
 {
-	struct trace_options *options = tracer->options;
-	struct workload_setup setup = { .argv = options->command,
+	struct record_options *record = &tracer->options->record;
+	struct workload_setup setup = { .argv = record->command,
 					.signal_mask = &tracer->signals.original_mask };
-	autoclose int fifo = fifo_wait_for_reader(options->output);
+	autoclose int fifo = fifo_wait_for_reader(tracer->options->output);
 
-	TRY(syscall_table__init(&tracer->syscalls, &options->selection));
+	TRY(trace_run__init(&tracer->run, tracer->options));
 	TRY(signal_watch__open(&tracer->signals));
-	if (options->command)
+	if (record->command)
 		TRY(workload__prepare(&tracer->workload, &setup));
-	TRY(target__resolve(&options->target, tracer->workload.pid));
-	TRY(call_events__init(&tracer->events, &tracer->syscalls, options));
-	TRY(counters__attach(&tracer->stream.counters, &tracer->events.evlist, &options->target,
+	TRY(target__resolve(&record->target, tracer->workload.pid));
+	TRY(live_events__add(&tracer->run.events, tracer->options));
+	TRY(counters__attach(&tracer->stream.counters, &record->evlist, &record->target,
 			     tracer->workload.pid, COUNTERS_SAMPLE));
 	TRY(map_rings(tracer));
-	TRY(open_output(options->output, &tracer->output.fd));
-	TRY(live_stream__start(&tracer->stream,
-			       (struct live_stream_setup){ evlist__at(&tracer->events.evlist, 0),
-							   ROUND_MS, MOST_WAITING_BYTES, 0 }));
-	follower__init(&tracer->follower, options, &tracer->events, &tracer->output);
+	TRY(open_session(tracer));
+	TRY(trace_run__start(&tracer->run));
+	TRY(live_stream__start(
+		&tracer->stream,
+		(struct live_stream_setup){ record->tracker, ROUND_MS, MOST_WAITING_BYTES, 0 }));
 	/* Before the exec, so that it has its arguments and a duration too. */
 	TRY(counters__enable(&tracer->stream.counters, true));
-	tracer->start = event_clock_now(TRACE_CLOCK);
-	follower__meet_target(&tracer->follower);
+	/* Until now some tracepoints were on and others off. */
+	tracer->run.follower.start = event_clock_now(TRACE_CLOCK);
+	read_proc(tracer);
 	log_debug("tracing with %u tracepoints and %zu KiB for each CPU; the kernel's filter is %s",
-		  evlist__count(&tracer->events.evlist), vec_last(&tracer->stream.rings).size >> 10,
-		  evlist__at(&tracer->events.evlist, 0)->filter ?: "empty");
-	return options->command ? workload__start(&tracer->workload) : NULL;
+		  evlist__count(&record->evlist), vec_last(&tracer->stream.rings).size >> 10,
+		  record->tracker->filter ?: "empty");
+	return record->command ? workload__start(&tracer->workload) : NULL;
 }
 
-static void follow(struct tracer *tracer, size_t nr_released)
+/* A trace may go on for days, and no line needs the names and maps of the dead. */
+static void sweep(struct tracer *tracer)
 {
-	for (size_t i = 0; i < nr_released && !follower__is_done(&tracer->follower); i++) {
-		const struct queued_record *record = &tracer->queue.records.items[i];
+	struct session *session = &tracer->run.session;
+	struct machine *machine = &session->machine;
+	autofree bool *is_map_used = xcalloc(machine->maps.len, sizeof(bool));
+	struct comm_table old = threads__renew_comms(&machine->threads);
 
-		if (record->header->type != PERF_RECORD_SAMPLE ||
-		    (record->time >= tracer->start && record->time <= tracer->end))
-			follower__take(&tracer->follower, record->header, record->time);
-	}
+	comms__free(&old);
+	workers__forget_code(&session->workers);
+	machine__sweep(machine, is_map_used);
+	if (tracer->unwinding)
+		record_unwinder__sweep(&tracer->unwinding->unwinder);
+	tracer->size_after_sweep = machine__size(machine);
 }
 
 /* Returns false once the tracees that were attached to are gone. */
 static bool take_records(struct tracer *tracer)
 {
-	const struct sample_layout *layout = call_events__layout(&tracer->events);
-	struct record_source *source = &tracer->stream.source;
-	struct record record;
+	const struct strbuf *records = live_stream__take_all(&tracer->stream);
+	struct machine *machine = &tracer->run.session.machine;
 
-	while (source->next(source, &record)) {
-		if (record.header->type == RECORD_FINISHED_ROUND)
-			follow(tracer, order__end_round(&tracer->queue));
-		else
-			order__add(&tracer->queue, &record,
-				   sample_layout__time(layout, record.header));
-	}
+	machine__reread_jitdumps(machine);
+	if (tracer->unwinding)
+		records = unwinding__take_rounds(tracer->unwinding, records,
+						 tracer->stream.has_ended);
+	feed(tracer, records);
+	if (machine__size(machine) > 2 * tracer->size_after_sweep + GROWTH_NOT_WORTH_CLEANING)
+		sweep(tracer);
 	return !tracer->stream.has_ended;
 }
 
@@ -146,9 +195,9 @@ static struct error *trace(struct tracer *tracer)
 {
 	struct pollfd watched[] = { { tracer->signals.fd, POLLIN, 0 },
 				    { tracer->stream.ready_fd, POLLIN, 0 } };
-	bool is_watched = isatty(tracer->output.fd);
+	bool is_watched = isatty(tracer->run.output.fd);
 
-	while (!follower__is_done(&tracer->follower)) {
+	while (!follower__is_done(&tracer->run.follower)) {
 		u64 now;
 
 		if (poll(watched, ARRAY_SIZE(watched), -1) < 0 && errno != EINTR)
@@ -157,21 +206,22 @@ static struct error *trace(struct tracer *tracer)
 		if ((watched[0].revents && !take_signals(tracer)) || !take_records(tracer))
 			break;
 		if (is_watched)
-			follower__announce_before(&tracer->follower, now - MIN(now, PATIENCE_NS));
-		output__flush(&tracer->output);
+			follower__announce_before(&tracer->run.follower,
+						  now - MIN(now, PATIENCE_NS));
+		output__flush(&tracer->run.output);
 	}
-	tracer->end = event_clock_now(TRACE_CLOCK);
+	tracer->run.follower.end = event_clock_now(TRACE_CLOCK);
 	TRY(counters__enable(&tracer->stream.counters, false));
 	live_stream__stop(&tracer->stream);
 	take_records(tracer);
-	follower__finish(&tracer->follower, tracer->end);
+	follower__finish(&tracer->run.follower, tracer->run.follower.end);
 	return NULL;
 }
 
 /* The kernel's LOST records leave out the last losses, and its counters can overstate. */
 static void report_losses(struct tracer *tracer)
 {
-	const struct follower *follower = &tracer->follower;
+	const struct follower *follower = &tracer->run.follower;
 	__cleanup(losses__free) struct losses losses = { 0 };
 	STRBUF(unused);
 	u64 lost;
@@ -200,36 +250,30 @@ static void release(struct tracer *tracer)
 	}
 	workload__end(workload, &tracer->signals);
 	workload__free(workload);
-	follower__free(&tracer->follower);
-	order__free(&tracer->queue);
-	call_events__free(&tracer->events);
-	syscall_table__free(&tracer->syscalls);
+	trace_run__free(&tracer->run);
+	unwinding__free(tracer->unwinding);
 	signal_watch__close(&tracer->signals);
 }
 
 struct error *tracer__run(struct trace_options *options, struct trace_result *result)
 {
-	struct tracer tracer = {
-		.options = options, .result = result, .signals.fd = -1, .end = UINT64_MAX
-	};
+	struct tracer tracer = { .options = options, .result = result, .signals.fd = -1 };
 	struct error *error;
 
 	*result = (struct trace_result){ 0 };
 	error = start(&tracer);
 	if (!error)
 		error = trace(&tracer);
-	if (!error && (options->summary_only || options->with_summary))
-		call_summary__print(&tracer.follower.summary, options->errno_summary,
-				    &tracer.output);
-	error = error__first(error, output__finish(&tracer.output));
+	if (!error)
+		trace_run__print_summary(&tracer.run);
+	error = error__first(error, trace_run__close_output(&tracer.run));
+	if (!error && tracer.run.events.has_stacks)
+		session__warn_of_stacks(&tracer.run.session);
 	if (!error)
 		report_losses(&tracer);
 	if (!error && tracer.workload.exited && !result->stop_signal)
-		offspring__warn(&tracer.stream.counters, evlist__at(&tracer.events.evlist, 0),
+		offspring__warn(&tracer.stream.counters, options->record.tracker,
 				tracer.workload.name);
-	if (tracer.output.fd > STDERR_FILENO && close(tracer.output.fd))
-		error = error__first(error,
-				     error__system(errno, "cannot write %s", options->output));
 	release(&tracer);
 	return error;
 }

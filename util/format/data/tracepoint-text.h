@@ -15,6 +15,18 @@ void tracepoint__add_json(struct json *json, const struct evsel *evsel, const vo
 bool tracepoint__format_field(struct strbuf *out, const struct evsel *evsel, const char *name,
 			      const void *raw, u32 size);
 
+struct tep_format_field;
+
+enum payload_form {
+	PAYLOAD_NUMBER,
+	PAYLOAD_TEXT,
+	PAYLOAD_OTHER /* an array, or a field that lies outside the payload */
+};
+
+/* Sets @number, with its sign, or else appends the value to @text if that is not NULL. */
+enum payload_form tracepoint__read_field(const struct tep_format_field *field, const void *raw,
+					 u32 size, u64 *number, struct strbuf *text);
+
 /* Returns the name of the function at *@address and moves that to its start; or returns NULL. */
 typedef char *function_finder(void *context, u64 *address, char **module);
 /* Lets the recording's formats name the kernel functions that they print with %ps. */
