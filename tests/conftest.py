@@ -29,8 +29,10 @@ def arm(workdir):
 
 
 @pytest.fixture
-def upstream(workdir):
-    """Runs the kernel's perf 6.1 in the same way."""
+def upstream(workdir, request):
+    """Runs the kernel's perf 6.1 in the same way, or with --against-newest perf 7."""
+    if request.config.option.against_newest:
+        return request.getfixturevalue("newest")
     path = find_upstream()
     if not path:
         pytest.skip("the kernel's perf 6.1 is not installed")
@@ -42,7 +44,7 @@ def newest(workdir):
     """Runs the perf 7 that $NEWEST_PERF names; scripts/newest-perf fetches one."""
     if not os.environ.get("NEWEST_PERF"):
         pytest.skip("NEWEST_PERF is not set")
-    return Runner(os.environ["NEWEST_PERF"], workdir)
+    return Runner(Path(os.environ["NEWEST_PERF"]), workdir)
 
 
 @pytest.fixture(scope="session")
@@ -83,6 +85,8 @@ def program(once):
 def pytest_addoption(parser):
     parser.addoption("--allowed-skips", metavar="FILE", type=Path,
                      help="fail each test that skips and is not listed in FILE")
+    parser.addoption("--against-newest", action="store_true",
+                     help="give the tests $NEWEST_PERF in place of perf 6.1")
 
 
 def pytest_configure(config):

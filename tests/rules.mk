@@ -12,13 +12,20 @@ otlp-decoder:
 test-page: export TEST_PACKAGES := page
 
 # The tests that hold ours against perf 7.
-.PHONY: test-newest
+.PHONY: test-newest test-upstream
 
-test-newest:
-	[ -x build/newest/perf ] || scripts/newest-perf build/newest
+build/newest/perf:
+	scripts/newest-perf build/newest
+
+test-upstream: $(PERF) build/newest/perf
+	scripts/test-upstream build/newest $(UPSTREAM_TESTS)
+
+test-newest: build/newest/perf
 	NEWEST_PERF=$(CURDIR)/build/newest/perf scripts/test $(PYTEST_ARGUMENTS) -k perf_7 \
 		tests/report/test_latency.py tests/record/test_arguments.py tests/heap/test_amounts.py
 	NEWEST_PERF=$(CURDIR)/build/newest/perf scripts/test $(PYTEST_ARGUMENTS) tests/newest
+	NEWEST_PERF=$(CURDIR)/build/newest/perf scripts/test $(PYTEST_ARGUMENTS) --against-newest \
+		$$(grep -v '^#' tests/newest/also-against-perf-7.txt)
 
 # The versions that Debian lacks, with the tests that depend most on the version.
 RUNTIMES := $(CURDIR)/build/runtimes

@@ -52,7 +52,7 @@ def app(program):
 def test_nothing_new_is_open_to_others(perf, app):
     perf("record", "-o", "perf.data", "./app", 1, umask=0)
     paths = [Path(".debug"), *Path(".debug").rglob("*")]
-    assert copy_of(app).exists() and {mode(path) for path in paths} == {0o700, 0o600}
+    assert mode(copy_of(app)) == 0o700 and {mode(path) for path in paths} <= {0o700, 0o600}
 
 
 @pytest.mark.parametrize("root", [".debug", "chosen"])

@@ -344,6 +344,9 @@ struct error *buildid_cache__add_file(const char *root, const char *path, const 
 		TRY(check_room(&entry, root, path, (u64)status.st_size));
 		TRY(not_cached(file_copy(fd, entry.fd), root, path));
 	}
+	/* As upstream's hard link is, so that the build that was recorded can be run again. */
+	if (str_equal(kind, CACHE_ELF) && status.st_mode & S_IXUSR)
+		fchmod(entry.fd, S_IRWXU);
 	cache_seal__apply(entry.fd, &status);
 	return verify_and_publish(&entry, root, path, id, kind);
 }
