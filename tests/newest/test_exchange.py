@@ -38,7 +38,7 @@ def make(tool, program, options, is_pipe):
     prefix = in_private_mounts(TRACEFS) if "sched:" in options or "off-cpu" in options else ()
     with open("made" if is_pipe else "/dev/null", "wb") as stream:
         tool("record", "--no-bpf-event", "-N", *options.split(), "-o", "-" if is_pipe else "made",
-             program("ticker.c"), "log", TICKS, stdout=stream, prefix=prefix)
+             program("ticker.c", "-O0"), "log", TICKS, stdout=stream, prefix=prefix)
 
 
 def samples(tool, is_pipe):

@@ -59,8 +59,10 @@ def option_gaps(perf, other, words):
 
 
 def subcommands(other, command):
-    done = other(command, "--list-cmds", status=None)
-    return done.stdout.split() if command != "archive" and not done.returncode else []
+    if (command,) in WITHOUT_OPTIONS:
+        return []
+    listed = other(command, "--list-cmds", status=None).stdout
+    return listed.split() if re.fullmatch(r"([\w-]+ )+\n?", listed) else []
 
 
 def test_commands_subcommands_and_options(perf, other):
