@@ -126,3 +126,9 @@ def test_another_perfs_page_is_never_shown(perf, workdir):
     assert "no manual pages" in perf("help", "stacks", status=1).stderr
     page.write_bytes(gzip.compress(page_of("perf-record").read_bytes()))
     assert "PERF-RECORD(1)" in perf("help", "record").stdout
+
+
+def test_the_table_of_what_is_lacking_is_current(perf):
+    page = (ROOT / "Documentation/compatibility.md").read_text()
+    assert page[page.index("| Of | Kind | Lacking |"):] == perf("help", "--lacking").stdout, (
+        "run 'make manual-tables'")

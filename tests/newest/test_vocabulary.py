@@ -46,15 +46,26 @@ def positive(name):
 
 
 def option_gaps(perf, other, words):
-    ours = our_options(perf, words) | {("h", "help"), ("", "list-opts")}
+    # A subcommand may pass on what it does not know, and its usage then says to whom.
+    takers = [words, *([name] for name in re.findall(
+        r"^usage\t.*<options of (\w+)>", said(perf, *words, *DESCRIBE), re.M))]
+    ours = {("h", "help"), ("", "list-opts")}.union(*(our_options(perf, each) for each in takers))
     names = {positive(name) for _, name in ours}
-    for letter, name in sorted(their_options(other, words)):
-        if name and positive(name) not in names and not is_refused(perf, *words, f"--{name}"):
+    theirs = their_options(other, words)
+    if words == ("mem", "record"):  # perf 6.1 lists those of "mem report" there too.
+        theirs -= their_options(other, ["mem"])
+
+    def is_lacking(option):
+        return any(is_refused(perf, *each, option) for each in takers)
+
+    for letter, name in sorted(theirs):
+        if name and positive(name) not in names and not is_lacking(f"--{name}"):
             yield f"--{name}"
         meanings = {positive(our_name) for our_letter, our_name in ours if our_letter == letter}
-        if letter and not meanings and not is_refused(perf, *words, f"-{letter}"):
+        if letter and not meanings and not is_lacking(f"-{letter}"):
             yield f"-{letter}"
-        elif letter and name and meanings and not meanings & {positive(name), ""}:
+        elif (letter and name and meanings and not meanings & {positive(name), ""}
+              and not is_lacking(f"-{letter}")):
             yield f"-{letter} is not --{name}"
 
 

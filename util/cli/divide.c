@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "cli/grammar.h"
+#include "cli/lacking.h"
 #include "cli/subcommand.h"
 
 static const struct option *first_option(const struct grammar *grammar, const char *word)
@@ -19,6 +20,23 @@ static bool is_ours(const struct grammar *ours, const struct grammar *theirs, co
 			  !first_option(theirs, word));
 }
 
+/* Such a word must be refused, since the other command may take it to mean something else. */
+static bool is_lacking(const struct command_line *line, const char *word)
+{
+	__cleanup(str_vec__free) str_vec names = { 0 };
+	autofree char *typed = xstrndup(word + 2, strcspn(word + 2, "="));
+
+	lacking__list(line->name, LACKS_OPTION, &names);
+	vec_for_each(name, &names) {
+		bool has_letter = (*name)[1] == ',';
+
+		if (word[1] == '-' ? str_equal(typed, *name + (has_letter ? 2 : 0)) :
+				     has_letter && **name == word[1])
+			return true;
+	}
+	return false;
+}
+
 bool options_parse_own(const struct command_line *line, const struct command *other, char **argv,
 		       str_vec *left, int *status)
 {
@@ -33,7 +51,8 @@ bool options_parse_own(const struct command_line *line, const struct command *ot
 	for (; *argv && !str_equal(*argv, "--"); argv++) {
 		bool is_option = (*argv)[0] == '-' && (*argv)[1];
 		bool mine =
-			is_option && (word_asks_for_help(*argv) || is_ours(&ours, &theirs, *argv));
+			is_option && (word_asks_for_help(*argv) || is_ours(&ours, &theirs, *argv) ||
+				      is_lacking(line, *argv));
 		str_vec *list = mine ? &own : left;
 
 		if (!is_option && theirs.stop_at_operand)
