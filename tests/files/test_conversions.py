@@ -1,5 +1,6 @@
 """data convert, and what inject does to mappings and stacks."""
 import json
+import os
 import platform
 import random
 import re
@@ -96,11 +97,12 @@ def test_build_ids_go_into_the_mappings(perf, program, version):
     for start, name in enumerate(["sampled", "unused", "caller"], 1):
         data.mmap(str(Path(shutil.copy(app, name)).resolve()), start * BASE + address,
                   -(-size // 4096) * 4096, offset, version=version)
+    data.features["HOSTNAME"] = data.string(platform.node())
     data.mmap("//anon", 9 * BASE, 4096)
     data.fork(200)
     heavy, main = (addresses(app)[name] + 2 for name in ("heavy", "main"))
     data.sample(BASE + heavy, callchain=[p.CONTEXT_USER, BASE + heavy, 3 * BASE + main], pid=200)
-    data.write()
+    os.utime(data.write(), (2**32, 2**32))  # Whatever the clock does, no binary is newer.
     perf("inject", "--mmap2-buildid-all", "-i", "perf.data", "-o", "all")
     perf("inject", "-B", "-i", "perf.data", "-o", "used")
     identity = build_id(app)
