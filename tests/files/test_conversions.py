@@ -96,7 +96,7 @@ def test_build_ids_go_into_the_mappings(perf, program, version):
     data.event(sample_type=p.BASIC | p.CALLCHAIN)
     for start, name in enumerate(["sampled", "unused", "caller"], 1):
         data.mmap(str(Path(shutil.copy(app, name)).resolve()), start * BASE + address,
-                  -(-size // 4096) * 4096, offset, version=version)
+                  -(-size // 4096) * 4096, offset, version=version, time=0)
     data.features["HOSTNAME"] = data.string(platform.node())
     data.mmap("//anon", 9 * BASE, 4096)
     data.fork(200)
