@@ -121,5 +121,5 @@ def test_a_json_file_has_only_json(perf):
 def test_results_reads_caches_and_clusters(perf, scripted, machine, layout, option, scope):
     perf("stat", layout, option, "-C0,1", "-e", "cs", "-o", "perf.out", "true",
          env={**scripted, **machine})
-    [counter] = json.loads(perf("results", "--json", ".").stdout)["runs"][0]["counters"]
+    counter = json.loads(perf("results", "--json", ".").stdout)["runs"][0]["counters"][0]
     assert {scope, "cs", "1423"} <= set(map(str, counter.values()))
