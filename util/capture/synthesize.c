@@ -35,6 +35,11 @@ static void add_mmap(const struct synthesizer *synthesizer, u32 type, u8 cpumode
 				      cpumode | (is_code ? 0 : PERF_RECORD_MISC_MMAP_DATA), mmap));
 }
 
+void synthesize_mapping(const struct synthesizer *synthesizer, struct mmap_record *mmap)
+{
+	add_mmap(synthesizer, PERF_RECORD_MMAP2, PERF_RECORD_MISC_USER, mmap);
+}
+
 void synthesize_comm(const struct synthesizer *synthesizer, int pid, int tid, const char *name)
 {
 	end_record(synthesizer, record__begin_comm(synthesizer->out,
@@ -95,7 +100,7 @@ static bool add_maps(const struct synthesizer *synthesizer, int pid, int tid)
 		return false;
 	vec_for_each(mmap, &maps.mappings) {
 		if (mmap->protection & PROT_EXEC || synthesizer->with_data_maps)
-			add_mmap(synthesizer, PERF_RECORD_MMAP2, PERF_RECORD_MISC_USER, mmap);
+			synthesize_mapping(synthesizer, mmap);
 	}
 	return true;
 }

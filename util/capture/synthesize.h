@@ -15,6 +15,7 @@ struct synthesizer {
 };
 
 void synthesize_comm(const struct synthesizer *synthesizer, int pid, int tid, const char *name);
+void synthesize_mapping(const struct synthesizer *synthesizer, struct mmap_record *mmap);
 void synthesize_exit(const struct synthesizer *synthesizer, int pid, int tid);
 void synthesize_namespaces(const struct synthesizer *synthesizer, int pid, int tid);
 /* The id and the path of each cgroup. */

@@ -80,7 +80,6 @@ const struct lack all_lacks[] = {
 	{ "record", LACKS_OPTION,
 	  "affinity mmap-flush num-thread-synthesize proc-map-timeout tail-synthesize", NULL },
 	{ "record", LACKS_VALUE, "-j=counter", NULL },
-	{ "record", LACKS_SETTING, "record.aio record.debuginfod", NULL },
 
 	{ "report", LACKS_OPTION, "addr2line addr2line-style", only_libdw },
 	{ "report", LACKS_OPTION, "asm-raw percent-type prefix prefix-strip source",

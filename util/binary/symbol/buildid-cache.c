@@ -16,7 +16,6 @@
 #include "binary/symbol/file-id.h"
 
 #define UNFINISHED_PREFIX ".new-"
-#define ABANDONED_AFTER_SECONDS 3600
 /* The cache leaves a tenth of the disk free, or this if it is less. */
 #define MOST_RESERVED (512ULL << 20)
 #define OTHERS_ACCESS (S_IRWXG | S_IRWXO)
@@ -364,7 +363,7 @@ struct error *buildid_cache__add_bytes(const char *root, const char *path,
 	return verify_and_publish(&entry, root, path, id, kind);
 }
 
-void buildid_cache__remove_unfinished(const char *root)
+void buildid_cache__remove_unfinished(const char *root, int seconds)
 {
 	autofree char *folder = xasprintf("%s/" CACHE_LINK_FOLDER, root);
 	__cleanup(str_vec__free) str_vec names = { 0 };
@@ -375,7 +374,7 @@ void buildid_cache__remove_unfinished(const char *root)
 		struct stat status;
 
 		if (str_starts_with(*name, UNFINISHED_PREFIX) && lstat(path, &status) == 0 &&
-		    status.st_mtime < time(NULL) - ABANDONED_AFTER_SECONDS)
+		    status.st_mtime <= time(NULL) - seconds)
 			unlink(path);
 	}
 }

@@ -12,6 +12,8 @@
 
 #define CACHE_LINK_FOLDER ".build-id"
 #define CACHE_FOLDER_MODE 0700
+/* After so long, nobody is still writing a partial copy. */
+#define ABANDONED_AFTER_SECONDS 3600
 
 #define CACHE_ELF "elf"
 #define CACHE_DEBUG "debug"
@@ -66,5 +68,5 @@ struct error *buildid_cache__list(const char *root, cache_entries *entries) __mu
 void cache_entries__free(cache_entries *entries);
 /* Fails with ENOENT if there is no such entry. */
 struct error *buildid_cache__remove(const char *root, const struct build_id *id) __must_check;
-/* Removes the partial copies that killed commands left. */
-void buildid_cache__remove_unfinished(const char *root);
+/* Removes the partial copies that killed commands left: those not written for so many seconds. */
+void buildid_cache__remove_unfinished(const char *root, int seconds);

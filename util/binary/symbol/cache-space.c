@@ -31,6 +31,14 @@ static void measure_entry(const char *root, struct cache_entry *entry)
 	}
 }
 
+u64 cache_space__of_entry(const char *root, const struct build_id *id)
+{
+	struct cache_entry entry = { .id = *id };
+
+	measure_entry(root, &entry);
+	return entry.bytes;
+}
+
 static struct error *measure_entries(const char *root, cache_entries *entries,
 				     struct cache_usage *usage)
 {
@@ -117,7 +125,7 @@ struct error *cache_space__prune(const char *root, struct pruning *pruning)
 	}
 	if (pruning->dry_run)
 		return NULL;
-	buildid_cache__remove_unfinished(root);
+	buildid_cache__remove_unfinished(root, ABANDONED_AFTER_SECONDS);
 	if (pruning->left.bytes < LARGE_CACHE)
 		unlink(mark);
 	return NULL;

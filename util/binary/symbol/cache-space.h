@@ -9,6 +9,8 @@ struct cache_usage {
 };
 
 struct error *cache_space__measure(const char *root, struct cache_usage *usage) __must_check;
+/* 0 if there is none. */
+u64 cache_space__of_entry(const char *root, const struct build_id *id);
 /* "12.3 MiB in 4 entries", to be freed. */
 char *cache_usage__text(struct cache_usage usage);
 /* Says that the cache is large, the first time that it is. */

@@ -105,6 +105,6 @@ struct error *cache_upkeep__purge(const char *root, const char *path)
 		TRY(remove_entry(root, &entry->id, entry->path));
 		found = true;
 	}
-	buildid_cache__remove_unfinished(root);
+	buildid_cache__remove_unfinished(root, ABANDONED_AFTER_SECONDS);
 	return found ? NULL : error__new("%s is not in the cache", path);
 }

@@ -22,6 +22,9 @@
 
 /* How long the recorder may be away before a ring is full. */
 #define WANTED_MILLISECONDS 100
+/* One that runs without end is away while it changes pieces, and must be small on any machine. */
+#define WANTED_MILLISECONDS_WITHOUT_END 500
+#define ALL_RINGS_WITHOUT_END (64ULL << 20)
 #define LEAST_MILLISECONDS 14
 /* A counter's first samples come in a burst, until the kernel has found its period. */
 #define WANTED_SAMPLES 16
@@ -76,7 +79,9 @@ static size_t grow_for_switches(const struct evsel *switches, size_t size, size_
 
 static size_t wanted_size(const struct record_options *options, size_t nr_rings)
 {
-	u64 wanted = MAX(bytes_a_second(options) * WANTED_MILLISECONDS / 1000,
+	u64 milliseconds = options->steward ? WANTED_MILLISECONDS_WITHOUT_END : WANTED_MILLISECONDS;
+	u64 most = options->steward ? ALL_RINGS_WITHOUT_END : ALL_DEFAULT_RINGS;
+	u64 wanted = MAX(bytes_a_second(options) * milliseconds / 1000,
 			 largest_sample(options) * WANTED_SAMPLES);
 	size_t size = USUAL_RING;
 
@@ -84,8 +89,7 @@ static size_t wanted_size(const struct record_options *options, size_t nr_rings)
 		wanted = MAX(wanted, USUAL_RING) * THREADS_FACTOR;
 	if (options->off_cpu)
 		wanted = MAX(wanted, MAX(OFF_CPU_RING, sample_size(options->switches) * 512));
-	while (size < wanted && size < LARGEST_DEFAULT_RING &&
-	       size * 2 * nr_rings <= ALL_DEFAULT_RINGS)
+	while (size < wanted && size < LARGEST_DEFAULT_RING && size * 2 * nr_rings <= most)
 		size *= 2;
 	return options->off_cpu ? grow_for_switches(options->switches, size, nr_rings) : size;
 }

@@ -4,9 +4,12 @@
 #include "binary/symbol/buildid-cache.h"
 #include "capture/priority.h"
 
+/* A distribution's list is about half of this. */
+#define LONG_KALLSYMS (16UL << 20)
+
 struct copy_job {
 	struct job job;
-	const char *root;
+	struct cache_copies *copies;
 	char *path;
 	struct build_id id;
 	int fd; /* -1 for kallsyms */
@@ -19,7 +22,7 @@ static struct error *copy_kallsyms(const struct copy_job *copy)
 	STRBUF(list);
 
 	TRY(file_read("/proc/kallsyms", &list));
-	return buildid_cache__add_bytes(copy->root, copy->path, &copy->id, CACHE_KALLSYMS,
+	return buildid_cache__add_bytes(copy->copies->root, copy->path, &copy->id, CACHE_KALLSYMS,
 					list.data, list.len);
 }
 
@@ -27,10 +30,10 @@ static struct error *copy_binary(struct copy_job *copy, int fd)
 {
 	autoelf struct elf_file *file = elf_file__from_fd(fd, copy->path);
 
-	copy->was_needed = buildid_cache__wants(copy->root, &copy->id, CACHE_ELF, file);
-	return copy->was_needed ?
-		       buildid_cache__add_file(copy->root, copy->path, &copy->id, CACHE_ELF, fd) :
-		       NULL;
+	copy->was_needed = buildid_cache__wants(copy->copies->root, &copy->id, CACHE_ELF, file);
+	return copy->was_needed ? buildid_cache__add_file(copy->copies->root, copy->path, &copy->id,
+							  CACHE_ELF, fd) :
+				  NULL;
 }
 
 static void run_copy(struct job *job)
@@ -40,6 +43,7 @@ static void run_copy(struct job *job)
 
 	priority__give_up_in_helper();
 	copy->error = fd >= 0 ? copy_binary(copy, fd) : copy_kallsyms(copy);
+	copy->copies->nr_under_way--;
 }
 
 static void start_copy(struct cache_copies *copies, const char *path, const struct build_id *id,
@@ -48,25 +52,38 @@ static void start_copy(struct cache_copies *copies, const char *path, const stru
 	struct copy_job *copy = xmalloc(sizeof(*copy));
 
 	*copy = (struct copy_job){
-		{ .run = run_copy }, copies->root, xstrdup(path), *id, fd, true, NULL
+		{ .run = run_copy }, copies, xstrdup(path), *id, fd, true, NULL
 	};
 	intern__add(&copies->ids, id->bytes, sizeof(id->bytes));
 	vec_push(&copies->jobs, copy);
+	copies->nr_under_way++;
 	pool__submit(copies->pool, &copy->job);
 }
 
-void cache_copies__init(struct cache_copies *copies, bool use_cache)
+void cache_copies__init(struct cache_copies *copies, bool use_cache, struct steward *steward)
 {
-	*copies = (struct cache_copies){ .root = use_cache ? buildid_cache__default_root() : NULL,
-					 .pool = pool__new(1) };
+	*copies = (struct cache_copies){ .steward = steward, .pool = pool__new(1) };
+	if (use_cache)
+		copies->root =
+			steward ? xstrdup(steward->cache_root) : buildid_cache__default_root();
 	if (copies->root)
 		buildid_cache__make_private(copies->root);
+}
+
+bool cache_copies__need(struct cache_copies *copies, const char *path, const struct build_id *id,
+			u64 bytes)
+{
+	return copies->root &&
+	       (!copies->steward || copies->steward->admits(copies->steward, id, path, bytes));
 }
 
 void cache_copies__add_binary(struct cache_copies *copies, const char *path,
 			      const struct build_id *id, int fd)
 {
-	if (copies->root && intern__find(&copies->ids, id->bytes, sizeof(id->bytes)) == NO_ID)
+	struct stat status;
+
+	if (intern__find(&copies->ids, id->bytes, sizeof(id->bytes)) == NO_ID &&
+	    fstat(fd, &status) == 0 && cache_copies__need(copies, path, id, (u64)status.st_size))
 		start_copy(copies, path, id, fd);
 	else
 		close(fd);
@@ -75,7 +92,8 @@ void cache_copies__add_binary(struct cache_copies *copies, const char *path,
 void cache_copies__add_kallsyms(struct cache_copies *copies, const char *name,
 				const struct build_id *id)
 {
-	if (copies->root && !buildid_cache__renew(copies->root, id, CACHE_KALLSYMS))
+	if (cache_copies__need(copies, name, id, LONG_KALLSYMS) &&
+	    !buildid_cache__renew(copies->root, id, CACHE_KALLSYMS))
 		start_copy(copies, name, id, -1);
 }
 
@@ -83,7 +101,8 @@ void cache_copies__add_bytes(struct cache_copies *copies, const char *path,
 			     const struct build_id *id, const char *kind, const void *bytes,
 			     size_t size)
 {
-	if (!copies->root || buildid_cache__renew(copies->root, id, kind))
+	if (!cache_copies__need(copies, path, id, size) ||
+	    buildid_cache__renew(copies->root, id, kind))
 		return;
 	copies->has_grown = true;
 	copies->failure =

@@ -112,6 +112,7 @@ void live_runtimes__add_frames(struct live_runtimes *runtimes, const struct addr
 
 void live_runtimes__begin_file(struct live_runtimes *runtimes)
 {
+	jit_names__begin_piece(&runtimes->jit_names);
 	for (size_t i = 0; i < runtimes->count; i++)
 		frame_names__begin_file(&runtimes->all[i].names);
 }
@@ -130,6 +131,9 @@ static void name_frames(struct live_runtimes *runtimes, const struct evsel *evse
 		frame_names__tell(&runtimes->all[i].names, &evsel->layout, sample, out);
 		frame_names__tell(&runtimes->all[i].names, &evsel->layout, &waker, out);
 	}
+	jit_names__tell(&runtimes->jit_names, &evsel->layout, sample, out);
+	if (waker.callchain_length)
+		jit_names__tell(&runtimes->jit_names, &evsel->layout, &waker, out);
 }
 
 static void add_names(struct live_runtimes *runtimes, const struct evlist *events,
@@ -147,8 +151,13 @@ static void add_names(struct live_runtimes *runtimes, const struct evlist *event
 
 		if (is_sample)
 			name_frames(runtimes, evsel, &sample, &named);
+		else if (runtimes->sifts_jit_names && record->type < RECORD_FIRST_USER_TYPE &&
+			 !jit_names__take(&runtimes->jit_names, record,
+					  evlist__time_of(events, record)))
+			continue;
 		strbuf__add(&named, record, record->size);
 	}
+	jit_names__end_batch(&runtimes->jit_names);
 	strbuf__clear(records);
 	strbuf__move(records, &named);
 }
@@ -157,7 +166,7 @@ static void add_names(struct live_runtimes *runtimes, const struct evlist *event
 void live_runtimes__end_batch(struct live_runtimes *runtimes, const struct evlist *events,
 			      struct strbuf *records)
 {
-	if (runtimes->has_had_process)
+	if (runtimes->has_had_process || runtimes->sifts_jit_names)
 		add_names(runtimes, events, records);
 	vec_for_each(pid, &runtimes->ending)
 		forget(runtimes, *pid);
@@ -170,6 +179,7 @@ void live_runtimes__free(struct live_runtimes *runtimes)
 		runtimes->all[i].runtime->free(runtimes->all[i].runtime);
 		frame_names__free(&runtimes->all[i].names);
 	}
+	jit_names__free(&runtimes->jit_names);
 	hashmap__free(&runtimes->pids);
 	vec_free(&runtimes->ending);
 }

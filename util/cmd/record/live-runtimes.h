@@ -6,6 +6,7 @@
 
 #include <stdatomic.h>
 
+#include "cmd/record/jit-names.h"
 #include "cmd/record/runtime-choice.h"
 #include "format/event/evlist.h"
 #include "model/stacks/live-runtime.h"
@@ -16,6 +17,8 @@ struct live_runtimes {
 		struct frame_names names;
 	} all[MOST_RUNTIMES];
 	size_t count;
+	bool sifts_jit_names; /* the owner sets it */
+	struct jit_names jit_names;
 	/* One of them has a process, whose memory goes with it. Any thread may read this. */
 	atomic_bool wants_haste;
 

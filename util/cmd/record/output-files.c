@@ -9,6 +9,7 @@
 #include "format/data/wall-clock.h"
 
 #define NSEC_PER_HUNDREDTH (10 * NSEC_PER_MSEC)
+#define LONGEST_WAIT_FOR_COPIES_NS (10 * NSEC_PER_SEC)
 
 static void describe_chosen_clock(struct feature_set *features, clockid_t clock)
 {
@@ -34,6 +35,18 @@ static void describe_default_clock(struct feature_set *features, struct clock_pa
 			(struct wall_clock){ reading.other_time, reading.event_time });
 }
 
+/* That takes knowing, while recording, each address of code that a reader will want named. */
+static bool can_sift_jit_names(const struct record_options *options)
+{
+	evlist__for_each(evsel, &options->evlist) {
+		if ((evsel__samples(evsel, PERF_SAMPLE_STACK_USER) && !evsel->is_unwound_early) ||
+		    evsel__samples(evsel, PERF_SAMPLE_BRANCH_STACK) ||
+		    !evsel__samples(evsel, PERF_SAMPLE_TIME) || evsel->attr.write_backward)
+			return false;
+	}
+	return options->rotation.given && !options->call_graph.is_deferred;
+}
+
 struct sink *output_files__prepare(struct output_files *files)
 {
 	const struct record_options *options = files->options;
@@ -42,6 +55,8 @@ struct sink *output_files__prepare(struct output_files *files)
 	if (!files->path && options->call_graph.mode == CALL_GRAPH_AUTO)
 		live_runtimes__init(&files->runtimes, options->runtimes,
 				    target__is_workload(&options->target));
+	if (!files->path)
+		files->runtimes.sifts_jit_names = can_sift_jit_names(options);
 	sink__init(sink, options);
 	sink->runtimes = &files->runtimes;
 	sink->waits = files->waits;
@@ -58,8 +73,14 @@ struct sink *output_files__prepare(struct output_files *files)
 
 struct error *output_files__open(struct output_files *files, struct strbuf *first_records)
 {
+	struct steward *steward = files->options->steward;
+
 	files->current = steal(files->next);
 	files->opened_ns = monotonic_ns();
+	if (steward) {
+		free(steal(files->path));
+		TRY(steward->begin_piece(steward, &files->path));
+	}
 	TRY(sink__open(files->current, files->path ? files->path : files->options->output,
 		       first_records));
 	/* The writer's path is the target of a symbolic link. */
@@ -118,24 +139,27 @@ static void free_sink(struct sink *sink)
 
 struct error *output_files__finish(struct output_files *files)
 {
+	struct steward *steward = files->options->steward;
 	struct sink *sink = files->current;
+	struct sink_totals totals;
 
 	TRY(sink__finish(sink));
-	files->totals.samples += sink->totals.samples;
-	files->totals.lost += sink->totals.lost;
-	files->totals.throttles += sink->totals.throttles;
+	totals = sink->totals;
+	files->totals.samples += totals.samples;
+	files->totals.lost += totals.lost;
+	files->totals.throttles += totals.throttles;
 	files->bytes += sink__bytes_written(sink);
 	files->uncompressed_bytes += sink->writer.uncompressed_size;
 	/* While the file is still locked, so that no other recorder takes it for an old one. */
 	if (output_files__are_timestamped(files))
 		TRY(rename_finished(files, sink->final_path));
-	else if (!str_equal(sink->final_path, files->path))
+	else if (!steward && !str_equal(sink->final_path, files->path))
 		return error__remedy(error__new("%s was moved or replaced while recording, and the "
 						"samples are in %s",
 						files->path, sink->final_path),
 				     "read that file with -i");
 	free_sink(steal(files->current));
-	return NULL;
+	return steward ? steward->end_piece(steward, totals.samples, totals.lost) : NULL;
 }
 
 void output_files__free(struct output_files *files)
@@ -156,6 +180,10 @@ u64 output_files__switch_time(const struct output_files *files)
 		return 0;
 	if (!rotation->ns || __builtin_add_overflow(files->opened_ns, rotation->ns, &time))
 		return ~0ULL;
+	/* Ending a piece waits for its binaries to be copied, and the rings would overflow
+	 * meanwhile. */
+	if (files->options->steward && files->current->binaries.copies.nr_under_way)
+		return time + LONGEST_WAIT_FOR_COPIES_NS;
 	return time;
 }
 
@@ -166,5 +194,6 @@ u64 output_files__bytes_written(const struct output_files *files)
 
 bool output_files__are_timestamped(const struct output_files *files)
 {
-	return files->options->rotation.given || files->options->timestamp_filename;
+	return !files->options->steward &&
+	       (files->options->rotation.given || files->options->timestamp_filename);
 }

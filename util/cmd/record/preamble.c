@@ -44,8 +44,8 @@ void preamble__synthesize_processes(const struct record_options *options,
 		synthesize_process(&synthesizer, *pid);
 }
 
-void preamble__synthesize(const struct record_options *options, struct synthesizer synthesizer,
-			  const int_vec *offspring)
+void preamble__synthesize_machine(const struct record_options *options,
+				  struct synthesizer synthesizer)
 {
 	bool sees_kernel = false;
 
@@ -58,6 +58,12 @@ void preamble__synthesize(const struct record_options *options, struct synthesiz
 	}
 	if (options->tracker->attr.cgroup && !(options->unlisted & SYNTHESIS_CGROUPS))
 		synthesize_cgroups(&synthesizer);
+}
+
+void preamble__synthesize(const struct record_options *options, struct synthesizer synthesizer,
+			  const int_vec *offspring)
+{
+	preamble__synthesize_machine(options, synthesizer);
 	if (target__is_workload(&options->target) && !offspring) {
 		int pid = options->target.threads.items[0].pid;
 

@@ -8,7 +8,10 @@ void preamble__add(struct sink *sink, const int_vec *offspring, struct strbuf *o
 /* The same for records that go to no file. */
 void preamble__synthesize(const struct record_options *options, struct synthesizer synthesizer,
 			  const int_vec *offspring);
-/* Of those, only the records of the processes that are running now. */
+/* Of those, only the records of the kernel and the cgroups. */
+void preamble__synthesize_machine(const struct record_options *options,
+				  struct synthesizer synthesizer);
+/* Or only the records of the processes that are running now. */
 void preamble__synthesize_processes(const struct record_options *options,
 				    struct synthesizer synthesizer, const int_vec *offspring);
 /* The pids of those processes. */

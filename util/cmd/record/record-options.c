@@ -194,6 +194,8 @@ static struct error *check_output(const struct record_options *options)
 {
 	struct stat status;
 
+	if (options->steward)
+		return NULL;
 	if (options->rotation.most_files && !options->rotation.given)
 		return error__new("--switch-max-files needs --switch-output");
 	if ((options->rotation.given || options->timestamp_filename) &&

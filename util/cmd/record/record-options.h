@@ -4,6 +4,7 @@
 #include "binary/symbol/event-clock.h"
 #include "cli/options.h"
 #include "cmd/record/runtime-choice.h"
+#include "cmd/record/steward.h"
 #include "format/event/evlist.h"
 #include "format/event/target.h"
 
@@ -119,6 +120,7 @@ struct record_options {
 	int compression_level;
 	u64 max_size; /* 0 if not given */
 	struct rotation_request rotation;
+	struct steward *steward; /* of the pieces, in place of @output; or NULL */
 	bool timestamp_filename;
 	bool no_buildid, no_buildid_cache;
 	enum tristate buildid_mmap;

@@ -136,7 +136,8 @@ static void copy_mapped_file(struct recorded_binaries *binaries, const struct mm
 	if (binaries->held)
 		held_files__add(binaries->held, file, fd);
 	if (binaries->copies.root && loaded_image__has_status(&status) &&
-	    buildid_cache__has(binaries->copies.root, &id, CACHE_ELF))
+	    buildid_cache__has(binaries->copies.root, &id, CACHE_ELF) &&
+	    cache_copies__need(&binaries->copies, mmap->path, &id, 0))
 		close(fd);
 	else
 		cache_copies__add_binary(&binaries->copies, mmap->path, &id, fd);
@@ -263,11 +264,11 @@ void recorded_binaries__note_active(struct recorded_binaries *binaries, s32 pid)
 }
 
 void recorded_binaries__init(struct recorded_binaries *binaries, struct feature_set *features,
-			     bool use_cache)
+			     bool use_cache, struct steward *steward)
 {
 	*binaries = (struct recorded_binaries){ .features = features,
 						.started = clock_now_ns(CLOCK_REALTIME) };
-	cache_copies__init(&binaries->copies, use_cache);
+	cache_copies__init(&binaries->copies, use_cache, steward);
 }
 
 void recorded_binaries__finish(struct recorded_binaries *binaries)

@@ -41,7 +41,7 @@ struct recorded_binaries {
 };
 
 void recorded_binaries__init(struct recorded_binaries *binaries, struct feature_set *features,
-			     bool use_cache);
+			     bool use_cache, struct steward *steward);
 /* Notes mapped code, and fills in its build id if the record lacks one and it is found. */
 void recorded_binaries__note(struct recorded_binaries *binaries, u8 cpumode,
 			     struct mmap_record *mmap);

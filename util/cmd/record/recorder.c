@@ -14,6 +14,7 @@
 #include "cmd/record/arguments.h"
 #include "cmd/record/attached-node.h"
 #include "cmd/record/collector.h"
+#include "cmd/record/dormant.h"
 #include "cmd/record/helped.h"
 #include "cmd/record/multiplexing.h"
 #include "cmd/record/node-maps.h"
@@ -27,6 +28,8 @@
 #define LOOK_INTERVAL_NS (8 * NSEC_PER_MSEC)
 #define LOOK_INTERVAL_FOR_A_DESCRIPTOR_NS (20 * NSEC_PER_USEC)
 #define LONGEST_LOOK_INTERVAL_NS (250 * NSEC_PER_MSEC)
+/* Without end, each look counts. Only frames that are read from a running process need haste. */
+#define HASTY_LOOK_INTERVAL_WITHOUT_END_NS (50 * NSEC_PER_MSEC)
 #define LARGEST_IDLE_BATCH (8UL << 20)
 
 enum watched_slot {
@@ -54,6 +57,7 @@ struct recorder {
 	struct argument_reader arguments;
 	struct python_capture python;
 	struct helped helped;
+	struct dormant_processes dormant;
 	int_vec offspring;
 	u64 start_ns;
 	size_t delays_passed;
@@ -171,6 +175,8 @@ static void hold(struct recorder *recorder)
 	off_cpu__follow(&recorder->off_cpu, &recorder->batch, recorder->bytes_held);
 	helped__drain(&recorder->helped, &recorder->collector.losses, &recorder->batch,
 		      recorder->bytes_held);
+	dormant_processes__wake(&recorder->dormant, recorder->files.current, &recorder->batch,
+				recorder->bytes_held);
 	recorder->bytes_held = recorder->batch.len;
 }
 
@@ -219,12 +225,27 @@ static struct error *end_round(struct recorder *recorder, bool at_end, struct st
  */
 static struct error *switch_file(struct recorder *recorder)
 {
+	const struct record_options *options = recorder->options;
+	struct sink *next = output_files__prepare(&recorder->files);
+	struct dormant_processes dormant = { 0 };
+	struct error *error;
 	STRBUF(preamble);
 
 	recorder->switch_signalled = false;
-	preamble__add(output_files__prepare(&recorder->files), &recorder->offspring, &preamble);
-	TRY(end_round(recorder, true, &preamble));
-	node_maps__repeat(&recorder->nodes, &preamble);
+	/* A thread that sleeps through a piece has a wait in it. */
+	if (options->steward && !options->off_cpu) {
+		preamble__synthesize_machine(options, sink__synthesizer(next, &preamble));
+		dormant_processes__gather(&dormant, options, &recorder->offspring);
+	} else {
+		preamble__add(next, &recorder->offspring, &preamble);
+	}
+	error = end_round(recorder, true, &preamble);
+	dormant_processes__free(&recorder->dormant);
+	recorder->dormant = dormant;
+	TRY(error);
+	dormant_processes__wake(&recorder->dormant, next, &preamble, 0);
+	if (!recorder->files.runtimes.sifts_jit_names)
+		node_maps__repeat(&recorder->nodes, &preamble);
 	recorder->arguments.lists_processes = true;
 	TRY(output_files__finish(&recorder->files));
 	return output_files__open(&recorder->files, &preamble);
@@ -286,7 +307,8 @@ static void take_signals(struct recorder *recorder)
 			recorder->switch_signalled = recorder->options->rotation.given;
 		} else if (signal_number == SIGCHLD) {
 			off_cpu__poll(&recorder->off_cpu, &recorder->batch);
-			recorder->done |= workload__reap(&recorder->workload, false);
+			recorder->done |= workload__reap(&recorder->workload, false) &&
+					  !recorder->options->steward;
 		} else {
 			recorder->result->stop_signal = signal_number;
 			recorder->done = true;
@@ -294,15 +316,34 @@ static void take_signals(struct recorder *recorder)
 	}
 }
 
+static u64 look_interval(const struct recorder *recorder)
+{
+	u64 least = !recorder->options->steward		 ? LOOK_INTERVAL_NS :
+		    recorder->files.runtimes.wants_haste ? HASTY_LOOK_INTERVAL_WITHOUT_END_NS :
+							   LONGEST_LOOK_INTERVAL_NS;
+
+	return MIN(MAX(least, recorder->watched.len * LOOK_INTERVAL_FOR_A_DESCRIPTOR_NS),
+		   LONGEST_LOOK_INTERVAL_NS);
+}
+
+/* Without end, a command's children are followed after it is gone. */
+static bool target_has_ended(struct recorder *recorder)
+{
+	struct steward *steward = recorder->options->steward;
+
+	if (!watch_list__forget_exited(&recorder->watched, WATCHED_EVENTS) &&
+	    (target__is_attached(&recorder->options->target) ||
+	     (steward && recorder->workload.exited)))
+		return true;
+	return steward && steward->is_over && steward->is_over(steward);
+}
+
 /* Clears @is_idle if anything but the passing of time has woken it. */
 static struct error *wait_for_work(struct recorder *recorder, bool *is_idle)
 {
 	struct pollfd *watched = recorder->watched.items;
 	u64 now = monotonic_ns();
-	u64 interval =
-		MAX(LOOK_INTERVAL_NS, recorder->watched.len * LOOK_INTERVAL_FOR_A_DESCRIPTOR_NS);
-	u64 deadline =
-		MIN(now + MIN(interval, LONGEST_LOOK_INTERVAL_NS), next_delay_time(recorder));
+	u64 deadline = MIN(now + look_interval(recorder), next_delay_time(recorder));
 	u64 switch_time = output_files__switch_time(&recorder->files);
 	struct timespec timeout = { 0 };
 	int nr_ready;
@@ -319,8 +360,7 @@ static struct error *wait_for_work(struct recorder *recorder, bool *is_idle)
 		take_signals(recorder);
 	if (watched[WATCHED_CONTROL].revents)
 		TRY(obey_control(recorder));
-	recorder->done |= !watch_list__forget_exited(&recorder->watched, WATCHED_EVENTS) &&
-			  target__is_attached(&recorder->options->target);
+	recorder->done |= target_has_ended(recorder);
 	return follow_delays(recorder);
 }
 
@@ -373,7 +413,9 @@ static void print_summary(const struct recorder *recorder)
 		strbuf__addf(&compression, ", compressed (original %.3f MB, ratio is %.3f)",
 			     (double)files->uncompressed_bytes / megabyte,
 			     (double)files->uncompressed_bytes / (double)files->bytes);
-	log_status("[ perf record: Woken up %llu times to write data ]", MAX(recorder->wakeups, 1));
+	if (!recorder->options->steward)
+		log_status("[ perf record: Woken up %llu times to write data ]",
+			   MAX(recorder->wakeups, 1));
 	collector__warn(&recorder->collector, recorder->result->samples,
 			recorder->result->lost_samples);
 	off_cpu__warn_of_doubts(&recorder->off_cpu);
@@ -383,6 +425,8 @@ static void print_summary(const struct recorder *recorder)
 		log_warning("the kernel paused sampling %llu times, so the profile undercounts; "
 			    "use a lower -F",
 			    totals->throttles);
+	if (recorder->options->steward)
+		return;
 	if (!recorder->options->output_is_scratch)
 		strbuf__addf(&name, " %s%s", recorder->options->output,
 			     output_files__are_timestamped(files) ? ".<timestamp>" : "");
@@ -420,6 +464,7 @@ static void release(struct recorder *recorder)
 	node_maps__free(&recorder->nodes);
 	argument_reader__free(&recorder->arguments);
 	helped__close(&recorder->helped);
+	dormant_processes__free(&recorder->dormant);
 	python_capture__free(&recorder->python);
 	workload__free(&recorder->workload);
 	output_files__free(&recorder->files);

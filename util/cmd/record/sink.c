@@ -12,9 +12,11 @@ void sink__init(struct sink *sink, const struct record_options *options)
 {
 	memset(sink, 0, sizeof(*sink));
 	sink->options = options;
-	sink->keep_old = sink->checks_stacks = true;
+	sink->keep_old = true;
+	sink->checks_stacks = !options->steward;
 	pthread_mutex_init(&sink->lock, NULL);
-	recorded_binaries__init(&sink->binaries, &sink->features, !options->no_buildid_cache);
+	recorded_binaries__init(&sink->binaries, &sink->features, !options->no_buildid_cache,
+				options->steward);
 	if (options->call_graph.mode == CALL_GRAPH_AUTO || options->off_cpu)
 		sink->binaries.held = held_files__new();
 }
@@ -165,7 +167,7 @@ static struct error *rewrite(void *context, const struct strbuf *batch, u64 hori
 struct error *sink__open(struct sink *sink, const char *path, struct strbuf *first_records)
 {
 	const struct evlist *evlist = &sink->options->evlist;
-	bool has_tracepoints = false, unwinds = sink->waits != NULL;
+	bool has_tracepoints = false, unwinds = sink->waits || sink->runtimes->sifts_jit_names;
 
 	evlist__for_each(evsel, evlist) {
 		has_tracepoints |= evsel->tracepoint != NULL;
@@ -210,10 +212,15 @@ struct error *sink__finish(struct sink *sink)
 
 	if (sink->queue)
 		TRY(batch_queue__flush(sink->queue));
+	vec_for_each(process, &sink->binaries.jit.processes) {
+		if (sink->runtimes->sifts_jit_names &&
+		    !jit_names__came_late(&sink->runtimes->jit_names, process->pid))
+			jit_files__leave_map(&sink->binaries.jit, process->pid);
+	}
 	recorded_binaries__finish(&sink->binaries);
 	TRY(writer__finish(&sink->writer));
 	TRY(destination__recover(&sink->writer.file, &sink->final_path));
-	if (sink->binaries.copies.has_grown && !sink->options->quiet)
+	if (sink->binaries.copies.has_grown && !sink->options->quiet && !sink->options->steward)
 		cache_space__note_if_large(sink->binaries.copies.root);
 	if (has_stacks && sink->writer.file.is_regular && !sink->options->quiet &&
 	    sink->checks_stacks)

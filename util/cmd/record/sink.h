@@ -7,12 +7,13 @@
  *		node-maps.h		adds the names of a launched node's new code
  *		python-capture.h	adds Python's frames, as notes
  *		helped.h		adds the samples that the helper has taken
+ *		dormant.h		adds what a process that wakes had mapped
  *	mend	resync.h, off-cpu.h	adds what /proc and the clock show
  *	order	ordering.h		puts the records in time order, across batches
  *	unwind	unwind-records.h	turns copies of the stack into call chains
  *	pair	waits.h			turns switches into waits
- *	name	live-runtimes.h		adds the names of runtimes' frames
- *	commit	format/data/writer.h	counts the samples, and appends them to the file
+ *	name	live-runtimes.h		adds the names of runtimes' frames, and in a piece of JITs'
+ *code commit	format/data/writer.h	counts the samples, and appends them to the file
  *
  * The recorder's end_round() runs the first three; mappings are drained and held between rounds
  * too. The sink's rewrite() runs the rest on the thread of the queue. With nothing to unwind or

@@ -72,6 +72,7 @@ void record_unwinder__init(struct record_unwinder *unwinder, const struct record
 	autofree char *cache_root = buildid_cache__default_root();
 	const struct symbol_options symbols = {
 		.cache_root = cache_root,
+		.own_cache = options->steward ? options->steward->cache_root : NULL,
 		.os_release = host_system()->release,
 		.is_from_this_host = true,
 		.no_debuginfod = true,

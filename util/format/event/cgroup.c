@@ -51,17 +51,25 @@ u64 cgroup_of_thread(const char *root, int tid)
 	return folder && stat(folder, &status) == 0 ? status.st_ino : 0;
 }
 
-struct error *cgroup_open(const char *name, int *fd)
+struct error *cgroup_path(const char *name, char **path)
 {
 	autofree char *root = cgroup_mount_point();
-	autofree char *path = NULL;
 	const char *below_root;
 
 	if (!root)
 		return error__remedy(error__new("no cgroup file system is mounted"),
 				     "mount -t cgroup2 none /sys/fs/cgroup");
 	below_root = str_after(name, root);
-	path = xasprintf("%s/%s", root, below_root && *below_root == '/' ? below_root + 1 : name);
+	*path = xasprintf("%s/%s", root, below_root && *below_root == '/' ? below_root + 1 : name);
+	return NULL;
+}
+
+struct error *cgroup_open(const char *name, int *fd)
+{
+	autofree char *root = cgroup_mount_point();
+	autofree char *path = NULL;
+
+	TRY(cgroup_path(name, &path));
 	*fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	return *fd < 0 ? error__system(errno, "cannot open the cgroup '%s' in %s", name, root) :
 			 NULL;

@@ -5,6 +5,8 @@
 
 /* @name is relative to the root of the hierarchy that has the perf_event controller. */
 struct error *cgroup_open(const char *name, int *fd) __must_check;
+/* Where its folder is or would be, to be freed. */
+struct error *cgroup_path(const char *name, char **path) __must_check;
 /* Where that hierarchy is mounted, to be freed; or NULL. */
 char *cgroup_mount_point(void);
 /* The id that its samples would have, or 0 if it is gone. @root is that mount point. */

@@ -38,6 +38,7 @@ void machine__free(struct machine *machine)
 	space__release(machine->guest.space);
 	vec_free(&machine->jit_streams);
 	hashmap__free(&machine->jitdump_pids);
+	hashmap__free(&machine->jit_function_by_name);
 	strbuf__free(&machine->dso_key);
 	intern__free(&machine->listed_paths);
 	vec_free(&machine->listed_ids);

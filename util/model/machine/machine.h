@@ -42,6 +42,7 @@ struct machine {
 	u64 next_change;    /* when JIT code next appears or moves */
 	VEC(struct jit_stream) jit_streams;
 	struct hashmap jitdump_pids;
+	struct hashmap jit_function_by_name;	 /* a hash of it, for each DSO */
 	struct dso *runtime_dsos[MOST_RUNTIMES]; /* or NULL */
 	bool has_recorded_names;		 /* of some JIT's code */
 	size_t nr_published_dsos;		 /* that a snapshot may lead to */

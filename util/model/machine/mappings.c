@@ -4,6 +4,7 @@
 #include <sys/sysmacros.h>
 
 #include "base/file.h"
+#include "base/hash.h"
 #include "base/text.h"
 #include "binary/symbol/dso-lookup.h"
 #include "binary/symbol/file-id.h"
@@ -249,6 +250,22 @@ static struct dso *jit_map_dso(struct machine *machine, s32 pid, const char *sho
 	return add_dso_at_map_path(machine, pid, (struct dso_identity){ .short_name = short_name });
 }
 
+/* Each piece of a sequence names again what it needs. */
+static u64 add_jit_function(struct machine *machine, struct dso *dso,
+			    const struct symtab_entry *function)
+{
+	u64 key = hash_bytes(function->name, strlen(function->name)) + function->size;
+	u32 index = machine->piece ? hashmap__add(&machine->jit_function_by_name, key, dso->id,
+						  dso->symbols.len) :
+				     NO_ID;
+
+	if (index < dso->symbols.len)
+		return dso->symbols.items[index].start;
+	if (machine->await_readers)
+		machine->await_readers(machine);
+	return dso__add_jit_function(dso, function->name, function->size);
+}
+
 /* A jitdump says more, and so does a binary of the code that lies in it. */
 void machine__map_jit_names(struct machine *machine, const struct lines_record *names)
 {
@@ -260,9 +277,11 @@ void machine__map_jit_names(struct machine *machine, const struct lines_record *
 
 	if (machine__has_jitdump(machine, names->pid))
 		return;
-	if (machine->await_readers)
+	dso = jit_map_dso(machine, names->pid, NULL);
+	if (!dso->is_named_elsewhere && machine->await_readers)
 		machine->await_readers(machine);
-	jit_map_dso(machine, names->pid, NULL)->is_named_elsewhere = true;
+	if (!dso->is_named_elsewhere)
+		dso->is_named_elsewhere = true;
 	dso = add_dso_at_map_path(machine, names->pid,
 				  (struct dso_identity){ .has_recorded_names = true });
 	machine->has_recorded_names = true;
@@ -272,8 +291,7 @@ void machine__map_jit_names(struct machine *machine, const struct lines_record *
 
 		if (!below || below->map->dso->kind != DSO_FILE)
 			machine__add_map(machine, space, function->start, function->size,
-					 dso__add_jit_function(dso, function->name, function->size),
-					 dso);
+					 add_jit_function(machine, dso, function), dso);
 	}
 }
 

@@ -1,0 +1,22 @@
+/* For a recording without end: whoever names its pieces, and keeps them within bounds. */
+#pragma once
+
+#include "base/build-id.h"
+#include "base/error.h"
+#include "base/vec.h"
+
+/* Embedded in its owner. The recorder's own thread calls all but admits(). */
+struct steward {
+	const char *cache_root;
+	/* Gives the path of the next piece, to be freed. */
+	struct error *(*begin_piece)(struct steward *steward, char **path);
+	/* That piece is complete and closed. */
+	struct error *(*end_piece)(struct steward *steward, u64 samples, u64 lost);
+	/* The piece needs a file of about this size. Returns whether the cache may hold it. */
+	bool (*admits)(struct steward *steward, const struct build_id *id, const char *path,
+		       u64 bytes);
+	/* Optional: whether the target is gone. */
+	bool (*is_over)(struct steward *steward);
+	/* Optional: the processes that are likely to be sampled, if not all of the target's are. */
+	void (*list_processes)(struct steward *steward, int_vec *pids);
+};
