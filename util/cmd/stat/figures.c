@@ -70,7 +70,9 @@ static const struct evsel *find_partner(const struct figure_source *source,
 {
 	const struct evsel *found = NULL;
 
-	evlist__for_each(other, source->evlist) {
+	for (u32 index = source->first; index < source->end; index++) {
+		const struct evsel *other = evlist__at(source->evlist, index);
+
 		if (evsel__is_generic(other, type, config) && same_scope(evsel, other) &&
 		    source->scope->events[other->index].supported &&
 		    (!found || other->leader == evsel->leader))
@@ -81,7 +83,9 @@ static const struct evsel *find_partner(const struct figure_source *source,
 
 static double clock_ns(const struct figure_source *source, const struct evsel *evsel)
 {
-	evlist__for_each(other, source->evlist) {
+	for (u32 index = source->first; index < source->end; index++) {
+		const struct evsel *other = evlist__at(source->evlist, index);
+
 		if (!evsel__is_clock(other) || !same_cgroup(evsel, other))
 			continue;
 		/* A kind of core has only its own part of the time. */

@@ -20,6 +20,7 @@ struct figure_source {
 	const bound_metrics *metrics;
 	const struct mean_counts *means;
 	const struct scope_counts *scope;
+	u32 first, end; /* the indexes of the events that a figure may draw on */
 };
 
 /* Appends an event's figures. Which ones there are depends on the events, not on their counts. */

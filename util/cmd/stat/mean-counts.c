@@ -100,11 +100,30 @@ static bool sum_counters(struct timed_count_sum *sums, struct mean_counts *means
 	return any;
 }
 
+/* For each event, the next one that is shown in the same row, or NO_ID. To be freed. */
+static u32 *link_parts(const struct count_source *source)
+{
+	u32 count = evlist__count(source->evlist);
+	u32 *next = xcalloc(count + 1, sizeof(*next));
+
+	memset(next, 0xff, count * sizeof(*next));
+	for (u32 part = count; part--;) {
+		u32 row = source->row_of_event[part];
+
+		if (row == part)
+			continue;
+		next[part] = next[row];
+		next[row] = part;
+	}
+	return next;
+}
+
 void mean_counts__add(struct mean_counts *means, const struct count_source *source,
 		      const struct snapshot *before, const struct snapshot *now)
 {
 	const struct evlist *evlist = source->evlist;
 	struct run_times times = run_times__since(now->times, before->times.elapsed_ns);
+	autofree u32 *next_part = link_parts(source);
 
 	vec_push(&means->runs, times);
 	running_mean__add(&means->elapsed_ns, (double)times.elapsed_ns);
@@ -114,21 +133,20 @@ void mean_counts__add(struct mean_counts *means, const struct count_source *sour
 	evlist__for_each(evsel, evlist) {
 		autofree struct timed_count_sum *sums =
 			xcalloc(means->scopes.len + 1, sizeof(*sums));
+		bool has_row = source->row_of_event[evsel->index] == evsel->index;
 		bool supported = evsel->tool;
 
 		if (evsel->tool)
 			timed_count_sum__add(sums,
 					     tool_event__read(evsel->tool, &times, source->target));
-		evlist__for_each(part, evlist) {
-			if (source->row_of_event[part->index] != evsel->index)
-				continue;
-			supported |= sum_counters(sums, means, source, part, before, now);
-		}
+		for (u32 part = evsel->index; has_row && part != NO_ID; part = next_part[part])
+			supported |= sum_counters(sums, means, source, evlist__at(evlist, part),
+						  before, now);
 		for (size_t i = 0; i < means->scopes.len; i++) {
 			struct event_count *count = &means->scopes.items[i].events[evsel->index];
 
 			count->supported |= supported;
-			count->merged = source->row_of_event[evsel->index] != evsel->index;
+			count->merged = !has_row;
 			add_sum(count, &sums[i], source->no_scale);
 		}
 	}

@@ -2,8 +2,6 @@
 
 #include <locale.h>
 
-#include "base/text.h"
-
 #define INTERVALS_PER_HEADER 25
 #define CLEAR_SCREEN "\033[H\033[2J\n"
 
@@ -28,11 +26,21 @@ void view__add_timestamp(const struct stat_view *view, struct strbuf *out)
 		     view->timestamp_ns % NSEC_PER_SEC);
 }
 
+/* --for-each-cgroup repeats the events in blocks, which have nothing to do with each other. */
+static u32 events_per_block(const struct stat_options *options)
+{
+	return MAX(evlist__count(&options->evlist) / MAX((u32)options->each_cgroup.len, 1), 1);
+}
+
 static void add_figures(struct stat_row *row, const struct stat_view *view,
 			const struct scope_counts *scope, const struct evsel *evsel)
 {
-	const struct figure_source source = { &view->options->evlist, view->metrics, view->means,
-					      scope };
+	const struct evlist *evlist = &view->options->evlist;
+	u32 block = events_per_block(view->options), first = evsel->index / block * block;
+	const struct figure_source source = {
+		evlist, view->metrics, view->means,
+		scope,	first,	       MIN(first + block, evlist__count(evlist))
+	};
 
 	figures__derive(&row->figures, &source, evsel);
 }
@@ -86,13 +94,16 @@ static void print_events(const struct stat_view *view, const struct stat_layout 
 }
 
 static void gather_figures(struct stat_row *row, const struct stat_view *view,
-			   const struct scope_counts *scope)
+			   const struct scope_counts *scope, u32 block)
 {
+	const struct evlist *evlist = &view->options->evlist;
+	u32 size = events_per_block(view->options);
 	size_t kept = 0;
 
-	evlist__for_each(evsel, &view->options->evlist) {
-		if (row->cgroup && !str_equal(row->cgroup, evsel->cgroup ?: ""))
-			continue;
+	for (u32 index = block * size; index < MIN((block + 1) * size, evlist__count(evlist));
+	     index++) {
+		const struct evsel *evsel = evlist__at(evlist, index);
+
 		row->nr_counters = MAX(row->nr_counters, scope->events[evsel->index].nr_counters);
 		add_figures(row, view, scope, evsel);
 	}
@@ -109,11 +120,11 @@ static void print_figures(const struct stat_view *view, const struct stat_layout
 	const str_vec *cgroups = &view->options->each_cgroup;
 
 	vec_for_each(scope, &view->means->scopes) {
-		for (size_t i = 0; i < MAX(cgroups->len, 1); i++) {
+		for (u32 i = 0; i < MAX(cgroups->len, 1); i++) {
 			struct stat_row row = { .scope = &scope->scope,
 						.cgroup = cgroups->len ? cgroups->items[i] : NULL };
 
-			gather_figures(&row, view, scope);
+			gather_figures(&row, view, scope, i);
 			if (with_names && layout->figure_names)
 				layout->figure_names(view, &row, out);
 			with_names = false;
