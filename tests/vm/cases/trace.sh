@@ -14,6 +14,15 @@ perf trace -C 1 -e sync,umask -o one sh -c 'taskset -c 1 sync; taskset -c 0 sh -
 expect 'ms\): sync/[0-9]+ .*sync\(' one
 expect_no umask one
 
+perf trace -a -e sched:sched_switch --call-graph fp -o switches sleep 0.2
+expect '^ +[0-9.]+ swapper/0 sched:sched_switch\(' switches
+expect '^ +[0-9.]+ sleep/[0-9]+ sched:sched_switch\(prev_comm: "sleep"' switches
+expect '^ +do_nanosleep \(\[kernel.kallsyms\]\)$' switches
+
+perf trace record -a -o calls.data sh -c 'sync; true'
+perf trace -i calls.data -o replayed
+expect 'ms\): [a-z]+/[0-9]+ .*sync\(' replayed
+
 sh -c 'while :; do umask 22; sleep 0.05; done' &
 noisy=$!
 perf trace -e umask -o heard --max-events 2
