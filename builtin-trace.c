@@ -130,8 +130,10 @@ static bool parse_trace_options(struct trace_options *trace, int argc, char **ar
 	bool ignored;
 	int verbose = 0;
 	const struct option options[] = {
-		OPT_STRING('i', "input", &trace->session.input, "file",
-			   "show a recording, or -, in place of a live trace"),
+		OPT_CALLBACK(
+			'i', "input", &trace->session, "file|folder",
+			"show a recording, a folder of its pieces, or -, in place of a live trace",
+			option_input),
 		OPTION_FORCE(&trace->session),
 		OPT_CALLBACK('p', "pid", &target->pids, "pid,...", "trace these running processes",
 			     option_id_list),

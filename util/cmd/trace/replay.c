@@ -18,6 +18,8 @@ static struct error *replay(struct trace_run *run, const struct trace_options *o
 	struct session *session = &run->session;
 	bool knows_gaps = can_be_read_twice(options->session.input);
 
+	vec_for_each(path, &options->session.more_inputs)
+		knows_gaps &= can_be_read_twice(*path);
 	TRY(trace_run__init(run, options));
 	TRY(session__open(session, &options->session, options->session.input));
 	run->syscalls.enums.is_unusable = !session->machine.options->is_from_this_kernel;

@@ -48,3 +48,8 @@ static inline bool trace_options__see_whole_processes(const struct trace_options
 {
 	return !options->record.no_inherit && !options->record.target.tids.len;
 }
+
+static inline bool trace_options__watch_cpu(const struct trace_options *options, int cpu)
+{
+	return !options->entry_cpus.len || int_vec__contains(&options->entry_cpus, cpu);
+}
