@@ -128,7 +128,6 @@ static bool parse_trace_options(struct trace_options *trace, int argc, char **ar
 	struct target *target = &trace->record.target;
 	enum tristate syscalls = TRISTATE_UNSET;
 	bool ignored;
-	int verbose = 0;
 	const struct option options[] = {
 		OPT_CALLBACK(
 			'i', "input", &trace->session, "file|folder",
@@ -193,7 +192,8 @@ static bool parse_trace_options(struct trace_options *trace, int argc, char **ar
 			 "name enums by the running kernel's BTF, or fail"),
 		OPT_CALLBACK('m', "mmap-pages", &trace->record.ring_size, "pages|size",
 			     "the buffer for each CPU", option_ring_size),
-		OPT_COUNT('v', "verbose", &verbose, "say what is asked of the kernel"),
+		OPT_COUNT('v', "verbose", &trace->session.verbose,
+			  "say what is asked of the kernel"),
 		OPT_CALLBACK(0, "no-bpf-summary", NULL, NULL,
 			     "no effect: the summary is always made from the events",
 			     option_as_always),
@@ -215,7 +215,7 @@ static bool parse_trace_options(struct trace_options *trace, int argc, char **ar
 	if (!options_parse(&line, &argc, argv, status))
 		return false;
 	trace->record.command = argc ? argv : NULL;
-	log_set_verbosity(false, verbose);
+	log_set_verbosity(false, trace->session.verbose);
 	error = settle(trace, syscalls);
 	if (error)
 		*status = options_usage_error(&line, error);

@@ -82,6 +82,24 @@ def test_a_damaged_event_counts_as_a_loss(replay):
     assert replay(calls)[-1].startswith("? ") and "skipped 1 damaged" in replay.said
 
 
+def test_a_call_across_two_pieces_neither_ends_its_thread_nor_has_a_duration(perf):
+    first, second = Calls(), Calls()
+    first.enter(0, LSEEK, 1)
+    second.data.records.clear()
+    second.data.fork(10, 1, time=0)
+    second.data.comm("one", pid=10, time=0)
+    second.leave(5, LSEEK, 2)
+    done = perf("trace", "-i", first.data.write("a"), "-i", second.data.write("b"), "-o", "-")
+    assert re.fullmatch(r" +0\.000 \( +\): one/10 lseek\(.*\.\.\.\n +\? \( +\): one/10 .* = 2\n",
+                        done.stdout)
+
+
+def test_damage_is_reported_once(perf, workdir):
+    (workdir / "cut").write_bytes(mixed().data.pipe_bytes()[:-12])
+    said = perf("trace", "-i", "cut", "-o", "-").stderr
+    assert said.count("cut off") == 1
+
+
 def test_a_32_bit_program_is_told_by_its_mappings(replay):
     calls = Calls()
     calls.data.mmap("[vdso]", 0xF7F00000, 0x2000, pid=10, time=2)

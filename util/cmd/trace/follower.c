@@ -5,7 +5,6 @@
 #include "base/log.h"
 #include "capture/losses.h"
 #include "cmd/trace/event-fields.h"
-#include "cmd/trace/pairing.h"
 
 /* Now, since by the time that a thread's first call is read it may have another name. */
 static void meet_everyone(struct follower *follower)
@@ -227,6 +226,15 @@ static void take_mapping(struct follower *follower, const struct mmap_record *mm
 		tracee->process->is_32_bit = mmap->start <= UINT32_MAX;
 }
 
+/* Each piece of a recording begins with what /proc showed, and the one before it may be missing. */
+static bool begins_piece(const struct follower *follower, const struct session_event *event)
+{
+	u32 type = event->record->type;
+
+	return (type == PERF_RECORD_FORK || type == PERF_RECORD_COMM) && !event->sample.time &&
+	       follower->nr_samples && !follower->gap_end;
+}
+
 static void take_record(struct tool *tool, struct session *session,
 			const struct session_event *event)
 {
@@ -238,6 +246,8 @@ static void take_record(struct tool *tool, struct session *session,
 	struct loss loss;
 
 	advance_to(follower, event->sample.time);
+	if (begins_piece(follower, event))
+		open_gap(follower, follower->latest_time);
 	switch (record->type) {
 	case PERF_RECORD_COMM:
 		/* One without a time is from /proc, which a live trace has read already. */

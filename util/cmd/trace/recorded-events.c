@@ -104,17 +104,14 @@ static void take_other_event(struct call_events *events, const struct session *s
 		is_from_this_architecture(session) ?
 			syscall_table__adopt_format(events->syscalls, evsel->format) :
 			NULL;
+	bool is_shown = shows_all && !options->summary_only && !evsel__is_dummy(evsel) &&
+			(options->traces_calls || !is_named(evsel, "raw_syscalls:*"));
 
-	if (is_wanted(selection, evsel))
-		call_events__use(events, evsel, HIT_TRACEPOINT, syscall);
-	else if (events->has_calls && syscall && has_every_hit(evsel))
+	if (events->has_calls && syscall && has_every_hit(evsel) && !is_wanted(selection, evsel))
 		call_events__use(events, evsel, HIT_TEXTS, syscall);
-	else if (!shows_all || options->summary_only || evsel__is_dummy(evsel) ||
-		 (!options->traces_calls && is_named(evsel, "raw_syscalls:*")))
-		return;
-	else if (evsel->format)
+	else if (is_wanted(selection, evsel) || (is_shown && evsel->format))
 		call_events__use(events, evsel, HIT_TRACEPOINT, syscall);
-	else
+	else if (is_shown)
 		log_warning("%s: '%s' is not shown, since it is no tracepoint with a format; 'perf "
 			    "script' shows it",
 			    session->reader.name, evsel__name(evsel));

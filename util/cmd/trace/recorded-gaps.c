@@ -1,5 +1,6 @@
 #include "cmd/trace/recorded-gaps.h"
 
+#include "base/log.h"
 #include "format/event/target.h"
 #include "model/session/session.h"
 
@@ -66,8 +67,10 @@ void recorded_gaps__find(const struct session_options *options, gap_list *gaps)
 	struct session session = { 0 };
 
 	/* The pass that prints meets the same damage, and reports it. */
+	log_set_verbosity(true, 0);
 	error__free(session__open(&session, options, options->input) ?:
 			    session__run(&session, &finder.tool));
+	log_set_verbosity(options->quiet, options->verbose);
 	if (session.totals.lost_samples > session.totals.lost_in_rings)
 		add_last_gap(&finder);
 	vec_sort(gaps, by_start);

@@ -31,11 +31,13 @@ static struct error *replay(struct trace_run *run, const struct trace_options *o
 	TRY(session__run(session, &follower->tool));
 	follower__finish(follower, follower->latest_time);
 	trace_run__print_summary(run);
+	output__flush(&run->output);
 	if (follower->nr_damaged)
 		log_warning("%s: skipped %llu damaged entries and exits", session->reader.name,
 			    follower->nr_damaged);
 	if (follower->nr_untimed)
-		log_warning("%s: %llu calls overlap lost events, and have no duration",
+		log_warning("%s: %llu calls overlap lost events or the end of a piece, and have no "
+			    "duration",
 			    session->reader.name, follower->nr_untimed);
 	if (follower->nr_lost && !knows_gaps && run->events.has_calls)
 		log_warning("a pipe tells of a loss only at its end, so a call just before it may "

@@ -1,4 +1,5 @@
-#include "cmd/trace/pairing.h"
+/* Pairs entries with exits, and decides when each gets its line. */
+#include "cmd/trace/follower.h"
 
 #include "base/log.h"
 
