@@ -9,6 +9,7 @@
 #include "base/suggest.h"
 #include "base/text.h"
 #include "cli/command.h"
+#include "format/data/piece-folder.h"
 #include "model/session/pieces.h"
 #include "output/export/formats.h"
 #include "output/push/push.h"
@@ -169,7 +170,11 @@ static struct error *push_inputs(const struct export_options *options)
 	size_t counts[PUSH_REFUSED + 1] = { 0 };
 
 	if (options->inputs.len) {
-		TRY(find_inputs(options, &paths));
+		__cleanup(str_vec__free) str_vec recordings = { 0 };
+
+		TRY(find_inputs(options, &recordings));
+		vec_for_each(recording, &recordings)
+			TRY(piece_folder__list_finished(*recording, &paths));
 		piece_spans__measure(&pieces, &paths, session.time);
 		session.pieces = &pieces;
 	} else {

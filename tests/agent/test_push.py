@@ -1,4 +1,5 @@
 """What perf export --push sends, as the protocols' own decoders read it."""
+import fcntl
 import os
 import re
 import time
@@ -193,6 +194,17 @@ def test_each_recording_is_sent_once_at_its_own_time(push, store):
     done = push("pprof", *profiles.SYMBOLS, "runs", "runs/2.data")
     assert {round(row.time / 10**9): row.value for row in store.rows("samples")} == times
     assert len(store.requests) == 3 and "counts once" in done.stderr
+
+
+def test_the_agents_folder_is_sent_piece_by_piece(push, store):
+    Path("dir").mkdir()
+    Path("dir/.perf-agent").touch()
+    for number in 1, 2, 3:
+        profiles.flat({"copy": number}).write(f"dir/piece-{number}.data")
+    with open("dir/piece-3.data") as unfinished:
+        fcntl.flock(unfinished, fcntl.LOCK_EX)
+        push("pprof", *profiles.SYMBOLS, "dir")
+    assert [row.value for row in store.rows("samples")] == [1, 2]
 
 
 def test_a_recording_that_is_too_old_for_the_store_fails(push, store):

@@ -95,6 +95,8 @@ def main():
         "go": [go.small_binary(layout, link) for layout in go.LAYOUTS.values()
                for link in ("-static", "-static-pie")],
         "helper": [python_walk(version) for version in (9, 10, 11)],
+        "push": [b"Authorization: Bearer abcdefgh\n\0", b"zone=a\1", b"/docker/" + b"a" * 64 + b"\2",
+                 b'{"message": "no"}\3', b"\n\6\x08\1\x12\2no\4"],
         "recording": [contents + bytes([line]) for contents in recordings()
                       for line in range(NR_COMMAND_LINES)],
         "sysprof": [example().bytes() + bytes([line]) for line in range(NR_SYSPROF_COMMAND_LINES)

@@ -14,7 +14,9 @@
 	each(archive_entry_set_pathname) each(archive_entry_set_symlink) each(archive_entry_set_mode) \
 	each(archive_entry_set_size) each(archive_entry_set_mtime) \
 	each(archive_write_new) each(archive_write_set_format_gnutar) \
-	each(archive_write_add_filter_bzip2) each(archive_write_open_fd) each(archive_write_header) \
+	each(archive_write_add_filter_bzip2) each(archive_write_add_filter_zstd) \
+	each(archive_write_set_format_raw) each(archive_write_set_bytes_in_last_block) \
+	each(archive_write_open) each(archive_write_header) each(archive_entry_mtime) \
 	each(archive_write_data) each(archive_write_close) each(archive_write_free) \
 	each(archive_read_new) each(archive_read_support_format_tar) \
 	each(archive_read_support_filter_bzip2) each(archive_read_support_filter_gzip) \

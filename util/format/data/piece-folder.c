@@ -81,3 +81,20 @@ bool piece__is_being_written(const char *path)
 
 	return fd >= 0 && flock(fd, LOCK_SH | LOCK_NB) && errno == EWOULDBLOCK;
 }
+
+struct error *piece_folder__list_finished(const char *path, str_vec *paths)
+{
+	__cleanup(str_vec__free) str_vec pieces = { 0 };
+	size_t before = paths->len;
+
+	if (!path_is_piece_folder(path)) {
+		vec_push(paths, xstrdup(path));
+		return NULL;
+	}
+	TRY(piece_folder__list(path, &pieces));
+	vec_for_each(piece, &pieces) {
+		if (!piece__is_being_written(*piece))
+			vec_push(paths, steal(*piece));
+	}
+	return paths->len > before ? NULL : error__new("%s has no finished piece yet", path);
+}

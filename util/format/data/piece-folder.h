@@ -23,3 +23,5 @@ struct error *piece_folder__list(const char *folder, str_vec *paths) __must_chec
 char *piece__own_cache(const char *path);
 /* Whether its recorder is still at work on it. */
 bool piece__is_being_written(const char *path);
+/* Appends @path itself, unless it is a folder of pieces; then those that are finished. */
+struct error *piece_folder__list_finished(const char *path, str_vec *paths) __must_check;
