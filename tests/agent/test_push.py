@@ -10,6 +10,7 @@ import pytest
 
 from support import perfdata as pd
 from support import profiles, timelines
+from support.binaries import BASE, addresses, recording_of, run
 from support.exact_profiles import MILLISECOND
 from support.exports import exported_stacks
 from support.store import Store
@@ -25,8 +26,9 @@ def store():
 
 @pytest.fixture
 def push(perf, store):
-    return lambda form, *options, **keywords: perf("export", "--push", store.url, "--push-format",
-                                                   form, *options, **keywords)
+    return lambda form, *options, **keywords: perf(
+        "export", "--push", store.url, "--push-timeout=100", "--push-format", form, *options,
+        **keywords)
 
 
 def reported(perf, *options):
@@ -220,16 +222,22 @@ def test_nothing_is_sent_without_samples(push, store):
 
 
 @both_formats
-def test_lines_only_on_request_and_never_arguments_or_stack_bytes(perf, push, store, program, form):
-    perf("record", "-e", "cpu-clock", "--call-graph", "dwarf", "-F", 500, "--",
-         "sh", "-c", '"$0"; true', program("inlined.cc", "-O2"), "--password=hunter2",
-         env={"KEY": "hunter2"})
-    assert b"hunter2" in Path("perf.data").read_bytes()
-    total = sum(sum(table.values()) for table in reported(perf).values())
-    for options in [], ["--push-lines"]:
+def test_lines_only_on_request_and_never_arguments_or_stack_bytes(push, store, program, form):
+    binary = program("inlined.cc", "-O2")
+    code = [addresses(binary)["_Z9outermostl"] + offset for offset in range(64)]
+    functions = run("addr2line", "-fCe", binary, *map(hex, code)).splitlines()[::2]
+    data = pd.Recording()
+    data.event(sample_type=pd.BASIC | pd.STACK_USER)
+    recording_of(binary, [], data=data).arguments("app", "--password=hunter2")
+    data.features["CMDLINE"] = data.pack("I", 2) + data.string("perf") + data.string("hunter2")
+    data.sample(BASE + next(address for address, name in zip(code, functions)
+                            if name.startswith("innermost")), stack=b"hunter2\0")
+    data.write()
+    for options, ending in [([], ("outermost",)),
+                            (["--push-lines"], ("outermost", "middle", "innermost"))]:
         store.requests.clear()
         push(form, *options)
-        sent = b"".join(request.plain for request in store.requests)
-        assert b"hunter2" not in sent and store.total("cpu") == total
-        assert (b"inlined.cc" in sent) == bool(options)
-        assert any("innermost" in stack for stack in store.stacks("cpu")) == bool(options)
+        [request], [stack] = store.requests, store.stacks("cycles")
+        assert stack[-len(ending):] == ending
+        assert b"hunter2" not in request.plain and b"perf.data" not in request.plain
+        assert (b"inlined.cc" in request.plain) == bool(options)

@@ -29,8 +29,9 @@ def store():
 
 @pytest.fixture
 def push(perf, store):
-    def run(*options, to=store.url, **keywords):
-        done = perf("export", "--push", to, *profiles.SYMBOLS, *options, **keywords)
+    def run(*options, to=store.url, seconds=100, **keywords):
+        done = perf("export", "--push", to, "--push-timeout", seconds, *profiles.SYMBOLS, *options,
+                    **keywords)
         assert TOKEN[:10] not in done.stderr + done.stdout
         return done.stderr
 
@@ -46,16 +47,16 @@ def test_a_retry_sends_only_what_the_store_lacks(push, store, form, answer):
     assert store.requests[-1].body == store.requests[-2].body
 
 
-def test_a_pipe_is_retried_too(perf, store, recording):
+def test_a_pipe_is_retried_too(perf, store):
     store.answers += [503]
-    perf("export", "--push", store.url, "-i", "-", text=False,
+    perf("export", "--push", store.url, "--push-timeout=100", "-i", "-", text=False,
          input=profiles.flat({"copy": 3}).pipe_bytes())
     assert store.statuses == [503, 200] and store.total("cycles") == 3000
 
 
 def test_a_store_that_hangs_is_given_up(push, store):
     store.always = HANG
-    assert "no answer from the store" in push("--push-timeout", "0.05", status=255)
+    assert "no answer from the store" in push(seconds=0.05, status=255)
     assert not store.taken
 
 

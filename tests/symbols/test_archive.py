@@ -51,9 +51,9 @@ def test_a_folder_has_each_binary_once(perf, apps, folder, workdir):
     assert Counter(name.split("/")[-2] for name in listed("dir.tar.zst")
                    if name.endswith("/elf")) == Counter(map(build_id, apps))
     shutil.rmtree("dir/binaries")
-    assert not names(perf, "-i", "dir") & {"heavy", "never"}
+    assert not names(perf, "dir") & {"heavy", "never"}
     perf("archive", "--unpack", "dir.tar.zst")
-    assert names(perf, "-i", "dir") == {"heavy", "never"}
+    assert names(perf, "dir") == {"heavy", "never"}
 
 
 def test_a_folder_tells_of_what_is_missing(perf, apps):
@@ -80,7 +80,7 @@ def test_all_carries_the_recording(perf, folder, workdir, source, unpacked, suff
     assert archive.stat().st_mode & 0o777 == 0o600
     other = move_away(perf, workdir, archive)
     other("archive", "--unpack")
-    assert names(other, "-i", unpacked) == expected
+    assert names(other, unpacked) == expected
     [first] = Path().rglob("piece-0.data")
     assert first.stat().st_mtime == 10**9
     first.write_text("mine")

@@ -181,17 +181,22 @@ static struct push_result knock(struct pusher *pusher)
 	return result;
 }
 
+/* @deadline is for the start of a request. The first of an attempt sets it. */
 static struct push_result send_request(struct pusher *pusher, const struct strbuf *body,
-				       u64 deadline)
+				       u64 *deadline)
 {
 	struct push_result result;
 
-	if (pusher->is_shut_out && (result = knock(pusher)).outcome == PUSH_LATER)
-		return result;
-	if (pusher->is_interrupted || monotonic_ns() > deadline)
+	if (pusher->is_interrupted || (*deadline && monotonic_ns() > *deadline))
 		return (struct push_result){ .outcome = PUSH_LATER,
 					     .reason =
 						     "the store has not taken all of it in time" };
+	*deadline = *deadline ?: monotonic_ns() + pusher->timeout_ns;
+	if (pusher->is_shut_out) {
+		result = knock(pusher);
+		if (result.outcome == PUSH_LATER)
+			return result;
+	}
 	result = post(pusher, body);
 	if (result.outcome != PUSH_SENT)
 		return result;
@@ -216,7 +221,7 @@ static const struct series *end_of_run(const struct pusher *pusher, const struct
 
 struct attempt {
 	u32 progress;
-	u64 deadline; /* for the start of a request; 0 before the first */
+	u64 deadline;
 	struct push_result refusal, result;
 };
 
@@ -238,8 +243,7 @@ static bool send_run(struct pusher *pusher, struct series_run *run, u32 number,
 		pusher->protocol->encode(run, &body);
 		if (place < attempt->progress)
 			continue;
-		attempt->deadline = attempt->deadline ?: monotonic_ns() + pusher->timeout_ns;
-		attempt->result = send_request(pusher, &body, attempt->deadline);
+		attempt->result = send_request(pusher, &body, &attempt->deadline);
 		if (attempt->result.outcome == PUSH_LATER)
 			return false;
 		if (attempt->result.outcome == PUSH_REFUSED && !attempt->refusal.outcome)

@@ -43,7 +43,8 @@ void pusher__close(struct pusher *pusher);
 
 /*
  * Reads one recording on the calling thread and makes one attempt to send it, which waits for the
- * store at most twice the timeout. @session may be all zeroes but for where binaries are found.
+ * store at most three times the timeout. @session may be all zeroes but for where binaries are
+ * found.
  *
  * A recording can take several requests. @progress is 0 at first, and marks those that are settled.
  * After PUSH_LATER, keep it with the recording and pass it again, so that nothing is sent twice.
