@@ -66,9 +66,10 @@ def test_totals_are_those_of_report(perf, push, store, form):
 def test_cpu_time_and_waits_have_their_usual_types(push, store, form):
     timelines.server().write()
     push(form)
-    assert store.stacks("cpu") == {tuple(stack.split(";")): length * MILLISECOND for stack, length in [
-        ("main;sweep", 1000), ("main;serve;parse", 1000), ("main;serve;parse;copy", 1000),
-        ("main;serve;copy", 500)]}
+    assert store.stacks("cpu") == {
+        tuple(stack.split(";")): length * MILLISECOND for stack, length in [
+            ("main;sweep", 1000), ("main;serve;parse", 1000), ("main;serve;parse;copy", 1000),
+            ("main;serve;copy", 500)]}
     assert store.stacks("off_cpu") == {("main", "poll", "[blocked]"): 7000 * MILLISECOND,
                                        ("main", "serve", "lock", "[blocked]"): 1000 * MILLISECOND,
                                        ("main", "serve", "lock", "[runnable]"): 1000 * MILLISECOND}
@@ -222,22 +223,23 @@ def test_nothing_is_sent_without_samples(push, store):
 
 
 @both_formats
-def test_lines_only_on_request_and_never_arguments_or_stack_bytes(push, store, program, form):
-    binary = program("inlined.cc", "-O2")
-    code = [addresses(binary)["_Z9outermostl"] + offset for offset in range(64)]
-    functions = run("addr2line", "-fCe", binary, *map(hex, code)).splitlines()[::2]
+def test_lines_only_on_request_and_never_arguments_or_stack_bytes(push, store, workdir, form):
+    binary = workdir / "app"
+    Path("inlined.c").write_text("volatile int sink;\nstatic inline void inner(void) { sink++; }\n"
+                                 "int main(void) { inner(); inner(); }\n")
+    run("gcc", "-O2", "-g", "inlined.c", "-o", binary)
+    code = range(start := addresses(binary)["main"], start + 16)
+    functions = run("addr2line", "-fe", binary, *map(hex, code)).splitlines()[::2]
     data = pd.Recording()
     data.event(sample_type=pd.BASIC | pd.STACK_USER)
     recording_of(binary, [], data=data).arguments("app", "--password=hunter2")
     data.features["CMDLINE"] = data.pack("I", 2) + data.string("perf") + data.string("hunter2")
-    data.sample(BASE + next(address for address, name in zip(code, functions)
-                            if name.startswith("innermost")), stack=b"hunter2\0")
+    data.sample(BASE + code[functions.index("inner")], stack=b"hunter2\0")
     data.write()
-    for options, ending in [([], ("outermost",)),
-                            (["--push-lines"], ("outermost", "middle", "innermost"))]:
+    for options, expected in ([], ("main",)), (["--push-lines"], ("main", "inner")):
         store.requests.clear()
         push(form, *options)
         [request], [stack] = store.requests, store.stacks("cycles")
-        assert stack[-len(ending):] == ending
+        assert stack == expected
         assert b"hunter2" not in request.plain and b"perf.data" not in request.plain
-        assert (b"inlined.cc" in request.plain) == bool(options)
+        assert (b"inlined.c" in request.plain) == bool(options)

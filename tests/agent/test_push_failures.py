@@ -106,7 +106,7 @@ def test_partial_success_is_told_and_not_repeated(push, store, rejected, status)
 def test_after_a_wrong_token_otlp_risks_no_more_data(push, store):
     profiles.flat({"copy": 1}).write("second.data")
     store.required_headers["Authorization"] = "Bearer right"
-    assert "check the token" in push("--push-format", "otlp", "perf.data", "second.data", status=255)
+    assert "check the token" in push("--push-format=otlp", "perf.data", "second.data", status=255)
     assert store.statuses == [401, 401] and gzip.decompress(store.requests[1].body) == b""
     store.required_headers.clear()
     store.answers += [403]
@@ -172,7 +172,8 @@ def test_headers_as_people_save_them(push, store, contents, environment):
     assert store.statuses == [200, 200]
 
 
-@pytest.mark.parametrize("status, shown", [(400, "400: bad [hidden] of a team"), (401, "401; check")])
+@pytest.mark.parametrize("status, shown", [(400, "400: bad [hidden] of a team"),
+                                           (401, "401; check")])
 def test_a_secret_that_the_store_repeats_is_hidden(push, store, status, shown):
     store.always = Answer(status, f"bad {TOKEN} of a team")
     assert shown in push(status=255, env={"PERF_PUSH_TOKEN": TOKEN, "PERF_PUSH_HEADERS": "T: te"})
@@ -180,7 +181,7 @@ def test_a_secret_that_the_store_repeats_is_hidden(push, store, status, shown):
 
 @pytest.mark.parametrize("contents, variable, said", [
     (TOKEN, None, "line 1 is not a header"), ("\n\n", None, "has no headers"),
-    (f"Bearer {TOKEN}: x", None, "not a header's name"), ("A: 1\nB:", None, "line 2: the header has"),
+    (f"Bearer {TOKEN}: x", None, "not a header's name"), ("A: 1\nB:", None, "line 2: the header"),
     (f"A: {TOKEN}\x0bx", None, "not printable"), ("content-length: 0", None, "is set by perf"),
     ("authorization: x", TOKEN, "given already"), ("A: 1", f"{TOKEN}\r\nX: 1", "PERF_PUSH_TOKEN"),
     ("A: " + "x" * 20000, None, "16384 bytes")], ids=range(9))
@@ -205,7 +206,8 @@ def test_a_bad_address_is_refused_without_being_shown(push, store, address, said
     (["--label", "a.b=c"], "does not take"), (["--label", "1a=c"], "does not take"),
     (["--label", "__name__=c"], "store's own"), (["--label=a=1", "--label=a=2"], "twice"),
     (["--label=host=1", "--label=host.name=2"], "twice"), (["--label", "a=\udcff"], "UTF-8"),
-    (["--label", "a=" + "x" * 2049], "2048"), ([f"--label=l{n}=v" for n in range(21)], "at most 20"),
+    (["--label", "a=" + "x" * 2049], "2048"),
+    ([f"--label=l{n}=v" for n in range(21)], "at most 20"),
     (["--push-format", "json"], "pprof or otlp"), (["--push-timeout", "0"], "seconds"),
     (["--push-headers", "missing"], "missing"), (["--push-ca", "kallsyms"], "https"),
     (["--push-headers", f"Authorization: Bearer {TOKEN}"], "the name of a file"),

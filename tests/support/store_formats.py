@@ -150,7 +150,8 @@ def read_otlp(decoder, body, now):
         for profile in (each for scope in resource["scope_profiles"] for each in scope["profiles"]):
             time = int(profile["time_unix_nano"])
             check_profile(labels, len(profile["samples"]), time, now)
-            kind, unit = (text[profile["sample_type"][f"{key}_strindex"]] for key in ("type", "unit"))
+            kind, unit = (text[profile["sample_type"][f"{key}_strindex"]]
+                          for key in ("type", "unit"))
             for sample in profile["samples"]:
                 require(len(sample["values"]) == 1, "sample values length mismatch")
                 rows.append(Row(labels, kind, unit, stacks[sample["stack_index"]],
