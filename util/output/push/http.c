@@ -226,8 +226,9 @@ void http__post(struct http *http, const str_vec *headers, const struct strbuf *
 	answer->is_untrusted = code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT ||
 			       code == CURLE_SSL_CACERT_BADFILE;
 	strbuf__clear(&answer->body);
-	/* The details can quote a proxy's address, with its login. */
-	strbuf__add_str(&answer->body, *http->problem && !strchr(http->problem, '@') ?
+	/* Other details can quote a proxy's login, and have times that make each failure look new.
+	 */
+	strbuf__add_str(&answer->body, answer->is_untrusted && *http->problem ?
 					       http->problem :
 					       library->curl_easy_strerror(code));
 }

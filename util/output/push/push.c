@@ -135,6 +135,8 @@ static struct error *read_series(struct pusher *pusher, const struct session_opt
 					    is_in_background ? 0 : pool__default_workers());
 	session.takes_runtimes = session.adds_up_kinds = true;
 	session.symbols.full_source_paths = true;
+	/* A download has no bound on its time or its size. */
+	session.symbols.no_debuginfod |= is_in_background;
 	if (!request.with_lines && session.inline_frames == TRISTATE_UNSET)
 		session.inline_frames = TRISTATE_NO;
 	error = named_profile__read(&set->profile, &request, path);
