@@ -61,7 +61,7 @@ def test_options(perf, three_samples, options, expected):
 
 @pytest.mark.parametrize("options, status, says", [
     (["-F", "perod"], 129, "period"),
-    (["-F", "+insn"], 129, "'insn' is not supported"),
+    (["-F", "+disasm"], 129, "'disasm' is not supported"),
     (["-F", "+pid,comm"], 129, "+ or a -"),
     (["-F", ""], 129, "empty"),
     (["-F", "sw:trace"], 129, "only tracepoints"),
@@ -71,13 +71,43 @@ def test_options(perf, three_samples, options, expected):
     (["-F", "+uregs"], 255, "do not have UREGS attribute set"),
     (["--reltime", "--deltatime"], 129, "exclude"),
     (["--json", "--show-mmap-events"], 129, "--json"),
-    (["-s", "x.py"], 129, "--script is not supported"),
-    (["report", "flamegraph"], 129, "not supported"),
+    (["-F", "+cgroup"], 255, "do not have CGROUP attribute set"),
+    (["-s", "x.py"], 255, "cannot open the script x.py"),
+    (["-s", "x.pl"], 129, "Perl are not supported"),
+    (["-g", "perl"], 129, "Perl are not supported"),
+    (["-F", "pid", "-s", "x.py"], 129, "exclude"),
+    (["other.data"], 129, "name a recording with -i"),
+    (["report", "sctop"], 129, "no script is called 'sctop'"),
+    (["report", "flamegraph", "--", "--template", "x"], 129, "--template is not supported"),
+    (["--unwind-style", "libdw,dw"], 129, "'dw' is not libdw or libunwind"),
 ])
 def test_refusals(perf, three_samples, options, status, says):
     done = perf("script", "-i", "perf.data", *options, status=status)
     assert says in done.stderr
     assert done.stdout == ""
+
+
+def test_deferred_stacks_are_joined_or_shown_apart(perf):
+    data = app(pd.BASIC | pd.CALLCHAIN)
+    data.sample(0x99, cpumode=pd.KERNEL,
+                callchain=[pd.CONTEXT_KERNEL, 0x99, pd.CONTEXT_USER_DEFERRED, 0x4D])
+    data.deferred_callchain(0x4D, [0x400010, 0x400200])
+    data.write()
+    assert " ".join(lines(perf, "-F", "tid,ip", "--merge-callchains")).split() == [
+        "100", "99", "1010", "1200"]
+    assert " ".join(lines(perf, "-F", "tid,ip", "--no-merge-callchains")).split() == (
+        "100 99 4d 100 DEFERRED CALLCHAIN [cookie: 4d] 1010 1200".split())
+
+
+def test_cgroup_flags_and_offset_in_the_file(perf):
+    data = app(pd.BASIC | pd.CGROUP)
+    data.sample(0x400010)
+    data.record("CGROUP", data.words([0]) + pd.padded("/web"))
+    data.sample(0x999)
+    data.write()
+    assert lines(perf, "-F", "flags,cgroup,ip,dsoff") == [
+        " " * 24 + " unknown           400010 (/nowhere/app+0x1010)",
+        " " * 24 + " /web              999 ([unknown])"]
 
 
 def test_a_field_that_an_event_lacks_is_not_invented(perf):

@@ -1,4 +1,9 @@
 """Recordings that the tests of script, evlist and buildid-list share."""
+import platform
+import struct
+import subprocess
+from pathlib import Path
+
 from support import perfdata
 from support.perfdata import BASIC, BRANCH_ANY, BRANCH_STACK, Recording
 
@@ -34,3 +39,20 @@ def with_branches():
             (0x400100, 0x400200, {"predicted": 1, "cycles": 7, "type": 4}),
             (0x400300, 0x400080, {"mispredicted": 1, "in_transaction": 1, "aborted": 1})])
     return data.write()
+
+
+def with_known_code():
+    """Two samples of the nop on line 3 of known.s. Returns its bytes."""
+    Path("known.s").write_text("\t.globl _start\n_start:\n\tnop\n\tret\n"
+                               "\t.type _start, %function\n\t.size _start, . - _start\n")
+    subprocess.run(["gcc", "-g", "-nostdlib", "-static", f"-Wl,--build-id=0x{APP_ID}",
+                    "known.s", "-o", "known"], check=True)
+    entry, = struct.unpack_from("<Q", Path("known").read_bytes(), 24)
+    data = Recording()
+    data.event("cycles", sample_type=BASIC | perfdata.CALLCHAIN)
+    data.comm("known", is_exec=True)
+    data.mmap(str(Path("known").resolve()), 0x400000, 0x2000, build_id=APP_ID)
+    for _ in range(2):
+        data.sample(entry, callchain=[perfdata.CONTEXT_USER, entry])
+    data.write()
+    return bytes.fromhex("1f2003d5" if platform.machine() == "aarch64" else "90")

@@ -123,6 +123,9 @@ const struct lack all_lacks[] = {
 	  no_traces },
 	{ "script", LACKS_FIELD, "disasm", "use insn, or 'perf annotate'" },
 	{ "script", LACKS_FIELD, "bpf-output brcntr machine_pid metric retire_lat vcpu", NULL },
+	{ "script report flamegraph", LACKS_OPTION, "colorscheme template",
+	  "the page is that of 'perf flamegraph'" },
+	{ "script report gecko", LACKS_OPTION, "kernel-color user-color", NULL },
 
 	{ "stat", LACKS_OPTION, "bpf-attr-map bpf-counters b,bpf-prog",
 	  "the counters of the kernel need no BPF" },

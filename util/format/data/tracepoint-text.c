@@ -391,6 +391,28 @@ enum payload_form tracepoint__read_field(const struct tep_format_field *field, c
 	return as_text(field, value, &length) ? PAYLOAD_TEXT : PAYLOAD_OTHER;
 }
 
+struct trace_value tracepoint__value(const struct tep_format_field *field, const void *raw,
+				     u32 size)
+{
+	struct field_value value;
+	size_t length;
+
+	if (!raw || !locate(&(struct raw_event){ field->event, raw, size }, field, &value))
+		return (struct trace_value){ .kind = TRACE_DAMAGED };
+	if (!is_array(field))
+		return (struct trace_value){
+			.kind = field->flags & TEP_FIELD_IS_SIGNED ? TRACE_SIGNED : TRACE_UNSIGNED,
+			.number = read_number(field, value.bytes, value.size)
+		};
+	if (as_text(field, value, &length))
+		return (struct trace_value){ .kind = TRACE_TEXT,
+					     .bytes = value.bytes,
+					     .size = length };
+	return (struct trace_value){ .kind = TRACE_ARRAY,
+				     .bytes = value.bytes,
+				     .size = value.size };
+}
+
 void tracepoint__name_functions(const struct evsel *evsel, function_finder *find, void *context)
 {
 	if (evsel->format)

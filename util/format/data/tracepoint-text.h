@@ -27,6 +27,23 @@ enum payload_form {
 enum payload_form tracepoint__read_field(const struct tep_format_field *field, const void *raw,
 					 u32 size, u64 *number, struct strbuf *text);
 
+struct trace_value {
+	enum {
+		TRACE_DAMAGED,
+		TRACE_UNSIGNED,
+		TRACE_SIGNED,
+		TRACE_TEXT,
+		TRACE_ARRAY
+	} kind;
+	u64 number;
+	const void *bytes; /* of text, without its NUL, or of an array; they lie in the payload */
+	size_t size;
+};
+
+/* The value as it was recorded, with nothing escaped. */
+struct trace_value tracepoint__value(const struct tep_format_field *field, const void *raw,
+				     u32 size);
+
 /* Returns the name of the function at *@address and moves that to its start; or returns NULL. */
 typedef char *function_finder(void *context, u64 *address, char **module);
 /* Lets the recording's formats name the kernel functions that they print with %ps. */

@@ -133,7 +133,7 @@ static void settle(struct dispatcher *dispatcher, struct pending_sample pending)
 	else if (pending.evsel == dispatcher->joined_waits)
 		wait_pieces__add(&dispatcher->pieces, dispatcher->workers, dispatcher->machine,
 				 pending, &sample);
-	else if (sample__is_deferred(&sample))
+	else if (sample__is_deferred(&sample) && !dispatcher->keeps_chains_apart)
 		defer(dispatcher, pending, &sample);
 	else
 		send_patched(dispatcher, pending, &sample, &(u64_vec){ 0 });

@@ -24,6 +24,7 @@ struct dispatcher {
 	struct sample_totals *totals;
 	const struct evsel *joined_waits; /* their event, if the tool wants wakers; else NULL */
 	struct heap_ledger heap;	  /* the owner may open it */
+	bool keeps_chains_apart; /* the owner may set it, and samples then end in their cookies */
 
 	/* Private. */
 	struct hashmap previous_count_by_id;

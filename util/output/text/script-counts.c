@@ -1,8 +1,10 @@
 #include "output/text/script-counts.h"
 
-static void print_round(const struct count_reader *counts, bool with_heading, struct output *out)
+static bool print_round(void *output, const struct count_reader *counts, bool is_first)
 {
-	if (with_heading)
+	struct output *out = output;
+
+	if (is_first)
 		strbuf__addf(&out->text, "%3s %8s %15s %15s %15s %15s %s\n", "CPU", "THREAD", "VAL",
 			     "ENA", "RUN", "TIME", "EVENT");
 	vec_for_each(count, &counts->round) {
@@ -14,20 +16,26 @@ static void print_round(const struct count_reader *counts, bool with_heading, st
 			     evsel__name(count->evsel));
 	}
 	output__flush(out);
+	return !out->error_code;
+}
+
+struct error *script_counts__read(struct reader *reader, round_taker *take, void *context)
+{
+	__cleanup(count_reader__free) struct count_reader counts = { .reader = reader };
+	u64 nr_taken = 0;
+
+	for (bool is_whole = true, wants_more = true; is_whole && wants_more;) {
+		TRY(count_reader__next_round(&counts, &is_whole));
+		/* In a whole file, counts after the last round only repeat it. */
+		if (is_whole || (counts.round.len && (reader->damage || !nr_taken)))
+			wants_more = take(context, &counts, !nr_taken++);
+	}
+	if (!nr_taken)
+		return error__new("%s holds neither samples nor counts", reader->name);
+	return reader__conclude(reader);
 }
 
 struct error *script_counts__print(struct reader *reader, struct output *out)
 {
-	__cleanup(count_reader__free) struct count_reader counts = { .reader = reader };
-	u64 nr_printed = 0;
-
-	for (bool is_whole = true; is_whole && !out->error_code;) {
-		TRY(count_reader__next_round(&counts, &is_whole));
-		/* In a whole file, counts after the last round only repeat it. */
-		if (is_whole || (counts.round.len && (reader->damage || !nr_printed)))
-			print_round(&counts, !nr_printed++, out);
-	}
-	if (!nr_printed)
-		return error__new("%s holds neither samples nor counts", reader->name);
-	return reader__conclude(reader);
+	return script_counts__read(reader, print_round, out);
 }

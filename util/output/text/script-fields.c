@@ -13,7 +13,7 @@
 
 static const struct known_field {
 	const char *name;
-	u32 field;
+	u64 field;
 	u64 sample_type;       /* it needs one of these bits, if any */
 	const char *attribute; /* upstream's name for them */
 } known_fields[] = {
@@ -34,6 +34,11 @@ static const struct known_field {
 	{ "data_page_size", FIELD_DATA_PAGE_SIZE, PERF_SAMPLE_DATA_PAGE_SIZE, "DATA_PAGE_SIZE" },
 	{ "code_page_size", FIELD_CODE_PAGE_SIZE, PERF_SAMPLE_CODE_PAGE_SIZE, "CODE_PAGE_SIZE" },
 	{ "ins_lat", FIELD_INS_LAT, PERF_SAMPLE_WEIGHT_STRUCT, "WEIGHT_STRUCT" },
+	{ "cgroup", FIELD_CGROUP, PERF_SAMPLE_CGROUP, "CGROUP" },
+	{ "insn", FIELD_INSN, PERF_SAMPLE_IP, "IP" },
+	{ "insnlen", FIELD_INSNLEN, PERF_SAMPLE_IP, "IP" },
+	{ "srccode", FIELD_SRCCODE, PERF_SAMPLE_IP, "IP" },
+	{ "flags", FIELD_FLAGS, 0, NULL },
 	{ "misc", FIELD_MISC, 0, NULL },
 	{ "period", FIELD_PERIOD, 0, NULL },
 	{ "event", FIELD_EVENT, 0, NULL },
@@ -41,6 +46,7 @@ static const struct known_field {
 	{ "sym", FIELD_SYM, 0, NULL },
 	{ "symoff", FIELD_SYMOFF, 0, NULL },
 	{ "dso", FIELD_DSO, 0, NULL },
+	{ "dsoff", FIELD_DSOFF, 0, NULL },
 	{ "srcline", FIELD_SRCLINE, 0, NULL },
 	{ "brstack", FIELD_BRSTACK, 0, NULL },
 	{ "brstacksym", FIELD_BRSTACKSYM, 0, NULL },
@@ -80,7 +86,7 @@ static struct error *parse_kind(const char *name, u32 *kinds)
 	return error__new("'%s' is not a type of event: use hw, sw, trace, raw or break", name);
 }
 
-static struct error *parse_field(const char *name, bool is_removed, u32 *field)
+static struct error *parse_field(const char *name, bool is_removed, u64 *field)
 {
 	struct suggestion nearest = { .typed = name };
 	struct error *refusal;
@@ -104,7 +110,7 @@ static struct error *parse_field(const char *name, bool is_removed, u32 *field)
 }
 
 struct field_list {
-	u32 added, removed;
+	u64 added, removed;
 	bool has_signs, has_plain;
 };
 
@@ -115,7 +121,7 @@ static struct error *parse_list(const char *text, struct field_list *list)
 	vec_for_each(word, &words) {
 		bool is_removed = **word == '-';
 		bool has_sign = is_removed || **word == '+';
-		u32 field = 0;
+		u64 field = 0;
 
 		TRY(parse_field(*word + has_sign, is_removed, &field));
 		list->added = is_removed ? list->added & ~field : list->added | field;
@@ -147,7 +153,7 @@ struct error *option_script_fields(void *target, const char *argument)
 		return error__new("only tracepoints have the field 'trace'");
 	for (u32 kind = 0; kind < EVENT_KINDS; kind++) {
 		__auto_type choice = &request->kinds[kind];
-		u32 added = kind == PERF_TYPE_TRACEPOINT ? list.added : list.added & ~FIELD_TRACE;
+		u64 added = kind == PERF_TYPE_TRACEPOINT ? list.added : list.added & ~FIELD_TRACE;
 
 		if (!(kinds >> kind & 1))
 			continue;
@@ -166,7 +172,7 @@ static u32 kind_of(const struct evsel *evsel)
 	return MIN(evsel->attr.type, EVENT_KINDS - 1);
 }
 
-static u32 default_fields(const struct evsel *evsel, bool show_stacks)
+static u64 default_fields(const struct evsel *evsel, bool show_stacks)
 {
 	if (evsel->attr.type != PERF_TYPE_TRACEPOINT)
 		return FIELDS_OF_HEADING | FIELD_PERIOD | FIELD_VMSTATE | FIELDS_OF_CODE |
@@ -180,11 +186,11 @@ static bool lacks(const struct evsel *evsel, const struct known_field *known)
 	return known->sample_type && !evsel__samples(evsel, known->sample_type);
 }
 
-u32 field_request__resolve(const struct field_request *request, const struct evsel *evsel,
+u64 field_request__resolve(const struct field_request *request, const struct evsel *evsel,
 			   bool show_stacks)
 {
 	__auto_type choice = &request->kinds[kind_of(evsel)];
-	u32 fields = choice->replaces_default ? 0 : default_fields(evsel, show_stacks);
+	u64 fields = choice->replaces_default ? 0 : default_fields(evsel, show_stacks);
 
 	fields = (fields | choice->added) & ~choice->removed;
 	for_each_known(known)
@@ -192,7 +198,7 @@ u32 field_request__resolve(const struct field_request *request, const struct evs
 		if (lacks(evsel, known))
 			fields &= ~known->field;
 	}
-	return fields;
+	return fields & FIELD_DSOFF ? fields | FIELD_DSO : fields;
 }
 
 bool field_request__names(const struct field_request *request, enum script_field field)
@@ -206,7 +212,7 @@ bool field_request__names(const struct field_request *request, enum script_field
 
 static bool check_event(const struct field_request *request, struct evsel *evsel)
 {
-	u32 named = request->kinds[kind_of(evsel)].added;
+	u64 named = request->kinds[kind_of(evsel)].added;
 
 	for_each_known(known)
 	{
@@ -229,7 +235,7 @@ static bool check_event(const struct field_request *request, struct evsel *evsel
 bool field_request__check(const struct field_request *request, const struct evlist *evlist)
 {
 	u32 kinds_seen = 0;
-	u32 named = 0;
+	u64 named = 0;
 
 	/* As upstream, it is enough that the first event of each kind has the field. */
 	evlist__for_each(evsel, evlist) {

@@ -1,7 +1,9 @@
 #include "output/text/script-frames.h"
 
+#include "base/file.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "binary/symbol/dso-details.h"
 #include "binary/symbol/elf-file.h"
 #include "output/text/script-fields.h"
 
@@ -25,7 +27,7 @@ static const char *kernel_file(struct dso *dso)
 									   dso->long_name;
 }
 
-static const char *name_of_dso(const struct frame_styles *styles, struct dso *dso)
+const char *frame_styles__dso_name(const struct frame_styles *styles, struct dso *dso)
 {
 	if (!dso)
 		return NULL;
@@ -55,14 +57,16 @@ static void add_symbol(struct strbuf *out, const struct shown_frame *shown, bool
 	}
 }
 
-static void add_dso(struct strbuf *out, const struct shown_frame *shown)
+static void add_dso(struct strbuf *out, const struct shown_frame *shown, u64 fields)
 {
 	strbuf__add_char(out, '(');
 	strbuf__add_str(out, shown->dso_name ? shown->dso_name : "[unknown]");
+	if (fields & FIELD_DSOFF && shown->dso_name && !dso__is_kernel(frame__dso(&shown->frame)))
+		strbuf__addf(out, "+0x%llx", frame__address(&shown->frame));
 	strbuf__add_char(out, ')');
 }
 
-static void add_place(struct strbuf *out, const struct shown_frame *shown, u64 address, u32 fields)
+static void add_place(struct strbuf *out, const struct shown_frame *shown, u64 address, u64 fields)
 {
 	strbuf__add_hex(out, address, ADDRESS_WIDTH, ' ');
 	if (fields & FIELD_SYM) {
@@ -71,13 +75,21 @@ static void add_place(struct strbuf *out, const struct shown_frame *shown, u64 a
 	}
 	if (fields & FIELD_DSO) {
 		strbuf__add_char(out, ' ');
-		add_dso(out, shown);
+		add_dso(out, shown, fields);
 	}
 }
 
-static void add_source_line(struct strbuf *out, const struct shown_frame *shown)
+const char *frame_styles__source_line(const struct frame_styles *styles, const struct frame *frame)
 {
-	const char *line = frame__place(&shown->frame)->file_and_line;
+	const char *line = frame__place(frame)->file_and_line;
+
+	return line && styles->hide_source_folders ? path_basename(line) : line;
+}
+
+static void add_source_line(struct strbuf *out, const struct frame_styles *styles,
+			    const struct shown_frame *shown)
+{
+	const char *line = frame_styles__source_line(styles, &shown->frame);
 	struct dso *dso = frame__dso(&shown->frame);
 	u64 address = frame__address(&shown->frame);
 
@@ -102,14 +114,14 @@ static void add_code(struct strbuf *out, const struct frame_style *style,
 	add_place(out, shown, is_relative ? frame__address(&shown->frame) : shown->frame.ip,
 		  is_inlined ? style->fields & ~FIELD_DSO : style->fields);
 	if (style->fields & FIELD_SRCLINE)
-		add_source_line(out, shown);
+		add_source_line(out, style->owner, shown);
 	if (is_inlined)
 		strbuf__add_str(out, " (inlined)");
 	if (in_stack)
 		strbuf__add_char(out, '\n');
 }
 
-static void add_branch_end(struct strbuf *out, const struct shown_frame *shown, u32 fields)
+static void add_branch_end(struct strbuf *out, const struct shown_frame *shown, u64 fields)
 {
 	const struct frame *frame = &shown->frame;
 	u64 address = frame->ip;
@@ -124,7 +136,17 @@ static void add_branch_end(struct strbuf *out, const struct shown_frame *shown, 
 		strbuf__add_hex(out, address, 0, ' ');
 	}
 	if (fields & FIELD_DSO)
-		add_dso(out, shown);
+		add_dso(out, shown, fields);
+}
+
+static void add_instruction(struct strbuf *out, const struct frame *frame, u64 fields)
+{
+	struct code_bytes code = dso__instruction_at(frame__dso(frame), frame__address(frame));
+
+	if (fields & FIELD_INSNLEN)
+		strbuf__addf(out, " ilen: %zu", code.size);
+	for (size_t i = 0; fields & FIELD_INSN && i < code.size; i++)
+		strbuf__addf(out, "%s %02x", i ? "" : " insn:", code.bytes[i]);
 }
 
 static void add_json(struct strbuf *out, const struct shown_frame *shown)
@@ -153,23 +175,25 @@ void frame_style__format(struct frame_style *style, frame_id id)
 	shown.symbol = style->fields & (FIELD_SYM | FIELD_BRSTACKSYM) ?
 			       frame__find_symbol(&shown.frame) :
 			       shown.frame.symbol;
-	shown.dso_name = name_of_dso(styles, frame__dso(&shown.frame));
+	shown.dso_name = frame_styles__dso_name(styles, frame__dso(&shown.frame));
 	strbuf__clear(text);
 	if (style->form == FRAME_JSON)
 		add_json(text, &shown);
 	else if (style->form == FRAME_OF_BRANCH)
 		add_branch_end(text, &shown, style->fields);
+	else if (style->form == FRAME_INSTRUCTION)
+		add_instruction(text, &shown.frame, style->fields);
 	else if (style->form == FRAME_OF_DATA)
 		add_place(text, &shown, shown.frame.ip, style->fields);
 	else
 		add_code(text, style, &shown);
 	vec_extend_to(&style->by_frame, (size_t)id + 1, 0);
 	style->by_frame.items[id] =
-		(struct frame_text){ arena__copy(&styles->storage, text->data, text->len),
+		(struct frame_text){ arena__strdup(&styles->storage, strbuf__str(text)),
 				     text->len };
 }
 
-struct frame_style *frame_styles__get(struct frame_styles *styles, enum frame_form form, u32 fields)
+struct frame_style *frame_styles__get(struct frame_styles *styles, enum frame_form form, u64 fields)
 {
 	struct frame_style *added;
 

@@ -11,6 +11,7 @@ enum frame_form {
 	FRAME_ALONE,	/* a sample's ip, without a stack */
 	FRAME_OF_DATA,	/* a faulting address */
 	FRAME_OF_BRANCH,
+	FRAME_INSTRUCTION,
 	FRAME_JSON,
 };
 
@@ -21,26 +22,31 @@ struct frame_text {
 
 struct frame_style {
 	enum frame_form form;
-	u32 fields; /* enum script_field */
+	u64 fields; /* enum script_field */
 	struct frame_styles *owner;
 	VEC(struct frame_text) by_frame;
 };
 
-/* Set the first two members, and zero the rest. */
+/* Set the first three members, and zero the rest. */
 struct frame_styles {
 	const struct frame_table *table;
-	bool show_kernel_path;
+	bool show_kernel_path, hide_source_folders;
 	VEC(struct frame_style *) styles;
 	struct arena storage;
 	struct strbuf scratch;
 };
 
 /* Events that print their frames alike share a style. */
-struct frame_style *frame_styles__get(struct frame_styles *styles, enum frame_form form, u32 fields)
+struct frame_style *frame_styles__get(struct frame_styles *styles, enum frame_form form, u64 fields)
 	__attribute__((returns_nonnull));
 /* For when their ids are given anew. */
 void frame_styles__forget_frames(struct frame_styles *styles);
 void frame_styles__free(struct frame_styles *styles);
+
+/* NULL for no DSO. */
+const char *frame_styles__dso_name(const struct frame_styles *styles, struct dso *dso);
+/* "file.c:12", or NULL. */
+const char *frame_styles__source_line(const struct frame_styles *styles, const struct frame *frame);
 
 void frame_style__format(struct frame_style *style, frame_id frame);
 

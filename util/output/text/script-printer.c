@@ -12,9 +12,9 @@ static bool is_page_fault(const struct evsel *evsel)
 
 static void plan_text(struct script_printer *printer, struct event_plan *plan, struct evsel *evsel)
 {
-	u32 fields = field_request__resolve(&printer->options->fields, evsel, plan->has_stack);
-	u32 code_fields = fields & (FIELDS_OF_CODE | FIELD_SRCLINE);
-	u32 branch_fields = fields & FIELDS_OF_BRANCHES;
+	u64 fields = field_request__resolve(&printer->options->fields, evsel, plan->has_stack);
+	u64 code_fields = fields & (FIELDS_OF_CODE | FIELD_SRCLINE | FIELD_DSOFF);
+	u64 branch_fields = fields & FIELDS_OF_BRANCHES;
 	struct frame_styles *frames = &printer->frames;
 	const char *name = evsel__name(evsel);
 	size_t widest = 0;
@@ -25,7 +25,10 @@ static void plan_text(struct script_printer *printer, struct event_plan *plan, s
 	plan->alone = frame_styles__get(frames, FRAME_ALONE, code_fields);
 	/* Of several forms of branch, the first is printed. */
 	plan->branch = frame_styles__get(frames, FRAME_OF_BRANCH,
-					 (branch_fields & -branch_fields) | (fields & FIELD_DSO));
+					 (branch_fields & -branch_fields) |
+						 (fields & (FIELD_DSO | FIELD_DSOFF)));
+	plan->instruction =
+		frame_styles__get(frames, FRAME_INSTRUCTION, fields & (FIELD_INSN | FIELD_INSNLEN));
 	if (is_page_fault(evsel))
 		plan->data = frame_styles__get(frames, FRAME_OF_DATA, code_fields);
 	evlist__for_each(other, printer->session->evlist)
@@ -79,6 +82,23 @@ const frame_id *script__stack(struct script_printer *printer, const struct event
 	return frames->items;
 }
 
+const char *script__source_text(struct script_printer *printer, const struct source_place *place)
+{
+	size_t known = printer->sources.files.len;
+	struct source_file *file;
+	u32 index;
+
+	if (!place->file)
+		return NULL;
+	index = source_files__find(&printer->sources, place->file, place->folder,
+				   &(struct annotate_options){ 0 },
+				   printer->session->options->symbols.symfs);
+	file = &printer->sources.files.items[index];
+	if (index == known && file->problem)
+		log_warning("%s", file->problem->message);
+	return source_file__indented_line(file, place->line);
+}
+
 u64 script__time(struct script_printer *printer, u64 time, bool *is_negative)
 {
 	const struct script_options *options = printer->options;
@@ -103,4 +123,7 @@ void script_printer__free(struct script_printer *printer)
 {
 	script_printer__forget_plans(printer);
 	frame_styles__free(&printer->frames);
+	source_files__free(&printer->sources);
+	hashmap__free(&printer->latest_source_line);
+	vec_free(&printer->source_lines);
 }

@@ -1,6 +1,7 @@
 /* What script's text and JSON writers share. */
 #pragma once
 
+#include "analysis/annotate/source-files.h"
 #include "model/session/session.h"
 #include "output/text/script-fields.h"
 #include "output/text/script-frames.h"
@@ -8,6 +9,7 @@
 /* The other records that are printed among the samples. */
 struct shown_records {
 	bool task, mmap, context_switch, namespaces, cgroup, lost, round, bpf, text_poke;
+	bool deferred_chain; /* so it is not joined to its samples */
 };
 
 struct script_options {
@@ -19,6 +21,7 @@ struct script_options {
 	bool hide_stacks;
 	bool nanoseconds, relative_time, delta_time;
 	bool show_kernel_path;
+	bool hide_source_folders; /* which the session keeps only so that the files can be read */
 };
 
 static inline bool script_options__show_records(const struct script_options *options)
@@ -31,8 +34,8 @@ static inline bool script_options__show_records(const struct script_options *opt
 struct event_plan {
 	bool is_ready;
 	bool has_stack;
-	u32 fields;
-	struct frame_style *in_stack, *alone, *branch;
+	u64 fields;
+	struct frame_style *in_stack, *alone, *branch, *instruction;
 	struct frame_style *data; /* NULL unless addresses are worth naming */
 	struct strbuf label;	  /* its padded name */
 };
@@ -48,8 +51,13 @@ struct script_printer {
 	struct frame_styles frames;
 	u64 time_origin; /* for --reltime and --deltatime; 0 until there is one */
 	size_t data_source_width;
+	struct source_files sources;
+	struct hashmap latest_source_line; /* by tid: its index in @source_lines */
+	VEC(const char *) source_lines;
 };
 
+/* The text of a line of source; NULL, after one warning for its file, if that cannot be read. */
+const char *script__source_text(struct script_printer *printer, const struct source_place *place);
 /* Leaf first, and cut at --stop-bt. Returns NULL if the sample is to be shown without a stack. */
 const frame_id *script__stack(struct script_printer *printer, const struct event_plan *plan,
 			      const struct session_event *event, size_t *depth);

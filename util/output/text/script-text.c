@@ -16,14 +16,16 @@
 #define PERIOD_WIDTH 10
 #define WORD_WIDTH 16
 #define REGISTER_WIDTH 5
+#define FLAGS_WIDTH 24
 
-#define FIELDS_BEFORE_CODE \
-	(FIELD_VMSTATE | FIELD_TRACE | FIELD_ADDR | FIELD_DATA_SRC | FIELD_WEIGHT | FIELD_INS_LAT)
+#define FIELDS_BEFORE_CODE                                                          \
+	(FIELD_VMSTATE | FIELD_TRACE | FIELD_ADDR | FIELD_DATA_SRC | FIELD_WEIGHT | \
+	 FIELD_INS_LAT | FIELD_FLAGS | FIELD_CGROUP)
 #define FIELDS_AFTER_CODE                                                                          \
 	(FIELD_IREGS | FIELD_UREGS | FIELDS_OF_BRANCHES | FIELD_PHYS_ADDR | FIELD_DATA_PAGE_SIZE | \
-	 FIELD_CODE_PAGE_SIZE)
+	 FIELD_CODE_PAGE_SIZE | FIELD_INSN | FIELD_INSNLEN)
 
-static void add_ids(struct strbuf *out, u32 fields, const struct sample *sample)
+static void add_ids(struct strbuf *out, u64 fields, const struct sample *sample)
 {
 	strbuf__add_signed(out, fields & FIELD_PID ? sample->pid : sample->tid, ID_WIDTH);
 	if (fields & FIELD_PID && fields & FIELD_TID) {
@@ -87,7 +89,7 @@ void script_text__heading(struct script_printer *printer, const struct event_pla
 	bool nanoseconds = printer->options->nanoseconds;
 	const struct sample *sample = &event->sample;
 	struct strbuf *out = printer->text;
-	u32 fields = plan->fields;
+	u64 fields = plan->fields;
 
 	if (fields & FIELD_COMM) {
 		const char *comm = event->thread->name;
@@ -140,13 +142,16 @@ static void add_fields_before_code(struct script_printer *printer, const struct 
 {
 	const struct sample_details *details = event->sample.details;
 	struct strbuf *out = printer->text;
-	u32 fields = plan->fields;
+	u64 fields = plan->fields;
 
 	if (fields & FIELD_VMSTATE) {
 		const char *state = vm_state__name(sample__vm_state(&event->sample));
 
 		strbuf__add_right(out, state, strlen(state), VM_STATE_WIDTH);
 	}
+	/* Only the branches of a decoded hardware trace have flags. */
+	if (fields & FIELD_FLAGS)
+		strbuf__fill(out, ' ', FLAGS_WIDTH);
 	if (fields & FIELD_TRACE)
 		tracepoint__format(out, event->evsel, details->raw, details->raw_size);
 	if (fields & FIELD_ADDR && plan->data)
@@ -160,14 +165,26 @@ static void add_fields_before_code(struct script_printer *printer, const struct 
 		strbuf__add_decimal(out, details->weight, WORD_WIDTH, ' ');
 	if (fields & FIELD_INS_LAT)
 		strbuf__add_decimal(out, details->instruction_latency, WORD_WIDTH, ' ');
+	if (fields & FIELD_CGROUP)
+		strbuf__addf(out, " %s",
+			     machine__cgroup_name(&printer->session->machine, details->cgroup) ?:
+				     "unknown");
 }
 
 /* As a frame, so that the tools that fold stacks keep it. */
-static void add_state_frame(struct strbuf *out, u32 fields, enum run_state state)
+static void add_state_frame(struct strbuf *out, u64 fields, enum run_state state)
 {
 	if (fields & FIELD_SYM)
 		strbuf__addf(out, "\t%*x [%s]%s\n", WORD_WIDTH, 0, run_state__frame_name(state),
 			     fields & FIELD_DSO ? " ([unknown])" : "");
+}
+
+static void add_cookie_frame(struct strbuf *out, u64 fields, const struct sample *sample)
+{
+	strbuf__addf(out, "\t%*llx%s%s\n", WORD_WIDTH,
+		     (u64)sample->callchain[sample->callchain_length - 1],
+		     fields & FIELD_SYM ? " (cookie)" : "",
+		     fields & FIELD_DSO ? " ([unknown])" : "");
 }
 
 static void add_code(struct script_printer *printer, const struct event_plan *plan,
@@ -176,6 +193,7 @@ static void add_code(struct script_printer *printer, const struct event_plan *pl
 	struct strbuf *out = printer->text;
 	size_t depth = 0;
 	const frame_id *frames = script__stack(printer, plan, event, &depth);
+	const struct sample *sample = &event->sample;
 
 	if (!frames) {
 		frame_style__add(plan->alone, out, session_event__leaf(event));
@@ -186,18 +204,15 @@ static void add_code(struct script_printer *printer, const struct event_plan *pl
 		add_state_frame(out, plan->fields, event->state);
 	for (size_t i = 0; i < depth; i++)
 		frame_style__add(plan->in_stack, out, frames[i]);
+	if (unlikely(printer->options->show.deferred_chain && sample__is_deferred(sample)))
+		add_cookie_frame(out, plan->fields, sample);
 }
 
-static void add_registers(struct strbuf *out, const char *architecture,
-			  const struct sampled_registers *registers)
+void script_text__registers(struct strbuf *out, const char *architecture,
+			    const struct sampled_registers *registers)
 {
 	const unaligned_u64 *value = registers->values;
 
-	if (!value)
-		return;
-	strbuf__add_str(out, " ABI:");
-	strbuf__add_decimal(out, registers->abi, 0, ' ');
-	strbuf__add_char(out, ' ');
 	for (u64 left = registers->mask; left; left &= left - 1) {
 		const char *name =
 			sampled_register_name(architecture, (unsigned int)__builtin_ctzll(left));
@@ -207,6 +222,17 @@ static void add_registers(struct strbuf *out, const char *architecture,
 		strbuf__add_hex(out, *value++, 0, ' ');
 		strbuf__add_char(out, ' ');
 	}
+}
+
+static void add_registers(struct strbuf *out, const char *architecture,
+			  const struct sampled_registers *registers)
+{
+	if (!registers->values)
+		return;
+	strbuf__add_str(out, " ABI:");
+	strbuf__add_decimal(out, registers->abi, 0, ' ');
+	strbuf__add_char(out, ' ');
+	script_text__registers(out, architecture, registers);
 }
 
 static void add_branch_flags(struct strbuf *out, const struct branch_entry *branch)
@@ -251,7 +277,7 @@ static void add_fields_after_code(struct script_printer *printer, const struct e
 {
 	const struct sample_details *details = event->sample.details;
 	struct strbuf *out = printer->text;
-	u32 fields = plan->fields;
+	u64 fields = plan->fields;
 
 	if (fields & FIELD_IREGS)
 		add_registers(out, printer->architecture, &details->intr_regs);
@@ -259,6 +285,8 @@ static void add_fields_after_code(struct script_printer *printer, const struct e
 		add_registers(out, printer->architecture, &details->user_regs);
 	if (fields & FIELDS_OF_BRANCHES)
 		add_branches(printer, plan, event);
+	if (fields & (FIELD_INSN | FIELD_INSNLEN))
+		frame_style__add(plan->instruction, out, session_event__leaf(event));
 	if (fields & FIELD_PHYS_ADDR)
 		strbuf__add_hex(out, details->physical_address, WORD_WIDTH, ' ');
 	if (fields & FIELD_DATA_PAGE_SIZE) {
@@ -271,11 +299,56 @@ static void add_fields_after_code(struct script_printer *printer, const struct e
 	}
 }
 
+/* A line is shown only when its thread comes to it from another. */
+static void add_source_code(struct script_printer *printer, const struct session_event *event)
+{
+	const struct source_place *place =
+		frame__place(session_event__frame(event, session_event__leaf(event)));
+	const char *text = script__source_text(printer, place);
+	u32 thread = hashmap__add(&printer->latest_source_line, (u32)event->sample.tid, 0,
+				  printer->source_lines.len);
+
+	vec_extend_to(&printer->source_lines, thread + 1UL, 0);
+	if (!text || text == printer->source_lines.items[thread])
+		return;
+	printer->source_lines.items[thread] = text;
+	strbuf__addf(printer->text, "|%-8u ", place->line);
+	while (*text) {
+		size_t length = strcspn(text, "\t"), tabs = strspn(text + length, "\t");
+
+		text_add_printable(printer->text, text, length);
+		strbuf__fill(printer->text, '\t', tabs);
+		text += length + tabs;
+	}
+	strbuf__add_char(printer->text, '\n');
+}
+
+void script_text__deferred_chain(struct script_printer *printer, const struct event_plan *plan,
+				 const struct session_event *event)
+{
+	struct session_event whole = *event;
+	autovec u64_vec chain = { 0 };
+	struct deferred_chain user;
+
+	if (!record__decode_deferred_chain(event->record, &user))
+		return;
+	strbuf__addf(printer->text, "DEFERRED CALLCHAIN [cookie: %llx]", user.cookie);
+	vec_push(&chain, PERF_CONTEXT_USER);
+	vec_append(&chain, user.addresses, user.length);
+	whole.recorded_as = event->evsel;
+	whole.sample.cpumode = PERF_RECORD_MISC_USER;
+	whole.sample.callchain = chain.items;
+	whole.sample.callchain_length = chain.len;
+	if (plan->has_stack)
+		add_code(printer, plan, &whole);
+	strbuf__add_char(printer->text, '\n');
+}
+
 void script_text__sample(struct script_printer *printer, const struct event_plan *plan,
 			 const struct session_event *event)
 {
 	struct strbuf *out = printer->text;
-	u32 fields = plan->fields;
+	u64 fields = plan->fields;
 
 	script_text__heading(printer, plan, event);
 	if (fields & FIELD_PERIOD) {
@@ -293,4 +366,6 @@ void script_text__sample(struct script_printer *printer, const struct event_plan
 	if (fields & FIELDS_AFTER_CODE)
 		add_fields_after_code(printer, plan, event);
 	strbuf__add_char(out, '\n');
+	if (unlikely(fields & FIELD_SRCCODE))
+		add_source_code(printer, event);
 }

@@ -32,17 +32,6 @@ static struct script_printer *printer_of(struct script *script, struct worker *w
 	return printer;
 }
 
-static inline bool is_wanted(const struct sample_filter *filter, const struct session_event *event)
-{
-	const struct thread_snapshot *thread = event->thread;
-
-	if (!filter__takes_task(filter, thread->pid, thread->tid) ||
-	    (filter->comms.len && !filter__takes_comm(filter, thread->name)))
-		return false;
-	return (!filter->dsos.len && !filter__looks_at_symbols(filter)) ||
-	       filter__takes_frame(filter, session_event__frame(event, session_event__leaf(event)));
-}
-
 static void take_sample(struct tool *tool, struct session *session,
 			const struct session_event *event)
 {
@@ -52,7 +41,7 @@ static void take_sample(struct tool *tool, struct session *session,
 
 	if (unlikely(printer->options->dump))
 		dump__sample(printer->text, session, event);
-	if (!is_wanted(&session->options->filter, event))
+	if (!script__wants(&session->options->filter, event))
 		return;
 	if (printer->options->json)
 		script_json__sample(printer, plan, event);
@@ -85,6 +74,8 @@ static bool is_shown(const struct shown_records *show, u32 type)
 		return show->bpf;
 	case PERF_RECORD_TEXT_POKE:
 		return show->text_poke;
+	case RECORD_CALLCHAIN_DEFERRED:
+		return show->deferred_chain;
 	case RECORD_FINISHED_ROUND:
 		return show->round;
 	default:
@@ -124,13 +115,15 @@ static const struct thread *identify(struct session *session, struct session_eve
 		       threads__get(threads, task.tid ? task.pid : 0, task.tid);
 }
 
-static void print_record(struct script_printer *printer, const struct session_event *event)
+void script__print_record(struct script_printer *printer, const struct session_event *event)
 {
 	struct session *session = printer->session;
 	const int_vec *cpus = &session->options->cpus;
 	struct session_event identified = *event;
 	struct thread_snapshot thread;
 
+	if (!is_shown(&printer->options->show, event->record->type))
+		return;
 	if (event->evsel) {
 		if (cpus->len && event->sample.cpu >= 0 &&
 		    !int_vec__contains(cpus, event->sample.cpu))
@@ -138,6 +131,12 @@ static void print_record(struct script_printer *printer, const struct session_ev
 		thread = machine__snapshot(&session->machine, identify(session, &identified));
 		identified.thread = &thread;
 		script_text__heading(printer, script__plan(printer, event->evsel), &identified);
+	}
+	if (event->record->type == RECORD_CALLCHAIN_DEFERRED) {
+		identified.worker = session->workers.list.items[0];
+		script_text__deferred_chain(printer, script__plan(printer, event->evsel),
+					    &identified);
+		return;
 	}
 	record_text__name(printer->text, event->record->type);
 	record_text__describe(printer->text, event);
@@ -151,14 +150,13 @@ static void take_record(struct tool *tool, struct session *session,
 
 	if (printer->options->dump)
 		dump__record(printer->text, session, event, true);
-	if (is_shown(&printer->options->show, event->record->type))
-		print_record(printer, event);
+	script__print_record(printer, event);
 }
 
-static u32 fields_in_use(const struct script_printer *printer)
+static u64 fields_in_use(const struct script_printer *printer)
 {
 	const struct script_options *options = printer->options;
-	u32 fields = options->json ? FIELDS_OF_CODE : 0;
+	u64 fields = options->json ? FIELDS_OF_CODE : 0;
 
 	evlist__for_each(evsel, printer->session->evlist)
 		fields |= field_request__resolve(&options->fields, evsel, !options->hide_stacks);
@@ -186,7 +184,7 @@ static void settle_parallelism(struct tool *tool, struct session *session)
 			script_printer__forget_plans(script->printers[i]);
 	}
 	if (options->relative_time || options->delta_time ||
-	    fields_in_use(model) & FIELD_DATA_SRC ||
+	    fields_in_use(model) & (FIELD_DATA_SRC | FIELD_CGROUP | FIELD_SRCCODE) ||
 	    (options->json && evlist__sample_type(session->evlist) & PERF_SAMPLE_CGROUP))
 		tool->is_parallel = false;
 	evlist__for_each(evsel, session->evlist)
@@ -208,9 +206,10 @@ struct error *script__run(struct session *session, const struct script_options *
 			  .file_order = options->dump_unsorted || options->show.round,
 			  .hide_progress = isatty(STDOUT_FILENO) },
 		.model = { session, options, architecture,
-			   .frames.show_kernel_path = options->show_kernel_path },
+			   .frames = { .show_kernel_path = options->show_kernel_path,
+				       .hide_source_folders = options->hide_source_folders } },
 	};
-	u32 fields = fields_in_use(&script.model);
+	u64 fields = fields_in_use(&script.model);
 	struct error *error;
 
 	if (!session__has_vm_states(session) &&
@@ -222,6 +221,7 @@ struct error *script__run(struct session *session, const struct script_options *
 		TRY(read_wall_clock(&script.model));
 	script.tool.frames.with_symbols =
 		fields & (FIELD_SYM | FIELD_BRSTACKSYM) || options->stop_symbols.len;
+	session->dispatcher.keeps_chains_apart = options->show.deferred_chain;
 	error = session__run(session, &script.tool);
 	for (size_t i = 0; i < MOST_THREADS; i++) {
 		if (script.printers[i])
