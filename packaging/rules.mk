@@ -7,6 +7,7 @@ BINDIR ?= $(PREFIX)/bin
 MANDIR ?= $(PREFIX)/share/man
 BASHDIR ?= $(PREFIX)/share/bash-completion/completions
 ZSHDIR ?= $(PREFIX)/share/zsh/$(if $(IN_DEBIAN_USR),vendor-completions,site-functions)
+UNITDIR ?= $(PREFIX)/lib/systemd/system
 LUADIR ?= $(PREFIX)/lib/$(if $(IN_DEBIAN_USR),$(shell $(CC) -print-multiarch)/)lua/5.1
 # The command's name, and what follows the pages' section, to stand beside another perf.
 PROGRAM ?= perf
@@ -53,12 +54,14 @@ PAGE_DESTINATION = $(call destination,$(MANDIR))/$${page}$(MANSUFFIX)
 MODULE_DESTINATION = $(call destination,$(LUADIR)/misc.so)
 # Another module may be called misc too.
 MODULE_IS_OURS = grep -qs perf:stack $(MODULE_DESTINATION)
+UNIT_DESTINATION = $(call destination,$(UNITDIR)/perf-agent.service)
 BINARY = $(PERF)
 
 install: all
 	install -D -m 755 $(BINARY) $(call destination,$(BINDIR)/$(PROGRAM))
 	@$(call install_text,$(RENAME),packaging/perf.bash,$(call destination,$(BASHDIR)/$(PROGRAM)))
 	@$(call install_text,$(RENAME),packaging/perf.zsh,$(call destination,$(ZSHDIR)/_$(PROGRAM)))
+	@$(call install_text,'s|@PERF@|"$(BINDIR)/$(PROGRAM)"|',packaging/perf-agent.service,$(UNIT_DESTINATION))
 	@if [ -z "$(NO_PAGES)" ]; then for page in $(PAGES); do \
 		$(call install_text,$(RESECTION),$(BUILD)/man/$$page,$(PAGE_DESTINATION)) || exit; \
 	done; else echo "The manual pages are left out: $(NO_PAGES)." >&2; fi
@@ -71,6 +74,7 @@ install: all
 uninstall:
 	rm -f $(call destination,$(BINDIR)/$(PROGRAM))
 	@rm -f $(call destination,$(BASHDIR)/$(PROGRAM)) $(call destination,$(ZSHDIR)/_$(PROGRAM))
+	@rm -f $(UNIT_DESTINATION)
 	@if $(MODULE_IS_OURS); then rm -f $(MODULE_DESTINATION); fi
 	@for page in $(PAGES); do \
 		if grep -qs '^\.\\" $(PACKAGE) ' $(PAGE_DESTINATION); then rm -f $(PAGE_DESTINATION); fi; \

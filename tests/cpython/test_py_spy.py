@@ -1,6 +1,7 @@
 """Shares on real code, the standard library's tokenize, textwrap and difflib, against py-spy's."""
 import math
 import re
+import subprocess
 from collections import Counter
 from pathlib import Path
 
@@ -13,8 +14,8 @@ from support.runner import ROOT
 PY_SPY = ROOT / "build/runtimes/py-spy/bin/py-spy"
 SECONDS = 5
 RATE, OUR_RATE = 200, 1000
-PROGRAM = f"""
-import difflib, inspect, textwrap, time, tokenize, argparse, io
+PROGRAM = """
+import difflib, inspect, textwrap, time, tokenize, argparse, io, sys
 source = inspect.getsource(argparse)[:12000]
 lines = source.splitlines()
 def work():
@@ -23,7 +24,7 @@ def work():
         textwrap.wrap(paragraph, 30)
     list(difflib.unified_diff(lines, lines[::-1]))
     difflib.get_close_matches("add_argument", source.split()[:300])
-while time.thread_time() < {SECONDS}:
+while time.thread_time() < float(sys.argv[1]):
     work()
 """
 
@@ -42,9 +43,15 @@ def shares(found, function_of):
 def test_shares_agree(perf, way):
     if not PY_SPY.exists():
         pytest.skip("py-spy is not installed")
-    # Both watch the same run.
-    record(perf, way, PY_SPY, "record", "-r", RATE, "-f", "raw", "-o", "spied", "--nolineno", "--",
-           SYSTEM_PYTHON, "-c", PROGRAM, rate=OUR_RATE, status=None)
+    # py-spy ends the program itself, since it can hang if that exits while it is being stopped.
+    spied = [PY_SPY, "record", "-r", str(RATE), "-d", str(SECONDS), "-f", "raw", "-o", "spied",
+             "--nolineno", "--", SYSTEM_PYTHON, "-c", PROGRAM, str(4 * SECONDS)]
+    if way == "bpf":
+        record(perf, way, *spied, rate=OUR_RATE, status=None)
+    else:
+        # It never resumes a thread that it stops at a real-time signal, such as the helper's.
+        subprocess.run(spied, stdout=subprocess.DEVNULL, timeout=120)
+        record(perf, way, SYSTEM_PYTHON, "-c", PROGRAM, SECONDS, rate=OUR_RATE)
     theirs, their_count = shares(read_folded(Path("spied").read_bytes()),
                                  lambda frame: frame.partition(" ")[0])
     ours, our_time = shares(stacks(perf), lambda frame: re.split("[.:]", frame)[-1])

@@ -3,6 +3,7 @@
 
 #include "analysis/hist/columns.h"
 #include "analysis/hist/graph-options.h"
+#include "base/amount.h"
 #include "base/file.h"
 #include "base/text-file.h"
 #include "base/text.h"
@@ -110,6 +111,8 @@ static void parse_call_graph(const char *text)
 static void parse_cache_limits(const char *text)
 {
 	error__free(option_cache_limits(&(struct cache_limits){ 0 }, text));
+	error__free(option_duration(&(u64){ 0 }, text));
+	error__free(option_bytes(&(u64){ 0 }, text));
 }
 
 static void parse_probe(const char *text)

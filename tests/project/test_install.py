@@ -51,6 +51,7 @@ def test_install_stages_and_uninstall_removes_only_that(workdir):
     make("install", f"DESTDIR={stage}")
     expected = {"bin/perf", "share/man/man1/perf.1", "share/man/man7/perf-stacks.7",
                 "share/bash-completion/completions/perf", "share/zsh/site-functions/_perf",
+                "lib/systemd/system/perf-agent.service",
                 *(f"share/man/man1/perf-{command}.1" for command in COMMANDS)}
     assert expected - files(stage / "usr/local") == set()
     make("uninstall", f"DESTDIR={stage}")

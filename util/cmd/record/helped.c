@@ -9,6 +9,7 @@
 #include "capture/event-clock.h"
 #include "cmd/record/stack-sample.h"
 #include "cmd/record/ticked-threads.h"
+#include "format/event/cgroup.h"
 #include "model/runtime/runtimes.h"
 
 /* The kernel's clock events tick no faster. */
@@ -19,7 +20,7 @@
 #define FIELDS_WE_CAN_FILL                                                               \
 	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |  \
 	 PERF_SAMPLE_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN | \
-	 PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER)
+	 PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER | PERF_SAMPLE_CGROUP)
 
 static bool can_be_ticked(const struct evsel *evsel)
 {
@@ -71,6 +72,7 @@ struct error *helped__open(struct helped *helped, const struct record_options *o
 	struct error *error;
 
 	helped->options = options;
+	helped->cgroup_root = options->sample.cgroup ? cgroup_mount_point() : NULL;
 	*no_ticks = options->ticks_python ? choose_ticks(helped, &settings) : NULL;
 	if (!settings.tick_ns && !settings.heap_interval)
 		return NULL;
@@ -128,11 +130,23 @@ static void add_sample(const struct evsel *evsel, const struct helper_report *re
 	stack_sample__add(evsel, &sample, &state, batch);
 }
 
+/* A process that is gone by now is taken to have been where the last one was. */
+static u64 cgroup_of(struct helped *helped, s32 pid)
+{
+	if (helped->cgroup_root && pid != helped->last_pid)
+		helped->last_cgroup =
+			cgroup_of_thread(helped->cgroup_root, pid) ?: helped->last_cgroup;
+	helped->last_pid = pid;
+	return helped->last_cgroup;
+}
+
 static void add_heap_sample(struct helped *helped, const struct helper_report *report,
 			    struct strbuf *batch)
 {
 	struct heap_range range;
-	struct sample_details details = { .raw = &range, .raw_size = sizeof(range) };
+	struct sample_details details = { .raw = &range,
+					  .raw_size = sizeof(range),
+					  .cgroup = cgroup_of(helped, report->header.pid) };
 	struct sample sample = { .details = &details };
 	const struct evsel *evsel =
 		heap_capture__weigh(&helped->heap, helped->options, report, &sample, &range);
@@ -149,9 +163,12 @@ static void take_report(struct helped *helped, const struct helper_report *repor
 		announce(helped);
 		ticked_threads__add_mark(batch, helped->ticked, header->tid, header->time);
 	} else if (header->kind == HELPER_TICK && helped->ticked) {
+		struct sample_details details = { .cgroup = cgroup_of(helped, header->pid) };
+
 		add_sample(helped->ticked, report,
 			   (struct sample){ .period = helped->helper.channel->settings.tick_ns,
-					    .misc = MISC_FROM_HELPER },
+					    .misc = MISC_FROM_HELPER,
+					    .details = &details },
 			   batch);
 	} else if (header->kind >= HELPER_ALLOCATE && header->kind <= HELPER_UNMAP &&
 		   helped->options->heap_interval) {
@@ -174,6 +191,7 @@ void helped__drain(struct helped *helped, struct losses *losses, struct strbuf *
 	if (helped->options->heap_interval)
 		heap_capture__add_losses(&helped->heap, helped->options, channel, losses, batch);
 	strbuf__clear(&helped->messages);
+	helped->last_pid = 0;
 	helper__drain(&helped->helper, &helped->messages);
 	messages = cursor__over(helped->messages.data, helped->messages.len, false);
 	while (helper_report__next(&report, &messages))
@@ -194,4 +212,5 @@ void helped__close(struct helped *helped)
 {
 	helper__close(&helped->helper);
 	strbuf__free(&helped->messages);
+	free(steal(helped->cgroup_root));
 }

@@ -11,6 +11,9 @@ struct helped {
 	struct evsel *ticked; /* the event that Python's threads sample for themselves */
 	struct heap_capture heap;
 	struct strbuf messages;
+	char *cgroup_root; /* if samples have cgroups */
+	s32 last_pid;	   /* of this round, with its cgroup */
+	u64 last_cgroup;
 	u64 lost_ticks;
 	bool has_announced;
 };

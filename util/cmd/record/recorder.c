@@ -28,8 +28,9 @@
 #define LOOK_INTERVAL_NS (8 * NSEC_PER_MSEC)
 #define LOOK_INTERVAL_FOR_A_DESCRIPTOR_NS (20 * NSEC_PER_USEC)
 #define LONGEST_LOOK_INTERVAL_NS (250 * NSEC_PER_MSEC)
-/* Without end, each look counts. Only frames that are read from a running process need haste. */
-#define HASTY_LOOK_INTERVAL_WITHOUT_END_NS (50 * NSEC_PER_MSEC)
+/* Without end, looks are dear. They come often only while programs start, or a JVM is read. */
+#define HASTY_LOOK_INTERVAL_WITHOUT_END_NS (40 * NSEC_PER_MSEC)
+#define HASTE_AFTER_A_MAPPING_NS (2 * NSEC_PER_SEC)
 #define LARGEST_IDLE_BATCH (8UL << 20)
 
 enum watched_slot {
@@ -59,7 +60,7 @@ struct recorder {
 	struct helped helped;
 	struct dormant_processes dormant;
 	int_vec offspring;
-	u64 start_ns;
+	u64 start_ns, last_mapping_ns;
 	size_t delays_passed;
 	u64 wakeups;
 	bool switch_signalled;
@@ -167,7 +168,8 @@ static void hold(struct recorder *recorder)
 {
 	argument_reader__follow(&recorder->arguments, &recorder->collector, &recorder->offspring,
 				&recorder->batch, recorder->bytes_held);
-	sink__hold_binaries(recorder->files.current, &recorder->batch, recorder->bytes_held);
+	if (sink__hold_binaries(recorder->files.current, &recorder->batch, recorder->bytes_held))
+		recorder->last_mapping_ns = monotonic_ns();
 	node_maps__follow(&recorder->nodes, &recorder->collector.rings, &recorder->batch,
 			  recorder->bytes_held);
 	preamble__note_offspring(&recorder->batch, recorder->bytes_held, &recorder->offspring);
@@ -318,9 +320,12 @@ static void take_signals(struct recorder *recorder)
 
 static u64 look_interval(const struct recorder *recorder)
 {
-	u64 least = !recorder->options->steward		 ? LOOK_INTERVAL_NS :
-		    recorder->files.runtimes.wants_haste ? HASTY_LOOK_INTERVAL_WITHOUT_END_NS :
-							   LONGEST_LOOK_INTERVAL_NS;
+	bool in_haste = recorder->files.runtimes.wants_haste ||
+			monotonic_ns() < MAX(recorder->last_mapping_ns, recorder->start_ns) +
+						 HASTE_AFTER_A_MAPPING_NS;
+	u64 least = !recorder->options->steward ? LOOK_INTERVAL_NS :
+		    in_haste			? HASTY_LOOK_INTERVAL_WITHOUT_END_NS :
+						  LONGEST_LOOK_INTERVAL_NS;
 
 	return MIN(MAX(least, recorder->watched.len * LOOK_INTERVAL_FOR_A_DESCRIPTOR_NS),
 		   LONGEST_LOOK_INTERVAL_NS);

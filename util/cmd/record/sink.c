@@ -7,6 +7,7 @@
 #include "cmd/record/host-features.h"
 #include "cmd/record/unwind-check.h"
 #include "format/data/tracing-data.h"
+#include "model/machine/mappings.h"
 
 void sink__init(struct sink *sink, const struct record_options *options)
 {
@@ -80,9 +81,10 @@ static bool is_from_kernel(const struct sink *sink, const struct record_header *
 	return !evsel || !evsel->layout.trailer.time || sample_layout__time(&evsel->layout, record);
 }
 
-void sink__hold_binaries(struct sink *sink, struct strbuf *records, size_t start)
+bool sink__hold_binaries(struct sink *sink, struct strbuf *records, size_t start)
 {
 	struct mmap_record mmap;
+	bool any = false;
 
 	records__for_each(record, records, start) {
 		if (sink->no_build_ids || record->type != PERF_RECORD_MMAP2 ||
@@ -95,7 +97,9 @@ void sink__hold_binaries(struct sink *sink, struct strbuf *records, size_t start
 		/* The flags come just before the path. */
 		memcpy(records->data + (mmap.path - records->data) - sizeof(mmap.flags),
 		       &mmap.flags, sizeof(mmap.flags));
+		any |= !mmap__is_anonymous(&mmap);
 	}
+	return any;
 }
 
 static void count_record(struct sink *sink, const struct record_header *record)

@@ -69,8 +69,9 @@ struct synthesizer sink__synthesizer(struct sink *sink, struct strbuf *out);
 /* Creates the file with its first records, and only then lets it replace a previous one. */
 struct error *sink__open(struct sink *sink, const char *path, struct strbuf *first_records)
 	__must_check;
-/* Opens the files that the records from @start on map, and may change those records' flags. */
-void sink__hold_binaries(struct sink *sink, struct strbuf *records, size_t start);
+/* Opens the files that the records from @start on map, and may change those records' flags. Returns
+ * whether there were any. */
+bool sink__hold_binaries(struct sink *sink, struct strbuf *records, size_t start);
 /* Takes held records, and leaves @records empty. ordering.h tells of @horizon. */
 struct error *sink__write(struct sink *sink, struct strbuf *records, u64 horizon) __must_check;
 struct error *sink__finish(struct sink *sink) __must_check;

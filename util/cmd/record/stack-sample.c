@@ -48,6 +48,6 @@ void stack_sample__add(const struct evsel *evsel, const struct sample *sample,
 		add_stack(state, records);
 	}
 	if (evsel__samples(evsel, PERF_SAMPLE_CGROUP))
-		strbuf__add_u64(records, 0);
+		strbuf__add_u64(records, sample->details ? sample->details->cgroup : 0);
 	record__end(records, start);
 }

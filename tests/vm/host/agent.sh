@@ -1,0 +1,8 @@
+#!/bin/sh
+before() {
+	cp "$PROGRAMS/../../packaging/perf-agent.service" unit
+}
+
+after() {
+	:
+}
