@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from support.agents import (QUICKLY, await_new_pieces, pieces, running, service, total_period,
-                            unsent)
+from support.agents import (QUICKLY, await_new_pieces, is_finished, pieces, running, service,
+                            total_period, unsent)
 from support.recorder import wait_until
 from support.store import HANG, TAKE, Answer, Store, make_certificate
 
@@ -70,6 +70,7 @@ def test_an_outage_across_a_restart(perf, app, store, form):
         await_new_pieces()
         wait_until(lambda: "are tried again" in agent.said)
         agent.kill()
+    wait_until(lambda: is_finished("d/unsent"))
     store.start()
     with watching(perf, app, store, "--push-format", form) as agent:
         app.run("b")

@@ -1,5 +1,6 @@
 """Runs perf agent on tests/programs/errands.c, which works only when it is told to."""
 import fcntl
+import os
 import signal
 import subprocess
 from contextlib import contextmanager
@@ -19,11 +20,14 @@ def unsent(folder="d"):
 
 
 def is_finished(path):
-    with open(path) as file:
-        try:
-            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-        except BlockingIOError:
-            return False
+    """Whether nobody has it locked: a piece's recorder, or the outbox's sender."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    finally:
+        os.close(descriptor)
     return True
 
 

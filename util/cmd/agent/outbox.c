@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/file.h>
 
 #include "base/file.h"
 
@@ -25,6 +26,16 @@ bool outbox__remove(const char *folder, const char *piece)
 	autofree char *slip = slip_path(folder, piece);
 
 	return unlink(slip) == 0;
+}
+
+int outbox__lock(const char *folder)
+{
+	autofree char *outbox = slip_path(folder, "");
+	int fd = directory_create(outbox, 0700) ? -1 : open(outbox, O_RDONLY | O_CLOEXEC);
+
+	if (fd >= 0)
+		flock(fd, LOCK_EX);
+	return fd;
 }
 
 void outbox__list(const char *folder, str_vec *pieces)

@@ -14,6 +14,8 @@ struct error *outbox__add(const char *folder, const char *piece) __must_check;
 bool outbox__remove(const char *folder, const char *piece);
 /* Those whose piece was never made, or was deleted by hand. Only while nothing is recorded. */
 void outbox__remove_orphans(const char *folder);
+/* Waits until the sender of an agent that was killed is gone too. Returns a descriptor to keep. */
+int outbox__lock(const char *folder);
 /* Oldest first. */
 void outbox__list(const char *folder, str_vec *pieces);
 

@@ -19,6 +19,8 @@
 #define LONGEST_PAUSE_NS (300 * NSEC_PER_SEC)
 #define LAST_CHANCE_MS 10000
 #define NICENESS 10
+/* Any other byte says that a piece is finished. */
+#define LAST_RING '.'
 
 struct sending {
 	const char *folder;
@@ -86,31 +88,38 @@ static void send_finished_pieces(struct sending *sending)
 	sending->next_attempt = 0;
 }
 
+/* Returns false if the agent is ending. One that was killed leaves the rest to its successor. */
+static bool hear_bell(int bell)
+{
+	char rings[256];
+	ssize_t count = read(bell, rings, sizeof(rings));
+
+	if (count <= 0)
+		_exit(0);
+	return rings[count - 1] != LAST_RING;
+}
+
 /* Returns false once the agent is ending. */
 static bool await_work(const struct sending *sending)
 {
 	struct pollfd bell = { .fd = sending->bell, .events = POLLIN };
-	char rings[256];
-	u64 now;
 
-	do {
-		now = monotonic_ns();
-		if (sending->next_attempt && sending->next_attempt <= now)
-			return true;
-		if (poll(&bell, 1,
-			 sending->next_attempt ?
-				 (int)(MIN(sending->next_attempt - now, LONGEST_PAUSE_NS) /
-					       NSEC_PER_MSEC +
-				       1) :
-				 -1) > 0 &&
-		    read(sending->bell, rings, sizeof(rings)) <= 0)
+	if (!sending->next_attempt)
+		return hear_bell(sending->bell);
+	for (u64 now; (now = monotonic_ns()) < sending->next_attempt;) {
+		u64 wait = MIN(sending->next_attempt - now, LONGEST_PAUSE_NS);
+
+		if (poll(&bell, 1, (int)(wait / NSEC_PER_MSEC) + 1) > 0 &&
+		    !hear_bell(sending->bell))
 			return false;
-	} while (sending->next_attempt);
+	}
 	return true;
 }
 
 static void send_until_the_end(struct sending *sending)
 {
+	autoclose int lock = outbox__lock(sending->folder);
+
 	do
 		send_finished_pieces(sending);
 	while (await_work(sending));
@@ -193,8 +202,8 @@ void sender__stop(struct sender *sender)
 {
 	if (sender->pid <= 0)
 		return;
-	shutdown(sender->bell, SHUT_WR);
-	poll(&(struct pollfd){ .fd = sender->bell, .events = POLLIN }, 1, LAST_CHANCE_MS);
+	if (send(sender->bell, &(char){ LAST_RING }, 1, MSG_DONTWAIT | MSG_NOSIGNAL) == 1)
+		poll(&(struct pollfd){ .fd = sender->bell, .events = POLLIN }, 1, LAST_CHANCE_MS);
 	kill(sender->pid, SIGKILL);
 	waitpid(sender->pid, NULL, 0);
 	close(sender->bell);

@@ -10,7 +10,7 @@
 struct sender {
 	/* Private. */
 	int pid;
-	int bell; /* a socket: a byte says that a piece is finished, and its end that all are */
+	int bell; /* a socket: it is told of each finished piece, and of the end */
 };
 
 /* Call it before any thread is started. The caller's @pusher stays unused. */
