@@ -217,3 +217,26 @@ def test_an_installed_script_records_into_its_report(perf, workdir):
     assert perf("script", "-l", env=env).stdout.split()[-3:] == ["mine", "my", "own"]
     assert perf("script", "mine", "-F", "9", "app", env=env).stdout == (
         "recorded --output=- -F 9 app\nreported --input=-\n")
+
+
+def test_the_helpers(perf):
+    write_samples()
+    assert printed(perf, """
+from Util import *
+from EventClass import *
+stats = {}
+for value in 1, 2, 9:
+    add_stats(stats, "key", value)
+print((stats["key"], nsecs_str(nsecs(3, 4)), strerror(-2), syscall_name(99999),
+       create_event("e", "c", "d", "s", bytes(168) + bytes([5]) + bytes(7)).lat))
+""") == [((1, 9, 4, 3), "    3.000000004", "ENOENT", "99999", 5)]
+
+
+def test_counts(perf):
+    perf("stat", "record", "-o", "perf.data", "-e", "page-faults", "true")
+    *_, thread, value, _, _, time, _ = perf("script").stdout.split()
+    assert printed(perf, """
+def stat__page_faults(cpu, thread, time, value, enabled, running): print((thread, time, value))
+stat__page_faults_u = stat__page_faults
+stat__interval = print
+""") == [(int(thread), int(time), int(value)), int(time)]

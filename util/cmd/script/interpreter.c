@@ -19,9 +19,9 @@
 /* A process that the script forks keeps the sockets open, so they do not tell of its end. */
 #define MS_BETWEEN_LOOKS 100
 
-#define MODULES(each)                                                              \
-	each(Core) each(Util) each(perf_trace_context) each(perf_script_recording) \
-		each(perf_script_runner) each(perf_script_tables)
+#define MODULES(each)                                                   \
+	each(Core) each(EventClass) each(Util) each(perf_trace_context) \
+		each(perf_script_recording) each(perf_script_runner) each(perf_script_tables)
 #define EMBED_MODULE(name) \
 	EMBED_TEXT(python_##name, EMBEDDED_PART("util/cmd/script/python/" #name ".py"));
 
