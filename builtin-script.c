@@ -49,19 +49,25 @@ static struct error *print_samples(struct script *script, struct output *out)
 	return NULL;
 }
 
-static struct error *print_records(struct script *script, struct output *out)
+static struct error *check_options_of_counts(const struct script *script)
 {
 	const struct sample_filter *filter = &script->session_options.filter;
+
+	if (script->options.json || script->fields_given || filter->comms.len || filter->dsos.len ||
+	    filter->symbols.len || filter->pids.len || filter->tids.len)
+		return error__remedy(error__new("%s holds the counts of 'stat record', not samples",
+						script->session.reader.name),
+				     "print them without --json, -F and filters");
+	return NULL;
+}
+
+static struct error *print_records(struct script *script, struct output *out)
+{
 	struct reader *reader = &script->session.reader;
 
 	if (script->options.dump || !recording_holds_counts(&reader->recording))
 		return print_samples(script, out);
-	if (script->options.json || script->fields_given || filter->comms.len || filter->dsos.len ||
-	    filter->symbols.len || filter->pids.len || filter->tids.len)
-		return error__remedy(error__new("%s holds the counts of 'stat record', not samples",
-						reader->name),
-				     "print them without --json, -F and filters");
-	return script_counts__print(reader, out);
+	return check_options_of_counts(script) ?: script_counts__print(reader, out);
 }
 
 static struct error *print_script(struct script *script)
@@ -87,6 +93,8 @@ static int run_python(struct script *script)
 	autofree char *path = NULL;
 	struct error *error = script_file__find(script->python_file, &path);
 
+	if (!error && recording_holds_counts(&session->reader.recording))
+		error = check_options_of_counts(script);
 	if (!error && script->header)
 		header_text__print(&header.text, &session->reader, script->full_header);
 	error = error__first(error, output__finish(&header));

@@ -6,6 +6,7 @@ import random
 import signal
 import struct
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -29,6 +30,12 @@ format:
 print fmt: "%s %s", REC->context ? __print_flags(REC->context, "|", { 1, "S" }, { 2, "D" }) : "R",\
  __print_symbolic(REC->from, { -1, "none" })
 """
+
+
+@pytest.fixture(autouse=True)
+def same_python(perf):
+    """A version manager's python3 is a shell script that takes longer than the test."""
+    perf.env["PATH"] = f"{Path(sys.executable).parent}:{perf.env['PATH']}"
 
 
 def run(perf, source, *options, **how):
@@ -240,3 +247,4 @@ def stat__page_faults(cpu, thread, time, value, enabled, running): print((thread
 stat__page_faults_u = stat__page_faults
 stat__interval = print
 """) == [(int(thread), int(time), int(value)), int(time)]
+    assert "not samples" in run(perf, "", "--pid", "1", status=255).stderr

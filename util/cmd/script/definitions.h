@@ -1,8 +1,20 @@
-/* What the files behind messages.h share: how a message is written, and what samples refer to. */
+/* How a message for Python is written, and the messages that define what samples refer to. */
 #pragma once
 
-#include "cmd/script/messages.h"
 #include "cmd/script/pickle.h"
+#include "output/text/script-printer.h"
+
+/* Set the first two members, and leave the rest zero. */
+struct messages {
+	struct script_printer *printer;
+	bool with_source_lines; /* in stacks */
+	struct strbuf pickled;
+
+	/* Private. */
+	VEC(u8) defined_events, defined_dsos, defined_frames;
+	u32_vec branch_frames;
+	struct strbuf scratch;
+};
 
 /* "Not available" in each part. */
 #define NO_DATA_SOURCE 0x1e05080021ULL

@@ -1,4 +1,4 @@
-#include "cmd/script/definitions.h"
+#include "cmd/script/messages.h"
 #include "cmd/script/trace-names.h"
 #include "format/data/tracepoint-text.h"
 #include "output/text/script-text.h"

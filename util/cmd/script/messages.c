@@ -4,7 +4,6 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "cli/config.h"
-#include "cmd/script/definitions.h"
 #include "cmd/script/trace-names.h"
 
 static void add_whereabouts(struct strbuf *out, const struct sample *sample)

@@ -4,20 +4,8 @@
  */
 #pragma once
 
+#include "cmd/script/definitions.h"
 #include "format/data/count-records.h"
-#include "output/text/script-printer.h"
-
-/* Set the first two members, and leave the rest zero. */
-struct messages {
-	struct script_printer *printer;
-	bool with_source_lines; /* in stacks */
-	struct strbuf pickled;
-
-	/* Private. */
-	VEC(u8) defined_events, defined_dsos, defined_frames;
-	u32_vec branch_frames;
-	struct strbuf scratch;
-};
 
 /* These append messages. */
 void messages__add_sample(struct messages *messages, const struct session_event *event);

@@ -8,7 +8,11 @@
 #define LONG_INTEGER "\x8a\x09" /* of nine bytes, so that any 64 bits keep their sign */
 #define BYTES 'B'
 #define TEXT 'X'
-#define BYTEARRAY_TYPE "cbuiltins\nbytearray\n"
+/* Looking the type up takes longer than a whole sample, so it is kept in the memo's slot 1. */
+#define REMEMBER_BYTEARRAY          \
+	"cbuiltins\nbytearray\nq\1" \
+	"0"
+#define BYTEARRAY_TYPE "h\1"
 #define CALL_WITH_ONE "\x85R"
 
 static void add_word(struct strbuf *out, char code, u32 word)
@@ -44,6 +48,11 @@ void pickle__bytes(struct strbuf *out, const void *bytes, size_t size)
 {
 	add_word(out, BYTES, (u32)size);
 	strbuf__add(out, bytes, size);
+}
+
+void pickle__declare_bytearray(struct strbuf *out)
+{
+	strbuf__add_str(out, REMEMBER_BYTEARRAY);
 }
 
 void pickle__bytearray(struct strbuf *out, const void *bytes, size_t size)

@@ -29,6 +29,8 @@ static inline void pickle__bool(struct strbuf *out, bool value)
 void pickle__signed(struct strbuf *out, s64 number);
 void pickle__unsigned(struct strbuf *out, u64 number);
 void pickle__bytes(struct strbuf *out, const void *bytes, size_t size);
+/* Once in each whole value, before its first bytearray. */
+void pickle__declare_bytearray(struct strbuf *out);
 void pickle__bytearray(struct strbuf *out, const void *bytes, size_t size);
 /* Bytes that are not UTF-8 become \xNN. */
 void pickle__text(struct strbuf *out, const char *text, size_t length);

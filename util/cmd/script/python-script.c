@@ -31,13 +31,19 @@ static void note_interrupt(int signal_number)
 	is_interrupted = true;
 }
 
+static void open_batch(struct strbuf *batch)
+{
+	pickle__declare_bytearray(batch);
+	pickle__add(batch, PICKLE_OPEN);
+}
+
 static void flush(struct python_script *script)
 {
 	struct strbuf *batch = &script->messages.pickled;
 
 	pickle__add(batch, PICKLE_TUPLE);
 	interpreter__send(&script->interpreter, batch);
-	pickle__add(batch, PICKLE_OPEN);
+	open_batch(batch);
 }
 
 static void send_batch(struct tool *tool, struct session *session)
@@ -137,7 +143,7 @@ static struct error *feed(struct python_script *script, struct session *session)
 	if (signal(SIGINT, SIG_IGN) != SIG_IGN)
 		sigaction(SIGINT, &once, NULL);
 	interpreter__send(&script->interpreter, &script->messages.pickled);
-	pickle__add(&script->messages.pickled, PICKLE_OPEN);
+	open_batch(&script->messages.pickled);
 	error = recording_holds_counts(&session->reader.recording) ?
 			script_counts__read(&session->reader, take_counts, script) :
 			read_samples(script, session);

@@ -26,6 +26,8 @@ class Event:
         self.name, self.attr, self.no_source = name, attr, no_source
         self.trace_name, self.identifier, self.fields = trace_name, identifier, fields
         self.common, self.order = common or {}, order
+        self.handler: object = None  # the latest that was called for it
+        self.nr_parameters = 0
 
 
 class Dso:

@@ -12,10 +12,9 @@ from perf_script_recording import Recording, Sample, current
 Handler = Callable[..., Any]
 
 
-def wants_one_more(handler: Handler, arguments: Tuple[Any, ...]) -> bool:
+def count_parameters(handler: Handler) -> int:
     code = getattr(handler, "__code__", None)
-    return code is not None and (code.co_argcount - hasattr(handler, "__self__")
-                                 == len(arguments) + 1)
+    return int(code.co_argcount) - hasattr(handler, "__self__") if code else 0
 
 
 class Handlers:
@@ -54,15 +53,17 @@ class Handlers:
             return
         recording.sample = sample
         callchain = recording.callchain(sample[4]) if sample[4] else []
+        if handler is not event.handler:
+            event.handler, event.nr_parameters = handler, count_parameters(handler)
         if handler is own:
-            arguments = (event.trace_name, recording, *common, sample[1], callchain, *values)
+            arguments = (event.trace_name, recording) + common + (sample[1], callchain) + values
         else:
             fields: Dict[str, Any] = dict(
                 zip(("common_cpu", "common_s", "common_ns", "common_pid"), common))
             fields.update(common_comm=sample[1], common_callchain=callchain)
             fields.update(zip(event.fields, values))
             arguments = (event.trace_name, recording, fields)
-        if wants_one_more(handler, arguments):
+        if event.nr_parameters == len(arguments) + 1:
             handler(*arguments, recording.describe(sample, callchain))
         else:
             handler(*arguments)
