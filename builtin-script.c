@@ -257,9 +257,9 @@ static bool parse_script_options(struct script *script, int argc, char **argv, i
 		.name = "script",
 		.usage = "script [<options>]\n"
 			 "script [<options>] [-s] <file.py> [<its arguments>]\n"
-			 "script record <name> [<options of record>] [<command>]\n"
+			 "script record <name> [<record's options>] [<command>]\n"
 			 "script [<options>] report <name> [<its arguments>]\n"
-			 "script [<options>] <name> [<options of record>] [<command>]",
+			 "script [<options>] <name> [<record's options>] [<command>]",
 		.options = options,
 		.stop_at_operand = true,
 	};
