@@ -8,6 +8,7 @@
 #include "format/event/kinds.h"
 #include "output/browser/annotation-view.h"
 #include "output/browser/terminal.h"
+#include "output/text/annotation-compact.h"
 #include "output/text/annotation-text.h"
 
 #define MOST_NOTES 8
@@ -19,7 +20,7 @@ struct annotate {
 	const char *symbol, *event;
 	double percent_limit;
 	enum tristate color, group, children;
-	bool stdio, tui, summary, skip_missing;
+	bool stdio, compact, tui, summary, skip_missing, skip_empty;
 	struct config config;
 
 	struct session session;
@@ -79,7 +80,10 @@ static struct error *print_functions(struct annotate *annotate)
 		if (error) {
 			note_failure(annotate, function->symbol->dso, error);
 		} else {
-			annotation__print(&screen.out, &annotation, annotate->summary);
+			if (annotate->compact)
+				annotation__print_compact(&screen.out, &annotation);
+			else
+				annotation__print(&screen.out, &annotation, annotate->summary);
 			output__flush(&screen.out);
 			vec_for_each(note, &annotation.notes) {
 				if (!str_vec__contains(&annotate->notes, *note))
@@ -150,7 +154,8 @@ static struct error *show(struct annotate *annotate)
 {
 	struct session *session = &annotate->session;
 	struct hist_options *hist = &annotate->hist_options;
-	bool in_browser = !annotate->stdio && !annotate->summary && terminal__is_usable();
+	bool in_browser = !annotate->stdio && !annotate->compact && !annotate->summary &&
+			  terminal__is_usable();
 	autofree char *of_any_kind =
 		annotate->event ? event_name_without_kind(annotate->event) : NULL;
 
@@ -161,6 +166,7 @@ static struct error *show(struct annotate *annotate)
 				       .by_group = tristate_or(annotate->group, !annotate->event),
 				       .one_group = annotate->group == TRISTATE_YES,
 				       .keep_addresses = true,
+				       .skips_empty_members = annotate->skip_empty,
 				       .counts_calls = annotate->children };
 	annotate->session_options.adds_up_kinds = !hist->one_group && !of_any_kind;
 	TRY(session__open(session, &annotate->session_options, annotate->session_options.input));
@@ -180,8 +186,10 @@ static struct error *find_conflict(struct annotate *annotate, int argc, char **a
 	if (argc > (annotate->symbol ? 0 : 1))
 		return error__new("unexpected argument '%s': only one function can be named",
 				  argv[argc - 1]);
-	if (annotate->tui && (annotate->stdio || annotate->summary))
-		return error__new("--tui cannot be used with --stdio or -l");
+	if (annotate->tui && (annotate->stdio || annotate->compact || annotate->summary))
+		return error__new("--tui cannot be used with --stdio, --stdio2 or -l");
+	if (annotate->compact && (annotate->summary || annotate->options.jump_arrows))
+		return error__new("--stdio2 cannot be used with -l or --jump-arrows");
 	if (annotate->event && annotate->group == TRISTATE_YES)
 		return error__new("-e cannot be used with --group");
 	if (annotate->options.prefix_strip && !annotate->options.prefix)
@@ -202,6 +210,8 @@ static bool parse_annotate_options(struct annotate *annotate, int argc, char **a
 		OPT_TRISTATE(0, "children", &annotate->children,
 			     "count on each call what happens below it (the default for waits)"),
 		OPT_FLAG(0, "stdio", &annotate->stdio, "print text, even on a terminal"),
+		OPT_FLAG(0, "stdio2", &annotate->compact,
+			 "print text that is laid out like the browser"),
 		OPT_FLAG(0, "tui", &annotate->tui,
 			 "open the browser, as is the default on a terminal"),
 		OPT_FLAG('l', "print-line", &annotate->summary,
@@ -221,6 +231,8 @@ static bool parse_annotate_options(struct annotate *annotate, int argc, char **a
 			     "leave out functions below this share", option_percent),
 		OPT_TRISTATE(0, "group", &annotate->group,
 			     "show the events of a group, or all events, side by side"),
+		OPT_FLAG(0, "skip-empty", &annotate->skip_empty,
+			 "leave out a group's events without samples"),
 		OPT_FLAG(0, "skip-missing", &annotate->skip_missing,
 			 "say nothing of functions whose code is not at hand"),
 		OPT_CALLBACK(0, "stdio-color", &annotate->color, "always|never|auto",

@@ -12,8 +12,10 @@
 #include "output/text/report-json.h"
 #include "output/text/table.h"
 #include "output/text/task-text.h"
+#include "output/text/thread-counts-text.h"
 
 #define USUAL_CALL_GRAPH "--call-graph=graph,0.5,caller,function,percent"
+#define BRANCH_HISTORY_SORT "srcline,symbol,dso"
 
 struct report {
 	struct session_options session_options;
@@ -23,11 +25,13 @@ struct report {
 	bool header, header_only, full_header;
 	bool inverted, skip_empty;
 	bool memory, json, stats, dump, tasks, mappings;
+	bool threads, raw_counts;
 	bool stdio, tui, tui_by_default;
 	struct config config;
 
 	struct session session;
 	struct hists hists;
+	struct thread_counts thread_counts;
 };
 
 static struct error *option_no_call_graph(void *graph, const char *argument)
@@ -41,6 +45,14 @@ static struct error *option_percent_limit(void *target, const char *argument)
 
 	TRY(option_percent(&report->style.percent_limit, argument));
 	report->hist_options.graph.threshold = report->style.percent_limit;
+	return NULL;
+}
+
+static struct error *option_pretty(void *raw, const char *argument)
+{
+	if (!str_is_among(argument, "normal raw"))
+		return error__new("'%s' is not normal or raw", argument);
+	*(bool *)raw = str_equal(argument, "raw");
 	return NULL;
 }
 
@@ -122,6 +134,9 @@ static struct error *print_report(struct report *report)
 	print_preamble(report, &screen.out);
 	if (!report->header_only && report->session.totals.samples.good_samples)
 		report_text__print(&screen.out, &report->hists, &report->style);
+	if (!report->header_only && report->threads)
+		thread_counts__print(&screen.out, &report->thread_counts, report->session.evlist,
+				     report->raw_counts);
 	return screen__close(&screen);
 }
 
@@ -139,10 +154,13 @@ static const char *find_text_option(const struct report *report)
 		{ "-D", report->dump },
 		{ "--tasks", report->tasks },
 		{ "--mmaps", report->mappings },
+		{ "-T", report->threads },
+		{ "--branch-history", graph->with_branch_notes },
 		{ "--header", report->header },
 		{ "--header-only", report->header_only },
 		{ "--hierarchy", report->hist_options.columns.hierarchy },
 		{ "-t", report->style.separator != NULL },
+		{ "-g branch", graph->given && graph->with_branches },
 		{ "-g flat", graph->given && graph->style == GRAPH_FLAT },
 		{ "-g folded", graph->given && graph->style == GRAPH_FOLDED },
 	};
@@ -184,7 +202,8 @@ static struct error *make_report(struct report *report)
 		return print_tasks(report);
 	TRY(hist_options__adapt(&report->hist_options, session, report->branch_stack));
 	TRY(hists__init(&report->hists, session, &report->hist_options));
-	TRY(hists__collect(&report->hists));
+	TRY(report->threads ? thread_counts__collect(&report->thread_counts, &report->hists) :
+			      hists__collect(&report->hists));
 	hists__warn_of_blanks(&report->hists);
 	return report->json ? print_json(report, &warnings) : print_report(report);
 }
@@ -202,10 +221,17 @@ static void settle_options(struct report *report, int argc, char **argv)
 				    "symbols by name; a recording is named with -i",
 				    argv[0]);
 	}
+	if (hist->graph.with_branch_notes) {
+		hist->graph.with_branches = hist->graph.given = true;
+		hist->graph.key = hist->graph.key ?: GRAPH_BY_ADDRESS;
+		if (!hist->columns.sort)
+			hist->columns.sort = BRANCH_HISTORY_SORT;
+	}
 	if (report->inverted)
 		hist->graph.order = GRAPH_CALLER_FIRST;
 	/* A hierarchy has no Children column, but its graphs keep the order that goes with one. */
-	if (hist->columns.hierarchy && hist->columns.children && !hist->graph.order)
+	if (hist->columns.hierarchy && hist->columns.children && !hist->graph.order &&
+	    !hist->graph.with_branches)
 		hist->graph.order = GRAPH_CALLER_FIRST;
 	if (hist->columns.hierarchy && steal(hist->columns.widths))
 		log_warning("-w has no effect with --hierarchy");
@@ -221,7 +247,8 @@ static void settle_options(struct report *report, int argc, char **argv)
 
 static struct error *find_conflict(const struct report *report)
 {
-	const struct column_request *columns = &report->hist_options.columns;
+	const struct hist_options *hist = &report->hist_options;
+	const struct column_request *columns = &hist->columns;
 
 	if (report->tui && find_text_option(report))
 		return error__new("--tui and %s cannot be used together", find_text_option(report));
@@ -229,8 +256,15 @@ static struct error *find_conflict(const struct report *report)
 		return error__new("-b and --mem-mode cannot be used together");
 	if (lists_tasks(report) && (report->stats || report->dump || report->json))
 		return error__new("--tasks and --mmaps cannot be used with --stats, -D or --json");
-	if (columns->hierarchy && columns->fields)
-		return error__new("--hierarchy and -F cannot be used together");
+	if (report->threads &&
+	    (lists_tasks(report) || report->stats || report->dump || report->json))
+		return error__new("-T cannot be used with --tasks, --mmaps, --stats, -D or --json");
+	if (hist->absorbers && report->branch_stack == TRISTATE_YES)
+		return error__new("-b and --ignore-callees cannot be used together");
+	if ((hist->graph.with_branch_notes || (hist->graph.with_branches && hist->graph.given)) &&
+	    (report->branch_stack == TRISTATE_YES || report->memory || hist->absorbers))
+		return error__new(
+			"a branch history cannot be used with -b, --mem-mode or --ignore-callees");
 	if (report->json && (columns->hierarchy || report->stats || report->dump ||
 			     report->header || report->header_only))
 		return error__new("--json cannot be used with --hierarchy, --stats, -D, --header "
@@ -261,6 +295,7 @@ static bool parse_report_options(struct report *report, int *argc, char **argv, 
 			 "add a column with the sum of periods"),
 		OPT_FLAG(0, "show-cpu-utilization", &columns->show_cpu_modes,
 			 "add columns for kernel and user time"),
+		OPT_FLAG(0, "showcpuutilization", &columns->show_cpu_modes, "the same"),
 		OPT_FLAG(0, "latency", &columns->by_latency,
 			 "rank rows by their share of the elapsed time (see record --latency)"),
 		OPT_CALLBACK(0, "parallelism", &session->filter.parallelisms, "list",
@@ -271,7 +306,7 @@ static bool parse_report_options(struct report *report, int *argc, char **argv, 
 		OPT_CALLBACK('g', "call-graph", &hist->graph, "style,threshold,order,...",
 			     "graph, fractal, flat, folded or none; the least percentage and then "
 			     "the most branches shown; caller or callee first; function, address "
-			     "or srcline; percent, period or count",
+			     "or srcline; percent, period or count; branch",
 			     option_call_graph),
 		OPT_CALLBACK(0, "no-call-graph", &hist->graph, NULL, "the same as -g none",
 			     option_no_call_graph),
@@ -290,8 +325,7 @@ static bool parse_report_options(struct report *report, int *argc, char **argv, 
 			     "show the events of a group, or all events, side by side"),
 		OPT_UINT(0, "group-sort-idx", &hist->sort_event, "n",
 			 "order a group's rows by its event n, from 0"),
-		OPT_FLAG('H', "hierarchy", &columns->hierarchy,
-			 "nest the rows, one level for each sort key"),
+		OPTIONS_HISTS(hist),
 		OPT_FLAG(0, "mem-mode", &report->memory,
 			 "show the data that samples touched, weighted by latency"),
 		OPT_CALLBACK(0, "time-quantum", &hist->time_quantum, "time",
@@ -304,6 +338,8 @@ static bool parse_report_options(struct report *report, int *argc, char **argv, 
 			 "leave out events without samples (the default)"),
 		OPT_TRISTATE('b', "branch-stack", &report->branch_stack,
 			     "count branches rather than samples"),
+		OPT_FLAG(0, "branch-history", &hist->graph.with_branch_notes,
+			 "show the branches that led to each sample"),
 		OPTION_WALL(session),
 		OPTIONS_FILTERS(session, 'c', 'd', 'C'),
 		OPT_STRING(0, "symbol-filter", &session->filter.symbol_part, "text",
@@ -322,6 +358,10 @@ static bool parse_report_options(struct report *report, int *argc, char **argv, 
 		OPT_FLAG('I', "show-info", &report->full_header,
 			 "include CPU, cache and memory topology in that"),
 		OPT_FLAG(0, "stats", &report->stats, "count the records of each type, and stop"),
+		OPT_FLAG('T', "threads", &report->threads,
+			 "add each thread's counts (see record -s)"),
+		OPT_CALLBACK(0, "pretty", &report->raw_counts, "normal|raw",
+			     "give those a line for each thread, or for each count", option_pretty),
 		OPT_FLAG(0, "tasks", &report->tasks, "list the threads as a tree, and stop"),
 		OPT_FLAG(0, "mmaps", &report->mappings, "likewise, each with its mappings"),
 		OPT_FLAG('D', "dump-raw-trace", &report->dump, "print every record, and stop"),
@@ -366,7 +406,9 @@ static int run_report(int argc, char **argv)
 		settle_options(&report, argc, argv);
 		status = error__report(make_report(&report), EXIT_FAILED);
 	}
+	thread_counts__free(&report.thread_counts);
 	hists__free(&report.hists);
+	regex__free(&report.hist_options.absorbers);
 	session__close(&report.session);
 	session_options__free(&report.session_options);
 	config__free(&report.config);

@@ -194,8 +194,8 @@ static int sched_timehist(struct session_options *common, int argc, char **argv)
 			   "the kernel's ELF file"),
 		OPT_STRING(0, "kallsyms", &common->symbols.host.kallsyms, "file",
 			   "the kernel's kallsyms or System.map"),
-		OPT_STRING(0, "symfs", &common->symbols.symfs, "folder",
-			   "look for binaries below this folder"),
+		OPT_STRING(0, "symfs", &common->symbols.symfs, "folder[,flat]",
+			   "look for binaries below this folder, or by name alone in it"),
 		OPTIONS_COMMON(common),
 		OPT_END,
 	};

@@ -84,8 +84,8 @@ static struct error *settle_options(struct top *top, enum tristate no_inherit, c
 	if (operand)
 		return error__remedy(error__new("unexpected argument '%s'", operand),
 				     "top watches what is running; name a process with -p");
-	if (hist->columns.hierarchy && (hist->columns.fields || options->count_filter))
-		return error__new("--hierarchy cannot be used with --fields or -f");
+	if (hist->columns.hierarchy && options->count_filter)
+		return error__new("--hierarchy cannot be used with -f");
 	if (options->hide_kernel && options->hide_user)
 		return error__new("-K and -U together would hide everything");
 	if (top->tui && (top->stdio || options->iterations))
@@ -130,6 +130,8 @@ static bool parse_top_options(struct top *top, int argc, char **argv, int *statu
 			     "watch these CPUs, such as 0,2-3", option_cpu_list),
 		OPT_CALLBACK('G', "cgroup", &record->evlist, "name,...",
 			     "limit the preceding events to these cgroups", option_cgroups),
+		OPT_FLAG(0, "all-cgroups", &record->sample.cgroup,
+			 "note each sample's cgroup, for the sort key cgroup"),
 		OPT_TRISTATE('i', "no-inherit", &no_inherit,
 			     "leave out the processes and threads that they start"),
 
@@ -172,7 +174,7 @@ static bool parse_top_options(struct top *top, int argc, char **argv, int *statu
 		OPT_FLAG(0, "show-total-period", &columns->show_period, "add the sum of periods"),
 		OPT_FLAG(0, "children", &columns->children,
 			 "with call graphs, also count callees (the default; see --no-children)"),
-		OPT_FLAG(0, "hierarchy", &columns->hierarchy, "nest the rows by their sort keys"),
+		OPTIONS_HISTS(&chosen->hist),
 		OPT_UINT(0, "group-sort-idx", &chosen->hist.sort_event, "n",
 			 "order a group's rows by its event n, from 0"),
 		OPT_STRING('w', "column-widths", &columns->widths, "width,...",
@@ -246,6 +248,7 @@ static int run_top(int argc, char **argv)
 	if (!status && parse_top_options(&top, argc, argv, &status))
 		status = error__report(watch(&top, &stop_signal), EXIT_FAILED);
 	live__free(&top.live);
+	regex__free(&top.options.hist.absorbers);
 	strbuf__free(&top.options.target_text);
 	session_options__free(&top.options.session);
 	record_options__free(&top.options.record);

@@ -304,6 +304,38 @@ def test_settings(perf, binary):
 
 @pytest.mark.parametrize("options, cause", [
     (("a", "b"), "only one function"), (("--percent-type", "local"), "local-period"),
-    (("--prefix-strip", 1), "needs --prefix"), (("--stdio2",), "stdio2")])
+    (("--prefix-strip", 1), "needs --prefix"), (("--stdio2", "-l"), "stdio2")])
 def test_bad_command_lines(perf, options, cause):
     assert cause in perf("annotate", *options, status=129).stderr
+
+
+def compact_instructions(text):
+    """All that precedes the mnemonic, that, and the target; upstream rewrites other operands."""
+    found = re.findall(r"^([ \d.]{7}[ \da-f:]{5}([ ↑↓→←]) [a-z]+) *(\S*)", text, re.M)
+    return [(start, mark != " " and operand) for start, mark, operand in found]
+
+
+def test_compact_text_reads_as_upstreams(perf, upstream, binary):
+    known_recording(binary)
+    ours, theirs = (tool("annotate", "--stdio2", "--no-source", "divide").stdout
+                    for tool in (perf, upstream))
+    assert len(compact_instructions(ours)) == len(addresses_of(binary, "divide"))
+    assert compact_instructions(ours) == compact_instructions(theirs)
+    assert re.findall(r"^ +(\d+\.\d\d) ", ours, re.M) == ["60.00", "30.00", "10.00"]
+    assert ours.startswith("Samples: 10  of event ")
+    assert re.search(rf"^ +{re.search(r'↑ jne +([0-9a-f]+)$', ours, re.M)[1]}: ", ours, re.M)
+
+
+def test_empty_events_of_a_group_can_be_left_out(perf, binary):
+    first, second = addresses_of(binary, "divide")[:2]
+    data = Recording()
+    events = [data.event(name, config=config) for config, name in enumerate(["aa", "bb", "cc"])]
+    data.group(events[0], 3)
+    recording_of(binary, [], data=data)
+    for place, event in (first, events[1]), (second, events[2]):
+        data.sample(BASE + place, event=event)
+    data.write()
+    assert sampled(perf("annotate").stdout) == {first: [0, 100, 0], second: [0, 0, 100]}
+    text = perf("annotate", "--skip-empty", "--percent-limit", 50, "--percent-type",
+                "global-period").stdout
+    assert sampled(text) == {first: [100, 0], second: [0, 100]} and "{ bb, cc }" in text

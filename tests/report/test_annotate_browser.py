@@ -89,3 +89,15 @@ def test_missing_objdump_leaves_the_terminal_whole(perf, binary):
     with in_terminal(perf, "annotate", "--objdump", "absent") as terminal:
         assert terminal.wait_for_exit() == 255
         assert "cannot run 'absent'" in terminal.screen()
+
+
+def test_report_passes_on_the_objdump_and_its_style(perf, binary):
+    known_recording(binary)
+    with in_terminal(perf, "report", "-M", "intel") as terminal:
+        terminal.wait_for("divide")
+        terminal.press("a")
+        terminal.wait_for(r"QWORD PTR")
+    with in_terminal(perf, "report", "--objdump", "no-such-objdump") as terminal:
+        terminal.wait_for("divide")
+        terminal.press("a")
+        terminal.wait_for("no-such-objdump")

@@ -66,3 +66,47 @@ def test_mappings_read_as_upstreams(perf, upstream):
     del data.records[6:]
     data.write()
     assert perf("report", "--mmaps").stdout == upstream("report", "--mmaps").stdout
+
+
+def counted(read_format=pd.FORMAT_ID | pd.FORMAT_ENABLED):
+    data = pd.Recording()
+    events = [data.event(name, config=config, inherit_stat=1, read_format=read_format)
+              for config, name in enumerate(["cycles", "instructions"])]
+    data.sample(0x10)
+    for tid, cpu, values in (101, 0, [5, 70]), (101, 1, [1, 7]), (102, 0, [12345678, 0]):
+        counts = list(zip(events, values))
+        for event, value in counts:
+            read = counts if read_format & pd.FORMAT_GROUP else [(event, value)]
+            data.record("READ", data.counts(read_format, read), with_tid=True, tid=tid, cpu=cpu,
+                        event=event)
+    return data
+
+
+def counts_table(text):
+    return text[text.rindex("#\n") + 2:]
+
+
+@pytest.mark.parametrize("read_format", [pd.FORMAT_ID, pd.FORMAT_ID | pd.FORMAT_GROUP])
+def test_a_threads_counts_are_summed_over_its_cpus(perf, read_format):
+    counted(read_format).write(pipe=True)
+    assert counts_table(perf("report", "-T").stdout) == ("# PID  TID    cycles  instructions\n"
+                                                         "  100  101         6            77\n"
+                                                         "  100  102  12345678             0\n")
+    assert counts_table(perf("report", "-T", "--pretty=raw", "--tid", 101).stdout) == (
+        "# PID  TID          Name  Raw  Count\n"
+        "  100  101        cycles    0      6\n"
+        "  100  101  instructions    1     77\n")
+
+
+def test_counts_read_as_upstreams(perf, upstream):
+    counted().write()
+    assert counts_table(perf("report", "-T").stdout) == counts_table(
+        upstream("report", "--stdio", "-T").stdout)
+
+
+def test_a_short_count_is_damage(perf):
+    data = counted(pd.FORMAT_ID | pd.FORMAT_GROUP)
+    data.record("READ", data.words([99]), with_tid=True, tid=103)
+    data.write()
+    done = perf("report", "-T")
+    assert "damaged record" in done.stderr and " 103 " not in done.stdout

@@ -77,6 +77,8 @@ def test_zero_shows_each_sample_once(perf, phases):
     (["-E", 1], "early", r"\] .*\n.*\] .*\n.*\] "),
     (["--percent-limit", 51], "early", r"(?s)early.*aside|aside.*early"),
     (["-f", 60, "-n"], "early", r"% +[1-5]?\d  "),
+    (["-H", "--all-cgroups", "--fields", "overhead,cgroup,tgid"],
+     r"% +(/|unknown).*\n +[\d.]+% +\d+:phases", "#"),
     (["--hierarchy"], r"phases *\n +[\d.]+% +\[\.\] early", "#"),
     (["-g"], r"% +0\.00%  phases +\[\.\] main\n(.*\n)*.*-early", "#"),
     (["--call-graph", "dwarf,4096,folded,caller", "--no-children", "-F", 500],

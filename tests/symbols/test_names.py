@@ -228,6 +228,8 @@ def test_functions_of_one_size_are_rows_of_their_own(perf):
     recording_of(binary, [symbols["a"], symbols["a"] + 1, symbols["a"], symbols["b"]]).write()
     text = perf("report", "-q", "--stdio", "-s", "symbol_size").stdout
     assert re.findall(r"(\S+)% +(\d+)", text) == [("75.00", "16"), ("25.00", "16")]
+    text = perf("report", "-q", "--stdio", "-F", "overhead,symbol_size").stdout
+    assert text.split() == ["100.00%", "16"]
 
 
 LANGUAGES = {

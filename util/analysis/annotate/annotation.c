@@ -14,8 +14,7 @@ double annotation__percent(const struct annotation *annotation, const struct tab
 			   u32 event)
 {
 	struct percent_type type = annotation->options->percent;
-	const struct table_total *whole =
-		type.is_global ? annotation->table->totals : annotation->sums;
+	const struct table_total *whole = type.is_global ? annotation->totals : annotation->sums;
 
 	return type.by_hits ? percent_of(counts[event].samples, whole[event].samples) :
 			      percent_of(counts[event].period, whole[event].period);

@@ -39,7 +39,7 @@ struct annotation {
 	const struct annotate_options *options;
 	const struct hists *hists;
 	const struct hist_table *table;
-	u32 nr_events;
+	u32 nr_events; /* those of the table that are shown */
 	struct disassembly code;
 	bool is_source_only; /* its instructions are lines, and their addresses the lines' numbers
 			      */
@@ -48,6 +48,7 @@ struct annotation {
 	VEC(struct sampled_srcline) srclines;
 	struct table_total *counts; /* by instruction, and then by event */
 	struct table_total *sums;   /* by event */
+	struct table_total *totals; /* by event, of the whole table */
 	str_vec notes;		    /* what is missing or doubtful */
 	const char *skid_note; /* how far to trust the instruction that a sample names; or NULL */
 	struct arena storage;

@@ -24,9 +24,27 @@ static void add_count(struct table_total *total, const struct address_count *cou
 	total->samples += count->samples;
 }
 
+/* Returns the column of each of the table's events that is shown. To be freed. */
+static u32 *choose_events(struct annotation *annotation)
+{
+	const struct hist_table *table = annotation->table;
+	u32 *columns = xcalloc(table->nr_events, sizeof(*columns));
+
+	annotation->totals =
+		arena__alloc(&annotation->storage, table->nr_events * sizeof(*table->totals));
+	for (u32 member = 0; member < table->nr_events; member++) {
+		if (!hist_table__shows_member(annotation->hists, table, member))
+			continue;
+		columns[member] = annotation->nr_events;
+		annotation->totals[annotation->nr_events++] = table->totals[member];
+	}
+	return columns;
+}
+
 static void count_samples(struct annotation *annotation, const struct sampled_function *function)
 {
 	const struct disassembly *code = &annotation->code;
+	autofree u32 *columns = choose_events(annotation);
 	size_t size = annotation->nr_events * sizeof(struct table_total);
 	struct table_total *of_srclines =
 		arena__zalloc(&annotation->storage, annotation->srclines.len * size);
@@ -40,14 +58,14 @@ static void count_samples(struct annotation *annotation, const struct sampled_fu
 		u64 address = count->address - function->symbol->start + code->start;
 		u32 index = disassembly__find(code, address);
 		u32 srcline = annotation->origins.items[index].srcline;
+		u32 column = columns[count->member];
 
 		if (!count->is_caller && code->instructions.items[index].address != address)
 			astray += count->samples;
-		add_count(&annotation->sums[count->member], count);
-		add_count(&annotation__counts(annotation, index)[count->member], count);
+		add_count(&annotation->sums[column], count);
+		add_count(&annotation__counts(annotation, index)[column], count);
 		if (srcline != NO_ID)
-			add_count(&annotation->srclines.items[srcline].counts[count->member],
-				  count);
+			add_count(&annotation->srclines.items[srcline].counts[column], count);
 	}
 	if (astray)
 		vec_push(&annotation->notes,
@@ -92,8 +110,7 @@ struct error *annotation__make(struct annotation *annotation, struct annotator *
 
 	*annotation = (struct annotation){ .options = annotator->options,
 					   .hists = annotator->hists,
-					   .table = function->table,
-					   .nr_events = function->table->nr_events };
+					   .table = function->table };
 	TRY(error__context(
 		symbol->dso->line_mask ?
 			annotation__list_source(annotation, &annotator->sources, function) :

@@ -22,7 +22,10 @@ void sampled_functions__add(struct sampled_functions *functions, struct hists *h
 {
 	autovec address_counts counts = { 0 };
 	__cleanup(hashmap__free) struct hashmap index_by_symbol = { 0 };
+	u32 first = 0;
 
+	while (first + 1 < table->nr_events && !hist_table__shows_member(hists, table, first))
+		first++;
 	hists__list_addresses(hists, table, &counts);
 	vec_for_each(count, &counts) {
 		struct symbol *symbol = count->symbol;
@@ -35,10 +38,12 @@ void sampled_functions__add(struct sampled_functions *functions, struct hists *h
 		}
 		index = hashmap__add(&index_by_symbol, (uintptr_t)symbol, 0, functions->list.len);
 		if (index == functions->list.len)
-			vec_push(&functions->list, { .symbol = symbol, .table = table });
+			vec_push(&functions->list, { .symbol = symbol,
+						     .table = table,
+						     .whole_period = table->totals[first].period });
 		function = &functions->list.items[index];
 		vec_push(&function->counts, *count);
-		if (count->member == 0) {
+		if (count->member == first) {
 			function->own.period += count->period;
 			function->own.samples += count->samples;
 		}
@@ -211,8 +216,7 @@ struct error *sampled_functions__keep_named(struct sampled_functions *functions,
 
 static bool has_share(const struct sampled_function *function, const void *percent)
 {
-	return percent_of(function->own.period, function->table->totals[0].period) >=
-	       *(const double *)percent;
+	return percent_of(function->own.period, function->whole_period) >= *(const double *)percent;
 }
 
 void sampled_functions__keep_above(struct sampled_functions *functions, double percent)

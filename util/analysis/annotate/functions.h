@@ -7,7 +7,8 @@
 struct sampled_function {
 	struct symbol *symbol;
 	const struct hist_table *table;
-	struct table_total own; /* of the table's first event */
+	struct table_total own; /* of the first event that is shown */
+	u64 whole_period;	/* of that event */
 	address_counts counts;
 };
 

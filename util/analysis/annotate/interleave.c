@@ -133,7 +133,7 @@ static struct instruction_origin introduce(struct weaver *weaver, struct source_
 	struct annotation *annotation = weaver->annotation;
 	u32 file = source_files__find(
 		weaver->sources, inner->file, index ? source_index__folder(index, address) : NULL,
-		annotation->options, annotation->hists->session->machine.options->symfs);
+		annotation->options, annotation->hists->session->machine.options);
 	bool is_new_function;
 	STRBUF(function);
 	STRBUF(printable);

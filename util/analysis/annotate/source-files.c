@@ -24,13 +24,16 @@ static const char *strip_folders(const char *path, u32 count)
 	return path + strspn(path, "/");
 }
 
-static char *local_path(const char *path, const struct annotate_options *options, const char *symfs)
+static char *local_path(const char *path, const struct annotate_options *options,
+			const struct symbol_options *symbols)
 {
 	if (options->prefix)
 		return xasprintf("%s/%s", options->prefix,
 				 strip_folders(path, options->prefix_strip));
-	if (symfs) {
-		autofree char *rooted = xasprintf("%s/%s", symfs, path);
+	if (symbols->symfs) {
+		autofree char *rooted =
+			xasprintf("%s/%s", symbols->symfs,
+				  symbols->is_symfs_flat ? path_basename(path) : path);
 
 		if (access(rooted, F_OK) == 0)
 			return steal(rooted);
@@ -66,14 +69,14 @@ static char *whole_path(const char *path, const char *folder)
 }
 
 u32 source_files__find(struct source_files *sources, const char *path, const char *folder,
-		       const struct annotate_options *options, const char *symfs)
+		       const struct annotate_options *options, const struct symbol_options *symbols)
 {
 	autofree char *whole = whole_path(path, folder);
 	u32 index = intern__add_str(&sources->paths, whole);
 
 	if (index == sources->files.len) {
 		struct source_file file = { .path = intern__bytes(&sources->paths, index) };
-		autofree char *local = local_path(whole, options, symfs);
+		autofree char *local = local_path(whole, options, symbols);
 
 		file.problem = read_lines(&file, local);
 		vec_push(&sources->files, file);

@@ -5,6 +5,7 @@
 #include "base/strbuf.h"
 #include "base/text.h"
 #include "binary/disassembly/options.h"
+#include "binary/symbol/dso.h"
 
 struct source_file {
 	const char *path;      /* where it was compiled */
@@ -19,9 +20,10 @@ struct source_files {
 	VEC(struct source_file) files; /* in step with paths */
 };
 
-/* Returns the file's index. @folder is where the compiler ran. It and @symfs may be NULL. */
+/* Returns the file's index. @folder is where the compiler ran. It may be NULL. */
 u32 source_files__find(struct source_files *sources, const char *path, const char *folder,
-		       const struct annotate_options *options, const char *symfs);
+		       const struct annotate_options *options,
+		       const struct symbol_options *symbols);
 /* The folder below the working one in which build tools keep this relative path; or NULL. */
 char *source_root_of(const char *path);
 void source_files__free(struct source_files *sources);

@@ -95,7 +95,7 @@ struct error *annotation__list_source(struct annotation *annotation, struct sour
 		return error__new("it has no samples of its own, and only those tell its lines");
 	root = annotation->options->prefix ? NULL : source_root_of(given->file);
 	index = source_files__find(sources, given->file, root, annotation->options,
-				   annotation->hists->session->machine.options->symfs);
+				   annotation->hists->session->machine.options);
 	file = &sources->files.items[index];
 	heading = xasprintf("%s():  %s", symbol->name, file->path);
 	annotation->is_source_only = true;

@@ -70,6 +70,12 @@ static void describe_place(struct cell_draft *cell, u64 id)
 			.ragged = true, .needs_symbols = true, .has_level = true \
 	}
 
+#define LINE_KEY(name, heading, end)                                                          \
+	{                                                                                     \
+		name, heading, HIST_BRANCH, { end, LABEL_FRAME }, cell__describe_source_line, \
+			.needs_symbols = true, .needs_lines = true                            \
+	}
+
 const struct sort_key branch_sort_keys[] = {
 	{ "dso_from", "Source Shared Object", HIST_BRANCH, .label = { capture_source, LABEL_FRAME },
 	  .describe = cell__describe_other_dso },
@@ -87,5 +93,7 @@ const struct sort_key branch_sort_keys[] = {
 	  .describe = describe_cycles },
 	SYMBOL_KEY("addr_from", "Source Address", capture_source, describe_place),
 	SYMBOL_KEY("addr_to", "Target Address", capture_target, describe_place),
+	LINE_KEY("srcline_from", "From Source:Line", capture_source),
+	LINE_KEY("srcline_to", "To Source:Line", capture_target),
 	{ .name = NULL },
 };

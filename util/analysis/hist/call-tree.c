@@ -216,6 +216,66 @@ static struct chain chain_of(const struct builder *builder, const struct hist_ro
 	return chain;
 }
 
+/* NULL if the next node was too light to be kept. */
+static const struct call_branch *find_child(const struct builder *builder,
+					    const struct call_branch *parent,
+					    const struct chain *chain)
+{
+	for (u32 i = 0; chain->left && i < parent->nr_children; i++) {
+		const struct call_branch *child = call_tree__child(builder->tree, parent, i);
+
+		if (hists__node_of(builder->hists, *child->first) == chain->node)
+			return child;
+	}
+	return NULL;
+}
+
+/* Follows the sample's stack down the tree. A branch history has no Children, so all of it is
+ * there. */
+static void add_branch_notes(const struct builder *builder, const struct hist_row *row,
+			     const struct profile_sample *sample)
+{
+	const struct profile *profile = builder->hists->profile;
+	u32 id = (u32)profile__label(profile, sample->labels, label__branch_notes);
+	const struct call_branch *branch = builder->tree->branches.items;
+	struct chain chain = chain_of(builder, row, sample);
+	const u32 depth = chain.left;
+	size_t nr_notes;
+
+	if (id == NO_ID)
+		return;
+	nr_notes = MIN(intern__size(&profile->bytes, id) / sizeof(struct branch_note),
+		       DEEPEST_GRAPH / 2);
+	while ((branch = find_child(builder, branch, &chain))) {
+		const struct branch_note *notes = intern__bytes(&profile->bytes, id);
+
+		for (u32 step = 0; step < branch->nr_steps; step++) {
+			u32 left = chain.left - step;
+			u32 from_leaf = builder->direction < 0 ? left - 1 : depth - left;
+
+			if (from_leaf < nr_notes)
+				branch_note__add(
+					&builder->tree->notes.items[branch->first_note + step],
+					&notes[from_leaf], sample->count);
+		}
+		advance(builder, &chain, 1, branch->nr_steps);
+	}
+}
+
+static void sum_branch_notes(const struct builder *builder, const struct hist_row *row)
+{
+	struct call_tree *tree = builder->tree;
+
+	tree->notes.len = 0;
+	vec_for_each(branch, &tree->branches) {
+		branch->first_note = (u32)tree->notes.len;
+		vec_extend_to(&tree->notes, tree->notes.len + branch->nr_steps, 0);
+	}
+	for (u32 i = 0; i < row->nr_uses; i++)
+		add_branch_notes(builder, row,
+				 &builder->hists->profile->samples.items[row->uses[i]]);
+}
+
 void call_tree__build(struct call_tree *tree, const struct hists *hists, const struct hist_row *row,
 		      struct call_tree_limits limits)
 {
@@ -246,11 +306,14 @@ void call_tree__build(struct call_tree *tree, const struct hists *hists, const s
 	builder.group_of_node = tree->group_of_node.items;
 	if (count)
 		grow_branch(&builder, 0, chains, count);
+	if (count && hists->options->graph.with_branch_notes)
+		sum_branch_notes(&builder, row);
 }
 
 void call_tree__free(struct call_tree *tree)
 {
 	vec_free(&tree->branches);
+	vec_free(&tree->notes);
 	arena__free(&tree->shortened_stacks);
 	vec_free(&tree->group_of_node);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/hist/hist-table.h"
+#include "model/profile/branch-history.h"
 
 /* With --children each frame of a stack is a row with a graph, so text grows as depth squared. */
 #define DEEPEST_GRAPH 512
@@ -12,6 +13,7 @@
 struct call_branch {
 	const frame_id *first; /* read them with call_branch__frame() */
 	u32 nr_steps;
+	u32 first_note;		      /* in the tree's, if it has any */
 	u32 first_child, nr_children; /* heaviest first */
 	u64 total, self;	      /* periods; the total includes children that were left out */
 	u64 total_samples, self_samples;
@@ -19,6 +21,7 @@ struct call_branch {
 
 struct call_tree {
 	VEC(struct call_branch) branches; /* the first is the root, which has no steps */
+	VEC(struct branch_note) notes;	  /* one for each step, with --branch-history */
 	struct arena shortened_stacks;
 	u32_vec group_of_node; /* scratch */
 };

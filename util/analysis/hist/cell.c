@@ -162,3 +162,33 @@ void cell__describe_cpu(struct cell_draft *cell, u64 cpu)
 	strbuf__addf(&cell->text, "%.3d", (s32)cpu);
 	cell__order_by_number(cell, cpu + 1);
 }
+
+/* One that changes its name stays one row, under the last. */
+void cell__describe_task(struct cell_draft *cell, u64 word)
+{
+	s32 id = (s32)(word >> 32);
+
+	strbuf__addf(&cell->text, "%7d:%s", id, comms__name(cell->profile->comms, (comm_id)word));
+	cell__order_by_number(cell, (u64)((s64)id + 1));
+	cell->number = cell->first_time;
+	cell->replaces_text = true;
+}
+
+void cell__describe_source_line(struct cell_draft *cell, u64 word)
+{
+	const struct frame *frame = cell__frame(cell, word);
+	const struct symbol *symbol = frame__find_symbol(frame);
+	struct source_place place = *frame__place(frame);
+
+	if (place.file_and_line)
+		strbuf__add_str(&cell->text, place.file_and_line);
+	else if (place.has_debug_info || !frame->map)
+		strbuf__add_str(&cell->text, frame->kind == FRAME_MARKER ? symbol->name : "??:0");
+	else if (symbol)
+		strbuf__addf(&cell->text, "%s+%llu", symbol->name,
+			     frame__address(frame) - symbol->start);
+	else
+		strbuf__addf(&cell->text, "%s[%llx]", frame->map->dso->short_name,
+			     frame__address(frame));
+	cell__order_by_text(cell, cell->text.data);
+}

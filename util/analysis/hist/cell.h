@@ -42,6 +42,7 @@ struct cell_draft {
 	struct session *session;
 	u64 first_time;	    /* of the samples with these labels */
 	bool is_beside_dso; /* another column */
+	bool is_beside_ipc;
 };
 
 /* Marks the frame passed to describe() as a caller's, rather than the sampled one. */
@@ -71,6 +72,9 @@ void cell__add_place(struct cell_draft *cell, char level, const struct symbol *s
 
 /* These serve as describe() for several keys. */
 void cell__describe_cpu(struct cell_draft *cell, u64 cpu);
+/* Of an id above a comm. */
+void cell__describe_task(struct cell_draft *cell, u64 word);
+void cell__describe_source_line(struct cell_draft *cell, u64 frame);
 void cell__describe_page_size(struct cell_draft *cell, u64 size);
 void cell__describe_dso(struct cell_draft *cell, u64 frame);
 /* For the DSO of a branch or of data, which upstream orders from Z to A. */

@@ -15,7 +15,8 @@ static void describe_symbol_size(struct cell_draft *cell, u64 frame)
 	const struct symbol *symbol = frame__find_symbol(cell__frame(cell, frame));
 
 	describe_size(cell, symbol, symbol ? symbol->end - symbol->start : 0);
-	if (symbol)
+	/* That column, which -s brings and -F does not, is a function's. */
+	if (symbol && cell->is_beside_ipc)
 		cell__order_by_function(cell, symbol);
 }
 
@@ -35,23 +36,23 @@ static void describe_address(struct cell_draft *cell, u64 frame)
 	cell__order_by_number(cell, ip);
 }
 
-static void describe_source_line(struct cell_draft *cell, u64 word)
+static void describe_symbol_offset(struct cell_draft *cell, u64 word)
 {
 	const struct frame *frame = cell__frame(cell, word);
 	const struct symbol *symbol = frame__find_symbol(frame);
-	struct source_place place = *frame__place(frame);
+	u64 address = frame__address(frame);
+	u64 offset = symbol && frame->kind != FRAME_MARKER ? address - symbol->start : 0;
 
-	if (place.file_and_line)
-		strbuf__add_str(&cell->text, place.file_and_line);
-	else if (place.has_debug_info || !frame->map)
-		strbuf__add_str(&cell->text, frame->kind == FRAME_MARKER ? symbol->name : "??:0");
-	else if (symbol)
-		strbuf__addf(&cell->text, "%s+%llu", symbol->name,
-			     frame__address(frame) - symbol->start);
-	else
-		strbuf__addf(&cell->text, "%s[%llx]", frame->map->dso->short_name,
-			     frame__address(frame));
-	cell__order_by_text(cell, cell->text.data);
+	cell__add_place(cell, cpumode__level(frame->cpumode), symbol, symbol ? symbol->start : 0,
+			address);
+	if (!cell__order_known_first(cell, symbol)) {
+		cell__order_by_number(cell, address);
+		return;
+	}
+	if (frame->kind != FRAME_MARKER)
+		strbuf__addf(&cell->text, "+0x%llx", offset);
+	cell__order_by_function(cell, symbol);
+	cell__order_by_number(cell, offset);
 }
 
 static void describe_source_file(struct cell_draft *cell, u64 frame)
@@ -62,7 +63,7 @@ static void describe_source_file(struct cell_draft *cell, u64 frame)
 }
 
 const struct sort_key code_sort_keys[] = {
-	{ "srcline", "Source:Line", .describe = describe_source_line, .ragged = true,
+	{ "srcline", "Source:Line", .describe = cell__describe_source_line, .ragged = true,
 	  .needs_symbols = true, .needs_address = true, .needs_lines = true },
 	{ "srcfile", "Source File", .describe = describe_source_file, .ragged = true,
 	  .needs_symbols = true, .needs_address = true, .needs_lines = true },
@@ -71,5 +72,7 @@ const struct sort_key code_sort_keys[] = {
 	{ "dso_size", "DSO size", .describe = describe_dso_size, .right_aligned = true,
 	  .never_cut = true, .needs_address = true },
 	{ "addr", "Address", .describe = describe_address, .needs_address = true },
+	{ "symoff", "Symbol Offset", .describe = describe_symbol_offset, .ragged = true,
+	  .needs_symbols = true, .needs_address = true, .has_level = true },
 	{ .name = NULL },
 };

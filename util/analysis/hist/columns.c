@@ -65,6 +65,11 @@ static struct error *add_key(struct column_layout *layout, column_list *list,
 		layout->nr_levels += !joins_level;
 	}
 	column.level = layout->nr_levels - 1;
+	/* A key of both -s and -F keeps the level that -s gave it. */
+	vec_for_each(sorted, &layout->order) {
+		if (sorted->key == key)
+			column.level = sorted->level;
+	}
 	add_column(list, column);
 	return NULL;
 }
@@ -105,7 +110,8 @@ static bool yields_to_fields(const struct sort_key *key, size_t metric)
 {
 	if (!key)
 		return metric < NR_METRICS && metric__is_latency(&metrics[metric]);
-	return key->label.capture == label__program || key->label.capture == label__parallelism;
+	return key->label.capture == label__program || key->label.capture == label__parallelism ||
+	       key->label.capture == label__process;
 }
 
 static struct error *add_named(struct column_layout *layout, column_list *list, const char *names,
@@ -146,6 +152,8 @@ static struct error *add_named(struct column_layout *layout, column_list *list, 
 		else if ((metric != METRIC_CHILDREN && metric != METRIC_LATENCY_CHILDREN) ||
 			 request->children)
 			add_metric(list, (enum metric_id)metric);
+		else if (request->hierarchy && list == &layout->shown)
+			return error__new("--hierarchy has no column '%s'", metrics[metric].name);
 	}
 	return NULL;
 }

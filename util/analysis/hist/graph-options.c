@@ -10,7 +10,8 @@ enum graph_setting {
 	SET_STYLE,
 	SET_ORDER,
 	SET_KEY,
-	SET_VALUE
+	SET_VALUE,
+	SET_BRANCHES
 };
 
 static const struct graph_word {
@@ -24,7 +25,7 @@ static const struct graph_word {
 	{ "callee", SET_ORDER, GRAPH_CALLEE_FIRST }, { "function", SET_KEY, GRAPH_BY_FUNCTION },
 	{ "address", SET_KEY, GRAPH_BY_ADDRESS },    { "srcline", SET_KEY, GRAPH_BY_SOURCE_LINE },
 	{ "percent", SET_VALUE, GRAPH_PERCENT },     { "period", SET_VALUE, GRAPH_PERIOD },
-	{ "count", SET_VALUE, GRAPH_COUNT },
+	{ "count", SET_VALUE, GRAPH_COUNT },	     { "branch", SET_BRANCHES, true },
 };
 
 static void choose(struct graph_options *options, const struct graph_word *word)
@@ -42,6 +43,9 @@ static void choose(struct graph_options *options, const struct graph_word *word)
 	case SET_VALUE:
 		options->value = (enum graph_value)word->choice;
 		break;
+	case SET_BRANCHES:
+		options->with_branches = word->choice;
+		break;
 	}
 }
 
@@ -56,8 +60,6 @@ static struct error *parse_word(struct graph_options *options, const char *typed
 		}
 		suggestion__offer(&nearest, graph_words[i].word);
 	}
-	if (str_equal(typed, "branch"))
-		return error__new("upstream's call graph setting 'branch' is not supported");
 	return suggestion__error(&nearest, "call graph setting",
 				 "the styles are graph, fractal, flat, folded and none");
 }

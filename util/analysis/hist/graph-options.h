@@ -31,8 +31,10 @@ struct graph_options {
 	enum graph_order order;
 	enum graph_key key;
 	enum graph_value value;
-	double threshold; /* in percent */
-	u32 print_limit;  /* branches at each fork; 0 for all */
+	double threshold;	/* in percent */
+	u32 print_limit;	/* branches at each fork; 0 for all */
+	bool with_branches;	/* stacks start with the branches that led to the sample */
+	bool with_branch_notes; /* and tell how those went */
 	bool given;
 };
 

@@ -23,7 +23,10 @@ struct hist_options {
 	struct cell_style cells;
 	bool for_browser;	    /* keep what its zooms, its usual sorts and annotation need */
 	const char *parent_pattern; /* or NULL */
+	regex_t *absorbers;	    /* of --ignore-callees, or NULL; see option_regex() */
+	const char *objdump, *disassembler_style; /* for the browser's annotation, or NULL */
 	bool only_with_parent;
+	bool skips_empty_members;   /* of a group, in annotations */
 	bool by_group;		    /* the members of a group share a table */
 	bool one_group;		    /* and all events count as one group */
 	bool relative;		    /* percentages are of what passes the filter */
@@ -138,6 +141,12 @@ static inline bool hist_table__has_key(const struct hist_table *table, const str
 {
 	return !key || !key->only_for ||
 	       key->only_for->index - table->leader->index < table->nr_events;
+}
+
+static inline bool hist_table__shows_member(const struct hists *hists,
+					    const struct hist_table *table, u32 member)
+{
+	return !hists->options->skips_empty_members || table->totals[member].samples;
 }
 
 static inline const struct cell *hist_row__cell(const struct hists *hists,

@@ -1,6 +1,7 @@
 #include "analysis/hist/hists.h"
 
 #include "analysis/hist/addresses.h"
+#include "analysis/hist/patterns.h"
 #include "analysis/hist/row-order.h"
 #include "analysis/hist/rows.h"
 #include "format/event/kinds.h"
@@ -8,26 +9,18 @@
 
 #define DEFAULT_PARENT_PATTERN "^sys_|^do_page_fault"
 
-static bool has_stacks(const struct evsel *evsel)
+static bool has_stacks(const struct hist_options *options, const struct evsel *evsel)
 {
-	return evsel__samples(evsel, PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER);
+	return evsel__samples(evsel, PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER) ||
+	       (options->graph.with_branches && evsel__samples(evsel, PERF_SAMPLE_BRANCH_STACK));
 }
 
 static struct error *compile_parent_pattern(struct hists *hists)
 {
 	const char *pattern = hists->options->parent_pattern ? hists->options->parent_pattern :
 							       DEFAULT_PARENT_PATTERN;
-	autofree regex_t *regex = xmalloc(sizeof(*regex));
-	int code = regcomp(regex, pattern, REG_EXTENDED | REG_NOSUB);
-	char reason[128];
 
-	if (code) {
-		regerror(code, regex, reason, sizeof(reason));
-		return error__new("--parent: '%s' is not a regular expression: %s", pattern,
-				  reason);
-	}
-	hists->parent_regex = steal(regex);
-	return NULL;
+	return error__context(option_regex(&hists->parent_regex, pattern), "--parent");
 }
 
 static bool sites_follow_symbols(const struct hists *hists)
@@ -81,8 +74,10 @@ struct error *hists__init(struct hists *hists, struct session *session,
 
 	*hists = (struct hists){ .options = options, .session = session };
 	evlist__for_each(evsel, session->evlist)
-		any_stacks |= has_stacks(evsel) && request.mode != HIST_BRANCH;
+		any_stacks |= has_stacks(options, evsel) && request.mode != HIST_BRANCH;
 	hists->with_graphs = any_stacks && options->graph.style != GRAPH_NONE;
+	/* What lies on the way to a sample has not called it. */
+	request.children &= !options->graph.with_branches;
 	hists->with_children = request.children =
 		request.children && any_stacks && request.mode == HIST_NORMAL && !request.hierarchy;
 	request.add_parent = options->parent_pattern != NULL;
@@ -100,9 +95,11 @@ void hists__plan(const struct hists *hists, struct profile_plan *plan)
 	const struct sample_filter *filter = &hists->session->options->filter;
 	bool graphs_show_lines = hists->with_graphs && options->graph.key != GRAPH_BY_FUNCTION;
 	bool needs_address = options->for_browser || options->keep_addresses ||
-			     options->cells.show_addresses || graphs_show_lines;
+			     options->cells.show_addresses || graphs_show_lines ||
+			     options->graph.with_branches;
 
-	plan->frames.with_symbols |= hists->with_graphs || filter__looks_at_symbols(filter);
+	plan->frames.with_symbols |=
+		hists->with_graphs || filter__looks_at_symbols(filter) || options->absorbers;
 	plan->frames.with_lines = graphs_show_lines;
 	vec_for_each(key, &hists->layout.keys) {
 		if ((*key)->label.capture)
@@ -120,7 +117,12 @@ void hists__plan(const struct hists *hists, struct profile_plan *plan)
 	/* Where addresses are one row, the first is shown. */
 	plan->in_any_order = !options->cells.pairs_builds;
 	plan->time_step = options->time_quantum ?: DEFAULT_TIME_QUANTUM;
-	plan->with_stacks |= hists->with_children || hists->with_graphs || hists->parent_regex;
+	plan->with_stacks |= hists->with_children || hists->with_graphs || hists->parent_regex ||
+			     options->absorbers;
+	plan->absorbers = options->absorbers;
+	plan->with_branch_history = options->graph.with_branches && hists->with_graphs;
+	if (options->graph.with_branch_notes)
+		profile_plan__add_label(plan, (struct label){ label__branch_notes, LABEL_BYTES });
 	evlist__for_each(evsel, hists->session->evlist)
 		plan->with_stacks |= (options->keep_addresses || options->for_browser) &&
 				     hists__counts_calls(hists, evsel);
@@ -183,7 +185,7 @@ static void add_tables(struct hists *hists)
 		struct evsel *leader = evlist__at(evlist, index);
 		struct hist_table table = { .leader = leader,
 					    .nr_events = 1,
-					    .has_stacks = has_stacks(leader) };
+					    .has_stacks = has_stacks(options, leader) };
 
 		if (options->by_group)
 			table.nr_events = options->one_group ? count : leader->nr_members;
@@ -236,10 +238,12 @@ void hist_table__add_event_names(struct strbuf *text, const struct hists *hists,
 	if (is_named_group)
 		strbuf__addf(text, "%s { ",
 			     table->leader->group_name ? table->leader->group_name : "anon group");
-	for (u32 i = 0; i < table->nr_events; i++)
-		strbuf__addf(
-			text, "%s%s", i ? ", " : "",
-			evsel__title(evlist__at(hists->session->evlist, table->leader->index + i)));
+	for (u32 i = 0, shown = 0; i < table->nr_events; i++) {
+		if (hist_table__shows_member(hists, table, i))
+			strbuf__addf(text, "%s%s", shown++ ? ", " : "",
+				     evsel__title(evlist__at(hists->session->evlist,
+							     table->leader->index + i)));
+	}
 	if (is_named_group)
 		strbuf__add_str(text, " }");
 }
@@ -251,9 +255,7 @@ void hists__free(struct hists *hists)
 	vec_free(&hists->tables);
 	column_layout__free(&hists->layout);
 	profile__free(&hists->own_profile);
-	if (hists->parent_regex)
-		regfree(hists->parent_regex);
-	free(steal(hists->parent_regex));
+	regex__free(&hists->parent_regex);
 	vec_free(&hists->parent_marks);
 	strbuf__free(&hists->draft.text);
 	strbuf__free(&hists->draft.plain);

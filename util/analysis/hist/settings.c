@@ -95,15 +95,23 @@ static struct error *choose_mode(struct hist_options *options, const struct sess
 		any_tracepoint |= is_tracepoint;
 		only_tracepoints &= is_tracepoint || evsel__is_dummy(evsel);
 	}
+	if (options->graph.with_branches && !any_branches && options->graph.given)
+		return lacks(session,
+			     options->graph.with_branch_notes ? "--branch-history" : "-g branch",
+			     "taken branches", "-b");
+	options->graph.with_branches &=
+		any_branches && columns->mode != HIST_MEMORY && !options->absorbers;
 	if (columns->mode == HIST_MEMORY) {
 		columns->default_sort = MEMORY_SORT;
 		return sample_type & (PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_ADDR) ?
 			       NULL :
 			       lacks(session, "--mem-mode", "data addresses", "-d");
 	}
-	if (tristate_or(branches, any_branches)) {
+	if (tristate_or(branches,
+			any_branches && !options->graph.with_branches && !options->absorbers)) {
 		columns->mode = HIST_BRANCH;
 		columns->default_sort = BRANCH_SORT;
+		options->graph.with_branches = false;
 		return sample_type & PERF_SAMPLE_BRANCH_STACK ?
 			       NULL :
 			       lacks(session, "-b", "branch stacks", "-b");
@@ -141,7 +149,10 @@ struct error *hist_options__adapt(struct hist_options *options, const struct ses
 				     "the first is 0; --group puts all events in one table");
 	if (evlist__sample_type(evlist) & (PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER))
 		return NULL;
-	if (options->graph.given && options->graph.style != GRAPH_NONE)
+	if (options->absorbers)
+		return lacks(session, "--ignore-callees", "call stacks", "-g");
+	if (options->graph.given && options->graph.style != GRAPH_NONE &&
+	    !options->graph.with_branches)
 		return lacks(session, "-g", "call stacks", "-g");
 	return options->parent_pattern ? lacks(session, "--parent", "call stacks", "-g") : NULL;
 }

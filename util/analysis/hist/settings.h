@@ -2,9 +2,19 @@
 #pragma once
 
 #include "analysis/hist/hists.h"
+#include "analysis/hist/patterns.h"
 #include "cli/config.h"
 
 #define USUAL_SORT "comm,dso,symbol"
+
+// clang-format off
+/* What report and top have alike. @o is a struct hist_options, whose absorbers are to be freed. */
+#define OPTIONS_HISTS(o) \
+	OPT_FLAG('H', "hierarchy", &(o)->columns.hierarchy, "nest the rows, one level for each sort key"), \
+	OPT_CALLBACK(0, "ignore-callees", &(o)->absorbers, "regex", "count what these functions call as their own", option_regex), \
+	OPT_STRING(0, "objdump", &(o)->objdump, "program", "the objdump that the browser runs"), \
+	OPT_STRING('M', "disassembler-style", &(o)->disassembler_style, "style", "for its -M, such as intel")
+// clang-format on
 
 /* An option callback for a share in percent, whose target is a double. */
 struct error *option_percent(void *percent, const char *argument);

@@ -21,6 +21,7 @@ void hists__start_sites(struct hists *hists)
 		.profile = hists->profile,
 		.session = hists->session,
 		.is_beside_dso = column_layout__has_key(&hists->layout, "dso"),
+		.is_beside_ipc = column_layout__has_key(&hists->layout, "ipc_null"),
 	};
 	if (hists->profile->plan->frames.by_function)
 		hashmap__reserve(&hists->cell_keys.index, nr_frames);

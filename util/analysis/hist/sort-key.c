@@ -8,17 +8,6 @@ static void describe_comm(struct cell_draft *cell, u64 word)
 	cell__describe_text(cell, comms__name(cell->profile->comms, (comm_id)word));
 }
 
-/* A thread that changes its name stays one row, under the last. */
-static void describe_thread(struct cell_draft *cell, u64 word)
-{
-	s32 tid = (s32)(word >> 32);
-
-	strbuf__addf(&cell->text, "%7d:%s", tid, comms__name(cell->profile->comms, (comm_id)word));
-	cell__order_by_number(cell, (u64)((s64)tid + 1));
-	cell->number = cell->first_time;
-	cell->replaces_text = true;
-}
-
 static void describe_parent(struct cell_draft *cell, u64 frame)
 {
 	const struct symbol *parent =
@@ -29,7 +18,7 @@ static void describe_parent(struct cell_draft *cell, u64 frame)
 
 static const struct sort_key common_sort_keys[] = {
 	{ "pid", "    Pid:Command", .label = { label__thread, LABEL_COMM },
-	  .describe = describe_thread },
+	  .describe = cell__describe_task },
 	{ "comm", "Command", .label = { label__event_and_comm, LABEL_COMM },
 	  .describe = describe_comm },
 	{ "dso", "Shared Object", .describe = cell__describe_dso },

@@ -32,6 +32,7 @@ struct symbol_options {
 	const char *own_cache;	 /* one that came with the recording and is tried first, or NULL */
 	struct held_files *held; /* while recording; else NULL */
 	struct kernel_symbol_files host, guest;
+	bool is_symfs_flat; /* it holds files by their names alone */
 	bool ignore_vmlinux;
 	bool no_demangle;
 	bool demangle_kernel;

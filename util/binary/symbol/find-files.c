@@ -1,6 +1,7 @@
 /* The search for the binary that ran. */
 #include <errno.h>
 
+#include "base/file.h"
 #include "base/text.h"
 #include "binary/symbol/buildid-cache.h"
 #include "binary/symbol/elf-symbols.h"
@@ -15,6 +16,8 @@ char *dso__rooted_path(const struct dso *dso, const char *path)
 {
 	const char *symfs = dso->options->symfs;
 
+	if (dso->options->is_symfs_flat)
+		path = path_basename(path);
 	return xasprintf("%s%s%s", symfs ? symfs : "", symfs && path[0] != '/' ? "/" : "", path);
 }
 

@@ -165,7 +165,7 @@ static struct error *open_session(struct live *live)
 /* The user can ask for other keys later, and the samples will be gone by then. */
 static struct error *start_collecting(struct live *live)
 {
-	static const char *const kept_keys[] = { "cpu", "trace", "state" };
+	static const char *const kept_keys[] = { "cpu", "trace", "state", "tgid" };
 	struct hist_options options = live->options->hist;
 	__cleanup(hists__free) struct hists first = { 0 };
 
@@ -175,6 +175,8 @@ static struct error *start_collecting(struct live *live)
 	hists__plan(&first, &live->plan);
 	for (size_t i = 0; i < ARRAY_SIZE(kept_keys); i++)
 		profile_plan__add_label(&live->plan, sort_key__find(kept_keys[i])->label);
+	if (live->options->record.sample.cgroup)
+		profile_plan__add_label(&live->plan, sort_key__find("cgroup")->label);
 	live->plan.with_stacks = true;
 	live->history = history__new(&live->plan, &live->session.machine.threads.comms);
 	profile_builder__init(&live->builder, &live->plan);
@@ -365,7 +367,8 @@ struct error *live__build(struct live *live, const struct hist_options *options,
 	if (missing)
 		return error__remedy(
 			error__new("top has nothing for the sort key '%s'", missing->name),
-			"use perf record and perf report");
+			str_equal(missing->name, "cgroup") ? "give --all-cgroups" :
+							     "use perf record and perf report");
 	free_view(&live->view);
 	renew(live);
 	copy_wanted(live, only, &view->hists.own_profile);

@@ -94,6 +94,19 @@ static void decode_counts(struct cursor *cursor, u64 format, struct sample_detai
 	}
 }
 
+bool sample__decode_read(const struct sample_layout *layout, const struct record_header *record,
+			 struct sample *sample, struct sample_details *storage)
+{
+	struct cursor body = record__body(record);
+
+	*storage = (struct sample_details){ 0 };
+	*sample = (struct sample){ .cpu = -1, .details = storage };
+	sample->pid = (s32)cursor__u32(&body);
+	sample->tid = (s32)cursor__u32(&body);
+	decode_counts(&body, layout->read_format, storage);
+	return !body.failed;
+}
+
 struct counter_reading sample__count(const struct sample_layout *layout,
 				     const struct sample *sample, u64 index)
 {

@@ -78,6 +78,9 @@ void sample_layout__init(struct sample_layout *layout, const struct perf_event_a
 /* Returns false if the record is too short. @storage must outlive the sample. */
 bool sample__decode(const struct sample_layout *layout, const struct record_header *record,
 		    struct sample *sample, struct sample_details *storage);
+/* Likewise for a READ record, which has a pid, a tid and counts. */
+bool sample__decode_read(const struct sample_layout *layout, const struct record_header *record,
+			 struct sample *sample, struct sample_details *storage);
 struct counter_reading sample__count(const struct sample_layout *layout,
 				     const struct sample *sample, u64 index);
 /* Returns false when the register was not sampled. */

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "model/profile/address-lists.h"
+#include "model/profile/branch-history.h"
 #include "model/profile/merge.h"
 
 /* Threads on several CPUs take turns, and each mostly has the labels that it had before. */
@@ -24,6 +25,8 @@ struct profile_part {
 	struct address_lists listed;
 	VEC(struct batch_mark) marks;
 	u32 recent[RECENT_LABEL_SETS]; /* by tid; guesses */
+	struct branch_history history;
+	VEC(u8) absorbs; /* an enum tristate, by frame */
 
 	/* While merging. */
 	struct profile_import import;
@@ -113,6 +116,51 @@ static void count_branches(struct profile_part *part, struct labelled *item, boo
 	}
 }
 
+static void count_branch_history(struct profile_part *part, struct labelled *item)
+{
+	const struct session_event *event = item->event;
+	struct branch_history *history = &part->history;
+
+	branch_history__make(history, event, session_event__stack(event));
+	item->branch_notes = history->notes.len ?
+				     intern__add(item->bytes, history->notes.items,
+						 history->notes.len * sizeof(struct branch_note)) :
+				     NO_ID;
+	count(&part->profile, event,
+	      &(struct profile_sample){ label(part, item), session_event__leaf(event),
+					profile__add_stack(&part->profile, &history->frames),
+					event->sample.tid, event->sample.period, 1 });
+}
+
+static bool absorbs_callees(struct profile_part *part, const struct session_event *event,
+			    frame_id frame)
+{
+	vec_extend_to(&part->absorbs, frame + 1UL, TRISTATE_UNSET);
+	if (part->absorbs.items[frame] == TRISTATE_UNSET) {
+		const struct symbol *symbol = session_event__frame(event, frame)->symbol;
+
+		part->absorbs.items[frame] = symbol && !regexec(part->profile.plan->absorbers,
+								symbol->name, 0, NULL, 0) ?
+						     TRISTATE_YES :
+						     TRISTATE_NO;
+	}
+	return part->absorbs.items[frame] == TRISTATE_YES;
+}
+
+/* The outermost function that absorbs its callees becomes the sampled one. */
+static u32 add_stack_without_callees(struct profile_part *part, const struct session_event *event,
+				     u32_vec frames, frame_id *leaf)
+{
+	for (size_t i = frames.len; i-- > 1;) {
+		if (absorbs_callees(part, event, frames.items[i])) {
+			frames = (u32_vec){ .items = frames.items + i, .len = frames.len - i };
+			*leaf = frames.items[0];
+			break;
+		}
+	}
+	return profile__add_stack(&part->profile, &frames);
+}
+
 static inline struct profile_part *part_of(struct profile_builder *builder,
 					   const struct worker *worker)
 {
@@ -138,11 +186,11 @@ void profile_builder__add(struct profile_builder *builder, const struct session 
 {
 	const struct profile_plan *plan = builder->plan;
 	struct profile_part *part = part_of(builder, event->worker);
-	struct labelled item = { event, NULL, &part->profile.bytes, plan->time_origin,
-				 plan->time_step };
+	struct labelled item = { event,		  NULL, &part->profile.bytes, plan->time_origin,
+				 plan->time_step, NO_ID };
 	const u32_vec *frames;
 	frame_id leaf;
-	u32 labels;
+	u32 labels, stack = NO_ID;
 
 	if (plan->only_event && event->evsel != plan->only_event)
 		return;
@@ -150,20 +198,27 @@ void profile_builder__add(struct profile_builder *builder, const struct session 
 		count_branches(part, &item, session->options->filter.hide_unresolved);
 		return;
 	}
+	if (unlikely(plan->with_branch_history)) {
+		count_branch_history(part, &item);
+		return;
+	}
 	labels = label(part, &item);
 	if (builder->lists_addresses && address_lists__add(&part->listed, labels, event))
 		return;
 	leaf = session_event__leaf(event);
 	frames = plan->with_stacks ? session_event__stack(event) : NULL;
+	if (frames)
+		stack = unlikely(plan->absorbers) ?
+				add_stack_without_callees(part, event, *frames, &leaf) :
+				profile__add_stack(&part->profile, frames);
 	count(&part->profile, event,
-	      &(struct profile_sample){
-		      labels, leaf, frames ? profile__add_stack(&part->profile, frames) : NO_ID,
-		      event->sample.tid,
-		      plan->weighs_latency ? MAX(event->sample.details->weight, 1) :
-					     event->sample.period,
-		      unlikely(plan->counts_objects) && allocation_of(event) ?
-			      allocation_of(event)->count :
-			      1 });
+	      &(struct profile_sample){ labels, leaf, stack, event->sample.tid,
+					plan->weighs_latency ?
+						MAX(event->sample.details->weight, 1) :
+						event->sample.period,
+					unlikely(plan->counts_objects) && allocation_of(event) ?
+						allocation_of(event)->count :
+						1 });
 }
 
 static void take_sample(struct tool *tool, struct session *session,
@@ -351,6 +406,8 @@ void profile_builder__free(struct profile_builder *builder)
 		profile__free(&part->profile);
 		address_lists__free(&part->listed);
 		vec_free(&part->marks);
+		branch_history__free(&part->history);
+		vec_free(&part->absorbs);
 		profile_import__free(&part->import);
 		vec_free(&part->merged_samples);
 	}

@@ -17,6 +17,11 @@ u64 label__task(const struct labelled *item)
 	return pack_ids((u32)item->event->sample.pid, (u32)item->event->sample.tid);
 }
 
+u64 label__process(const struct labelled *item)
+{
+	return pack_ids((u32)item->event->sample.pid, item->event->thread->process_comm);
+}
+
 u64 label__process_comm(const struct labelled *item)
 {
 	return item->event->thread->process_comm;
@@ -83,6 +88,11 @@ u64 label__lock(const struct labelled *item)
 	return cause.object == OBJECT_FUTEX && *cause.object_name ?
 		       intern__add_str(item->bytes, cause.object_name) :
 		       NO_ID;
+}
+
+u64 label__branch_notes(const struct labelled *item)
+{
+	return item->branch_notes;
 }
 
 u64 label__time_slice(const struct labelled *item)

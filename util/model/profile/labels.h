@@ -9,6 +9,7 @@ struct labelled {
 	const struct branch_entry *branch; /* NULL unless branches are counted */
 	struct intern_table *bytes;	   /* for values that do not fit a word */
 	u64 time_origin, time_step;	   /* of label__time_slice() */
+	u32 branch_notes;		   /* of label__branch_notes() */
 };
 
 /* What the low half of the word refers to, unless it is NO_ID. Merging profiles renumbers it. */
@@ -33,6 +34,8 @@ label_capture label__event_and_comm;
 label_capture label__thread;
 /* The pid above the tid. */
 label_capture label__task;
+/* The pid above the comm of its main thread. */
+label_capture label__process;
 /* The comm of the process's main thread. */
 label_capture label__process_comm;
 /* The program above that comm. */
@@ -45,6 +48,8 @@ label_capture label__run_state;
 label_capture label__waker;
 /* Bytes, for a wait on a futex: its symbol or address. Else NO_ID. */
 label_capture label__lock;
+/* Bytes, where stacks are branch histories: an array of struct branch_note. */
+label_capture label__branch_notes;
 /* How many whole steps the sample lies after the origin. */
 label_capture label__time_slice;
 

@@ -7,6 +7,8 @@
  */
 #pragma once
 
+#include <regex.h>
+
 #include "model/profile/labels.h"
 
 #define MOST_LABELS 48
@@ -20,7 +22,9 @@ struct profile_plan {
 	struct frame_rules frames;
 	struct stack_rules stacks;
 	enum tristate inlines;
+	const regex_t *absorbers; /* functions that count their callees as themselves; or NULL */
 	bool with_stacks;
+	bool with_branch_history; /* in the stacks; it needs frames of single addresses */
 	bool in_any_order; /* the view does not depend on that of the samples, or on their tids */
 	bool with_squares;
 	bool with_moments;

@@ -17,20 +17,44 @@ static bool is_readable(const char *path)
 	return false;
 }
 
+static bool is_folder(const char *path)
+{
+	struct stat status;
+
+	return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+/* A folder that really has such a name goes first. */
+static void settle_symfs(struct session_options *options)
+{
+	struct symbol_options *symbols = &options->symbols;
+	const char *layout = strrchr(symbols->symfs, ',');
+
+	if (layout && str_is_among(layout + 1, "flat hierarchy") && !options->symfs_folder &&
+	    !is_folder(symbols->symfs)) {
+		symbols->is_symfs_flat = str_equal(layout + 1, "flat");
+		symbols->symfs = options->symfs_folder =
+			xasprintf("%.*s", (int)(layout - symbols->symfs), symbols->symfs);
+	}
+	if (!symbols->is_symfs_flat && !symbols->symfs[strspn(symbols->symfs, "/")])
+		symbols->symfs = NULL;
+	else if (!is_folder(symbols->symfs))
+		log_warning("--symfs: %s is not a folder%s", symbols->symfs,
+			    strchr(symbols->symfs, ',') ? "; the layouts are flat and hierarchy" :
+							  "");
+}
+
 int session_options__apply(struct session_options *options)
 {
 	struct symbol_options *symbols = &options->symbols;
-	struct stat status;
 
 	log_set_verbosity(options->quiet, options->verbose);
 	symbols->with_parameters = options->verbose > 0;
 	if (!is_readable(symbols->host.vmlinux) || !is_readable(symbols->host.kallsyms) ||
 	    !is_readable(symbols->guest.vmlinux) || !is_readable(symbols->guest.kallsyms))
 		return EXIT_INVALID_FILE;
-	if (symbols->symfs && !symbols->symfs[strspn(symbols->symfs, "/")])
-		symbols->symfs = NULL;
-	if (symbols->symfs && (stat(symbols->symfs, &status) || !S_ISDIR(status.st_mode)))
-		log_warning("--symfs: %s is not a folder", symbols->symfs);
+	if (symbols->symfs)
+		settle_symfs(options);
 	if (options->side == SIDE_HOST && (symbols->guest.vmlinux || symbols->guest.kallsyms) &&
 	    !options->side_given)
 		options->side = SIDE_BOTH;
@@ -41,6 +65,7 @@ void session_options__free(struct session_options *options)
 {
 	filter__free(&options->filter);
 	vec_free(&options->cpus);
+	free(steal(options->symfs_folder));
 	vec_free(&options->more_inputs);
 }
 

@@ -27,6 +27,7 @@ struct session_options {
 	bool quiet;
 	int verbose;
 	struct symbol_options symbols;
+	char *symfs_folder;	 /* what symbols.symfs points to, if a layout was cut off it */
 	struct dso_store *store; /* that several sessions use in turn, or NULL */
 	struct sample_filter
 		filter;	  /* for the tool to apply; samples outside it still count in totals */
@@ -66,7 +67,7 @@ void session_options__free(struct session_options *options);
 	OPT_STRING(0, "itrace", &(o)->itrace, "[options]", "accepted for a recording without a hardware trace, as is --no-itrace")
 
 #define OPTIONS_SYMBOLS(o) \
-	OPT_STRING(0, "symfs", &(o)->symbols.symfs, "folder", "look for binaries below this folder"), \
+	OPT_STRING(0, "symfs", &(o)->symbols.symfs, "folder[,flat]", "look for binaries below this folder, or by name alone in it"), \
 	OPT_STRING('k', "vmlinux", &(o)->symbols.host.vmlinux, "file", "the kernel's ELF file"), \
 	OPT_STRING(0, "kallsyms", &(o)->symbols.host.kallsyms, "file", "the kernel's kallsyms or System.map"), \
 	OPT_FLAG(0, "ignore-vmlinux", &(o)->symbols.ignore_vmlinux, "do not search for a vmlinux"), \

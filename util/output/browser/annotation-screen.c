@@ -70,10 +70,9 @@ static void draw_title(const struct annotation_screen *screen)
 	short_name__add(&name, symbol->name);
 	hist_table__add_event_names(&events, annotation->hists, annotation->table);
 	terminal__start_line(0, STYLE_BAR, screen->scrolled_columns);
-	terminal__writef(
-		STYLE_BAR, "%s  %s  %llu samples of %s, %.2f%% of all", strbuf__str(&name),
-		symbol->dso->short_name, annotation->sums[0].samples, events.data,
-		percent_of(annotation->sums[0].period, annotation->table->totals[0].period));
+	terminal__writef(STYLE_BAR, "%s  %s  %llu samples of %s, %.2f%% of all", strbuf__str(&name),
+			 symbol->dso->short_name, annotation->sums[0].samples, events.data,
+			 percent_of(annotation->sums[0].period, annotation->totals[0].period));
 	terminal__start_line(1, STYLE_HEADING, 0);
 	terminal__writef(STYLE_HEADING, "%*s (%s)", (int)annotation__column_width(annotation),
 			 annotation__column_heading(annotation),
@@ -118,23 +117,6 @@ static void draw_arrows(const struct annotation_screen *screen, u32 line)
 	}
 }
 
-/* Where control goes, which shows even for a jump that has no lane. */
-static const char *flow_mark(const struct annotation *annotation, u32 index)
-{
-	const struct instruction *instruction = &annotation->code.instructions.items[index];
-	bool in_unicode = terminal__is_utf8();
-
-	if (instruction->flow == FLOW_ON)
-		return " ";
-	if (instruction->flow == FLOW_RETURN)
-		return in_unicode ? "←" : "<";
-	if (annotation__jump_target(annotation, index) == NO_ID)
-		return in_unicode ? "→" : ">";
-	if (instruction->target <= instruction->address)
-		return in_unicode ? "↑" : "^";
-	return in_unicode ? "↓" : "v";
-}
-
 static void draw_instruction(const struct annotation_screen *screen, u32 index)
 {
 	const struct annotation *annotation = &screen->annotation;
@@ -144,7 +126,8 @@ static void draw_instruction(const struct annotation_screen *screen, u32 index)
 	autofree char *place = annotation__address_text(
 		annotation, screen->show_offsets ? address - annotation->code.start : address);
 
-	terminal__writef(STYLE_FAINT, "   %s %s ", place, flow_mark(annotation, index));
+	terminal__writef(STYLE_FAINT, "   %s %s ", place,
+			 annotation__flow_mark(annotation, index, terminal__is_utf8()));
 	terminal__write(terminal__percent_style(heat), text);
 }
 

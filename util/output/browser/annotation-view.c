@@ -127,8 +127,7 @@ static void choose_function(struct annotation_view *view)
 	vec_for_each(function, &view->chosen->list)
 		vec_push(&items,
 			 xasprintf("%6.2f%%  %s  %s",
-				   percent_of(function->own.period,
-					      function->table->totals[0].period),
+				   percent_of(function->own.period, function->whole_period),
 				   evsel__title(function->table->leader), function->symbol->name));
 	choice = terminal__choose("Functions", (const char *const *)items.items, items.len,
 				  view->position);
@@ -401,6 +400,8 @@ struct error *annotation_view__show(struct hists *hists, const struct hist_table
 	TRY(function_of_row(hists, frame, &symbol));
 	TRY(config__load(&config));
 	TRY(annotate_options__configure(&options, &config));
+	options.objdump = hists->options->objdump ?: options.objdump;
+	options.style = hists->options->disassembler_style ?: options.style;
 	view__init(&view, hists, &options);
 	sampled_functions__add(&view.all, hists, table);
 	sampled = sampled_functions__find(&view.all, table, symbol);

@@ -15,7 +15,7 @@ void flame_sources__read(struct flame_sources *sources, struct flame_graph *grap
 	vec_for_each(file, &graph->files) {
 		autofree char *root = file->folder ? NULL : source_root_of(file->path);
 		u32 index = source_files__find(&sources->read, file->path, file->folder ?: root,
-					       &defaults, graph->request->session->symbols.symfs);
+					       &defaults, &graph->request->session->symbols);
 		const struct source_file *text = &sources->read.files.items[index];
 
 		vec_push(&sources->list,

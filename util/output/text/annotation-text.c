@@ -86,6 +86,21 @@ char *annotation__instruction_text(const struct annotation *annotation, u32 inde
 	return xasprintf("%*s%s", indent, "", shown->text);
 }
 
+const char *annotation__flow_mark(const struct annotation *annotation, u32 index, bool in_unicode)
+{
+	const struct instruction *instruction = &annotation->code.instructions.items[index];
+
+	if (instruction->flow == FLOW_ON)
+		return " ";
+	if (instruction->flow == FLOW_RETURN)
+		return in_unicode ? "←" : "<";
+	if (annotation__jump_target(annotation, index) == NO_ID)
+		return in_unicode ? "→" : ">";
+	if (instruction->target <= instruction->address)
+		return in_unicode ? "↑" : "^";
+	return in_unicode ? "↓" : "v";
+}
+
 /* @color may be NULL. */
 static void add_colored(struct output *out, const char *color, const char *text)
 {
@@ -98,6 +113,11 @@ static void add_colored(struct output *out, const char *color, const char *text)
 static const char *color_of(double percent)
 {
 	return percent >= RED_FROM_PERCENT ? RED : percent > GREEN_FROM_PERCENT ? GREEN : NULL;
+}
+
+void annotation__add_heated(struct output *out, double percent, const char *text)
+{
+	add_colored(out, color_of(percent), text);
 }
 
 static void print_summary(const struct printer *printer)
@@ -119,7 +139,7 @@ static void print_summary(const struct printer *printer)
 			double percent = annotation__percent(annotation, srcline->counts, event);
 			autofree char *share = xasprintf(" %7.2f", percent);
 
-			add_colored(out, color_of(percent), share);
+			annotation__add_heated(out, percent, share);
 		}
 		strbuf__addf(&out->text, " %s\n", srcline->name);
 	}
@@ -186,7 +206,7 @@ static void print_instruction(struct printer *printer, u32 line, u32 index)
 	for (u32 event = 0; event < annotation->nr_events; event++) {
 		autofree char *count = annotation__count_text(annotation, counts, event);
 
-		add_colored(out, color_of(annotation__percent(annotation, counts, event)), count);
+		annotation__add_heated(out, annotation__percent(annotation, counts, event), count);
 	}
 	strbuf__add_str(&out->text, " :");
 	print_arrows(printer, line);

@@ -14,3 +14,7 @@ char *annotation__count_text(const struct annotation *annotation, const struct t
 			     u32 event);
 char *annotation__address_text(const struct annotation *annotation, u64 address);
 char *annotation__instruction_text(const struct annotation *annotation, u32 index, int indent);
+/* Where control goes, which shows even for a jump that has no arrow. One column wide. */
+const char *annotation__flow_mark(const struct annotation *annotation, u32 index, bool in_unicode);
+/* Appends the text in the colour of such a share. */
+void annotation__add_heated(struct output *out, double percent, const char *text);

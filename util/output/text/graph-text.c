@@ -1,6 +1,7 @@
 #include "output/text/graph-text.h"
 
 #include "base/text.h"
+#include "output/text/branch-notes-text.h"
 #include "output/text/table.h"
 
 #define MARGIN "            "
@@ -21,8 +22,8 @@ void graph_printer__init(struct graph_printer *printer, struct output *out, stru
 		.hists = hists,
 		.options = options,
 		.table_period = table->totals[0].period,
-		.skip_first_node =
-			!columns->fields && columns->sort && str_starts_with(columns->sort, "sym"),
+		.skip_first_node = !options->with_branches && !columns->fields && columns->sort &&
+				   str_starts_with(columns->sort, "sym"),
 	};
 	if (options->style == GRAPH_FRACTAL)
 		limits.least_share = options->threshold / 100;
@@ -63,6 +64,9 @@ static void print_label(const struct graph_printer *printer, const struct call_b
 	const struct graph_node *node = call_branch__node(printer->hists, branch, step);
 
 	strbuf__add(&printer->out->text, node->label, node->length);
+	if (printer->tree->notes.len && printer->options->style != GRAPH_FOLDED)
+		branch_note__print(&printer->out->text,
+				   &printer->tree->notes.items[branch->first_note + step]);
 	strbuf__add_char(&printer->out->text, after);
 }
 

@@ -60,7 +60,7 @@ static void print_headings(const struct table_printer *printer)
 		before = separator ? separator : "..";
 	}
 	keys_width = add_key_headings(printer, text);
-	strbuf__addf(text, "\n# %s%s", dots.data, gap);
+	strbuf__addf(text, "\n# %s%s", strbuf__str(&dots), gap);
 	strbuf__fill(text, '.', keys_width);
 	strbuf__add_str(text, "\n#\n");
 }

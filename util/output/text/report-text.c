@@ -15,15 +15,9 @@ static void print_title(const struct table_printer *printer)
 	const char *time = printer->hists->session->options->time;
 	struct table_total sum = hist_table__sum(printer->table);
 	struct strbuf *text = &printer->out->text;
-	const char *unit = " KMG";
 
-	for (; sum.samples > 1000 && unit[1]; unit++)
-		sum.samples /= 1000;
-	strbuf__addf(text, "# Samples: %llu%c of event%s '", sum.samples, *unit,
-		     MAX(printer->table->nr_events, printer->table->leader->nr_members) > 1 ? "s" :
-											      "");
-	hist_table__add_event_names(text, printer->hists, printer->table);
-	strbuf__add_char(text, '\'');
+	strbuf__add_str(text, "# ");
+	table__add_samples_title(text, printer->hists, printer->table, sum.samples);
 	if (time)
 		strbuf__addf(text, " (time slices: %s)", time);
 	if (columns->mode == HIST_MEMORY)

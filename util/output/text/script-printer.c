@@ -92,7 +92,7 @@ const char *script__source_text(struct script_printer *printer, const struct sou
 		return NULL;
 	index = source_files__find(&printer->sources, place->file, place->folder,
 				   &(struct annotate_options){ 0 },
-				   printer->session->options->symbols.symfs);
+				   &printer->session->options->symbols);
 	file = &printer->sources.files.items[index];
 	if (index == known && file->problem)
 		log_warning("%s", file->problem->message);

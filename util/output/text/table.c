@@ -15,6 +15,19 @@ struct error *option_field_separator(void *separator, const char *argument)
 	return NULL;
 }
 
+void table__add_samples_title(struct strbuf *text, const struct hists *hists,
+			      const struct hist_table *table, u64 samples)
+{
+	const char *unit = " KMG";
+
+	for (; samples > 1000 && unit[1]; unit++)
+		samples /= 1000;
+	strbuf__addf(text, "Samples: %llu%c of event%s '", samples, *unit,
+		     MAX(table->nr_events, table->leader->nr_members) > 1 ? "s" : "");
+	hist_table__add_event_names(text, hists, table);
+	strbuf__add_char(text, '\'');
+}
+
 void table__print_headings(struct output *out, const heading_list *headings, const char *separator)
 {
 	struct strbuf *text = &out->text;

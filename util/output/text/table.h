@@ -20,6 +20,9 @@ struct error *option_field_separator(void *separator, const char *argument);
 /* For --percentage, whose target is a bool that is true for "relative". */
 struct error *option_percentage(void *relative, const char *argument);
 
+/* "Samples: 12K of event 'cycles'". */
+void table__add_samples_title(struct strbuf *text, const struct hists *hists,
+			      const struct hist_table *table, u64 samples);
 /* @separator is NULL for aligned columns, which also get a line of dots. */
 void table__print_headings(struct output *out, const heading_list *headings, const char *separator);
 /* What goes before each column of a row. */
