@@ -87,7 +87,7 @@ REFUSALS = [
     ("report --time ''", FAILED, "no time is given"),
     ("report --percentage some", USAGE, "'some' is neither relative nor absolute"),
     ("report -s ''", FAILED, "the list of sort keys or fields is empty"),
-    ("report -g branch", USAGE, "'branch' is not supported"),
+    ("report -g branch -b", USAGE, "cannot be used with -b"),
     ("report -g 1,2,3", USAGE, "'3' is neither a threshold"),
     ("report --pid 1-9999999", USAGE, "spans more than 65536 numbers"),
 
@@ -98,7 +98,7 @@ REFUSALS = [
     ("stat --all-user --all-kernel RUN", USAGE, "--all-user cannot be used with --all-kernel"),
     ("stat --null -d RUN", USAGE, "--null cannot be used with -d"),
     ("stat --group -e {cs,faults},cs RUN", FAILED, "events that are in groups already"),
-    ("top --hierarchy --fields sym -p 2147483000", USAGE, "--hierarchy cannot be used with"),
+    ("top --hierarchy -f 5 -p 2147483000", USAGE, "--hierarchy cannot be used with"),
     ("top --tui --stdio -p 2147483000", USAGE, "--tui cannot be used with --stdio"),
 ]
 

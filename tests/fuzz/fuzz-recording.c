@@ -24,6 +24,9 @@ static const char *const command_lines[] = {
 	"waits --symfs empty",
 	"waits --symfs empty --json --idle",
 	"report --symfs empty --wall -s waker,lock",
+	"report --symfs empty --mmaps",
+	"report --symfs empty -T --ignore-callees . -s tgid,comm_nodigit,symoff",
+	"report --symfs empty --branch-history",
 };
 
 int LLVMFuzzerTestOneInput(const u8 *bytes, size_t size)
