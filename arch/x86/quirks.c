@@ -70,7 +70,7 @@ static struct error *add_ibs(memory_events *events, const struct memory_request 
 	else if (request->one_privilege)
 		return error__remedy(
 			error__new("this kernel cannot limit IBS to user space or to the kernel"),
-			"leave out -U and -K");
+			"leave out --all-user and --all-kernel");
 	if (latency && !ibs_has("format/ldlat"))
 		log_warning("--ldlat is ignored, since IBS cannot filter by latency here");
 	else if (latency % IBS_LATENCY_STEP || latency > IBS_HIGHEST_LATENCY)

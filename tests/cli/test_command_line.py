@@ -25,7 +25,7 @@ def test_programs_are_told_the_same_options_as_people(perf, command):
 
 @pytest.mark.parametrize("arguments, status, message", [
     (["reprot"], 1, "did you mean 'report'?"),
-    (["c2c"], 1, "upstream's command 'c2c' is not supported"),
+    (["kmem"], 1, "upstream's command 'kmem' is not supported"),
     (["report", "--stido"], 129, "did you mean '--stdio'?"),
     (["report", "--he"], 129, "ambiguous"),
     (["report", "--gtk"], 129, "--gtk is not supported"),

@@ -14,6 +14,7 @@ static const char *const command_lines[] = {
 	"export --symfs empty --format folded -o /dev/null",
 	"stat report -o /dev/null",
 	"stat report -o /dev/null -j --per-cache",
+	"c2c report --symfs empty --stdio --show-all -NN -c pid,tid,iaddr",
 	"evlist -v",
 	"buildid-list",
 	"data repair -o /dev/null",

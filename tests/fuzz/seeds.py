@@ -5,10 +5,11 @@ import sys
 import tempfile
 from pathlib import Path
 
-from support import counts, examples, go, jitdumps, schedules, sysprof_writer, system_calls
+from support import (accesses, counts, examples, go, jitdumps, schedules, sysprof_writer,
+                     system_calls)
 from support.perfdata import FEATURES
 
-NR_COMMAND_LINES = 22
+NR_COMMAND_LINES = 23
 NR_SYSPROF_COMMAND_LINES = 8
 # In the order of the parsers in fuzz-text.c.
 TEXTS = [
@@ -34,6 +35,7 @@ TEXTS = [
 
 
 def recordings():
+    yield accesses.mixed(stacks=True, count=20).file_bytes()
     for example in examples.ALL:
         yield example().file_bytes()
         yield example().pipe_bytes()

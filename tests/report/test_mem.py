@@ -172,6 +172,12 @@ def test_dump_is_upstreams(perf, upstream, accesses, line):
     assert ours == theirs and len(ours) == 9
 
 
+def test_verbose_before_the_subcommand(perf, mem, accesses):
+    assert "calling: record" in mem("intel", "-v record --dry-run true").stderr
+    assert "/absent/app" in perf("mem", "-v", "report").stdout
+    assert "/absent/app" not in perf("mem", "report").stdout
+
+
 def test_hidden_code_separators_and_cpus(perf, accesses):
     symbols = ["--kallsyms", write_kallsyms()]
     assert perf("mem", "-DU", "report", *symbols).stdout.splitlines()[1:] == [

@@ -152,13 +152,13 @@ class Recording:
         self.record("COMM", padded(name), is_exec << 13, with_tid=True, **who)
 
     def mmap(self, path, start, length, offset=0, cpumode=USER, build_id=None, version=2,
-             protection=5, flags=2, inode=0, **who):
+             protection=5, flags=2, inode=0, device=0, **who):
         body, misc = self.words([start, length, offset]), cpumode
         if build_id:
             body += self.pack("B3x20s", len(build_id) // 2, bytes.fromhex(build_id))
             misc |= 1 << 14
         elif version == 2:
-            body += self.pack("IIQQ", 0, 0, inode, 0)
+            body += self.pack("IIQQ", 0, device, inode, 0)
         if version == 2:
             body += self.pack("II", protection, flags)
         self.record("MMAP2" if version == 2 else "MMAP", body + padded(path), misc, with_tid=True,

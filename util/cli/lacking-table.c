@@ -34,6 +34,9 @@ const struct lack all_lacks[] = {
 	{ "buildid-cache", LACKS_OPTION, "k,kcore target-ns", NULL },
 	{ "buildid-cache", LACKS_OPTION, "debuginfod", "set DEBUGINFOD_URLS" },
 
+	{ "c2c report", LACKS_OPTION, "M,disassembler-style objdump", "use 'perf annotate'" },
+	{ "c2c report", LACKS_OPTION, "stitch-lbr", "record with --call-graph auto" },
+
 	{ "data", LACKS_OPTION, "to-ctf tod", "use --to-json, or 'perf export --format perfetto'" },
 
 	{ "diff", LACKS_OPTION, "cycles-hist stream", "use 'perf diff --check'" },

@@ -103,13 +103,20 @@ static void describe_topology(struct feature_set *features, const int_vec *cpus,
 		add_topology_number(payload, cpu, "die_id");
 }
 
-static void describe_nodes(struct feature_set *features)
+static int_vec list_nodes(void)
 {
 	autofree char *online = file_read_value(NODE_FOLDER "/online");
-	autovec int_vec nodes = { 0 };
-	STRBUF(entries);
+	int_vec nodes = { 0 };
 
 	error__free(online ? parse_int_list(online, MOST_CPUS, &nodes) : NULL);
+	return nodes;
+}
+
+static void describe_nodes(struct feature_set *features)
+{
+	autovec int_vec nodes = list_nodes();
+	STRBUF(entries);
+
 	vec_for_each(node, &nodes) {
 		autofree char *memory = file_read_value(NODE_FOLDER "/node%d/meminfo", *node);
 
@@ -121,6 +128,43 @@ static void describe_nodes(struct feature_set *features)
 	if (nodes.len)
 		add_counted(features__begin(features, FEATURE_NUMA_TOPOLOGY), (u32)nodes.len,
 			    &entries);
+}
+
+static void add_memory_blocks(struct strbuf *payload, int node)
+{
+	autofree char *folder = xasprintf(NODE_FOLDER "/node%d", node);
+	__cleanup(str_vec__free) str_vec names = { 0 };
+	autovec u64_vec bitmap = { 0 };
+	u64 nr_bits = 0, block;
+
+	(void)directory_list(folder, &names);
+	vec_for_each(name, &names) {
+		if (!parse_u64(str_after(*name, "memory") ?: "", &block))
+			continue;
+		nr_bits = MAX(nr_bits, block + 1);
+		vec_extend_to(&bitmap, block / 64 + 1, 0);
+		bitmap.items[block / 64] |= 1ULL << block % 64;
+	}
+	strbuf__add_u64(payload, (u64)node);
+	strbuf__add_u64(payload, nr_bits);
+	strbuf__add_u64(payload, nr_bits); /* the format has it twice */
+	strbuf__add(payload, bitmap.items, bitmap.len * sizeof(u64));
+}
+
+void features__describe_memory_blocks(struct feature_set *features)
+{
+	autofree char *block_size = file_read_value("/sys/devices/system/memory/block_size_bytes");
+	autovec int_vec nodes = list_nodes();
+	struct strbuf *payload;
+
+	if (!block_size || !nodes.len)
+		return;
+	payload = features__begin(features, FEATURE_MEM_TOPOLOGY);
+	strbuf__add_u64(payload, 1); /* version */
+	strbuf__add_u64(payload, strtoull(block_size, NULL, 16));
+	strbuf__add_u64(payload, nodes.len);
+	vec_for_each(node, &nodes)
+		add_memory_blocks(payload, *node);
 }
 
 static void describe_pmus(struct feature_set *features)

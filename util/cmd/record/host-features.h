@@ -4,3 +4,5 @@
 
 /* Describes this machine and this command line, as a recording's header does. */
 void features__describe_host(struct feature_set *features);
+/* Which node has each physical address. A large machine has thousands of blocks to list. */
+void features__describe_memory_blocks(struct feature_set *features);

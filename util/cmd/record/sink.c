@@ -192,6 +192,8 @@ struct error *sink__open(struct sink *sink, const char *path, struct strbuf *fir
 				  &evlist__at(evlist, sink->options->switches->index)->layout,
 				  &sink->unwinder, &sink->rewritten);
 	features__describe_host(&sink->features);
+	if (evlist__sample_type(evlist) & PERF_SAMPLE_PHYS_ADDR)
+		features__describe_memory_blocks(&sink->features);
 	features__describe_events(&sink->features, evlist);
 	TRY(writer__create(&sink->writer, path, evlist, &sink->features,
 			   sink->options->compression_level));

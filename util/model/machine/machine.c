@@ -88,7 +88,9 @@ void thread_snapshot__release(struct thread_snapshot *snapshot)
 
 u32 machine__map_id(struct machine *machine, const struct map *map)
 {
-	u64 key[] = { map->start, map->end, map->offset_at_start, map->dso->id };
+	u64 key[] = { map->start,	    map->end,
+		      map->offset_at_start, pack_ids(map->shared.device, map->dso->id),
+		      map->shared.inode,    map->shared.offset_at_start };
 
 	return intern__add(&machine->map_keys, key, sizeof(key));
 }
@@ -112,9 +114,17 @@ const struct map *machine__keep_map(struct machine *machine, const struct map *m
 const struct map *machine__add_map(struct machine *machine, struct address_space **space, u64 start,
 				   u64 length, u64 offset_at_start, struct dso *dso)
 {
+	return machine__add_shared_map(machine, space, start, length, offset_at_start, dso,
+				       (struct shared_memory){ 0 });
+}
+
+const struct map *machine__add_shared_map(struct machine *machine, struct address_space **space,
+					  u64 start, u64 length, u64 offset_at_start,
+					  struct dso *dso, struct shared_memory shared)
+{
 	u64 end = start + length < start ? ~0ULL : start + length;
-	const struct map *map =
-		machine__keep_map(machine, &(struct map){ start, end, offset_at_start, dso, 0 });
+	const struct map *map = machine__keep_map(
+		machine, &(struct map){ start, end, offset_at_start, dso, 0, shared });
 	const struct span *present = space__find(*space, start);
 
 	/* A JIT keeps mapping the same memory, and each new version empties the caches. */

@@ -97,6 +97,9 @@ u32 machine__map_id(struct machine *machine, const struct map *map);
 /* Puts a part of a DSO in an address space. */
 const struct map *machine__add_map(struct machine *machine, struct address_space **space, u64 start,
 				   u64 length, u64 offset_at_start, struct dso *dso);
+const struct map *machine__add_shared_map(struct machine *machine, struct address_space **space,
+					  u64 start, u64 length, u64 offset_at_start,
+					  struct dso *dso, struct shared_memory shared);
 /* NULL if the recording does not name it. */
 const char *machine__cgroup_name(const struct machine *machine, u64 id);
 

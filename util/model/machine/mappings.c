@@ -19,6 +19,7 @@
 #define HOST_KERNEL "[kernel.kallsyms]"
 #define GUEST_KERNEL "[guest.kernel.kallsyms]"
 #define GUEST_KERNEL_PREFIX "[guest.kernel.kallsyms"
+#define MINOR_BITS 20
 #define MEMFD_PREFIX "/memfd:"
 #define ENTRY_TRAMPOLINE "__entry_SYSCALL_64_trampoline"
 
@@ -405,6 +406,17 @@ static bool is_moved_text(struct machine *machine, const struct thread *thread,
 				    mmap->length));
 }
 
+static struct shared_memory shared_memory_of(const struct mmap_record *mmap, const struct dso *dso)
+{
+	u32 device = mmap->major << MINOR_BITS | mmap->minor;
+
+	if (!(mmap->flags & MAP_SHARED) || (!device && dso->kind != DSO_FILE))
+		return (struct shared_memory){ 0 };
+	/* A build id takes the place of the device and the inode. */
+	return (struct shared_memory){ device ?: UINT32_MAX, device ? mmap->inode : dso->id,
+				       mmap->file_offset };
+}
+
 static void map_in_process(struct machine *machine, const struct mmap_record *mmap)
 {
 	struct thread *thread = threads__get(&machine->threads, mmap->pid, mmap->tid);
@@ -445,8 +457,8 @@ static void map_in_process(struct machine *machine, const struct mmap_record *mm
 	note_first_mapping(machine, dso, mmap);
 	if (is_code && dso->language)
 		note_runtime(machine, thread, dso->language);
-	machine__add_map(machine, &thread->process->space, mmap->start, mmap->length,
-			 offset_at_start, dso);
+	machine__add_shared_map(machine, &thread->process->space, mmap->start, mmap->length,
+				offset_at_start, dso, shared_memory_of(mmap, dso));
 }
 
 static bool is_same_code(const struct map *map, const struct mmap_record *mmap)

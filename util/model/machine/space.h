@@ -7,12 +7,21 @@
 
 #include "binary/symbol/dso.h"
 
+/* What a MAP_SHARED mapping shows, wherever each process has it. Anonymous memory has an inode too.
+ */
+struct shared_memory {
+	u32 device; /* 0 for a private mapping */
+	u64 inode;
+	u64 offset_at_start;
+};
+
 /* Equal maps are one object, which lives until machine__sweep() finds no use of it. */
 struct map {
 	u64 start, end;
 	u64 offset_at_start; /* the DSO's own address of @start */
 	struct dso *dso;
 	u32 id;
+	struct shared_memory shared;
 };
 
 /* What later maps have left of a map. */

@@ -95,7 +95,7 @@ u32 table__key_width(const struct column *column, u32 widest_cell)
 }
 
 /* A cut never falls inside a UTF-8 character. */
-static size_t cut_length(const char *text, size_t length, size_t width)
+size_t table__cut_length(const char *text, size_t length, size_t width)
 {
 	if (length <= width)
 		return length;
@@ -113,7 +113,8 @@ void table__print_cell(struct output *out, const struct column *column, const ch
 	size_t start = out->text.len;
 
 	strbuf__add_right(&out->text, text,
-			  key->never_cut || is_address ? length : cut_length(text, length, width),
+			  key->never_cut || is_address ? length :
+							 table__cut_length(text, length, width),
 			  key->right_aligned ? width : 0);
 	if (separator && *separator) {
 		for (char *clash = out->text.data + start; (clash = strchr(clash, *separator));)

@@ -33,6 +33,8 @@ void table__print_hidden_columns(struct output *out, const struct column_layout 
 
 /* The width of a key's column, given the widest of its cells. */
 u32 table__key_width(const struct column *column, u32 widest_cell);
+/* At most @width, and not within a character. */
+size_t table__cut_length(const char *text, size_t length, size_t width);
 /* Cut to @width, and padded to it unless it is the ragged last column. */
 void table__print_cell(struct output *out, const struct column *column, const char *text,
 		       size_t length, u32 width, const char *separator, bool is_last);
