@@ -1,5 +1,7 @@
 #include "analysis/waits/critical-path.h"
 
+#include "base/search.h"
+
 /* The samples on the path share out the time that it ran in a process. */
 struct process_tally {
 	u64 running, sampled;
@@ -51,21 +53,6 @@ static void add_part(struct walk *walk, u32 index, u64 key, struct path_part par
 		process->parts.items[place].time += part.time;
 }
 
-static size_t samples_until(const struct thread_history *thread, u64 time)
-{
-	size_t low = 0, high = thread->samples.len;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (thread->samples.items[middle].time <= time)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
-}
-
 static void add_running_in_one_program(struct walk *walk, const struct thread_history *thread,
 				       u64 from, u64 to)
 {
@@ -73,7 +60,8 @@ static void add_running_in_one_program(struct walk *walk, const struct thread_hi
 
 	walk->tallies.items[index].running += to - from;
 	walk->path->processes.items[index].time += to - from;
-	for (size_t i = samples_until(thread, to); i-- && thread->samples.items[i].time > from;) {
+	for (size_t i = vec_count_until(&thread->samples, time, to);
+	     i-- && thread->samples.items[i].time > from;) {
 		const struct cpu_sample *sample = &thread->samples.items[i];
 		const u32_vec *names = &wait_history__place(walk->history, sample->place)->names;
 		u32 function = names->len ? names->items[0] : NO_ID;

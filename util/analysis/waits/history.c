@@ -1,5 +1,6 @@
 #include "analysis/waits/history.h"
 
+#include "base/search.h"
 #include "base/text.h"
 
 static u32 add_thread(struct wait_history *history, s32 pid, s32 tid)
@@ -267,17 +268,7 @@ const char *wait_history__thread_name(const struct wait_history *history, u32 in
 
 size_t thread_history__spans_until(const struct thread_history *thread, u64 time)
 {
-	size_t low = 0, high = thread->spans.len;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (thread->spans.items[middle].end <= time)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return vec_count_until(&thread->spans, end, time);
 }
 
 void wait_history__free(struct wait_history *history)

@@ -1,5 +1,7 @@
 #include "model/session/heap-ledger.h"
 
+#include "base/search.h"
+
 struct allocation {
 	struct thread_snapshot
 		thread; /* held, so that its stack resolves after the process is gone */
@@ -184,21 +186,6 @@ static void allocate(struct heap_ledger *ledger, struct pending_sample pending,
 	note_level(ledger, sample->time);
 }
 
-static size_t first_piece_after(const struct heap_process *process, u64 address)
-{
-	size_t low = 0, high = process->pieces.len;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (process->pieces.items[middle].end <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
-}
-
 static void insert_piece(struct heap_process *process, size_t index, struct mapped_piece piece)
 {
 	vec_push(&process->pieces, { 0 });
@@ -220,7 +207,7 @@ static void shrink_mapping(struct heap_ledger *ledger, struct allocation *mappin
 static size_t unmap(struct heap_ledger *ledger, struct heap_process *process, u64 start, u64 end,
 		    u64 time)
 {
-	size_t index = first_piece_after(process, start);
+	size_t index = vec_count_until(&process->pieces, end, start);
 
 	while (index < process->pieces.len && process->pieces.items[index].start < end) {
 		struct mapped_piece *place = &process->pieces.items[index], piece = *place;
