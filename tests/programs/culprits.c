@@ -20,6 +20,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "waiting.h"
+
 #define STEP __attribute__((noinline))
 #define MILLISECOND 1000000LL
 #define WORKERS 4
@@ -30,20 +32,6 @@ pthread_cond_t has_item = PTHREAD_COND_INITIALIZER, has_work = PTHREAD_COND_INIT
 static volatile int turn, items;
 static int rounds = 10, uses_rwlock, ends[2];
 static long long held_ns = 20 * MILLISECOND, waited;
-
-static long long now(clockid_t clock)
-{
-	struct timespec time;
-
-	clock_gettime(clock, &time);
-	return time.tv_sec * 1000000000LL + time.tv_nsec;
-}
-
-static void check(int succeeded)
-{
-	if (!succeeded)
-		abort();
-}
 
 /* Its time on a CPU and its wait for one are no part of being blocked. */
 static long long blocked_clock(void)

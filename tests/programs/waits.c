@@ -21,6 +21,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "waiting.h"
+
 #define STEP __attribute__((noinline)) static void
 #define WAIT_US 200000
 #define TURNS 20000
@@ -30,20 +32,6 @@ static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static volatile int sink;
 static int there[2], back[2];
 static pthread_t helper;
-
-static long long now(clockid_t clock)
-{
-	struct timespec time;
-
-	clock_gettime(clock, &time);
-	return time.tv_sec * 1000000000LL + time.tv_nsec;
-}
-
-static void check(int succeeded)
-{
-	if (!succeeded)
-		abort();
-}
 
 static long long cpu_delay(void)
 {
