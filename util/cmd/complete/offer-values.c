@@ -67,7 +67,7 @@ static const struct placeholder {
 	void (*add)(struct offer *offer);
 } placeholders[] = {
 	{ "file file,... file|folder path recording program command", OFFER_FILES, NULL },
-	{ "folder", OFFER_FOLDERS, NULL },
+	{ "folder folder[,flat]", OFFER_FOLDERS, NULL },
 	{ "user", OFFER_USERS, NULL },
 	{ "event event,...", OFFER_WORDS, offer__add_events },
 	{ "metric,...", OFFER_WORDS, offer__add_metrics },
