@@ -1,6 +1,6 @@
 # make test-vm [CASES="name ..."] runs tests/vm/cases/ in an emulated machine of each kind.
 ARM64_VM := $(BUILD)/vm/arm64
-.PHONY: test-vm test-vm-amd64 test-vm-arm64 vm-packages
+.PHONY: test-vm test-vm-amd64 test-vm-arm64 test-upstream-guest vm-packages
 
 test-vm: test-vm-amd64 test-vm-arm64
 
@@ -9,6 +9,10 @@ vm-packages:
 
 test-vm-amd64: $(PERF) vm-packages
 	@CC='$(CC)' tests/vm/run amd64 $(PERF) $(BUILD)/vm/amd64 $(CASES)
+
+# perf 7's own tests of record, stat, report and sched. CASES are their names, without ".sh".
+test-upstream-guest: $(PERF) build/newest/perf vm-packages
+	@CC='$(CC)' NEWEST=$(CURDIR)/build/newest tests/vm/run upstream $(PERF) $(BUILD)/vm/amd64 $(CASES)
 
 $(ARM64_VM)/cross/cc: tests/vm/cross-tools | vm-packages
 	@tests/vm/cross-tools $(@D)

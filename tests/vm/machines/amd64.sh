@@ -10,9 +10,13 @@ KERNEL_OPTIONS=(console=ttyS0 results=ttyS1 no_timer_check)
 ALL_CASES=(cases/*.sh)
 compiler=${CC:-cc}
 
-add_tools() {
+add_basic_tools() {
 	cp "$(command -v busybox)" "$root/bin/busybox"
 	cp "$host_perf" "$root/bin/perf"
+}
+
+add_tools() {
+	add_basic_tools
 }
 
 add_libraries() {

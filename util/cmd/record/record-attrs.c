@@ -52,7 +52,7 @@ struct error *record_attrs__limit_frequencies(const struct record_options *optio
 
 	evlist__for_each(evsel, &options->evlist) {
 		if (evsel->attr.freq && evsel->attr.sample_freq > highest) {
-			asked = evsel->attr.sample_freq;
+			asked = evsel__is_dummy(evsel) ? asked : evsel->attr.sample_freq;
 			evsel->attr.sample_freq = highest;
 		}
 	}
