@@ -5,8 +5,8 @@
 #include "analysis/named/read.h"
 #include "base/clock.h"
 #include "base/number.h"
+#include "binary/symbol/kept-symbols.h"
 #include "output/export/formats.h"
-#include "output/push/kept-symbols.h"
 #include "output/push/verdict.h"
 
 #define USUAL_TIMEOUT (10 * NSEC_PER_SEC)

@@ -1,10 +1,9 @@
-#include "output/push/kept-symbols.h"
+#include "binary/symbol/kept-symbols.h"
 
 #include "base/hash.h"
 
-/* In recordings: five minutes and an hour of the agent's. A store itself grows a little with each.
- */
-#define LONGEST_UNUSED 30
+/* In recordings: a minute and an hour of the agent's. A store itself grows a little with each. */
+#define LONGEST_UNUSED 6
 #define STORE_LIFETIME 360
 
 struct dso_store *kept_symbols__store(struct kept_symbols *kept, unsigned int workers)
@@ -19,7 +18,12 @@ static u64 key_of(const struct build_id *build_id)
 	return hash_bytes(build_id->bytes, build_id->size);
 }
 
-void kept_symbols__update(struct kept_symbols *kept, const struct named_profile *profile)
+void kept_symbols__note_use(struct kept_symbols *kept, const struct build_id *build_id)
+{
+	hashmap__put(&kept->last_uses, key_of(build_id), 0, kept->nr_recordings + 1);
+}
+
+void kept_symbols__end_recording(struct kept_symbols *kept)
 {
 	autofree bool *is_kept = NULL;
 
@@ -27,8 +31,6 @@ void kept_symbols__update(struct kept_symbols *kept, const struct named_profile 
 		kept_symbols__free(kept);
 		return;
 	}
-	vec_for_each(binary, &profile->binaries)
-		hashmap__put(&kept->last_uses, key_of(&binary->build_id), 0, kept->nr_recordings);
 	dso_store__keep_builds(&kept->store);
 	is_kept = xcalloc(kept->store.dsos.len, sizeof(bool));
 	vec_for_each(dso, &kept->store.dsos) {

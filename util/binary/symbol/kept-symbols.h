@@ -1,7 +1,7 @@
 /* Keeps the symbols of binaries in use from one recording to the next, and lets the others go. */
 #pragma once
 
-#include "analysis/named/named-profile.h"
+#include "base/hashmap.h"
 #include "binary/symbol/dso-store.h"
 
 /* All zeroes is empty. It must not move. */
@@ -14,6 +14,8 @@ struct kept_symbols {
 
 /* For the next recording. */
 struct dso_store *kept_symbols__store(struct kept_symbols *kept, unsigned int workers);
-/* After it was read into @profile, whether or not that failed. */
-void kept_symbols__update(struct kept_symbols *kept, const struct named_profile *profile);
+/* That recording has needed this binary. */
+void kept_symbols__note_use(struct kept_symbols *kept, const struct build_id *build_id);
+/* After its machine is freed, whether or not it could be read. */
+void kept_symbols__end_recording(struct kept_symbols *kept);
 void kept_symbols__free(struct kept_symbols *kept);
