@@ -61,7 +61,7 @@ static int parse_and_run(struct agent_options *agent, int argc, char **argv)
 			   "record this cgroup, also after it is made anew"),
 		OPT_FLAG('a', "all-cpus", &agent->all_cpus, "record everything on all CPUs"),
 		OPT_CALLBACK('F', "freq", &agent->frequency, "hertz",
-			     "samples a second (default: 19 with -a or -G, else 97)",
+			     "samples a second (default: 19 with -a or -G, else 47)",
 			     option_frequency),
 		OPT_FLAG(0, "off-cpu", &agent->off_cpu, "also record where threads wait"),
 		OPT_CALLBACK(0, "off-cpu-thresh", agent, "ms",

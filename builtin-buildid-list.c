@@ -77,7 +77,9 @@ static struct error *list_file(const struct session_options *reading, bool only_
 			       struct strbuf *out)
 {
 	const char *path = reading->input;
-	autoelf struct elf_file *file = path && !str_equal(path, "-") ? elf_file__open(path) : NULL;
+	autoelf struct elf_file *file = path && !str_equal(path, "-") && !reading->more_inputs.len ?
+						elf_file__open(path) :
+						NULL;
 	__cleanup(session__close) struct session session = { 0 };
 
 	if (file)
@@ -111,11 +113,11 @@ static void list_kernel_maps(struct strbuf *out)
 
 static int run_buildid_list(int argc, char **argv)
 {
-	struct session_options reading = { .side = SIDE_BOTH };
+	__cleanup(session_options__free) struct session_options reading = { .side = SIDE_BOTH };
 	bool only_hits = false, kernel = false, kernel_maps = false;
 	const struct option options[] = {
-		OPT_STRING('i', "input", &reading.input, "file",
-			   "a recording, - or an ELF file (default: perf.data)"),
+		OPT_CALLBACK('i', "input", &reading, "file|folder",
+			     "a recording, - or an ELF file (default: perf.data)", option_input),
 		OPTION_FORCE(&reading),
 		OPT_FLAG('H', "with-hits", &only_hits,
 			 "list only the binaries that samples fell in"),

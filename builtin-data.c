@@ -36,6 +36,9 @@ static struct error *check_words(char **words, const struct data_options *data)
 		return data->repaired || !data->json || !*data->json ?
 			       error__new("name the converted file with --to-json") :
 			       NULL;
+	if (data->session.more_inputs.len)
+		return error__new("this command reads one recording, not both %s and %s",
+				  data->session.input, data->session.more_inputs.items[0]);
 	if (data->json || data->with_records || data->session.time)
 		return error__new("--to-json, --all and --time are for 'perf data convert'");
 	return data->repaired && *data->repaired ? NULL :
@@ -73,12 +76,17 @@ static struct error *convert(const struct data_options *data)
 	return NULL;
 }
 
+static void data_options__free(struct data_options *data)
+{
+	session_options__free(&data->session);
+}
+
 static int run_data(int argc, char **argv)
 {
-	struct data_options data = { 0 };
+	__cleanup(data_options__free) struct data_options data = { 0 };
 	const struct option options[] = {
-		OPT_STRING('i', "input", &data.session.input, "file",
-			   "the recording to read, or - (default: perf.data)"),
+		OPT_CALLBACK('i', "input", &data.session, "file",
+			     "the recording to read, or - (default: perf.data)", option_input),
 		OPT_STRING('o', "output", &data.repaired, "file",
 			   "repair: the file to write, or -"),
 		OPT_STRING(0, "to-json", &data.json, "file", "convert: the file to write, or -"),

@@ -13,20 +13,25 @@ from support.reports import samples_by
 BACKGROUND = "left processes running in the background"
 
 
-@pytest.mark.parametrize("command", [
-    ["report"], ["script"], ["annotate"], ["evlist"], ["buildid-list"], ["inject"],
-    ["data", "repair", "-o", "out"], ["kvm", "report"], ["mem", "report"], ["sched", "latency"]])
+@pytest.mark.parametrize("command", [["inject"], ["data", "repair", "-o", "out"]])
 def test_a_second_input_is_refused(perf, command):
     said = perf(*command, "-i", "one", "--input=two", status=129).stderr
     assert "reads one recording, not both one and two" in said
 
 
-@pytest.mark.parametrize("command, subcommand", [
-    ("sched", "latency"), ("sched", "timehist"), ("sched", "script"), ("mem", "report"),
-    ("lock", "contention")])
-def test_an_input_on_each_side_of_a_subcommand_is_refused(perf, command, subcommand):
-    said = perf(command, "-i", "one", subcommand, "-i", "two", status=129).stderr
-    assert "reads one recording, not both one and two" in said
+@pytest.mark.parametrize("line", [
+    *(f"{command} -i one --input=two" for command in [
+        "report", "script", "annotate", "evlist", "buildid-list", "kvm report", "mem report",
+        "sched latency", "data convert --to-json out", "waits", "trace"]),
+    *(f"{command} -i one {subcommand} -i two" for command, subcommand in [
+        ("sched", "latency"), ("sched", "timehist"), ("sched", "script"), ("mem", "report"),
+        ("lock", "contention")])])
+@pytest.mark.parametrize("present, absent", [("one", "two"), ("two", "one")])
+def test_each_of_two_inputs_is_read(perf, line, present, absent):
+    data = Recording()
+    data.sample(0x1000)
+    data.write(present)
+    assert f"cannot open {absent}" in perf(*line.split(), status=None).stderr
 
 
 def test_a_second_event_to_check_is_refused(perf):

@@ -7,11 +7,12 @@
 #include <xxhash.h>
 
 #include "base/clock.h"
-#include "base/mapping.h"
+#include "base/memory.h"
 
 #define SEAL_ATTRIBUTE "user.perf.seal"
 /* A larger file would slow every command down, so it is summed only if it was written to. */
 #define LARGEST_ALWAYS_SUMMED (4UL << 20)
+#define SUMMED_AT_ONCE (128UL << 10)
 
 /* Caches keep this, so its layout is part of the format. */
 struct seal {
@@ -19,12 +20,18 @@ struct seal {
 	u64 original_changed_ns;
 };
 
+/* In parts, so that a large binary does not pass for memory of ours. */
 static u64 checksum_of(int fd)
 {
-	__cleanup(mapping__close) struct mapping contents = { 0 };
+	autofree char *part = xmalloc(SUMMED_AT_ONCE);
+	XXH3_state_t state;
+	ssize_t size;
 
-	error__free(mapping__open(&contents, fd));
-	return XXH3_64bits(contents.size ? contents.bytes : (const u8 *)"", contents.size);
+	XXH3_INITSTATE(&state);
+	XXH3_64bits_reset(&state);
+	for (off_t at = 0; (size = pread(fd, part, SUMMED_AT_ONCE, at)) > 0; at += size)
+		XXH3_64bits_update(&state, part, (size_t)size);
+	return XXH3_64bits_digest(&state);
 }
 
 static bool read_seal(int fd, struct seal *seal)

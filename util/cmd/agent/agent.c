@@ -14,7 +14,7 @@
 /* Primes, so that they do not beat with a program's timers. */
 #define FREQUENCY_OF_CPUS 19
 /* A new thread's first sample comes only after a whole period, so a low rate misses short ones. */
-#define FREQUENCY_OF_TASKS 97
+#define FREQUENCY_OF_TASKS 47
 #define COMPRESSION_LEVEL 3
 #define CGROUP_POLL_MS 50
 

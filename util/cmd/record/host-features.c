@@ -88,7 +88,7 @@ static void add_topology_number(struct strbuf *payload, int cpu, const char *nam
 	strbuf__add_u32(payload, (u32)file_read_number(-1, CPU_FOLDER "/topology/%s", cpu, name));
 }
 
-static void describe_topology(struct feature_set *features, const int_vec *cpus, int nr_present)
+static void describe_siblings(struct feature_set *features, const int_vec *cpus, int nr_present)
 {
 	struct strbuf *payload = features__begin(features, FEATURE_CPU_TOPOLOGY);
 
@@ -238,6 +238,12 @@ static void describe_caches(struct feature_set *features, const int_vec *cpus)
 	}
 }
 
+static int count_present(int_vec *online)
+{
+	error__free(cpus_online(online));
+	return MAX(get_nprocs_conf(), online->len ? vec_last(online) + 1 : 0);
+}
+
 void features__describe_host(struct feature_set *features)
 {
 	autofree char *description = cpu_description();
@@ -245,11 +251,9 @@ void features__describe_host(struct feature_set *features)
 	autovec int_vec cpus = { 0 };
 	const struct utsname *system = host_system();
 	struct sysinfo memory = { 0 };
-	int nr_present;
+	int nr_present = count_present(&cpus);
 
 	sysinfo(&memory);
-	error__free(cpus_online(&cpus));
-	nr_present = MAX(get_nprocs_conf(), cpus.len ? vec_last(&cpus) + 1 : 0);
 	set_string(features, FEATURE_HOSTNAME, system->nodename);
 	set_string(features, FEATURE_OSRELEASE, system->release);
 	set_string(features, FEATURE_VERSION, FULL_VERSION);
@@ -261,7 +265,14 @@ void features__describe_host(struct feature_set *features)
 	strbuf__add_u64(features__begin(features, FEATURE_TOTAL_MEM),
 			(u64)memory.totalram * memory.mem_unit >> 10);
 	describe_command_line(features);
-	describe_topology(features, &cpus, nr_present);
+}
+
+void features__describe_topology(struct feature_set *features)
+{
+	autovec int_vec cpus = { 0 };
+	int nr_present = count_present(&cpus);
+
+	describe_siblings(features, &cpus, nr_present);
 	describe_nodes(features);
 	describe_pmus(features);
 	describe_kinds_of_core(features);

@@ -13,6 +13,7 @@
 
 /* A file's date is coarse, and the clock may have been set. */
 #define DATE_SLACK_NS NSEC_PER_SEC
+#define MAP_AWAITED_NS (3 * NSEC_PER_SEC)
 #define BYTES_READ_AT_ONCE (256UL << 10)
 #define LONGEST_NAME 4096
 
@@ -31,7 +32,7 @@ struct named_jit {
 	int map;	 /* or -1 */
 	u64 bytes_read;
 	u64 next_batch;	   /* in which the map is read on */
-	u64 searched_in;   /* the last piece in which its descriptors were searched for it */
+	u64 searched_in;   /* the last piece in which it was looked for */
 	u64 lacked_map_in; /* the last piece with a sample from before there was one */
 	bool is_fed;	   /* its lines come as records */
 };
@@ -61,19 +62,22 @@ static void add_lines(struct named_jit *jit, char *lines)
 	vec_for_each(entry, &entries) {
 		size_t length = strnlen(entry->name, LONGEST_NAME);
 		u64 end = entry->start + entry->size;
-		struct jit_function *function;
+		struct jit_function *function, **found;
 
 		if (end < entry->start)
 			continue;
-		while ((function = find_overlap(jit, entry->start, end))) {
-			tdelete(function, &jit->functions, compare_functions);
-			free(function);
-		}
 		function = xcalloc(1, sizeof(*function) + length + 1);
 		function->start = entry->start;
 		function->end = end;
 		memcpy(function->name, entry->name, length);
-		if (!tsearch(function, &jit->functions, compare_functions))
+		while ((found = tsearch(function, &jit->functions, compare_functions)) &&
+		       *found != function) {
+			struct jit_function *replaced = *found;
+
+			tdelete(replaced, &jit->functions, compare_functions);
+			free(replaced);
+		}
+		if (!found)
 			free(function);
 	}
 }
@@ -163,13 +167,12 @@ bool jit_names__take(struct jit_names *names, const struct record_header *record
 	return true;
 }
 
-/* A server may have many thousands of descriptors, so those are searched seldom. */
+/* Most processes with anonymous code never write one, so it is looked for only now and then. */
 static void open_map(const struct jit_names *names, struct named_jit *jit)
 {
-	autoclose int private_tmp = process__open_private_tmp(jit->pid);
-	autoclose int map = jit->searched_in == names->piece ?
-				    jit_map__open(private_tmp, process__inner_pid(jit->pid)) :
-				    jit_map__open_of(jit->pid);
+	bool is_young = clock_now_ns(CLOCK_REALTIME) < jit->started + MAP_AWAITED_NS;
+	autoclose int map =
+		is_young || jit->searched_in != names->piece ? jit_map__open_of(jit->pid) : -1;
 	struct stat status;
 
 	jit->searched_in = names->piece;

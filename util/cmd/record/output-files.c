@@ -60,6 +60,7 @@ struct sink *output_files__prepare(struct output_files *files)
 	sink__init(sink, options);
 	sink->runtimes = &files->runtimes;
 	sink->waits = files->waits;
+	sink->symbols = options->rotation.given ? &files->symbols : NULL;
 	sink->no_build_ids = options->no_buildid;
 	if (options->clock.given)
 		describe_chosen_clock(&sink->features, options->clock.id);
@@ -167,6 +168,7 @@ void output_files__free(struct output_files *files)
 	free_sink(steal(files->current));
 	free_sink(steal(files->next));
 	live_runtimes__free(&files->runtimes);
+	kept_symbols__free(&files->symbols);
 	free(steal(files->path));
 	str_vec__free(&files->finished);
 }

@@ -16,6 +16,7 @@ struct output_files {
 
 	/* Private. */
 	struct sink *next;
+	struct kept_symbols symbols;
 	char *path;
 	u64 opened_ns;
 	str_vec finished; /* oldest first */

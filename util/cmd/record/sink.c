@@ -2,12 +2,16 @@
 
 #include <sys/mman.h>
 
+#include "base/clock.h"
 #include "base/thread.h"
 #include "binary/symbol/cache-space.h"
 #include "cmd/record/host-features.h"
 #include "cmd/record/unwind-check.h"
 #include "format/data/tracing-data.h"
 #include "model/machine/mappings.h"
+
+#define COMMIT_INTERVAL_WITHOUT_END_NS NSEC_PER_SEC
+#define MOST_UNCOMMITTED (64UL << 10)
 
 void sink__init(struct sink *sink, const struct record_options *options)
 {
@@ -130,16 +134,34 @@ static void count_record(struct sink *sink, const struct record_header *record)
 	}
 }
 
-static struct error *commit(struct sink *sink, const struct strbuf *records)
+static struct error *append(struct sink *sink, const struct strbuf *records)
 {
 	if (!records->len)
 		return NULL;
-	LOCKED(&sink->lock);
-	records__for_each(record, records, 0)
-		count_record(sink, record);
 	store_sample_times(sink);
 	TRY(writer__append(&sink->writer, records->data, records->len));
 	__atomic_store_n(&sink->bytes_written, sink->writer.data_size, __ATOMIC_RELAXED);
+	return NULL;
+}
+
+/* At a low rate, a commit for each round would cost more, in time and in bytes, than its samples.
+ */
+static struct error *commit(struct sink *sink, const struct strbuf *records, u64 horizon)
+{
+	struct strbuf *uncommitted = &sink->uncommitted;
+
+	LOCKED(&sink->lock);
+	records__for_each(record, records, 0)
+		count_record(sink, record);
+	if (!sink->options->steward)
+		return append(sink, records);
+	strbuf__add(uncommitted, strbuf__str(records), records->len);
+	if (horizon != NO_HORIZON && monotonic_ns() < sink->next_commit_ns &&
+	    uncommitted->len < MOST_UNCOMMITTED)
+		return NULL;
+	sink->next_commit_ns = monotonic_ns() + COMMIT_INTERVAL_WITHOUT_END_NS;
+	TRY(append(sink, uncommitted));
+	strbuf__clear(uncommitted);
 	return NULL;
 }
 
@@ -165,7 +187,7 @@ static struct error *rewrite(void *context, const struct strbuf *batch, u64 hori
 	live_runtimes__end_batch(sink->runtimes, &sink->unwinder.rewritten_events, out);
 	if (ends_round && out->len && (!sink->waits || waits__end_round(sink->waits)))
 		record__add_empty(out, RECORD_FINISHED_ROUND);
-	return commit(sink, out);
+	return commit(sink, out, horizon);
 }
 
 struct error *sink__open(struct sink *sink, const char *path, struct strbuf *first_records)
@@ -181,7 +203,8 @@ struct error *sink__open(struct sink *sink, const char *path, struct strbuf *fir
 		TRY(tracing_data__collect(evlist,
 					  features__begin(&sink->features, FEATURE_TRACING_DATA)));
 	if (sink->options->call_graph.mode == CALL_GRAPH_AUTO || unwinds) {
-		record_unwinder__init(&sink->unwinder, sink->options, sink->binaries.held);
+		record_unwinder__init(&sink->unwinder, sink->options, sink->binaries.held,
+				      sink->symbols);
 		sink->unwinder.runtimes = sink->runtimes;
 		live_runtimes__begin_file(sink->runtimes);
 		evlist = &sink->unwinder.rewritten_events;
@@ -192,6 +215,9 @@ struct error *sink__open(struct sink *sink, const char *path, struct strbuf *fir
 				  &evlist__at(evlist, sink->options->switches->index)->layout,
 				  &sink->unwinder, &sink->rewritten);
 	features__describe_host(&sink->features);
+	/* On a large machine it would be most of a short piece. */
+	if (!sink->options->steward)
+		features__describe_topology(&sink->features);
 	if (evlist__sample_type(evlist) & PERF_SAMPLE_PHYS_ADDR)
 		features__describe_memory_blocks(&sink->features);
 	features__describe_events(&sink->features, evlist);
@@ -207,7 +233,8 @@ struct error *sink__open(struct sink *sink, const char *path, struct strbuf *fir
 
 struct error *sink__write(struct sink *sink, struct strbuf *records, u64 horizon)
 {
-	TRY(sink->queue ? batch_queue__add(sink->queue, records, horizon) : commit(sink, records));
+	TRY(sink->queue ? batch_queue__add(sink->queue, records, horizon) :
+			  commit(sink, records, horizon));
 	strbuf__clear(records);
 	return NULL;
 }
@@ -247,6 +274,7 @@ void sink__free(struct sink *sink)
 	}
 	ordering__free(&sink->ordering);
 	strbuf__free(&sink->rewritten);
+	strbuf__free(&sink->uncommitted);
 	recorded_binaries__free(&sink->binaries);
 	writer__close(&sink->writer);
 	free(steal(sink->final_path));

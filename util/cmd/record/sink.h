@@ -44,6 +44,7 @@ struct sink {
 	struct feature_set features;	/* the caller may add to them before sink__open() */
 	struct waits *waits;		/* likewise, with --off-cpu; it is not owned */
 	struct live_runtimes *runtimes; /* likewise, and always */
+	struct kept_symbols *symbols;	/* likewise, if more files follow */
 	bool no_build_ids;		/* likewise */
 	bool keep_old;	    /* a previous file becomes PATH.old; true unless the caller clears it */
 	bool checks_stacks; /* sink__finish() reads the file back, to warn of incomplete ones;
@@ -58,6 +59,8 @@ struct sink {
 	struct ordering ordering;
 	struct record_unwinder unwinder;
 	struct strbuf rewritten;
+	struct strbuf uncommitted;
+	u64 next_commit_ns;
 	pthread_mutex_t lock; /* guards the features and the binaries against that thread */
 	u64 bytes_written;    /* atomic */
 };

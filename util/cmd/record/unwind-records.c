@@ -65,7 +65,7 @@ static void describe_rewritten_events(struct evlist *rewritten,
 }
 
 void record_unwinder__init(struct record_unwinder *unwinder, const struct record_options *options,
-			   struct held_files *held)
+			   struct held_files *held, struct kept_symbols *kept)
 {
 	s64 walk_limit =
 		file_read_number(USUAL_KERNEL_STACK_LIMIT, "/proc/sys/kernel/perf_event_max_stack");
@@ -83,8 +83,10 @@ void record_unwinder__init(struct record_unwinder *unwinder, const struct record
 	*unwinder = (struct record_unwinder){ .events = &options->evlist,
 					      .kernel_walk_limit = (size_t)walk_limit };
 	describe_rewritten_events(&unwinder->rewritten_events, options);
-	dso_store__init(&unwinder->store);
-	machine__init(&unwinder->machine, &unwinder->store, &symbols, host_system()->machine);
+	unwinder->symbols = kept ?: &unwinder->own_symbols;
+	machine__init(&unwinder->machine,
+		      kept_symbols__store(unwinder->symbols, pool__default_workers()), &symbols,
+		      host_system()->machine);
 	unwinder__init(&unwinder->unwinder, &unwinder->machine);
 }
 
@@ -101,8 +103,12 @@ void record_unwinder__sweep(struct record_unwinder *unwinder)
 void record_unwinder__free(struct record_unwinder *unwinder)
 {
 	unwinder__free(&unwinder->unwinder);
+	vec_for_each(map, &unwinder->machine.maps)
+		kept_symbols__note_use(unwinder->symbols, &(*map)->dso->build_id);
 	machine__free(&unwinder->machine);
-	dso_store__free(&unwinder->store);
+	if (unwinder->symbols && unwinder->symbols != &unwinder->own_symbols)
+		kept_symbols__end_recording(unwinder->symbols);
+	kept_symbols__free(&unwinder->own_symbols);
 	evlist__free(&unwinder->rewritten_events);
 	ticked_threads__free(&unwinder->ticked);
 	vec_free(&unwinder->chain);

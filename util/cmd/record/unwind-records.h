@@ -1,6 +1,7 @@
 /* Rewrites samples that carry registers and a copy of the stack into samples with a call chain. */
 #pragma once
 
+#include "binary/symbol/kept-symbols.h"
 #include "cmd/record/live-runtimes.h"
 #include "cmd/record/record-options.h"
 #include "cmd/record/ticked-threads.h"
@@ -12,7 +13,7 @@ struct record_unwinder {
 	struct live_runtimes *runtimes; /* the caller sets it; it is not owned */
 
 	/* Private. */
-	struct dso_store store;
+	struct kept_symbols *symbols, own_symbols;
 	struct machine machine;
 	struct unwinder unwinder;
 	struct ticked_threads ticked;
@@ -23,9 +24,9 @@ struct record_unwinder {
 	struct strbuf out;
 };
 
-/* It must not move, and @options and @held must outlive it. */
+/* It must not move, and what it is given must outlive it. @held and @symbols may be NULL. */
 void record_unwinder__init(struct record_unwinder *unwinder, const struct record_options *options,
-			   struct held_files *held);
+			   struct held_files *held, struct kept_symbols *symbols);
 /* Reads the unwind data that JITs have written since the last batch. */
 void record_unwinder__begin_batch(struct record_unwinder *unwinder);
 /*

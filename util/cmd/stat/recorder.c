@@ -99,6 +99,7 @@ struct error *count_recorder__start(struct count_recorder *recorder, struct coun
 	}
 	vec_extend_to(&recorder->tool_totals, evlist__count(evlist), 0);
 	features__describe_host(&recorder->features);
+	features__describe_topology(&recorder->features);
 	features__describe_events(&recorder->features, evlist);
 	features__begin(&recorder->features, FEATURE_STAT);
 	describe_run(counting, &records);

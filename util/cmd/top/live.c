@@ -149,6 +149,7 @@ static struct error *open_session(struct live *live)
 	__cleanup(features__free) struct feature_set features = { 0 };
 
 	features__describe_host(&features);
+	features__describe_topology(&features);
 	evlist__for_each(evsel, evlist) {
 		if (evsel->tracepoint && !features.present[FEATURE_TRACING_DATA])
 			TRY(tracing_data__collect(

@@ -6,7 +6,7 @@ struct unwinding *unwinding__new(const struct record_options *options,
 	struct unwinding *unwinding = xcalloc(1, sizeof(*unwinding));
 
 	live_runtimes__init(&unwinding->runtimes, options->runtimes, false);
-	record_unwinder__init(&unwinding->unwinder, options, NULL);
+	record_unwinder__init(&unwinding->unwinder, options, NULL, NULL);
 	unwinding->unwinder.runtimes = &unwinding->runtimes;
 	unwinding->python = python;
 	return unwinding;

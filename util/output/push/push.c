@@ -140,7 +140,9 @@ static struct error *read_series(struct pusher *pusher, const struct session_opt
 	if (!request.with_lines && session.inline_frames == TRISTATE_UNSET)
 		session.inline_frames = TRISTATE_NO;
 	error = named_profile__read(&set->profile, &request, path);
-	kept_symbols__update(&pusher->symbols, &set->profile);
+	vec_for_each(binary, &set->profile.binaries)
+		kept_symbols__note_use(&pusher->symbols, &binary->build_id);
+	kept_symbols__end_recording(&pusher->symbols);
 	if (error || !set->profile.samples.len)
 		return error;
 	if (session.chosen_event)
