@@ -97,7 +97,7 @@ const struct lack all_lacks[] = {
 	{ "report", LACKS_SORT_KEY, "type typecln typeoff", "use symbol_daddr" },
 	{ "report", LACKS_SORT_KEY, "cache dtlb memory op", "use mem or tlb" },
 	{ "report", LACKS_SORT_KEY, "weight1 weight2 weight3",
-	  "use weight, ins_lat or p_stage_cyc" },
+	  "use 'weight', 'ins_lat' or 'p_stage_cyc'" },
 	{ "report", LACKS_SORT_KEY,
 	  "callchain_branch_abort callchain_branch_cycles callchain_branch_predicted ipc_lbr "
 	  "local_retire_lat retire_lat simd",

@@ -28,7 +28,8 @@ static void take_record(struct tool *tool, struct session *session,
 	if (event->record->type != PERF_RECORD_READ)
 		return;
 	if (!sample__decode_read(&own->layout, event->record, &read, &details)) {
-		sample_totals__count_malformed(&session->totals.samples, event->offset);
+		sample_totals__count_malformed(&session->totals.samples, event->offset,
+					       event->record->type);
 		return;
 	}
 	if (!filter__takes_task(&session->options->filter, read.pid, read.tid))

@@ -43,7 +43,8 @@ static void send_counts(struct dispatcher *dispatcher, struct pending_sample pen
 		patch->period = reading.value - (reading.value >= *previous ? *previous : 0);
 		*previous = reading.value;
 		if (!patch->evsel)
-			sample_totals__count_malformed(dispatcher->totals, pending.offset);
+			sample_totals__count_malformed(dispatcher->totals, pending.offset,
+						       PERF_RECORD_SAMPLE);
 		else if (patch->period)
 			send(dispatcher, pending);
 	}
@@ -124,7 +125,8 @@ static void settle(struct dispatcher *dispatcher, struct pending_sample pending)
 	struct sample sample;
 
 	if (!sample__decode(&pending.evsel->layout, pending.record, &sample, &details)) {
-		sample_totals__count_malformed(dispatcher->totals, pending.offset);
+		sample_totals__count_malformed(dispatcher->totals, pending.offset,
+					       PERF_RECORD_SAMPLE);
 		return;
 	}
 	dispatcher->totals->good_samples++;
@@ -145,7 +147,7 @@ void dispatcher__add(struct dispatcher *dispatcher, const struct record_header *
 					  .evsel = evlist__event_of(dispatcher->evlist, record) };
 
 	if (unlikely(!pending.evsel || record->size < pending.evsel->layout.sample.size))
-		sample_totals__count_malformed(dispatcher->totals, offset);
+		sample_totals__count_malformed(dispatcher->totals, offset, PERF_RECORD_SAMPLE);
 	else if (unlikely(pending.evsel == dispatcher->joined_waits ||
 			  is_followed_allocation(dispatcher, pending.evsel) ||
 			  depends_on_other_records(&pending.evsel->layout, record)))

@@ -63,10 +63,12 @@ const u32_vec *session_event__waker_stack(const struct session_event *event,
 	return &worker->waker_stack.frames;
 }
 
-void sample_totals__count_malformed(struct sample_totals *totals, u64 offset)
+void sample_totals__count_malformed(struct sample_totals *totals, u64 offset, u32 type)
 {
-	if (!totals->malformed++ || offset < totals->first_malformed_offset)
-		totals->first_malformed_offset = offset;
+	if (totals->malformed++ && offset >= totals->first_malformed_offset)
+		return;
+	totals->first_malformed_offset = offset;
+	totals->first_malformed_type = type;
 }
 
 void sample_totals__merge(struct sample_totals *totals, struct sample_totals *part)
@@ -80,7 +82,8 @@ void sample_totals__merge(struct sample_totals *totals, struct sample_totals *pa
 		sum->selected_period += part->events.items[i].selected_period;
 	}
 	if (part->malformed) {
-		sample_totals__count_malformed(totals, part->first_malformed_offset);
+		sample_totals__count_malformed(totals, part->first_malformed_offset,
+					       part->first_malformed_type);
 		totals->malformed += part->malformed - 1;
 	}
 	totals->good_samples += part->good_samples;

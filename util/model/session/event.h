@@ -29,6 +29,7 @@ struct sample_totals {
 	u64 good_samples;
 	u64 malformed; /* records that are too short, or of no known event */
 	u64 first_malformed_offset;
+	u32 first_malformed_type;
 	u64 other_side; /* samples left out as the guest's or the host's */
 };
 
@@ -114,6 +115,6 @@ static inline struct event_totals *sample_totals__of(struct sample_totals *total
 	return &totals->events.items[evsel->index];
 }
 
-void sample_totals__count_malformed(struct sample_totals *totals, u64 offset);
+void sample_totals__count_malformed(struct sample_totals *totals, u64 offset, u32 type);
 /* Moves all of @part over. */
 void sample_totals__merge(struct sample_totals *totals, struct sample_totals *part);

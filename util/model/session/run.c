@@ -86,7 +86,7 @@ static void deliver_other(struct session *session, const struct record_header *r
 	if (heap_ledger__is_open(&session->dispatcher.heap))
 		heap_ledger__note(&session->dispatcher.heap, &event);
 	if (!apply(session, &event))
-		sample_totals__count_malformed(&session->totals.samples, offset);
+		sample_totals__count_malformed(&session->totals.samples, offset, record->type);
 	else if (tool->record)
 		tool->record(tool, session, &event);
 	if (!tool->is_parallel && tool->out && !output__relieve(tool->out))
@@ -304,8 +304,10 @@ static void warn_of_losses(const struct session *session, const struct tool *too
 	if (session->dispatcher.heap.totals.has_lost_frees)
 		log_warning("%s: frees were lost, so it has no heap-peak or heap-live", name);
 	if (totals->samples.malformed)
-		log_warning("%s: skipped %llu damaged records, the first at offset %llu", name,
-			    totals->samples.malformed, totals->samples.first_malformed_offset);
+		log_warning("%s: skipped %llu damaged records, the first at offset %#llx: %s (%u)",
+			    name, totals->samples.malformed, totals->samples.first_malformed_offset,
+			    record_type__name(totals->samples.first_malformed_type) ?: "unknown",
+			    totals->samples.first_malformed_type);
 	if (session->queue.late_records)
 		log_warning("%s: %llu records came too late to be put in time order, so some "
 			    "samples may have the wrong names",

@@ -33,7 +33,8 @@ static inline void deliver(struct tool *tool, struct session *session,
 
 	if (unlikely(!sample__decode(&pending->evsel->layout, pending->record, &event.sample,
 				     &details))) {
-		sample_totals__count_malformed(&worker->totals, pending->offset);
+		sample_totals__count_malformed(&worker->totals, pending->offset,
+					       PERF_RECORD_SAMPLE);
 		return;
 	}
 	event.record = pending->record;
