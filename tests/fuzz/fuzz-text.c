@@ -18,6 +18,7 @@
 #include "cmd/probe/filter.h"
 #include "cmd/probe/name-match.h"
 #include "cmd/probe/spec.h"
+#include "cmd/record/record-options.h"
 #include "format/event/parse.h"
 #include "model/runtime/java/layout.h"
 #include "model/runtime/java/streams.h"
@@ -103,9 +104,15 @@ static void parse_columns(const char *text)
 	column_layout__free(&layout);
 }
 
-static void parse_call_graph(const char *text)
+static void parse_option_values(const char *text)
 {
+	struct threads_request threads = { 0 };
+
 	error__free(option_call_graph(&(struct graph_options){ 0 }, text));
+	error__free(option_call_graph_mode(&(struct call_graph_request){ 0 }, text));
+	error__free(option_synthesis(&(u32){ 0 }, text));
+	error__free(option_threads(&threads, text));
+	vec_free(&threads.affinity);
 }
 
 static void parse_cache_limits(const char *text)
@@ -197,13 +204,13 @@ int LLVMFuzzerTestOneInput(const u8 *bytes, size_t size)
 		void (*parse)(const char *path_or_text);
 		bool reads_file;
 	} parsers[] = {
-		{ parse_config, true },	       { parse_kallsyms, true },
-		{ parse_jit_map, true },       { parse_time, false },
-		{ parse_events, false },       { parse_columns, false },
-		{ parse_call_graph, false },   { parse_probe, false },
-		{ parse_cache_limits, false }, { parse_link_name, false },
-		{ parse_package_index, true }, { parse_suite, false },
-		{ parse_v8_name, false },      { parse_jitdump, true },
+		{ parse_config, true },		{ parse_kallsyms, true },
+		{ parse_jit_map, true },	{ parse_time, false },
+		{ parse_events, false },	{ parse_columns, false },
+		{ parse_option_values, false }, { parse_probe, false },
+		{ parse_cache_limits, false },	{ parse_link_name, false },
+		{ parse_package_index, true },	{ parse_suite, false },
+		{ parse_v8_name, false },	{ parse_jitdump, true },
 		{ parse_java_tables, true },
 	};
 	autofree char *text = NULL;
