@@ -28,8 +28,9 @@
 #define LOOK_INTERVAL_NS (8 * NSEC_PER_MSEC)
 #define LOOK_INTERVAL_FOR_A_DESCRIPTOR_NS (20 * NSEC_PER_USEC)
 #define LONGEST_LOOK_INTERVAL_NS (250 * NSEC_PER_MSEC)
-/* Without end, looks are dear. They come often only while programs start, or a JVM is read. */
-#define HASTY_LOOK_INTERVAL_WITHOUT_END_NS (40 * NSEC_PER_MSEC)
+/* Without end, looks are dear. They come sooner only while programs start, or a JVM is read. */
+#define LOOK_INTERVAL_AFTER_A_MAPPING_NS (40 * NSEC_PER_MSEC)
+#define HASTY_LOOK_INTERVAL_WITHOUT_END_NS (120 * NSEC_PER_MSEC)
 #define HASTE_AFTER_A_MAPPING_NS (2 * NSEC_PER_SEC)
 #define LARGEST_IDLE_BATCH (8UL << 20)
 
@@ -320,13 +321,15 @@ static void take_signals(struct recorder *recorder)
 
 static u64 look_interval(const struct recorder *recorder)
 {
-	bool in_haste = recorder->files.runtimes.wants_haste ||
-			monotonic_ns() < MAX(recorder->last_mapping_ns, recorder->start_ns) +
-						 HASTE_AFTER_A_MAPPING_NS;
-	u64 least = !recorder->options->steward ? LOOK_INTERVAL_NS :
-		    in_haste			? HASTY_LOOK_INTERVAL_WITHOUT_END_NS :
-						  LONGEST_LOOK_INTERVAL_NS;
+	u64 least = LONGEST_LOOK_INTERVAL_NS;
 
+	if (!recorder->options->steward)
+		least = LOOK_INTERVAL_NS;
+	else if (monotonic_ns() <
+		 MAX(recorder->last_mapping_ns, recorder->start_ns) + HASTE_AFTER_A_MAPPING_NS)
+		least = LOOK_INTERVAL_AFTER_A_MAPPING_NS;
+	else if (recorder->files.runtimes.wants_haste)
+		least = HASTY_LOOK_INTERVAL_WITHOUT_END_NS;
 	return MIN(MAX(least, recorder->watched.len * LOOK_INTERVAL_FOR_A_DESCRIPTOR_NS),
 		   LONGEST_LOOK_INTERVAL_NS);
 }
