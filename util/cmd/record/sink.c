@@ -185,7 +185,9 @@ static struct error *rewrite(void *context, const struct strbuf *batch, u64 hori
 	if (sink->waits && horizon == NO_HORIZON)
 		waits__end_file(sink->waits);
 	live_runtimes__end_batch(sink->runtimes, &sink->unwinder.rewritten_events, out);
-	if (ends_round && out->len && (!sink->waits || waits__end_round(sink->waits)))
+	/* Each round is compressed by itself, so without end there is one for each commit. */
+	if (ends_round && out->len && (!sink->waits || waits__end_round(sink->waits)) &&
+	    monotonic_ns() >= sink->next_commit_ns)
 		record__add_empty(out, RECORD_FINISHED_ROUND);
 	return commit(sink, out, horizon);
 }
