@@ -81,7 +81,6 @@ bool allocator__has(const void *address)
 }
 
 #define IS_READY() (likely(is_found) || allocator__find())
-#define SAMPLED(call, size) (likely(!sampler__is_due(size)) ? (call) : sampler__take(call, size))
 
 INTERPOSED void *malloc(size_t size)
 {
@@ -114,13 +113,18 @@ static void *move_early(void *memory, size_t size)
 	return moved;
 }
 
+static void *call_realloc(void *memory, size_t size, int flags)
+{
+	return next.realloc(memory, size);
+}
+
 /* It counts as a free and a new allocation, even if the memory stays where it is. */
 INTERPOSED void *realloc(void *ptr, size_t size)
 {
 	if (unlikely(is_early(ptr)) || !IS_READY())
 		return move_early(ptr, size);
 	if (unlikely(sampled__may_have((uintptr_t)ptr)) && ptr)
-		return SAMPLED(sampler__move(next.realloc, ptr, size), size);
+		return SAMPLED(sampler__move(call_realloc, ptr, size, 0), size);
 	return SAMPLED(next.realloc(ptr, size), size);
 }
 

@@ -197,7 +197,8 @@ static bool change_key(uintptr_t from, uintptr_t to)
 	return was_there;
 }
 
-void *sampler__move(__typeof__(realloc) *reallocate, void *memory, size_t size)
+void *sampler__move(void *(*reallocate)(void *memory, size_t size, int flags), void *memory,
+		    size_t size, int flags)
 {
 	uintptr_t key = (uintptr_t)memory;
 	int saved_errno;
@@ -206,8 +207,8 @@ void *sampler__move(__typeof__(realloc) *reallocate, void *memory, size_t size)
 	if (is_busy)
 		channel->lost_frees++;
 	if (is_busy || !change_key(key, key | MOVING_TAG))
-		return reallocate(memory, size);
-	moved = reallocate(memory, size);
+		return reallocate(memory, size, flags);
+	moved = reallocate(memory, size, flags);
 	if (!moved && size) {
 		change_key(key | MOVING_TAG, key);
 		return NULL;

@@ -30,6 +30,8 @@ static inline bool sampler__is_due(size_t size)
 void *sampler__take(void *memory, size_t size);
 void *sampler__take_mapping(void *memory, size_t size);
 
+#define SAMPLED(call, size) (likely(!sampler__is_due(size)) ? (call) : sampler__take(call, size))
+
 void sampler__release_slowly(void *memory);
 
 /* Before the memory is freed, or another thread could have it first. */
@@ -40,7 +42,8 @@ static inline void sampler__release(void *memory)
 }
 
 /* Calls @reallocate, and takes it for a free of @memory unless it fails. */
-void *sampler__move(__typeof__(realloc) *reallocate, void *memory, size_t size);
+void *sampler__move(void *(*reallocate)(void *memory, size_t size, int flags), void *memory,
+		    size_t size, int flags);
 
 /* Before it is unmapped. Returns whether a mapping that was taken begins there. */
 bool sampler__release_mapping(void *memory, size_t size);

@@ -147,3 +147,12 @@ def test_pythons_frames(perf):
                 key=lambda sample: sample[2])[3]
     assert [name for name in stack if ".py:" in name] == [
         "hoard.py:hoard", "hoard.py:handle", "hoard.py:<module>"]
+
+
+@pytest.mark.parametrize("allocator", ALLOCATORS)
+def test_jemallocs_own_calls_are_seen_and_work_without_it(perf, program, allocator):
+    record_heap(perf, program("heap/extended.c", "-O0", "-g", "-fPIE", "-pie"), interval=1,
+                allocator=allocator)
+    found = weights_under(perf)
+    assert [found["heap-alloc"][site] for site in ("tidy", "leak")] == [54321, 601000]
+    assert [found["heap-live"][site] for site in ("tidy", "leak")] == [0, 1000]
