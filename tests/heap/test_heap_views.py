@@ -112,6 +112,15 @@ def test_compare_names_the_function_that_allocates_more(perf, copies):
             if row["finding"] == "slower"] == [("copy", 4_000_000)]
 
 
+def test_a_suite_calls_a_heap_larger(perf, copies):
+    Path("suite").write_text(f"[more]\nold = {copies} 100\nnew = {copies} 500\n"
+                             f"[less]\nold = {copies} 500\nnew = {copies} 100\n")
+    text = perf("compare", "--heap=1", "-r", "2", "--warmup", "0", "--suite", "suite",
+                "--threshold", "1", status=1).stdout
+    assert text.startswith("2 benchmarks, of which 1 larger, 1 not larger")
+    assert re.search(r"less +smaller", text) and not re.search("slow|fast", text)
+
+
 def test_compare_of_the_heap_ignores_time(perf, copies):
     done = perf("compare", "--heap=1", "-r", "2", "--warmup", "0", "--json",
                 f"{copies} 0; sleep 0.0", f"{copies} 0; sleep 0.2")

@@ -105,7 +105,9 @@ static void try_candidate(struct bisection *bisection, struct candidate *candida
 	}
 	if (!bisection->plan->session.quiet && !stop_signal)
 		log_status("%.12s: %s", candidate->commit,
-			   candidate->skipped_for ?: outcome__name(outcome));
+			   candidate->skipped_for ?:
+						    experiment_outcome__word(
+							    outcome, experiment__is_of_heap(bisection->evidence)));
 	error__free(error);
 	drop_experiment(experiment);
 }
@@ -136,6 +138,10 @@ static void write_page(const struct bisection *bisection, struct strbuf *out)
 						      { "Verdict", false },
 						      { "Subject", true } };
 	struct page page = { .out = out, .markdown = bisection->plan->check.markdown };
+	bool is_of_heap = experiment__is_of_heap(bisection->evidence);
+	autofree char *heading = xasprintf(
+		"The first %s%s", is_of_heap ? "commit that allocates more" : "slow commit",
+		bisection->first_suspect == bisection->slow ? "" : " is one of these");
 
 	page__begin_table(&page, columns, ARRAY_SIZE(columns));
 	for (size_t i = bisection->first_suspect; i <= bisection->slow; i++) {
@@ -143,12 +149,11 @@ static void write_page(const struct bisection *bisection, struct strbuf *out)
 		autofree char *commit = xasprintf("%.12s", candidate->commit ?: "none");
 
 		page__cell(&page, commit);
-		page__cell(&page, candidate->skipped_for ?: outcome__name(OUTCOME_SLOWER));
+		page__cell(&page, candidate->skipped_for ?:
+					  experiment_outcome__word(OUTCOME_SLOWER, is_of_heap));
 		page__cell(&page, candidate->subject);
 	}
-	page__end_table(&page, bisection->first_suspect == bisection->slow ?
-				       "The first slow commit" :
-				       "The first slow commit is one of these");
+	page__end_table(&page, heading);
 	verdict__write_page(&bisection->evidence->check.verdict, page.markdown,
 			    bisection->plan->session.verbose, page__begin_block(&page));
 }

@@ -332,3 +332,10 @@ void experiment__free(struct experiment *experiment)
 	error__free(steal(experiment->failure));
 	strbuf__free(&experiment->last_words);
 }
+
+const char *experiment_outcome__word(enum outcome outcome, bool is_of_heap)
+{
+	if (is_of_heap && outcome == OUTCOME_SLOWER)
+		return "larger";
+	return is_of_heap && outcome == OUTCOME_NOT_SLOWER ? "not larger" : outcome__name(outcome);
+}

@@ -50,6 +50,14 @@ void experiments__run(struct experiment *experiments, size_t count,
 void experiment__tell_of_kept_runs(const struct experiment *experiment);
 void experiment__free(struct experiment *experiment);
 
+/* For people: a heap is larger rather than slower. JSON has outcome__name(). */
+const char *experiment_outcome__word(enum outcome outcome, bool is_of_heap);
+
+static inline bool experiment__is_of_heap(const struct experiment *experiment)
+{
+	return !experiment->failure && experiment->check.verdict.runs->heap_event;
+}
+
 static inline enum outcome experiment__outcome(const struct experiment *experiment)
 {
 	return experiment->failure ? OUTCOME_ERROR : experiment->check.verdict.outcome;

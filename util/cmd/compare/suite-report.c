@@ -42,13 +42,17 @@ enum outcome suite_report__outcome(const struct suite_report *report)
 static void add_headline(const struct suite_report *report, struct strbuf *out)
 {
 	const char *before = ", of which ";
+	bool is_of_heap = false;
 
+	for (size_t i = 0; i < report->count; i++)
+		is_of_heap |= experiment__is_of_heap(&report->experiments[i]);
 	strbuf__addf(out, "%zu benchmark%s", report->count, report->count == 1 ? "" : "s");
 	for (size_t i = 0; i < ARRAY_SIZE(worst_first); i++) {
 		size_t count = count_with(report, worst_first[i]);
 
 		if (count) {
-			strbuf__addf(out, "%s%zu %s", before, count, outcome__name(worst_first[i]));
+			strbuf__addf(out, "%s%zu %s", before, count,
+				     experiment_outcome__word(worst_first[i], is_of_heap));
 			before = ", ";
 		}
 	}
@@ -58,6 +62,15 @@ static bool is_faster(const struct experiment *experiment)
 {
 	return experiment__outcome(experiment) == OUTCOME_NOT_SLOWER &&
 	       experiment->check.verdict.total.finding == FINDING_FASTER;
+}
+
+static const char *word_for(const struct experiment *experiment)
+{
+	bool is_of_heap = experiment__is_of_heap(experiment);
+
+	if (is_faster(experiment))
+		return is_of_heap ? "smaller" : "faster";
+	return experiment_outcome__word(experiment__outcome(experiment), is_of_heap);
 }
 
 /* What made it slower, if that is not the total. Sets @where to its name, or to the culprit's. */
@@ -82,8 +95,7 @@ static void fill_table(const struct suite_report *report, struct page *page)
 		autofree char *runs = xasprintf("%zu", each->store.counts[NEW]);
 
 		page__cell(page, each->benchmark->name);
-		page__cell(page,
-			   is_faster(each) ? "faster" : outcome__name(experiment__outcome(each)));
+		page__cell(page, word_for(each));
 		if (!each->failure) {
 			const char *where;
 
