@@ -1,6 +1,7 @@
 """Waits, processes and losses in the formats that show time: Firefox's markers, and Perfetto."""
 import json
 from collections import Counter, defaultdict
+from itertools import accumulate
 
 from support import perfdata as pd
 from support import places
@@ -78,7 +79,7 @@ class Trace:
     def __init__(self, data):
         self.tables, self.tracks = defaultdict(dict), {}
         self.samples, self.slices, self.instants, self.open = [], [], [], {}
-        self.sums = []
+        self.sums, self.levels = [], []
         packets = [message(packet) for packet in message(data)[1]]
         assert [packet[13] for packet in packets] == [[1]] + [[2]] * (len(packets) - 1)
         assert all(packet[10] == [1] for packet in packets)
@@ -127,11 +128,27 @@ class Trace:
             self.open[track] = (event[23][0].decode(), self.names(event[56][0]), time)
         elif kind == 2:
             self.slices.append((track, *self.open.pop(track), time))
+        elif kind == 4:
+            self.levels.append((track, time, *event[30]))
         elif event[4]:
             figures = {each[10][0].decode(): each[3][0] for each in map(message, event[4])}
             self.sums.append((event[23][0].decode(), self.names(event[56][0]), time, figures))
         else:
             self.instants.append((track, event[23][0].decode(), time))
+
+
+def test_both_have_a_counter_of_the_live_heap(perf):
+    heap_of_four_seconds().write()
+    expected = [(1, 1), (2, 2), (1000, 4), (1001, 8), (2000, 4), (3000, 1)]
+    levels = Trace(export(perf, "perfetto")).levels
+    assert {track for track, *_ in levels} == {"Live heap"}
+    assert list({(time - START) // 10**6: size >> 20 for _, time, size in levels}.items()) == [
+        *expected, (4000, 1)]
+    document = json.loads(perf("export", "--format", "firefox").stdout)
+    counter, = document["counters"]
+    assert counter["pid"] == document["threads"][counter["mainThreadIndex"]]["pid"]
+    assert list(accumulate(counter["samples"]["count"])) == [size for *_, size in levels]
+    assert counter["samples"]["time"] == [(time - levels[0][1]) / 10**6 for _, time, _ in levels]
 
 
 def test_perfetto_has_samples_waits_and_notes(perf):

@@ -1,5 +1,6 @@
 """record --heap under stress, when it is killed, and on what it cannot follow."""
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -48,7 +49,8 @@ def test_no_leak_is_claimed_when_frees_were_lost(perf, known):
         recorder.stdout.readline()
     finally:
         recorder.send_signal(signal.SIGCONT)
-    assert "lost" in recorder.communicate(timeout=120)[1].lower()
+    assert re.search(r"lost \d+ allocations and \d+ frees .*; use a larger --heap",
+                     recorder.communicate(timeout=120)[1])
     found = weights_under(perf)
     assert found["heap-alloc"] and not found["heap-live"] and not found["heap-peak"]
     assert "frees were lost" in perf("report", "--stdio").stdout.split("# Samples")[0]

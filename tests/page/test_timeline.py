@@ -141,6 +141,7 @@ def test_a_wait_leads_to_its_waker(perf, page):
     assert "woken by timer Select its time" in page.text("#details header")
     page.point(*spot(page, 0.3, middle_of(WORKER)), click=True)
     assert "woken by node 100 Go to its waker" in page.text("#details header")
+    assert [row[0] for row in rows(page, "#waker-stack")] == ["rare", "sweep", "main"]
     page.click("#details button")
     assert page.text("#details header").startswith("node 100 running at 2.000000 s")
     assert [row[0] for row in rows(page, "#stack")] == ["sweep", "main"]
@@ -161,6 +162,8 @@ def test_summed_waits_fill_the_time_between_long_ones_and_are_no_spans(perf, pag
     assert page.text("#tooltip").endswith("State blocked for 900 ms In sweep ← main")
     selected = drag(page, 0.3, 0.45)
     assert page.text("#range").endswith(", estimated")
+    assert exact_figures(page) == reported_figures(perf, "--wall", *selected)
+    selected = drag(page, 0.05, 0.98)
     assert exact_figures(page) == reported_figures(perf, "--wall", *selected)
 
 

@@ -113,10 +113,14 @@ def hardware_trace(**layout):
     return data
 
 
-def wait_cause(waker=0, chain=(), futex=None, goes_on=False, summed=0):
-    """The raw data of a wait that the thread `waker` of the process PID ends."""
-    return (struct.pack(f"<4B4I{len(chain)}Q", bool(waker), futex is not None, goes_on, 0,
-                        waker and p.PID, waker, summed, len(chain), *chain)
+def wait_cause(waker=0, chain=(), futex=None, goes_on=False, summed=0, window=(0, 1, 0),
+               shared=False, timed_out=False):
+    """The raw data of a wait that the thread `waker` of the process PID ends. A sum's window is
+    how long ago it ended, its length and its slack."""
+    return (struct.pack("<4B4I", 2 if timed_out else bool(waker), futex is not None,
+                        goes_on | shared << 1, 0, waker and p.PID, waker, summed, len(chain))
+            + (struct.pack("<QII", *window) if summed else b"")
+            + struct.pack(f"<{len(chain)}Q", *chain)
             + (b"\0" if futex is None else f"futex\0{futex}".encode()) + b"\0\0")
 
 

@@ -8,6 +8,7 @@ from support.examples import wait_cause
 
 START = 5000 * 10**9
 CONTEXT_SWITCHES, EMULATION_FAULTS, MISC_RUNNABLE = 3, 8, 1 << 14
+UNWOUND = 65535
 HEAP_EVENTS = "heap-alloc heap-count heap-peak heap-live mmap-alloc mmap-live heap-free".split()
 NAMES = ["main", "serve", "parse", "copy", "lock", "poll", "sweep", "rare"]
 # Causes of waits, as Documentation/file-format.md lays them out.
@@ -37,11 +38,14 @@ class Timeline:
     def at(self, milliseconds, add, *arguments, **details):
         self.timed.append((START + round(milliseconds * MILLISECOND), add, arguments, details))
 
+    def chain(self, stack):
+        return [pd.CONTEXT_USER, *(TEXT + FUNCTION_SIZE * self.binary.names.index(name) + 8
+                                   for name in reversed(stack.split(";")))]
+
     def sample(self, stack, end, length, misc=0, **who):
-        chain = [TEXT + FUNCTION_SIZE * self.binary.names.index(name) + 8
-                 for name in reversed(stack.split(";"))]
-        self.at(end, self.data.sample, chain[0], round(length * MILLISECOND), pd.USER | misc,
-                [pd.CONTEXT_USER, *chain], **who)
+        chain = self.chain(stack)
+        self.at(end, self.data.sample, chain[1], round(length * MILLISECOND), pd.USER | misc,
+                chain, **who)
 
     def run(self, stack, start, end, **who):
         for time in range(start, end):
@@ -49,6 +53,11 @@ class Timeline:
 
     def wait(self, stack, start, end, runnable=False, **who):
         self.sample(stack, end, end - start, MISC_RUNNABLE * runnable, event=self.waits, **who)
+
+    def summed(self, stack, total, count, start, end, slack=0, ago=0, runnable=False):
+        window = [round(time * MILLISECOND) for time in (ago, end - start, slack)]
+        self.sample(stack, end + ago, total, MISC_RUNNABLE * runnable, event=self.waits,
+                    raw=wait_cause(summed=count, window=window))
 
     def write(self, path="perf.data"):
         for time, add, arguments, details in sorted(self.timed, key=lambda each: each[0]):
@@ -68,7 +77,8 @@ def server():
     timeline.wait("main;poll", 2000, 4000)
     timeline.run("main;serve;parse", 0, 1000, tid=101)
     timeline.wait("main;serve;lock", 1000, 1500, tid=101, raw=GOES_ON)
-    timeline.wait("main;serve;lock", 1500, 2000, tid=101, raw=wait_cause(pd.PID))
+    timeline.wait("main;serve;lock", 1500, 2000, tid=101,
+                  raw=wait_cause(pd.PID, timeline.chain("main;sweep;rare")))
     timeline.wait("main;serve;lock", 2000, 3000, runnable=True, tid=101)
     timeline.run("main;serve;parse;copy", 3000, 4000, tid=101)
     timeline.wait("main;poll", 0, 4000, tid=102)
@@ -83,13 +93,12 @@ def with_summed_waits():
     timeline.process("app")
     timeline.sample("main", 0.001, 0.001)
     timeline.wait("main;poll", 200, 800)
-    timeline.wait("main;serve;lock", 850, 1000, raw=wait_cause(summed=30))
-    timeline.wait("main;copy", 950, 1000, raw=wait_cause(summed=7))
-    timeline.wait("main;serve", 800, 1000, runnable=True, raw=wait_cause(summed=40))
+    timeline.summed("main;serve;lock", 150, 30, 0.001, 1000, slack=600)
+    timeline.summed("main;copy", 50, 7, 0.001, 1000, slack=600)
+    timeline.summed("main;serve", 200, 40, 0.001, 1000, slack=600, runnable=True)
     timeline.wait("main;sweep", 1000, 1900)
-    # These lie within the wait before them, if they are taken for spans.
-    for start, name in enumerate(["lock", "copy", "parse"]):
-        timeline.wait(f"main;{name}", 1800 + start, 2000, raw=wait_cause(summed=5))
+    for name in "lock", "copy", "parse":
+        timeline.summed(f"main;{name}", 30, 5, 1900, 2000, slack=3)
     return timeline
 
 
@@ -99,16 +108,18 @@ class HeapTimeline(Timeline):
     def __init__(self):
         super().__init__()
         self.heap = {name: self.data.event(name, config=EMULATION_FAULTS, type=pd.SOFTWARE,
+                                           sample_max_stack=UNWOUND,
                                            sample_type=pd.BASIC | pd.CALLCHAIN | pd.RAW)
                      for name in HEAP_EVENTS}
         self.address = 0
 
-    def allocate(self, stack, size, start, end=None, count=1):
+    def allocate(self, stack, size, start, end=None, count=1, **who):
         self.address += 1 << 32
         for name, time in ("heap-alloc", start), ("heap-free", end):
             if time is not None:
                 raw = struct.pack("<IQQ", count, self.address, size * (name == "heap-alloc"))
-                self.sample(stack, time, size / MILLISECOND, event=self.heap[name], raw=raw)
+                self.sample(stack, time, size / MILLISECOND, event=self.heap[name], raw=raw,
+                            **who)
 
 
 def heap_of_four_seconds():

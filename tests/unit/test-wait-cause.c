@@ -30,6 +30,8 @@ static void check_equal(const struct wait_cause *read, const struct wait_cause *
 	assert_int_equal(read->object, written->object);
 	assert_int_equal(read->goes_on, written->goes_on);
 	assert_int_equal(read->summed, written->summed);
+	assert_int_equal(read->is_shared, written->is_shared);
+	assert_memory_equal(&read->window, &written->window, sizeof(read->window));
 	assert_int_equal(read->pid, written->pid);
 	assert_int_equal(read->tid, written->tid);
 	assert_int_equal(read->chain_length, written->chain_length);
@@ -61,6 +63,12 @@ static void check_random_cause(u64 seed)
 	cause.object = (enum waited_object)random_below(&seed, NR_WAITED_OBJECTS);
 	cause.goes_on = random_below(&seed, 2);
 	cause.summed = random_below(&seed, 2) ? (u32)random_below(&seed, UINT32_MAX) : 0;
+	cause.is_shared = random_below(&seed, 2);
+	if (cause.summed) {
+		cause.window.ago = random_below(&seed, UINT64_MAX);
+		cause.window.length = (u32)random_below(&seed, UINT32_MAX);
+		cause.window.slack = (u32)random_below(&seed, UINT32_MAX);
+	}
 	cause.call = random_name(&seed, names[0]);
 	cause.object_name = random_name(&seed, names[1]);
 	if (cause.waker == WAKER_THREAD) {

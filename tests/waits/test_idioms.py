@@ -3,6 +3,7 @@ import json
 
 from support import perfdata as pd
 from support.examples import wait_cause, waits_with_causes
+from support.reports import samples_by
 from support.timelines import MILLISECOND, Timeline
 
 HOLDER = pd.PID
@@ -73,3 +74,30 @@ def test_script_shows_the_cause(perf):
     last = json.loads(perf("script", "--json").stdout.splitlines()[-1])
     assert (last["call"], last["object"], last["summed"]) == ("futex", "lock", 3)
     assert last["waker"] == {"kind": "thread", "pid": pd.PID, "tid": pd.PID}
+
+
+def test_a_condition_that_times_out_keeps_its_name_and_is_no_stall(perf):
+    timeline = Timeline(["poll", "pthread_cond_timedwait"])
+    timeline.process("app")
+    timeline.run("poll", 0, 100)
+    timeline.wait("poll;pthread_cond_timedwait", 100, 200,
+                  raw=wait_cause(futex="ready", timed_out=True))
+    timeline.write()
+    found = json.loads(perf("waits", "--json").stdout)
+    assert locks_of(found) == [("condition", "ready", 100)] and not found["stalls"]
+    assert "100% ended by timer" in perf("waits").stdout
+
+
+def test_only_a_shared_futex_is_one_lock_in_two_processes(perf):
+    timeline = Timeline(["take", "pthread_mutex_lock"])
+    timeline.process("app")
+    timeline.data.fork(200, HOLDER)
+    for pid, length in (HOLDER, 10), (200, 20):
+        for start, futex in (0, "0x10"), (100, "0x20"):
+            timeline.wait("take;pthread_mutex_lock", start, start + length, pid=pid,
+                          raw=wait_cause(futex=futex, shared=futex == "0x20"))
+    timeline.write()
+    assert locks_of(json.loads(perf("waits", "--json").stdout)) == [
+        ("mutex", "0x20", 30), ("mutex", "0x10", 20), ("mutex", "0x10", 10)]
+    assert "mutex 0x10 of process 200\n" in perf("waits").stdout
+    assert samples_by(perf, "perf.data", "lock") == {"0x20": 2, "0x10 (100)": 1, "0x10 (200)": 1}

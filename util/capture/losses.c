@@ -99,11 +99,9 @@ void losses__add_made_up(struct losses *losses, const struct evsel *evsel, u64 c
 	*written_of(losses, evsel) += count;
 }
 
-void losses__add_foreign(struct losses *losses, const struct evsel *evsel, u64 count,
-			 struct strbuf *out)
+void losses__add_foreign(const struct evsel *evsel, u64 count, struct strbuf *out)
 {
 	add_record(evsel, 0, count, out);
-	losses->total += count;
 }
 
 void losses__free(struct losses *losses)

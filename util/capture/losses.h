@@ -36,7 +36,6 @@ void losses__add_records(struct losses *losses, const struct counters *counters,
 /* Appends a record of so many lost samples, which then count as no loss. */
 void losses__add_made_up(struct losses *losses, const struct evsel *evsel, u64 count,
 			 struct strbuf *out);
-/* Appends a record of samples that were lost outside the kernel. */
-void losses__add_foreign(struct losses *losses, const struct evsel *evsel, u64 count,
-			 struct strbuf *out);
+/* Appends a record of samples that were lost outside the kernel. The caller counts them. */
+void losses__add_foreign(const struct evsel *evsel, u64 count, struct strbuf *out);
 void losses__free(struct losses *losses);

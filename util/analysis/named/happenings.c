@@ -72,7 +72,7 @@ void happenings__add_heap(const struct heap_ledger *heap, u64 end, struct named_
 {
 	u32 recording = (u32)profile->recordings.len;
 
-	if (heap->totals.has_lost_frees || !heap->totals.of[HEAP_PEAK])
+	if (heap->totals.has_lost_frees || !heap->totals.peak_time)
 		return;
 	vec_for_each(level, &heap->trends.levels) {
 		vec_push(&profile->heap_levels,

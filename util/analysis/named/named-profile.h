@@ -87,8 +87,9 @@ struct named_heap_level {
 
 /* What ended a wait: a recorded thread, or else what @name says, such as "timer". */
 struct named_waker {
-	const char *name; /* "" for a recorded thread */
-	s64 tid;	  /* of that; or 0 */
+	const char *name;    /* "" for a recorded thread */
+	s64 tid;	     /* of that; or 0 */
+	const char *stack[]; /* the functions that it woke from, leaf first */
 };
 
 /* Recordings share an event if it has the same name in both, or counts the same. */

@@ -26,6 +26,7 @@ struct naming {
 	/* From the profile's ids to the named ones; NO_ID until they are needed. */
 	u32_vec events, threads, frames, binaries, mappings, samples;
 	struct intern_table thread_keys;
+	struct hashmap wakers; /* by label */
 	u32_vec path;
 };
 
@@ -62,12 +63,18 @@ static u32 find_binary(struct naming *naming, const struct dso *dso)
 	return naming->binaries.items[dso->id];
 }
 
+static char *name_without_symbol(const struct frame *frame)
+{
+	const char *binary = frame->map ? frame->map->dso->short_name : "unknown";
+
+	return xasprintf(*binary == '[' ? "%s" : "[%s]", binary);
+}
+
 static u32 add_function(struct naming *naming, const struct frame *frame)
 {
 	struct named_profile *named = naming->named;
 	const struct symbol *symbol = frame->symbol;
-	const char *binary = frame->map ? frame->map->dso->short_name : "unknown";
-	autofree char *stand_in = symbol ? NULL : xasprintf(*binary == '[' ? "%s" : "[%s]", binary);
+	autofree char *stand_in = symbol ? NULL : name_without_symbol(frame);
 	struct named_function function = {
 		.name = named_profile__string(named,
 					      symbol ? symbol__distinct_name(symbol) : stand_in),
@@ -221,19 +228,53 @@ static void choose_samples(struct naming *naming)
 	naming->recording.last_time = not_before_chosen_time(naming, span.last);
 }
 
-/* A recorded thread's tid above NO_ID, or else a name. Unlike label__waker, it joins no pieces. */
+static void add_waker_stack(struct strbuf *text, const struct session_event *event,
+			    const struct wait_cause *cause)
+{
+	const u32_vec *frames = session_event__waker_stack(event, cause);
+
+	for (size_t i = 0; frames && i < frames->len; i++) {
+		const struct frame *frame = session_event__frame(event, frames->items[i]);
+		autofree char *stand_in = frame->symbol ? NULL : name_without_symbol(frame);
+
+		strbuf__add_char(text, '\0');
+		strbuf__add_str(text, stand_in ?: symbol__distinct_name(frame->symbol));
+	}
+}
+
+/* A recorded thread's tid or 0, above a text: the name, and a NUL before each function's. */
 static u64 capture_waker(const struct labelled *item)
 {
 	struct wait_cause cause = item->event->state == STATE_BLOCKED ?
 					  wait_cause__decode(&item->event->sample) :
 					  NO_WAIT_CAUSE;
+	STRBUF(text);
 
 	if (cause.waker == WAKER_UNKNOWN)
 		return NO_ID;
-	if (cause.waker == WAKER_THREAD && !*cause.waker_name)
-		return pack_ids((u32)cause.tid, NO_ID);
-	return intern__add_str(item->bytes, *cause.waker_name ? cause.waker_name :
-								waker_kind__name(cause.waker));
+	if (cause.waker != WAKER_THREAD || *cause.waker_name)
+		return intern__add_str(item->bytes, *cause.waker_name ?
+							    cause.waker_name :
+							    waker_kind__name(cause.waker));
+	add_waker_stack(&text, item->event, &cause);
+	return pack_ids((u32)cause.tid, intern__add(item->bytes, strbuf__str(&text), text.len));
+}
+
+static u32 name_waker(struct naming *naming, u64 word)
+{
+	const char *text = intern__bytes(&naming->profile.bytes, (u32)word);
+	const char *end = text + intern__size(&naming->profile.bytes, (u32)word);
+	const struct named_waker waker = { named_profile__string(naming->named, text),
+					   (s32)(word >> 32) };
+	STRBUF(bytes);
+
+	strbuf__add(&bytes, &waker, sizeof(waker));
+	while ((text += strlen(text) + 1) <= end) {
+		const char *function = named_profile__string(naming->named, text);
+
+		strbuf__add(&bytes, &function, sizeof(function));
+	}
+	return intern__add(&naming->named->wakers, bytes.data, bytes.len);
 }
 
 static u32 add_waker(struct naming *naming, const struct profile_moment *moment)
@@ -241,13 +282,10 @@ static u32 add_waker(struct naming *naming, const struct profile_moment *moment)
 	const struct profile *profile = &naming->profile;
 	u64 word = profile__labels(profile,
 				   profile->samples.items[moment->sample].labels)[WAKER_LABEL];
-	struct named_waker waker = { .tid = (s32)(word >> 32) };
 
-	if (word == NO_ID)
-		return NO_ID;
-	waker.name = named_profile__string(
-		naming->named, (u32)word == NO_ID ? "" : intern__bytes(&profile->bytes, (u32)word));
-	return intern__add(&naming->named->wakers, &waker, sizeof(waker));
+	if (word != NO_ID && hashmap__get(&naming->wakers, word, 0) == NO_ID)
+		hashmap__put(&naming->wakers, word, 0, name_waker(naming, word));
+	return hashmap__get(&naming->wakers, word, 0);
 }
 
 static void add_samples(struct naming *naming)
@@ -276,8 +314,9 @@ static void add_samples(struct naming *naming)
 
 		if (sample == NO_ID)
 			continue;
-		vec_push(&naming->named->moments, { not_before_chosen_time(naming, moment->time),
-						    moment->period, sample, moment->summed });
+		vec_push(&naming->named->moments,
+			 { not_before_chosen_time(naming, moment->time), moment->period, sample,
+			   moment->summed, moment->window, moment->slack });
 		if (naming->request->with_wakers)
 			vec_push(&naming->named->moment_wakers, add_waker(naming, moment));
 	}
@@ -365,6 +404,9 @@ static struct error *read_recording(struct naming *naming, const char *path)
 	make_plan(naming);
 	profile_builder__init(&naming->builder, &naming->plan);
 	naming->builder.tool.no_stack_warnings = naming->request->without_advice;
+	/* Pieces count as they do in report. */
+	naming->builder.tool.wants_wakers = naming->builder.tool.keeps_pieces =
+		naming->request->with_wakers;
 	if (naming->request->with_times)
 		naming->builder.tool.record = take_record;
 	TRY(profile_builder__run(&naming->builder, session, &naming->profile));
@@ -404,6 +446,7 @@ struct error *named_profile__read(struct named_profile *profile,
 	vec_free(&naming.mappings);
 	vec_free(&naming.samples);
 	intern__free(&naming.thread_keys);
+	hashmap__free(&naming.wakers);
 	vec_free(&naming.path);
 	return error;
 }

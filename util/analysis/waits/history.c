@@ -35,9 +35,9 @@ static u32 meet(struct wait_history *history, const struct thread_snapshot *seen
 static enum wait_kind kind_of(const struct wait_cause *cause, struct wait_idiom idiom)
 {
 	static const enum wait_kind by_object[NR_WAITED_OBJECTS] = {
-		[OBJECT_FUTEX] = WAIT_LOCK,	   [OBJECT_FILE] = WAIT_FILE,
-		[OBJECT_PIPE] = WAIT_PIPE,	   [OBJECT_SOCKET] = WAIT_SOCKET,
-		[OBJECT_THREAD] = WAIT_THREAD_END, [OBJECT_CHILD] = WAIT_CHILD,
+		[OBJECT_FILE] = WAIT_FILE,     [OBJECT_PIPE] = WAIT_PIPE,
+		[OBJECT_SOCKET] = WAIT_SOCKET, [OBJECT_THREAD] = WAIT_THREAD_END,
+		[OBJECT_CHILD] = WAIT_CHILD,
 	};
 	static const enum wait_kind by_waker[NR_WAKER_KINDS] = {
 		[WAKER_TIMER] = WAIT_TIMER, [WAKER_DISK] = WAIT_DISK, [WAKER_NETWORK] = WAIT_NETWORK
@@ -47,15 +47,23 @@ static enum wait_kind kind_of(const struct wait_cause *cause, struct wait_idiom 
 		return WAIT_THREAD_END;
 	if (cause->object == OBJECT_FUTEX && idiom.sleeps)
 		return WAIT_TIMER;
-	/* The JVM, for one, wakes now and then to try its lock again. */
-	if (cause->object == OBJECT_FUTEX &&
-	    (idiom.lock_kind == LOCK_MUTEX || idiom.lock_kind == LOCK_READ_WRITE))
+	if (cause->object == OBJECT_FUTEX)
 		return WAIT_LOCK;
 	if (by_waker[cause->waker] || by_object[cause->object])
 		return by_waker[cause->waker] ?: by_object[cause->object];
 	if (str_ends_with(cause->call, "nanosleep"))
 		return WAIT_TIMER;
 	return *cause->call || cause->waker ? WAIT_CALL : WAIT_UNKNOWN;
+}
+
+bool wait_reason__is_timed(const struct wait_history *history, const struct wait_reason *reason)
+{
+	const struct wait_idiom *idiom = &wait_history__place(history, reason->place)->idiom;
+
+	/* The JVM, for one, wakes now and then to try its lock again. */
+	return reason->kind == WAIT_TIMER ||
+	       (reason->kind == WAIT_LOCK && reason->waker_kind == WAKER_TIMER &&
+		idiom->lock_kind != LOCK_MUTEX && idiom->lock_kind != LOCK_READ_WRITE);
 }
 
 /* The C library's conditions and rwlocks each wait on two futexes, which share eight bytes. */
@@ -79,13 +87,15 @@ static u32 reason_of(struct wait_history *history, const struct session_event *e
 	struct code_places *places = &history->places;
 	u32 place = code_places__of_sample(places, event);
 	struct wait_idiom idiom = wait_history__place(history, place)->idiom;
+	bool is_futex = cause->object == OBJECT_FUTEX;
 	const struct wait_reason reason = {
 		.kind = event->state == STATE_RUNNABLE ? WAIT_CPU : kind_of(cause, idiom),
 		.place = place,
 		.call = code_places__add_text(places, cause->call),
-		.object = cause->object == OBJECT_FUTEX ?
-				  add_lock(places, cause->object_name, idiom) :
-				  code_places__add_text(places, cause->object_name),
+		.object = is_futex ? add_lock(places, cause->object_name, idiom) :
+				     code_places__add_text(places, cause->object_name),
+		.process = is_futex && !cause->is_shared ? (u32)event->sample.pid : 0,
+		.program = is_futex ? event->thread->program : 0,
 		.waker_kind = cause->waker,
 		.waker_place = code_places__of_waker(places, event, cause),
 		.stranger = code_places__add_text(places, cause->waker_name),
@@ -113,7 +123,7 @@ static bool continues_last(const struct wait_history *history, struct thread_his
 static void take_wait(struct wait_history *history, const struct session_event *event)
 {
 	const struct wait_cause cause = wait_cause__decode(&event->sample);
-	u64 end = event->sample.time, start = end - MIN(end, event->sample.period);
+	u64 end = event->wait_end, start = end - MIN(end, event->sample.period);
 	struct wait_span span = { start, end, reason_of(history, event, &cause), NO_ID };
 	struct thread_history *thread;
 	u32 index;
@@ -121,7 +131,7 @@ static void take_wait(struct wait_history *history, const struct session_event *
 	if (event->waker)
 		span.waker = meet(history, event->waker, cause.summed ? ~0ULL : end,
 				  cause.summed ? 0 : end);
-	index = meet(history, event->thread, start, end);
+	index = meet(history, event->thread, event->wait_start, end);
 	thread = &history->threads.items[index];
 	thread->time[event->state] += end - start;
 	history->has_wakers |= cause.waker != WAKER_UNKNOWN;
@@ -208,7 +218,9 @@ static bool is_in_order(const struct thread_history *thread)
 static void conclude(struct wait_history *history)
 {
 	const struct session_totals *totals = &history->session->totals;
-	bool may_lack_waits = totals->lost_in_rings || totals->lost_samples;
+	/* A range counts only the part of a sum that is sure to lie in it. */
+	bool may_lack_waits = totals->lost_in_rings || totals->lost_samples ||
+			      (history->has_sums && history->session->options->time);
 
 	history->first = ~0ULL;
 	vec_for_each(thread, &history->threads) {

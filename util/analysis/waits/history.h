@@ -24,6 +24,8 @@ struct wait_reason {
 	u32 kind;
 	u32 place;
 	u32 call, object; /* texts */
+	u32 process;	  /* the pid whose own futex the object is, or 0 */
+	u32 program;	  /* in whose addresses a futex lies, or 0 */
 	u32 waker_kind;
 	u32 waker_place;
 	u32 stranger; /* the name of a waker that is not recorded */
@@ -99,6 +101,15 @@ static inline const struct code_place *wait_history__place(const struct wait_his
 							   u32 place)
 {
 	return &history->places.all.items[place];
+}
+
+/* A sleep, or a wait that ran out of time. One for a mutex goes on after that. */
+bool wait_reason__is_timed(const struct wait_history *history, const struct wait_reason *reason);
+
+static inline bool wait_reason__has_same_object(const struct wait_reason *a,
+						const struct wait_reason *b)
+{
+	return a->object == b->object && a->process == b->process && a->program == b->program;
 }
 
 static inline u64 wait_span__length(const struct wait_span *span)

@@ -52,7 +52,8 @@ static struct usual_wait find_usual_wait(const struct wait_history *history,
 		by_site->items[site] += wait_span__length(span);
 		if (by_site->items[site] >= life / 100 * LEAST_WAITING_PERCENT)
 			usual.site = site;
-		usual.is_woken_by_threads |= reason->kind != WAIT_TIMER && !reason->never_ended &&
+		usual.is_woken_by_threads |= !wait_reason__is_timed(history, reason) &&
+					     !reason->never_ended &&
 					     !wait_reason__is_for_others(reason);
 	}
 	vec_for_each(span, &thread->spans)

@@ -63,8 +63,9 @@ static void add_to_group(struct grouping *grouping, const struct wait_history *h
 	group = &grouping->groups->items[index];
 	group->has_other_objects |=
 		group->waiters.len &&
-		wait_history__reason(history, group->waiters.items[0].span)->object !=
-			wait_history__reason(history, share.span)->object;
+		!wait_reason__has_same_object(
+			wait_history__reason(history, group->waiters.items[0].span),
+			wait_history__reason(history, share.span));
 	group->time += share.time;
 	group->count += MAX(count, 1);
 	group->longest = MAX(group->longest, count ? 0 : share.time);
@@ -115,17 +116,18 @@ static void add_wait(struct summing *summing, u32 thread, const struct wait_span
 		     reason->kind, share, count);
 	/* Locks without a name are told apart by who waits. */
 	if (is_lock && !*code_places__text(&history->places, reason->object))
-		add_to_group(&summing->locks, history, site_of(history, reason->place), 1, share,
-			     count);
+		add_to_group(&summing->locks, history, site_of(history, reason->place), NO_ID,
+			     share, count);
 	else if (is_lock)
-		add_to_group(&summing->locks, history, reason->object, 0, share, count);
+		add_to_group(&summing->locks, history, pack_ids(reason->object, reason->program),
+			     reason->process, share, count);
 	if (reason->kind != WAIT_CPU && reason->waker_kind == WAKER_UNKNOWN &&
 	    !reason->never_ended) {
 		summary->unknown_time += share.time;
 		summary->unknown_count += MAX(count, 1);
 	}
 	/* A sleep is as long as it was asked to be. */
-	if (!count && reason->kind != WAIT_TIMER)
+	if (!count && !wait_reason__is_timed(history, reason))
 		keep_if_among_longest(summing, thread, span);
 }
 

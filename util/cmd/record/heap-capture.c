@@ -8,6 +8,7 @@
 #include "capture/preloading.h"
 #include "capture/workload.h"
 #include "cmd/record/record-attrs.h"
+#include "format/event/loss-advice.h"
 
 /* Allocators that a program calls by names of their own, or a runtime that has one. */
 #define OWN_ALLOCATORS \
@@ -155,22 +156,19 @@ void heap_capture__note_records(struct heap_capture *heap, const struct strbuf *
 				  record__decode_comm(record, &comm) && comm.is_exec;
 }
 
-static void add_loss(u64 *known, u64 now, const struct evsel *evsel, struct losses *losses,
-		     struct strbuf *batch)
+static void add_loss(u64 *known, u64 now, const struct evsel *evsel, struct strbuf *batch)
 {
 	if (now > *known)
-		losses__add_foreign(losses, evsel, now - *known, batch);
+		losses__add_foreign(evsel, now - *known, batch);
 	*known = now;
 }
 
 void heap_capture__add_losses(struct heap_capture *heap, const struct record_options *options,
-			      const struct helper_channel *channel, struct losses *losses,
-			      struct strbuf *batch)
+			      const struct helper_channel *channel, struct strbuf *batch)
 {
 	add_loss(&heap->lost_allocations, channel->lost_allocations,
-		 options->heap_events[HEAP_ALLOCATED], losses, batch);
-	add_loss(&heap->lost_frees, channel->lost_frees, options->heap_events[HEAP_FREED], losses,
-		 batch);
+		 options->heap_events[HEAP_ALLOCATED], batch);
+	add_loss(&heap->lost_frees, channel->lost_frees, options->heap_events[HEAP_FREED], batch);
 }
 
 void heap_capture__warn(const struct heap_capture *heap, const struct record_options *options,
@@ -186,6 +184,10 @@ void heap_capture__warn(const struct heap_capture *heap, const struct record_opt
 		log_warning("%u of %u programs have an allocator linked into them, of which --heap "
 			    "sees only what it maps",
 			    channel->programs_with_own_allocator, heap->programs);
+	if (heap->lost_allocations || heap->lost_frees)
+		log_warning("lost %llu allocations and %llu frees that could not be handed to the "
+			    "recorder; use " ADVICE_ON_HEAP_LOSSES,
+			    heap->lost_allocations, heap->lost_frees);
 	if (!heap->samples && options->heap_interval > 1)
 		log_warning("no allocation was sampled, at one in %llu bytes; --heap=1 takes all",
 			    options->heap_interval);

@@ -25,7 +25,6 @@ const struct evsel *heap_capture__weigh(struct heap_capture *heap,
 void heap_capture__note_records(struct heap_capture *heap, const struct strbuf *batch,
 				size_t start);
 void heap_capture__add_losses(struct heap_capture *heap, const struct record_options *options,
-			      const struct helper_channel *channel, struct losses *losses,
-			      struct strbuf *batch);
+			      const struct helper_channel *channel, struct strbuf *batch);
 void heap_capture__warn(const struct heap_capture *heap, const struct record_options *options,
 			const struct helper_channel *channel);

@@ -189,7 +189,7 @@ void helped__drain(struct helped *helped, struct losses *losses, struct strbuf *
 	/* Before the messages, so that no free is known to be lost only after later ones are
 	 * stored. */
 	if (helped->options->heap_interval)
-		heap_capture__add_losses(&helped->heap, helped->options, channel, losses, batch);
+		heap_capture__add_losses(&helped->heap, helped->options, channel, batch);
 	strbuf__clear(&helped->messages);
 	helped->last_pid = 0;
 	helper__drain(&helped->helper, &helped->messages);
@@ -198,8 +198,10 @@ void helped__drain(struct helped *helped, struct losses *losses, struct strbuf *
 		take_report(helped, &report, batch);
 	lost = channel->lost_ticks - helped->lost_ticks;
 	helped->lost_ticks += lost;
-	if (lost && helped->ticked)
-		losses__add_foreign(losses, helped->ticked, lost, batch);
+	if (lost && helped->ticked) {
+		losses__add_foreign(helped->ticked, lost, batch);
+		losses->total += lost;
+	}
 }
 
 void helped__warn(const struct helped *helped)

@@ -71,7 +71,7 @@ static void count_sample(struct sink *sink, const struct record_header *record)
 
 	if (!evsel || !sample__decode(&evsel->layout, record, &sample, &details))
 		return;
-	start = sample.time - (evsel->is_off_cpu ? sample.period : 0);
+	start = evsel->is_off_cpu ? wait_sample__start(&sample) : sample.time;
 	totals->first_time = totals->samples++ ? MIN(totals->first_time, start) : start;
 	totals->last_time = MAX(totals->last_time, sample.time);
 	recorded_binaries__note_active(&sink->binaries, sample.pid);

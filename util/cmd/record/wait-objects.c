@@ -1,6 +1,7 @@
 #include "cmd/record/wait-objects.h"
 
 #include <limits.h>
+#include <linux/futex.h>
 #include <sys/xattr.h>
 
 #include "base/text.h"
@@ -149,8 +150,13 @@ void wait_objects__describe(struct wait_objects *objects, struct waiter waiter,
 	cause->object = waiter.call->object;
 	if (!waiter.call->has_arguments)
 		return;
-	if (cause->object == OBJECT_FUTEX)
+	if (cause->object == OBJECT_FUTEX) {
 		cause->object_name = futex_name(objects, space, waiter.call->arguments[0]);
-	else if (is_descriptor(cause->object))
+		/* A binary's variable is each process's own, however it is waited for. */
+		cause->is_shared = str_equal(waiter.call->name, "futex") &&
+				   !(waiter.call->arguments[1] & FUTEX_PRIVATE_FLAG) &&
+				   str_starts_with(cause->object_name, "0x");
+	} else if (is_descriptor(cause->object)) {
 		describe_descriptor(objects, waiter, cause);
+	}
 }

@@ -1,8 +1,20 @@
 #include "cmd/record/wait-writer.h"
 
+#include <math.h>
+
 #include "binary/unwind/unwind.h"
 #include "format/abi/wait-cause.h"
 #include "model/machine/machine.h"
+
+/* A window with more slack is split, since a range can lose twice that. */
+#define MOST_SLACK_NS (100 * NSEC_PER_MSEC)
+#define LONGEST_WINDOW_NS UINT32_MAX
+
+struct short_wait {
+	u64 start, end;
+	s32 tid;
+	u32 sum;
+};
 
 struct wait_sum {
 	u64 period;
@@ -43,16 +55,13 @@ static void encode(const struct wait_writer *writer, const struct sample *sample
 
 static void add_to_sum(struct wait_writer *writer, struct sample sample, const struct strbuf *cause)
 {
-	u64 period = sample.period;
-	u32 id;
+	struct short_wait wait = { sample.time - sample.period, sample.time, .tid = sample.tid };
 
 	sample.time = sample.period = 0;
 	strbuf__clear(&writer->scratch);
 	encode(writer, &sample, cause, &writer->scratch);
-	id = intern__add(&writer->summed, writer->scratch.data, writer->scratch.len);
-	vec_extend_to(&writer->sums, id + 1UL, 0);
-	writer->sums.items[id].period += period;
-	writer->sums.items[id].count++;
+	wait.sum = intern__add(&writer->summed, writer->scratch.data, writer->scratch.len);
+	vec_append(&writer->short_waits, &wait, 1);
 }
 
 static void write_part(struct wait_writer *writer, const struct wait *wait, u64 start, u64 end,
@@ -83,7 +92,7 @@ static void write_part(struct wait_writer *writer, const struct wait *wait, u64 
 	sample.misc = sample.cpumode | state;
 	writer->totals.waited_ns += sample.period;
 	writer->totals.unknown_ns += state == MISC_WAIT_UNKNOWN ? sample.period : 0;
-	if (sample.period < writer->threshold_ns && !wait->is_piece)
+	if (sample.period < MIN(writer->threshold_ns, LONGEST_WINDOW_NS) && !wait->is_piece)
 		add_to_sum(writer, sample, cause);
 	else
 		encode(writer, &sample, cause, writer->out);
@@ -96,25 +105,97 @@ void wait_writer__add(void *writer, const struct wait *wait)
 	write_part(writer, wait, wait->runnable_from, wait->end, MISC_WAIT_RUNNABLE);
 }
 
+static void write_sum(struct wait_writer *writer, u32 id, struct wait_window window, u64 time)
+{
+	struct wait_sum sum = writer->sums.items[id];
+	struct sample_details details;
+	struct wait_cause cause;
+	struct sample sample;
+
+	writer->sums.items[id] = (struct wait_sum){ 0 };
+	if (!sum.count ||
+	    !sample__decode(writer->layout, intern__bytes(&writer->summed, id), &sample, &details))
+		return;
+	sample.time = time;
+	sample.period = sum.period;
+	cause = wait_cause__decode(&sample);
+	cause.summed = sum.count;
+	cause.window = window;
+	strbuf__clear(&writer->scratch);
+	wait_cause__encode(&cause, &writer->scratch);
+	encode(writer, &sample, &writer->scratch, writer->out);
+}
+
+/* How far the waits run ahead of an even pace, and how far behind it, in time on the clock. */
+static u64 slack_of(const struct short_wait *first, const struct short_wait *end)
+{
+	u64 length = end[-1].end - first->start, total = 0, waited = 0;
+	double ahead = 0, behind = 0, stretch;
+
+	for (const struct short_wait *wait = first; wait < end; wait++)
+		total += wait->end - wait->start;
+	stretch = (double)length / (double)total;
+	for (const struct short_wait *wait = first; wait < end; wait++) {
+		behind = fmax(behind,
+			      (double)(wait->start - first->start) - (double)waited * stretch);
+		waited += wait->end - wait->start;
+		ahead = fmax(ahead, (double)waited * stretch - (double)(wait->end - first->start));
+	}
+	return (u64)ceil(ahead + behind);
+}
+
+/* The end of the next window, which is halved until its waits are even enough. */
+static const struct short_wait *end_of_window(const struct short_wait *first,
+					      const struct short_wait *end)
+{
+	while (end - first > 1 && (end[-1].end - first->start > LONGEST_WINDOW_NS ||
+				   slack_of(first, end) > MOST_SLACK_NS)) {
+		u64 middle = first->start + (end[-1].start - first->start) / 2;
+
+		while (--end > first + 1 && end[-1].start > middle)
+			;
+	}
+	return end;
+}
+
+static void write_window(struct wait_writer *writer, const struct short_wait *first,
+			 const struct short_wait *end, u64 now)
+{
+	u64 last = end[-1].end, time = MAX(now, last);
+	const struct wait_window window = { time - last, (u32)(last - first->start),
+					    (u32)slack_of(first, end) };
+
+	for (const struct short_wait *wait = first; wait < end; wait++) {
+		writer->sums.items[wait->sum].period += wait->end - wait->start;
+		writer->sums.items[wait->sum].count++;
+	}
+	for (const struct short_wait *wait = first; wait < end; wait++)
+		write_sum(writer, wait->sum, window, time);
+}
+
+static int compare_short_waits(const void *left, const void *right)
+{
+	const struct short_wait *a = left, *b = right;
+
+	return COMPARE(a->tid, b->tid) ?: COMPARE(a->start, b->start);
+}
+
 void wait_writer__flush(struct wait_writer *writer, u64 now)
 {
-	for (u32 id = 0; id < writer->sums.len; id++) {
-		struct sample_details details;
-		struct wait_cause cause;
-		struct sample sample;
+	const struct short_wait *waits = writer->short_waits.items;
 
-		if (!sample__decode(writer->layout, intern__bytes(&writer->summed, id), &sample,
-				    &details))
-			continue;
-		sample.time = now;
-		sample.period = writer->sums.items[id].period;
-		cause = wait_cause__decode(&sample);
-		cause.summed = writer->sums.items[id].count;
-		strbuf__clear(&writer->scratch);
-		wait_cause__encode(&cause, &writer->scratch);
-		encode(writer, &sample, &writer->scratch, writer->out);
+	vec_sort(&writer->short_waits, compare_short_waits);
+	vec_extend_to(&writer->sums, intern__count(&writer->summed), 0);
+	for (size_t first = 0, end = 0; first < writer->short_waits.len; first = end) {
+		while (end < writer->short_waits.len && waits[end].tid == waits[first].tid)
+			end++;
+		for (const struct short_wait *from = waits + first, *to; from < waits + end;
+		     from = to) {
+			to = end_of_window(from, waits + end);
+			write_window(writer, from, to, now);
+		}
 	}
-	writer->sums.len = 0;
+	writer->short_waits.len = 0;
 	intern__free(&writer->summed);
 }
 
@@ -122,5 +203,6 @@ void wait_writer__free(struct wait_writer *writer)
 {
 	intern__free(&writer->summed);
 	vec_free(&writer->sums);
+	vec_free(&writer->short_waits);
 	strbuf__free(&writer->scratch);
 }

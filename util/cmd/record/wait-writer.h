@@ -21,12 +21,13 @@ struct wait_writer {
 
 	/* Private. */
 	struct intern_table summed; /* samples without a time or a period */
-	VEC(struct wait_sum) sums;  /* in step */
+	VEC(struct wait_sum) sums;  /* in step, and zero but while a window is written */
+	VEC(struct short_wait) short_waits;
 	struct strbuf scratch;
 };
 
 /* As a ledger's write(). */
 void wait_writer__add(void *writer, const struct wait *wait);
-/* Writes the sums, as waits that end @now. */
+/* Writes the sums, as samples of the time @now. */
 void wait_writer__flush(struct wait_writer *writer, u64 now);
 void wait_writer__free(struct wait_writer *writer);

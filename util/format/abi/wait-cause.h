@@ -26,11 +26,22 @@ enum waited_object {
 	NR_WAITED_OBJECTS
 };
 
+/*
+ * When a sum's waits were. All of a thread's sums in one window have the same. Spread evenly over
+ * any part of it, less the slack, they come to no more than the thread waited in that part.
+ */
+struct wait_window {
+	u64 ago; /* from its end to the sample's time */
+	u32 length, slack;
+};
+
 /* No string is NULL, and none is safe to print. */
 struct wait_cause {
 	enum waker_kind waker;
 	enum waited_object object;
-	bool goes_on;	  /* in the thread's next sample, if there is one */
+	bool goes_on;		   /* in the thread's next sample, if there is one */
+	bool is_shared;		   /* a futex that other processes may have too */
+	struct wait_window window; /* of a sum */
 	u32 summed;	  /* how many short waits the sample stands for; 0 for one real wait */
 	s32 pid, tid;	  /* of a waking thread */
 	u32 chain_length; /* of its user half, from PERF_CONTEXT_USER on; or 0 */
@@ -46,5 +57,7 @@ struct wait_cause {
 void wait_cause__encode(const struct wait_cause *cause, struct strbuf *out);
 /* It points into the sample. All is unknown if that has none, or a damaged one. */
 struct wait_cause wait_cause__decode(const struct sample *sample);
+/* When a wait began, or the window of a sum. */
+u64 wait_sample__start(const struct sample *sample);
 /* "unknown", "thread", "timer", "disk", "network" or "interrupt". */
 const char *waker_kind__name(enum waker_kind kind);

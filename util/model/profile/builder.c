@@ -69,20 +69,26 @@ static struct wide_sum square_of(u64 period, const struct session_event *event)
 	return (struct wide_sum){ (u64)(square / 0x1p64), (u64)fmod(square, 0x1p64) };
 }
 
-/* A wait is recorded at its end. */
-static inline u64 start_of(const struct session_event *event)
-{
-	return event->sample.time -
-	       (event->state ? MIN(event->sample.period, event->sample.time) : 0);
-}
-
 static inline u32 label(struct profile_part *part, const struct labelled *item)
 {
 	u32 label_set = find_label_set(part, item);
 
-	time_span__widen(&part->profile.spans.items[label_set],
-			 (struct time_span){ start_of(item->event), item->event->sample.time });
+	time_span__widen(
+		&part->profile.spans.items[label_set],
+		(struct time_span){ session_event__start(item->event), item->event->sample.time });
 	return label_set;
+}
+
+static struct profile_moment moment_of(const struct session_event *event, u64 period, u32 sample)
+{
+	struct profile_moment moment = { session_event__start(event), period, .sample = sample };
+
+	if (event->state && event->summed) {
+		moment.summed = event->summed;
+		moment.window = (u32)(event->wait_end - event->wait_start);
+		moment.slack = event->slack;
+	}
+	return moment;
 }
 
 static void count(struct profile *profile, const struct session_event *event,
@@ -93,8 +99,7 @@ static void count(struct profile *profile, const struct session_event *event,
 	if (profile->plan->with_squares)
 		profile__add_squares(profile, index, square_of(sample->period, event));
 	if (profile->plan->with_moments)
-		vec_push(&profile->moments, { start_of(event), sample->period, index,
-					      session_event__summed_waits(event) });
+		vec_push(&profile->moments, moment_of(event, sample->period, index));
 }
 
 static void count_branches(struct profile_part *part, struct labelled *item, bool only_named)

@@ -1,5 +1,6 @@
 #include "model/profile/labels.h"
 
+#include "base/text.h"
 #include "model/stacks/application.h"
 
 u64 label__event_and_comm(const struct labelled *item)
@@ -84,10 +85,14 @@ u64 label__lock(const struct labelled *item)
 {
 	struct wait_cause cause =
 		item->event->state ? wait_cause__decode(&item->event->sample) : NO_WAIT_CAUSE;
+	autofree char *own = NULL;
 
-	return cause.object == OBJECT_FUTEX && *cause.object_name ?
-		       intern__add_str(item->bytes, cause.object_name) :
-		       NO_ID;
+	if (cause.object != OBJECT_FUTEX || !*cause.object_name)
+		return NO_ID;
+	/* Like a function, a variable is one row for all processes. An address is not. */
+	if (!cause.is_shared && str_starts_with(cause.object_name, "0x"))
+		own = xasprintf("%s (%d)", cause.object_name, item->event->sample.pid);
+	return intern__add_str(item->bytes, own ?: cause.object_name);
 }
 
 u64 label__branch_notes(const struct labelled *item)

@@ -52,7 +52,8 @@ struct profile_moment {
 	u64 time;
 	u64 period;
 	u32 sample;
-	u32 summed; /* how many short waits it stands for, all of which were before its end; or 0 */
+	u32 summed;	   /* how many short waits it stands for; or 0 */
+	u32 window, slack; /* of those, as in struct wait_window. It begins at @time. */
 };
 
 /* In nanoseconds; 0 if no sample has a time. */

@@ -67,12 +67,16 @@ struct session_event {
 	struct worker *worker;
 	u64 number;
 	enum run_state state; /* unless it is running, the sample is a wait */
+
+	/* Of a wait: the span that it lies in, as far as that is chosen. Only a sum has gaps. */
+	u64 wait_start, wait_end;
+	u32 summed, slack; /* as in its cause */
 };
 
-/* How many short waits a sample stands for; 0 for one real wait, and for what is no wait. */
-static inline u32 session_event__summed_waits(const struct session_event *event)
+/* A wait is recorded at its end. */
+static inline u64 session_event__start(const struct session_event *event)
 {
-	return event->state ? wait_cause__decode(&event->sample).summed : 0;
+	return event->state ? event->wait_start : event->sample.time;
 }
 
 /* Frames are those of the event's worker. */

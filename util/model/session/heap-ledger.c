@@ -1,13 +1,14 @@
 #include "model/session/heap-ledger.h"
 
 #include "base/search.h"
+#include "model/stacks/interpreter.h"
 
 struct allocation {
 	struct thread_snapshot
 		thread; /* held, so that its stack resolves after the process is gone */
 	u64 offset, number;
 	u64 bytes; /* of a mapping, what is left of it */
-	u32 site;
+	u32 site;  /* NO_ID unless the filters choose it */
 	bool is_kept_as_leak;
 	struct evsel *evsel;
 	struct record_header record[];
@@ -29,9 +30,15 @@ struct heap_process {
 };
 
 void heap_ledger__init(struct heap_ledger *ledger, const struct evlist *events,
-		       struct workers *workers, struct machine *machine, const time_ranges *ranges)
+		       struct workers *workers, struct machine *machine,
+		       const struct selection *selection)
 {
-	struct heap_ledger made = { .workers = workers, .machine = machine, .ranges = ranges };
+	const time_ranges *ranges = &selection->time_ranges;
+	const struct sample_filter *filter = &selection->options->filter;
+	struct heap_ledger made = { .workers = workers,
+				    .machine = machine,
+				    .ranges = ranges,
+				    .options = selection->options };
 
 	evlist__for_each(evsel, events)
 		made.events[evsel->heap_event] = evsel;
@@ -43,12 +50,58 @@ void heap_ledger__init(struct heap_ledger *ledger, const struct evlist *events,
 	vec_for_each(range, ranges)
 		made.last_time = MAX(made.last_time, range->last);
 	heap_trends__init(&made.trends, ranges->len ? ranges->items[0].first : 0);
+	if (filter->dsos.len || filter__looks_at_symbols(filter)) {
+		made.resolver = xcalloc(1, sizeof(*made.resolver));
+		made.resolver->rules.with_symbols = filter__looks_at_symbols(filter);
+	}
 	*ledger = made;
 }
 
 static bool is_chosen(const struct heap_ledger *ledger, u64 time)
 {
 	return !ledger->ranges->len || time_ranges__contain(ledger->ranges, time);
+}
+
+static struct thread_snapshot thread_of(const struct heap_ledger *ledger,
+					const struct sample *sample)
+{
+	return machine__snapshot(ledger->machine,
+				 threads__get(&ledger->machine->threads, sample->pid, sample->tid));
+}
+
+/* The others are still followed, since a view's percentages and the peak's time are of all. */
+static bool passes_filters(const struct heap_ledger *ledger, const struct sample *sample)
+{
+	const struct sample_filter *filter = &ledger->options->filter;
+	const int_vec *cpus = &ledger->options->cpus;
+	const struct thread_snapshot thread = thread_of(ledger, sample);
+	autovec u64_vec chain = { 0 };
+	struct sample shown = *sample;
+	frame_id leaf;
+
+	if (!filter__takes_task(filter, sample->pid, sample->tid) ||
+	    !filter__takes_comm(filter, thread.name) ||
+	    (cpus->len && sample->cpu >= 0 && !int_vec__contains(cpus, sample->cpu)))
+		return false;
+	if (!ledger->resolver)
+		return true;
+	if (!ledger->workers->list.items[0]->shows_interpreter)
+		sample__hide_interpreter(&shown, ledger->resolver, &thread, &chain);
+	leaf = resolver__frame(ledger->resolver, &thread, shown.cpumode, shown.ip);
+	return filter__takes_frame(filter, resolver__at(ledger->resolver, leaf));
+}
+
+/* @bytes wraps around for a free. */
+static void note_change(struct heap_ledger *ledger, const struct allocation *allocation, u64 time,
+			u64 bytes)
+{
+	bool is_mapping = allocation->evsel->heap_event == HEAP_MAPPED;
+
+	ledger->live_bytes += is_mapping ? 0 : bytes;
+	if (allocation->site == NO_ID)
+		return;
+	ledger->chosen_live_bytes += is_mapping ? 0 : bytes;
+	heap_trends__change(&ledger->trends, allocation->site, time, bytes);
 }
 
 static void add_thread(struct heap_process *process, s32 tid)
@@ -83,15 +136,16 @@ static struct allocation *keep(struct heap_ledger *ledger, struct pending_sample
 {
 	struct allocation *allocation = xmalloc(sizeof(*allocation) + pending.record->size);
 
-	*allocation = (struct allocation){
-		machine__snapshot(ledger->machine, threads__get(&ledger->machine->threads,
-								sample->pid, sample->tid)),
-		pending.offset, ledger->nr_allocations++, bytes, .evsel = pending.evsel
-	};
+	*allocation =
+		(struct allocation){ thread_of(ledger, sample), pending.offset,
+				     ledger->nr_allocations++, bytes, .evsel = pending.evsel };
 	thread_snapshot__hold(&allocation->thread);
 	memcpy(allocation->record, pending.record, pending.record->size);
-	allocation->site = heap_trends__site_of(&ledger->trends, sample, &allocation->thread);
-	heap_trends__change(&ledger->trends, allocation->site, sample->time, bytes);
+	allocation->site =
+		passes_filters(ledger, sample) ?
+			heap_trends__site_of(&ledger->trends, sample, &allocation->thread) :
+			NO_ID;
+	note_change(ledger, allocation, sample->time, bytes);
 	return allocation;
 }
 
@@ -109,7 +163,8 @@ static void send_as(struct heap_ledger *ledger, const struct allocation *allocat
 
 	if (ledger->totals.has_lost_frees)
 		return;
-	ledger->totals.of[event] += event == HEAP_PEAK ? 0 : allocation->bytes;
+	ledger->totals.of[event] +=
+		event == HEAP_PEAK || allocation->site == NO_ID ? 0 : allocation->bytes;
 	workers__add_slowly(ledger->workers,
 			    (struct pending_sample){ allocation->record, allocation->offset,
 						     allocation->evsel, .patch = &patch },
@@ -127,10 +182,11 @@ static void note_level(struct heap_ledger *ledger, u64 time)
 {
 	if (!is_chosen(ledger, time))
 		return;
-	heap_trends__note_level(&ledger->trends, time, ledger->live_bytes);
-	if (ledger->live_bytes <= ledger->totals.of[HEAP_PEAK])
+	heap_trends__note_level(&ledger->trends, time, ledger->chosen_live_bytes);
+	if (ledger->live_bytes <= ledger->peak_bytes)
 		return;
-	ledger->totals.of[HEAP_PEAK] = ledger->live_bytes;
+	ledger->peak_bytes = ledger->live_bytes;
+	ledger->totals.of[HEAP_PEAK] = ledger->chosen_live_bytes;
 	ledger->totals.peak_time = time;
 	ledger->nr_at_peak = ledger->nr_allocations;
 	discard_all(&ledger->gone_since_peak);
@@ -146,8 +202,7 @@ static void note_first_level(struct heap_ledger *ledger, u64 time)
 
 static void retire(struct heap_ledger *ledger, struct allocation *allocation, u64 time)
 {
-	ledger->live_bytes -= allocation->bytes;
-	heap_trends__change(&ledger->trends, allocation->site, time, -allocation->bytes);
+	note_change(ledger, allocation, time, -allocation->bytes);
 	if (allocation->number < ledger->nr_at_peak)
 		vec_push(&ledger->gone_since_peak, allocation);
 	else
@@ -182,7 +237,6 @@ static void allocate(struct heap_ledger *ledger, struct pending_sample pending,
 	hashmap__put(&process->live_by_address, address, 0, (u32)process->live.len);
 	vec_push(&process->live, allocation);
 	vec_push(&process->addresses, address);
-	ledger->live_bytes += allocation->bytes;
 	note_level(ledger, sample->time);
 }
 
@@ -197,7 +251,7 @@ static void insert_piece(struct heap_process *process, size_t index, struct mapp
 static void shrink_mapping(struct heap_ledger *ledger, struct allocation *mapping, u64 bytes,
 			   u64 time)
 {
-	heap_trends__change(&ledger->trends, mapping->site, time, -bytes);
+	note_change(ledger, mapping, time, -bytes);
 	mapping->bytes -= bytes;
 	if (!mapping->bytes)
 		discard(mapping);
@@ -256,7 +310,8 @@ static void send_now(struct heap_ledger *ledger, struct pending_sample pending,
 {
 	const struct sample_patch patch = { ledger->events[event], sample->id, .period = period };
 
-	ledger->totals.of[event] += is_chosen(ledger, sample->time) ? period : 0;
+	ledger->totals.of[event] +=
+		is_chosen(ledger, sample->time) && passes_filters(ledger, sample) ? period : 0;
 	workers__add(ledger->workers, pending.record, pending.offset, pending.evsel, &patch,
 		     threads__get(&ledger->machine->threads, sample->pid, sample->tid));
 }
@@ -388,4 +443,7 @@ void heap_ledger__free(struct heap_ledger *ledger)
 	vec_free(&ledger->gone_since_peak);
 	hashmap__free(&ledger->process_by_pid);
 	heap_trends__free(&ledger->trends);
+	if (ledger->resolver)
+		resolver__free(ledger->resolver);
+	free(ledger->resolver);
 }

@@ -8,10 +8,10 @@
 #include "model/session/heap-trends.h"
 #include "model/session/workers.h"
 
-/* Of the time that is chosen. The first four are bytes, but for the count. */
+/* Of the time and the samples that are chosen. The first four are bytes, but for the count. */
 struct heap_totals {
 	u64 of[NR_HEAP_EVENTS];
-	u64 peak_time;
+	u64 peak_time;	     /* when all processes together had most, whichever are chosen */
 	bool has_lost_frees; /* so what is live, or was at the peak, is not known */
 };
 
@@ -26,16 +26,20 @@ struct heap_ledger {
 	struct workers *workers;
 	struct machine *machine;
 	const time_ranges *ranges; /* empty for all */
+	const struct session_options *options;
+	struct resolver *resolver; /* if the filter looks at frames */
 	u64 last_time;
 	VEC(struct heap_process *) processes;
 	struct hashmap process_by_pid;
 	allocation_list gone_since_peak, leaks;
-	u64 live_bytes, nr_allocations, nr_at_peak;
+	u64 live_bytes, peak_bytes, nr_allocations, nr_at_peak;
+	u64 chosen_live_bytes;
 };
 
 /* It stays all zeroes unless the session has every event of the heap. */
 void heap_ledger__init(struct heap_ledger *ledger, const struct evlist *events,
-		       struct workers *workers, struct machine *machine, const time_ranges *ranges);
+		       struct workers *workers, struct machine *machine,
+		       const struct selection *selection);
 
 static inline bool heap_ledger__is_open(const struct heap_ledger *ledger)
 {

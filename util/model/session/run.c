@@ -240,6 +240,7 @@ static void start_workers(struct session *session, struct tool *tool)
 	tool->is_parallel &= !session->runtime;
 	session->tool = tool;
 	session->dispatcher.joined_waits = tool->wants_wakers ? session->selection.waits : NULL;
+	session->dispatcher.pieces.stay_apart = tool->keeps_pieces;
 	session->machine.wants_symbols = tool->frames.with_symbols;
 	session->machine.await_readers = await_readers;
 	session->reader.before_change = before_events_change;
@@ -284,18 +285,34 @@ void session__warn_of_stacks(struct session *session)
 	stack_health__free(&health);
 }
 
+/* To be freed. Allocations do not pass through the rings, so the rate has no part in their loss. */
+static char *advise_on_losses(const struct session *session)
+{
+	const char *for_rings = evlist__advice_on_losses(session->evlist);
+	bool in_heap = false, in_rings = session->totals.lost_in_rings;
+
+	evlist__for_each(evsel, session->evlist) {
+		if (session__event_totals(session, evsel).lost_records)
+			*(evsel->heap_event ? &in_heap : &in_rings) = true;
+	}
+	if (in_heap && in_rings)
+		return xasprintf("%s and " ADVICE_ON_HEAP_LOSSES, for_rings);
+	return xstrdup(in_heap ? ADVICE_ON_HEAP_LOSSES : for_rings);
+}
+
 static void warn_of_losses(const struct session *session, const struct tool *tool)
 {
 	const struct session_totals *totals = &session->totals;
 	const char *name = session->reader.name;
 	u64 lost = MAX(totals->lost_in_rings, totals->lost_samples);
+	autofree char *advice = lost ? advise_on_losses(session) : NULL;
 
 	if (lost && !tool->reports_losses)
 		log_warning("%s: %llu samples (%.2f%%) were lost while recording; record with %s",
 			    name, lost,
 			    100.0 * (double)lost /
 				    ((double)lost + (double)totals->records[PERF_RECORD_SAMPLE]),
-			    evlist__advice_on_losses(session->evlist));
+			    advice);
 	if (totals->skipped_samples * 100 > totals->records[PERF_RECORD_SAMPLE] &&
 	    !tool->only_stack_warnings && !tool->reports_losses)
 		log_warning("%s: %llu samples were skipped under load, and those just before them "
@@ -380,7 +397,7 @@ struct error *session__run(struct session *session, struct tool *tool)
 					   !filter__looks_at_symbols(filter);
 	if (!tool->file_order)
 		heap_ledger__init(&session->dispatcher.heap, session->evlist, &session->workers,
-				  &session->machine, &session->selection.time_ranges);
+				  &session->machine, &session->selection);
 	if (!tool->hide_progress && !tool->show_progress)
 		progress__start(&session->progress, "Reading",
 				session->sequence.bytes_total ?: session->reader.bytes_total);

@@ -69,20 +69,48 @@ struct error *selection__prepare(struct selection *selection, struct reader *rea
 			      "--time");
 }
 
-/* Leaves of a wait the part that lies in the ranges. */
-static void clip_to(const time_ranges *ranges, struct sample *wait)
+/* The page's ledger.js has the same rule. */
+static u64 part_of_wait(const struct session_event *wait, u64 length)
 {
-	u64 end = wait->time, start = end - MIN(wait->period, end);
+	u64 whole = wait->wait_end - wait->wait_start;
 
-	wait->period = 0;
+	if (!wait->summed)
+		return length;
+	if (length == whole)
+		return wait->sample.period;
+	return (u64)((double)MIN(wait->sample.period, whole) *
+		     (double)(length - MIN(wait->slack, length)) / (double)whole);
+}
+
+/* Leaves of a wait the part that lies in the ranges. */
+static void clip_to(const time_ranges *ranges, struct session_event *wait)
+{
+	u64 period = 0, start = wait->wait_end, end = wait->wait_start;
+
 	vec_for_each(range, ranges) {
-		u64 first = MAX(start, range->first), last = MIN(end, range->last);
+		u64 first = MAX(end, range->first), last = MIN(wait->wait_end, range->last);
 
 		if (first < last) {
-			wait->period += last - first;
-			wait->time = start = last;
+			period += part_of_wait(wait, last - first);
+			start = MIN(start, first);
+			end = last;
 		}
 	}
+	wait->sample.period = period;
+	wait->sample.time = wait->wait_end = end;
+	/* A wait that lies in several ranges is shown as one span. */
+	wait->wait_start = wait->summed ? MIN(start, end) : end - period;
+}
+
+static void place_wait(struct session_event *wait)
+{
+	const struct wait_cause cause = wait_cause__decode(&wait->sample);
+	u64 end = wait->sample.time - MIN(cause.window.ago, wait->sample.time);
+
+	wait->summed = cause.summed;
+	wait->slack = cause.window.slack;
+	wait->wait_start = end - MIN(cause.summed ? cause.window.length : wait->sample.period, end);
+	wait->wait_end = end;
 }
 
 /* Returns whether any of it is left. */
@@ -91,8 +119,9 @@ static bool take_wait(const struct selection *selection, struct session_event *w
 	wait->state = wait->sample.misc & MISC_WAIT_RUNNABLE ? STATE_RUNNABLE :
 		      wait->sample.misc & MISC_WAIT_UNKNOWN  ? STATE_UNKNOWN :
 							       STATE_BLOCKED;
+	place_wait(wait);
 	if (selection->options->time)
-		clip_to(&selection->time_ranges, &wait->sample);
+		clip_to(&selection->time_ranges, wait);
 	stack_health__count_wait(&wait->worker->health, &wait->sample);
 	if (selection->wall_event)
 		wait->evsel = selection->wall_event;

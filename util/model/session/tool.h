@@ -34,6 +34,7 @@ struct tool {
 	struct stack_rules stacks; /* but for the depth, which the user gives */
 	enum tristate inlines;	   /* unless the user says */
 	bool wants_wakers;	   /* then a wait that was recorded in pieces comes as one */
+	bool keeps_pieces;	   /* apart all the same */
 	bool file_order;	   /* do not sort by time */
 	bool hide_progress;
 	bool reports_losses;	  /* itself, from the totals */

@@ -59,7 +59,7 @@ void wait_pieces__add(struct wait_pieces *pieces, struct workers *workers, struc
 	} else {
 		send_held(workers, machine, held);
 	}
-	if (!cause.goes_on) {
+	if (!cause.goes_on || pieces->stay_apart) {
 		send(workers, machine, pending, &whole, &cause);
 		return;
 	}

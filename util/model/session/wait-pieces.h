@@ -8,6 +8,7 @@
 #include "model/session/workers.h"
 
 struct wait_pieces {
+	bool stay_apart; /* then they are only given their wakers */
 	VEC(struct held_wait) held;
 	struct hashmap held_by_tid;
 };

@@ -292,6 +292,12 @@ static const char *remedy_for_unwind_data(const struct reason_total *total, enum
 	return language__facts(language)->to_cross_jit_code;
 }
 
+/* The heap's events borrow one that the kernel never samples. */
+static bool is_of_heap(const struct perf_event_attr *attr)
+{
+	return attr->type == PERF_TYPE_SOFTWARE && attr->config == PERF_COUNT_SW_EMULATION_FAULTS;
+}
+
 /* To be freed. */
 static char *explain(enum stack_end reason, struct reason_total *total)
 {
@@ -309,6 +315,9 @@ static char *explain(enum stack_end reason, struct reason_total *total)
 		return xasprintf("the stack copy of %u bytes is too small; record with "
 				 "--call-graph auto, or dwarf,65528",
 				 example->attr->sample_stack_user);
+	if (reason == STACK_GO_NOT_WALKED && example->attr && is_of_heap(example->attr))
+		return xstrdup("the stack of an allocation ends where the call left Go, whatever "
+			       "the call graph's mode");
 	if (fixed_advice[reason])
 		return xstrdup(fixed_advice[reason]);
 	if (reason == STACK_COPY_ENDED)

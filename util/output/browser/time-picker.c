@@ -25,10 +25,7 @@ static void take_sample(struct tool *tool, struct session *session,
 	struct time_picker *picker = container_of(tool, struct time_picker, tool);
 	u64 time = event->sample.time;
 
-	time_span__widen(
-		&picker->span,
-		(struct time_span){ time - (event->state ? MIN(event->sample.period, time) : 0),
-				    time });
+	time_span__widen(&picker->span, (struct time_span){ session_event__start(event), time });
 	if (time && event->state == STATE_RUNNING)
 		vec_push(&picker->times, time);
 }

@@ -14,7 +14,7 @@ struct marker {
 	const struct named_loss *loss;
 };
 
-/* Short waits that were summed have no times, so they are marked when the sum was written. */
+/* Short waits that were summed have no times, so they are marked at the end of their window. */
 static bool is_instant(const struct marker *marker)
 {
 	return marker->loss || (marker->wait && marker->wait->summed);
@@ -130,7 +130,8 @@ void firefox_write_markers(struct firefox_tables *tables, struct json *json,
 	for (size_t i = 0; waits && i < waits->moments.len; i++) {
 		const struct profile_moment *wait = waits->moments.items[i];
 		enum code_kind kind = named_profile__leaf_of(profile, wait->sample)->kind;
-		u64 end = time_in(recording, wait->time + wait->period);
+		u64 end = time_in(recording,
+				  wait->time + (wait->summed ? wait->window : wait->period));
 
 		vec_push(&markers, { code_kind__state_name(kind), kind,
 				     wait->summed ? end : time_in(recording, wait->time), end,

@@ -12,6 +12,7 @@ struct firefox {
 	struct export_stream *stream;
 	struct json json;
 	u32_vec node_of_sample; /* in its thread's stack table */
+	u32_vec written_threads;
 	struct hashmap uses_of_tid;
 	struct hashmap recordings_begun; /* the first thread of each has its losses */
 };
@@ -187,27 +188,33 @@ static void write_contents(struct firefox *writer, const struct track *track,
 	json__close(json, '}');
 }
 
+static void write_pid(struct firefox *writer, const struct named_thread *thread)
+{
+	STRBUF(pid);
+
+	strbuf__addf(&pid, "%d", thread->pid);
+	if (writer->profile->recordings.len > 1)
+		strbuf__addf(&pid, "@%u", thread->recording + 1);
+	json__string(&writer->json, "pid", pid.data);
+}
+
 /* Ids must be unique, across recordings and across the names that one thread has had. */
 static void write_identity(struct firefox *writer, const struct named_thread *thread)
 {
 	u32 earlier = hashmap__get(&writer->uses_of_tid, (u32)thread->tid, thread->recording) + 1;
 	struct json *json = &writer->json;
-	STRBUF(pid);
 	STRBUF(tid);
 
 	hashmap__put(&writer->uses_of_tid, (u32)thread->tid, thread->recording, earlier);
-	strbuf__addf(&pid, "%d", thread->pid);
 	strbuf__addf(&tid, "%d", thread->tid);
-	if (writer->profile->recordings.len > 1) {
-		strbuf__addf(&pid, "@%u", thread->recording + 1);
+	if (writer->profile->recordings.len > 1)
 		strbuf__addf(&tid, "@%u", thread->recording + 1);
-	}
 	if (earlier)
 		strbuf__addf(&tid, ".%u", earlier);
 	json__string(json, "name", thread->comm);
 	json__string(json, "processName", thread->process);
 	json__string(json, "processType", "default");
-	json__string(json, "pid", pid.data);
+	write_pid(writer, thread);
 	json__string(json, "tid", tid.data);
 	json__bool(json, "isMainThread", thread->pid == thread->tid && !earlier);
 }
@@ -218,6 +225,7 @@ static void write_thread(struct firefox *writer, const struct track *track,
 	struct json *json = &writer->json;
 
 	json__open(json, NULL, '{');
+	vec_push(&writer->written_threads, track->thread);
 	write_identity(writer, &writer->profile->threads.items[track->thread]);
 	json__u64(json, "processStartupTime", 0);
 	write_raw(json, "processShutdownTime", "null");
@@ -250,6 +258,53 @@ static void write_threads(struct firefox *writer, const track_list *tracks)
 	json__close(&writer->json, ']');
 }
 
+/* The viewer draws a counter of the category "Memory" as bytes, and adds up its changes. */
+static void write_heap(struct firefox *writer, size_t thread_index)
+{
+	const struct named_profile *profile = writer->profile;
+	const struct named_thread *thread =
+		&profile->threads.items[writer->written_threads.items[thread_index]];
+	autovec heap_step_list steps = heap_steps__of(profile, thread->recording);
+	u64 start = profile->recordings.items[thread->recording].first_time;
+	struct json *json = &writer->json;
+
+	if (!steps.len)
+		return;
+	json__open(json, NULL, '{');
+	json__string(json, "name", "Live heap");
+	json__string(json, "category", "Memory");
+	json__string(json, "description", "The live heap of all processes");
+	write_pid(writer, thread);
+	json__u64(json, "mainThreadIndex", thread_index);
+	json__open(json, "samples", '{');
+	json__u64(json, "length", steps.len);
+	json__open(json, "time", '[');
+	vec_for_each(step, &steps)
+		firefox_write_milliseconds(json, NULL, step->time - MIN(start, step->time));
+	json__close(json, ']');
+	json__open(json, "count", '[');
+	for (size_t i = 0; i < steps.len; i++)
+		json__s64(json, NULL,
+			  (s64)(steps.items[i].bytes - (i ? steps.items[i - 1].bytes : 0)));
+	json__close(json, ']');
+	json__close(json, '}');
+	json__close(json, '}');
+}
+
+/* A counter belongs to a process, so it goes with its recording's busiest thread. */
+static void write_counters(struct firefox *writer)
+{
+	json__open(&writer->json, "counters", '[');
+	for (size_t i = 0; i < writer->written_threads.len; i++) {
+		u32 thread = writer->written_threads.items[i];
+
+		if (hashmap__get(&writer->recordings_begun,
+				 writer->profile->threads.items[thread].recording, 0) == thread)
+			write_heap(writer, i);
+	}
+	json__close(&writer->json, ']');
+}
+
 static void write_firefox(const struct named_profile *profile, u32 event,
 			  struct export_stream *stream)
 {
@@ -269,11 +324,12 @@ static void write_firefox(const struct named_profile *profile, u32 event,
 	json__close(json, ']');
 	write_threads(&writer, &tracks);
 	write_raw(json, "pages", "[]");
-	write_raw(json, "counters", "[]");
+	write_counters(&writer);
 	write_raw(json, "profilerOverhead", "[]");
 	json__close(json, '}');
 	json__end_line(json);
 	vec_free(&writer.node_of_sample);
+	vec_free(&writer.written_threads);
 	hashmap__free(&writer.uses_of_tid);
 	hashmap__free(&writer.recordings_begun);
 }

@@ -17,11 +17,13 @@ enum { INTERNED_FUNCTION_NAME = 5, INTERNED_FRAME = 6, INTERNED_STACK = 7, INTER
 enum { INTERNED_ID = 1, INTERNED_TEXT = 2, STACK_FRAME = 2 };
 enum { MAPPING_BUILD_ID = 2, MAPPING_PATH = 7 };
 enum { FRAME_NAME = 2, FRAME_MAPPING = 3, FRAME_ADDRESS = 4, FRAME_SOURCE = 5, FRAME_LINE = 6 };
-enum { TRACK_UUID = 1, TRACK_NAME = 2, TRACK_PROCESS = 3, TRACK_THREAD = 4 };
+enum { TRACK_UUID = 1, TRACK_NAME = 2, TRACK_PROCESS = 3, TRACK_THREAD = 4, TRACK_COUNTER = 8 };
+enum { COUNTER_UNIT = 3, UNIT_BYTES = 3 };
 enum { TASK_PID = 1, THREAD_TID = 2, THREAD_NAME = 5, PROCESS_NAME = 6 };
 enum { ANNOTATION_NUMBER = 3, ANNOTATION_NAME = 10 };
-enum { EVENT_ANNOTATION = 4, EVENT_TYPE = 9, EVENT_TRACK = 11, EVENT_NAME = 23, EVENT_STACK = 56 };
-enum { SLICE_BEGIN = 1, SLICE_END = 2, INSTANT = 3 };
+enum { EVENT_ANNOTATION = 4, EVENT_TYPE = 9, EVENT_TRACK = 11, EVENT_NAME = 23, EVENT_VALUE = 30,
+       EVENT_STACK = 56 };
+enum { SLICE_BEGIN = 1, SLICE_END = 2, INSTANT = 3, COUNTER = 4 };
 enum { SAMPLE_PID = 2, SAMPLE_TID = 3, SAMPLE_STACK = 4, SAMPLE_MODE = 5, SAMPLE_COUNT = 6 };
 enum { MODE_KERNEL = 1, MODE_USER = 2 };
 enum { NOTES_UUID = 1, FIRST_TASK_UUID };
@@ -33,6 +35,7 @@ struct perfetto {
 	struct strbuf packet, message, part; /* each is nested in the one before */
 	struct intern_table source_paths;
 	u32_vec track_of_thread;
+	u32 next_track;
 	bool has_begun;
 };
 
@@ -170,6 +173,7 @@ static void send_tracks(struct perfetto *writer)
 		protobuf__number(&writer->message, TRACK_UUID, next++);
 		send(writer, PACKET_TRACK, 0);
 	}
+	writer->next_track = next;
 }
 
 static bool send_event(struct perfetto *writer, u32 track, u32 type, u64 time, const char *name)
@@ -197,6 +201,27 @@ static void send_notes(struct perfetto *writer, u64 start)
 	}
 }
 
+static void send_heap(struct perfetto *writer, u32 recording)
+{
+	const struct named_profile *profile = writer->profile;
+	autovec heap_step_list steps = heap_steps__of(profile, recording);
+	autofree char *name =
+		xasprintf("Live heap of %s", profile->recordings.items[recording].name);
+	u32 track = writer->next_track++;
+
+	if (!steps.len)
+		return;
+	protobuf__number(&writer->message, TRACK_UUID, track);
+	add_text(&writer->message, TRACK_NAME, profile->recordings.len > 1 ? name : "Live heap");
+	protobuf__number(&writer->part, COUNTER_UNIT, UNIT_BYTES);
+	protobuf__nest(&writer->message, TRACK_COUNTER, &writer->part);
+	send(writer, PACKET_TRACK, 0);
+	vec_for_each(step, &steps) {
+		protobuf__number_or_zero(&writer->message, EVENT_VALUE, step->bytes);
+		send_event(writer, track, COUNTER, step->time, NULL);
+	}
+}
+
 static void annotate(struct perfetto *writer, const char *name, u64 value)
 {
 	add_text(&writer->part, ANNOTATION_NAME, name);
@@ -204,7 +229,8 @@ static void annotate(struct perfetto *writer, const char *name, u64 value)
 	protobuf__nest(&writer->message, EVENT_ANNOTATION, &writer->part);
 }
 
-/* Short waits that were summed have no times, so they are one instant, when the sum was written. */
+/* Short waits that were summed have no times, so they are one instant, at the end of their window.
+ */
 static bool send_wait(struct perfetto *writer, const struct profile_moment *wait)
 {
 	const struct named_sample *sample = &writer->profile->samples.items[wait->sample];
@@ -218,7 +244,7 @@ static bool send_wait(struct perfetto *writer, const struct profile_moment *wait
 
 		annotate(writer, "waits", wait->summed);
 		annotate(writer, "total_ns", wait->period);
-		return send_event(writer, track, INSTANT, wait->time + wait->period, name);
+		return send_event(writer, track, INSTANT, wait->time + wait->window, name);
 	}
 	send_event(writer, track, SLICE_BEGIN, wait->time, state);
 	return send_event(writer, track, SLICE_END, wait->time + wait->period, NULL);
@@ -252,6 +278,8 @@ static void write_perfetto(const struct named_profile *profile, u32 event,
 	send_tracks(&writer);
 	send_stacks(&writer);
 	send_notes(&writer, moments.items[0]->time);
+	for (u32 i = 0; i < profile->recordings.len; i++)
+		send_heap(&writer, i);
 	for (size_t i = 0; i < moments.len && goes_on; i++) {
 		const struct profile_moment *moment = moments.items[i];
 

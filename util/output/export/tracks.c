@@ -65,6 +65,23 @@ moment_list moments_in_order(const struct named_profile *profile)
 	return moments;
 }
 
+heap_step_list heap_steps__of(const struct named_profile *profile, u32 recording)
+{
+	heap_step_list steps = { 0 };
+
+	vec_for_each(level, &profile->heap_levels) {
+		if (level->recording != recording)
+			continue;
+		vec_push(&steps, { level->time, level->highest });
+		/* A level is of a short stretch, which may have ended lower. */
+		if (level->last != level->highest)
+			vec_push(&steps, { level->time + 1, level->last });
+	}
+	/* The last only marks the recording's end. */
+	steps.len -= steps.len != 0;
+	return steps;
+}
+
 void tracks__free(track_list *tracks)
 {
 	vec_for_each(track, tracks)

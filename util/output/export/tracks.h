@@ -20,3 +20,13 @@ void tracks__free(track_list *tracks);
 track_list tracks__of_waits(const struct named_profile *profile);
 /* Of all events and threads. Free the vector. */
 moment_list moments_in_order(const struct named_profile *profile);
+
+/* The live heap has this many bytes from this time on. */
+struct heap_step {
+	u64 time, bytes;
+};
+
+typedef VEC(struct heap_step) heap_step_list;
+
+/* In time order, and empty if the recording has no heap. The caller frees it. */
+heap_step_list heap_steps__of(const struct named_profile *profile, u32 recording);

@@ -54,7 +54,7 @@ static size_t bundle_end(const struct flame_graph *graph, size_t first, u64 size
 
 	while (end < graph->costs.len && end - first < size &&
 	       !compare_kinds(&costs[first], &costs[end]) &&
-	       !(costs[end].is_span && costs[end].period > longest_wait))
+	       !(costs[end].is_span && MAX(costs[end].period, costs[end].window) > longest_wait))
 		end++;
 	return MAX(end, first + 1);
 }

@@ -88,10 +88,16 @@ static void add_timeline(const struct flame_timeline *timeline, struct json *jso
 	json__open(json, "wakers", '[');
 	for (u32 i = 0; timeline->wakers && i < intern__count(timeline->wakers); i++) {
 		const struct named_waker *waker = intern__bytes(timeline->wakers, i);
+		size_t depth =
+			(intern__size(timeline->wakers, i) - sizeof(*waker)) / sizeof(char *);
 
 		json__open(json, NULL, '{');
 		json__string(json, "name", waker->name);
 		json__s64(json, "tid", waker->tid);
+		json__open(json, "stack", '[');
+		for (size_t at = 0; at < depth; at++)
+			json__string(json, NULL, waker->stack[at]);
+		json__close(json, ']');
 		json__close(json, '}');
 	}
 	json__close(json, ']');
@@ -163,6 +169,8 @@ static void add_costs(const struct flame_page *page, struct strbuf *out)
 	add_column(out, count, costs[i].is_span ? 0 : costs[i].samples);
 	add_column(out, count, position[costs[i].stack]);
 	add_column(out, count, costs[i].is_span ? costs[i].waker : 0);
+	add_column(out, count, costs[i].window);
+	add_column(out, count, costs[i].slack);
 }
 
 void flame_page__encode(const struct flame_page *page, struct strbuf *out)

@@ -336,6 +336,8 @@ static void add_costs(struct flame_graph *graph, struct side_ids *source, enum f
 		cost.period = moment->period;
 		cost.samples = 1;
 		cost.is_summed = moment->summed;
+		cost.window = moment->window;
+		cost.slack = moment->slack;
 		cost.waker = profile->moment_wakers.items[i] + 1;
 		if (cost.event != NO_ID)
 			vec_push(&graph->costs, cost);

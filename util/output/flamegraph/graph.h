@@ -54,10 +54,11 @@ struct flame_cost {
 	u64 period, samples;
 	u32 thread, stack;
 	u32 event;
-	u32 waker; /* of a span: its index among the timeline's and one; or 0 */
+	u32 waker;	   /* of a span: its index among the timeline's and one; or 0 */
+	u32 window, slack; /* of a sum, as in its moment */
 	u8 side;
 	bool is_span;	/* one wait, which starts at @time and lasts for @period */
-	bool is_summed; /* short waits, which only a range counts as that span, as report does */
+	bool is_summed; /* short waits, whose span is the window */
 };
 
 struct flame_timeline {

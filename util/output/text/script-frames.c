@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "binary/symbol/dso-details.h"
 #include "binary/symbol/elf-file.h"
+#include "format/abi/heap-events.h"
 #include "output/text/script-fields.h"
 
 #define ADDRESS_WIDTH 16
@@ -33,6 +34,9 @@ const char *frame_styles__dso_name(const struct frame_styles *styles, struct dso
 		return NULL;
 	if (dso->kind == DSO_KERNEL && styles->show_kernel_path)
 		return kernel_file(dso);
+	/* It has no path but in the memory of the recorder. */
+	if (str_starts_with(dso->long_name, HEAP_HELPER_PATH))
+		return dso->short_name;
 	if (!dso__is_kernel(dso) || styles->show_kernel_path)
 		return dso->long_name;
 	/* As upstream, a module goes by its path if the table of build ids lists it. */

@@ -208,6 +208,18 @@ static void print_causes(struct strbuf *out, const struct wait_summary *summary,
 	}
 }
 
+static bool has_namesake(const struct wait_summary *summary, const struct wait_reason *lock)
+{
+	vec_for_each(group, &summary->locks) {
+		const struct wait_reason *other =
+			wait_history__reason(summary->history, group->waiters.items[0].span);
+
+		if (other->object == lock->object && other->process != lock->process)
+			return true;
+	}
+	return false;
+}
+
 static void print_locks(struct strbuf *out, const struct wait_summary *summary, size_t rows)
 {
 	const struct wait_history *history = summary->history;
@@ -216,10 +228,14 @@ static void print_locks(struct strbuf *out, const struct wait_summary *summary, 
 		strbuf__add_str(out, "\n     total   longest     count  Locks\n");
 	for (size_t i = 0; is_worth_a_row(&summary->locks, i, rows); i++) {
 		const struct wait_group *group = &summary->locks.items[i];
+		const struct wait_reason *lock =
+			wait_history__reason(history, group->waiters.items[0].span);
 
 		add_totals(out, group);
-		add_object(out, history,
-			   wait_history__reason(history, group->waiters.items[0].span));
+		add_object(out, history, lock);
+		if (lock->process && *code_places__text(&history->places, lock->object) &&
+		    has_namesake(summary, lock))
+			strbuf__addf(out, " of process %u", lock->process);
 		strbuf__add_char(out, '\n');
 		for (size_t n = 0; n < MIN(group->waiters.len, SHARES_OF_A_LOCK); n++) {
 			const struct wait_share *share = &group->waiters.items[n];

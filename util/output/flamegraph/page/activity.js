@@ -4,8 +4,6 @@
 "use strict";
 
 const MOST_GAPS_LOOKED_AT = 20000;
-/** In nanoseconds: the recorder writes its sums at least this often. */
-const LONGEST_SUMMING = 1.25e9;
 
 class Activity {
 	/**
@@ -64,19 +62,16 @@ class Activity {
 	 * @param {(state: number, from: number, to: number, share: number) => void} add
 	 */
 	spreadSums(sums, span, add) {
-		const { entries: { time, period, stack }, states } = this.profile;
-		let since = Math.min(...sums.thread.tracks.map(track => time[track.first]));
+		const { entries: { time, period, stack }, states, windows } = this.profile;
 		for (let entry = sums.first; entry < sums.end;) {
-			const to = time[entry] + period[entry], byState = STATE_KINDS.map(() => 0);
-			for (; entry < sums.end && time[entry] + period[entry] === to; entry++)
+			const from = time[entry], length = windows.length[entry], byState = STATE_KINDS.map(() => 0);
+			for (; entry < sums.end && time[entry] === from && windows.length[entry] === length; entry++)
 				byState[states[stack[entry]]] += period[entry];
-			const total = byState.reduce((sum, each) => sum + each);
-			const from = Math.min(to - total, Math.max(since, to - LONGEST_SUMMING));
+			const total = byState.reduce((sum, each) => sum + each), to = from + Math.max(length, total);
 			const parts = from < span.to && to > span.from ? this.betweenLongWaits(sums, { from, to }) : [];
 			const room = Math.max(total, parts.reduce((sum, each) => sum + each.to - each.from, 0));
 			for (const each of parts)
-				byState.forEach((length, state) => add(state, each.from, each.to, length / room));
-			since = to;
+				byState.forEach((waited, state) => add(state, each.from, each.to, waited / room));
 		}
 	}
 

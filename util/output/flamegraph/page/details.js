@@ -195,6 +195,8 @@ class Details {
 			element("span", "faint", `${stateName(state)}${length} at ${start}${ending}`),
 			...waker && waker.moment ? [this.button("Go to its waker", { moment: waker.moment })] : [],
 			...wait ? [this.button("Select its time", { range: { from: wait.from, to: wait.to + 1 } })] : []],
-		[this.column("stack", [element("th", "", "Stack"), element("th", "")], this.stackRows(profile, moment))]);
+		[this.column("stack", [element("th", "", "Stack"), element("th", "")], this.stackRows(profile, moment)),
+			...waker && waker.stack.length ? [this.column("waker-stack", [element("th", "", `Woken by ${waker.label} in`)],
+				waker.stack.map(name => element("tr", "", element("td", "", name))))] : []]);
 	}
 }

@@ -7,6 +7,18 @@
 
 const LEDGER_FIELDS = 4;
 
+/**
+ * @param {Profile} profile
+ * @param {number} entry A sum of short waits.
+ * @param {number} first
+ * @param {number} last
+ * @returns {number} What lies between those times, by the rule of selection.c.
+ */
+function partOfSum({ entries: { time, period }, windows }, entry, first, last) {
+	const whole = windows.length[entry], length = Math.min(time[entry] + whole, last) - Math.max(time[entry], first);
+	return length === whole ? period[entry] : Math.floor(period[entry] * (length - windows.slack[entry]) / whole);
+}
+
 class Ledger {
 	/** @param {Profile} profile */
 	constructor(profile) {
@@ -19,14 +31,15 @@ class Ledger {
 			ends[stack[entry] + 1] += LEDGER_FIELDS;
 		for (let id = 1; id < length; id++)
 			ends[id] += ends[id - 1];
-		profile.tracks.forEach(({ first, end }, track) => {
+		profile.tracks.forEach(({ first, end, isSummed }, track) => {
 			for (let entry = first; entry < end; entry++) {
 				const at = ends[stack[entry]];
 				ends[stack[entry]] += LEDGER_FIELDS;
 				rows[at] = track;
 				rows[at + 1] = time[entry];
 				rows[at + 2] = period[entry];
-				rows[at + 3] = count[entry];
+				// A sum is rare, and is looked up by its entry.
+				rows[at + 3] = count[entry] || (isSummed ? ~entry : 0);
 			}
 		});
 	}
@@ -45,11 +58,12 @@ class Ledger {
 		for (let stack = 0, at = 0; stack < length; stack++) {
 			for (const end = ends[stack]; at < end; at += LEDGER_FIELDS) {
 				const side = sideOf[rows[at] | 0], start = rows[at + 1], period = rows[at + 2], count = rows[at + 3];
-				const weight = count ? period : Math.min(start + period, last) - Math.max(start, first);
-				if (side >= 0 && (count ? start >= first && start <= last : weight > 0)) {
+				const weight = count > 0 ? period : count ? partOfSum(profile, ~count, first, last) :
+					Math.min(start + period, last) - Math.max(start, first);
+				if (side >= 0 && (count > 0 ? start >= first && start <= last : weight > 0)) {
 					const sums = side ? after : before;
 					sums[2 * stack] += weight;
-					sums[2 * stack + 1] += count || 1;
+					sums[2 * stack + 1] += Math.max(count, 1);
 				}
 			}
 		}

@@ -67,8 +67,8 @@ function momentAt(profile, thread, at, reach) {
 /**
  * @param {Profile} profile
  * @param {Moment} moment
- * @returns {{label: string, moment: Moment | null} | null} With the waking thread's sample nearest to the wake-up,
- *	or else what it did next.
+ * @returns {{label: string, stack: string[], moment: Moment | null} | null} With the waking thread's sample nearest to
+ *	the wake-up, or else what it did next.
  */
 function wakerOf(profile, { entry, wait }) {
 	const waker = profile.clock.wakers[profile.wakers[entry] - 1];
@@ -76,11 +76,12 @@ function wakerOf(profile, { entry, wait }) {
 		return null;
 	const thread = !waker.name && profile.subjects.get(`tid${waker.tid}`);
 	if (!thread)
-		return { label: waker.name || `thread ${waker.tid}`, moment: null };
+		return { label: waker.name || `thread ${waker.tid}`, stack: waker.stack, moment: null };
 	const next = Math.min(...thread.tracks.filter(track => !track.isSummed).map(track =>
 		profile.entries.time[Math.min(profile.entryFrom(track, wait.to), track.end - 1)]).filter(time => time >= wait.to));
 	return {
 		label: thread.label,
+		stack: waker.stack,
 		moment: momentAt(profile, thread, wait.to - 1, WAKER_REACH) ||
 			(next < Infinity ? momentAt(profile, thread, next, 0) : null),
 	};

@@ -27,7 +27,7 @@
  * @property {number} side
  * @property {number} event
  * @property {Subject} thread
- * @property {boolean} isSummed Each entry is short waits from some time before its end.
+ * @property {boolean} isSummed Each entry is short waits within a window that begins at its time.
  * @property {number} first
  * @property {number} end
  * @property {number} total
@@ -83,6 +83,8 @@ class Profile {
 		this.entries = { time: columns.amounts(), period: columns.amounts(), count: columns.amounts(), stack: columns.ids() };
 		/** By entry: what ended the wait, counted from 1 among the clock's wakers; or 0. */
 		this.wakers = columns.ids();
+		/** By entry, of a sum: the length of its window, and the slack in that. */
+		this.windows = { length: columns.amounts(), slack: columns.amounts() };
 		this.tracks = Array.from(starts, (first, i) => this.addTrack(
 			{ side: sides[i], event: events[i], thread: this.threads[threads[i]], isSummed: summed[i] > 0 },
 			first, starts[i + 1] || this.entries.time.length));

@@ -17,7 +17,8 @@
  * @property {number} originRest
  * @property {number} length 0 if there is no timeline.
  * @property {number} bundle The most samples that were given one time, or 0 if all have their own.
- * @property {{name: string, tid: number}[]} wakers Each has a name, or is a recorded thread.
+ * @property {{name: string, tid: number, stack: string[]}[]} wakers Each has a name, or is a recorded thread.
+ *	Its stack is the functions that it woke from, the innermost first.
  * @property {{time: number, count: number}[]} losses
  * @property {{time: number, highest: number, last: number}[]} heap The most bytes live at that time, and from then on.
  */
