@@ -4,8 +4,8 @@
 #include "analysis/hist/hists.h"
 #include "capture/live-stream.h"
 #include "cmd/record/record-options.h"
+#include "cmd/record/unwinding.h"
 #include "cmd/top/history.h"
-#include "cmd/top/unwinding.h"
 #include "model/profile/builder.h"
 
 struct top_options {

@@ -13,7 +13,7 @@
 #include "capture/workload.h"
 #include "cmd/record/host-features.h"
 #include "cmd/record/preamble.h"
-#include "cmd/top/unwinding.h"
+#include "cmd/record/unwinding.h"
 #include "cmd/trace/live-events.h"
 #include "cmd/trace/trace-run.h"
 #include "format/data/tracing-data.h"

@@ -1,5 +1,5 @@
 /*
- * The recorder's stages of order, unwind and name, between the rings and top's session. So the
+ * The recorder's stages of order, unwind and name, between the rings and a live session. So the
  * session gets the call chains and the names of runtimes' frames that a file would give it.
  */
 #pragma once

@@ -1,4 +1,4 @@
-#include "cmd/top/unwinding.h"
+#include "cmd/record/unwinding.h"
 
 struct unwinding *unwinding__new(const struct record_options *options,
 				 struct python_capture *python)
