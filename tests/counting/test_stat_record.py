@@ -112,6 +112,11 @@ def test_what_cannot_be_reported_is_refused(perf):
     assert "unknown CPU or thread" in refusal(data)
 
 
+def test_report_names_the_command_that_reads_counts(perf):
+    two_sockets().write()
+    assert "read it with 'perf stat report'" in perf("report").stderr
+
+
 def test_damaged_records_give_rows_or_an_error(perf):
     chance = random.Random(1)
     for _ in range(30):

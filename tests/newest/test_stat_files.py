@@ -1,7 +1,10 @@
 """Counts that one perf records and another reports: ours, 6.1 and 7."""
+import os
 from pathlib import Path
 
 import pytest
+
+from support.probes import PRIVATE_TRACEFS
 
 
 def counts(text):
@@ -42,3 +45,16 @@ def test_tool_events_in_a_pipe(perf, newest):
     theirs = counts(newest("stat", "-x,", "-e", "num_packages,num_cores", "true").stderr)
     ours = counts(perf("stat", "report", "-x,", input=stream, text=False).stderr.decode())
     assert [row for row in ours if "faults" not in row[2]] == theirs and len(ours) == 3
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="tracepoints need root")
+@pytest.mark.parametrize("path", ["counts", "-"])
+def test_counts_of_a_tracepoint(perf, upstream, newest, path):
+    def recorded_by(tool):
+        done = tool("stat", "record", "-o", path, "-e", "sched:sched_process_exit", "true",
+                    prefix=PRIVATE_TRACEFS, text=False)
+        return {"input": done.stdout, "text": False}
+
+    for writer, reader in (perf, upstream), (perf, newest), (upstream, perf), (newest, perf):
+        said = reader("stat", "-x,", "report", "-i", path, **recorded_by(writer)).stderr.decode()
+        assert counts(said) == [["1", "", "sched:sched_process_exit"]] and "formats" not in said

@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "base/suggest.h"
 #include "base/text.h"
+#include "format/data/count-records.h"
 
 typedef const char *name_of_frame(const struct frame *frame);
 
@@ -112,7 +113,12 @@ static void warn_of_missing_branches(const struct hists *hists)
 void hists__warn_of_blanks(struct hists *hists)
 {
 	if (!hists->session->totals.samples.good_samples) {
-		log_warning("%s has no samples", hists->session->reader.name);
+		const struct reader *reader = &hists->session->reader;
+
+		log_warning("%s has no samples%s", reader->name,
+			    recording_holds_counts(&reader->recording) ?
+				    ", but counts; read it with 'perf stat report'" :
+				    "");
 		return;
 	}
 	warn_if_all_filtered(hists);

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "cmd/record/host-features.h"
 #include "cmd/stat/tool-events.h"
+#include "format/data/tracing-data.h"
 
 /* A tool event is stored as a counter in the first slot. */
 static bool is_stored(const struct counting *counting, const struct evsel *evsel, size_t slot)
@@ -85,6 +86,7 @@ static void describe_run(const struct counting *counting, struct strbuf *out)
 struct error *count_recorder__start(struct count_recorder *recorder, struct counting *counting)
 {
 	struct evlist *evlist = &counting->options->evlist;
+	bool has_tracepoints = false;
 	STRBUF(records);
 
 	if (counting->slots.threads.len > MOST_MAPPED_THREADS)
@@ -96,12 +98,17 @@ struct error *count_recorder__start(struct count_recorder *recorder, struct coun
 		evlist__add_id(evlist, evsel, evsel->index + 1ULL);
 		/* In a pipe, upstream's script takes an event with any field for a sampled one. */
 		evsel->attr.sample_type = 0;
+		has_tracepoints |= evsel->tracepoint != NULL;
 	}
 	vec_extend_to(&recorder->tool_totals, evlist__count(evlist), 0);
 	features__describe_host(&recorder->features);
 	features__describe_topology(&recorder->features);
 	features__describe_events(&recorder->features, evlist);
 	features__begin(&recorder->features, FEATURE_STAT);
+	/* Counts need no formats, but upstream refuses a file that has a tracepoint without one. */
+	if (has_tracepoints)
+		TRY(tracing_data__collect(
+			evlist, features__begin(&recorder->features, FEATURE_TRACING_DATA)));
 	describe_run(counting, &records);
 	TRY(writer__create(&recorder->writer, counting->options->recording, evlist,
 			   &recorder->features, 0));

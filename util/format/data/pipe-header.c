@@ -93,7 +93,8 @@ struct error *pipe_header__format(const struct evlist *evlist, const struct feat
 			add_feature(feature, &features->payloads[feature], out);
 	}
 	add_end_of_features(features, out);
-	if (features->present[FEATURE_TRACING_DATA])
+	/* Upstream's stat report does not skip the formats in a pipe, and needs none there. */
+	if (features->present[FEATURE_TRACING_DATA] && !features->present[FEATURE_STAT])
 		add_tracing_data(&features->payloads[FEATURE_TRACING_DATA], out);
 	if (features->payloads[FEATURE_EVENT_DESC].len > LARGEST_BODY) {
 		evlist__for_each(evsel, evlist)

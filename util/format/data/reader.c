@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "format/abi/swap.h"
+#include "format/data/count-records.h"
 
 enum framing {
 	FRAMING_WHOLE,
@@ -328,7 +329,8 @@ struct error *reader__conclude(struct reader *reader)
 		log_warning("%s: its samples do not say which event they are of, so all count as "
 			    "the first event's",
 			    reader->name);
-	if (recording__lacks_formats(&reader->recording))
+	if (recording__lacks_formats(&reader->recording) &&
+	    !recording_holds_counts(&reader->recording))
 		log_warning("%s: the formats of some tracepoints are missing, so their fields "
 			    "cannot be shown",
 			    reader->name);
