@@ -1,5 +1,6 @@
 """A request that cannot be met gets one line with the cause, and runs and writes nothing."""
 import os
+import re
 import shlex
 import shutil
 
@@ -98,6 +99,7 @@ REFUSALS = [
     ("stat --all-user --all-kernel RUN", USAGE, "--all-user cannot be used with --all-kernel"),
     ("stat --null -d RUN", USAGE, "--null cannot be used with -d"),
     ("stat --group -e {cs,faults},cs RUN", FAILED, "events that are in groups already"),
+    ("stat -e cs/nr=2/ RUN", USAGE, "'perf trace --max-events' limits"),
     ("top --hierarchy -f 5 -p 2147483000", USAGE, "--hierarchy cannot be used with"),
     ("top --tui --stdio -p 2147483000", USAGE, "--tui cannot be used with --stdio"),
 ]
@@ -110,6 +112,16 @@ def test_refusal(perf, program, line, status, cause):
     done = perf(*shlex.split(line.replace("RUN", "touch ran")), status=status)
     assert cause in done.stderr and done.stderr.count("\n") == 1 and not done.stdout
     assert sorted(os.listdir()) == ["perf.data", "split"]
+
+
+def test_the_commands_that_refusals_advise_are_taken(perf):
+    table = perf("help", "--lacking").stdout
+    advised = set(re.findall(r"`perf ([^`]+)`", table))
+    # This ends the parsing, so nothing runs. An option that needs a value takes it for one.
+    said = {line: perf(*line.split(), "--describe-opts", "--describe-opts", status=None).stderr
+            for line in advised if ":" not in line}
+    assert len(said) > 20
+    assert {line: text for line, text in said.items() if text and "describe-opts" not in text} == {}
 
 
 @pytest.mark.parametrize("field, option, cause", [

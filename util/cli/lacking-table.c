@@ -15,7 +15,8 @@ const struct lack all_lacks[] = {
 	  "use 'perf record -g -e kmem:kmalloc', or for a program 'perf record --heap'" },
 	{ "", LACKS_COMMAND, "kwork",
 	  "use 'perf record -a -e irq:*,workqueue:*' and 'perf script'" },
-	{ "", LACKS_COMMAND, "timechart", "'perf flamegraph --off-cpu' draws a timeline" },
+	{ "", LACKS_COMMAND, "timechart",
+	  "after 'perf record --off-cpu', 'perf flamegraph' draws a timeline" },
 	{ "", LACKS_OPTION, "debug debug-file", "give the command -v" },
 	{ "", LACKS_OPTION, "debugfs-dir exec-path html-path", NULL },
 
@@ -33,6 +34,7 @@ const struct lack all_lacks[] = {
 
 	{ "buildid-cache", LACKS_OPTION, "k,kcore target-ns", NULL },
 	{ "buildid-cache", LACKS_OPTION, "debuginfod", "set DEBUGINFOD_URLS" },
+	{ "buildid-cache", LACKS_SETTING, "buildid-cache.debuginfod", "set DEBUGINFOD_URLS" },
 
 	{ "c2c report", LACKS_OPTION, "M,disassembler-style objdump", "use 'perf annotate'" },
 	{ "c2c report", LACKS_OPTION, "stitch-lbr", "record with --call-graph auto" },
@@ -94,15 +96,15 @@ const struct lack all_lacks[] = {
 	{ "report", LACKS_OPTION, "samples", "use 'perf script -S'" },
 	{ "report", LACKS_OPTION, "disable-order show-ref-call-graph total-cycles", NULL },
 	{ "report", LACKS_SORT_KEY, "cgroup_id", "use cgroup" },
-	{ "report", LACKS_SORT_KEY, "type typecln typeoff", "use symbol_daddr" },
-	{ "report", LACKS_SORT_KEY, "cache dtlb memory op", "use mem or tlb" },
+	{ "report", LACKS_SORT_KEY, "type typecln typeoff", "use symbol_daddr, with --mem-mode" },
+	{ "report", LACKS_SORT_KEY, "cache dtlb memory op", "use mem or tlb, with --mem-mode" },
 	{ "report", LACKS_SORT_KEY, "weight1 weight2 weight3",
 	  "use 'weight', 'ins_lat' or 'p_stage_cyc'" },
 	{ "report", LACKS_SORT_KEY,
 	  "callchain_branch_abort callchain_branch_cycles callchain_branch_predicted ipc_lbr "
 	  "local_retire_lat retire_lat simd",
 	  NULL },
-	{ "report", LACKS_SETTING, "report.queue-size", NULL },
+	{ "report", LACKS_SETTING, "report.queue-size samples.context ui.show-headers", NULL },
 
 	{ "sched", LACKS_SUBCOMMAND, "replay", NULL },
 	{ "sched", LACKS_SUBCOMMAND, "stats", "use 'perf sched timehist -s'" },
@@ -146,8 +148,9 @@ const struct lack all_lacks[] = {
 	  "-w=named_threads -w=traploop",
 	  NULL },
 
-	{ "top", LACKS_OPTION, "b,branch-any j,branch-filter branch-history stitch-lbr",
+	{ "top", LACKS_OPTION, "b,branch-any j,branch-filter branch-history",
 	  "use 'perf record -b' and 'perf report'" },
+	{ "top", LACKS_OPTION, "stitch-lbr", "use --call-graph auto" },
 	{ "top", LACKS_OPTION, "asm-raw prefix prefix-strip source sym-annotate",
 	  "use 'perf annotate', or the key a" },
 	{ "top", LACKS_OPTION, "addr2line", only_libdw },
@@ -164,9 +167,11 @@ const struct lack all_lacks[] = {
 	  "proc-map-timeout tool_stats show-on-off-events switch-off switch-on",
 	  NULL },
 	{ "trace", LACKS_VALUE, "--summary-mode=cgroup", NULL },
+	{ "trace", LACKS_SETTING, "trace.add_events", "use -e" },
+	{ "trace", LACKS_SETTING, "trace.no_inherit", "use --no-inherit" },
 	{ "trace", LACKS_SETTING,
-	  "trace.add_events trace.args_alignment trace.no_inherit trace.show_prefix "
-	  "trace.show_timestamp trace.show_zeros trace.tracepoint_beautifiers",
+	  "trace.args_alignment trace.show_prefix trace.show_timestamp trace.show_zeros "
+	  "trace.tracepoint_beautifiers",
 	  NULL },
 
 	{ 0 },

@@ -155,6 +155,9 @@ static struct error *apply_valued(const struct term *term, struct evsel *evsel)
 
 struct error *term__apply_common(const struct term *term, struct evsel *evsel)
 {
+	if (str_equal(term->name, "nr"))
+		return error__remedy(error__new("the term 'nr' is not supported"),
+				     "'perf trace --max-events' limits all events together");
 	if (str_is_among(term->name, UNSUPPORTED_TERMS))
 		return error__new("the term '%s' is not supported", term->name);
 	if (str_equal(term->name, "time"))
