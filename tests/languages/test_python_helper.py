@@ -192,6 +192,12 @@ def test_runtimes_none_leaves_python_alone(perf, way):
     assert LOADED not in done.stderr and not has_frames(perf)
 
 
+def test_the_option_that_keeps_the_helper_out_is_named(perf):
+    assert "leave out --no-inherit and --per-thread" in perf(
+        "record", "-N", "-o", "perf.data", "--per-thread", "--call-graph", "auto", SYSTEM_PYTHON,
+        "-Sc", "", prefix=prefix_for("helper")).stderr
+
+
 def test_other_events_need_bpf(perf):
     command = ["record", "-o", "perf.data", "--call-graph", "auto", "-e", "page-faults", "-c", 1,
                SYSTEM_PYTHON, "-c", "import time\ndef fill(): return b'x' * 2**23\n"

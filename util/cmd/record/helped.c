@@ -45,6 +45,10 @@ static struct error *choose_ticks(struct helped *helped, struct helper_settings 
 		if (!helped->ticked && can_be_ticked(evsel))
 			helped->ticked = evsel;
 	}
+	if (!helped->ticked && helped->options->no_inherit)
+		return error__remedy(
+			error__new("without BPF they need new threads to be followed"),
+			"leave out --no-inherit and --per-thread, or run perf as root");
 	if (!helped->ticked)
 		return error__remedy(error__new("without BPF they come only with plain samples of "
 						"cpu-clock or task-clock"),
