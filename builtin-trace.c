@@ -47,7 +47,6 @@ static struct error *load_settings(struct trace_options *trace)
 	__cleanup(config__free) struct config config = { 0 };
 
 	TRY(config__load(&config));
-	lacking__warn_of_settings("trace", &config);
 	TRY(config__get_bool(&config, "trace.show_duration", &trace->show_duration));
 	return config__get_bool(&config, "trace.show_arg_names", &trace->show_argument_names);
 }

@@ -19,6 +19,7 @@
 #include "cmd/probe/name-match.h"
 #include "cmd/probe/spec.h"
 #include "cmd/record/record-options.h"
+#include "cmd/trace/enum-filter.h"
 #include "format/event/parse.h"
 #include "model/runtime/java/layout.h"
 #include "model/runtime/java/streams.h"
@@ -106,8 +107,10 @@ static void parse_columns(const char *text)
 
 static void parse_option_values(const char *text)
 {
+	static struct kernel_enums enums;
 	struct threads_request threads = { 0 };
 
+	free(enum_filter__to_numbers(text, "field:enum hrtimer_mode mode;\toffset:8;", &enums));
 	error__free(option_call_graph(&(struct graph_options){ 0 }, text));
 	error__free(option_call_graph_mode(&(struct call_graph_request){ 0 }, text));
 	error__free(option_synthesis(&(u32){ 0 }, text));

@@ -45,10 +45,12 @@ def test_choices(replay, options, expected):
 
 
 def test_settings(replay, workdir):
-    (workdir / "settings").write_text("[trace]\nshow_duration = no\nshow_arg_names = no\n")
+    (workdir / "settings").write_text("[trace]\nshow_duration = no\nshow_arg_names = no\n"
+                                      "show_zeros = yes\n")
     lines = replay(mixed(), env={"PERF_CONFIG": "settings"})
     assert lines[1:3] == ["3.000 two/20 close(0x7, 0, 0, 0, 0, 0) ...",
                           '4.000 one/10 demo:tick("a\\"\\x1b", -2, 0, 0xabc)']
+    assert replay.said.count("'trace.show_zeros' is not supported") == 1
 
 
 def test_one_summary_for_all_threads(replay):

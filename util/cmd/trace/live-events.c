@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "capture/diagnose.h"
 #include "cmd/record/record-attrs.h"
+#include "cmd/trace/enum-filter.h"
 #include "cmd/trace/kernel-filter.h"
 #include "format/event/parse.h"
 #include "format/event/tracefs.h"
@@ -174,10 +175,22 @@ static struct error *add_call_events(struct call_events *events, struct trace_op
 	return add_exec_event(events, options);
 }
 
-static struct error *configure_tracepoint(struct trace_options *options, struct evsel *evsel,
-					  const char *filter)
+/* To be freed. */
+static char *filter_for_kernel(struct syscall_table *syscalls, const char *tracepoint,
+			       const char *typed)
+{
+	const char *colon = strchr(tracepoint, ':');
+	autofree char *format = file_read_value("%s/events/%.*s/%s/format", syscalls->tracefs,
+						(int)(colon - tracepoint), tracepoint, colon + 1);
+
+	return enum_filter__to_numbers(typed, format ?: "", &syscalls->enums);
+}
+
+static struct error *configure_tracepoint(struct call_events *events, struct trace_options *options,
+					  struct evsel *evsel, const char *typed_filter)
 {
 	autofree char *tasks = kernel_filter__for_tasks(options);
+	autofree char *filter = NULL;
 
 	if (!evsel->tracepoint)
 		return error__remedy(error__new("it is neither a system call nor a tracepoint"),
@@ -186,10 +199,12 @@ static struct error *configure_tracepoint(struct trace_options *options, struct 
 	if (evsel->attr.write_backward || !evsel__samples(evsel, PERF_SAMPLE_TIME))
 		return error__new("trace cannot use the terms 'overwrite' and 'time=0'");
 	configure_common(options, evsel);
-	if (filter)
-		evsel->filter = tasks ? xasprintf("(%s) && %s", filter, tasks) : xstrdup(filter);
+	if (typed_filter)
+		filter = filter_for_kernel(events->syscalls, evsel->tracepoint, typed_filter);
+	if (filter && tasks)
+		evsel->filter = xasprintf("(%s) && %s", filter, tasks);
 	else
-		evsel->filter = steal(tasks);
+		evsel->filter = filter ? steal(filter) : steal(tasks);
 	return NULL;
 }
 
@@ -203,8 +218,8 @@ static struct error *add_tracepoints(struct call_events *events, struct trace_op
 	for (; index < evlist__count(evlist); index++) {
 		struct evsel *evsel = evlist__at(evlist, index);
 
-		TRY(error__context(configure_tracepoint(options, evsel, named->filter), "%s",
-				   evsel__name(evsel)));
+		TRY(error__context(configure_tracepoint(events, options, evsel, named->filter),
+				   "%s", evsel__name(evsel)));
 		call_events__use(events, evsel, HIT_TRACEPOINT, NULL);
 	}
 	return NULL;
@@ -236,11 +251,14 @@ struct error *live_events__list_for_recording(struct strbuf *names)
 {
 	__cleanup(syscall_table__free) struct syscall_table syscalls = { 0 };
 	__cleanup(str_vec__free) str_vec calls = text_pieces(calls_with_strings, " ");
+	__cleanup(tracepoint_list__free) tracepoint_list entries = { 0 };
 	size_t left = MOST_RECORDED_TEXT_EVENTS;
 
 	TRY(syscall_table__init(&syscalls, NULL));
 	TRY(tracefs_find(&syscalls.tracefs));
-	add_without_stack(names, "raw_syscalls:sys_enter", "");
+	/* Or a refusal would come from the recorder, about an -e that the user never typed. */
+	TRY(tracefs_find_events("raw_syscalls", "sys_enter", &entries));
+	add_without_stack(names, entries.items[0].name, "");
 	strbuf__add_str(names, ",raw_syscalls:sys_exit");
 	for (size_t i = 0; i < calls.len && left; i++) {
 		struct syscall *syscall = syscall_table__find_native(&syscalls, calls.items[i]);

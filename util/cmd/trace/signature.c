@@ -20,7 +20,6 @@ static const struct rule {
 	  "fd dfd olddfd newdfd oldfd fildes epfd ufd in_fd out_fd fd_in fd_out fdin fdout "
 	  "pidfd group_fd from_dfd to_dfd fs_fd",
 	  VALUE_DESCRIPTOR, NULL },
-	{ "landlock_add_rule", "flags", VALUE_NUMBER, NULL },
 	{ "waitid", "upid", VALUE_NUMBER, NULL },
 	{ NULL, "pid upid tgid", VALUE_PID, NULL },
 	{ "access faccessat faccessat2", "mode", VALUE_ACCESS_MODE, NULL },
