@@ -1,3 +1,5 @@
+#include <errno.h>
+#include <signal.h>
 #include <sys/stat.h>
 
 #include "base/log.h"
@@ -249,6 +251,18 @@ static bool parse_record_options(struct record_options *record, int argc, char *
 	return !*status && !dry_run;
 }
 
+static int record_and_report_failure(struct record_options *options, struct record_result *result)
+{
+	struct error *error = recorder__run(options, result);
+
+	if (!error || error->code != EPIPE)
+		return error__report(error, EXIT_FAILED);
+	/* The reader has all that it wants, as "report --header-only" soon has. */
+	error__free(error);
+	result->stop_signal = SIGPIPE;
+	return 0;
+}
+
 static int run_record(int argc, char **argv)
 {
 	struct record_options options = { 0 };
@@ -256,7 +270,7 @@ static int run_record(int argc, char **argv)
 	int status = error__report(record_options__load_config(&options), EXIT_FAILED);
 
 	if (!status && parse_record_options(&options, argc, argv, &status))
-		status = error__report(recorder__run(&options, &result), EXIT_FAILED);
+		status = record_and_report_failure(&options, &result);
 	record_options__free(&options);
 	if (!status && result.stop_signal)
 		die_of_signal(result.stop_signal);

@@ -282,3 +282,11 @@ def test_without_a_target_all_cpus_are_recorded(perf, program, background):
     recorder.terminate()
     assert "recording all CPUs" in finish(recorder, -signal.SIGTERM)
     assert "dummy" in perf("evlist", "-i", "perf.data").stdout
+
+
+def test_a_reader_that_leaves_ends_the_recorder_in_silence(perf):
+    reading, writing = os.pipe()
+    os.close(reading)
+    with open(writing, "wb") as output:
+        done = perf("record", "-N", "-o", "-", "true", stdout=output, status=None)
+    assert (done.returncode, done.stderr) == (-signal.SIGPIPE, "")
