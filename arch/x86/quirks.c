@@ -6,7 +6,7 @@
 #include "base/log.h"
 
 #define USUAL_LEAST_LATENCY 30
-#define IBS_LATENCY_STEP 128
+#define IBS_LOWEST_LATENCY 128
 #define IBS_HIGHEST_LATENCY 2048
 
 static char *intel_loads(const struct core_pmu *pmu, const struct memory_request *request)
@@ -73,8 +73,8 @@ static struct error *add_ibs(memory_events *events, const struct memory_request 
 			"leave out --all-user and --all-kernel");
 	if (latency && !ibs_has("format/ldlat"))
 		log_warning("--ldlat is ignored, since IBS cannot filter by latency here");
-	else if (latency % IBS_LATENCY_STEP || latency > IBS_HIGHEST_LATENCY)
-		return error__new("--ldlat: IBS takes a multiple of %d, up to %d", IBS_LATENCY_STEP,
+	else if (latency && (latency < IBS_LOWEST_LATENCY || latency > IBS_HIGHEST_LATENCY))
+		return error__new("--ldlat: IBS takes %d to %d cycles", IBS_LOWEST_LATENCY,
 				  IBS_HIGHEST_LATENCY);
 	else if (latency)
 		strbuf__addf(&terms, "%sldlat=%u", terms.len ? "," : "", latency);

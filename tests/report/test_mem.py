@@ -58,7 +58,7 @@ def mem(perf, arm, workdir):
      "-e {cpu_core/mem-loads-aux/,cpu_core/mem-loads,ldlat=30/}:P,cpu_atom/mem-loads,ldlat=30/P "
      "-e cpu_core/mem-stores/P,cpu_atom/mem-stores/P --weight --data"),
     ("amd", "record --ldlat 50", "-e ibs_op// --weight --data"),
-    ("zen5", "record -U --ldlat 256", "-e ibs_op/swfilt=1,ldlat=256/ --weight --data --all-user"),
+    ("zen5", "record -U --ldlat 150", "-e ibs_op/swfilt=1,ldlat=150/ --weight --data --all-user"),
 ])
 def test_events_chosen(mem, machine, line, expected):
     line = re.sub(r"\brec(ord)?\b", r"\g<0> -v --dry-run", line)
@@ -112,7 +112,8 @@ def test_list_is_upstreams(perf, upstream, workdir, options):
     ("loads", "-t store record true", 255, "cannot sample stores"),
     ("amd", "-t load record true", 255, "only together"),
     ("amd", "record -U true", 255, "cannot limit IBS"),
-    ("zen5", "record --ldlat 30 true", 255, "a multiple of 128"),
+    ("zen5", "record --ldlat 30 true", 255, "128 to 2048"),
+    ("zen5", "record --ldlat 2049 true", 255, "128 to 2048"),
     ("intel", "record --ldlat 70000 true", 129, "ldlat"),
     ("intel", "record -e ldlat-load true", 255, "did you mean 'ldlat-loads'"),
     ("intel", "record -t 123", 129, "'123' is not load or store"),
