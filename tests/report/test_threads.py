@@ -61,6 +61,13 @@ def test_mappings_are_inherited_split_and_dropped_at_an_exec(perf):
         "3000-4000 r-xp 00002000 7 /bin/make", "8000-9000 r-xp 00000000 0 /bin/cc"]
 
 
+def test_a_mapping_with_a_build_id_shows_that_for_its_inode(perf):
+    data = pd.Recording()
+    data.mmap("/bin/make", 0x1000, 0x3000, build_id="ab" * 20)
+    data.write()
+    assert f"1000-4000 r-xp 00000000 {'ab' * 20} /bin/make\n" in perf("report", "--mmaps").stdout
+
+
 def test_mappings_read_as_upstreams(perf, upstream):
     data = family()
     del data.records[6:]

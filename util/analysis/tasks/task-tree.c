@@ -107,6 +107,7 @@ static void take_mapping(struct task_tree *tree, struct session *session,
 	u32 task = get_task(tree, session, mmap->pid, mmap->tid);
 	u64 end = mmap->start + mmap->length;
 	autofree char *path = NULL;
+	autofree char *identity = NULL;
 	struct task_mapping *mapping;
 
 	/* A runtime's frames have invented addresses, and a record in doubt is repeated later. */
@@ -114,11 +115,13 @@ static void take_mapping(struct task_tree *tree, struct session *session,
 	    runtime_of_address(mmap->start) < MOST_RUNTIMES)
 		return;
 	path = text_printable(mmap->path);
+	identity = mmap->build_id.size ? xstrdup(build_id__text(&mmap->build_id).hex) :
+					 xasprintf("%llu", mmap->inode);
 	mapping = arena__alloc(&tree->storage, sizeof(*mapping));
 	*mapping = (struct task_mapping){
 		{ mmap->start, end, mmap->file_offset, .dso = (struct dso *)&no_binary },
 		arena__strdup(&tree->storage, path),
-		mmap->inode,
+		arena__strdup(&tree->storage, identity),
 		mmap->protection,
 		mmap->flags,
 	};

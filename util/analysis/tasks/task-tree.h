@@ -6,8 +6,8 @@
 /* What a record said of a mapping, where the machine keeps only what names addresses. */
 struct task_mapping {
 	struct map map;
-	const char *path; /* safe to print */
-	u64 inode;
+	const char *path;     /* safe to print */
+	const char *identity; /* its inode, or the build id that the record has in its place */
 	u32 protection, flags;
 };
 

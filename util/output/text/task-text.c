@@ -10,12 +10,12 @@ static void print_mappings(struct strbuf *text, const struct address_space *spac
 		const struct task_mapping *mapping = span__task_mapping(span);
 
 		strbuf__fill(text, ' ', MAPPING_INDENT + (size_t)level);
-		strbuf__addf(text, "%llx-%llx %c%c%c%c %08llx %llu %s\n", span->start, span->end,
+		strbuf__addf(text, "%llx-%llx %c%c%c%c %08llx %s %s\n", span->start, span->end,
 			     mapping->protection & PROT_READ ? 'r' : '-',
 			     mapping->protection & PROT_WRITE ? 'w' : '-',
 			     mapping->protection & PROT_EXEC ? 'x' : '-',
 			     mapping->flags & MAP_SHARED ? 's' : 'p',
-			     map__dso_address(span->map, span->start), mapping->inode,
+			     map__dso_address(span->map, span->start), mapping->identity,
 			     mapping->path);
 	}
 }
