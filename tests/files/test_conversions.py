@@ -160,3 +160,14 @@ def test_converted_chains_are_the_unwound_ones(perf, program):
     assert [names(stack)[:2] for stack in stacks_of(perf, "perf.data")].count(["tick", "main"]) == 3
     assert "STACK_USER" not in perf("evlist", "-v").stdout + perf("report", "--header-only").stdout
     assert Path("perf.data").stat().st_size < size == Path("perf.data.old").stat().st_size
+
+
+def test_the_copy_of_a_pipe_without_features_is_finished(perf):
+    data = p.Recording()
+    data.sample(0x10)
+    data.all_features = dict
+    data.write("old.data", pipe=True)
+    contents = Path("old.data").read_bytes()
+    Path("old.data").write_bytes(contents.replace(data.encode("FEATURE", data.words([32])), b""))
+    perf("inject", "-i", "old.data", "-o", "perf.data")
+    assert perf("report", "--stats").stderr == ""

@@ -233,6 +233,9 @@ struct error *writer__finish(struct writer *writer)
 		compressor__describe(&writer->compressor, (u32)ratio,
 				     features__begin(writer->features, FEATURE_COMPRESSED));
 	}
+	/* A file without any feature reads as unfinished, and an old pipe brings none. */
+	if (!memchr(writer->features->present, true, sizeof(writer->features->present)))
+		features__describe_events(writer->features, writer->evlist);
 	TRY(check_not_overwritten(writer));
 	memset(writer->early, 0, sizeof(writer->early));
 	TRY(write_failed(writer, commit(writer, "", 0)));
