@@ -28,6 +28,11 @@ static const char *const command_lines[] = {
 	"report --symfs empty --mmaps",
 	"report --symfs empty -T --ignore-callees . -s tgid,comm_nodigit,symoff",
 	"report --symfs empty --branch-history",
+	"script --symfs empty -F +insn,+insnlen,+srccode,+dsoff,+flags",
+	"script --symfs empty --show-task-events -s python:/dev/null",
+	"data convert --all --force --to-json /dev/null",
+	"inject -B -o /dev/null",
+	"inject --convert-callchain -o /dev/null",
 };
 
 int LLVMFuzzerTestOneInput(const u8 *bytes, size_t size)

@@ -9,8 +9,14 @@ from support import (accesses, counts, examples, go, jitdumps, schedules, syspro
                      system_calls)
 from support.perfdata import FEATURES
 
-NR_COMMAND_LINES = 23
-NR_SYSPROF_COMMAND_LINES = 8
+
+def count_command_lines(target):
+    source = Path(__file__).with_name(f"fuzz-{target}.c").read_text()
+    return source.split("command_lines[] = {")[1].split("};")[0].count('",\n')
+
+
+NR_COMMAND_LINES = count_command_lines("recording")
+NR_SYSPROF_COMMAND_LINES = count_command_lines("sysprof")
 # In the order of the parsers in fuzz-text.c.
 TEXTS = [
     ['# note\n[report]\n\tchildren = false ; note\n[a "b"]\nname = "x\\ty" \\\n z\n',
@@ -97,8 +103,9 @@ def main():
         "go": [go.small_binary(layout, link) for layout in go.LAYOUTS.values()
                for link in ("-static", "-static-pie")],
         "helper": [python_walk(version) for version in (9, 10, 11)],
-        "push": [b"Authorization: Bearer abcdefgh\n\0", b"zone=a\1", b"/docker/" + b"a" * 64 + b"\2",
-                 b'{"message": "no"}\3', b"\n\6\x08\1\x12\2no\4"],
+        "push": [b"Authorization: Bearer abcdefgh\n\0", b"zone=a\1",
+                 b"/docker/" + b"a" * 64 + b"\2", b'{"message": "no"}\3',
+                 b"\n\6\x08\1\x12\2no\4"],
         "recording": [contents + bytes([line]) for contents in recordings()
                       for line in range(NR_COMMAND_LINES)],
         "sysprof": [example().bytes() + bytes([line]) for line in range(NR_SYSPROF_COMMAND_LINES)
