@@ -50,7 +50,7 @@ struct access_counts {
 	u64 of[NR_ACCESS_COUNTERS];
 };
 
-access_traits access_traits__decode(u64 source, bool has_address, bool is_mapped);
+access_traits access_traits__decode(u64 word, bool has_address, bool is_mapped);
 void access_counts__add(struct access_counts *counts, access_traits traits, u64 times);
 
 static inline bool access_traits__have(access_traits traits, enum access_counter counter)

@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include "base/number.h"
+#include "base/search.h"
 #include "base/text.h"
 #include "binary/disassembly/objdump.h"
 #include "binary/symbol/dso-lookup.h"
@@ -169,19 +170,11 @@ struct error *disassembly__read(struct disassembly *code, const struct symbol *s
 
 u32 disassembly__find(const struct disassembly *code, u64 address)
 {
-	u32 low = 0, high = (u32)code->instructions.len;
+	size_t count = vec_count_until(&code->instructions, address, address);
 
 	if (address - code->start >= code->symbol->end - code->symbol->start)
 		return NO_ID;
-	while (high - low > 1) {
-		u32 middle = low + (high - low) / 2;
-
-		if (code->instructions.items[middle].address <= address)
-			low = middle;
-		else
-			high = middle;
-	}
-	return low;
+	return count ? (u32)count - 1 : 0;
 }
 
 void disassembly__free(struct disassembly *code)

@@ -1,5 +1,7 @@
 #include "format/data/order.h"
 
+#include "base/search.h"
+
 static void forget_released(struct order_queue *queue)
 {
 	queued_records *records = &queue->records;
@@ -118,21 +120,14 @@ static size_t release(struct order_queue *queue, size_t count)
 
 size_t order__end_round(struct order_queue *queue)
 {
-	size_t low = 0, high;
+	size_t nr_due;
 
 	sort_records(queue);
-	for (high = queue->records.len; low < high;) {
-		size_t middle = low + (high - low) / 2;
-
-		if (queue->records.items[middle].time <= queue->previous_round_time)
-			low = middle + 1;
-		else
-			high = middle;
-	}
+	nr_due = vec_count_until(&queue->records, time, queue->previous_round_time);
 	queue->previous_round_time = queue->newest_time;
 	queue->round++;
 	queue->copied_bytes = 0;
-	return release(queue, low);
+	return release(queue, nr_due);
 }
 
 size_t order__drain(struct order_queue *queue)

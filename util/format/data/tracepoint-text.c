@@ -371,26 +371,6 @@ bool tracepoint__format_field(struct strbuf *out, const struct evsel *evsel, con
 	return field != NULL;
 }
 
-enum payload_form tracepoint__read_field(const struct tep_format_field *field, const void *raw,
-					 u32 size, u64 *number, struct strbuf *text)
-{
-	struct field_value value;
-	size_t length;
-
-	if (!locate(&(struct raw_event){ field->event, raw, size }, field, &value)) {
-		if (text)
-			strbuf__add_str(text, "[damaged]");
-		return PAYLOAD_OTHER;
-	}
-	if (!is_array(field)) {
-		*number = read_number(field, value.bytes, value.size);
-		return PAYLOAD_NUMBER;
-	}
-	if (text)
-		print_value(text, field, value);
-	return as_text(field, value, &length) ? PAYLOAD_TEXT : PAYLOAD_OTHER;
-}
-
 struct trace_value tracepoint__value(const struct tep_format_field *field, const void *raw,
 				     u32 size)
 {
@@ -411,6 +391,22 @@ struct trace_value tracepoint__value(const struct tep_format_field *field, const
 	return (struct trace_value){ .kind = TRACE_ARRAY,
 				     .bytes = value.bytes,
 				     .size = value.size };
+}
+
+enum payload_form tracepoint__read_field(const struct tep_format_field *field, const void *raw,
+					 u32 size, u64 *number, struct strbuf *text)
+{
+	struct trace_value value = tracepoint__value(field, raw, size);
+
+	if (value.kind == TRACE_SIGNED || value.kind == TRACE_UNSIGNED) {
+		*number = value.number;
+		return PAYLOAD_NUMBER;
+	}
+	if (text && value.kind == TRACE_DAMAGED)
+		strbuf__add_str(text, "[damaged]");
+	else if (text)
+		print_value(text, field, (struct field_value){ value.bytes, (u32)value.size });
+	return value.kind == TRACE_TEXT ? PAYLOAD_TEXT : PAYLOAD_OTHER;
 }
 
 void tracepoint__name_functions(const struct evsel *evsel, function_finder *find, void *context)
