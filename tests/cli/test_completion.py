@@ -16,7 +16,7 @@ def complete(perf, *words):
     (["rec"], "words", "", ["record"]),
     (["--no-pager", "--buildid-dir", "x", "fla"], "words", "", ["flamegraph"]),
     (["--no-pag"], "words", "", ["--no-pager", "--no-paginate"]),
-    (["data", ""], "words", "", ["repair"]),
+    (["data", ""], "words", "", ["repair", "convert"]),
     (["kvm", "--host", "re"], "words", "", ["record", "report"]),
     (["kvm", "report", "--hierar"], "words", "", ["--hierarchy"]),
     (["report", "--no-chi"], "words", "", ["--no-children"]),
