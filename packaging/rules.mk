@@ -54,7 +54,7 @@ PAGE_DESTINATION = $(call destination,$(MANDIR))/$${page}$(MANSUFFIX)
 MODULE_DESTINATION = $(call destination,$(LUADIR)/misc.so)
 # Another module may be called misc too.
 MODULE_IS_OURS = grep -qs perf:stack $(MODULE_DESTINATION)
-UNIT_DESTINATION = $(call destination,$(UNITDIR)/perf-agent.service)
+UNIT_DESTINATION = $(call destination,$(UNITDIR)/$(PROGRAM)-agent.service)
 BINARY = $(PERF)
 
 install: all
@@ -95,4 +95,5 @@ deb: all $(BUILD)/perf-shared
 
 test-install:
 	@scripts/install-packages build bpf lua man deb
+	scripts/test $(PYTEST_ARGUMENTS) tests/install
 	@packaging/test-installs
