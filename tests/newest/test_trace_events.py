@@ -78,7 +78,8 @@ def test_a_refusal_to_record_blames_no_option(perf):
 
 
 def test_a_recording_keeps_stacks(perf, trace, caller):
-    perf("trace", "record", "-o", "perf.data", "--call-graph", "auto", caller, prefix=PRIVATE_TRACEFS)
+    perf("trace", "record", "-o", "perf.data", "--call-graph", "auto", caller,
+         prefix=PRIVATE_TRACEFS)
     assert frames(trace("-i", "perf.data", "-e", "getpriority"))[:3] == ["inner", "outer", "main"]
 
 

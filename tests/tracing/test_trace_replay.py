@@ -74,6 +74,11 @@ def test_a_loss_that_is_reported_late_parts_the_halves_of_two_calls(replay):
         "0.000 ( ): one/10 lseek(arg0: 0x1) ...", "? ( ): one/10 ... [continued]: lseek()) = 2",
         "LOST 2 events!", "7.000 ( 1.000 ms): one/10 lseek(arg0: 0x3) = 3"]
     assert "1 calls overlap lost events" in replay.said
+    assert "a narrower target" in replay.said and "larger -c" not in replay.said
+
+
+def test_a_choice_that_leaves_nothing_is_told(replay):
+    assert replay(mixed(), "-p", "99") == [] and "no calls or tracepoints to show" in replay.said
 
 
 def test_a_damaged_event_counts_as_a_loss(replay):

@@ -32,6 +32,8 @@ static struct error *replay(struct trace_run *run, const struct trace_options *o
 	follower__finish(follower, follower->latest_time);
 	trace_run__print_summary(run);
 	output__flush(&run->output);
+	if (!follower->nr_samples)
+		log_warning("%s has no calls or tracepoints to show", session->reader.name);
 	if (follower->nr_damaged)
 		log_warning("%s: skipped %llu damaged entries and exits", session->reader.name,
 			    follower->nr_damaged);
