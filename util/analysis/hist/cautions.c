@@ -3,7 +3,7 @@
 #include "base/log.h"
 #include "base/suggest.h"
 #include "base/text.h"
-#include "format/data/count-records.h"
+#include "format/data/recording-kind.h"
 
 typedef const char *name_of_frame(const struct frame *frame);
 

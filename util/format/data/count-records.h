@@ -1,6 +1,7 @@
 /* The records of "stat record": which CPUs and threads were counted, and rounds of readings. */
 #pragma once
 
+#include "format/data/recording-kind.h"
 #include "format/data/recording.h"
 
 #define THREAD_NAME_SIZE 16
@@ -64,7 +65,6 @@ void count_records__end_round(struct strbuf *out, u64 time_ns, bool is_total);
 
 /* Appends the CPUs of a map in any of its three forms. */
 void cpu_map__read(struct cursor *body, int_vec *cpus);
-bool recording_holds_counts(const struct recording *recording);
 
 struct reader;
 

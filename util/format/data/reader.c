@@ -2,7 +2,7 @@
 
 #include "base/log.h"
 #include "format/abi/swap.h"
-#include "format/data/count-records.h"
+#include "format/data/recording-kind.h"
 
 enum framing {
 	FRAMING_WHOLE,
