@@ -21,7 +21,7 @@ struct report {
 	struct session_options session_options;
 	struct hist_options hist_options;
 	struct report_style style;
-	enum tristate color, group, branch_stack;
+	enum tristate color, group, branch_stack, children;
 	bool header, header_only, full_header;
 	bool inverted, skip_empty;
 	bool memory, json, stats, dump, tasks, mappings;
@@ -229,6 +229,7 @@ static void settle_options(struct report *report, int argc, char **argv)
 	}
 	if (report->inverted)
 		hist->graph.order = GRAPH_CALLER_FIRST;
+	hist_options__take_children(hist, report->children);
 	/* A hierarchy has no Children column, but its graphs keep the order that goes with one. */
 	if (hist->columns.hierarchy && hist->columns.children && !hist->graph.order &&
 	    !hist->graph.with_branches)
@@ -301,8 +302,8 @@ static bool parse_report_options(struct report *report, int *argc, char **argv, 
 		OPT_CALLBACK(0, "parallelism", &session->filter.parallelisms, "list",
 			     "show only what ran while so many threads did, such as 1-2",
 			     option_id_list),
-		OPT_FLAG(0, "children", &columns->children,
-			 "also count each function's callees (the default; see --no-children)"),
+		OPT_TRISTATE(0, "children", &report->children,
+			     "also count each function's callees (the default; see --no-children)"),
 		OPT_CALLBACK('g', "call-graph", &hist->graph, "style,threshold,order,...",
 			     "graph, fractal, flat, folded or none; the least percentage and then "
 			     "the most branches shown; caller or callee first; function, address "

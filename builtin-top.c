@@ -16,6 +16,7 @@ struct top {
 	bool stdio, tui;
 	bool prefers_tui;
 	struct live live;
+	enum tristate children;
 };
 
 /* Record's mode and size come first, and either part may be left out: "dwarf,4096,callee,2". */
@@ -105,6 +106,7 @@ static struct error *settle_options(struct top *top, enum tristate no_inherit, c
 		record->target.children = TRISTATE_NO;
 	target__settle(&record->target);
 	record->target.all_cpus |= target__is_workload(&record->target);
+	hist_options__take_children(hist, top->children);
 	hist->cells.full_paths = hist->cells.show_addresses = options->session.verbose > 0;
 	return NULL;
 }
@@ -172,8 +174,9 @@ static bool parse_top_options(struct top *top, int argc, char **argv, int *statu
 		OPT_FLAG('n', "show-nr-samples", &columns->show_samples,
 			 "add the number of samples"),
 		OPT_FLAG(0, "show-total-period", &columns->show_period, "add the sum of periods"),
-		OPT_FLAG(0, "children", &columns->children,
-			 "with call graphs, also count callees (the default; see --no-children)"),
+		OPT_TRISTATE(
+			0, "children", &top->children,
+			"with call graphs, also count callees (the default; see --no-children)"),
 		OPTIONS_HISTS(&chosen->hist),
 		OPT_UINT(0, "group-sort-idx", &chosen->hist.sort_event, "n",
 			 "order a group's rows by its event n, from 0"),

@@ -230,6 +230,13 @@ def test_hierarchy_sums_only_what_it_shows(perf):
         ["30.00%", "alpha"], ["30.00%", "[k] hash"]]
 
 
+def test_hierarchy_says_that_it_has_no_children_column(perf):
+    profiles.flat(COUNTS).write()
+    plain, asked = perf("report", "-H"), perf("report", "-H", "--children")
+    assert asked.stdout == plain.stdout
+    assert "--children has no effect" in asked.stderr and "--children" not in plain.stderr
+
+
 def test_json_holds_the_table(perf):
     data = profiles.begin(sample_type=pd.BASIC | pd.CALLCHAIN)
     data.comm('a "b", c')

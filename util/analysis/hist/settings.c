@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/hist/hists.h"
+#include "base/log.h"
 #include "base/number.h"
 #include "base/text.h"
 
@@ -155,4 +156,11 @@ struct error *hist_options__adapt(struct hist_options *options, const struct ses
 	    !options->graph.with_branches)
 		return lacks(session, "-g", "call stacks", "-g");
 	return options->parent_pattern ? lacks(session, "--parent", "call stacks", "-g") : NULL;
+}
+
+void hist_options__take_children(struct hist_options *options, enum tristate typed)
+{
+	options->columns.children = tristate_or(typed, options->columns.children);
+	if (typed == TRISTATE_YES && options->columns.hierarchy)
+		log_warning("--children has no effect with --hierarchy");
 }

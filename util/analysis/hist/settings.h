@@ -30,3 +30,6 @@ struct error *graph_options__configure(struct graph_options *options, const stru
  */
 struct error *hist_options__adapt(struct hist_options *options, const struct session *session,
 				  enum tristate branches) __must_check;
+
+/* Applies --children or --no-children, if either was typed. */
+void hist_options__take_children(struct hist_options *options, enum tristate typed);
