@@ -1,7 +1,6 @@
 """Facts about ELF files from binutils, and recordings with samples at chosen addresses in them."""
 import re
 import subprocess
-from pathlib import Path
 
 from support.perfdata import Recording
 from support.reports import samples_by
@@ -32,7 +31,7 @@ def code_segment(path):
     return [int(number, 16) for number in found.groups()]
 
 
-def recording_of(binary, link_addresses, path=None, data=None, with_id=True):
+def recording_of(binary, link_addresses, path=None, data=None):
     """A sample at each address of the binary, which is mapped as the kernel would map it."""
     offset, address, size = code_segment(binary)
     first_page = address // PAGE * PAGE
@@ -40,8 +39,7 @@ def recording_of(binary, link_addresses, path=None, data=None, with_id=True):
     data.comm("app")
     length = -(-(address + size) // PAGE) * PAGE - first_page
     data.mmap(str(path or binary), BASE + first_page, length, offset // PAGE * PAGE,
-              build_id=build_id(binary) if with_id else None,
-              inode=0 if with_id else Path(binary).stat().st_ino)
+              build_id=build_id(binary))
     for link_address in link_addresses:
         data.sample(BASE + link_address)
     return data

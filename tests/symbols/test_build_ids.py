@@ -74,24 +74,6 @@ def test_replaced_without_a_copy_gives_a_warning(request, perf, program, recorde
     assert flags or build_id(old) in warning
 
 
-def test_a_link_into_upstreams_cache_is_no_change(perf, upstream, program, workdir):
-    old, new = builds(program)
-    app = workdir / "app"
-    long_ago = (10**9, 10**9)
-    shutil.copy(old, app)
-    os.utime(app, long_ago)
-    recording_of(app, [addresses(app)["heavy"]], with_id=False).write()
-    os.utime("perf.data", (10**9 + 1, 10**9 + 1))
-    assert "or its links or attributes have" in warnings(perf)[0]
-    upstream("buildid-cache", "--add", app)
-    assert app.stat().st_nlink == 2
-    assert names(perf) == {"heavy"} and not warnings(perf)
-    overwrite(new)
-    os.utime(app, long_ago)
-    upstream("buildid-cache", "--add", app)
-    assert "never" not in names(perf) and "has changed" in warnings(perf)[0]
-
-
 @pytest.mark.parametrize("flags", [[], [NO_BUILD_ID]])
 def test_overwritten_while_recording_never_lends_its_names(perf, program, flags):
     old, new = builds(program, *flags)

@@ -229,31 +229,6 @@ void buildid_cache__folder(const char *path, const struct build_id *id, struct s
 	strbuf__add_str(folder, build_id__text(id).hex);
 }
 
-bool buildid_cache__links_to(const char *root, const char *path, const struct elf_file *file)
-{
-	__cleanup(str_vec__free) str_vec ids = { 0 };
-	autofree char *builds = NULL;
-	bool is_linked = false;
-	STRBUF(folder);
-
-	buildid_cache__folder(path, &(struct build_id){ 0 }, &folder);
-	builds = xasprintf("%s/%s", root, strbuf__str(&folder));
-	directory_list(builds, &ids);
-	vec_for_each(id, &ids) {
-		autofree char *link = xasprintf("%s%s/" CACHE_ELF, builds, *id);
-		struct stat status;
-
-		if (lstat(link, &status) || status.st_dev != file->status.st_dev ||
-		    status.st_ino != file->status.st_ino)
-			continue;
-		/* It was linked as another build, and has been written over since. */
-		if (!str_equal(*id, build_id__text(&file->build_id).hex))
-			return false;
-		is_linked = true;
-	}
-	return is_linked;
-}
-
 /* The path of the original, as an entry's link gives it; to be freed. NULL if there is none. */
 static char *original_path(const char *root, const struct build_id *id)
 {

@@ -44,9 +44,6 @@ bool buildid_cache__wants(const char *root, const struct build_id *id, const cha
 bool buildid_cache__renew(const char *root, const struct build_id *id, const char *kind);
 /* Whether it holds a file of any kind that has this id, even a hard link. */
 bool buildid_cache__has_any(const char *root, const struct build_id *id);
-/* Whether it has a hard link to the file at @path, as upstream makes, under its present id alone.
- */
-bool buildid_cache__links_to(const char *root, const char *path, const struct elf_file *file);
 bool buildid_cache__is_kind(const char *name);
 /* Appends the folder of an entry, relative to the root. No @path leads out of the cache. */
 void buildid_cache__folder(const char *path, const struct build_id *id, struct strbuf *folder);

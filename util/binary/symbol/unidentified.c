@@ -3,7 +3,6 @@
 #include <linux/fs.h>
 #include <sys/ioctl.h>
 
-#include "binary/symbol/buildid-cache.h"
 #include "binary/symbol/event-clock.h"
 #include "binary/symbol/file-id.h"
 #include "binary/symbol/jitdump.h"
@@ -43,17 +42,11 @@ static bool written_after_mapping(const struct dso *dso, u64 written)
 	return written > now.other_time - age + age / CLOCK_DRIFT_DIVISOR + CLOCK_SLACK_NS;
 }
 
-static bool is_after_use(const struct dso *dso, struct timespec time)
-{
-	u64 recorded = dso->options->recorded_at_ns;
-
-	return (recorded && timespec_ns(time) > recorded) ||
-	       written_after_mapping(dso, timespec_ns(time));
-}
-
 const char *dso__doubt_about(const struct dso *dso, const struct elf_file *file)
 {
 	const struct symbol_options *options = dso->options;
+	/* "cp -p" over the file restores its date, but nothing can set back its change time. */
+	u64 written = MAX(timespec_ns(file->status.st_mtim), timespec_ns(file->status.st_ctim));
 	autoclose int fd = -1;
 
 	if (options->symfs)
@@ -69,12 +62,8 @@ const char *dso__doubt_about(const struct dso *dso, const struct elf_file *file)
 	if (jitdump__is_function_path(dso->path))
 		return NULL;
 	fd = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-	if (is_after_use(dso, file->status.st_mtim) || dso__was_replaced(dso, fd, &file->status))
+	if ((options->recorded_at_ns && written > options->recorded_at_ns) ||
+	    dso__was_replaced(dso, fd, &file->status) || written_after_mapping(dso, written))
 		return "has changed since the recording";
-	/* "cp -p" over the file restores its date, but not its change time. A new link sets that
-	 * too. */
-	if (is_after_use(dso, file->status.st_ctim) &&
-	    !(options->cache_root && buildid_cache__links_to(options->cache_root, dso->path, file)))
-		return "has changed since the recording, or its links or attributes have";
 	return NULL;
 }
