@@ -1,4 +1,6 @@
 """perf agent on one machine."""
+import fcntl
+import json
 import os
 import shutil
 import signal
@@ -8,11 +10,12 @@ from pathlib import Path
 
 import pytest
 
-from support.agents import (QUICKLY, await_new_pieces, is_finished, pieces, running, service,
+from support.agents import (QUICKLY, Agent, await_new_pieces, child_of, pieces, running, service,
                             total_period)
 from support.exports import exported_stacks
 from support.python import SYSTEM_PYTHON, each_way, prefix_for
-from support.recorder import ERRANDS, errands_in, wait_until, without_privileges
+from support.recorder import (ERRANDS, PATIENCE, PIPES, errands_in, finish, wait_until,
+                              without_privileges)
 from support.reports import samples_by
 
 MEGABYTE = 1 << 20
@@ -24,18 +27,28 @@ def disk_use(folder="d"):
 
 
 def cached(folder="d"):
-    return {path.parent.parent.name for path in Path(folder).glob("binaries/**/elf")}
+    return {Path(where).parent.name for where, _, names in os.walk(folder) if "elf" in names}
+
+
+def tell(agent, line):
+    """Has the agent's shell run it, and waits for that."""
+    print(f"{line}; echo done", file=agent.process.stdin, flush=True)
+    assert agent.process.stdout.readline() == "done\n"
 
 
 def test_no_sample_is_lost_between_pieces(perf, program):
     """A clock's samples are a period of CPU time apart, and this program stops by that clock."""
-    done = perf("agent", "--dir", "d", "--interval", "0.1s", "-F", "997", "--",
-                program("split.c"), 1500, 7, status=7)
-    assert len(pieces()) > 5 and "lost" not in done.stderr
+    with running(perf, "--interval", "0.1s", "-F", "997", "sh", **PIPES) as agent:
+        runs, before = 0, len(pieces())
+        while runs < 3 or len(pieces()) < before + 6:
+            tell(agent, f"{program('split.c')} 300")
+            runs += 1
+        agent.process.communicate("exit 7\n", PATIENCE)
+        assert agent.process.returncode == 7 and "lost" not in agent.said
     count = sum(samples_by(perf, "d").values())
-    assert f"wrote {count} samples in {len(pieces())} pieces" in done.stderr
+    assert f"wrote {count} samples in {len(pieces())} pieces" in agent.said
     assert total_period(perf, "d") == sum(total_period(perf, path) for path in pieces())
-    assert total_period(perf, "d") >= 1.5e9 * 0.95
+    assert total_period(perf, "d") >= runs * 0.3e9 * 0.95
     stacks = exported_stacks(perf, "folded", "-i", "d")
     assert all(stack[0] == "split" and stack[stack.index(name) - 1] == "main"
                for stack in stacks for name in ("heavy", "light") if name in stack)
@@ -90,6 +103,25 @@ def test_it_carries_on_after_a_kill(perf, program):
     assert not Path("d/binaries/.build-id/.new-killed").exists()
 
 
+def test_a_piece_that_ends_while_it_is_read_gets_no_warning(perf, program):
+    with perf.start("agent", "--dir", "d", "--interval", "1h", "-F", "4999", "sh", **PIPES) as first:
+        try:
+            tell(Agent(first, None), "true")
+            while sum(samples_by(perf, "d").values()) < 1500:
+                tell(Agent(first, None), f"{program('split.c')} 200")
+        finally:
+            first.kill()
+    assert "did not finish" in perf("script", "-i", "d").stderr
+    with open(pieces()[0]) as piece:
+        fcntl.flock(piece, fcntl.LOCK_EX)
+        # Far more than a pipe holds, so the reader is still at work when the lock goes.
+        with perf.start("report", "-D", "-i", "d", stdout=subprocess.PIPE,
+                        stderr=subprocess.PIPE) as reader:
+            reader.stdout.readline()
+            piece.close()
+            assert "did not finish" not in finish(reader)
+
+
 def test_old_pieces_go_with_the_binaries_that_only_they_need(perf, program):
     perf("agent", "--dir", "d", *QUICKLY, "--", program("split.c"), 50)
     old = pieces()
@@ -109,8 +141,8 @@ def test_pieces_expire_while_it_runs(perf):
     with running(perf, "--interval", "0.1s", "--keep", "0.5s", "sleep", 600) as agent:
         first = pieces()[0]
         wait_until(lambda: not first.exists())
+        await_new_pieces()
         agent.stop()
-    assert pieces()
 
 
 def test_the_size_is_bounded_with_the_binaries(perf, program):
@@ -142,10 +174,16 @@ def test_a_binary_that_cannot_fit_is_left_out_and_said(perf, program):
     assert disk_use() <= 8 * MEGABYTE and samples_by(perf, "d")["heavy"]
 
 
-@pytest.mark.parametrize("recorder", [("agent", "--dir", "d", *QUICKLY),
-                                      ("record", "-g", "-o", "d/perf.data", "--switch-output=1s")],
+@pytest.mark.parametrize("recorder", [("agent", "--dir", "d", "--interval", "1h"),
+                                      ("record", "-g", "-o", "d/perf.data", "--switch-output")],
                          ids=["agent", "record"])
 def test_a_piece_has_the_jit_names_that_it_needs_even_if_killed(perf, program, recorder):
+    def recordings():
+        return [*pieces(), *Path("d").glob("perf.data"), *Path("d").glob("perf.data.[0-9]*[0-9]")]
+
+    def being_written(path):
+        return path.name == "perf.data", path
+
     os.mkdir("d")
     with subprocess.Popen([program("jit.c"), "map", "600000", "ready"]) as jit:
         listing = Path(f"/tmp/perf-{jit.pid}.map")
@@ -156,10 +194,11 @@ def test_a_piece_has_the_jit_names_that_it_needs_even_if_killed(perf, program, r
             os.remove("ready")
             with perf.start(*recorder, "-p", jit.pid) as process:
                 try:
-                    wait_until(lambda: len(list(Path("d").glob("p*"))) > 2)
-                    wait_until(lambda: any(
-                        "first" in perf("script", "-i", path, status=None).stdout
-                        and not is_finished(path) for path in Path("d").glob("p*data")))
+                    for count in 1, 2, 3:
+                        if count > 1:
+                            process.send_signal(signal.SIGUSR2)
+                        wait_until(lambda: len(files := recordings()) == count and "first" in perf(
+                            "script", "-i", max(files, key=being_written), status=None).stdout)
                 finally:
                     process.kill()
         finally:
@@ -172,11 +211,15 @@ def test_a_piece_has_the_jit_names_that_it_needs_even_if_killed(perf, program, r
 
 @each_way
 def test_python_has_its_frames_in_every_piece(perf, way):
-    Path("app.py").write_text("import time\ndef spin():\n    while time.thread_time() < 2:\n"
-                              "        sum(range(1000))\nspin()\n")
-    perf("agent", "--dir", "d", "--interval", "0.3s", "--", SYSTEM_PYTHON, "app.py",
-         prefix=prefix_for(way))
-    assert samples_by(perf, pieces()[-2])["app.py:spin"]
+    Path("app.py").write_text("def spin():\n    while True:\n        sum(range(1000))\nspin()\n")
+    with running(perf, "--interval", "0.3s", SYSTEM_PYTHON, "app.py",
+                 prefix=prefix_for(way)) as agent:
+        try:
+            for _ in range(2):
+                await_new_pieces()
+                wait_until(lambda: samples_by(perf, pieces()[-2])["app.py:spin"])
+        finally:
+            agent.stop()
     assert samples_by(perf, "d")["app.py:spin"] == sum(
         samples_by(perf, path)["app.py:spin"] for path in pieces())
 
@@ -192,11 +235,85 @@ def test_runs_that_name_functions_differently_are_not_mixed_up(perf):
 
 
 def test_a_wait_through_many_pieces_is_one(perf):
-    perf("agent", "--dir", "d", "--interval", "0.1s", "--off-cpu", "--", "sleep", 1.5)
-    waited = perf("script", "-i", "d", "-F", "event,period").stdout
-    assert len(pieces()) > 5
-    assert sum(int(line.split()[0]) for line in waited.splitlines() if "offcpu" in line) > 1.49e9
+    with running(perf, "--interval", "0.1s", "--off-cpu", "sleep", 600) as agent:
+        sleeper = child_of(agent.process.pid)
+        try:
+            wait_until(lambda: "(sleep) S" in Path(f"/proc/{sleeper}/stat").read_text())
+            start = time.monotonic_ns()
+            await_new_pieces(6)
+            slept = time.monotonic_ns() - start
+        finally:
+            os.kill(sleeper, signal.SIGKILL)
+        agent.process.wait(PATIENCE)
+    waited = perf("script", "-i", "d", "-F", "event,period").stdout.splitlines()
+    assert sum(int(line.split()[0]) for line in waited if "offcpu" in line) > slept * 1.49 / 1.5
     assert perf("waits", "-i", "d").stdout.count(" 1  timer in") == 1
+
+
+def test_time_without_recorded_waits_is_not_called_running(perf, program):
+    with service(program("errands.c")) as app:
+        for options in [], ["--off-cpu"]:
+            with running(perf, *QUICKLY, *options, "-p", app.process.pid) as agent:
+                app.run("a")
+                await_new_pieces()
+                agent.stop()
+    threads = json.loads(perf("waits", "-i", "d", "--json").stdout)["threads"]
+    sampled = perf("script", "-i", "d", "-F", "event,period").stdout.splitlines()
+    assert sum(thread["running_ns"] for thread in threads) == sum(
+        int(line.split()[0]) for line in sampled if "cpu-clock" in line)
+
+
+@pytest.mark.parametrize("removal", ["mv d gone", "mv d gone; mkdir -p d", "rm d/.perf-agent"])
+def test_a_folder_that_is_taken_away_is_made_again_and_kept_in_bounds(perf, removal):
+    with running(perf, *QUICKLY, "--keep", "0.5s", "sh", **PIPES) as agent:
+        tell(agent, removal)
+        await_new_pieces(3)
+        seen = set()
+        wait_until(lambda: seen.update(pieces()) or seen)
+        wait_until(lambda: not seen & set(pieces()))
+        assert "another agent" in perf("agent", "--dir", "d", "true", status=255).stderr
+        agent.stop()
+    perf("agent", "--dir", "d", "true")
+
+
+def test_a_full_disk_ends_neither_the_command_nor_the_recording(perf, program):
+    os.mkdir("disk")
+    mount = 'mount -t tmpfs -o size=512k none disk && mkdir disk/d && exec "$@"'
+    with open("agent.log", "w") as log, perf.start(
+            "agent", "--dir", "disk/d", "--interval", "0.1s", "-F", "997", "sh", stderr=log, **PIPES,
+            prefix=["unshare", "-rm", "sh", "-c", mount, "sh"]) as process:
+        agent, folder = Agent(process, Path("agent.log")), f"/proc/{process.pid}/cwd/disk/d"
+        try:
+            tell(agent, "true")
+            wait_until(lambda: "new pieces replace the oldest" in agent.said)
+            oldest = pieces(folder)[0]
+            wait_until(lambda: not oldest.exists())
+            assert "cannot write" not in agent.said
+            tell(agent, "(while [ ! -e enough ]; do cat /dev/zero >>disk/filler; sleep 0.01; done) &"
+                        " true")
+            wait_until(lambda: "each interval tries again" in agent.said)
+            tell(agent, "touch enough; wait; rm disk/filler")
+            wait_until(lambda: agent.said.count("pieces are written again") == agent.said.count(
+                "each interval tries again"))
+            await_new_pieces(folder=folder)
+            tell(agent, f"{program('errands.c')} b; kill -USR2 $PPID")
+            wait_until(lambda: "second" in perf("script", "-i", folder, status=None).stdout)
+        finally:
+            Path("enough").touch()
+            said = agent.stop()
+    assert "until that is mended" in said and "-N" not in said
+
+
+def test_the_folders_of_binaries_count_towards_the_size(perf, program):
+    plain = program("errands.c", "-Wl,--build-id=none").read_bytes()
+    for number in range(12):
+        path = Path(str(number), *"deep" * 20, "app")
+        path.parent.mkdir(parents=True)
+        path.write_bytes(plain + bytes([number]))
+        path.chmod(0o755)
+    perf("agent", "--dir", "d", "--max-size", "2M", "sh", "-c",
+         f"for app in */{'/'.join('deep' * 20)}/app; do $app a; done")
+    assert "app" in cached() and disk_use() <= 2 * MEGABYTE
 
 
 @pytest.mark.parametrize("line, cause", [

@@ -1,12 +1,13 @@
 """The agent's queue, before a store that is slow, away or unwilling."""
 import os
 import re
+import signal
 from pathlib import Path
 
 import pytest
 
-from support.agents import (QUICKLY, await_new_pieces, is_finished, pieces, running, service,
-                            total_period, unsent)
+from support.agents import (QUICKLY, await_new_pieces, await_sending, child_of, is_finished,
+                            running, service, total_period, unsent)
 from support.recorder import wait_until
 from support.store import HANG, TAKE, Answer, Store, make_certificate
 
@@ -26,7 +27,8 @@ def app(program):
 
 
 def watching(perf, app, store, *options, **keywords):
-    return running(perf, *QUICKLY, "-p", app.process.pid, "--push", store.url, *options, **keywords)
+    return running(perf, *QUICKLY, "-p", app.process.pid, "--push", store.url,
+                   "--push-timeout", 600, *options, **keywords)
 
 
 def functions(store):
@@ -40,7 +42,7 @@ def test_totals_are_those_of_report_whatever_the_store_first_says(perf, app, sto
         app.run("a")
         await_new_pieces()
         app.run("b")
-        store.wait_until(lambda: store.taken)
+        await_sending()
         said = agent.stop()
     assert store.statuses[:3] == [429, 503, 200] and "takes intervals again" in said
     assert store.total("cpu", zone="a") == total_period(perf, "d") > 0
@@ -49,7 +51,7 @@ def test_totals_are_those_of_report_whatever_the_store_first_says(perf, app, sto
 
 def test_a_store_that_hangs_does_not_hold_up_sampling(perf, app, store):
     store.answers += [HANG]
-    with watching(perf, app, store, "--push-timeout", 600) as agent:
+    with watching(perf, app, store) as agent:
         app.run("a")
         store.wait_until(lambda: store.requests)
         app.run("b")
@@ -57,7 +59,7 @@ def test_a_store_that_hangs_does_not_hold_up_sampling(perf, app, store):
         assert len(store.requests) == 1
         store.stop()
         store.start()
-        store.wait_until(lambda: store.taken)
+        await_sending()
         assert "lost" not in agent.stop()
     assert store.total("cpu") == total_period(perf, "d") and functions(store) == {"first", "second"}
 
@@ -74,6 +76,7 @@ def test_an_outage_across_a_restart(perf, app, store, form):
     store.start()
     with watching(perf, app, store, "--push-format", form) as agent:
         app.run("b")
+        await_sending()
         agent.stop()
     assert store.total("cpu") == total_period(perf, "d") and functions(store) == {"first", "second"}
     assert not unsent()
@@ -83,11 +86,10 @@ def test_what_is_refused_is_dropped_and_said(perf, app, store):
     store.always = Answer(400, "too old")
     with watching(perf, app, store) as agent:
         app.run("a")
-        await_new_pieces()
-        mark = pieces()[-1].name
-        wait_until(lambda: all(name >= mark for name in unsent()))
+        await_sending()
         store.always = TAKE
         app.run("b")
+        await_sending()
         said = agent.stop()
     dropped = re.findall(r"dropped the interval (\S+): .*too old.*; (\d+) were refused", said)
     assert [int(count) for _, count in dropped] == list(range(1, store.statuses.count(400) + 1))
@@ -112,9 +114,12 @@ def test_a_bad_certificate_keeps_all_until_it_is_mended(perf, app):
     with Store(tls=True) as store:
         with watching(perf, app, store, "--push-ca", make_certificate("other")) as agent:
             app.run("a")
-            assert "certificate" in agent.stop()
+            wait_until(lambda: "certificate" in agent.said)
+            agent.stop()
         assert not store.requests and unsent()
-        perf("agent", "--dir", "d", "--push", store.url, "--push-ca", store.certificate, "true")
+        with watching(perf, app, store, "--push-ca", store.certificate) as agent:
+            await_sending()
+            agent.stop()
         assert store.total("cpu") == total_period(perf, "d") and functions(store) == {"first"}
 
 
@@ -136,16 +141,35 @@ def test_secrets_and_arguments_stay_where_they_are(perf, program, store):
     assert not any(b"private-argument" in request.plain for request in store.requests)
 
 
-def test_a_sender_that_dies_is_replaced(perf, app, store):
-    def child_of(pid):
-        return int(Path(f"/proc/{pid}/task/{pid}/children").read_text())
-
-    store.answers += [HANG]
-    with watching(perf, app, store, "--push-timeout", 600) as agent:
+@pytest.mark.parametrize("deaths", [1, 2])
+def test_a_sender_that_dies_is_replaced_and_drops_only_what_killed_it_twice(perf, app, store,
+                                                                            deaths):
+    store.answers += [HANG] * deaths
+    with watching(perf, app, store) as agent:
         app.run("a")
-        store.wait_until(lambda: store.requests)
-        os.kill(child_of(child_of(agent.process.pid)), 9)
+        for death in range(deaths):
+            store.wait_until(lambda: len(store.requests) > death)
+            os.kill(child_of(child_of(agent.process.pid)), signal.SIGKILL)
         await_new_pieces()
         app.run("b")
-        assert "the sender died of it (Killed)" in agent.stop()
+        await_sending()
+        said = agent.stop()
+    assert ("the sender died of it (Killed)" in said) == (deaths == 2)
+    assert (store.total("cpu") == total_period(perf, "d")) == (deaths == 1)
     assert "second" in functions(store)
+
+
+def test_the_command_outlives_the_senders(perf, store):
+    with running(perf, *QUICKLY, "--push", store.url, "sleep", 600) as agent:
+        try:
+            supervisor = child_of(agent.process.pid)
+            # As systemctl kill sends it.
+            for pid in supervisor, child_of(supervisor):
+                os.kill(pid, signal.SIGUSR2)
+            await_sending()
+            assert "sender" not in agent.said
+            os.kill(supervisor, signal.SIGKILL)
+            wait_until(lambda: "is gone" in agent.said)
+            await_new_pieces()
+        finally:
+            assert agent.stop().count("is gone") == 1

@@ -42,6 +42,20 @@ def await_new_pieces(count=2, folder="d"):
     wait_until(are_there)
 
 
+def await_sending():
+    """Until the store has settled all that happened before this call."""
+    await_new_pieces()
+    mark = pieces()[-1].name
+    wait_until(lambda: all(name >= mark for name in unsent()))
+
+
+def child_of(pid):
+    """The oldest, once there is one."""
+    children = Path(f"/proc/{pid}/task/{pid}/children")
+    wait_until(children.read_text)
+    return int(children.read_text().split()[0])
+
+
 def total_period(perf, *inputs):
     options = [word for path in inputs for word in ("-i", path)]
     return sum(map(int, perf("script", *options, "-F", "period").stdout.split()))

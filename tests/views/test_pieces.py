@@ -1,4 +1,5 @@
 """A folder of pieces, or several -i, read as one recording."""
+import os
 import random
 import shutil
 from collections import Counter
@@ -151,3 +152,36 @@ def test_what_cannot_be_a_piece(perf, folder):
     assert "rewrites one file" in perf("inject", "-i", folder, "-o", "out", status=255).stderr
     Path("empty").mkdir()
     assert "holds no recording" in perf("report", "-i", "empty", status=255).stderr
+
+
+def test_slices_of_time_are_times_of_day_that_time_takes(perf):
+    piece("d/a.data", "early", [0, 59, 60])
+    piece("d/b.data", "late", [3600], boot=3000)
+    text = perf("report", "-i", "d", "-F", "sample,time", "-s", "time", "--time-quantum", "1m", "-g",
+                "none", "--no-children", env=UTC).stdout
+    slices = dict(line.split()[::-1] for line in text.splitlines() if "2026" in line)
+    assert slices == {"2026-12-31T12:00:00.000000": "2", "2026-12-31T12:01:00.000000": "1",
+                      "2026-12-31T13:00:00.000000": "1"}
+    assert perf("script", "-i", "d", "-F", "ip,sym", "-G", "--time", max(slices) + ",",
+                env=UTC).stdout.split()[1:] == ["late"]
+
+
+def test_the_agents_pieces_far_from_the_time_are_not_opened(perf):
+    def named(minute, function, seconds, date):
+        path = f"d/piece-20261231T12{minute:02}00.00Z.data"
+        piece(path, function, seconds)
+        os.utime(path, ns=(0, NOON + date * SECOND))
+        return path
+
+    named(0, "other", [1], 10)
+    damaged = named(10, "other", [601], 610)
+    Path(damaged).write_text("PERFILE2")
+    os.utime(damaged, ns=(0, NOON + 610 * SECOND))
+    named(20, "early", [1201], 9000)  # copied later
+    named(30, "early", [1801], 1810)
+    named(40, "late", [1802], 1810)  # named ahead of a clock that was set back
+    named(50, "other", [3001], 3010)
+    for span, expected in ("12:29,12:31", ["early", "late"]), ("12:20,12:21", ["early"]):
+        done = perf("script", "-i", "d", "-F", "ip,sym", "-G", "--time", span, env=UTC)
+        assert done.stdout.split()[1::2] == expected and "left out" not in done.stderr
+    assert "left out" in perf("script", "-i", "d", "--time", "12:10,12:11", env=UTC).stderr

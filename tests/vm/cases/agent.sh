@@ -12,6 +12,16 @@ await_pieces() {
 	done
 }
 
+start_unit() {
+	with-capabilities 1000 "$(sed -n 's/^AmbientCapabilities=//p' /from-host/unit)" \
+		/bin/perf agent --interval 1s -a "$@" 2>said &
+	agent=$!
+}
+
+has_admin() {
+	[ $((0x$(sed -n 's/^CapPrm:.//p' "/proc/$agent/status") >> 21 & 1)) = 1 ]
+}
+
 start_service() {
 	mkdir "$service"
 	spin_as "$1"
@@ -33,6 +43,7 @@ outside=$!
 perf agent --dir one --interval 1s -G "${service##*/}" 2>said &
 agent=$!
 until grep -q "waiting for the cgroup" said; do sleep 0.1; done
+kill -USR2 $agent
 start_service before
 await_pieces one 3
 stop_service
@@ -49,10 +60,9 @@ expect_no outside rows
 mkdir all
 chown user all
 chmod 700 outside
-with-capabilities 1000 "$(sed -n 's/^AmbientCapabilities=//p' /from-host/unit)" \
-	/bin/perf agent --dir all --interval 1s -a 2>said &
-agent=$!
+start_unit --dir all
 await_pieces all 3
+! has_admin || fail "it has kept CAP_SYS_ADMIN"
 kill -9 $agent
 wait $agent || true
 kill $outside
@@ -66,3 +76,24 @@ expect_no '^swapper[^;]*;.*default_idle [0-9]+$' stacks
 expect_no 'not measured|no Python frames|cannot' said
 perf report -f -i all --stdio --no-children -g none --sort dso,symbol >rows
 expect 'kernel.kallsyms\] +\[k\] [a-z_]' rows
+
+# Debian's own setting, with waits, and a container whose binary only it can see.
+mkdir contained mounted "$service"
+chown user contained
+unshare -m sh -c "echo 0 >$service/cgroup.procs; mount -t tmpfs none mounted
+	cp /bin/split mounted/inside; exec mounted/inside 600000" &
+spinning=$!
+await_command inside
+echo 3 >/proc/sys/kernel/perf_event_paranoid
+start_unit --dir contained --off-cpu --runtimes none
+await_pieces contained 4
+kill $agent
+wait $agent || fail "$(cat said)"
+echo 2 >/proc/sys/kernel/perf_event_paranoid
+stop_service
+perf report -f -i contained --stdio --no-children -g none --sort comm,symbol,cgroup >rows
+expect "inside +\[\.\] heavy +/docker-$container" rows
+perf export -f -i contained -e cpu-clock --format folded >stacks 2>warnings
+expect_stacks heavy 'inside;_start;.*;main' stacks
+perf waits -f -i contained >waited
+expect 'inside' waited

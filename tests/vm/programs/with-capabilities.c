@@ -19,7 +19,8 @@ static const struct {
 	const char *name;
 	int number;
 } known[] = { NAMED(CAP_PERFMON),	  NAMED(CAP_BPF),    NAMED(CAP_SYS_PTRACE),
-	      NAMED(CAP_DAC_READ_SEARCH), NAMED(CAP_SYSLOG), NAMED(CAP_IPC_LOCK) };
+	      NAMED(CAP_DAC_READ_SEARCH), NAMED(CAP_SYSLOG), NAMED(CAP_IPC_LOCK),
+	      NAMED(CAP_SYS_ADMIN) };
 
 static int number_of(const char *name)
 {

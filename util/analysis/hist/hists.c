@@ -97,6 +97,7 @@ void hists__plan(const struct hists *hists, struct profile_plan *plan)
 	bool needs_address = options->for_browser || options->keep_addresses ||
 			     options->cells.show_addresses || graphs_show_lines ||
 			     options->graph.with_branches;
+	struct wall_clock clock;
 
 	plan->frames.with_symbols |=
 		hists->with_graphs || filter__looks_at_symbols(filter) || options->absorbers;
@@ -117,6 +118,10 @@ void hists__plan(const struct hists *hists, struct profile_plan *plan)
 	/* Where addresses are one row, the first is shown. */
 	plan->in_any_order = !options->cells.pairs_builds;
 	plan->time_step = options->time_quantum ?: DEFAULT_TIME_QUANTUM;
+	/* Over days and reboots, seconds since a boot tell nobody when it was. */
+	if (hists->session->sequence.pieces.len &&
+	    features__wall_clock(hists->session->features, &clock))
+		plan->time_origin = clock.recorded - clock.since_epoch;
 	plan->with_stacks |= hists->with_children || hists->with_graphs || hists->parent_regex ||
 			     options->absorbers;
 	plan->absorbers = options->absorbers;

@@ -64,14 +64,33 @@ static void describe_cgroup(struct cell_draft *cell, u64 id)
 	cell__order_by_number(cell, id);
 }
 
+/* The origin is 0, or the epoch, which lies before 0. */
+static u64 capture_time_slice(const struct labelled *item)
+{
+	return (item->event->sample.time - item->time_origin) / item->time_step;
+}
+
+static void add_whole_seconds(struct cell_draft *cell, time_t seconds)
+{
+	char date[64];
+	struct tm local;
+
+	if (cell->profile->plan->time_origin && localtime_r(&seconds, &local) &&
+	    strftime(date, sizeof(date), "%FT%T", &local))
+		strbuf__add_str(&cell->text, date);
+	else
+		strbuf__addf(&cell->text, "%lld", (long long)seconds);
+}
+
 static void describe_time(struct cell_draft *cell, u64 slice)
 {
 	u64 time = slice * cell->profile->plan->time_step;
 	bool exact = cell->style->nanoseconds;
 
-	strbuf__addf(&cell->text, "%llu.%0*llu", time / NSEC_PER_SEC, exact ? 9 : 6,
+	add_whole_seconds(cell, (time_t)(time / NSEC_PER_SEC));
+	strbuf__addf(&cell->text, ".%0*llu", exact ? 9 : 6,
 		     time % NSEC_PER_SEC / (exact ? 1 : 1000));
-	cell->width = exact ? 16 : 12;
+	cell->width = cell->profile->plan->time_origin ? cell->text.len : exact ? 16 : 12;
 	cell__order_by_number(cell, time);
 }
 
@@ -112,7 +131,7 @@ const struct sort_key sample_sort_keys[] = {
 	{ "cgroup", "Cgroup", .label.capture = capture_cgroup, .describe = describe_cgroup,
 	  .ragged = true },
 	{ "ipc_null", "IPC   [IPC Coverage]", .describe = describe_no_ipc, .is_filler = true },
-	{ "time", "Time", .label.capture = label__time_slice, .describe = describe_time,
+	{ "time", "Time", .label.capture = capture_time_slice, .describe = describe_time,
 	  .ragged = true },
 	{ "code_page_size", "Code Page Size", .label.capture = capture_code_page_size,
 	  .describe = cell__describe_page_size },

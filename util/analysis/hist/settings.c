@@ -27,7 +27,8 @@ struct error *option_time_quantum(void *quantum, const char *argument)
 	static const struct {
 		const char *name;
 		double nanoseconds;
-	} units[] = { { "ns", 1 }, { "us", 1e3 }, { "ms", 1e6 }, { "s", 1e9 }, { "", 1 } };
+	} units[] = { { "ns", 1 },   { "us", 1e3 },   { "ms", 1e6 }, { "s", 1e9 },
+		      { "m", 60e9 }, { "h", 3600e9 }, { "", 1 } };
 	autofree char *copy = xstrdup(argument);
 	char *number = text_trim(copy);
 	size_t unit = 0;
@@ -39,8 +40,9 @@ struct error *option_time_quantum(void *quantum, const char *argument)
 	if (parse_double(number, &value))
 		value = round(value * units[unit].nanoseconds);
 	if (value < 1 || value > 1e18)
-		return error__new("'%s' is not a length of time such as 100ms, in s, ms, us or ns",
-				  argument);
+		return error__new(
+			"'%s' is not a length of time such as 100ms, in h, m, s, ms, us or ns",
+			argument);
 	*(u64 *)quantum = (u64)value;
 	return NULL;
 }

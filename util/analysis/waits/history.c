@@ -214,12 +214,23 @@ static bool is_in_order(const struct thread_history *thread)
 	return true;
 }
 
+/* Nothing was recorded between two runs of a recorder, and one of them may be without waits. */
+static bool has_gaps(const struct sequence *sequence)
+{
+	vec_for_each(piece, &sequence->pieces) {
+		if (piece->origin != sequence->pieces.items[0].origin || !sequence->is_whole)
+			return true;
+	}
+	return false;
+}
+
 /* What is left of a thread's life is exact, unless waits are missing from it. */
 static void conclude(struct wait_history *history)
 {
 	const struct session_totals *totals = &history->session->totals;
 	/* A range counts only the part of a sum that is sure to lie in it. */
 	bool may_lack_waits = totals->lost_in_rings || totals->lost_samples ||
+			      has_gaps(&history->session->sequence) ||
 			      (history->has_sums && history->session->options->time);
 
 	history->first = ~0ULL;

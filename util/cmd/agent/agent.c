@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "capture/fallback.h"
 #include "capture/signals.h"
+#include "cmd/agent/capabilities.h"
 #include "cmd/agent/outbox.h"
 #include "cmd/agent/sender.h"
 #include "cmd/agent/watched-cgroup.h"
@@ -25,6 +26,8 @@ struct agent {
 	struct sender sender;
 	struct watched_cgroup cgroup;
 	u64 nr_pieces, nr_samples;
+	u64 nr_unwritten; /* samples, since the last piece that was written whole */
+	bool cannot_write;
 };
 
 static struct agent *agent_of(struct steward *steward)
@@ -37,17 +40,39 @@ static struct error *begin_piece(struct steward *steward, char **path)
 	return shelf__begin_piece(&agent_of(steward)->shelf, path);
 }
 
-static struct error *end_piece(struct steward *steward, u64 samples, u64 lost)
+static void tell_of_losses(struct agent *agent, u64 samples, u64 lost, struct error *failure)
 {
-	struct agent *agent = agent_of(steward);
+	bool has_failed = failure;
 
-	if (lost)
+	if (has_failed && !agent->cannot_write)
+		error__warn(error__remedy(steal(failure), "each interval tries again"));
+	if (!has_failed && agent->cannot_write)
+		log_warning("pieces are written again; %llu samples were lost meanwhile",
+			    agent->nr_unwritten);
+	if (!has_failed && lost)
 		log_warning("%llu samples of the last interval were lost, and %llu kept", lost,
 			    samples);
-	agent->nr_pieces++;
+	agent->nr_unwritten = has_failed ? agent->nr_unwritten + lost : 0;
+	agent->cannot_write = has_failed;
+	error__free(failure);
+}
+
+static struct error *end_piece(struct steward *steward, u64 samples, u64 lost,
+			       struct error *failure)
+{
+	struct agent *agent = agent_of(steward);
+	struct error *error;
+
+	tell_of_losses(agent, samples, lost, failure);
+	agent->nr_pieces += shelf__end_piece(&agent->shelf);
 	agent->nr_samples += samples;
-	shelf__end_piece(&agent->shelf);
-	return sender__ring(&agent->sender);
+	error = sender__ring(&agent->sender);
+	if (!error || !agent->options->command)
+		return error;
+	/* To end now would end the command. */
+	error__warn(error);
+	sender__stop(&agent->sender);
+	return NULL;
 }
 
 static bool admits(struct steward *steward, const struct build_id *id, const char *path, u64 bytes)
@@ -143,7 +168,8 @@ static bool await_cgroup(struct agent *agent, struct signal_watch *signals)
 
 static struct error *follow_cgroup(struct agent *agent)
 {
-	__cleanup(signal_watch__close) struct signal_watch signals = { .fd = -1 };
+	__cleanup(signal_watch__close) struct signal_watch signals = { .fd = -1,
+								       .with_usr2 = true };
 	struct record_result result = { 0 };
 
 	agent->steward.is_over = cgroup_is_gone;
@@ -168,6 +194,8 @@ static void print_summary(const struct agent *agent)
 	if (unsent.len || agent->shelf.nr_dropped)
 		strbuf__addf(&sending, "; %zu wait to be sent, and %llu were dropped unsent",
 			     unsent.len, agent->shelf.nr_dropped);
+	if (agent->cannot_write)
+		log_warning("the last %llu samples could not be written", agent->nr_unwritten);
 	log_status("[ perf agent: wrote %llu samples in %llu pieces to %s%s ]", agent->nr_samples,
 		   agent->nr_pieces, agent->shelf.folder, strbuf__str(&sending));
 }
@@ -178,6 +206,8 @@ static struct error *start(struct agent *agent)
 	struct pusher *pusher = NULL;
 	struct error *error;
 
+	if (!options->command)
+		give_up_admin_unless_needed();
 	if (options->cgroup)
 		TRY(watched_cgroup__init(&agent->cgroup, options->cgroup));
 	error = pusher__open(&pusher, &options->push) ?:

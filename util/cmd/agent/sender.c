@@ -12,6 +12,7 @@
 #include "base/hash.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "cmd/agent/capabilities.h"
 #include "cmd/agent/outbox.h"
 #include "format/data/piece-folder.h"
 
@@ -137,20 +138,24 @@ static int fork_follower(void)
 	return pid;
 }
 
-/* The piece at which the work died would kill it again. */
-static void drop_first_piece(const char *folder, int wait_status)
+/* One death may have any cause. A piece at which the work dies twice would kill it for ever. */
+static void note_death(const char *folder, int wait_status, char suspect[LONGEST_PIECE_NAME])
 {
+	const char *cause =
+		WIFSIGNALED(wait_status) ? strsignal(WTERMSIG(wait_status)) : "it failed";
 	__cleanup(str_vec__free) str_vec pieces = { 0 };
 
 	outbox__list(folder, &pieces);
-	if (pieces.len && outbox__remove(folder, pieces.items[0]))
-		log_warning("dropped the interval %s: the sender died of it (%s)", pieces.items[0],
-			    WIFSIGNALED(wait_status) ? strsignal(WTERMSIG(wait_status)) :
-						       "it failed");
+	if (pieces.len && str_equal(pieces.items[0], suspect) && outbox__remove(folder, suspect))
+		log_warning("dropped the interval %s: the sender died of it (%s)", suspect, cause);
+	else
+		log_warning("the sender died (%s), and is started again", cause);
+	snprintf(suspect, LONGEST_PIECE_NAME, "%s", pieces.len ? pieces.items[0] : "");
 }
 
 static __attribute__((noreturn)) void supervise(struct sending *sending)
 {
+	char suspect[LONGEST_PIECE_NAME] = "";
 	sigset_t ending;
 	int pid, status = 0;
 
@@ -160,11 +165,13 @@ static __attribute__((noreturn)) void supervise(struct sending *sending)
 	sigaddset(&ending, SIGTERM);
 	sigaddset(&ending, SIGHUP);
 	sigaddset(&ending, SIGPIPE);
+	sigaddset(&ending, SIGUSR2);
 	sigprocmask(SIG_BLOCK, &ending, NULL);
 	signal(SIGCHLD, SIG_DFL);
+	give_up_admin();
 	setpriority(PRIO_PROCESS, 0, NICENESS);
 	while ((pid = fork_follower()) > 0 && waitpid(pid, &status, 0) == pid && status) {
-		drop_first_piece(sending->folder, status);
+		note_death(sending->folder, status, suspect);
 		sleep(1);
 	}
 	if (!pid)

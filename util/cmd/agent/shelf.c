@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/statvfs.h>
 
 #include "base/clock.h"
 #include "base/file.h"
@@ -17,38 +18,11 @@
 
 #define FOLDER_MODE 0700
 #define MARK_TEXT "perf agent, layout 1\n"
-#define NAME_TIME "%Y%m%dT%H%M%S"
-#define NSEC_PER_HUNDREDTH (10 * NSEC_PER_MSEC)
-/* What the folders and the link of a cache entry take, and the entries that name a piece. */
-#define ENTRY_OVERHEAD (24UL << 10)
+#define BLOCK_SIZE (4UL << 10)
+/* What the entries that name a piece take. */
 #define PIECE_OVERHEAD 256
-#define FOLDER_OVERHEAD (16UL << 10)
-
-static void format_name(u64 time, char name[LONGEST_PIECE_NAME])
-{
-	time_t seconds = (time_t)(time / NSEC_PER_SEC);
-	char date[sizeof("YYYYMMDDThhmmss")] = "";
-	struct tm utc;
-
-	if (gmtime_r(&seconds, &utc))
-		strftime(date, sizeof(date), NAME_TIME, &utc);
-	snprintf(name, LONGEST_PIECE_NAME, PIECE_PREFIX "%s.%02lluZ" PIECE_SUFFIX, date,
-		 time % NSEC_PER_SEC / NSEC_PER_HUNDREDTH);
-}
-
-/* Returns 0 unless it is a name that we would give. */
-static u64 time_of_name(const char *name)
-{
-	struct tm utc = { 0 };
-	const char *rest = strptime(name, PIECE_PREFIX NAME_TIME ".", &utc);
-	u64 time = rest ? (u64)timegm(&utc) * NSEC_PER_SEC +
-				   strtoull(rest, NULL, 10) * NSEC_PER_HUNDREDTH :
-			  0;
-	char ours[LONGEST_PIECE_NAME];
-
-	format_name(time, ours);
-	return str_equal(name, ours) ? time : 0;
-}
+#define FOLDER_OVERHEAD (4 * BLOCK_SIZE)
+#define AMPLE_FREE_SPACE (1ULL << 30)
 
 static char *path_of(const struct shelf *shelf, const char *name)
 {
@@ -69,10 +43,20 @@ static struct shelved_binary *find_binary(const struct shelf *shelf, const struc
 	return NULL;
 }
 
+/* A folder for each part of the path and for the id, the link and its folder, and a last block. */
+static u64 overhead_of(const char *path)
+{
+	u64 blocks = 5;
+
+	for (const char *c = path; *c; c++)
+		blocks += *c == '/' && c != path;
+	return blocks * BLOCK_SIZE;
+}
+
 static void set_size(struct shelf *shelf, struct shelved_binary *binary, u64 bytes)
 {
 	shelf->binary_bytes -= binary->bytes;
-	binary->bytes = bytes ? bytes + ENTRY_OVERHEAD : 0;
+	binary->bytes = bytes ? bytes + binary->overhead : 0;
 	shelf->binary_bytes += binary->bytes;
 }
 
@@ -115,12 +99,19 @@ static u64 room(const struct shelf *shelf)
 	return shelf->limits.bytes - 2 * shelf__largest_piece(shelf) - FOLDER_OVERHEAD;
 }
 
+static u64 size_of(const struct shelf *shelf)
+{
+	return shelf->piece_bytes + shelf->binary_bytes;
+}
+
 static void trim(struct shelf *shelf)
 {
 	u64 now = clock_now_ns(CLOCK_REALTIME), dropped_before = shelf->nr_dropped;
 
-	while (shelf->pieces.len && (shelf->piece_bytes + shelf->binary_bytes > room(shelf) ||
-				     shelf->pieces.items[0].ended + shelf->limits.age_ns < now))
+	while (shelf->pieces.len &&
+	       (size_of(shelf) > room(shelf) ||
+		(shelf->pieces.len > 1 && shelf->piece_bytes > shelf->most_piece_bytes) ||
+		shelf->pieces.items[0].ended + shelf->limits.age_ns < now))
 		delete_oldest_piece(shelf);
 	if (shelf->nr_dropped > dropped_before)
 		log_warning("dropped %llu unsent intervals to keep %s within --keep and "
@@ -138,9 +129,10 @@ void shelf__trim(struct shelf *shelf)
 static bool add_piece(struct shelf *shelf, const char *name)
 {
 	struct shelved_piece piece = { 0 };
+	autofree char *path = path_of(shelf, name);
 	struct stat status;
 
-	if (fstatat(shelf->fd, name, &status, AT_SYMLINK_NOFOLLOW) || !S_ISREG(status.st_mode))
+	if (lstat(path, &status) || !S_ISREG(status.st_mode))
 		return false;
 	snprintf(piece.name, sizeof(piece.name), "%s", name);
 	piece.bytes = MAX((u64)status.st_size, (u64)status.st_blocks * 512) + PIECE_OVERHEAD;
@@ -178,21 +170,32 @@ static struct error *take_stock(struct shelf *shelf, const str_vec *names)
 	vec_for_each(entry, &entries) {
 		hashmap__put(&binary_by_id, load_u64(entry->id.bytes),
 			     load_u32(entry->id.bytes + sizeof(u64)), (u32)shelf->binaries.len);
-		vec_push(&shelf->binaries, { .id = entry->id });
+		vec_push(&shelf->binaries,
+			 { .id = entry->id, .overhead = overhead_of(entry->path) });
 		set_size(shelf, &vec_last(&shelf->binaries),
 			 cache_space__of_entry(shelf->cache_root, &entry->id));
 	}
 	vec_for_each(name, names) {
-		u64 start = time_of_name(*name);
+		u64 start = piece_name__time(*name);
 
 		if (!start || !add_piece(shelf, *name))
 			continue;
 		shelf->last_start = start;
 		note_needs_of_last_piece(shelf, &binary_by_id);
 	}
+	shelf->most_piece_bytes = shelf->piece_bytes;
 	delete_unneeded_binaries(shelf);
 	trim(shelf);
 	return NULL;
+}
+
+static struct error *make_mark(const struct shelf *shelf)
+{
+	autofree char *mark = path_of(shelf, PIECE_FOLDER_MARK);
+	autoclose int fd = open(mark, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	int code = fd < 0 ? errno : write_all(fd, MARK_TEXT, strlen(MARK_TEXT));
+
+	return code ? error__system(code, "cannot write in %s", shelf->folder) : NULL;
 }
 
 /* What is there before the mark is somebody else's, and must never be deleted. */
@@ -200,7 +203,6 @@ static struct error *claim(const struct shelf *shelf, const str_vec *names)
 {
 	autofree char *mark = path_of(shelf, PIECE_FOLDER_MARK);
 	autofree char *text = file_read_value("%s", mark);
-	autoclose int fd = -1;
 
 	if (text && *text && strncmp(text, MARK_TEXT, strlen(MARK_TEXT) - 1) != 0)
 		return error__new("%s was made by a later version of perf", shelf->folder);
@@ -208,25 +210,23 @@ static struct error *claim(const struct shelf *shelf, const str_vec *names)
 		return NULL;
 	vec_for_each(name, names) {
 		if (str_is_among(*name, PIECE_FOLDER_CACHE " " OUTBOX_FOLDER) ||
-		    time_of_name(*name))
+		    piece_name__time(*name))
 			return error__remedy(
 				error__new("%s holds %s, which the agent did not make and would "
 					   "delete",
 					   shelf->folder, *name),
 				"move that away, or choose another --dir");
 	}
-	fd = open(mark, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-	errno = fd < 0 ? errno : write_all(fd, MARK_TEXT, strlen(MARK_TEXT));
-	return errno ? error__system(errno, "cannot write in %s", shelf->folder) : NULL;
+	return make_mark(shelf);
 }
 
 static struct error *lock_folder(struct shelf *shelf)
 {
 	int code = directory_create(shelf->folder, FOLDER_MODE);
+	autoclose int fd = code ? -1 : open(shelf->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	struct stat status;
 
-	shelf->fd = code ? -1 : open(shelf->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	if (shelf->fd < 0 || fstat(shelf->fd, &status))
+	if (fd < 0 || fstat(fd, &status))
 		return error__system(code ?: errno, "cannot use the folder %s", shelf->folder);
 	/* Whoever can write there could have us delete, or send, what they like. */
 	if (status.st_uid != geteuid() || status.st_mode & S_IWOTH)
@@ -235,8 +235,10 @@ static struct error *lock_folder(struct shelf *shelf)
 							"belongs to another user" :
 							"can be written by everyone"),
 				     "give --dir a folder of the agent's own");
-	if (flock(shelf->fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK)
+	if (flock(fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK)
 		return error__new("another agent is recording into %s", shelf->folder);
+	close_descriptor(&shelf->fd);
+	shelf->fd = steal_fd(&fd);
 	return NULL;
 }
 
@@ -273,37 +275,73 @@ void shelf__close(struct shelf *shelf)
 	free(steal(shelf->folder));
 }
 
+/* The folder may have been deleted or moved. What went with it is the oldest, and soon forgotten.
+ */
+static struct error *keep_folder(struct shelf *shelf)
+{
+	struct stat status;
+
+	if (fstat(shelf->fd, &status) || !path_names_file(shelf->folder, &status))
+		TRY(lock_folder(shelf));
+	return path_is_agent_folder(shelf->folder) ? NULL : make_mark(shelf);
+}
+
 /* Names keep their order when the clock is set back. */
 struct error *shelf__begin_piece(struct shelf *shelf, char **path)
 {
 	LOCKED(&shelf->lock);
 	shelf->last_start =
-		MAX(clock_now_ns(CLOCK_REALTIME), shelf->last_start + NSEC_PER_HUNDREDTH);
-	format_name(shelf->last_start, shelf->current.name);
+		MAX(clock_now_ns(CLOCK_REALTIME), shelf->last_start + PIECE_NAME_STEP_NS);
+	piece_name__format(shelf->last_start, shelf->current.name);
 	*path = path_of(shelf, shelf->current.name);
+	TRY(keep_folder(shelf));
 	return shelf->queues_pieces ? outbox__add(shelf->folder, shelf->current.name) : NULL;
 }
 
-void shelf__end_piece(struct shelf *shelf)
+/* Whatever is profiled needs the last of the disk more than we do. */
+static bool may_grow(struct shelf *shelf)
+{
+	struct statvfs disk;
+	u64 available;
+
+	if (fstatvfs(shelf->fd, &disk) || !disk.f_blocks)
+		return true;
+	available = (u64)disk.f_bavail * disk.f_frsize;
+	if (available >= MIN(size_of(shelf), AMPLE_FREE_SPACE))
+		return true;
+	if (!shelf->has_told_of_disk)
+		log_warning("the disk of %s has only %s left, so new pieces replace the oldest",
+			    shelf->folder, readable_bytes(available).text);
+	shelf->has_told_of_disk = true;
+	return false;
+}
+
+bool shelf__end_piece(struct shelf *shelf)
 {
 	LOCKED(&shelf->lock);
+	bool is_there;
+
 	if (!*shelf->current.name)
-		return;
+		return false;
 	vec_for_each(binary, &shelf->binaries) {
 		if (binary->measured_from == current_number(shelf) && !binary->is_refused)
 			set_size(shelf, binary,
 				 cache_space__of_entry(shelf->cache_root, &binary->id));
 	}
-	if (!add_piece(shelf, shelf->current.name))
+	is_there = add_piece(shelf, shelf->current.name);
+	if (!is_there)
 		outbox__remove(shelf->folder, shelf->current.name);
 	*shelf->current.name = '\0';
+	if (may_grow(shelf))
+		shelf->most_piece_bytes = shelf->piece_bytes;
 	trim(shelf);
+	return is_there;
 }
 
 /* The binaries in use may take three quarters of the room, so that pieces have the rest. */
 static bool can_fit(const struct shelf *shelf, const struct shelved_binary *wanted, u64 bytes)
 {
-	u64 in_use = bytes + ENTRY_OVERHEAD;
+	u64 in_use = bytes + wanted->overhead;
 
 	vec_for_each(binary, &shelf->binaries)
 		in_use += binary != wanted && binary->last_piece >= current_number(shelf) ?
@@ -321,7 +359,7 @@ bool shelf__admit(struct shelf *shelf, const struct build_id *id, const char *pa
 	bool is_in_use = binary && binary->bytes && binary->last_piece >= current_number(shelf);
 
 	if (!binary) {
-		vec_push(&shelf->binaries, { .id = *id });
+		vec_push(&shelf->binaries, { .id = *id, .overhead = overhead_of(path) });
 		binary = &vec_last(&shelf->binaries);
 	}
 	if (!is_in_use && !can_fit(shelf, binary, binary->bytes ?: bytes)) {

@@ -9,8 +9,7 @@
 #include "base/build-id.h"
 #include "base/error.h"
 #include "base/vec.h"
-
-#define LONGEST_PIECE_NAME 40
+#include "format/data/piece-name.h"
 
 struct shelf_limits {
 	u64 age_ns, bytes;
@@ -26,6 +25,7 @@ struct shelved_piece {
 struct shelved_binary {
 	struct build_id id;
 	u64 bytes;
+	u64 overhead;	   /* of its folders and its link */
 	u64 last_piece;	   /* that needs it */
 	u64 measured_from; /* its size is a guess until the piece of this number has ended */
 	bool is_refused;
@@ -45,7 +45,9 @@ struct shelf {
 	struct shelved_piece current; /* without a name between two */
 	VEC(struct shelved_binary) binaries;
 	u64 piece_bytes, binary_bytes;
+	u64 most_piece_bytes; /* what they took when the disk last had room */
 	u64 last_start;
+	bool has_told_of_disk;
 };
 
 /* Makes the folder, or takes up what an earlier agent left. Close it even if this fails. */
@@ -61,9 +63,10 @@ static inline u64 shelf__largest_piece(const struct shelf *shelf)
 	return shelf->limits.bytes / 16;
 }
 
-/* @path is to be freed. */
+/* @path is to be freed, even if this fails. */
 struct error *shelf__begin_piece(struct shelf *shelf, char **path) __must_check;
-void shelf__end_piece(struct shelf *shelf);
+/* Returns whether its file is there. */
+bool shelf__end_piece(struct shelf *shelf);
 /* Makes room for a file that the current piece or the next needs. False if there can be none. */
 bool shelf__admit(struct shelf *shelf, const struct build_id *id, const char *path, u64 bytes);
 /* Deletes what has grown too old. */

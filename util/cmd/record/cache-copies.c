@@ -110,6 +110,19 @@ void cache_copies__add_bytes(struct cache_copies *copies, const char *path,
 			     buildid_cache__add_bytes(copies->root, path, id, kind, bytes, size));
 }
 
+/* Each piece tries again. */
+static void warn_once(struct cache_copies *copies)
+{
+	bool has_failed = copies->failure;
+
+	if (has_failed && !copies->steward->has_told_of_copies)
+		error__warn(
+			error__remedy(steal(copies->failure),
+				      "until that is mended, pieces need the original binaries"));
+	if (has_failed || copies->has_grown)
+		copies->steward->has_told_of_copies = has_failed;
+}
+
 void cache_copies__finish(struct cache_copies *copies)
 {
 	vec_for_each(copy, &copies->jobs) {
@@ -117,7 +130,9 @@ void cache_copies__finish(struct cache_copies *copies)
 		copies->has_grown |= (*copy)->was_needed;
 		copies->failure = error__first(copies->failure, steal((*copy)->error));
 	}
-	if (copies->failure)
+	if (copies->steward)
+		warn_once(copies);
+	else if (copies->failure)
 		error__warn(error__remedy(steal(copies->failure),
 					  "the recording is whole, but needs the original "
 					  "binaries; -N turns the cache off"));

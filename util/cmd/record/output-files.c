@@ -75,15 +75,19 @@ struct sink *output_files__prepare(struct output_files *files)
 struct error *output_files__open(struct output_files *files, struct strbuf *first_records)
 {
 	struct steward *steward = files->options->steward;
+	struct sink *sink = files->current = steal(files->next);
 
-	files->current = steal(files->next);
 	files->opened_ns = monotonic_ns();
 	if (steward) {
+		/* Only the first piece must be made, so that a wrong folder is an error at once. */
+		sink->outlives_file = files->path;
 		free(steal(files->path));
-		TRY(steward->begin_piece(steward, &files->path));
+		sink->file_failure = steward->begin_piece(steward, &files->path);
+		if (sink->file_failure && !sink->outlives_file)
+			return steal(sink->file_failure);
 	}
-	TRY(sink__open(files->current, files->path ? files->path : files->options->output,
-		       first_records));
+	TRY(sink__open(sink, files->path ? files->path : files->options->output, first_records));
+	sink->outlives_file = steward;
 	/* The writer's path is the target of a symbolic link. */
 	if (!files->path)
 		files->path = xstrdup(files->current->writer.file.path);
@@ -143,6 +147,7 @@ struct error *output_files__finish(struct output_files *files)
 	struct steward *steward = files->options->steward;
 	struct sink *sink = files->current;
 	struct sink_totals totals;
+	struct error *failure;
 
 	TRY(sink__finish(sink));
 	totals = sink->totals;
@@ -159,8 +164,12 @@ struct error *output_files__finish(struct output_files *files)
 						"samples are in %s",
 						files->path, sink->final_path),
 				     "read that file with -i");
+	failure = steal(sink->file_failure);
 	free_sink(steal(files->current));
-	return steward ? steward->end_piece(steward, totals.samples, totals.lost) : NULL;
+	if (!steward)
+		return NULL;
+	return steward->end_piece(steward, totals.written_samples,
+				  totals.lost + totals.samples - totals.written_samples, failure);
 }
 
 void output_files__free(struct output_files *files)

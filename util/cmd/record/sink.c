@@ -134,12 +134,22 @@ static void count_record(struct sink *sink, const struct record_header *record)
 	}
 }
 
+static struct error *bear(struct sink *sink, struct error *file_failure)
+{
+	if (!sink->outlives_file)
+		return file_failure;
+	sink->file_failure = error__first(sink->file_failure, file_failure);
+	return NULL;
+}
+
 static struct error *append(struct sink *sink, const struct strbuf *records)
 {
-	if (!records->len)
+	if (!records->len || sink->file_failure)
 		return NULL;
 	store_sample_times(sink);
-	TRY(writer__append(&sink->writer, records->data, records->len));
+	TRY(bear(sink, writer__append(&sink->writer, records->data, records->len)));
+	if (!sink->file_failure)
+		sink->totals.written_samples = sink->totals.samples;
 	__atomic_store_n(&sink->bytes_written, sink->writer.data_size, __ATOMIC_RELAXED);
 	return NULL;
 }
@@ -223,14 +233,18 @@ struct error *sink__open(struct sink *sink, const char *path, struct strbuf *fir
 	if (evlist__sample_type(evlist) & PERF_SAMPLE_PHYS_ADDR)
 		features__describe_memory_blocks(&sink->features);
 	features__describe_events(&sink->features, evlist);
-	TRY(writer__create(&sink->writer, path, evlist, &sink->features,
-			   sink->options->compression_level));
+	sink->writer.evlist = evlist;
+	if (!sink->file_failure)
+		TRY(bear(sink, writer__create(&sink->writer, path, evlist, &sink->features,
+					      sink->options->compression_level)));
 	sink__hold_binaries(sink, first_records, 0);
 	record__add_empty(first_records, RECORD_FINISHED_INIT);
 	TRY(sink__write(sink, first_records, NO_HORIZON));
 	if (sink->queue)
 		TRY(batch_queue__flush(sink->queue));
-	return destination__publish(&sink->writer.file, sink->keep_old);
+	if (sink->file_failure)
+		return NULL;
+	return bear(sink, destination__publish(&sink->writer.file, sink->keep_old));
 }
 
 struct error *sink__write(struct sink *sink, struct strbuf *records, u64 horizon)
@@ -253,8 +267,10 @@ struct error *sink__finish(struct sink *sink)
 			jit_files__leave_map(&sink->binaries.jit, process->pid);
 	}
 	recorded_binaries__finish(&sink->binaries);
-	TRY(writer__finish(&sink->writer));
-	TRY(destination__recover(&sink->writer.file, &sink->final_path));
+	if (sink->file_failure)
+		return NULL;
+	TRY(bear(sink, writer__finish(&sink->writer) ?:
+			       destination__recover(&sink->writer.file, &sink->final_path)));
 	if (sink->binaries.copies.has_grown && !sink->options->quiet && !sink->options->steward)
 		cache_space__note_if_large(sink->binaries.copies.root);
 	if (has_stacks && sink->writer.file.is_regular && !sink->options->quiet &&
@@ -280,5 +296,6 @@ void sink__free(struct sink *sink)
 	recorded_binaries__free(&sink->binaries);
 	writer__close(&sink->writer);
 	free(steal(sink->final_path));
+	error__free(steal(sink->file_failure));
 	features__free(&sink->features);
 }

@@ -33,7 +33,7 @@
 
 /* Read them after sink__finish(). */
 struct sink_totals {
-	u64 samples;
+	u64 samples, written_samples;
 	u64 lost; /* as LOST records count them */
 	u64 throttles;
 	u64 first_time, last_time;
@@ -49,6 +49,10 @@ struct sink {
 	bool keep_old;	    /* a previous file becomes PATH.old; true unless the caller clears it */
 	bool checks_stacks; /* sink__finish() reads the file back, to warn of incomplete ones;
 			       likewise */
+	/* If set, a file that cannot be written ends there, and the sink takes records as before.
+	 */
+	bool outlives_file;
+	struct error *file_failure; /* the caller may set it before sink__open(), and take it */
 	struct recorded_binaries binaries;
 	struct writer writer;
 	struct sink_totals totals;

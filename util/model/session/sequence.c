@@ -1,15 +1,21 @@
 #include "model/session/sequence.h"
 
 #include <errno.h>
+#include <poll.h>
 
+#include "base/file.h"
 #include "base/hash.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "format/data/piece-folder.h"
+#include "format/data/piece-name.h"
 #include "model/session/sequence-header.h"
 
 /* Clocks drift, and are set. Times are moved only once the time of day would be off by more. */
 #define LARGEST_CLOCK_ERROR_NS ((s64)NSEC_PER_SEC)
+/* A piece's samples may be this far outside the time between its name and its date. */
+#define NAME_SLACK_NS (60 * NSEC_PER_SEC)
+#define LONGEST_COMMIT_MS 500
 
 static size_t count_more_inputs(const struct session_options *options, const char *path)
 {
@@ -41,6 +47,30 @@ u64 recording__origin(const struct recording *recording)
 	return hash_bytes(origin.data, origin.len);
 }
 
+static bool has_whole_header(const struct recording *recording)
+{
+	return !recording->lost_features && recording->features.present[FEATURE_SAMPLE_TIME];
+}
+
+/* A recorder rewrites the header data at each commit, and may finish while the piece is read. */
+static struct error *open_between_commits(struct reader *reader, const char *path, bool force)
+{
+	TRY(reader__open(reader, path, force));
+	if (!reader->recording.unfinished && !reader->recording.lost_features)
+		return NULL;
+	for (int waited_ms = 0;; waited_ms++) {
+		bool is_being_written = piece__is_being_written(path);
+
+		reader__close(reader);
+		TRY(reader__open(reader, path, force));
+		reader->recording.unfinished &= !is_being_written;
+		if (!is_being_written || has_whole_header(&reader->recording) ||
+		    waited_ms == LONGEST_COMMIT_MS)
+			return NULL;
+		poll(NULL, 0, 1);
+	}
+}
+
 static struct error *open_piece(struct reader *reader, const char *path, bool force)
 {
 	struct stat status;
@@ -48,7 +78,7 @@ static struct error *open_piece(struct reader *reader, const char *path, bool fo
 	*reader = (struct reader){ 0 };
 	if (str_equal(path, "-") || (stat(path, &status) == 0 && S_ISFIFO(status.st_mode)))
 		return error__new("a pipe cannot be read together with other recordings");
-	TRY(reader__open(reader, path, force));
+	TRY(open_between_commits(reader, path, force));
 	if (reader->recording.is_pipe || reader->recording.is_sysprof || reader->recording.swap)
 		return error__remedy(error__new("%s %s, and is not read together with others", path,
 						reader->recording.swap ? "has another byte order" :
@@ -90,21 +120,14 @@ static bool may_be_left_out(const char *path, const struct error *error)
 	return !error->code && !error->remedy;
 }
 
-static struct error *measure_input(struct sequence *sequence, const char *path, bool force)
+static struct error *measure_entry(struct sequence *sequence, const char *path, bool force)
 {
-	__cleanup(str_vec__free) str_vec paths = { 0 };
+	struct error *error = measure_piece(sequence, path, force);
 
-	if (!path_is_piece_folder(path))
-		return measure_piece(sequence, path, force);
-	TRY(piece_folder__list(path, &paths));
-	vec_for_each(piece, &paths) {
-		struct error *error = measure_piece(sequence, *piece, force);
-
-		if (error && !may_be_left_out(*piece, error))
-			return error;
-		sequence->is_whole &= !error;
-		error__warn(error__context(error, "a piece is left out"));
-	}
+	if (error && !may_be_left_out(path, error))
+		return error;
+	sequence->is_whole &= !error;
+	error__warn(error__context(error, "a piece is left out"));
 	return NULL;
 }
 
@@ -167,17 +190,88 @@ static struct time_basis basis_of_all(const struct sequence *sequence)
 	return all;
 }
 
-static bool is_in_ranges(const struct sequence_piece *piece, const time_ranges *ranges)
+static bool overlaps(struct time_range span, const time_ranges *ranges)
 {
-	struct time_range span = span_of(piece);
-
-	if (!ranges->len || piece->needs_its_past || (!piece->times.has_span && !piece->is_empty))
-		return true;
 	vec_for_each(range, ranges) {
 		if (range->first <= span.last && span.first <= range->last)
 			return true;
 	}
 	return false;
+}
+
+static bool is_in_ranges(const struct sequence_piece *piece, const time_ranges *ranges)
+{
+	return !ranges->len || piece->needs_its_past ||
+	       (!piece->times.has_span && !piece->is_empty) || overlaps(span_of(piece), ranges);
+}
+
+static bool are_named_by_time(const str_vec *paths)
+{
+	vec_for_each(path, paths) {
+		if (!piece_name__time(path_basename(*path)))
+			return false;
+	}
+	return true;
+}
+
+/* A name is later than the date if the clock was set back, and then it says nothing. */
+static bool may_be_in_ranges(const char *path, const time_ranges *ranges, struct wall_clock clock)
+{
+	u64 named = piece_name__time(path_basename(path)),
+	    booted = clock.since_epoch - clock.recorded;
+	struct stat status;
+
+	if (named < booted + NAME_SLACK_NS || stat(path, &status) ||
+	    timespec_ns(status.st_mtim) < named)
+		return true;
+	return overlaps((struct time_range){ named - booted - NAME_SLACK_NS,
+					     timespec_ns(status.st_mtim) - booted + NAME_SLACK_NS },
+			ranges);
+}
+
+static bool has_found_samples(const struct sequence *sequence, size_t nr_before)
+{
+	return sequence->pieces.len > nr_before && vec_last(&sequence->pieces).times.has_span;
+}
+
+/* A week has tens of thousands of pieces. Those at both ends say what --time means. */
+static struct error *measure_near_time(struct sequence *sequence, const str_vec *paths,
+				       const struct session_options *options)
+{
+	size_t first = 0, end = paths->len;
+	autovec time_ranges ranges = { 0 };
+	struct time_basis basis;
+
+	while (first < end && !has_found_samples(sequence, 0))
+		TRY(measure_entry(sequence, paths->items[first++], options->force));
+	for (size_t known = sequence->pieces.len;
+	     first < end && !has_found_samples(sequence, known);)
+		TRY(measure_entry(sequence, paths->items[--end], options->force));
+	if (first == end)
+		return NULL;
+	put_on_one_clock(sequence);
+	basis = basis_of_all(sequence);
+	TRY(error__context(time_ranges__parse(&ranges, options->time, &basis), "--time"));
+	for (size_t i = first; i < end; i++) {
+		if (!basis.has_clock || may_be_in_ranges(paths->items[i], &ranges, basis.clock))
+			TRY(measure_entry(sequence, paths->items[i], options->force));
+	}
+	return NULL;
+}
+
+static struct error *measure_input(struct sequence *sequence, const char *path,
+				   const struct session_options *options)
+{
+	__cleanup(str_vec__free) str_vec paths = { 0 };
+
+	if (!path_is_piece_folder(path))
+		return measure_piece(sequence, path, options->force);
+	TRY(piece_folder__list(path, &paths));
+	if (options->time && !options->more_inputs.len && are_named_by_time(&paths))
+		return measure_near_time(sequence, &paths, options);
+	vec_for_each(piece, &paths)
+		TRY(measure_entry(sequence, *piece, options->force));
+	return NULL;
 }
 
 static bool have_same_records(const char *a, const char *b)
@@ -243,9 +337,9 @@ struct error *sequence__open(struct sequence *sequence, const struct session_opt
 	struct time_basis basis;
 
 	sequence->is_whole = true;
-	TRY(measure_input(sequence, path, options->force));
+	TRY(measure_input(sequence, path, options));
 	for (size_t i = 0; i < count_more_inputs(options, path); i++)
-		TRY(measure_input(sequence, options->more_inputs.items[i], options->force));
+		TRY(measure_input(sequence, options->more_inputs.items[i], options));
 	if (!sequence->pieces.len)
 		return error__new("no recording in %s can be read", path);
 	put_on_one_clock(sequence);
@@ -327,8 +421,6 @@ struct error *sequence__end_piece(struct sequence *sequence)
 	struct reader *reader = &sequence->reader;
 
 	sequence->bytes_done += reader->bytes_total;
-	if (reader->recording.unfinished && piece__is_being_written(reader->name))
-		reader->recording.unfinished = false;
 	sequence->is_whole &= !reader->damage && !reader->recording.unfinished;
 	if (reader->nr_records)
 		return reader__conclude(reader);
