@@ -104,7 +104,8 @@ def test_it_carries_on_after_a_kill(perf, program):
 
 
 def test_a_piece_that_ends_while_it_is_read_gets_no_warning(perf, program):
-    with perf.start("agent", "--dir", "d", "--interval", "1h", "-F", "4999", "sh", **PIPES) as first:
+    with perf.start("agent", "--dir", "d", "--interval", "1h", "-F", "4999", "sh",
+                    **PIPES) as first:
         try:
             tell(Agent(first, None), "true")
             while sum(samples_by(perf, "d").values()) < 1500:
@@ -169,7 +170,8 @@ def test_the_size_is_bounded_with_the_binaries(perf, program):
 def test_a_binary_that_cannot_fit_is_left_out_and_said(perf, program):
     Path("big").write_bytes(program("split.c").read_bytes() + bytes(8 * MEGABYTE))
     os.chmod("big", 0o755)
-    said = perf("agent", "--dir", "d", "--interval", "0.1s", "--max-size", "8M", "./big", 600).stderr
+    said = perf("agent", "--dir", "d", "--interval", "0.1s", "--max-size", "8M", "./big",
+                600).stderr
     assert said.count("big (8.0 MiB) does not fit within --max-size") == 1
     assert disk_use() <= 8 * MEGABYTE and samples_by(perf, "d")["heavy"]
 
@@ -280,8 +282,8 @@ def test_a_full_disk_ends_neither_the_command_nor_the_recording(perf, program):
     os.mkdir("disk")
     mount = 'mount -t tmpfs -o size=512k none disk && mkdir disk/d && exec "$@"'
     with open("agent.log", "w") as log, perf.start(
-            "agent", "--dir", "disk/d", "--interval", "0.1s", "-F", "997", "sh", stderr=log, **PIPES,
-            prefix=["unshare", "-rm", "sh", "-c", mount, "sh"]) as process:
+            "agent", "--dir", "disk/d", "--interval", "0.1s", "-F", "997", "sh", stderr=log,
+            prefix=["unshare", "-rm", "sh", "-c", mount, "sh"], **PIPES) as process:
         agent, folder = Agent(process, Path("agent.log")), f"/proc/{process.pid}/cwd/disk/d"
         try:
             tell(agent, "true")
@@ -289,14 +291,14 @@ def test_a_full_disk_ends_neither_the_command_nor_the_recording(perf, program):
             oldest = pieces(folder)[0]
             wait_until(lambda: not oldest.exists())
             assert "cannot write" not in agent.said
-            tell(agent, "(while [ ! -e enough ]; do cat /dev/zero >>disk/filler; sleep 0.01; done) &"
-                        " true")
+            tell(agent, "while [ ! -e enough ]; do cat /dev/zero >>disk/filler 2>&1; sleep 0.01; "
+                        "done & true")
             wait_until(lambda: "each interval tries again" in agent.said)
-            tell(agent, "touch enough; wait; rm disk/filler")
+            tell(agent, "touch enough; wait; mount -o remount,size=256m disk")
             wait_until(lambda: agent.said.count("pieces are written again") == agent.said.count(
                 "each interval tries again"))
             await_new_pieces(folder=folder)
-            tell(agent, f"{program('errands.c')} b; kill -USR2 $PPID")
+            tell(agent, f"{program('errands.c')} b")
             wait_until(lambda: "second" in perf("script", "-i", folder, status=None).stdout)
         finally:
             Path("enough").touch()

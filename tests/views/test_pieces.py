@@ -157,8 +157,8 @@ def test_what_cannot_be_a_piece(perf, folder):
 def test_slices_of_time_are_times_of_day_that_time_takes(perf):
     piece("d/a.data", "early", [0, 59, 60])
     piece("d/b.data", "late", [3600], boot=3000)
-    text = perf("report", "-i", "d", "-F", "sample,time", "-s", "time", "--time-quantum", "1m", "-g",
-                "none", "--no-children", env=UTC).stdout
+    text = perf("report", "-i", "d", "-F", "sample,time", "-s", "time", "--time-quantum", "1m",
+                "-g", "none", "--no-children", env=UTC).stdout
     slices = dict(line.split()[::-1] for line in text.splitlines() if "2026" in line)
     assert slices == {"2026-12-31T12:00:00.000000": "2", "2026-12-31T12:01:00.000000": "1",
                       "2026-12-31T13:00:00.000000": "1"}
