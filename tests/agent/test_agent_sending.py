@@ -15,12 +15,6 @@ both_formats = pytest.mark.parametrize("form", ["pprof", "otlp"])
 
 
 @pytest.fixture
-def store():
-    with Store() as started:
-        yield started
-
-
-@pytest.fixture
 def app(program):
     with service(program("errands.c")) as started:
         yield started

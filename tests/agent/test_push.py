@@ -13,15 +13,8 @@ from support import profiles, timelines
 from support.binaries import BASE, addresses, recording_of, run
 from support.exact_profiles import MILLISECOND
 from support.exports import exported_stacks
-from support.store import Store
 
 both_formats = pytest.mark.parametrize("form", ["pprof", "otlp"])
-
-
-@pytest.fixture
-def store():
-    with Store() as running:
-        yield running
 
 
 @pytest.fixture

@@ -22,12 +22,6 @@ def recording(workdir):
 
 
 @pytest.fixture
-def store():
-    with Store() as running:
-        yield running
-
-
-@pytest.fixture
 def push(perf, store):
     def run(*options, to=store.url, seconds=100, **keywords):
         done = perf("export", "--push", to, "--push-timeout", seconds, *profiles.SYMBOLS, *options,
