@@ -70,6 +70,18 @@ def test_a_folder_stands_alone_and_a_process_that_slept_has_its_names(perf, prog
         "second"}
 
 
+def test_commands_too_short_for_a_sample_are_in_the_total(perf, program):
+    """Each spins for 20 ms by its own clock, a tenth of a period."""
+    loop = f"for _ in $(seq 100); do {program('split.c')} 20; done"
+    perf("agent", "--dir", "d", "--interval", "1h", "-F", 5, "--", "sh", "-c", loop)
+    counts = samples_by(perf, "d", "comm")
+    # Fewer than four periods of lifetimes, and a part of one, are not made up for yet.
+    assert 10 - 5 <= sum(counts.values()) and counts["[unsampled]"] > 0
+    naps = "for _ in 1 2 3 4 5; do sleep 0.3 & done; wait"
+    perf("agent", "--dir", "idle", "-F", 5, "--", "sh", "-c", naps)
+    assert not samples_by(perf, "idle", "comm")
+
+
 def test_children_are_followed_after_the_command_has_ended(perf, program):
     perf("agent", "--dir", "d", *QUICKLY, "--", "sh", "-c",
          f"(sleep 0.5; {program('errands.c')} bb) & exit 3", status=3)

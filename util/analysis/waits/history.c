@@ -2,6 +2,7 @@
 
 #include "base/search.h"
 #include "base/text.h"
+#include "format/abi/unsampled.h"
 
 static u32 add_thread(struct wait_history *history, s32 pid, s32 tid)
 {
@@ -154,7 +155,9 @@ static void take_sample(struct tool *tool, struct session *session,
 		take_wait(history, event);
 		return;
 	}
-	if (sample->tid <= 0 || (event->evsel->index && !evsel__is_clock(event->evsel)))
+	/* A thread's time on the CPU is known from its waits. */
+	if (sample->tid <= 0 || sample->pid == UNSAMPLED_PID ||
+	    (event->evsel->index && !evsel__is_clock(event->evsel)))
 		return;
 	index = meet(history, event->thread, sample->time, sample->time);
 	thread = &history->threads.items[index];
@@ -180,8 +183,9 @@ static void take_record(struct tool *tool, struct session *session,
 	struct comm_record comm;
 	struct task_record task;
 
-	if (!time || (session->options->time &&
-		      !time_ranges__contain(&session->selection.time_ranges, time)))
+	if (!time || event->sample.pid == UNSAMPLED_PID ||
+	    (session->options->time &&
+	     !time_ranges__contain(&session->selection.time_ranges, time)))
 		return;
 	if (event->record->type == PERF_RECORD_COMM && record__decode_comm(event->record, &comm)) {
 		meet_in_machine(history, comm.pid, comm.tid, time);

@@ -23,6 +23,7 @@
 #include "cmd/record/probe-callers.h"
 #include "cmd/record/python-capture.h"
 #include "cmd/record/sampling.h"
+#include "cmd/record/unsampled.h"
 
 /* How often it looks for new mappings; less often if polling is slow. */
 #define LOOK_INTERVAL_NS (8 * NSEC_PER_MSEC)
@@ -60,6 +61,7 @@ struct recorder {
 	struct python_capture python;
 	struct helped helped;
 	struct dormant_processes dormant;
+	struct unsampled_time unsampled;
 	int_vec offspring;
 	u64 start_ns, last_mapping_ns;
 	size_t delays_passed;
@@ -178,6 +180,8 @@ static void hold(struct recorder *recorder)
 	off_cpu__follow(&recorder->off_cpu, &recorder->batch, recorder->bytes_held);
 	helped__drain(&recorder->helped, &recorder->collector.losses, &recorder->batch,
 		      recorder->bytes_held);
+	unsampled_time__follow(&recorder->unsampled, recorder->options, &recorder->batch,
+			       recorder->bytes_held);
 	dormant_processes__wake(&recorder->dormant, recorder->files.current, &recorder->batch,
 				recorder->bytes_held);
 	recorder->bytes_held = recorder->batch.len;
@@ -206,6 +210,7 @@ static struct error *end_round(struct recorder *recorder, bool at_end, struct st
 		off_cpu__mark(&recorder->off_cpu, WAIT_MARK_FLUSH, batch);
 	collector__end_round(collector, at_end, batch);
 	hold(recorder);
+	unsampled_time__make_up(&recorder->unsampled, collector, at_end, batch);
 	resync__end_round(&collector->resync, sink, &recorder->offspring, at_end, batch);
 	if (at_end)
 		multiplexing__store(&recorder->turns, &recorder->counters, sink, batch);
@@ -472,6 +477,7 @@ static void release(struct recorder *recorder)
 	node_maps__free(&recorder->nodes);
 	argument_reader__free(&recorder->arguments);
 	helped__close(&recorder->helped);
+	unsampled_time__free(&recorder->unsampled);
 	dormant_processes__free(&recorder->dormant);
 	python_capture__free(&recorder->python);
 	workload__free(&recorder->workload);

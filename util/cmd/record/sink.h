@@ -9,6 +9,7 @@
  *		helped.h		adds the samples that the helper has taken
  *		dormant.h		adds what a process that wakes had mapped
  *	mend	resync.h, off-cpu.h	adds what /proc and the clock show
+ *		unsampled.h		adds the time of threads that ended unsampled
  *	order	ordering.h		puts the records in time order, across batches
  *	unwind	unwind-records.h	turns copies of the stack into call chains
  *	pair	waits.h			turns switches into waits
