@@ -39,7 +39,7 @@ static u64 capture_memory(const struct labelled *item)
 	} else {
 		map = resolver__map(resolver, event->thread->host.space, sample->addr);
 		if (map || sample->cpumode == PERF_RECORD_MISC_KERNEL)
-			memory.owner = (struct memory_owner){ OWNER_KERNEL };
+			memory.owner = (struct memory_owner){ .kind = OWNER_KERNEL };
 	}
 	memory.is_mapped = map != NULL;
 	return intern__add(item->bytes, &memory, sizeof(memory));
@@ -58,12 +58,13 @@ struct profile_plan profile_plan__of_accesses(void)
 {
 	return (struct profile_plan){
 		.labels = { [LABEL_OF_MEMORY - 1] = { capture_memory, LABEL_BYTES },
-			    [LABEL_OF_ADDRESS - 1] = { capture_address },
-			    [LABEL_OF_PHYSICAL_ADDRESS - 1] = { capture_physical_address },
-			    [LABEL_OF_SOURCE - 1] = { capture_source },
-			    [LABEL_OF_LATENCY - 1] = { capture_latency },
-			    [LABEL_OF_TASK - 1] = { label__task },
-			    [LABEL_OF_CPU - 1] = { label__cpu } },
+			    [LABEL_OF_ADDRESS - 1] = { .capture = capture_address },
+			    [LABEL_OF_PHYSICAL_ADDRESS - 1] = { .capture =
+									capture_physical_address },
+			    [LABEL_OF_SOURCE - 1] = { .capture = capture_source },
+			    [LABEL_OF_LATENCY - 1] = { .capture = capture_latency },
+			    [LABEL_OF_TASK - 1] = { .capture = label__task },
+			    [LABEL_OF_CPU - 1] = { .capture = label__cpu } },
 		.nr_labels = LABEL_OF_CPU,
 	};
 }

@@ -127,7 +127,9 @@ static struct error *describe_recording(struct agent *agent, struct record_optio
 		/* They may hold secrets, which would lie in the folder for days. */
 		.arguments = TRISTATE_NO,
 		.compression_level = COMPRESSION_LEVEL,
-		.rotation = { true, shelf__largest_piece(&agent->shelf), options->interval_ns },
+		.rotation = { .given = true,
+			      .bytes = shelf__largest_piece(&agent->shelf),
+			      .ns = options->interval_ns },
 	};
 	vec_append(&record->target.pids, options->pids.items, options->pids.len);
 	TRY(option_call_graph_mode(&record->call_graph, "auto"));

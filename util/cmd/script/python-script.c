@@ -184,7 +184,8 @@ int python_script__run(struct session *session, const struct script_options *opt
 		.printer = { session, options, architecture, .text = &script.shown_record,
 			     .frames = { .show_kernel_path = options->show_kernel_path,
 					 .hide_source_folders = options->hide_source_folders } },
-		.messages = { &script.printer, session->options->inline_frames != TRISTATE_NO },
+		.messages = { .printer = &script.printer,
+			      .with_source_lines = session->options->inline_frames != TRISTATE_NO },
 		.interpreter.answer = answer,
 	};
 	int status = run(&script, session, words);
