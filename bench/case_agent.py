@@ -126,5 +126,6 @@ def run(bench: Bench) -> bool:
         "java": ["java", str(workloads / "Words.java"), "1000000"],
     }
     print("\nperf agent --push, beside one busy CPU:\n"
-          f"  {'':<8} {'CPU':>6} {'peak':>8} {'kept a day':>11} {'binaries':>10} {'sent a day':>10}")
+          f"  {'':<8} {'CPU':>6} {'peak':>8} {'kept a day':>11} {'binaries':>10}",
+          "sent a day")
     return all([measure(bench, name, command) for name, command in services.items()])

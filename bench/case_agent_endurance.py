@@ -36,6 +36,6 @@ def run(bench: Bench) -> bool:
     growth = [max(peak[kind] for peak in late) - max(peak[kind] for peak in early)
               for kind in (0, 1)]
     met = max(growth) <= MOST_GROWTH_MEGABYTES
-    print(f"  From the first quarter to the last: memory {growth[0]:+.1f} MB, disk {growth[1]:+.1f}",
-          f"MB ({verdict(met, f'{MOST_GROWTH_MEGABYTES} MB')})")
+    print(f"  From the first quarter to the last: memory {growth[0]:+.1f} MB,",
+          f"disk {growth[1]:+.1f} MB ({verdict(met, f'{MOST_GROWTH_MEGABYTES} MB')})")
     return met

@@ -38,7 +38,8 @@ def test_per_thread_has_each_running_thread_and_no_later_one(perf, running, cont
 
 
 def test_per_thread_binds_to_no_cpu_unless_whole_cpus_are_asked_for(perf, program):
-    assert [(call["cpu"], call["inherit"]) for call in opened(perf, {}, "--per-thread")] == [(-1, 0)]
+    calls = opened(perf, {}, "--per-thread")
+    assert [(call["cpu"], call["inherit"]) for call in calls] == [(-1, 0)]
     done = perf(*RECORD, "--per-thread", "-a", "--synth=no", "true", env=fake_pmu(program))
     assert "-a overrides --per-thread" in done.stderr
 
