@@ -102,7 +102,7 @@ def test_synth_chooses_what_is_listed(perf, running, kinds, expected):
 def test_build_ids_are_listed_and_cached_wherever_they_go(perf, running, program, options, setting,
                                                           in_mappings):
     perf("config", f"record.build-id={setting}")
-    perf("record", "--all-user", "-o", "perf.data", *options, "-p", str(running.process.pid), "true")
+    perf("record", "--all-user", "-o", "perf.data", *options, "-p", running.process.pid, "true")
     name = program("errands.c").name
     [mapping] = [record for record in shown(perf, "mmap") if record.endswith(name)]
     assert bool(re.search(r"<[0-9a-f]{40}>", mapping)) == in_mappings
