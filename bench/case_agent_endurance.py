@@ -21,7 +21,7 @@ done
 def run(bench: Bench) -> bool:
     source = os.path.join(os.path.dirname(__file__), "../tests/programs/split.c")
     bench.run(["gcc", "-O1", "-Wl,--build-id=none", "-o", "churned", os.path.abspath(source)])
-    peaks = []
+    peaks: list[tuple[float, float]] = []
     print("\nperf agent --push --interval 1s --keep 1m. The most in each minute:")
     with running(bench, ["--interval", "1s", "--keep", "1m"], ["bash", "-c", CHURN]) as agent:
         for minute in range(1, MINUTES + 1):
