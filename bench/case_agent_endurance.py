@@ -29,7 +29,7 @@ def run(bench: Bench) -> bool:
             for _ in range(60):
                 time.sleep(1)
                 readings.append((agent.megabytes("VmRSS"), agent.disk_megabytes()))
-            memory, disk = map(max, zip(*readings))
+            memory, disk = (max(reading[kind] for reading in readings) for kind in (0, 1))
             peaks.append((memory, disk))
             print(f"  {minute:2} {memory:6.1f} MB of memory, {disk:6.1f} MB on disk", flush=True)
     early, late = peaks[1:MINUTES // 4 + 2], peaks[-(MINUTES // 4 + 1):]
