@@ -84,7 +84,8 @@ static struct error *list_events(const struct evlist *evlist, const struct listi
 
 static int run_evlist(int argc, char **argv)
 {
-	struct session_options reading = { .takes_runtimes = true };
+	__cleanup(session_options__free) struct session_options reading = { .takes_runtimes =
+										    true };
 	struct listing_style style = { 0 };
 	const struct option options[] = {
 		OPTIONS_INPUT(&reading),

@@ -69,7 +69,8 @@ def test_workloads_end_and_have_the_names_that_scripts_look_for(perf):
 
 
 def test_thloop_starts_its_threads(perf):
-    perf("record", "-N", "-o", "perf.data", "-e", "dummy:u",
+    # The search for leaks starts a thread of its own.
+    perf("record", "-N", "-o", "perf.data", "-e", "dummy:u", "env", "ASAN_OPTIONS=detect_leaks=0",
          perf.path, "test", "-w", "thloop", 0, 5)
     assert re.search(r"FORK events: +4\b", perf("report", "--stats").stdout)
 
