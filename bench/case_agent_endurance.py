@@ -28,10 +28,11 @@ def run(bench: Bench) -> bool:
             readings = []
             for _ in range(60):
                 time.sleep(1)
-                readings.append((agent.megabytes("VmRSS"), agent.disk_megabytes()))
+                # The kernel may take back pages of files, which would hide a leak.
+                readings.append((agent.megabytes("RssAnon"), agent.disk_megabytes()))
             memory, disk = (max(reading[kind] for reading in readings) for kind in (0, 1))
             peaks.append((memory, disk))
-            print(f"  {minute:2} {memory:6.1f} MB of memory, {disk:6.1f} MB on disk", flush=True)
+            print(f"  {minute:2} {memory:6.1f} MB of its own, {disk:6.1f} MB on disk", flush=True)
     early, late = peaks[1:MINUTES // 4 + 2], peaks[-(MINUTES // 4 + 1):]
     growth = [max(peak[kind] for peak in late) - max(peak[kind] for peak in early)
               for kind in (0, 1)]
