@@ -1,7 +1,7 @@
 #!/bin/sh
 # perf test passes for root and for an ordinary user, and fails with the reason when it is denied.
 check_results() {
-	[ "$(grep -c ': Ok$' results)" -eq 5 ] || fail "$(cat results)"
+	[ "$(grep -c ': Ok$' results)" -eq 6 ] || fail "$(cat results)"
 	expect 'hardware counters +: Skip' results
 }
 
