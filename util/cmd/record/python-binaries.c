@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "binary/symbol/elf-symbols.h"
 #include "binary/symbol/languages.h"
+#include "cmd/record/mapped-files.h"
 
 struct file_symbols {
 	struct python_symbols symbols;
@@ -41,17 +42,6 @@ static const void *bytes_at(struct python_symbols *symbols, u64 address, size_t 
 	    file->size - offset < size)
 		return NULL;
 	return file->bytes + offset;
-}
-
-/* The first way also reaches a file that an upgrade has replaced, but takes more privileges. */
-static struct elf_file *open_mapped_file(const struct mmap_record *mmap)
-{
-	autofree char *mapped = xasprintf("/proc/%d/map_files/%llx-%llx", mmap->pid, mmap->start,
-					  mmap->start + mmap->length);
-	autofree char *named = xasprintf("/proc/%d/root%s", mmap->pid, mmap->path);
-	struct elf_file *file = elf_file__open(mapped) ?: elf_file__open(named);
-
-	return mmap->build_id.size ? elf_file__keep_if_id(file, &mmap->build_id) : file;
 }
 
 /* A mapping begins at a page, which may be before its segment. */
@@ -110,9 +100,11 @@ bool python_binaries__find(struct python_binaries *binaries, const struct mmap_r
 	strbuf__add_str(&key, mmap->path);
 	id = intern__find(&binaries->keys, key.data, key.len);
 	if (id == NO_ID) {
-		autoelf struct elf_file *file = open_mapped_file(mmap);
+		struct stat status;
+		autoclose int fd = open_mapped_file(mmap, &status);
+		autoelf struct elf_file *file = fd < 0 ? NULL : elf_file__from_fd(fd, mmap->path);
 
-		/* The process may be gone already. */
+		/* The process and its file may both be gone already. */
 		if (!file)
 			return false;
 		id = intern__add(&binaries->keys, key.data, key.len);
