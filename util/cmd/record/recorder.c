@@ -169,6 +169,8 @@ static struct error *start(struct recorder *recorder)
 /* This cannot wait for the end of the round, since a binary may be deleted at any moment. */
 static void hold(struct recorder *recorder)
 {
+	/* First, since Python has no frames until then, and other binaries may wait for the disk. */
+	python_capture__follow(&recorder->python, &recorder->batch, recorder->bytes_held);
 	argument_reader__follow(&recorder->arguments, &recorder->collector, &recorder->offspring,
 				&recorder->batch, recorder->bytes_held);
 	if (sink__hold_binaries(recorder->files.current, &recorder->batch, recorder->bytes_held))
@@ -176,7 +178,6 @@ static void hold(struct recorder *recorder)
 	node_maps__follow(&recorder->nodes, &recorder->collector.rings, &recorder->batch,
 			  recorder->bytes_held);
 	preamble__note_offspring(&recorder->batch, recorder->bytes_held, &recorder->offspring);
-	python_capture__follow(&recorder->python, &recorder->batch, recorder->bytes_held);
 	off_cpu__follow(&recorder->off_cpu, &recorder->batch, recorder->bytes_held);
 	helped__drain(&recorder->helped, &recorder->collector.losses, &recorder->batch,
 		      recorder->bytes_held);
