@@ -19,6 +19,8 @@ def look_up():
         pass
 
 
+# A wait gets its frames as it begins, and a busy recorder may be late to hear of the program.
+time.sleep(0.2)
 lock.acquire()
 for _ in range(3):
     threading.Thread(target=work.get, daemon=True).start()

@@ -40,7 +40,7 @@ struct python_bpf {
 	int program, waker_program, programs, outputs;
 	const struct evsel *sampled; /* any of the events, for its clock */
 
-	/* These are opened for the first Python process. */
+	/* These are for the rings. */
 	struct evlist events;
 	struct target all_cpus;
 	struct counters counters;
@@ -132,7 +132,7 @@ struct error *python_bpf__attach_to_wakers(struct python_bpf *bpf, const struct 
 }
 
 /* They get only what our programs write, which is only of the targets. */
-static struct error *open_outputs(struct python_bpf *bpf)
+struct error *python_bpf__open_rings(struct python_bpf *bpf)
 {
 	const struct perf_event_attr attr = { .type = PERF_TYPE_SOFTWARE,
 					      .size = ATTR_SIZE,
@@ -161,7 +161,7 @@ struct error *python_bpf__watch(struct python_bpf *bpf, struct program_key key,
 				const struct python_process *process)
 {
 	if (!evlist__count(&bpf->events))
-		TRY(open_outputs(bpf));
+		TRY(python_bpf__open_rings(bpf));
 	if (bpf->library.bpf_map_update_elem(bpf->programs, &key, process, BPF_ANY))
 		return error__system(errno, "cannot tell the BPF program of it");
 	return NULL;

@@ -13,9 +13,11 @@ struct error *python_bpf__load(struct python_bpf **bpf) __must_check;
  */
 struct error *python_bpf__attach(struct python_bpf *bpf, const struct counters *counters)
 	__must_check;
-/* From now on the samples of that run of a program get frames. */
 struct error *python_bpf__attach_to_wakers(struct python_bpf *bpf, const struct counters *wakers)
 	__must_check;
+/* They take time and locked memory, so the first watch opens them unless this has. */
+struct error *python_bpf__open_rings(struct python_bpf *bpf) __must_check;
+/* From now on the samples of that run of a program get frames. */
 struct error *python_bpf__watch(struct python_bpf *bpf, struct program_key key,
 				const struct python_process *process) __must_check;
 void python_bpf__unwatch(struct python_bpf *bpf, struct program_key key);

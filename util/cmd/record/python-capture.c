@@ -80,6 +80,7 @@ void python_capture__init(struct python_capture *python, struct record_options *
 			     target__runs(&options->target, options->command, test);
 	if (likelihood == UNLIKELY)
 		return;
+	python->is_expected = likelihood == EVIDENT && target__is_workload(&options->target);
 	python->obstacle = python_bpf__load(&python->bpf);
 	if (!python->obstacle)
 		return;
@@ -106,9 +107,17 @@ void python_capture__attach(struct python_capture *python, const struct counters
 {
 	struct error *error = python->bpf ? python_bpf__attach(python->bpf, counters) : NULL;
 
+	if (!error && python_capture__awaits_command(python))
+		error = python_bpf__open_rings(python->bpf);
 	if (error)
 		python_bpf__free(steal(python->bpf));
 	python_capture__note_obstacle(python, error);
+}
+
+bool python_capture__awaits_command(const struct python_capture *python)
+{
+	return python->bpf && python->is_expected &&
+	       (!python->programs_met || python->has_unwatched);
 }
 
 static void warn_once(struct python_capture *python, s32 pid, struct error *why)

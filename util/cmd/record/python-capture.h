@@ -18,7 +18,7 @@ struct python_capture {
 	struct python_binaries binaries;
 	VEC(struct running_python) running;
 	u32 programs_met; /* forks are not counted */
-	bool has_unwatched, has_warned;
+	bool is_expected, has_unwatched, has_warned;
 };
 
 /* Before the events are configured. It may set options->ticks_python. */
@@ -27,6 +27,8 @@ void python_capture__init(struct python_capture *python, struct record_options *
 void python_capture__note_obstacle(struct python_capture *python, struct error *obstacle);
 /* Once the events are open, and before the command runs. */
 void python_capture__attach(struct python_capture *python, const struct counters *counters);
+/* Whether the command is a Python of which BPF has yet to be told. */
+bool python_capture__awaits_command(const struct python_capture *python);
 /* Learns of processes from the records that begin at @start. */
 void python_capture__note(struct python_capture *python, const struct strbuf *records,
 			  size_t start);

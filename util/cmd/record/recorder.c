@@ -29,6 +29,9 @@
 #define LOOK_INTERVAL_NS (8 * NSEC_PER_MSEC)
 #define LOOK_INTERVAL_FOR_A_DESCRIPTOR_NS (20 * NSEC_PER_USEC)
 #define LONGEST_LOOK_INTERVAL_NS (250 * NSEC_PER_MSEC)
+/* Python takes about 10 ms to start, and its first line should have frames. */
+#define LOOK_INTERVAL_FOR_PYTHON_NS NSEC_PER_MSEC
+#define HASTE_FOR_PYTHON_NS (100 * NSEC_PER_MSEC)
 /* Without end, looks are dear. They come sooner only while programs start, or a JVM is read. */
 #define LOOK_INTERVAL_AFTER_A_MAPPING_NS (40 * NSEC_PER_MSEC)
 #define HASTY_LOOK_INTERVAL_WITHOUT_END_NS (120 * NSEC_PER_MSEC)
@@ -329,7 +332,10 @@ static u64 look_interval(const struct recorder *recorder)
 {
 	u64 least = LONGEST_LOOK_INTERVAL_NS;
 
-	if (!recorder->options->steward)
+	if (python_capture__awaits_command(&recorder->python) &&
+	    monotonic_ns() < recorder->start_ns + HASTE_FOR_PYTHON_NS)
+		least = LOOK_INTERVAL_FOR_PYTHON_NS;
+	else if (!recorder->options->steward)
 		least = LOOK_INTERVAL_NS;
 	else if (monotonic_ns() <
 		 MAX(recorder->last_mapping_ns, recorder->start_ns) + HASTE_AFTER_A_MAPPING_NS)
