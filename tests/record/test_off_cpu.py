@@ -1,4 +1,9 @@
-"""record --off-cpu, on a program that times its own waits."""
+"""
+record --off-cpu, on a program that times its own waits.
+
+Some kernels leave a few of their interrupts' wake-ups unreported, and such a wait is rightly in an
+unknown state. So a single wait that must be blocked is one that a thread ends.
+"""
 import json
 import math
 import os
@@ -125,8 +130,11 @@ def test_each_wait_has_its_length_and_its_stack(perf, waits, privileged, mode):
         assert total(own, "main", f"step_{step}", "[blocked]") == pytest.approx(
             total(own, "[blocked]"), abs=SLACK), step
     preempted = time_preempted(absences(perf, steps.pid, steps.span["sleep"]))
-    assert 200 * MILLISECOND - preempted - SLACK <= total(stacks, "step_sleep", "[blocked]") <= (
-        time_switched_out(perf, steps, "sleep") - steps.delay["sleep"] + SLACK)
+    slept, doubted = (total(stacks, "step_sleep", state)
+                      for state in ("[blocked]", "[unknown-state]"))
+    assert 200 * MILLISECOND - preempted - SLACK <= slept + doubted
+    assert slept <= time_switched_out(perf, steps, "sleep") - steps.delay["sleep"] + SLACK
+    assert total(stacks, "step_pipe", "[unknown-state]") == 0
     assert total(stacks, "step_compute", "[blocked]") < 5 * MILLISECOND
     running = folded(perf, "--tid", steps.pid)
     assert total(running, "step_compute") > 0
@@ -236,7 +244,7 @@ def test_a_deep_stack_without_frame_pointers_is_marked(perf, program, privileged
         assert re.search(r"\d\d% of the waiting time,? are incomplete: no frame pointers", said)
     assert total(waited(perf), "descend") == total(waited(perf), "descend", "[truncated]") > 0
     _, stderr = record(perf, frameless, "deep")
-    assert "waiting time" not in stderr
+    assert not re.search("waiting time,? are incomplete", stderr)
     assert total(waited(perf), "descend") == total(waited(perf), "descend", "main") > 0
 
 
@@ -258,13 +266,15 @@ def test_wall_says_what_time_it_lacks(perf, waits, privileged):
 
 
 def test_every_reader_tells_the_states_apart(perf, waits, privileged):
-    record(perf, waits, "sleep", "crowded", output="perf.data.old")
-    record(perf, waits, "sleep", "crowded")
+    record(perf, waits, "pipe", "crowded", output="perf.data.old")
+    record(perf, waits, "pipe", "crowded")
     by_state = Counter()
     for wait in waits_in(perf):
         by_state[wait["state"]] += wait["period"]
-    assert set(by_state) == {"blocked", "runnable"}
-    assert {state: total(waited(perf), f"[{state}]") for state in by_state} == by_state
+    assert set(by_state) - {"unknown"} == {"blocked", "runnable"}
+    for state in "blocked", "runnable":
+        assert total(waited(perf), f"[{state}]") == by_state[state]
+    assert total(waited(perf), "[unknown-state]") == by_state["unknown"]
 
     text = perf("report", "--wall", "--no-children", "-g", "none", "-F", "period,state").stdout
     shown = {state: int(period) for period, state in map(str.split, rows(text))}
@@ -280,8 +290,8 @@ def test_every_reader_tells_the_states_apart(perf, waits, privileged):
 
 
 def test_flamegraph_records_waits_for_wall(perf, waits, privileged):
-    graph = perf("flamegraph", "--wall", "--format", "svg", "-o", "-", "--", waits, "sleep").stdout
-    assert "step_sleep" in graph and "[blocked]" in graph
+    graph = perf("flamegraph", "--wall", "--format", "svg", "-o", "-", "--", waits, "pipe").stdout
+    assert "step_pipe" in graph and "[blocked]" in graph
 
 
 @pytest.mark.parametrize("options", [[], ["--call-graph", "dwarf"], ["-z"]])
@@ -295,7 +305,7 @@ def test_upstream_reads_the_same_weights(perf, upstream, waits, options):
 
 
 def test_a_pipe_carries_waits(perf, waits):
-    recording = perf("record", "--off-cpu", "-o", "-", waits, "sleep", text=False).stdout
+    recording = perf("record", "--off-cpu", "-o", "-", waits, "pipe", text=False).stdout
     done = perf("export", "--format", "folded", "--wall", "-i", "-", input=recording, text=False)
     assert total(read_folded(done.stdout), "[blocked]") > 190 * MILLISECOND
 
@@ -362,8 +372,7 @@ def test_a_wait_is_shared_out_among_switched_files(perf, waits):
 
 def test_time_takes_its_part_of_a_wait(perf, waits):
     steps, _ = record(perf, waits, "sleep")
-    end = max(waits_in(perf), key=lambda wait: wait["period"] * (wait["state"] == "blocked"))[
-        "time_ns"]
+    end = max(waits_in(perf), key=lambda wait: wait["period"])["time_ns"]
 
     def span(start, stop):
         times = (end - start * MILLISECOND, end - stop * MILLISECOND)

@@ -115,12 +115,12 @@ def test_a_wait_that_is_written_in_pieces_is_one(perf, culprits):
 
 
 def test_the_timer_and_the_disk(perf, program, culprits):
-    perf("record", "-o", "perf.data", "--off-cpu", program("waits.c", "-D_GNU_SOURCE"), "sleep",
+    perf("record", "-o", "perf.data", "--off-cpu", program("waits.c", "-D_GNU_SOURCE"), "ticks",
          "disk")
     causes = [group for group in summary(perf)["causes"] if group["waiters"]]
     by_step = {step: next(group for group in causes if group["waiters"][0]["stack"][:1] == [step])
-               for step in ("step_sleep", "step_disk")}
-    assert by_step["step_sleep"]["wakers"][0]["kind"] == by_step["step_sleep"]["cause"] == "timer"
+               for step in ("step_ticks", "step_disk")}
+    assert by_step["step_ticks"]["wakers"][0]["kind"] == by_step["step_ticks"]["cause"] == "timer"
     assert by_step["step_disk"]["cause"] == "disk"
     assert by_step["step_disk"]["object"] in (f"{Path.cwd()}/waits.tmp", "fd 7")
 
