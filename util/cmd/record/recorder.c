@@ -172,7 +172,7 @@ static struct error *start(struct recorder *recorder)
 /* This cannot wait for the end of the round, since a binary may be deleted at any moment. */
 static void hold(struct recorder *recorder)
 {
-	/* First, since Python has no frames until then, and other binaries may wait for the disk. */
+	/* First, since Python has no frames until then, and other binaries wait for the disk. */
 	python_capture__follow(&recorder->python, &recorder->batch, recorder->bytes_held);
 	argument_reader__follow(&recorder->arguments, &recorder->collector, &recorder->offspring,
 				&recorder->batch, recorder->bytes_held);
