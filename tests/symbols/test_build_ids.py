@@ -83,6 +83,18 @@ def test_overwritten_while_recording_never_lends_its_names(perf, program, flags)
     assert "never" not in found and ("heavy" in found or "changed" in warnings(perf)[0])
 
 
+@pytest.mark.parametrize("clock", [[], ["-k", "monotonic"]])
+@pytest.mark.parametrize("is_overwritten", [False, True])
+def test_built_and_run_before_a_late_recorder_looks(perf, program, clock, is_overwritten):
+    old, new = builds(program, NO_BUILD_ID)
+    then = f"cp {new} app" if is_overwritten else ":"
+    perf("record", *clock, "-o", "perf.data", "sh", "-c",
+         f"kill -STOP $PPID; cp {old} app; ./app 50; {then}; kill -CONT $PPID")
+    found = names(perf)
+    assert "never" not in found and ("heavy" in found) != is_overwritten
+    assert any("changed while" in warning for warning in warnings(perf)) == is_overwritten
+
+
 def test_each_binary_is_copied_once_and_upstream_finds_the_copy(perf, upstream, program, workdir):
     shutil.copy(program("split.c"), "app")
     copy = Path(f".debug{workdir}/app/{build_id('app')}/elf")

@@ -12,6 +12,8 @@
 /* Being preempted spoils a reading, so the quickest of several is kept. */
 #define READINGS 8
 #define THREAD_NAME_SIZE 16
+/* NTP's greatest slew. */
+#define DRIFT_DIVISOR 2000
 
 void clock_pairs__format(struct clock_pair first, struct clock_pair last, struct strbuf *out)
 {
@@ -75,4 +77,11 @@ bool event_clock__compare(clockid_t other, struct clock_pair *pair)
 	done = read_through(ring, page_size, other, pair);
 	munmap(ring, 2 * page_size);
 	return done;
+}
+
+u64 clock_pair__latest_at(struct clock_pair now, u64 event_time)
+{
+	u64 age = now.event_time - event_time;
+
+	return now.event_time < event_time ? 0 : now.other_time - age + age / DRIFT_DIVISOR;
 }

@@ -20,3 +20,5 @@ bool clock_pairs__parse(const char *text, struct clock_pair *first, struct clock
 
 /* Returns false if this process may not open events. */
 bool event_clock__compare(clockid_t other, struct clock_pair *pair);
+/* The latest that the other clock can have shown at an earlier time of the events', or 0. */
+u64 clock_pair__latest_at(struct clock_pair now, u64 event_time);

@@ -8,9 +8,8 @@
 #include "binary/symbol/jitdump.h"
 #include "binary/symbol/loaders.h"
 
-/* How far two clocks may part: a step that is always allowed, and NTP's greatest slew. */
+/* The date may have been stepped by this much since the recording. */
 #define CLOCK_SLACK_NS (20 * NSEC_PER_MSEC)
-#define CLOCK_DRIFT_DIVISOR 2000
 
 /* A file system that is stacked on another, such as overlayfs, shows other devices and inodes. */
 bool dso__was_replaced(const struct dso *dso, int fd, const struct stat *status)
@@ -33,13 +32,13 @@ static bool written_after_mapping(const struct dso *dso, u64 written)
 {
 	u64 booted = clock_now_ns(CLOCK_REALTIME) - clock_now_ns(CLOCK_BOOTTIME);
 	struct clock_pair now;
-	u64 age;
+	u64 mapped;
 
 	if (!dso->mapped_at || dso->options->has_chosen_clock || written < booted ||
-	    !event_clock__compare(CLOCK_REALTIME, &now) || now.event_time < dso->mapped_at)
+	    !event_clock__compare(CLOCK_REALTIME, &now))
 		return false;
-	age = now.event_time - dso->mapped_at;
-	return written > now.other_time - age + age / CLOCK_DRIFT_DIVISOR + CLOCK_SLACK_NS;
+	mapped = clock_pair__latest_at(now, dso->mapped_at);
+	return mapped && written > mapped + CLOCK_SLACK_NS;
 }
 
 const char *dso__doubt_about(const struct dso *dso, const struct elf_file *file)

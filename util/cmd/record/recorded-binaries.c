@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "binary/symbol/buildid-cache.h"
 #include "binary/symbol/elf-symbols.h"
+#include "binary/symbol/event-clock.h"
 #include "binary/symbol/file-id.h"
 #include "binary/symbol/jitdump.h"
 #include "binary/symbol/loaded-image.h"
@@ -39,9 +40,28 @@ static void list_by_inode(struct recorded_binaries *binaries, const struct mmap_
 	list_id(binaries, PERF_RECORD_MISC_USER, name, &id);
 }
 
+/* A file's times lag the clock by up to a tick, so a change within one goes unseen. */
+static bool changed_after(const struct recorded_binaries *binaries, const struct stat *status,
+			  u64 time)
+{
+	struct clock_pair now;
+	u64 changed = timespec_ns(status->st_ctim), date;
+
+	if (binaries->chosen_clock) {
+		now.event_time = clock_now_ns(*binaries->chosen_clock);
+		now.other_time = clock_now_ns(CLOCK_REALTIME);
+	} else if (!event_clock__compare(CLOCK_REALTIME, &now)) {
+		return false;
+	}
+	date = clock_pair__latest_at(now, time);
+	/* A time yet to come is by a file server's clock, and says nothing. */
+	return date && date < changed && changed <= now.other_time;
+}
+
 /* Whether it may have been written over in the time between being mapped and being opened by us. */
 static bool may_be_overwritten(const struct recorded_binaries *binaries,
-			       const struct mmap_record *mmap, int fd, const struct stat *status)
+			       const struct mmap_record *mmap, u64 time, int fd,
+			       const struct stat *status)
 {
 	autofree char *program = xasprintf("/proc/%d/exe", mmap->pid);
 	struct statx born;
@@ -51,6 +71,8 @@ static bool may_be_overwritten(const struct recorded_binaries *binaries,
 	/* The kernel lets nobody write to a program that runs. */
 	if (path_names_file(program, status))
 		return false;
+	if (time && changed_after(binaries, status, time))
+		return true;
 	/* One that was built during the recording has been written for that reason. */
 	return statx(fd, "", AT_EMPTY_PATH, STATX_BTIME, &born) || !(born.stx_mask & STATX_BTIME) ||
 	       timespec_ns((struct timespec){ born.stx_btime.tv_sec, born.stx_btime.tv_nsec }) <
@@ -59,13 +81,13 @@ static bool may_be_overwritten(const struct recorded_binaries *binaries,
 
 /* Lists a file that the record gives only the inode of. */
 static void identify_by_inode(struct recorded_binaries *binaries, const struct mmap_record *mmap,
-			      struct seen_binary *seen)
+			      u64 time, struct seen_binary *seen)
 {
 	struct stat status;
 	autoclose int fd = open_mapped_file(mmap, &status);
 	autoelf struct elf_file *file = fd < 0 ? NULL : elf_file__from_fd(fd, mmap->path);
 
-	if (file && may_be_overwritten(binaries, mmap, fd, &status)) {
+	if (file && may_be_overwritten(binaries, mmap, time, fd, &status)) {
 		list_by_inode(binaries, mmap, file_id__lost());
 	} else if (file) {
 		/* A reader takes the first id that is listed for a path. */
@@ -180,7 +202,7 @@ static const char *vdso_name(const struct mmap_record *mmap)
 }
 
 static struct seen_binary note_new(struct recorded_binaries *binaries,
-				   const struct mmap_record *mmap)
+				   const struct mmap_record *mmap, u64 time)
 {
 	struct seen_binary seen = { mmap->build_id, mmap->build_id, 0 };
 
@@ -191,13 +213,13 @@ static struct seen_binary note_new(struct recorded_binaries *binaries,
 	else if (mmap->build_id.size)
 		list_id(binaries, PERF_RECORD_MISC_USER, mmap->path, &mmap->build_id);
 	else if (mmap->path[0] == '/' && mmap->inode)
-		identify_by_inode(binaries, mmap, &seen);
+		identify_by_inode(binaries, mmap, time, &seen);
 	return seen;
 }
 
 /* Lists it, and returns the id that the cache would keep it under; or none. */
 static struct build_id list_mapping(struct recorded_binaries *binaries, u8 cpumode,
-				    struct mmap_record *mmap)
+				    struct mmap_record *mmap, u64 time)
 {
 	const struct seen_binary *seen;
 	STRBUF(key);
@@ -218,7 +240,7 @@ static struct build_id list_mapping(struct recorded_binaries *binaries, u8 cpumo
 	strbuf__add_str(&key, vdso_name(mmap) ? vdso_name(mmap) : mmap->path);
 	index = intern__add(&binaries->keys, key.data, key.len);
 	if (index == binaries->seen.len)
-		vec_push(&binaries->seen, note_new(binaries, mmap));
+		vec_push(&binaries->seen, note_new(binaries, mmap, time));
 	else
 		check_unchanged(binaries, mmap, &binaries->seen.items[index]);
 	seen = &binaries->seen.items[index];
@@ -228,9 +250,9 @@ static struct build_id list_mapping(struct recorded_binaries *binaries, u8 cpumo
 
 /* A file that was gone at one mapping is tried again at the next. */
 void recorded_binaries__note(struct recorded_binaries *binaries, u8 cpumode,
-			     struct mmap_record *mmap)
+			     struct mmap_record *mmap, u64 time)
 {
-	struct build_id id = list_mapping(binaries, cpumode, mmap);
+	struct build_id id = list_mapping(binaries, cpumode, mmap, time);
 
 	copy_mapped_file(binaries, mmap, id);
 }
@@ -238,7 +260,7 @@ void recorded_binaries__note(struct recorded_binaries *binaries, u8 cpumode,
 void recorded_binaries__note_idle(struct recorded_binaries *binaries, u8 cpumode,
 				  struct mmap_record *mmap)
 {
-	struct idle_mapping idle = { .id = list_mapping(binaries, cpumode, mmap) };
+	struct idle_mapping idle = { .id = list_mapping(binaries, cpumode, mmap, 0) };
 	u32 path;
 
 	if (!idle.id.size || !binaries->copies.root)

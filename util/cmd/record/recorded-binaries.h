@@ -24,10 +24,11 @@ struct idle_mapping {
 
 struct recorded_binaries {
 	struct feature_set *features;
-	u64 started;		      /* on CLOCK_REALTIME */
-	struct intern_table keys;     /* paths with their build id or inode */
-	VEC(struct seen_binary) seen; /* in step with keys */
-	struct intern_table listed;   /* paths with their build id */
+	u64 started;		       /* on CLOCK_REALTIME */
+	const clockid_t *chosen_clock; /* of the events, unless they have the kernel's default */
+	struct intern_table keys;      /* paths with their build id or inode */
+	VEC(struct seen_binary) seen;  /* in step with keys */
+	struct intern_table listed;    /* paths with their build id */
 	struct intern_table listed_paths;
 	struct intern_table taken;	  /* ids with their path, once the file was opened */
 	struct hashmap fingerprint_by_id; /* of the symbols of the first file with a build id */
@@ -42,9 +43,12 @@ struct recorded_binaries {
 
 void recorded_binaries__init(struct recorded_binaries *binaries, struct feature_set *features,
 			     bool use_cache, struct steward *steward);
-/* Notes mapped code, and fills in its build id if the record lacks one and it is found. */
+/*
+ * Notes mapped code, and fills in its build id if the record lacks one and it is found. @time is
+ * the record's, or 0.
+ */
 void recorded_binaries__note(struct recorded_binaries *binaries, u8 cpumode,
-			     struct mmap_record *mmap);
+			     struct mmap_record *mmap, u64 time);
 /* Likewise for one of all the machine's mappings: it is copied only once its process is active. */
 void recorded_binaries__note_idle(struct recorded_binaries *binaries, u8 cpumode,
 				  struct mmap_record *mmap);

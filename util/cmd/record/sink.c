@@ -22,6 +22,7 @@ void sink__init(struct sink *sink, const struct record_options *options)
 	pthread_mutex_init(&sink->lock, NULL);
 	recorded_binaries__init(&sink->binaries, &sink->features, !options->no_buildid_cache,
 				options->steward);
+	sink->binaries.chosen_clock = options->clock.given ? &options->clock.id : NULL;
 	if (options->call_graph.mode == CALL_GRAPH_AUTO || options->off_cpu)
 		sink->binaries.held = held_files__new();
 }
@@ -39,7 +40,7 @@ static void note_synthesized_mapping(void *context, u8 cpumode, struct mmap_reco
 	if (target__is_cpu_wide(target) || target->user)
 		recorded_binaries__note_idle(&sink->binaries, cpumode, mmap);
 	else
-		recorded_binaries__note(&sink->binaries, cpumode, mmap);
+		recorded_binaries__note(&sink->binaries, cpumode, mmap, 0);
 }
 
 struct synthesizer sink__synthesizer(struct sink *sink, struct strbuf *out)
@@ -97,7 +98,8 @@ bool sink__hold_binaries(struct sink *sink, struct strbuf *records, size_t start
 			continue;
 		LOCKED(&sink->lock);
 		mmap.flags |= anonymous_code__judge(&sink->binaries.anonymous, &mmap);
-		recorded_binaries__note(&sink->binaries, record__cpumode(record), &mmap);
+		recorded_binaries__note(&sink->binaries, record__cpumode(record), &mmap,
+					evlist__time_of(&sink->options->evlist, record));
 		/* The flags come just before the path. */
 		memcpy(records->data + (mmap.path - records->data) - sizeof(mmap.flags),
 		       &mmap.flags, sizeof(mmap.flags));
