@@ -63,6 +63,9 @@ def test_frames_lie_among_the_native_ones_and_have_lines(perf, python, way, upst
     record(perf, way, python, SPLIT, "callback", SECONDS)
     hidden, shown = stacks(perf), stacks(perf, "--interpreter-frames")
     assert sum(hidden.values()) == sum(shown.values())
+    for name in "split.py:heavy", "split.py:light", "split.py:work":
+        assert weight(shown, name) == weight(hidden, name)
+    assert not weight(shown, "[skid]")
     for stack in hidden:
         if "split.py:heavy" in stack:
             assert re.search(r"split.py:callback;.*ffi_call.*qsort.*;split.py:compare;"

@@ -1,5 +1,7 @@
 #include "model/stacks/stack.h"
 
+#include "format/abi/runtime-frames.h"
+
 /* Returns false for a value that is no marker, which means that the chain is garbage. */
 static bool enter_context(u64 marker, u8 *cpumode)
 {
@@ -117,6 +119,11 @@ static void join_leaf(struct stack *stack, struct resolver *resolver,
 	}
 	if (likely(links[0].ip == leaf.ip))
 		return;
+	/* An interpreter's own time is spent for the function that starts the chain. */
+	if (runtime_of_address(links[0].ip) < MOST_RUNTIMES) {
+		insert_leaf(stack, leaf, 0);
+		return;
+	}
 	sampled = locate(resolver, thread, leaf);
 	first = locate(resolver, thread, links[0]);
 	second = locate(resolver, thread, links[stack->links.len > 1]);
