@@ -75,10 +75,11 @@ def test_a_trace_that_has_returned_belongs_to_the_caller(perf, luajit):
 
 
 def test_stripped_functions_stay_apart(perf, luajit):
+    # Rounds of one length can keep step with the timer, which then meets the same part of each.
     Path("source.lua").write_text("""
-        local function long() for _ = 1, 3e5 do end end
-        local function short() for _ = 1, 1e5 do end end
-        for _ = 1, 200 do long() short() end""")
+        local function long(n) for _ = 1, 3 * n do end end
+        local function short(n) for _ = 1, n do end end
+        for i = 1, 400 do local n = 2e4 + i * i * 7919 % 16e4; long(n) short(n) end""")
     luajit("-b", "source.lua", "app.luac")
     luajit("-joff", "-l", "misc", "-e", START, "app.luac")
     share, warnings = shares(perf)

@@ -180,6 +180,10 @@ def test_upstream_reads_auto_stacks(perf, upstream, program):
     assert os.path.getsize("perf.data") < 100_000
 
 
+def places(stack, depth):
+    return [(frame.dso, frame.address) for frame in stack[:depth]]
+
+
 @pytest.mark.parametrize("compiler", ["g++", "clang++"])
 def test_compiler_stacks_equal_upstreams(perf, upstream, compiler):
     upstream("record", "-o", "perf.data", "--no-bpf-event", "-N", "-F", 500, "--call-graph",
@@ -190,8 +194,10 @@ def test_compiler_stacks_equal_upstreams(perf, upstream, compiler):
 
     pairs = [(their, our) for their, our in zip(theirs, ours) if "main" in names(their)]
     assert len(pairs) > 10
+    # Not by name: where a function has two, the tools may show different ones.
     differing = [their for their, our in pairs
-                 if our[:names(their).index("main")] != their[:names(their).index("main")]]
+                 if places(our, names(their).index("main")) !=
+                 places(their, names(their).index("main"))]
     # Now and then upstream leaves memset by a stale frame pointer, and gets its callers wrong.
     assert len(differing) <= len(pairs) / 10, differing
 
