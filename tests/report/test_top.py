@@ -172,8 +172,9 @@ def test_memory_is_flat_while_processes_come_and_go(perf, program, stacks):
             churn.stdin.write(b"%d\n" % batch)
             while seen[-1]["exits"] < started - batch / 2:
                 seen.append(next(sizes))
+        # What follows is not measured: the parent's exit runs code that nothing ran before.
         churn.stdin.close()
-        seen.extend(sizes)
+        top.stderr.read()
         assert top.wait() == 0
     for kind in "samples", "threads", "names", "maps", "binaries", "frames", "stacks":
         middle = max(size[kind] for size in seen if size["exits"] <= total * 0.6)
