@@ -1,7 +1,9 @@
 """Stacks are whole, or the tools say why not."""
+import functools
 import os
 import platform
 import re
+import subprocess
 
 import pytest
 
@@ -180,21 +182,29 @@ def test_upstream_reads_auto_stacks(perf, upstream, program):
     assert os.path.getsize("perf.data") < 100_000
 
 
+@functools.cache
+def exported_starts(dso):
+    listing = subprocess.run(["nm", "-D", "--defined-only", "--without-symbol-versions", dso],
+                             capture_output=True, text=True).stdout
+    return {name: start for start, _, name in map(str.split, listing.splitlines())}
+
+
 def places(stack, depth):
-    return [(frame.dso, frame.address) for frame in stack[:depth]]
+    """Where a function has two names the tools may show different ones, but of one start."""
+    return [(frame.dso, frame.address, exported_starts(frame.dso).get(frame.name, frame.name))
+            for frame in stack[:depth]]
 
 
 @pytest.mark.parametrize("compiler", ["g++", "clang++"])
 def test_compiler_stacks_equal_upstreams(perf, upstream, compiler):
     upstream("record", "-o", "perf.data", "--no-bpf-event", "-N", "-F", 500, "--call-graph",
              "dwarf,16384", compiler, "-fsyntax-only", ROOT / "tests/programs/inlined.cc")
-    theirs, ours = (stacks_of(tool, "perf.data", "--no-inline", "--max-stack", 1000)
-                    for tool in (upstream, perf))
+    theirs, ours = (stacks_of(tool, "perf.data", "--no-inline", "--no-demangle",
+                              "--max-stack", 1000) for tool in (upstream, perf))
     assert len(theirs) == len(ours)
 
     pairs = [(their, our) for their, our in zip(theirs, ours) if "main" in names(their)]
     assert len(pairs) > 10
-    # Not by name: where a function has two, the tools may show different ones.
     differing = [their for their, our in pairs
                  if places(our, names(their).index("main")) !=
                  places(their, names(their).index("main"))]
