@@ -95,6 +95,25 @@ def test_built_and_run_before_a_late_recorder_looks(perf, program, clock, is_ove
     assert any("changed while" in warning for warning in warnings(perf)) == is_overwritten
 
 
+@pytest.mark.parametrize("change", ["cp -p new app", "touch app", "chmod +x app", "ln app link"])
+def test_a_change_between_two_runs_is_judged_by_the_contents(perf, program, change):
+    for build, name in zip(builds(program, NO_BUILD_ID), ["app", "new"]):
+        shutil.copy(build, name)
+        os.utime(name, (1, 1))
+    await_copy = "until [ -e .debug$PWD/app/*/elf ]; do sleep 0.01; done"
+    perf("record", "-o", "perf.data", "sh", "-c", f"./app 20; {await_copy}; {change}; ./app 20")
+    is_overwritten = "new" in change
+    assert ("heavy" in names(perf)) != is_overwritten
+    assert any("changed while" in warning for warning in warnings(perf)) == is_overwritten
+
+
+def test_an_old_file_that_is_touched_before_it_runs_keeps_its_names(perf, program):
+    shutil.copy(program("split.c", NO_BUILD_ID), "app")
+    perf("record", "-o", "perf.data", "sh", "-c",
+         "sleep 0.02; kill -STOP $PPID; touch app; ./app 50; kill -CONT $PPID")
+    assert "heavy" in names(perf) and not warnings(perf)
+
+
 def test_each_binary_is_copied_once_and_upstream_finds_the_copy(perf, upstream, program, workdir):
     shutil.copy(program("split.c"), "app")
     copy = Path(f".debug{workdir}/app/{build_id('app')}/elf")

@@ -40,22 +40,18 @@ static void list_by_inode(struct recorded_binaries *binaries, const struct mmap_
 	list_id(binaries, PERF_RECORD_MISC_USER, name, &id);
 }
 
-/* A file's times lag the clock by up to a tick, so a change within one goes unseen. */
-static bool changed_after(const struct recorded_binaries *binaries, const struct stat *status,
-			  u64 time)
+/* When a record with this @time was made, at the latest, on CLOCK_REALTIME; or 0. */
+static u64 date_of(const struct recorded_binaries *binaries, u64 time)
 {
 	struct clock_pair now;
-	u64 changed = timespec_ns(status->st_ctim), date;
 
 	if (binaries->chosen_clock) {
 		now.event_time = clock_now_ns(*binaries->chosen_clock);
 		now.other_time = clock_now_ns(CLOCK_REALTIME);
 	} else if (!event_clock__compare(CLOCK_REALTIME, &now)) {
-		return false;
+		return 0;
 	}
-	date = clock_pair__latest_at(now, time);
-	/* A time yet to come is by a file server's clock, and says nothing. */
-	return date && date < changed && changed <= now.other_time;
+	return clock_pair__latest_at(now, time);
 }
 
 /* Whether it may have been written over in the time between being mapped and being opened by us. */
@@ -64,15 +60,21 @@ static bool may_be_overwritten(const struct recorded_binaries *binaries,
 			       const struct stat *status)
 {
 	autofree char *program = xasprintf("/proc/%d/exe", mmap->pid);
+	u64 changed = timespec_ns(status->st_ctim), mapped;
 	struct statx born;
 
-	if (timespec_ns(status->st_ctim) <= binaries->started || !status->st_nlink)
+	if (changed <= binaries->started || !status->st_nlink)
 		return false;
 	/* The kernel lets nobody write to a program that runs. */
 	if (path_names_file(program, status))
 		return false;
-	if (time && changed_after(binaries, status, time))
-		return true;
+	/*
+	 * A file's times lag the clock by up to a tick, so a change within one goes unseen. A time
+	 * yet to come is by a file server's clock, and cannot be held against the mapping's.
+	 */
+	mapped = time ? date_of(binaries, time) : 0;
+	if (mapped && changed <= clock_now_ns(CLOCK_REALTIME))
+		return mapped < changed;
 	/* One that was built during the recording has been written for that reason. */
 	return statx(fd, "", AT_EMPTY_PATH, STATX_BTIME, &born) || !(born.stx_mask & STATX_BTIME) ||
 	       timespec_ns((struct timespec){ born.stx_btime.tv_sec, born.stx_btime.tv_nsec }) <
@@ -95,7 +97,7 @@ static void identify_by_inode(struct recorded_binaries *binaries, const struct m
 					     strlen(mmap->path)) == NO_ID;
 
 		*seen = (struct seen_binary){ file->build_id, elf_file__id(file),
-					      timespec_ns(status.st_mtim) };
+					      timespec_ns(status.st_ctim) };
 		if ((list_id(binaries, PERF_RECORD_MISC_USER, mmap->path, &file->build_id) &&
 		     !is_first) ||
 		    !file->build_id.size)
@@ -103,14 +105,24 @@ static void identify_by_inode(struct recorded_binaries *binaries, const struct m
 	}
 }
 
-/* The same inode can come to hold another program, and its records then cannot be told apart. */
+/*
+ * The same inode can come to hold another program, and its records then cannot be told apart. Only
+ * the contents tell: "cp -p" keeps a file's date, and "go build" renews that of an unchanged one.
+ */
 static void check_unchanged(struct recorded_binaries *binaries, const struct mmap_record *mmap,
-			    const struct seen_binary *seen)
+			    u64 time, struct seen_binary *seen)
 {
 	struct stat status;
+	autoclose int fd = seen->changed_at ? open_mapped_file(mmap, &status) : -1;
+	autoelf struct elf_file *file = NULL;
 
-	if (seen->changed_at && stat(mmap->path, &status) == 0 && status.st_ino == mmap->inode &&
-	    timespec_ns(status.st_mtim) != seen->changed_at)
+	if (fd < 0 || status.st_ino != mmap->inode ||
+	    timespec_ns(status.st_ctim) == seen->changed_at)
+		return;
+	seen->changed_at = timespec_ns(status.st_ctim);
+	file = elf_file__from_fd(fd, mmap->path);
+	if (!file || !elf_file__has_id(file, &seen->id) ||
+	    may_be_overwritten(binaries, mmap, time, fd, &status))
 		list_by_inode(binaries, mmap, file_id__lost());
 }
 
@@ -242,7 +254,7 @@ static struct build_id list_mapping(struct recorded_binaries *binaries, u8 cpumo
 	if (index == binaries->seen.len)
 		vec_push(&binaries->seen, note_new(binaries, mmap, time));
 	else
-		check_unchanged(binaries, mmap, &binaries->seen.items[index]);
+		check_unchanged(binaries, mmap, time, &binaries->seen.items[index]);
 	seen = &binaries->seen.items[index];
 	mmap->build_id = seen->build_id;
 	return seen->id;
