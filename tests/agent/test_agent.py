@@ -82,6 +82,15 @@ def test_commands_too_short_for_a_sample_are_in_the_total(perf, program):
     assert not samples_by(perf, "idle", "comm")
 
 
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two CPUs")
+def test_a_thread_misses_a_period_on_each_cpu_that_it_visits(perf, program):
+    """Each spins for 80 ms on one CPU and then on another, 1.6 periods in all."""
+    first, second = sorted(os.sched_getaffinity(0))[:2]
+    loop = f"for _ in $(seq 25); do {program('hop.c')} 80 {first} {second}; done"
+    perf("agent", "--dir", "d", "--interval", "1h", "-F", 10, "--", "sh", "-c", loop)
+    assert 40 - 5 <= sum(samples_by(perf, "d", "comm").values())
+
+
 def test_children_are_followed_after_the_command_has_ended(perf, program):
     perf("agent", "--dir", "d", *QUICKLY, "--", "sh", "-c",
          f"(sleep 0.5; {program('errands.c')} bb) & exit 3", status=3)

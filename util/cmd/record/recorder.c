@@ -184,7 +184,7 @@ static void hold(struct recorder *recorder)
 	off_cpu__follow(&recorder->off_cpu, &recorder->batch, recorder->bytes_held);
 	helped__drain(&recorder->helped, &recorder->collector.losses, &recorder->batch,
 		      recorder->bytes_held);
-	unsampled_time__follow(&recorder->unsampled, recorder->options, &recorder->batch,
+	unsampled_time__follow(&recorder->unsampled, &recorder->collector, &recorder->batch,
 			       recorder->bytes_held);
 	dormant_processes__wake(&recorder->dormant, recorder->files.current, &recorder->batch,
 				recorder->bytes_held);

@@ -28,8 +28,9 @@ static u32 microseconds(u64 time)
 	return time / NSEC_PER_USEC & INT32_MAX;
 }
 
-/* It misses less than a period, and no more than it lived. */
-static void note_exit(struct unsampled_time *unsampled, const struct task_record *task, u64 period)
+/* It misses no more than it lived. */
+static void note_exit(struct unsampled_time *unsampled, const struct task_record *task,
+		      u64 most_ns)
 {
 	u32 birth = hashmap__get(&unsampled->birth_by_tid, (u32)task->tid, 0);
 
@@ -37,17 +38,21 @@ static void note_exit(struct unsampled_time *unsampled, const struct task_record
 		return;
 	hashmap__remove(&unsampled->birth_by_tid, (u32)task->tid, 0);
 	unsampled->most_missed_ns +=
-		MIN(((microseconds(task->time) - birth) & INT32_MAX) * NSEC_PER_USEC, period);
+		MIN(((microseconds(task->time) - birth) & INT32_MAX) * NSEC_PER_USEC, most_ns);
 }
 
-void unsampled_time__follow(struct unsampled_time *unsampled, const struct record_options *options,
+void unsampled_time__follow(struct unsampled_time *unsampled, const struct collector *collector,
 			    const struct strbuf *batch, size_t start)
 {
+	const struct record_options *options = collector->options;
 	const struct evsel *clock = clock_of_tasks(options);
 	struct task_record task;
+	u64 most_per_thread;
 
 	if (!clock)
 		return;
+	/* A thread has an event on each CPU, and each of those counts a period of its own. */
+	most_per_thread = period_of(clock) * collector->counters->nr_cpus;
 	records__for_each(record, batch, start) {
 		if (record->type == PERF_RECORD_FORK && record__decode_task(record, &task) &&
 		    task.time)
@@ -61,7 +66,7 @@ void unsampled_time__follow(struct unsampled_time *unsampled, const struct recor
 	/* The rings of several CPUs are not in order yet. */
 	records__for_each(record, batch, start) {
 		if (record->type == PERF_RECORD_EXIT && record__decode_task(record, &task))
-			note_exit(unsampled, &task, period_of(clock));
+			note_exit(unsampled, &task, most_per_thread);
 	}
 }
 

@@ -17,7 +17,7 @@ struct unsampled_time {
 };
 
 /* Takes the records from @start on. */
-void unsampled_time__follow(struct unsampled_time *unsampled, const struct record_options *options,
+void unsampled_time__follow(struct unsampled_time *unsampled, const struct collector *collector,
 			    const struct strbuf *batch, size_t start);
 /* Appends samples for what was missed: now and then, and always @at_end of a piece. */
 void unsampled_time__make_up(struct unsampled_time *unsampled, struct collector *collector,
