@@ -125,6 +125,19 @@ def test_commands_that_lead_to_python(perf, way, start):
 
 
 @each_way
+@pytest.mark.parametrize("text", [
+    f"""'''exec' "my env/python3" "$0" "$@"\n' '''\n{WORK}""",
+    f"cd /\nexec {SYSTEM_PYTHON} -c {shlex.quote(WORK)}"], ids=["as pip writes it", "wrapper"])
+def test_shell_scripts_that_become_python(perf, way, text):
+    Path("my env").mkdir()
+    Path("my env/python3").symlink_to(SYSTEM_PYTHON)
+    Path("launcher").write_text(f"#!/bin/sh\n{text}\n")
+    Path("launcher").chmod(0o755)
+    record(perf, way, "./launcher")
+    assert has_frames(perf)
+
+
+@each_way
 def test_a_shared_libpython(perf, program, way):
     flags = subprocess.check_output([f"{SYSTEM_PYTHON}-config", "--embed", "--libs"], text=True)
     shutil.copy(program("python/embedded.c", *flags.split()), "host")

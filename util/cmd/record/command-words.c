@@ -46,14 +46,33 @@ bool is_shell_script(const char *path)
 	return false;
 }
 
-static void add_script(const char *path, str_vec *words)
+static void add_lines_with(const char *part, const char *path, str_vec *words)
 {
 	STRBUF(text);
 
 	read_start(path, LONGEST_SCRIPT, &text);
 	for (char *rest = text.data, *line; (line = text_next_line(&rest));) {
-		if (*line != '#')
+		if (*line != '#' && strstr(line, part))
 			text_split(line, AROUND_WORDS, words);
+	}
+}
+
+static void add_script(const char *path, str_vec *words)
+{
+	add_lines_with("", path, words);
+}
+
+void script__add_successors(const char *path, str_vec *words)
+{
+	__cleanup(str_vec__free) str_vec found = { 0 };
+	bool is_after_exec = false;
+
+	if (is_shell_script(path))
+		add_lines_with("exec", path, &found);
+	vec_for_each(word, &found) {
+		if (is_after_exec)
+			vec_push(words, xstrdup(*word));
+		is_after_exec |= str_equal(*word, "exec");
 	}
 }
 

@@ -14,3 +14,5 @@ void command_words__gather(char *const *command, str_vec *words);
 /* Appends the words of the first line, if that names an interpreter. */
 void script__add_interpreter(const char *path, const char *separators, str_vec *words);
 bool is_shell_script(const char *path);
+/* Appends the words after a shell script's "exec", which tell what the script becomes. */
+void script__add_successors(const char *path, str_vec *words);

@@ -34,6 +34,7 @@ static bool is_python_program(const char *path)
 	    str_is_among(path_basename(path), LAUNCHERS))
 		return true;
 	script__add_interpreter(path, " \t", &words);
+	script__add_successors(path, &words);
 	vec_for_each(word, &words) {
 		if (path_may_be_python(*word))
 			return true;
