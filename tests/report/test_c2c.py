@@ -164,6 +164,17 @@ def test_browser(perf):
         assert terminal.wait_for_exit() == 0
 
 
+def test_browser_on_a_line_without_contention(perf):
+    data = a.two_nodes(False)
+    touch(data, LOCAL_HITM, DATA, 3, weight=100)
+    touch(data, a.LOAD | a.HIT | a.L1, DATA + 64, weight=4)
+    data.write()
+    with in_terminal(perf, "c2c", "report", "--show-all", size=(120, 24)) as terminal:
+        terminal.wait_for("2 entries")
+        terminal.press("Down", "Enter")
+        terminal.wait_for("Cacheline 0x600040", "This line has no contended load")
+
+
 def test_events_of_record(perf, workdir):
     def chosen(env, *options):
         said = perf("c2c", "record", "-v", *options, "--", "--dry-run", "true", env=env,

@@ -200,7 +200,8 @@ static int draw(struct c2c_browser *browser)
 	}
 	if (!count)
 		terminal__line(ROWS_ABOVE, STYLE_WARNING,
-			       "No contended load was sampled. i shows what was.");
+			       browser->line ? "This line has no contended load, and no store." :
+					       "No contended load was sampled. i shows what was.");
 	terminal__line(terminal__rows() - 1, STYLE_BAR,
 		       browser->line ?
 			       "Enter: call graph  n: nodes  Right: more  ?: help  q: back" :
