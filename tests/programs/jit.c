@@ -1,6 +1,7 @@
 /*
  * usage: jit map|dump MILLISECONDS [FLAG_FILE]. A JIT in miniature. It runs "first" for
  * that CPU time. With a jitdump it then runs "second" at the same address, three times as long.
+ * Both have two loops and run a different one, so a sample's offset tells whose it really is.
  * Given a flag file, it creates it when it is ready, and starts once the file is gone.
  */
 #include <fcntl.h>
@@ -18,32 +19,36 @@ static const uint32_t loop[] = { 0x52a00040, 0x71000400, 0x54ffffe1, 0xd65f03c0 
 static const unsigned char loop[] = { 0xb9, 0xa0, 0x86, 0x01, 0x00, 0xff, 0xc9, 0x75, 0xfc, 0xc3 };
 #endif
 
-static void run(void *code, long milliseconds)
+#define CODE_SIZE (2 * sizeof(loop))
+
+static void run(char *code, size_t entry, long milliseconds)
 {
 	uint64_t end = now(CLOCK_THREAD_CPUTIME_ID) + (uint64_t)milliseconds * 1000000;
 
 	/* As a JIT does that keeps its code from being writable, which makes new MMAP records. */
-	mprotect(code, sizeof(loop), PROT_READ | PROT_WRITE);
+	mprotect(code, CODE_SIZE, PROT_READ | PROT_WRITE);
 	memcpy(code, loop, sizeof(loop));
-	__builtin___clear_cache(code, (char *)code + sizeof(loop));
-	mprotect(code, sizeof(loop), PROT_READ | PROT_EXEC);
+	memcpy(code + sizeof(loop), loop, sizeof(loop));
+	__builtin___clear_cache(code, code + CODE_SIZE);
+	mprotect(code, CODE_SIZE, PROT_READ | PROT_EXEC);
 	while (now(CLOCK_THREAD_CPUTIME_ID) < end)
-		((void (*)(void))code)();
+		((void (*)(void))(code + entry))();
 }
 
 static void dump_load(FILE *log, const void *code, const char *name, uint64_t index)
 {
-	uint64_t size = 56 + strlen(name) + 1 + sizeof(loop), pid = (uint64_t)getpid();
+	uint64_t size = 56 + strlen(name) + 1 + CODE_SIZE, pid = (uint64_t)getpid();
 	const uint64_t fields[] = { size << 32,
 				    now(CLOCK_MONOTONIC),
 				    pid << 32 | pid,
 				    (uintptr_t)code,
 				    (uintptr_t)code,
-				    sizeof(loop),
+				    CODE_SIZE,
 				    index };
 
 	fwrite(fields, sizeof(fields), 1, log);
 	fwrite(name, strlen(name) + 1, 1, log);
+	fwrite(loop, sizeof(loop), 1, log);
 	fwrite(loop, sizeof(loop), 1, log);
 	fflush(log);
 }
@@ -73,15 +78,15 @@ int main(int argc, char **argv)
 		start_dump(log, MACHINE);
 		dump_load(log, code, "first", 1);
 	} else {
-		fprintf(log, "%lx %zx first\n", (unsigned long)code, sizeof(loop));
+		fprintf(log, "%lx %zx first\n", (unsigned long)code, CODE_SIZE);
 		fflush(log);
 	}
 	puts(path);
 	wait_for_go(argv[3]);
-	run(code, milliseconds);
+	run(code, 0, milliseconds);
 	if (with_dump) {
 		dump_load(log, code, "second", 2);
-		run(code, 3 * milliseconds);
+		run(code, sizeof(loop), 3 * milliseconds);
 	}
 	return fclose(log);
 }

@@ -1,5 +1,6 @@
 """JIT code: perf-PID.map, jitdump by time, and perf inject."""
 import os
+import platform
 import re
 import shutil
 import struct
@@ -15,6 +16,7 @@ from support.perfdata import PID, Recording
 from support.reports import samples_by
 
 CODE = 0x7F0000000000
+LOOP_SIZE = 16 if platform.machine() == "aarch64" else 10
 HOT_SCRIPT = """
 function hotSpin() { let s = 0; for (let i = 0; i < 1e6; i++) s = (s + i * 7) % 1000003; return s }
 while (process.cpuUsage().user < 250000) hotSpin(); console.log(process.pid)
@@ -28,10 +30,11 @@ def record(tool, *arguments):
 
 
 def assert_named_by_time(tool, path="perf.data"):
-    counts = samples_by(tool, path)
-    both = counts["first"] + counts["second"]
-    assert both > 0.7 * sum(counts.values())
-    assert counts["first"] / both == pytest.approx(0.25, abs=0.1)
+    """Each sample in the JIT's code has the name of the function that ran the loop it is in."""
+    text = tool("script", "-i", path, "-F", "ip,sym,dso").stdout
+    found = {(int(address, 16) % 4096 // LOOP_SIZE, name) for address, name in
+             re.findall(r"(?m)^ *(\w+) (\S+) \(.*(?:jit-|jitted-|perf-\d+\.map|//anon)", text)}
+    assert found == {(0, "first"), (1, "second")}
 
 
 def synthetic(records, samples, mapped_at=1, **attr):
