@@ -29,8 +29,7 @@ static u32 microseconds(u64 time)
 }
 
 /* It misses no more than it lived. */
-static void note_exit(struct unsampled_time *unsampled, const struct task_record *task,
-		      u64 most_ns)
+static void note_exit(struct unsampled_time *unsampled, const struct task_record *task, u64 most_ns)
 {
 	u32 birth = hashmap__get(&unsampled->birth_by_tid, (u32)task->tid, 0);
 
