@@ -152,7 +152,9 @@ def test_interpreted_functions_have_their_names(perf):
                       for stack in stacks_of(perf, "perf.data"))
     heavy, light = callers["heavy", "outer", "main"], callers["light", "other", "main"]
     assert heavy / (heavy + light) == pytest.approx(0.75, abs=0.05)
-    assert heavy + light > 0.98 * sum(count for own, count in callers.items() if "main" in own)
+    # A stack that is cut off counts against it, and so does one that lacks the innermost function.
+    assert heavy + light > 0.98 * sum(count for own, count in callers.items() if own)
+    assert not warnings(perf)
 
 
 @pytest.mark.parametrize("command, variable", [

@@ -5,6 +5,7 @@
 #include "binary/symbol/elf-symbols.h"
 #include "binary/unwind/cfi.h"
 #include "binary/unwind/infer.h"
+#include "model/machine/v8-builtins.h"
 #include "tests/unit/seeded.h"
 #include "tests/unit/unit.h"
 
@@ -87,6 +88,49 @@ static void agrees_with_the_tables_of_libc(void **unused)
 	elf_file__close(file);
 }
 
+static void a_tail_call_saves_anew_what_was_restored(void **unused)
+{
+	/* mov (%rbp), %rbp; add $64, %rsp; then the callee's push %rbp; pop %rbp; ret */
+	static const u8 bytes[] = { 0x48, 0x8b, 0x6d, 0, 0x48, 0x83, 0xc4, 64, 0x55, 0x5d, 0xc3 };
+	struct code_image code = { .isa = &isa_x86_64 };
+	const struct unwind_rule *rule;
+	struct rule_storage storage;
+
+	vec_push(&code.segments, { bytes, sizeof(bytes), 0x1000 });
+	rule = infer_rule(&code, 0x1000, &storage);
+	assert_int_equal(rule->cfa_offset, 72);
+	assert_int_equal(rule->nr_saved, 2);
+	/* Not from the slot of the push, which is yet to be written. */
+	assert_int_equal(unwind_rule__slot_of(rule, code.isa->frame_pointer), 0);
+	vec_free(&code.segments);
+}
+
+static void a_v8_handler_has_a_rule_where_it_has_no_frame(void **unused)
+{
+	static const u8 bytes[] = {
+		0x55,			/* 0: push %rbp */
+		0x48, 0x89, 0xe5,	/* 1: mov %rsp, %rbp */
+		0x48, 0x83, 0xec, 56,	/* 4: sub $56, %rsp */
+		0x48, 0x8b, 0x6d, 0x00, /* 8: mov (%rbp), %rbp */
+		0x48, 0x83, 0xc4, 64,	/* 12: add $64, %rsp */
+		0xff, 0xe1,		/* 16: jmp *%rcx */
+	};
+	static const struct {
+		int address, cfa_offset;
+	} expected[] = { { 0, 8 }, { 1, 16 }, { 4, 0 }, { 8, 0 }, { 12, 72 }, { 16, 8 } };
+	struct code_image code = { .isa = &isa_x86_64 };
+	struct rule_storage storage;
+
+	vec_push(&code.segments, { bytes, sizeof(bytes), 0x1000 });
+	for (size_t i = 0; i < ARRAY_SIZE(expected); i++) {
+		const struct unwind_rule *rule =
+			v8_builtin__rule(&code, 0x1000 + (u64)expected[i].address, &storage);
+
+		assert_int_equal(rule ? rule->cfa_offset : 0, expected[i].cfa_offset);
+	}
+	vec_free(&code.segments);
+}
+
 static void any_bytes_give_a_sound_rule_or_none(void **unused)
 {
 	const struct isa *isas[] = { &isa_x86_64, &isa_arm64 };
@@ -116,8 +160,12 @@ static void any_bytes_give_a_sound_rule_or_none(void **unused)
 
 int main(void)
 {
-	const struct CMUnitTest tests[] = { cmocka_unit_test(agrees_with_the_tables_of_libc),
-					    cmocka_unit_test(any_bytes_give_a_sound_rule_or_none) };
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(agrees_with_the_tables_of_libc),
+		cmocka_unit_test(a_tail_call_saves_anew_what_was_restored),
+		cmocka_unit_test(a_v8_handler_has_a_rule_where_it_has_no_frame),
+		cmocka_unit_test(any_bytes_give_a_sound_rule_or_none)
+	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

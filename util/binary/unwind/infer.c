@@ -86,16 +86,28 @@ static struct value load(struct search *search, struct path *path, struct value 
 }
 
 /* Only what the caller may get back is worth remembering. */
-static void store(const struct isa *isa, struct path *path, struct value address, u8 reg)
+static bool is_worth_remembering(const struct search *search, const struct path *path, u8 reg)
 {
+	const struct isa *isa = search->isa;
 	struct value value = path->registers[reg];
-	struct store *slot = find_store(path, address);
 	u64 lasting = isa->callee_saved | REGISTER_BIT(isa->return_column) |
 		      REGISTER_BIT(isa->stack_pointer);
 
-	if (!slot && path->nr_stores < MOST_STORES &&
-	    (reg == isa->return_column ||
-	     (value.origin < ISA_MOST_REGISTERS && lasting >> value.origin & 1)))
+	if (reg == isa->return_column)
+		return true;
+	if (value.origin < ISA_MOST_REGISTERS)
+		return lasting >> value.origin & 1;
+	/* A tail call saves anew what was just restored. Mere spills must not take all the room. */
+	return lasting >> reg & 1 && loaded_from(search, value) &&
+	       path->nr_stores < MOST_STORES / 2;
+}
+
+static void store(const struct search *search, struct path *path, struct value address, u8 reg)
+{
+	struct value value = path->registers[reg];
+	struct store *slot = find_store(path, address);
+
+	if (!slot && path->nr_stores < MOST_STORES && is_worth_remembering(search, path, reg))
 		slot = &path->stores[path->nr_stores++];
 	if (slot)
 		*slot = (struct store){ address, value };
@@ -111,7 +123,7 @@ static void apply(struct search *search, struct path *path, const struct move *m
 		struct value sum = value__plus(path->registers[move->base], move->offset);
 
 		if (move->kind == MOVE_STORE)
-			store(search->isa, path, sum, move->reg);
+			store(search, path, sum, move->reg);
 		else
 			*reg = move->kind == MOVE_LOAD ? load(search, path, sum) : sum;
 	}

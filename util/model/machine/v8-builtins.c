@@ -4,6 +4,7 @@
 #include "base/hashmap.h"
 
 #define MOST_FOLLOWED 2000
+#define LARGEST_FRAME 4096
 
 enum sign {
 	SIGN_NONE,
@@ -11,17 +12,35 @@ enum sign {
 	SIGN_TO_GIVE_UP
 };
 
+struct path {
+	u64 address;
+	s32 leftover; /* the bytes of a frame that lie on the stack where the path began */
+};
+
 /* A routine that is about to make its frame, or to jump on, has none. */
-static enum sign sign_in(const struct isa *isa, const struct decoded_instruction *instruction)
+static enum sign sign_in(const struct isa *isa, const struct decoded_instruction *instruction,
+			 s32 *leftover)
 {
 	bool moves_frame = false;
 
 	for (u8 i = 0; i < instruction->nr_moves; i++) {
 		const struct move *move = &instruction->moves[i];
+		bool is_from_stack = move->base == isa->stack_pointer;
+		bool is_sum = move->kind == MOVE_SET && is_from_stack && instruction->nr_moves == 1;
 
-		if (move->kind == MOVE_STORE && move->reg == isa->frame_pointer &&
-		    move->base == isa->stack_pointer)
+		if (move->kind == MOVE_STORE && move->reg == isa->frame_pointer && is_from_stack)
 			return SIGN_OF_NO_FRAME;
+		/* The caller's frame pointer is pushed, and still in its register. */
+		if (is_sum && move->reg == isa->frame_pointer && !move->offset) {
+			*leftover += isa->word_size * (isa__has_link_register(isa) ? 2 : 1);
+			return SIGN_OF_NO_FRAME;
+		}
+		/* A handler restores the frame pointer first, and only then drops its frame. */
+		if (is_sum && move->reg == isa->stack_pointer && move->offset > 0 &&
+		    move->offset < LARGEST_FRAME) {
+			*leftover += move->offset;
+			continue;
+		}
 		moves_frame |= move->kind != MOVE_STORE &&
 			       (move->reg == isa->stack_pointer || move->reg == isa->frame_pointer);
 	}
@@ -30,26 +49,28 @@ static enum sign sign_in(const struct isa *isa, const struct decoded_instruction
 	return moves_frame || instruction->control >= CONTROL_CALL ? SIGN_TO_GIVE_UP : SIGN_NONE;
 }
 
-static bool has_no_frame(const struct code_image *code, u64 start)
+static bool has_no_frame(const struct code_image *code, u64 start, s32 *leftover)
 {
 	__cleanup(hashmap__free) struct hashmap seen = { 0 };
-	autovec u64_vec pending = { 0 };
+	autovec VEC(struct path) pending = { 0 };
 
-	vec_push(&pending, start);
+	vec_push(&pending, { start, 0 });
 	while (pending.len && seen.len < MOST_FOLLOWED) {
-		u64 address = pending.items[--pending.len];
-		struct decoded_instruction next = code_image__decode(code, address);
-		enum sign sign = sign_in(code->isa, &next);
+		struct path path = pending.items[--pending.len];
+		struct decoded_instruction next = code_image__decode(code, path.address);
+		enum sign sign = sign_in(code->isa, &next, &path.leftover);
 
-		if (sign == SIGN_OF_NO_FRAME)
+		if (sign == SIGN_OF_NO_FRAME) {
+			*leftover = path.leftover;
 			return true;
-		if (sign == SIGN_TO_GIVE_UP || hashmap__get(&seen, address, 0) != NO_ID)
+		}
+		if (sign == SIGN_TO_GIVE_UP || hashmap__get(&seen, path.address, 0) != NO_ID)
 			continue;
-		hashmap__put(&seen, address, 0, 0);
+		hashmap__put(&seen, path.address, 0, 0);
 		if (next.control != CONTROL_NEXT)
-			vec_push(&pending, next.target);
+			vec_push(&pending, { next.target, path.leftover });
 		if (next.control != CONTROL_JUMP)
-			vec_push(&pending, address + next.length);
+			vec_push(&pending, { path.address + next.length, path.leftover });
 	}
 	return false;
 }
@@ -59,13 +80,15 @@ const struct unwind_rule *v8_builtin__rule(const struct code_image *code, u64 ad
 {
 	const struct isa *isa = code->isa;
 	struct unwind_rule *rule;
+	s32 leftover;
 
-	if (!has_no_frame(code, address))
+	if (!has_no_frame(code, address, &leftover))
 		return NULL;
 	rule = rule_storage__begin(storage);
 	rule->cfa_register = isa->stack_pointer;
+	rule->cfa_offset = leftover;
 	if (!isa__has_link_register(isa)) {
-		rule->cfa_offset = isa->word_size;
+		rule->cfa_offset += isa->word_size;
 		rule->saved[rule->nr_saved++] =
 			(struct saved_register){ isa->program_counter, .offset = -isa->word_size };
 	}

@@ -2,6 +2,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "binary/symbol/elf-file.h"
+#include "model/machine/v8-builtins.h"
 #include "model/stacks/language-advice.h"
 #include "model/stacks/stack-health.h"
 
@@ -80,7 +81,11 @@ static bool is_readable(const struct frame *frame, bool is_in_call)
 	struct cfi_table *table = table_at(frame__dso(frame), &address);
 	struct rule_storage storage;
 
-	return table && cfi_table__read_code(table, address, &storage).rule;
+	if (!table)
+		return false;
+	return cfi_table__read_code(table, address, &storage).rule ||
+	       (frame__dso(frame)->language == LANGUAGE_NODE &&
+		v8_builtin__rule(&table->code, address, &storage));
 }
 
 static bool returns_from_signal(const struct frame *frame)
