@@ -113,10 +113,19 @@ def test_descendants_in_other_folders_and_their_workers(perf):
 
 
 def test_each_file_of_a_series_has_the_names(perf):
-    pid = int(record(perf, "--switch-output=0.4s", "node", SPLIT, 1300).stdout)
+    def series():
+        return list(Path().glob("perf.data.*"))
+
+    recorder = perf.start("record", "-o", "perf.data", "-e", "cpu-clock", "--switch-output=0.4s",
+                          "node", SPLIT, 100, "flag", stdout=subprocess.PIPE)
+    pid = int(recorder.stdout.readline())
+    wait_until(Path("flag").exists)
+    before_work = len(series())
+    wait_until(lambda: len(series()) >= before_work + 4)
+    os.unlink("flag")
+    finish(recorder)
     assert_no_files_of(pid)
-    files = [samples_by(perf, path, "sym", "--dsos", f"[JIT] tid {pid}")
-             for path in Path().glob("perf.data.*")]
+    files = [samples_by(perf, path, "sym", "--dsos", f"[JIT] tid {pid}") for path in series()]
     assert sum("heavy" in map(function, counts) for counts in files) >= 3
     assert not [name for counts in files for name in counts if name.startswith("0x")]
 

@@ -104,7 +104,7 @@ int main(int argc, char **argv)
 		hot();
 	else if (strcmp(scene, "births") != 0)
 		repeats(scene[0] == 'p' ? pushes : scene[0] == 'a' ? aligns : nests);
-	for (int i = 0; strcmp(scene, "births") == 0 && i < 1500; i++)
+	for (int i = 0; strcmp(scene, "births") == 0 && i < 8000; i++)
 		sink += pthread_create(&thread, NULL, do_nothing, NULL) ||
 			pthread_join(thread, NULL);
 	return sink == -1;

@@ -44,7 +44,8 @@ def test_inline_chain_in_every_mode(perf, program, mode):
 
 def test_sort_keys_and_graph_labels(perf, program):
     record(perf, "fp", program("inlined.cc", "-O2"))
-    lines = samples_by(perf, "perf.data", "srcline")
+    # The loader takes a varying part of so short a run.
+    lines = samples_by(perf, "perf.data", "srcline", "--dsos", "inlined")
     loop = lines[line_of("the hot line")] + lines[line_of("for (long i")]
     assert loop > 0.7 * sum(lines.values())
     assert samples_by(perf, "perf.data", "srcfile").most_common(1)[0][0] == "inlined.cc"
