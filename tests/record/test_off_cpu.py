@@ -143,10 +143,11 @@ def test_each_wait_has_its_length_and_its_stack(perf, waits, privileged, mode):
 
 
 def test_waiting_for_a_cpu_is_runnable_time(perf, waits, privileged):
-    steps, _ = record(perf, waits, "crowded")
-    assert steps.delay["crowded"] > 50 * MILLISECOND
-    assert total(waited(perf, *steps.during("crowded")), "step_crowded", "[runnable]") == (
-        pytest.approx(steps.delay["crowded"], abs=SLACK))
+    steps, _ = record(perf, "--switch-events", waits, "crowded")
+    runnable = total(waited(perf, *steps.during("crowded")), "step_crowded", "[runnable]")
+    assert runnable == pytest.approx(time_switched_out(perf, steps, "crowded"), abs=SLACK)
+    # The kernel's count is short by a part of each switch, which adds up on a busy machine.
+    assert 50 * MILLISECOND < steps.delay["crowded"] <= runnable + SLACK
 
 
 def test_a_woken_thread_is_runnable_until_it_runs(perf, waits, privileged):
