@@ -1,7 +1,7 @@
 /*
  * usage: waits [STEP...]. Waits in known ways, each in a function of that name. For each step it
  * prints the times of its start and end, and the nanoseconds that the kernel counted it on a CPU
- * and waiting for one. "life" is all of them together.
+ * and waiting for one. "life" is all of them together, and "start-up" what came before.
  *
  *   sleep, mutex, pipe  200 ms each       disk     synchronous writes to ./waits.tmp
  *   compute             100 ms of CPU     crowded  the same, on one CPU with a second thread
@@ -258,6 +258,7 @@ int main(int argc, char **argv)
 			pthread_join(helper, NULL);
 	}
 	print_since("life", born);
+	printf("start-up 0 %lld %lld %lld\n", born.time, born.cpu, born.delay);
 	printf("pid %d\n", getpid());
 	return 0;
 }

@@ -100,7 +100,7 @@ def time_preempted(away):
     return sum(length for length, was_preempted in away if was_preempted)
 
 
-def assert_runnable_for(delay, stacks, away, charged=0, ran=0):
+def assert_runnable_for(delay, stacks, away, charged=0, ran=0, earlier=0):
     """
     By the kernel's count of the delay. That leaves out a thread that is preempted on its way into
     or out of a sleep, so ours may be more by some of the preemptions.
@@ -108,11 +108,19 @@ def assert_runnable_for(delay, stacks, away, charged=0, ran=0):
     The kernel also dates a switch by the moment that it was asked for, which in a VM is tens of
     microseconds before it happens. So with wake-ups, some of the CPU time that the kernel @charged
     is runnable time for us, and some of the time that we saw that it @ran is the kernel's delay.
+
+    Ours may also hold the delay that was counted @earlier.
     """
     runnable, unknown = total(stacks, "[runnable]"), total(stacks, "[unknown-state]")
     assert delay > 50 * MILLISECOND
-    assert runnable - time_preempted(away) - charged - SLACK <= delay
+    assert runnable - time_preempted(away) - charged - earlier - SLACK <= delay
     assert delay <= runnable + unknown + ran + SLACK
+
+
+def assert_runnable_without_wakeups(perf, steps):
+    """Then the delay is shared among neighbouring waits, so only the thread's total is exact."""
+    assert_runnable_for(steps.delay["life"], waited(perf, "--tid", steps.pid),
+                        absences(perf, steps.pid), earlier=steps.delay["start-up"])
 
 
 def asleep(pid):
@@ -178,7 +186,7 @@ def test_a_thread_woken_by_interrupts_waits_for_its_cpu(perf, waits, privileged,
     start, end = steps.span["life"]
     away = absences(perf, steps.pid, (start, end))
     if observer == "user":
-        assert_runnable_for(steps.delay["life"], stacks, away)
+        assert_runnable_without_wakeups(perf, steps)
     else:
         assert_runnable_for(steps.delay["life"], stacks, away, charged=steps.cpu["life"],
                             ran=end - start - sum(length for length, _ in away))
@@ -223,8 +231,7 @@ def test_a_last_wait_that_nothing_accounts_for_is_in_an_unknown_state(perf, wait
     """The kernel's count goes with a thread that is not the command itself."""
     steps, _ = record(perf, "--switch-events", "sh", "-c", f"{waits} starve ticks; true",
                       prefix=without_privileges())
-    assert_runnable_for(steps.delay["life"], waited(perf, *steps.during("life")),
-                        absences(perf, steps.pid, steps.span["life"]))
+    assert_runnable_without_wakeups(perf, steps)
 
 
 def test_frame_pointers_go_on_where_the_copy_ends(perf, waits, privileged):
@@ -253,9 +260,8 @@ def test_a_clock_that_tracepoints_cannot_use_loses_only_wakeups(perf, waits, pri
     steps, stderr = record(perf, "--switch-events", "-k", "realtime", waits, "starve", "ticks")
     assert "tracepoints cannot use the clock" in stderr
     stacks = waited(perf, "--tid", steps.pid)
-    assert_runnable_for(steps.delay["ticks"],
-                        {stack: stacks[stack] for stack in stacks if "step_ticks" in stack},
-                        absences(perf, steps.pid))
+    assert_runnable_without_wakeups(perf, steps)
+    assert total(stacks, "step_ticks", "[runnable]") > steps.delay["ticks"] * 0.9
     assert total(stacks, "[unknown-state]") < steps.delay["ticks"] / 10
 
 
