@@ -231,3 +231,13 @@ def test_an_unknown_interpreter_gets_native_frames_and_one_line(perf, program, w
                 prefix=prefix_for(way))
     assert done.stderr.count("gets no Python frames") == 1 and why in done.stderr
     assert LOADED not in done.stderr and weight(stacks(perf), "main", "heavy") > 0
+
+
+@each_way
+def test_a_stale_link_to_a_generator_is_not_followed(perf, way):
+    if "3.11." not in subprocess.check_output([SYSTEM_PYTHON, "--version"], text=True):
+        pytest.skip("the program knows the frames of Python 3.11")
+    record(perf, way, SYSTEM_PYTHON, PROGRAMS / "stale_link.py")
+    found = stacks(perf)
+    assert weight(found, "stale_link.py:bystander", "stale_link.py:spin_with_link_to") == 0
+    assert weight(found, "stale_link.py:outermost", "stale_link.py:spin") > 0

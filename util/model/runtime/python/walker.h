@@ -22,6 +22,10 @@ static inline bool python_reader__is_news(struct python_reader *reader, u64 key)
 #define KEEP_IN_REGISTER(value) __asm__ volatile("" : "+r"(value))
 
 #define FIRST_OWNER_IN_C 3
+/* In 3.11 the owner follows is_entry, and a generator's state lies just before its frame. */
+#define OWNED_BY_GENERATOR 1
+#define STATE_BEFORE_FRAME 5
+#define GENERATOR_IS_EXECUTING 0
 #define STACK_REFERENCE_TAGS 3ULL
 #define BYTES_OF_AN_INSTRUCTION 2
 /* A thread's descriptor in the C library is smaller than this. */
@@ -270,6 +274,22 @@ WALKER bool python_walk__finish(struct python_walk *walk, struct python_reader *
 	return false;
 }
 
+/*
+ * 3.11 can make a frame current before it has linked it. The old link may lead to a generator that
+ * has stopped, and whose frame, having no caller, looks like the thread's outermost.
+ */
+WALKER bool python_walk__is_at_dead_end(const struct python_walk *walk,
+					struct python_reader *reader, u64 frame)
+{
+	const struct python_layout *layout = &walk->process.layout;
+
+	return layout->minor_version == 11 && !walk->frame &&
+	       python_number(reader, frame + layout->frame_kind + 1, sizeof(u8)) ==
+		       OWNED_BY_GENERATOR &&
+	       python_number(reader, frame - STATE_BEFORE_FRAME, sizeof(u8)) !=
+		       GENERATOR_IS_EXECUTING;
+}
+
 /* Takes one frame. Returns whether there is more to do. */
 WALKER bool python_walk__step(struct python_walk *walk, struct python_reader *reader)
 {
@@ -287,7 +307,9 @@ WALKER bool python_walk__step(struct python_walk *walk, struct python_reader *re
 		walk->landmark = frame;
 	python_reader__expect(reader, frame,
 			      MAX(layout->frame_instruction, layout->frame_kind) + sizeof(u64));
-	if (!python_reader__copy(reader, frame + layout->frame_previous, &walk->frame, sizeof(u64)))
+	if (!python_reader__copy(reader, frame + layout->frame_previous, &walk->frame,
+				 sizeof(u64)) ||
+	    python_walk__is_at_dead_end(walk, reader, frame))
 		return python_walk__fail(walk, reader);
 	if (layout->frame_kind)
 		kind = python_number(reader, frame + layout->frame_kind, sizeof(u8));
