@@ -11,19 +11,22 @@ public class Split {
         return state;
     }
 
-    static void heavy() {
-        for (int i = 0; i < 3000; i++)
+    static void heavy(int length) {
+        for (int i = 0; i < 3 * length; i++)
             sink = mix(sink + i); // HEAVY
     }
 
-    static void light() {
-        for (int i = 0; i < 1000; i++)
+    static void light(int length) {
+        for (int i = 0; i < length; i++)
             sink = mix(sink + i); // LIGHT
     }
 
+    // Rounds of one length could keep step with the timer, and be sampled at one point.
     static void round() {
-        heavy();
-        light();
+        int length = 500 + (int) ((sink >>> 33) % 1000);
+
+        heavy(length);
+        light(length);
     }
 
     // The management classes would take longer to load than some runs last.
