@@ -11,22 +11,26 @@ public class Split {
         return state;
     }
 
-    static void heavy(int length) {
-        for (int i = 0; i < 3 * length; i++)
+    static void heavy() {
+        for (int i = 0; i < 1000; i++)
             sink = mix(sink + i); // HEAVY
     }
 
-    static void light(int length) {
-        for (int i = 0; i < length; i++)
+    static void light() {
+        for (int i = 0; i < 1000; i++)
             sink = mix(sink + i); // LIGHT
     }
 
-    // Rounds of one length could keep step with the timer, and be sampled at one point.
+    // Rounds can keep step with the timer, so light() has no fixed place in them.
     static void round() {
-        int length = 500 + (int) ((sink >>> 33) % 1000);
+        long turn = sink >>> 62;
 
-        heavy(length);
-        light(length);
+        for (int i = 0; i < 4; i++) {
+            if (i == turn)
+                light();
+            else
+                heavy();
+        }
     }
 
     // The management classes would take longer to load than some runs last.
