@@ -23,7 +23,8 @@ CALLERS = "JavaCalls::call_helper;call_stub;Split.main;Split.round;Split."
 
 @pytest.fixture
 def java(once):
-    return java_with(once, SOURCE, SOURCE.with_name("Callback.java"))
+    return java_with(once, SOURCE, SOURCE.with_name("Callback.java"),
+                     SOURCE.with_name("Patient.java"))
 
 
 def stacks(perf, path="perf.data", *options):
@@ -57,7 +58,8 @@ def test_the_split_and_its_callers(perf, java, mode):
 
 
 def test_methods_have_lines_and_their_own_cost(perf, java):
-    perf(*RECORD, *java, "Split", 800, prefix=without_privileges())
+    perf(*RECORD, *java, "-XX:+UnlockDiagnosticVMOptions", "Patient", 800,
+         prefix=without_privileges())
     text = perf("script", "-F", "ip,sym,srcline").stdout
     calls = collections.Counter(
         re.findall(r"Split\.mix\n.*\n.* Split\.(\w+)\n +Split.java:(\d+)", text))
@@ -65,6 +67,15 @@ def test_methods_have_lines_and_their_own_cost(perf, java):
                                                           ("light", str(line_of("LIGHT")))}
     top = perf("report", "--stdio", "--no-children", "-g", "none", "-q", "-s", "dso,sym").stdout
     assert top.split()[1:4] == ["[java]", "[.]", "Split.mix"]
+
+
+def test_the_lines_of_a_method_compiled_before_the_recorder_looked_stay_its_own(perf, once):
+    perf(*RECORD, "-F", 500, "sh", "-c", 'kill -STOP $PPID; exec "$@" $PPID', "sh",
+         *java_with(once, SOURCE.with_name("Early.java")), "-Xbatch", "-XX:+UseSerialGC",
+         "-XX:-TieredCompilation", "-XX:CompileCommand=dontinline,Early::called",
+         "-XX:CompileCommand=dontinline,Early::outer", "Early")
+    folded = stacks(perf)
+    assert weight(folded, "Early.inner") < 0.2 * weight(folded, "Early.outer")
 
 
 def test_entering_and_leaving_a_method_count_for_its_first_and_last_lines(perf, once):

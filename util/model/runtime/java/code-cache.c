@@ -115,6 +115,20 @@ static void copy_metadata(struct blob *blob, struct vm *vm, const struct strbuf 
 	}
 }
 
+/*
+ * The VM's flag does not tell, since a method may be older than its setting. Without the flag, a
+ * method has scopes only at its safepoints.
+ */
+static bool has_more_than_safepoints(const struct blob *blob, struct vm *vm,
+				     const struct strbuf *header)
+{
+	u64 safepoints = vm__get_copied(vm, header, 0, BLOB_SAFEPOINTS), scoped = 0;
+
+	for (u64 point = 0; point < blob->points.len; point += vm__place(vm, POINT_SIZE))
+		scoped += vm__get_copied(vm, &blob->points, point, POINT_SCOPE) != 0;
+	return scoped > (safepoints ? vm__get(vm, safepoints, SAFEPOINTS_COUNT) : 0);
+}
+
 static void describe(struct blob *blob, struct vm *vm, const struct strbuf *header)
 {
 	u64 words = vm__get_copied(vm, header, 0, BLOB_FRAME_WORDS);
@@ -138,6 +152,7 @@ static void describe(struct blob *blob, struct vm *vm, const struct strbuf *head
 			     &blob->instructions);
 		copy_scopes(blob, vm, header);
 		copy_metadata(blob, vm, header);
+		blob->describes_all_code = has_more_than_safepoints(blob, vm, header);
 	}
 	if (vm->memory.failure || !*blob->name)
 		blob->kind = BLOB_GONE;

@@ -25,7 +25,8 @@ struct blob {
 	struct strbuf instructions;
 	struct strbuf points; /* by offset, each with its scope */
 	struct strbuf scopes;
-	struct strbuf metadata; /* the methods of the scopes are among these addresses */
+	struct strbuf metadata;	 /* the methods of the scopes are among these addresses */
+	bool describes_all_code; /* and not only its calls and loop ends */
 
 	/* Private. */
 	u64 identity, checked_at;

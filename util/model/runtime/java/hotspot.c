@@ -81,14 +81,13 @@ static u64 address_of(const struct jvm *jvm, const struct address_space *space, 
 }
 
 /* Without this flag, the compilers note where inlined code lies only at its calls and loop ends. */
-static void ask_for_all_scopes(struct java_walker *walker, bool may_write)
+static void ask_for_all_scopes(struct vm *vm)
 {
 	bool is_default = false;
-	u64 flag = vm__find_flag(&walker->vm, "DebugNonSafepoints", &is_default);
+	u64 flag = vm__find_flag(vm, "DebugNonSafepoints", &is_default);
 
-	if (flag && is_default && may_write)
-		remote__write_byte(&walker->vm.memory, flag, true);
-	walker->describes_all_code = flag && remote__number(&walker->vm.memory, flag, 1);
+	if (flag && is_default)
+		remote__write_byte(&vm->memory, flag, true);
 }
 
 /* The VM fills its tables in as it is loaded, and has done so once it has mapped code of its own.
@@ -113,7 +112,8 @@ static struct error *read_vm(const struct hotspot *hotspot, struct jvm *jvm,
 	if (!fields || !types)
 		return error__new("its libjvm is not HotSpot's, or cannot be read");
 	TRY(vm__read_layout(&jvm->walker.vm, fields, types));
-	ask_for_all_scopes(&jvm->walker, hotspot->is_launched);
+	if (hotspot->is_launched)
+		ask_for_all_scopes(&jvm->walker.vm);
 	return NULL;
 }
 

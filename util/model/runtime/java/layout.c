@@ -47,6 +47,8 @@ static const struct {
 	[BLOB_FRAME_WORDS] = { "CodeBlob", "_frame_size" },
 	[BLOB_FRAME_COMPLETE] = { "CodeBlob", "_frame_complete_offset" },
 	[BLOB_DATA_OFFSET] = { "CodeBlob", "_data_offset" },
+	[BLOB_SAFEPOINTS] = { "CodeBlob", "_oop_maps" },
+	[SAFEPOINTS_COUNT] = { "ImmutableOopMapSet", "_count" },
 	[NMETHOD_METHOD] = { "nmethod CompiledMethod", "_method" },
 	[NMETHOD_ID] = { "nmethod", "_compile_id" },
 	[NMETHOD_POINTS_OFFSET] = { "nmethod", "_scopes_pcs_offset" },

@@ -340,7 +340,7 @@ static bool add_compiled_frames(struct step *step, bool is_leaving)
 		step->crossing->is_caller && point_field(step, point, POINT_OFFSET) == offset;
 	const struct method *method;
 
-	if (count && !is_exact && !step->walker->describes_all_code)
+	if (count && !is_exact && !blob->describes_all_code)
 		first = keep_shared_scopes(step, point, scopes, count);
 	for (size_t i = first; i < count; i++) {
 		method = method_at(

@@ -11,8 +11,7 @@ struct java_walker {
 	struct code_cache cache;
 	struct method_table methods;
 	struct frame_names *names;
-	u64 call_stub_return;	 /* where Java code returns to the VM's own */
-	bool describes_all_code; /* the compilers note the scope of each instruction */
+	u64 call_stub_return; /* where Java code returns to the VM's own */
 };
 
 /* As a foreign_code's cross(). */
