@@ -188,18 +188,28 @@ def test_memory_is_flat_while_processes_come_and_go(perf, program, stacks):
     assert [row for row in late if not row[1].endswith("/churn")] == []
 
 
+def freeze_and_select(terminal, name):
+    """Live rows may change places between a look and a key."""
+    terminal.press("f")
+    screen = terminal.wait_for("Frozen", rf"\] {name}$")
+    place = re.findall(r"%.* \[[.k]\] (.*)", screen).index(name)
+    terminal.press("Home", *["Down"] * place)
+
+
 def test_the_browser_follows_the_process(perf, phases):
     with in_terminal(perf, "top", *FAST, "-g", "--no-children", "-p", phases.pid,
                      size=(120, 24)) as terminal:
         terminal.wait_for(r"(?s)early.*aside", rf"/s \(target_pid: {phases.pid}\)")
         terminal.press("o", "C-u", "pid,sym", "Enter")
         terminal.wait_for(r":phases +\[\.\] early\n.*:helper +\[\.\] aside")
-        terminal.press("Home", "t")
-        terminal.wait_for("early", f"Thread: {phases.pid}", without="aside")
-        terminal.press("Home", "a")
+        freeze_and_select(terminal, "early")
+        terminal.press("t", "f")
+        terminal.wait_for("early", f"Thread: {phases.pid}", without="aside|Frozen")
+        freeze_and_select(terminal, "early")
+        terminal.press("a")
         terminal.wait_for(r"^early .*\n.*hottest line: phases\.c:\d+")
-        terminal.press("q")
-        terminal.wait_for(f"Thread: {phases.pid}")
+        terminal.press("q", "f")
+        terminal.wait_for(f"Thread: {phases.pid}", without="Frozen")
         terminal.press("U")
         terminal.wait_for("no user", without="early")
         terminal.press("U")
