@@ -12,29 +12,22 @@
 #include <stdio.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
+
+#include "spent-time.h"
 
 static volatile unsigned long sink;
 static sem_t asked, answered;
 static long worker_tid;
 
-static long cpu_milliseconds(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-	return now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
-
-#define ERRAND(name)                                                                  \
-	__attribute__((noinline)) void *name(void *unused)                            \
-	{                                                                             \
-		for (long end = cpu_milliseconds() + 20; cpu_milliseconds() < end;) { \
-			for (long i = 0; i < 100000; i++)                             \
-				sink += __LINE__;                                     \
-		}                                                                     \
-		return unused;                                                        \
+#define ERRAND(name)                                                                         \
+	__attribute__((noinline)) void *name(void *unused)                                   \
+	{                                                                                    \
+		for (long end = spent_microseconds() + 20000; spent_microseconds() < end;) { \
+			for (long i = 0; i < 100000; i++)                                    \
+				sink += __LINE__;                                            \
+		}                                                                            \
+		return unused;                                                               \
 	}
 
 ERRAND(first)

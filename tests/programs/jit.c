@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <string.h>
 
+#include "spent-time.h"
 #include "start-jitdump.h"
 
 #ifdef __aarch64__
@@ -23,7 +24,7 @@ static const unsigned char loop[] = { 0xb9, 0xa0, 0x86, 0x01, 0x00, 0xff, 0xc9, 
 
 static void run(char *code, size_t entry, long milliseconds)
 {
-	uint64_t end = now(CLOCK_THREAD_CPUTIME_ID) + (uint64_t)milliseconds * 1000000;
+	long end = spent_microseconds() + milliseconds * 1000;
 
 	/* As a JIT does that keeps its code from being writable, which makes new MMAP records. */
 	mprotect(code, CODE_SIZE, PROT_READ | PROT_WRITE);
@@ -31,7 +32,7 @@ static void run(char *code, size_t entry, long milliseconds)
 	memcpy(code + sizeof(loop), loop, sizeof(loop));
 	__builtin___clear_cache(code, code + CODE_SIZE);
 	mprotect(code, CODE_SIZE, PROT_READ | PROT_EXEC);
-	while (now(CLOCK_THREAD_CPUTIME_ID) < end)
+	while (spent_microseconds() < end)
 		((void (*)(void))(code + entry))();
 }
 

@@ -12,8 +12,9 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
+
+#include "spent-time.h"
 
 #ifndef ENTRY
 #define ENTRY work
@@ -22,17 +23,9 @@
 typedef void spender(long milliseconds);
 static volatile long sink;
 
-static long cpu_microseconds(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-	return now.tv_sec * 1000000 + now.tv_nsec / 1000;
-}
-
 __attribute__((noinline)) void ENTRY(long milliseconds)
 {
-	for (long end = cpu_microseconds() + milliseconds * 1000; cpu_microseconds() < end;) {
+	for (long end = spent_microseconds() + milliseconds * 1000; spent_microseconds() < end;) {
 		for (long i = 0; i < 200000; i++)
 			sink += i;
 	}

@@ -8,35 +8,28 @@
 #include <signal.h>
 #include <stdio.h>
 #include <sys/mman.h>
-#include <time.h>
 #include <unistd.h>
+
+#include "spent-time.h"
 
 #define REST_MICROSECONDS 16000
 
 static volatile sig_atomic_t is_late, wants_burst;
 static volatile unsigned long sink;
 
-static double cpu_milliseconds(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-	return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
-}
-
-#define WORKER(name, milliseconds)                                     \
+#define WORKER(name, microseconds)                                     \
 	__attribute__((noinline)) void name(void)                      \
 	{                                                              \
-		for (double end = cpu_milliseconds() + (milliseconds); \
-		     cpu_milliseconds() < end;) {                      \
+		for (long end = spent_microseconds() + (microseconds); \
+		     spent_microseconds() < end;) {                    \
 			for (unsigned long i = 0; i < 100000; i++)     \
 				sink += __LINE__;                      \
 		}                                                      \
 	}
 
-WORKER(early, 4)
-WORKER(late, 4)
-WORKER(aside, 1)
+WORKER(early, 4000)
+WORKER(late, 4000)
+WORKER(aside, 1000)
 
 #define FAULTER(name, faults)                                    \
 	__attribute__((noinline)) void name(volatile char *page) \

@@ -1,6 +1,7 @@
 /* usage: split MILLISECONDS [STATUS]. Spends 75% of that CPU time in HEAVY and 25% in light. */
 #include <stdlib.h>
-#include <time.h>
+
+#include "spent-time.h"
 
 #ifndef HEAVY
 #define HEAVY heavy
@@ -11,17 +12,9 @@
 
 static volatile unsigned long sink;
 
-static long cpu_microseconds(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-	return now.tv_sec * 1000000 + now.tv_nsec / 1000;
-}
-
 /* By the clock, so that the split holds whatever the code's alignment and the machine's load. */
 #define SPIN_UNTIL(end)                           \
-	while (cpu_microseconds() < (end)) {      \
+	while (spent_microseconds() < (end)) {    \
 		for (long i = 0; i < 50000; i++)  \
 			sink += (unsigned long)i; \
 	}
@@ -40,7 +33,7 @@ __attribute__((noinline)) void light(long end)
 int main(int argc, char **argv)
 {
 	const long round = 20000;
-	long start = cpu_microseconds();
+	long start = spent_microseconds();
 	long end = start + (argc > 1 ? strtol(argv[1], NULL, 10) : 200) * 1000;
 
 	for (; start < end; start += round) {

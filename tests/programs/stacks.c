@@ -8,6 +8,8 @@
 #include <time.h>
 #include <ucontext.h>
 
+#include "spent-time.h"
+
 #ifndef MICROSECONDS
 #define MICROSECONDS 60000
 #endif
@@ -15,19 +17,10 @@
 /* The sum after each call keeps it from becoming a jump. */
 #define FRAME __attribute__((noinline))
 static volatile long sink;
-static clock_t started;
-
-static int has_time(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-	return now.tv_sec * 1000000 + now.tv_nsec / 1000 - started < MICROSECONDS;
-}
 
 FRAME void hot(void)
 {
-	while (has_time()) {
+	while (spent_microseconds() < MICROSECONDS) {
 		for (long i = 0; i < 100000; i++)
 			sink += i;
 	}
@@ -53,7 +46,6 @@ FRAME void with_hole(long patience)
 	madvise(page, 3 * 4096, MADV_DONTNEED);
 	while (!(present[0] & present[1] & present[2] & 1) && clock() / CLOCKS_PER_SEC < patience)
 		mincore(page, 3 * 4096, present);
-	started = clock();
 	hot();
 	sink++;
 }
@@ -123,7 +115,7 @@ FRAME void ask_the_time(void)
 {
 	struct timespec now;
 
-	while (has_time()) {
+	while (spent_microseconds() < MICROSECONDS) {
 		for (int i = 0; i < 5000; i++)
 			clock_gettime(CLOCK_MONOTONIC, &now);
 	}
@@ -131,7 +123,7 @@ FRAME void ask_the_time(void)
 
 FRAME void call_through_plt(void)
 {
-	while (has_time()) {
+	while (spent_microseconds() < MICROSECONDS) {
 		for (int i = 0; i < 50000; i++)
 			sink += (long)pthread_getspecific(0);
 	}
@@ -190,7 +182,6 @@ int main(int argc, char **argv)
 	const char *scene = argc > 1 ? argv[1] : "";
 	pthread_t thread;
 
-	started = clock();
 	if (strcmp(scene, "array") == 0)
 		with_array();
 	else if (strcmp(scene, "hole") == 0)

@@ -6,6 +6,7 @@
  */
 #include <string.h>
 
+#include "spent-time.h"
 #include "start-jitdump.h"
 
 #define ARENA_SIZE 65536
@@ -40,11 +41,11 @@ long call_function(long function, long milliseconds);
 
 __attribute__((noinline)) long evaluate(long function, long milliseconds, long unused)
 {
-	uint64_t end = now(CLOCK_THREAD_CPUTIME_ID) + (uint64_t)milliseconds * 1000000;
+	long end = spent_microseconds() + milliseconds * 1000;
 
 	if (function + 1 < NR_FUNCTIONS)
 		return call_function(function + 1, milliseconds) + 1;
-	while (now(CLOCK_THREAD_CPUTIME_ID) < end) {
+	while (spent_microseconds() < end) {
 		for (volatile int i = 0; i < 100000; i++)
 			continue;
 	}

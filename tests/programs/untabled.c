@@ -3,7 +3,8 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
+
+#include "spent-time.h"
 
 #define FUNCTION(name, code)                                                            \
 	__asm__(".text\n.type " #name ", @function\n" #name ":\n" code "\n.size " #name \
@@ -31,14 +32,6 @@ FUNCTION(gives_up, "push %rbx\nmov $1, %ebp\ncall *%rdi\nud2");
 void pushes(void), aligns(void), nests(void);
 void forges(void (*)(void), char *), enters(void (*)(void), char *), gives_up(void (*)(void));
 
-static long cpu_microseconds(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-	return now.tv_sec * 1000000 + now.tv_nsec / 1000;
-}
-
 __attribute__((noinline)) void litters(int depth)
 {
 	if (depth)
@@ -48,7 +41,7 @@ __attribute__((noinline)) void litters(int depth)
 
 __attribute__((noinline)) void repeats(void (*assembly)(void))
 {
-	for (long end = cpu_microseconds() + 60000; cpu_microseconds() < end;) {
+	for (long end = spent_microseconds() + 60000; spent_microseconds() < end;) {
 		litters(20);
 		assembly();
 	}
@@ -56,7 +49,7 @@ __attribute__((noinline)) void repeats(void (*assembly)(void))
 
 __attribute__((noinline)) void hot(void)
 {
-	for (long end = cpu_microseconds() + 60000; cpu_microseconds() < end;) {
+	for (long end = spent_microseconds() + 60000; spent_microseconds() < end;) {
 		for (long i = 0; i < 200000; i++)
 			sink += i;
 	}

@@ -37,6 +37,7 @@ class Repository:
 
 def with_program(path):
     repository = Repository(path)
-    shutil.copy(ROOT / "tests/programs/split.c", repository.path)
+    for source in "split.c", "spent-time.h":
+        shutil.copy(ROOT / "tests/programs" / source, repository.path)
     repository.commit("Start", Makefile=MAKEFILE, settings=USUAL, **{".gitignore": "app\n"})
     return repository

@@ -86,7 +86,7 @@ def test_a_label_gives_way_to_the_function_around_it(perf, workdir):
 def test_dynsym_names_exported_functions_only(perf, program, workdir):
     binary = program("split.c", "-rdynamic")
     symbols = addresses(binary)
-    recording_of(binary, [symbols["heavy"], symbols["cpu_microseconds"]], workdir / "app").write()
+    recording_of(binary, [symbols["heavy"], symbols["spent_microseconds"]], workdir / "app").write()
     run("strip", "-o", "app", binary)
     assert names(perf) == {"heavy", "?"}
 

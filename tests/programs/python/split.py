@@ -8,25 +8,33 @@ import threading
 import time
 
 ROUND = 0.02
+# ../spent-time.h says why no step counts for more.
+LONGEST_STEP = 0.005
 
 
-def heavy(end):
-    while time.thread_time() < end:
+def heavy(seconds):
+    while seconds > 0:
+        start = time.thread_time()
         for _ in range(20000):  # heavy's line
             pass
+        seconds -= min(time.thread_time() - start, LONGEST_STEP)
+    return -seconds
 
 
-def light(end):
-    while time.thread_time() < end:
+def light(seconds):
+    while seconds > 0:
+        start = time.thread_time()
         for _ in range(20000):
             pass
+        seconds -= min(time.thread_time() - start, LONGEST_STEP)
+    return -seconds
 
 
 def work(seconds):
-    start = time.thread_time()
-    for number in range(round(seconds / ROUND)):
-        heavy(start + (number + 0.75) * ROUND)  # the call of heavy
-        light(start + (number + 1) * ROUND)
+    heavy_ahead = light_ahead = 0
+    for _ in range(round(seconds / ROUND)):
+        heavy_ahead = heavy(0.75 * ROUND - heavy_ahead)  # the call of heavy
+        light_ahead = light(0.25 * ROUND - light_ahead)
 
 
 def direct(seconds):
@@ -106,10 +114,11 @@ def deeper(seconds):
 
 
 def kernel(seconds):
-    end = time.thread_time() + seconds
     with open("/dev/urandom", "rb", buffering=0) as device:
-        while time.thread_time() < end:
-            device.read(1 << 20)
+        while seconds > 0:
+            start = time.thread_time()
+            device.read(1 << 18)
+            seconds -= min(time.thread_time() - start, LONGEST_STEP)
 
 
 def nap(seconds):

@@ -19,7 +19,7 @@ for program in stacks stacks-frameless; do
 	fold auto $program libc
 	expect_stacks hot "$main;through_libc;($any;)+compare" folded
 	fold auto $program vdso
-	expect_stacks __kernel_clock_gettime "$main;(ask_the_time|ask_the_time;has_time)(;clock_gettime)?" folded
+	expect_stacks __kernel_clock_gettime "$main;(ask_the_time|ask_the_time;spent_microseconds)(;clock_gettime)?" folded
 	fold auto $program plt
 	expect_stacks 'pthread_getspecific@plt' "$main;call_through_plt" folded
 	expect_no incomplete messages
