@@ -1,6 +1,5 @@
-/* usage: annotated MILLISECONDS. Nearly all of that CPU time goes to one line. */
+/* usage: annotated CALLS. Nearly all of its time goes to one line. */
 #include <stdlib.h>
-#include <time.h>
 
 static volatile unsigned long sink = 1, divisor = 3;
 
@@ -19,7 +18,7 @@ __attribute__((noinline)) void divide(int rounds)
 
 int main(int argc, char **argv)
 {
-	while (clock() < strtol(argv[1], NULL, 10) * (CLOCKS_PER_SEC / 1000))
+	for (long calls = strtol(argv[1], NULL, 10); calls > 0; calls--)
 		divide(argc * 50000);
 	return 0;
 }

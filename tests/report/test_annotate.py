@@ -31,7 +31,8 @@ def build(source="app.c", *flags):
 
 @pytest.mark.parametrize("flags", [("-pie", "-fPIE"), ("-no-pie",), ("-fuse-ld=lld",)])
 def test_known_hot_line_of_a_real_run(perf, program, flags):
-    perf("record", "-o", "perf.data", "-g", "-e", "cpu-clock:u", program("annotated.c", *flags), 60)
+    perf("record", "-o", "perf.data", "-g", "-e", "cpu-clock:u", program("annotated.c", *flags),
+         200)
     done = perf("annotate", "-l", "divide")
     share, line = re.search(r"^ +([\d.]+) annotated.c:(\d+)$", done.stdout, re.M).groups()
     assert int(line) == line_of("the hot line") and float(share) > 60
@@ -194,7 +195,7 @@ def test_source_of_a_build_with_relative_paths(perf):
 
 def test_rebuilt_program_is_shown_as_it_ran(perf):
     shutil.copy(SOURCE, "app.c")
-    perf("record", "-o", "perf.data", "-e", "cpu-clock:u", build(), 30)
+    perf("record", "-o", "perf.data", "-e", "cpu-clock:u", build(), 100)
     before = perf("annotate", "divide").stdout
     build("app.c", "-O0")
     assert perf("annotate", "divide").stdout == before

@@ -9,6 +9,7 @@ import pytest
 
 from support.binaries import BASE, names, recording_of, run
 from support.reports import samples_by
+from support.runner import ROOT
 
 RECORD = ("record", "-o", "perf.data", "-e", "cpu-clock:u", "-F", 499, "--call-graph", "auto")
 HUGE_PAGE = 2 << 20
@@ -91,9 +92,9 @@ def test_programs_that_are_deleted_as_soon_as_they_end(perf):
     # They differ only in a name, and so have one build id.
     for index in range(6):
         run("gcc", "-x", "c", "-", "-o", f"t{index}", input=f"""
-            #include <time.h>
+            #include "{ROOT}/tests/programs/spent-time.h"
             void hot{index}(void) {{ for (volatile int i = 0; i < 100000; i++); }}
-            int main(void) {{ while (clock() < 50000) hot{index}(); }}""")
+            int main(void) {{ while (spent_microseconds() < 50000) hot{index}(); }}""")
     perf(*RECORD, "sh", "-c", "sleep 1; for t in t?; do ./$t; rm $t; done")
     perf("archive")
     shutil.rmtree(".debug")
