@@ -100,9 +100,17 @@ def test_a_deep_stack_is_whole_or_says_that_it_is_not(perf, python, way):
 
 @each_way
 def test_code_that_lives_for_a_moment_has_its_names(perf, python, way):
-    record(perf, way, python, PROGRAMS / "fleeting.py", SECONDS)
+    record(perf, way, python, "-B", PROGRAMS / "fleeting.py", SECONDS)
     found = stacks(perf)
     assert weight(found, "made:f0") > 0 == weight(found, "[unknown Python function]")
+
+
+@each_way
+def test_a_function_keeps_its_name_while_that_cannot_be_read(perf, python, way):
+    record(perf, way, python, "-B", PROGRAMS / "paged_out.py")
+    found = stacks(perf)
+    assert weight(found, "paged_out.py:known", "paged_out.py:while_hidden") > 0
+    assert weight(found, "[unknown Python function]") == 0
 
 
 def test_stacks_go_on_into_the_kernel(perf, python):
@@ -160,8 +168,8 @@ def test_attached_without_privileges_says_what_it_takes(perf, python, background
 @each_way
 def test_no_impossible_stack(perf, python, way):
     wanted, rate = int(os.environ.get("PYTHON_SAMPLES", 10000)), 10000
-    record(perf, way, "-m", "8M", python, PROGRAMS / "churn.py", "made.py", 1.3 * wanted / rate,
-           rate=rate)
+    record(perf, way, "-m", "8M", python, "-B", PROGRAMS / "churn.py", "made.py",
+           1.3 * wanted / rate, rate=rate)
     callee_at = {number: line.partition("  # ")[2] for number, line in
                  enumerate(Path("made.py").read_text().splitlines(), 1)}
     text = perf("script", "-F", "ip,sym", "--no-inline").stdout

@@ -62,8 +62,8 @@ def test_samples_that_take_longer_than_a_tick_do_not_stop_the_program(perf):
 
 
 def test_time_is_not_counted_twice(perf):
-    script = "import time\nwhile time.thread_time() < 0.4: sum(range(20000))"
-    helped = sample_count(record(perf, "helper", SYSTEM_PYTHON, "-c", script).stderr)
+    script = f"import sys; sys.path.insert(0, '{PROGRAMS}'); import spent_time; spent_time.spin(.4)"
+    helped = sample_count(record(perf, "helper", SYSTEM_PYTHON, "-Bc", script).stderr)
     assert 0.8 * 800 < helped < 1.5 * 800
 
 
@@ -237,7 +237,7 @@ def test_an_unknown_interpreter_gets_native_frames_and_one_line(perf, program, w
 def test_a_stale_link_to_a_generator_is_not_followed(perf, way):
     if "3.11." not in subprocess.check_output([SYSTEM_PYTHON, "--version"], text=True):
         pytest.skip("the program knows the frames of Python 3.11")
-    record(perf, way, SYSTEM_PYTHON, PROGRAMS / "stale_link.py")
+    record(perf, way, SYSTEM_PYTHON, "-B", PROGRAMS / "stale_link.py")
     found = stacks(perf)
     assert weight(found, "stale_link.py:bystander", "stale_link.py:spin_with_link_to") == 0
-    assert weight(found, "stale_link.py:outermost", "stale_link.py:spin") > 0
+    assert weight(found, "stale_link.py:outermost", "spent_time.py:spin") > 0

@@ -4,7 +4,8 @@ few microseconds, in every way that Python has to make one. Each line says what 
 """
 import random
 import sys
-import time
+
+from spent_time import steps
 
 LEVELS, WIDTH = 7, 5
 CALLS = [
@@ -73,7 +74,7 @@ def main(path, seconds):
         file.write(write_program())
     names = {}
     exec(compile(write_program(), path, "exec"), names)
-    while time.thread_time() < seconds:
+    for _ in steps(seconds):
         names["root"]()
 
 

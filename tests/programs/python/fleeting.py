@@ -1,16 +1,15 @@
 """usage: fleeting.py SECONDS. Runs chains of long functions, each once, as imports do."""
 import marshal
 import sys
-import time
+
+from spent_time import steps
 
 DEPTH = 10
 source = "def f0():\n    sum(range(50000))\n" + "".join(
     f"def f{number}():\n" + "    x = 1\n" * 200 + f"    f{number - 1}()\n"
     for number in range(1, DEPTH + 1))
 stored = marshal.dumps(compile(source, "made", "exec"))
-end, turn = time.thread_time() + float(sys.argv[1]), 0
-while time.thread_time() < end:
-    turn += 1
+for turn, _ in enumerate(steps(float(sys.argv[1])), 1):
     names = {}
     exec(marshal.loads(stored), names)
     for number in range(DEPTH + 1):

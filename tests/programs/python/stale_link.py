@@ -6,15 +6,10 @@ generator really is a thread's outermost frame.
 import _thread
 import ctypes
 import sys
-import time
+
+from spent_time import spin
 
 FRAME_IN_FRAME_OBJECT, FRAME_IN_GENERATOR, LINK_IN_FRAME = 24, 80, 48
-
-
-def spin():
-    end = time.thread_time() + 0.1
-    while time.thread_time() < end:
-        pass
 
 
 def bystander():
@@ -26,12 +21,12 @@ def spin_with_link_to(generator):
     link = ctypes.c_void_p.from_address(frame + LINK_IN_FRAME)
     caller = link.value
     link.value = id(generator) + FRAME_IN_GENERATOR
-    spin()
+    spin(0.1)
     link.value = caller
 
 
 def outermost(done):
-    spin()
+    spin(0.1)
     yield done.release()
 
 

@@ -14,6 +14,7 @@ void python_functions__free(struct python_functions *functions)
 		vec_free(&function->lines);
 	vec_free(&functions->all);
 	hashmap__free(&functions->index);
+	hashmap__free(&functions->nameless);
 }
 
 static struct python_function *place_for(struct python_functions *functions,
@@ -61,6 +62,7 @@ static bool describe(struct python_function *function, const struct python_sourc
 	function->frame = is_shim(strbuf__str(&name), strbuf__str(&path)) ?
 				  0 :
 				  frame_names__add(source->names, shown, strbuf__str(&path));
+	function->nameless_fingerprint = code.nameless_fingerprint;
 	function->lines.len = 0;
 	python_lines__decode(&function->lines, source->process->layout.minor_version,
 			     code.first_line, cursor__over(table, code.table_size, false),
@@ -78,6 +80,8 @@ static struct python_function *learn(struct python_functions *functions,
 	if (!describe(function, source, description) &&
 	    python_process__read_code(source->process, source->pid, item, &read_late))
 		describe(function, source, cursor__over(read_late.data, read_late.len, false));
+	hashmap__put(&functions->nameless, item->address, function->nameless_fingerprint,
+		     (u32)(function - functions->all.items));
 	return function;
 }
 
@@ -91,10 +95,12 @@ u64 python_functions__frame(struct python_functions *functions, const struct pyt
 			    const struct python_item *item)
 {
 	u32 id = hashmap__get(&functions->index, item->address, item->fingerprint);
-	const struct python_function *function =
-		id != NO_ID ? &functions->all.items[id] :
-			      learn(functions, source, item, cursor__over(NULL, 0, false));
+	const struct python_function *function;
 
+	if (id == NO_ID)
+		id = hashmap__get(&functions->nameless, item->address, item->fingerprint);
+	function = id != NO_ID ? &functions->all.items[id] :
+				 learn(functions, source, item, cursor__over(NULL, 0, false));
 	if (!function->frame)
 		return 0;
 	return frame_at_line(function->frame,

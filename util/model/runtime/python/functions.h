@@ -9,11 +9,13 @@
 struct python_function {
 	u64 frame; /* without a line; 0 for code that Python itself never shows */
 	python_lines lines;
+	u32 nameless_fingerprint;
 };
 
 struct python_functions {
 	VEC(struct python_function) all;
-	struct hashmap index; /* by address and fingerprint */
+	struct hashmap index;	 /* by address and fingerprint */
+	struct hashmap nameless; /* the latest, by address and nameless fingerprint */
 };
 
 /* Where a walk is from, and who gives its functions their addresses. */

@@ -71,6 +71,7 @@ bool python_process__read_code(const struct python_process *process, s32 pid,
 {
 	struct python_reader reader = { .memory.pid = pid };
 	struct python_code code;
+	u32 fingerprint;
 
 	strbuf__clear(description);
 	if (!python_code__describe(&process->layout, &reader, frame->address,
@@ -85,5 +86,8 @@ bool python_process__read_code(const struct python_process *process, s32 pid,
 		return false;
 	/* Read afresh and last, so that it vouches for all the rest. */
 	memset(reader.starts, 0, sizeof(reader.starts));
-	return python_code__fingerprint(process, &reader, frame->address) == frame->fingerprint;
+	fingerprint = python_code__fingerprint(process, &reader, frame->address);
+	return fingerprint == frame->fingerprint ||
+	       (fingerprint && python_code__mix(&process->layout, &reader, frame->address, 0) ==
+				       frame->fingerprint);
 }

@@ -40,7 +40,7 @@ struct python_code {
 	u32 table_size, whole_table_size;
 	s32 first_line;
 	struct python_string name, path;
-	u32 padding;
+	u32 nameless_fingerprint; /* what its frames have while the name cannot be read */
 };
 
 #define LARGEST_PYTHON_CODE                                                             \

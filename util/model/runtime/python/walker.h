@@ -58,23 +58,32 @@ WALKER u64 python_code__key(u64 code, u32 fingerprint)
 	return python_mix(code, fingerprint);
 }
 
-/* 0 for what is no code object. Freed objects' addresses all come again, so contents count too. */
-WALKER u32 python_code__fingerprint(const struct python_process *process,
-				    struct python_reader *reader, u64 code)
+/* @name_hash is 0 for a name on a page that the kernel is moving, or has swapped out. */
+WALKER u32 python_code__mix(const struct python_layout *layout, struct python_reader *reader,
+			    u64 code, u64 name_hash)
 {
-	const struct python_layout *layout = &process->layout;
-	u64 hash, name;
+	u64 hash = python_mix(python_word(reader, code + layout->code_name), name_hash);
 
-	python_reader__expect(reader, code, layout->code_line_table + sizeof(u64));
-	if (python_word(reader, code + layout->object_type) != process->code_type)
-		return 0;
-	name = python_word(reader, code + layout->code_name);
-	hash = python_mix(name, python_word(reader, name + layout->string_length + sizeof(u64)));
 	hash = python_mix(hash, python_word(reader, code + layout->code_path));
 	hash = python_mix(hash, python_word(reader, code + layout->code_line_table));
 	hash = python_mix(hash, python_word(reader, code + layout->object_size));
 	hash = python_mix(hash, python_number(reader, code + layout->code_first_line, sizeof(u32)));
 	return (u32)(hash >> 32) | 1;
+}
+
+/* 0 for what is no code object. Freed objects' addresses all come again, so contents count too. */
+WALKER u32 python_code__fingerprint(const struct python_process *process,
+				    struct python_reader *reader, u64 code)
+{
+	const struct python_layout *layout = &process->layout;
+	u64 name;
+
+	python_reader__expect(reader, code, layout->code_line_table + sizeof(u64));
+	if (python_word(reader, code + layout->object_type) != process->code_type)
+		return 0;
+	name = python_word(reader, code + layout->code_name);
+	return python_code__mix(layout, reader, code,
+				python_word(reader, name + layout->string_length + sizeof(u64)));
 }
 
 /* Returns the bytes copied, at most @most. */
@@ -106,6 +115,7 @@ WALKER u64 python_code__describe(const struct python_layout *layout, struct pyth
 	u8 *next = (u8 *)(code + 1);
 
 	code->first_line = (s32)python_number(reader, address + layout->code_first_line, 4);
+	code->nameless_fingerprint = python_code__mix(layout, reader, address, 0);
 	code->table_address = table + layout->bytes_data;
 	code->whole_table_size = (u32)size;
 	next += python_string__copy(layout, reader,
