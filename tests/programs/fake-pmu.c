@@ -113,8 +113,15 @@ static long open_event(syscall_function *real, const struct perf_event_attr *ask
 		return refuse(ENOENT);
 	if (pid == -1 || flags & PERF_FLAG_PID_CGROUP)
 		pid = getpid();
-	/* A made-up sysfs may list more CPUs than there are. */
-	if (cpu > 0)
-		cpu %= (int)sysconf(_SC_NPROCESSORS_CONF);
+	/*
+	 * A made-up sysfs may list more CPUs than there are, and nothing runs on those. Hundreds of
+	 * timers on one real CPU would overrun its interrupt. The kernel then stops all timers
+	 * there for up to 100 ms, and other tests miss their samples.
+	 */
+	if (cpu >= sysconf(_SC_NPROCESSORS_CONF)) {
+		cpu = 0;
+		if (attr.type == PERF_TYPE_SOFTWARE)
+			attr.config = PERF_COUNT_SW_DUMMY;
+	}
 	return real(SYS_perf_event_open, &attr, pid, cpu, group_fd, flags & ~PERF_FLAG_PID_CGROUP);
 }

@@ -137,8 +137,8 @@ def test_a_note_holds_no_password_of_a_server(perf):
     assert note.startswith("ftp://host/perf.data: 10 samples")
 
 
-def test_a_page_has_the_warnings_of_recording_it(perf, program):
-    notes = of_page(perf, "--wall", "-F", "99999999", "--", program("split.c"), "20")
+def test_a_page_has_the_warnings_of_recording_it(perf):
+    notes = of_page(perf, "-e", "page-faults", "-F", "99999999", "--", "true")
     assert any("perf_event_max_sample_rate" in note for note in notes)
 
 
