@@ -127,10 +127,15 @@ def test_commands_that_lead_to_python(perf, way, start):
 @each_way
 @pytest.mark.parametrize("text", [
     f"""'''exec' "my env/python3" "$0" "$@"\n' '''\n{WORK}""",
-    f"cd /\nexec {SYSTEM_PYTHON} -c {shlex.quote(WORK)}"], ids=["as pip writes it", "wrapper"])
+    f"cd /\nexec {SYSTEM_PYTHON} -c {shlex.quote(WORK)}",
+    f"exec env A=1 \\\n  {SYSTEM_PYTHON} -c {shlex.quote(WORK)}",
+    f'exec "${{PYTHON:-{SYSTEM_PYTHON}}}" -c {shlex.quote(WORK)}',
+    f'exec "my env/pyenv" -c {shlex.quote(WORK)}'],
+    ids=["as pip writes it", "wrapper", "continued", "by default", "shim"])
 def test_shell_scripts_that_become_python(perf, way, text):
     Path("my env").mkdir()
-    Path("my env/python3").symlink_to(SYSTEM_PYTHON)
+    for name in "python3", "pyenv":
+        Path("my env", name).symlink_to(SYSTEM_PYTHON)
     Path("launcher").write_text(f"#!/bin/sh\n{text}\n")
     Path("launcher").chmod(0o755)
     record(perf, way, "./launcher")

@@ -48,12 +48,15 @@ bool is_shell_script(const char *path)
 
 static void add_lines_with(const char *part, const char *path, str_vec *words)
 {
+	bool is_continued = false;
 	STRBUF(text);
 
 	read_start(path, LONGEST_SCRIPT, &text);
 	for (char *rest = text.data, *line; (line = text_next_line(&rest));) {
-		if (*line != '#' && strstr(line, part))
-			text_split(line, AROUND_WORDS, words);
+		if (!is_continued && (*line == '#' || !strstr(line, part)))
+			continue;
+		is_continued = str_ends_with(line, "\\");
+		text_split(line, AROUND_WORDS, words);
 	}
 }
 
@@ -70,8 +73,11 @@ void script__add_successors(const char *path, str_vec *words)
 	if (is_shell_script(path))
 		add_lines_with("exec", path, &found);
 	vec_for_each(word, &found) {
+		const char *by_default = strstr(*word, ":-");
+
+		/* As in ${PYTHON:-python3}. */
 		if (is_after_exec)
-			vec_push(words, xstrdup(*word));
+			text_split(by_default ? by_default + 2 : *word, "}", words);
 		is_after_exec |= str_equal(*word, "exec");
 	}
 }

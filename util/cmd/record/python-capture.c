@@ -16,7 +16,7 @@
 #include "model/stacks/language-advice.h"
 
 /* These are not written in Python, and are there to run it. */
-#define LAUNCHERS "uv uvx pixi"
+#define LAUNCHERS "pyenv uv uvx pixi"
 
 struct running_python {
 	s32 pid;
@@ -25,18 +25,22 @@ struct running_python {
 	struct program_key key; /* all zeroes until BPF knows of it */
 };
 
+static bool names_python(const char *word)
+{
+	return path_may_be_python(word) || str_is_among(path_basename(word), LAUNCHERS);
+}
+
 static bool is_python_program(const char *path)
 {
 	__cleanup(str_vec__free) str_vec words = { 0 };
 	autofree char *real = realpath(path, NULL);
 
-	if (path_may_be_python(path) || (real && path_may_be_python(real)) ||
-	    str_is_among(path_basename(path), LAUNCHERS))
+	if (names_python(path) || (real && path_may_be_python(real)))
 		return true;
 	script__add_interpreter(path, " \t", &words);
 	script__add_successors(path, &words);
 	vec_for_each(word, &words) {
-		if (path_may_be_python(*word))
+		if (names_python(*word))
 			return true;
 	}
 	return false;
