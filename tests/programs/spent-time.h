@@ -7,10 +7,10 @@
 #define LONGEST_STEP_MICROSECONDS 5000
 
 /*
- * The thread's CPU time since its first look. A host can stop a virtual CPU for a tenth of a
- * second, as when it finds memory for a page. The kernel charges that to the thread, but no timer
- * fires in it. A long step therefore counts as a short one, and the program's samples are never too
- * few.
+ * The thread's CPU time since its first look. A host can stop a virtual CPU for many
+ * milliseconds, as when it finds memory for a page. The kernel charges that to the thread, but no
+ * timer fires in it. A long step therefore counts as a short one, and the program's samples are
+ * never too few.
  */
 static long spent_microseconds(void)
 {
