@@ -1,13 +1,14 @@
 """Python's own frames, through BPF and through the helper."""
 import os
 import re
+import signal
 import subprocess
 from pathlib import Path
 
 import pytest
 
 from support.binaries import warnings
-from support.python import PROGRAMS, each_python, each_way, record, stacks, weight
+from support.python import PROGRAMS, each_python, each_way, prefix_for, record, stacks, weight
 from support.recorder import PIPES, finish, wait_until, without_privileges
 from support.reports import samples_by
 from support.stacks import stacks_of
@@ -96,6 +97,23 @@ def test_a_deep_stack_is_whole_or_says_that_it_is_not(perf, python, way):
         for stack in found:
             is_whole = own(stack) == ["<module>", style, *["descend"] * depth, "work", "heavy"]
             assert is_whole or (style == "deeper" and stack[0] == "[truncated]")
+
+
+@each_way
+def test_a_deep_stack_has_its_names_for_a_late_recorder(perf, background, python, way):
+    script = (f"import select, sys; sys.path.insert(0, '{PROGRAMS}'); import split\n"
+              "while not select.select([0], [], [], 0)[0]: split.work(0.02)\n"
+              "split.deep(0.04)")
+    recorder = background(perf.start(
+        "record", "-o", "perf.data", "-e", "cpu-clock", "-F", 250, "--call-graph", "auto", "sh",
+        "-c", '"$@"; kill -CONT $PPID', "sh", python, "-Bc", script, prefix=prefix_for(way),
+        **PIPES))
+    wait_until(lambda: "split.py:heavy" in perf("script", status=None).stdout)
+    recorder.send_signal(signal.SIGSTOP)
+    finish(recorder)
+    found = stacks(perf)
+    assert weight(found, "split.py:deep", "split.py:heavy") > 0
+    assert weight(found, "[unknown Python function]") == 0
 
 
 @each_way

@@ -32,8 +32,6 @@ static inline bool python_reader__is_news(struct python_reader *reader, u64 key)
 #define THREAD_DESCRIPTOR_SIZE 4096
 /* More than fit. */
 #define MOST_PYTHON_STEPS 1400
-/* Deep stacks get the rest. */
-#define ROOM_WITH_DESCRIPTIONS (PYTHON_WALK_ROOM * 7 / 8)
 
 /* 0 if it cannot be read. */
 WALKER u64 python_number(struct python_reader *reader, u64 address, u64 size)
@@ -154,7 +152,7 @@ WALKER void python_walk__describe(struct python_walk *walk, struct python_reader
 	u64 used = walk->used, size;
 
 	KEEP_IN_REGISTER(used);
-	if (used > ROOM_WITH_DESCRIPTIONS - sizeof(struct python_item) - LARGEST_PYTHON_CODE ||
+	if (used > PYTHON_WALK_ROOM - sizeof(struct python_item) - LARGEST_PYTHON_CODE ||
 	    !python_reader__is_news(reader, python_code__key(code, fingerprint)))
 		return;
 	size = python_code__describe(
