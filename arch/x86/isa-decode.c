@@ -182,7 +182,7 @@ static enum control control_of(const struct fields *fields)
 	/* "enter", and AMD's vector instructions that look like "pop". */
 	if (opcode == 0xc8 || (opcode == 0x8f && fields->extension))
 		return CONTROL_LOST;
-	return opcode == 0xc3 ? CONTROL_RETURN : CONTROL_NEXT;
+	return opcode == 0xc3 || opcode == 0xc2 ? CONTROL_RETURN : CONTROL_NEXT;
 }
 
 static bool add_push_or_pop(const struct fields *fields, struct decoded_instruction *out)
