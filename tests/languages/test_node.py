@@ -11,10 +11,12 @@ from pathlib import Path
 import pytest
 
 from support.binaries import warnings
-from support.recorder import finish, wait_until
+from support.recorder import PIPES, finish, wait_until, without_privileges
 from support.reports import samples_by
 from support.runner import ROOT
 from support.stacks import names, stacks_of
+
+pytest_plugins = ["support.recorder_fixtures"]
 
 SPLIT = ROOT / "tests/languages/split.js"
 OUR_OPTIONS = '"--perf-basic-prof" "--interpreted-frames-native-stack"'
@@ -152,6 +154,27 @@ def test_a_node_that_comes_and_goes_while_the_recorder_is_stopped(perf):
     script = f"kill -STOP $PPID; node {SPLIT} 100; kill -CONT $PPID"
     assert_no_files_of(record(perf, "sh", "-c", script).stdout)
     assert samples_by_function(perf)["heavy"] > 100
+
+
+@pytest.mark.parametrize("tier", ["--no-opt", "--no-turbo-inlining"])
+def test_a_function_without_its_frame_has_its_caller(perf, background, tier):
+    Path("split.js").write_text("""
+        function leaf(i) { return i + 1 }
+        function middle(i) { return leaf(i) + leaf(1) }
+        function root() { for (let i = 0; i < 100000; i++) middle(i) }
+        for (const start = process.cpuUsage(); process.cpuUsage(start).user < 300000;) root();
+        process.title = "finished";
+        process.stdin.resume();""")
+    recorder = background(perf.start(
+        "record", "-o", "perf.data", "-e", "cpu-clock:u", "--call-graph", "auto", "node",
+        "--no-sparkplug", tier, "split.js", prefix=without_privileges(), **PIPES))
+    # The recorder reads the code from the process, which therefore stays.
+    wait_until(lambda: "COMM: finished" in perf("script", "--show-task-events", "-F", "comm",
+                                                status=None).stdout)
+    finish(recorder)
+    calls = {tuple(map(function, names(stack)[:2])) for stack in stacks_of(perf, "perf.data")}
+    assert {call for call in calls if call[0] in ("leaf", "middle")} == {
+        ("leaf", "middle"), ("middle", "root")}
 
 
 def test_interpreted_functions_have_their_names(perf):

@@ -131,6 +131,40 @@ static void a_v8_handler_has_a_rule_where_it_has_no_frame(void **unused)
 	vec_free(&code.segments);
 }
 
+static void a_v8_function_has_a_rule_where_it_has_no_frame(void **unused)
+{
+	static const u8 bytes[] = {
+		0x48, 0x8b, 0x5f, 0x27, /* 0: mov 39(%rdi), %rbx */
+		0x55,			/* 4: push %rbp */
+		0x48, 0x89, 0xe5,	/* 5: mov %rsp, %rbp */
+		0xff, 0xe1,		/* 8: jmp *%rcx, as for a switch */
+		0xc9,			/* 10: leave */
+		0x59,			/* 11: pop %rcx */
+		0x48, 0x01, 0xdc,	/* 12: add %rbx, %rsp */
+		0x51,			/* 15: push %rcx */
+		0xc3,			/* 16: ret */
+		0xc2, 16,   0,		/* 17: ret $16 */
+	};
+	static const struct {
+		int address, cfa_offset;
+		bool is_in_register;
+	} expected[] = { { 0, 8, false },   { 4, 8, false },  { 5, 16, false }, { 8, -1, false },
+			 { 10, -1, false }, { 11, 8, false }, { 12, 0, true },	{ 15, 0, true },
+			 { 16, 8, false },  { 17, 8, false } };
+	struct code_image code = { .isa = &isa_x86_64 };
+	struct rule_storage storage;
+
+	vec_push(&code.segments, { bytes, sizeof(bytes), 0x1000 });
+	for (size_t i = 0; i < ARRAY_SIZE(expected); i++) {
+		const struct unwind_rule *rule =
+			v8_function__rule(&code, 0x1000 + (u64)expected[i].address, &storage);
+
+		assert_int_equal(rule ? rule->cfa_offset : -1, expected[i].cfa_offset);
+		assert_int_equal(rule && rule->saved[0].is_value, expected[i].is_in_register);
+	}
+	vec_free(&code.segments);
+}
+
 static void any_bytes_give_a_sound_rule_or_none(void **unused)
 {
 	const struct isa *isas[] = { &isa_x86_64, &isa_arm64 };
@@ -149,6 +183,7 @@ static void any_bytes_give_a_sound_rule_or_none(void **unused)
 		vec_push(&code.segments, { bytes, size, 0x1000 });
 		assert_true(code_image__decode(&code, 0x1000 + size - 1).length <= 1);
 		code_image__is_dead_end(&code, 0x1000);
+		v8_function__rule(&code, 0x1000, &storage);
 		rule = infer_rule(&code, 0x1000, &storage);
 		for (u8 i = 0; rule && i < rule->nr_saved; i++)
 			assert_true(rule->saved[i].number < code.isa->nr_registers);
@@ -164,6 +199,7 @@ int main(void)
 		cmocka_unit_test(agrees_with_the_tables_of_libc),
 		cmocka_unit_test(a_tail_call_saves_anew_what_was_restored),
 		cmocka_unit_test(a_v8_handler_has_a_rule_where_it_has_no_frame),
+		cmocka_unit_test(a_v8_function_has_a_rule_where_it_has_no_frame),
 		cmocka_unit_test(any_bytes_give_a_sound_rule_or_none)
 	};
 

@@ -88,6 +88,7 @@ void record_unwinder__init(struct record_unwinder *unwinder, const struct record
 		      kept_symbols__store(unwinder->symbols, pool__default_workers()), &symbols,
 		      host_system()->machine);
 	unwinder__init(&unwinder->unwinder, &unwinder->machine);
+	unwinder->unwinder.is_live = true;
 }
 
 void record_unwinder__sweep(struct record_unwinder *unwinder)

@@ -2,6 +2,7 @@
 
 #include <dwarf.h>
 
+#include "base/remote.h"
 #include "binary/symbol/dso-lookup.h"
 #include "binary/symbol/jit-details.h"
 #include "binary/unwind/cfi.h"
@@ -10,6 +11,8 @@
 /* Under -X perf, CPython fills arenas of this size with copies of one trampoline. */
 #define PYTHON_ARENA_SIZE 65536
 #define LONGEST_TRAMPOLINE 16
+/* V8's functions have made their frames before this. */
+#define LONGEST_PROLOGUE 256
 
 /* This needs no names, which Python may not have written yet. The kernel joins adjacent arenas. */
 static bool holds_python_trampolines(const struct map *map)
@@ -76,4 +79,16 @@ const struct unwind_rule *space__jit_rule(const struct address_space *space, con
 	return map->dso->jitdump ? jitdump__find_rule(map->dso->jitdump, isa,
 						      map__dso_address(map, ip), storage) :
 				   NULL;
+}
+
+const struct unwind_rule *running_node__rule(s32 pid, const struct isa *isa, u64 ip,
+					     struct rule_storage *storage)
+{
+	u8 bytes[LONGEST_PROLOGUE];
+	struct code_bytes ahead = { bytes, sizeof(bytes), ip };
+	const struct code_image code = { isa, { .items = &ahead, .len = 1 } };
+
+	return remote__read(&(struct remote){ .pid = pid }, ip, bytes, sizeof(bytes)) ?
+		       v8_function__rule(&code, ip, storage) :
+		       NULL;
 }

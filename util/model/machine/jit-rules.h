@@ -8,3 +8,6 @@
  */
 const struct unwind_rule *space__jit_rule(const struct address_space *space, const struct isa *isa,
 					  u64 ip, struct rule_storage *storage);
+/* Likewise for the code that a running node has made, which only its memory holds. */
+const struct unwind_rule *running_node__rule(s32 pid, const struct isa *isa, u64 ip,
+					     struct rule_storage *storage);

@@ -14,6 +14,7 @@ enum {
 	SCOPE_OF_CALLS,
 	SCOPE_OF_ONLY_CALLS,
 	SCOPE_OF_FRAME_SIZES,
+	SCOPE_OF_FRAMED_CODE,
 	NR_SCOPES
 };
 
@@ -57,6 +58,8 @@ static struct code_reading read_code(struct code_lookup *lookup, u64 ip)
 		span ? rule_cache__get(&unwinder->cache, span->scope + SCOPE_OF_READINGS, address) :
 		       0;
 
+	if (unlikely(ip == unwinder->live_ip) && span)
+		return (struct code_reading){ .rule = rule_storage__rule(&unwinder->live_rule) };
 	if (packed == NO_ID) {
 		const struct cfi_table *table = table_at(unwinder->isa, span->dso, &address);
 		struct code_reading reading = { 0 };
@@ -311,6 +314,25 @@ static enum stack_end complete_stack(struct unwinder *unwinder, struct unwound_s
 		       end;
 }
 
+/*
+ * Only the innermost function can be without its frame. A JIT reuses addresses, so no rule is kept:
+ * an old one would make up a caller.
+ */
+static void read_live_rule(struct unwinder *unwinder, s32 pid, u64 ip)
+{
+	const struct code_span *span = code_span_at(unwinder, ip);
+	u32 scope = span ? span->scope + SCOPE_OF_FRAMED_CODE : 0;
+
+	unwinder->live_ip = 0;
+	if (!span || span->dso->kind != DSO_JIT || span->dso->language != LANGUAGE_NODE ||
+	    rule_cache__get(&unwinder->cache, scope, ip + span->bias) != NO_ID)
+		return;
+	if (running_node__rule(pid, unwinder->isa, ip, &unwinder->live_rule))
+		unwinder->live_ip = ip;
+	else
+		rule_cache__put(&unwinder->cache, scope, ip + span->bias, 0, 1, true);
+}
+
 static enum stack_end append_user_frames(struct unwinder *unwinder, const struct sample *sample,
 					 u64_vec *chain)
 {
@@ -333,6 +355,8 @@ static enum stack_end append_user_frames(struct unwinder *unwinder, const struct
 		vec_push(chain, state.registers[state.isa->program_counter]);
 		return STACK_WHOLE;
 	}
+	if (unwinder->is_live)
+		read_live_rule(unwinder, sample->pid, state.registers[state.isa->program_counter]);
 	vec_reserve(chain, count);
 	end = unwind_stack(&state, &unwinder->lookup, chain->items + chain->len, &count);
 	chain->len += count;

@@ -31,6 +31,7 @@ struct unwinder {
 	size_t kernel_walk_limit;
 	bool relies_on_kernel_walk; /* so do all others, where the copy ends */
 	bool knows_only_pointers;   /* to the stack and the code: /proc shows no other register */
+	bool is_live;		    /* the processes run now, so their code can be read */
 	struct code_lookup lookup;  /* the caller may set its foreign code */
 	/* If the caller sets it, it gets those of the last chain's first so many user frames. */
 	u64 *stack_pointers;
@@ -41,6 +42,8 @@ struct unwinder {
 	const struct address_space *space;
 	struct code_span spans[128]; /* by address and version */
 	struct rule_cache cache;
+	u64 live_ip; /* the innermost address, if it has this rule for this stack alone: */
+	struct rule_storage live_rule;
 };
 
 void unwinder__init(struct unwinder *unwinder, const struct machine *machine);

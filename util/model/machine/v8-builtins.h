@@ -1,4 +1,7 @@
-/* V8's routines, such as its bytecode handlers, have no unwind tables and often no frame. */
+/*
+ * V8's code has no unwind tables. Its routines, such as the bytecode handlers, often have no frame,
+ * and its functions have none in their first and last instructions.
+ */
 #pragma once
 
 #include "binary/unwind/code.h"
@@ -10,3 +13,6 @@
  */
 const struct unwind_rule *v8_builtin__rule(const struct code_image *code, u64 address,
 					   struct rule_storage *storage);
+/* Likewise for a function that V8 has made. */
+const struct unwind_rule *v8_function__rule(const struct code_image *code, u64 address,
+					    struct rule_storage *storage);
