@@ -4,7 +4,11 @@
 #include <time.h>
 
 /* Far longer than any program works between two looks at the clock. */
+#ifdef EMULATED
+#define LONGEST_STEP_MICROSECONDS 1000000
+#else
 #define LONGEST_STEP_MICROSECONDS 5000
+#endif
 
 /*
  * The thread's CPU time since its first look. A host can stop a virtual CPU for many

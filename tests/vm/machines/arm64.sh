@@ -18,7 +18,7 @@ add_tools() {
 	cp "$sysroot/bin/busybox" "$root/bin/busybox"
 	cp -L "$sysroot/usr/bin/objdump" "$root/bin/objdump"
 	cp "$work/build/perf" "$root/bin/perf"
-	local stacks=("$compiler" -O2 -g -pthread -DMICROSECONDS=200000 ../programs/stacks.c)
+	local stacks=("$compiler" -O2 -g -pthread -DEMULATED -DMICROSECONDS=200000 ../programs/stacks.c)
 	"${stacks[@]}" -mbranch-protection=standard -o "$root/bin/stacks"
 	"${stacks[@]}" -fomit-frame-pointer -o "$root/bin/stacks-frameless"
 	local probed=("$compiler" -g -mbranch-protection=standard ../programs/probed.c)
@@ -26,7 +26,7 @@ add_tools() {
 	"${probed[@]}" -O2 -o "$root/bin/probed-O2"
 	"$compiler" -O1 -g -D_GNU_SOURCE programs/arm64/oddities.c -o "$root/bin/oddities"
 	"$compiler" -O2 ../programs/marked.c -o "$root/bin/marked"
-	"$compiler" -O1 ../programs/jit.c -o "$root/bin/jit"
+	"$compiler" -O1 -DEMULATED ../programs/jit.c -o "$root/bin/jit"
 	clang --target=armv7-linux-gnueabi -nostdlib -static -fuse-ld=lld programs/arm64/calls32.S \
 		-o "$root/bin/calls32"
 	add_go_program shop-debian go 0
