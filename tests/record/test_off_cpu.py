@@ -152,8 +152,12 @@ def test_each_wait_has_its_length_and_its_stack(perf, waits, privileged, mode):
 
 def test_waiting_for_a_cpu_is_runnable_time(perf, waits, privileged):
     steps, _ = record(perf, "--switch-events", waits, "crowded")
-    runnable = total(waited(perf, *steps.during("crowded")), "step_crowded", "[runnable]")
-    assert runnable == pytest.approx(time_switched_out(perf, steps, "crowded"), abs=SLACK)
+    own = waited(perf, *steps.during("crowded"))
+    assert total(own, "step_crowded") == pytest.approx(time_switched_out(perf, steps, "crowded"),
+                                                       abs=SLACK)
+    # Making a thread can block as well, while another recorder opens or closes a tracepoint.
+    runnable = total(own, "step_crowded", "[runnable]")
+    assert runnable >= time_preempted(absences(perf, steps.pid, steps.span["crowded"])) - SLACK
     # The kernel's count is short by a part of each switch, which adds up on a busy machine.
     assert 50 * MILLISECOND < steps.delay["crowded"] <= runnable + SLACK
 
