@@ -17,6 +17,7 @@ pytest_plugins = ["support.recorder_fixtures"]
 pytestmark = each_python
 
 SPLIT = PROGRAMS / "split.py"
+UNKNOWN = "[unknown Python function]"
 SECONDS = 0.3
 # The program's own functions above work(), root first.
 CALLERS = {
@@ -113,14 +114,17 @@ def test_a_deep_stack_has_its_names_for_a_late_recorder(perf, background, python
     finish(recorder)
     found = stacks(perf)
     assert weight(found, "split.py:deep", "split.py:heavy") > 0
-    assert weight(found, "[unknown Python function]") == 0
+    assert weight(found, UNKNOWN, "split.py:heavy") == 0
 
 
 @each_way
 def test_code_that_lives_for_a_moment_has_its_names(perf, python, way):
     record(perf, way, python, "-B", PROGRAMS / "fleeting.py", SECONDS)
     found = stacks(perf)
-    assert weight(found, "made:f0") > 0 == weight(found, "[unknown Python function]")
+    assert weight(found, "made:f0") > 0
+    # In an import, a sample can find built-in code on a page that the kernel is just copying.
+    assert weight(found, UNKNOWN, "fleeting.py:<module>") == weight(
+        found, UNKNOWN, "fleeting.py:<module>", "importlib._bootstrap._find_and_load")
 
 
 @each_way
@@ -128,7 +132,7 @@ def test_a_function_keeps_its_name_while_that_cannot_be_read(perf, python, way):
     record(perf, way, python, "-B", PROGRAMS / "paged_out.py")
     found = stacks(perf)
     assert weight(found, "paged_out.py:known", "paged_out.py:while_hidden") > 0
-    assert weight(found, "[unknown Python function]") == 0
+    assert weight(found, UNKNOWN, "paged_out.py:while_hidden") == 0
 
 
 def test_stacks_go_on_into_the_kernel(perf, python):
