@@ -3,11 +3,12 @@
 # The scheduler's events of all CPUs, held against a program of known habits and the kernel's books.
 expect_refusal 'sudo mount -t tracefs' as_user perf sched record -o user.data true
 
-# Its stat file gives a task's nanoseconds on a CPU and waiting for one, and its arrivals.
+# Its stat file gives a task's nanoseconds on a CPU and waiting for one, and its arrivals. The
+# command's own would include its wait before the recording began, so a subshell does the work.
 spin_as rival taskset -c 1
-taskset -c 0 perf sched record -g -o perf.data taskset -c 1 sh -c 'contend 20; i=0
-	while [ $i -lt 3000 ]; do i=$((i + 1)); done; read -r books </proc/$$/schedstat
-	echo $$ $books >books'
+taskset -c 0 perf sched record -g -o perf.data taskset -c 1 sh -c '(contend 20; i=0
+	while [ $i -lt 3000 ]; do i=$((i + 1)); done; read -r pid _ </proc/self/stat
+	read -r books </proc/self/schedstat; echo $pid $books >books); :'
 kill $!
 perf sched latency >names 2>warnings
 perf sched latency -p >threads
