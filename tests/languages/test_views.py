@@ -21,7 +21,9 @@ Chores = namedtuple("Chores", "command source pattern")
 
 def in_java(once):
     source = FOLDER / "Chores.java"
-    return Chores([*java_with(once, source), "Chores"], source, r"Chores\.{}")
+    # A busy recorder can be too late to ask for lines, and a hot method is compiled only once.
+    with_all_lines = "-XX:+UnlockDiagnosticVMOptions", "-XX:+DebugNonSafepoints"
+    return Chores([*java_with(once, source), *with_all_lines, "Chores"], source, r"Chores\.{}")
 
 
 def in_go(once):

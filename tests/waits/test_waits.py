@@ -97,9 +97,14 @@ def test_a_chain_of_three_threads(perf, culprits):
                                         ("socket", r"socket:\[\d+\] \(TCP\)")])
 def test_a_descriptor_between_processes(perf, culprits, case, name):
     waited = record(perf, culprits, case)
-    found = summary(perf)
+    found = summary(perf, "-n", 20)
     first = first_cause(found)
-    assert first["cause"] == case and re.fullmatch(name, first["object"])
+    assert first["cause"] == case
+    # A wait that ends before a busy recorder has seen its descriptor has only the number.
+    named, = {wait["object"] for wait, *_ in found["stalls"]
+              if wait["cause"] == case and not re.fullmatch(r"fd \d+", wait["object"])}
+    assert re.fullmatch(name, named)
+    assert first["object"] == named or first["other_objects"]
     assert first["total_ns"] == pytest.approx(waited, rel=0.1)
     waiter, waker = first["waiters"][0], first["wakers"][0]
     assert (waiter["stack"][0], waker["stack"][0], waker["thread"]) == ("take", "give", "giver")
